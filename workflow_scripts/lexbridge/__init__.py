@@ -1,0 +1,3 @@
+"""lexbridge connects vocabularies across languages."""
+
+__version__ = "0.1.0"

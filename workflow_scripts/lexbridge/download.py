@@ -1,0 +1,45 @@
+"""Fetching one public file, and checking it."""
+
+import hashlib
+from collections.abc import Sequence
+from pathlib import Path
+
+import pooch
+
+from lexbridge.atomic import replacing
+from lexbridge.errors import LexbridgeError
+
+
+def download(urls: Sequence[str], checksum: str | None, path: Path, home: str) -> None:
+    """Try each URL in turn. `home` is where a user should put a copy fetched by other means."""
+    failures = []
+    for url in urls:
+        try:
+            with replacing(path) as scratch:
+                pooch.HTTPDownloader(timeout=60)(url, str(scratch), None)
+                _verify(scratch, checksum)
+        except (OSError, LexbridgeError) as error:
+            status = getattr(getattr(error, "response", None), "status_code", None)
+            network = type(error).__module__.startswith("requests")
+            cause = f"HTTP {status}" if status else type(error).__name__ if network else error
+            failures.append(f"{url} ({cause})")
+        else:
+            return
+    raise LexbridgeError(
+        f"Can't download {path.name} from {' or '.join(failures)}.\n"
+        f"Get it by other means and put it at {home}."
+    )
+
+
+def _verify(path: Path, checksum: str | None) -> None:
+    with path.open("rb") as file:
+        start = file.read(512).lstrip().lower()
+        if not start or start.startswith((b"<!doctype html", b"<html")):
+            raise LexbridgeError("the server sent a web page" if start else "the file is empty")
+        if checksum:
+            kind, expected = checksum.split(":")
+            blob = hashlib.sha1(b"blob %d\0" % path.stat().st_size)
+            file.seek(0)
+            found = hashlib.file_digest(file, kind if kind != "git" else lambda: blob).hexdigest()
+            if found != expected:
+                raise LexbridgeError(f"its checksum is {kind}:{found}, not {checksum}")

@@ -1,0 +1,1 @@
+"""Methods that turn a parallel corpus into word vectors in one space."""

@@ -1,0 +1,152 @@
+"""The multilingual encoder-decoder of Wada, Iwata and Matsumoto: weights and loss."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from lexbridge.embeddings.lstm import run_lstm
+from lexbridge.text.sentences import Sentences, concatenate
+from lexbridge.training.device import Device
+from lexbridge.training.softmax import cross_entropy
+
+# (language, "encoder" or "decoder", word ids) -> a factor for each element of those words' rows
+Dropout = Callable[[int, str, np.ndarray], Tensor]
+
+
+@dataclass(frozen=True)
+class Side:
+    """One language's sentences in a batch, numbered by the table rows that the pass uses."""
+
+    rows: np.ndarray  # word ids: the batch's own first, then the softmax's other candidates
+    own: int  # how many of `rows` are the batch's own, BOS and EOS included
+    words: Sentences  # indices into `rows`
+
+
+@dataclass(frozen=True)
+class Target:
+    """What one decoder reads and predicts in a pass."""
+
+    sources: Sequence[int]  # the languages that it attends to, each in turn
+    inputs: Sentences  # indices into `rows`; the batch once for each direction
+    outputs: np.ndarray  # for each input token, the index of the next one
+    scored: np.ndarray  # [sources, input tokens]: the predictions that enter the loss
+    offsets: np.ndarray | None  # logit corrections of a sampled softmax
+
+
+class EncoderDecoder(nn.Module):
+    """p(w | h, u) = softmax(E W (c + h)), where c is dot-product attention from h over u.
+
+    Each language has a table E and a decoder, whose states are h. The bidirectional encoder, whose
+    states are u, and the matrix W are shared. Languages are numbered.
+    """
+
+    def __init__(
+        self,
+        vocabularies: Sequence[int],
+        *,
+        size: int,
+        hidden: int,
+        decoder_layers: int,
+        device: Device,
+        sparse: bool = False,
+    ) -> None:
+        super().__init__()
+        self.device = device
+        self.tables = nn.ModuleList(nn.Embedding(n, size, sparse=sparse) for n in vocabularies)
+        self.encoder = nn.ModuleList(nn.LSTM(size, hidden // 2) for _direction in range(2))
+        self.decoders = nn.ModuleList(nn.LSTM(size, hidden, decoder_layers) for _ in vocabularies)
+        self.projection = nn.Parameter(torch.empty(size, hidden))
+        for parameter in self.parameters():
+            nn.init.uniform_(parameter, -0.1, 0.1)
+        self.to(device.where)
+
+    def forward(
+        self, sides: Mapping[int, Side], targets: Mapping[int, Target], dropout: Dropout | None
+    ) -> Tensor:
+        """The cross-entropy of every scored prediction, summed.
+
+        Decoder states don't depend on the source, nor encoder states on the target or direction,
+        so each is computed once however many pairs use it.
+        """
+        tables = {n: self.tables[n](self.device.tensor(side.rows)) for n, side in sides.items()}
+
+        def dropped(language: int, role: str, count: int | None) -> Tensor:
+            table, rows = tables[language][:count], sides[language].rows[:count]
+            return table * dropout(language, role, rows) if dropout else table
+
+        sources = sorted({source for target in targets.values() for source in target.sources})
+        encoded = self._encode(
+            [dropped(n, "encoder", sides[n].own) for n in sources],
+            [sides[n].words for n in sources],
+        )
+        memories = dict(zip(sources, encoded, strict=True))
+        losses = [
+            self._decode(n, dropped(n, "decoder", None), sides[n], target, memories)
+            for n, target in targets.items()
+        ]
+        return torch.stack(losses).sum()
+
+    def _encode(
+        self, tables: Sequence[Tensor], sides: Sequence[Sentences]
+    ) -> list[tuple[Tensor, Tensor]]:
+        """For each side, states [batch, length, hidden] and a bias [batch, 1, length] on padding."""
+        shifts = np.cumsum([0] + [len(table) for table in tables[:-1]])
+        text = concatenate(
+            [Sentences(s.ids + shift, s.lengths) for s, shift in zip(sides, shifts, strict=True)]
+        )
+        table = torch.cat(list(tables))
+        reverse = Sentences(text.ids[text.mirror], text.lengths)
+        ahead, rows = run_lstm(self.encoder[0], table, text, self.device)
+        behind, _ = run_lstm(self.encoder[1], table, reverse, self.device)
+        opposite = np.empty_like(rows)
+        opposite[rows] = rows[text.mirror]
+        states = torch.cat([ahead, behind.index_select(0, self.device.tensor(opposite))], dim=1)
+        memories = []
+        ends = np.cumsum([len(side.ids) for side in sides])
+        for side, own_rows in zip(sides, np.split(rows, ends[:-1]), strict=True):
+            padded = self._pad(states, Sentences(own_rows, side.lengths))
+            padding = np.arange(padded.shape[1]) >= side.lengths[:, None, None]
+            memories.append((padded, self.device.tensor(padding * np.float32(-1e30))))
+        return memories
+
+    def _decode(
+        self,
+        language: int,
+        table: Tensor,
+        side: Side,
+        target: Target,
+        memories: Mapping[int, tuple[Tensor, Tensor]],
+    ) -> Tensor:
+        device, batch = self.device, len(side.words)
+        states, rows = run_lstm(self.decoders[language], table[: side.own], target.inputs, device)
+        verses = target.inputs.owners % batch
+        by_verse = np.argsort(verses, kind="stable")  # a verse's two directions attend together
+        mixed, gold = [], []
+        for source, scored in zip(target.sources, target.scored, strict=True):
+            tokens = by_verse[scored[by_verse]]
+            asking = Sentences(rows[tokens], np.bincount(verses[tokens], minlength=batch))
+            queries = self._pad(states, asking)  # [batch, length, hidden]
+            keys, padding = memories[source]
+            attention = torch.baddbmm(padding, queries, keys.mT).softmax(dim=2)
+            sums = torch.baddbmm(queries, attention, keys).flatten(0, 1)  # c + h
+            real = asking.owners * queries.shape[1] + asking.positions
+            mixed.append(sums.index_select(0, device.tensor(real)))
+            gold.append(target.outputs[tokens])
+        outputs, (size, hidden) = torch.cat(mixed), self.projection.shape
+        # E W (c + h) can be bracketed either way: take the one with fewer multiplications.
+        tokens, words = len(outputs), len(table)
+        if words * hidden * (size + tokens) < tokens * size * (hidden + words):
+            table = device.matmul(table, self.projection)
+        else:
+            outputs = device.matmul(outputs, self.projection.T)
+        offsets = None if target.offsets is None else device.tensor(target.offsets)
+        return cross_entropy(outputs, table, device.tensor(np.concatenate(gold)), offsets, device)
+
+    def _pad(self, states: Tensor, rows: Sentences) -> Tensor:
+        """Lay `states[rows.ids]` out as [batch, length, hidden]. Padding repeats row 0."""
+        grid = np.zeros((len(rows), rows.lengths.max()), dtype=np.int64)
+        grid[rows.owners, rows.positions] = rows.ids
+        return states.index_select(0, self.device.tensor(grid.ravel())).unflatten(0, grid.shape)

@@ -1,0 +1,1 @@
+"""Scores: bilingual lexicon induction and sentence retrieval."""

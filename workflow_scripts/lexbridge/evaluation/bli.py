@@ -1,0 +1,71 @@
+"""Bilingual lexicon induction: how high CSLS ranks a dictionary's translations."""
+
+import math
+from collections.abc import Collection, Container
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from lexbridge.errors import LexbridgeError
+from lexbridge.neighbours import csls_blocks
+from lexbridge.text.dictionary import Dictionary, covered
+from lexbridge.text.vectors import Vectors
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Precisions are in %, and P@1 has its 95% Wilson interval."""
+
+    p_at_1: float
+    p_at_5: float
+    p_at_10: float
+    mrr: float
+    p_at_1_low: float
+    p_at_1_high: float
+    words: int
+
+
+def usable_entries(
+    dictionary: Dictionary, source: Container[str], target: Container[str], path: Path
+) -> Dictionary:
+    """The covered entries of the dictionary read from `path`, unless they can't give a score."""
+    entries = covered(dictionary, source, target)
+    swapped = covered(dictionary, target, source)
+    if len(swapped) > 2 * len(entries):
+        raise LexbridgeError(
+            f"{path} seems to be in the wrong direction: the vocabularies cover {len(entries)} of "
+            f"its words as it is, and {len(swapped)} the other way round. Swap the two languages."
+        )
+    if not entries:
+        raise LexbridgeError(
+            f"No pair of {path} has both its words in the vocabularies, so there is nothing to "
+            "score. Check its languages and its spelling."
+        )
+    return entries
+
+
+def gold_ranks(source: Vectors, target: Vectors, entries: Dictionary, k: int) -> dict[str, int]:
+    """For each covered entry, the rank of its best-placed translation among all target words.
+
+    Of equal scores, the earlier target word ranks first.
+    """
+    queries = np.array([source.rows[word] for word in entries], dtype=np.int64)
+    rows = (row for block in csls_blocks(source.matrix, target.matrix, queries, k) for row in block)
+    ranks = {}
+    for (word, translations), scores in zip(entries.items(), rows, strict=True):
+        gold = sorted(target.rows[translation] for translation in translations)
+        best = gold[scores[gold].argmax()]
+        ahead = (scores[:best] >= scores[best]).sum() + (scores[best:] > scores[best]).sum()
+        ranks[word] = 1 + int(ahead)
+    return ranks
+
+
+def summarise(ranks: Collection[int]) -> Scores:
+    found, n = np.array(list(ranks)), len(ranks)
+    p_at = [100 * float((found <= k).mean()) for k in (1, 5, 10)]
+    p, z = p_at[0] / 100, 1.959964
+    centre, scale = p + z * z / (2 * n), 100 / (1 + z * z / n)
+    spread = z * math.sqrt(p * (1 - p) / n + z * z / (4 * n * n))
+    low, high = max(0.0, (centre - spread) * scale), min(100.0, (centre + spread) * scale)
+    return Scores(p_at[0], p_at[1], p_at[2], float((1 / found).mean()), low, high, n)

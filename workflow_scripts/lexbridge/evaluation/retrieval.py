@@ -1,0 +1,34 @@
+"""Sentence retrieval: a score for word vectors that needs no dictionary."""
+
+from collections.abc import Mapping
+from itertools import permutations
+
+import numpy as np
+
+from lexbridge.neighbours import csls_blocks
+from lexbridge.text.sentences import Sentences
+from lexbridge.text.vocabulary import RESERVED
+
+
+def retrieval_accuracy(
+    vectors: Mapping[str, np.ndarray], sentences: Mapping[str, Sentences], k: int = 10
+) -> float:
+    """The share of sentences, in %, whose nearest sentence by CSLS is their translation.
+
+    A sentence is the sum of its known words' vectors; `vectors` has no rows for reserved ids.
+    Every ordered pair of languages counts, on the sentences that both have.
+    """
+    sums = {language: _sums(vectors[language], side) for language, side in sentences.items()}
+    hits = []
+    for source, target in permutations(sentences, 2):
+        both = (sentences[source].lengths > 0) & (sentences[target].lengths > 0)
+        if both.any():
+            rows = np.arange(both.sum())
+            blocks = csls_blocks(sums[source][both], sums[target][both], rows, k)
+            hits.append(np.concatenate([block.argmax(axis=1) for block in blocks]) == rows)
+    return 100 * float(np.concatenate(hits).mean())
+
+
+def _sums(vectors: np.ndarray, sentences: Sentences) -> np.ndarray:
+    verses = np.split(sentences.ids, sentences.starts[1:])
+    return np.stack([vectors[ids[ids >= RESERVED] - RESERVED].sum(axis=0) for ids in verses])

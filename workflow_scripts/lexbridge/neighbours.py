@@ -1,0 +1,39 @@
+"""Cosine and CSLS search, a block of queries at a time, so that memory stays near the vectors'."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+_BLOCK_SCORES = 1 << 23
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    """Scale each row to length 1; a row of zeros stays as it is."""
+    norms = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None]
+    return vectors / np.where(norms > 0, norms, 1)
+
+
+def cosine_blocks(queries: np.ndarray, candidates: np.ndarray) -> Iterator[np.ndarray]:
+    """Yield consecutive row blocks of the cosine matrix of two sets of unit vectors."""
+    rows = max(1, _BLOCK_SCORES // len(candidates))
+    for start in range(0, len(queries), rows):
+        yield queries[start : start + rows] @ candidates.T
+
+
+def csls_blocks(
+    source: np.ndarray, target: np.ndarray, queries: np.ndarray, k: int
+) -> Iterator[np.ndarray]:
+    """Yield row blocks of CSLS(x, y) = 2 cos(x, y) - r(x) - r(y) (Conneau et al. 2018).
+
+    x runs over the rows of `source` numbered in `queries`, y over all of `target`. r is the mean
+    cosine to the `k` nearest rows of the whole other side, or to all if it has fewer.
+    """
+    source, target = unit(source), unit(target)
+    hubness = np.concatenate([_top_mean(block, k) for block in cosine_blocks(target, source)])
+    for block in cosine_blocks(source[queries], target):
+        yield 2 * block - _top_mean(block, k)[:, None] - hubness
+
+
+def _top_mean(scores: np.ndarray, k: int) -> np.ndarray:
+    k = min(k, scores.shape[1])
+    return np.sort(np.partition(scores, -k, axis=1)[:, -k:], axis=1).mean(axis=1)

@@ -1,0 +1,1 @@
+"""Tables, and the record of how they were made."""

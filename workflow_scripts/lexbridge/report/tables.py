@@ -1,0 +1,46 @@
+"""Long-form rows of scores, and the paper's wide table made from them."""
+
+import csv
+import io
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from lexbridge.atomic import write_text
+
+Row = Mapping[str, Any]
+
+_KEYS = ["pair", "method", "language_set", "data", "seed", "scored_on", "words"]
+_SCORES = ["p_at_1", "p_at_1_low", "p_at_1_high", "p_at_5", "p_at_10", "mrr"]
+LONG_COLUMNS = [*_KEYS, *_SCORES, "coverage", "cpu_seconds", "published_p_at_1"]
+TUNING_COLUMNS = [*_KEYS, *_SCORES, "dev_retrieval", "cpu_seconds"]
+
+
+def write_rows(path: Path, columns: Sequence[str], rows: Iterable[Row]) -> None:
+    """Write CSV, with fractions to four decimals and absent values empty."""
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(columns)
+    for row in rows:
+        values = (row.get(column) for column in columns)
+        writer.writerow(round(value, 4) if isinstance(value, float) else value for value in values)
+    write_text(path, text.getvalue())
+
+
+def read_rows(path: Path) -> list[dict[str, str]]:
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def wide_table(rows: Iterable[Row]) -> list[dict[str, str]]:
+    """One row for each pair, with each method's P@1 on the test words, averaged over seeds."""
+    cells: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    for row in rows:
+        if row["scored_on"] == "test":
+            cells[row["pair"]][row["method"]].append(float(row["p_at_1"]))
+    return [
+        {"pair": pair, **{method: f"{fmean(seeds):.1f}" for method, seeds in methods.items()}}
+        for pair, methods in cells.items()
+    ]

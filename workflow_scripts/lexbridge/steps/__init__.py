@@ -1,0 +1,1 @@
+"""One entry point for each rule: files in, files out. Private to the workflow."""

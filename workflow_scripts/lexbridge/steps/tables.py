@@ -1,0 +1,65 @@
+"""The steps from scores to tables."""
+
+import json
+import logging
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from lexbridge.atomic import write_json
+from lexbridge.report import provenance
+from lexbridge.report.published import published_p_at_1
+from lexbridge.report.tables import LONG_COLUMNS, TUNING_COLUMNS, read_rows, wide_table, write_rows
+
+log = logging.getLogger(__name__)
+
+
+def column(
+    settings: dict[str, Any],
+    scores: list[Path],
+    training: list[Path],
+    sources: list[Path],
+    out: Path,
+    sidecar: Path,
+) -> None:
+    """One method in long form. `scores` and `training` run over sets and, within a set, seeds."""
+    method, seeds = out.stem, settings["provenance"]["seeds"]
+    record = provenance.describe(settings["provenance"], sources)
+    keys = list(product(settings["sets"], seeds))
+    results = dict(zip(keys, map(_load, scores), strict=True))
+    runs = dict(zip(keys, map(_load, training), strict=True))
+    rows = []
+    for row, seed in product(settings["rows"], seeds):
+        published = published_p_at_1(method, row["languages"], row["pair"])
+        context = {
+            "pair": row["label"],
+            "method": method,
+            "language_set": row["set"],
+            "data": record["data"],
+            "seed": seed,
+            "cpu_seconds": runs[row["set"], seed]["cpu_seconds"],
+            "published_p_at_1": published if record["data"] == "real" else None,
+        }
+        rows += [own | context for own in results[row["set"], seed] if own["pair"] == row["pair"]]
+    write_rows(out, TUNING_COLUMNS if settings["tuning"] else LONG_COLUMNS, rows)
+    record["training"] = {f"{method}/{name}/seed{seed}": run for (name, seed), run in runs.items()}
+    write_json(sidecar, record)
+
+
+def table1(
+    settings: dict[str, Any],
+    columns: list[Path],
+    sidecars: list[Path],
+    out: Path,
+    long: Path,
+    sidecar: Path,
+) -> None:
+    rows = [row for path in columns for row in read_rows(path)]
+    write_rows(long, LONG_COLUMNS, rows)
+    write_json(sidecar, provenance.merge(map(_load, sidecars)))
+    write_rows(out, ["pair", *settings["columns"]], wide_table(rows))
+    log.info("P@1 in %%, written to %s:\n%s", out.absolute(), out.read_text("utf-8"))
+
+
+def _load(path: Path) -> Any:
+    return json.loads(path.read_bytes())

@@ -1,0 +1,1 @@
+"""Readers, tokenizers, vocabularies and vector files."""

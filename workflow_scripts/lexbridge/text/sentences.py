@@ -1,0 +1,66 @@
+"""Sentences of word ids, stored end to end without padding."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Sentences:
+    """One language's side of a corpus. A sentence that the language lacks has length 0."""
+
+    ids: np.ndarray  # [tokens]
+    lengths: np.ndarray  # [sentences]
+
+    @classmethod
+    def join(cls, sentences: Sequence[np.ndarray | Sequence[int]]) -> Self:
+        lengths = np.array([len(sentence) for sentence in sentences], dtype=np.int64)
+        return cls(np.concatenate([[], *sentences]).astype(np.int64), lengths)
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    @cached_property
+    def starts(self) -> np.ndarray:
+        """For each sentence, where it begins in `ids`."""
+        return np.cumsum(self.lengths) - self.lengths
+
+    @cached_property
+    def owners(self) -> np.ndarray:
+        """For each token, its sentence."""
+        return np.repeat(np.arange(len(self)), self.lengths)
+
+    @cached_property
+    def positions(self) -> np.ndarray:
+        """For each token, its place in its sentence."""
+        return np.arange(len(self.ids)) - self.starts[self.owners]
+
+    @cached_property
+    def mirror(self) -> np.ndarray:
+        """The permutation of tokens that reverses every sentence."""
+        return (self.starts + self.lengths - 1)[self.owners] - self.positions
+
+    def take(self, rows: np.ndarray) -> "Sentences":
+        lengths = self.lengths[rows]
+        shifts = np.repeat(self.starts[rows] - (np.cumsum(lengths) - lengths), lengths)
+        return Sentences(self.ids[np.arange(len(shifts)) + shifts], lengths)
+
+    def enclose(self, first: int, last: int) -> "Sentences":
+        """Put a token before and after every sentence that is not missing."""
+        present = self.lengths > 0
+        lengths = self.lengths + 2 * present
+        starts = np.cumsum(lengths) - lengths
+        ids = np.full(lengths.sum(), last)
+        ids[starts[present]] = first
+        ids[starts[self.owners] + self.positions + 1] = self.ids
+        return Sentences(ids, lengths)
+
+
+def concatenate(parts: Sequence[Sentences]) -> Sentences:
+    return Sentences(
+        np.concatenate([part.ids for part in parts]),
+        np.concatenate([part.lengths for part in parts]),
+    )

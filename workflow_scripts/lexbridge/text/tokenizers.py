@@ -1,0 +1,67 @@
+"""Tokenizers behind one interface. Each imports its library only when it is chosen."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from lexbridge.errors import LexbridgeError
+
+Tokenizer = Callable[[str], list[str]]
+
+
+def make_tokenizer(
+    name: str, language: str, model: Path | None = None, *, lowercase: bool = True
+) -> Tokenizer:
+    """Return a function from one sentence to its tokens, none of which holds white space."""
+    split = _BUILDERS[name](language, model)
+
+    def tokenize(sentence: str) -> list[str]:
+        spaced = " ".join(split(sentence))
+        return (spaced.lower() if lowercase else spaced).split()
+
+    return tokenize
+
+
+def _none(_language: str, _model: Path | None) -> Tokenizer:
+    return str.split
+
+
+def _moses(language: str, _model: Path | None) -> Tokenizer:
+    from sacremoses import MosesTokenizer
+
+    moses = MosesTokenizer(lang=language.replace("_", "-").partition("-")[0].lower())
+    return lambda sentence: moses.tokenize(_plain_apostrophes(sentence), escape=False)
+
+
+def _udpipe(_language: str, path: Path | None) -> Tokenizer:
+    from ufal import udpipe
+
+    model = udpipe.Model.load(str(path))
+    tokenizer = model and model.newTokenizer(udpipe.Model.TOKENIZER_PRESEGMENTED)
+    if not tokenizer:
+        raise LexbridgeError(
+            f"{path} is not a UDPipe model with a tokenizer. Replace it, or delete it to "
+            "have it downloaded."
+        )
+
+    # The tokenizer points into the model's memory: the default argument keeps the model alive.
+    def split(text: str, _owner: object = model) -> list[str]:
+        tokenizer.setText(_plain_apostrophes(text))
+        sentence = udpipe.Sentence()
+        words: list[str] = []
+        while tokenizer.nextSentence(sentence):
+            words += [word.form for word in sentence.words][1:]  # word 0 is the tree's root
+        return words
+
+    return split
+
+
+def _plain_apostrophes(text: str) -> str:
+    """Both libraries split French and Italian elisions only at an ASCII apostrophe."""
+    return text.replace("\u2019", "'")
+
+
+_BUILDERS: dict[str, Callable[[str, Path | None], Tokenizer]] = {
+    "none": _none,
+    "moses": _moses,
+    "udpipe": _udpipe,
+}

@@ -1,0 +1,152 @@
+"""Checking the merged config against the schema, with messages of a line or two."""
+
+import difflib
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import yaml
+from jsonschema import Draft202012Validator, ValidationError
+
+from lexbridge.errors import LexbridgeError
+
+Config = dict[str, Any]
+
+_WORDS = {"true": True, "yes": True, "false": False, "no": False, "null": None, "none": None}
+_TYPES = {
+    "integer": "a whole number",
+    "number": "a number",
+    "string": "text",
+    "boolean": "true or false",
+    "array": "a list, like [a, b]",
+    "object": "a group of `key: value` settings",
+    "null": "null",
+}
+
+
+class ConfigError(LexbridgeError):
+    def __init__(self, where: Sequence[object], problem: str) -> None:
+        place = f" at `{'.'.join(map(str, where))}`" if where else ""
+        super().__init__(f"Config error{place}: {problem}")
+
+
+def check_config(raw: Mapping[str, Any], schema_path: Path) -> Config:
+    """Return the config with every value in its proper type, or raise `ConfigError`."""
+    schema = yaml.load(schema_path.read_text("utf-8"), Loader=_SchemaLoader)
+    config = _conform(raw, schema, [])
+    for name, variant in config["variants"].items():
+        if name in config["methods"]:
+            raise ConfigError(["variants", name], "a method has this name. Choose another.")
+        _require(variant["base"], config["methods"], ["variants", name, "base"], "methods")
+        own = {key: value for key, value in variant.items() if key != "base"}
+        method = schema["properties"]["methods"]["properties"][variant["base"]]
+        variant |= _conform(own, method | {"required": []}, ["variants", name])
+    _check_references(config)
+    return config
+
+
+_SchemaLoader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+
+
+def _conform(value: Any, schema: Config, where: list[object]) -> Any:
+    value = _coerce(value, schema)
+    errors = Draft202012Validator(schema).iter_errors(value)
+    # A misspelt key also makes a required one go missing: the misspelling is the cause.
+    error = min(errors, key=lambda error: error.validator == "required", default=None)
+    if error:
+        raise _explain(error, [*where, *error.absolute_path])
+    return value
+
+
+def _coerce(value: Any, schema: Config) -> Any:
+    """Undo what YAML and `--config` do to what users type.
+
+    YAML reads `1e-3` as text and the language code `no` as false, and Snakemake passes nested
+    `--config` values on as text. An entry set to null in a group of named things is removed.
+    """
+    types = _as_list(schema.get("type", []))
+    if isinstance(value, Mapping) and "object" in types:
+        known, other = schema.get("properties", {}), schema.get("additionalProperties")
+        entries = {
+            key: _coerce(item, known.get(key, other if isinstance(other, dict) else {}))
+            for key, item in zip(map(_text, value), value.values(), strict=True)
+        }
+        if isinstance(other, dict):
+            return {key: item for key, item in entries.items() if item is not None}
+        return entries
+    if "array" in types and value is not None and not isinstance(value, Mapping):
+        return [_coerce(item, schema["items"]) for item in _as_list(value)]
+    if "string" in types:
+        return _text(value) if isinstance(value, int | float) else value
+    if isinstance(value, str) and types and value.lower() in _WORDS:
+        return _WORDS[value.lower()]
+    if {"number", "integer"} & set(types) and type(value) in (str, int, float):
+        return _number(value, whole="integer" in types)
+    return value
+
+
+def _text(value: object) -> str:
+    return {False: "no", True: "yes"}[value] if isinstance(value, bool) else str(value)
+
+
+def _number(value: str | float, *, whole: bool) -> object:
+    """One type for each setting, so that 1 and 1.0 are not told apart by the cache."""
+    try:
+        number = float(value)
+    except ValueError:
+        return value
+    if not math.isfinite(number):
+        return str(value)
+    return int(number) if whole and number.is_integer() else number
+
+
+def _as_list(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, list | tuple) else [value]
+
+
+def _explain(error: ValidationError, where: list[object]) -> ConfigError:
+    value: Any = error.instance
+    rule: Any = error.validator_value
+    schema: Any = error.schema
+    if error.validator == "additionalProperties":
+        key = next(key for key in value if key not in schema["properties"])
+        return ConfigError([*where, key], f"unknown setting. {_choices(key, schema['properties'])}")
+    if error.validator == "required":
+        return ConfigError(where, f"`{next(key for key in rule if key not in value)}` is missing.")
+    if error.validator == "type":
+        expected = " or ".join(_TYPES[name] for name in _as_list(rule))
+        return ConfigError(where, f"expected {expected}, but found {value!r:.60}.")
+    if error.validator == "pattern":
+        return ConfigError(where, f"{value!r} is not {schema['description']}.")
+    return ConfigError(where, f"{error.message:.200}.")
+
+
+def _choices(name: str, known: Iterable[str]) -> str:
+    close = difflib.get_close_matches(name, known, n=1)
+    return f"Did you mean `{close[0]}`?" if close else f"Choose from: {', '.join(known)}."
+
+
+def _require(name: str, known: Iterable[str], where: list[object], group: str) -> None:
+    if name not in known:
+        raise ConfigError(where, f"`{name}` is not defined in `{group}`. {_choices(name, known)}")
+
+
+def _check_references(config: Config) -> None:
+    for name in config["table1"]["sets"]:
+        _require(name, config["language_sets"], ["table1", "sets"], "language_sets")
+    for name in config["table1"]["methods"]:
+        _require(name, [*config["methods"], *config["variants"]], ["table1", "methods"], "methods")
+    for name, group in config["language_sets"].items():
+        where: list[object] = ["language_sets", name]
+        for key in ("languages", "split_with"):
+            for language in group.get(key, []):
+                _require(language, config["languages"], [*where, key], "languages")
+        for pair in group.get("pairs", []):
+            if len(set(pair.split("-")) & set(group["languages"])) != 2:
+                raise ConfigError([*where, "pairs"], f"`{pair}` is not two of the set's languages.")
+            _require(pair, config["dictionaries"], [*where, "pairs"], "dictionaries")
+    for code, own in config["languages"].items():
+        language = config["language_defaults"] | own
+        if language["tokenizer"] == "udpipe" and not language["tokenizer_model"]:
+            raise ConfigError(["languages", code], "udpipe needs a `tokenizer_model`.")

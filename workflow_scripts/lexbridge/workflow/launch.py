@@ -1,0 +1,36 @@
+"""Starting the packaged workflow from any folder."""
+
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+LOCAL_CONFIG = Path("lexbridge.yaml")
+
+
+def workflow_root() -> Path:
+    """The folder with the Snakefile: inside the package in a wheel, and the clone otherwise."""
+    package = Path(__file__).resolve().parents[1]
+    return package / "bundled" if (package / "bundled").is_dir() else package.parents[1]
+
+
+def snakemake_command(arguments: Sequence[str]) -> list[str]:
+    """Add the packaged Snakefile and profile, and the folder's own config unless one is named.
+
+    A shipped overlay, such as `configs/paper.yaml`, is found even if this folder has no such file.
+    """
+    root = workflow_root()
+    shipped = {f"configs/{path.name}": str(path) for path in (root / "configs").glob("*.yaml")}
+    own = [word if Path(word).exists() else shipped.get(word, word) for word in arguments]
+    command = [sys.executable, "-m", "snakemake"]
+    if LOCAL_CONFIG.exists() and not any(word.startswith("--configfile") for word in own):
+        command += ["--configfile", str(LOCAL_CONFIG)]
+    command += ["--workflow-profile", str(root / "profiles" / "default")]
+    return [*command, "--snakefile", str(root / "Snakefile"), *own]
+
+
+def run_workflow(arguments: Sequence[str]) -> NoReturn:
+    """Become Snakemake, so that signals and the exit status need no passing on."""
+    command = snakemake_command(arguments)
+    os.execv(command[0], command)

@@ -1,0 +1,146 @@
+"""The questions that rules ask of the config: which jobs exist, and what each depends on."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+from lexbridge.workflow.config import Config, ConfigError
+from lexbridge.workflow.resources import Resources
+
+# Snakemake doesn't see changes to this package's code. Raise a stage's number whenever a change
+# alters its results: it and all that follows it are then rerun.
+REVISIONS = {
+    "demo_data": 1,
+    "read": 1,
+    "tokenize": 1,
+    "split": 1,
+    "vocabulary": 1,
+    "encoder_decoder": 1,
+    "sentence_id": 1,
+    "export": 1,
+    "test_words": 1,
+    "score": 1,
+    "column": 1,
+    "table": 1,
+}
+
+
+def stage(name: str, **settings: Any) -> str:
+    """A rule's one param: just the settings it uses, as JSON in a fixed order."""
+    return json.dumps({"revision": REVISIONS[name], **settings}, sort_keys=True)
+
+
+class Plan:
+    """A view of the checked config."""
+
+    def __init__(self, config: Config) -> None:
+        self.config = config
+        self.results = Path(config["results_dir"]).expanduser()
+        self.synthetic: bool = config["synthetic_verses"] is not None
+        self.sets: list[str] = config["table1"]["sets"]
+        self.methods = [*config["methods"], *config["variants"]]
+        self.columns = list(dict.fromkeys([*config["table1"]["methods"], *config["variants"]]))
+        data = Path(os.environ.get("LEXBRIDGE_DATA") or config["data_dir"]).expanduser()
+        self.data = self.results / "synthetic_data" if self.synthetic else data
+        downloads = {} if self.synthetic else config["downloads"]
+        self.resources = Resources(self.data, self.results / "downloads", downloads)
+        if not self.synthetic:
+            for name in self.input_names():
+                self.resources.require(name)
+        self._check()
+
+    def language(self, code: str) -> Config:
+        return self.config["language_defaults"] | self.config["languages"][code]
+
+    def languages(self, name: str) -> list[str]:
+        return sorted(self.config["language_sets"][name]["languages"])
+
+    def split_languages(self, name: str) -> list[str]:
+        """The languages whose verse ids decide a set's split."""
+        group = self.config["language_sets"][name]
+        return sorted({*group["languages"], *group.get("split_with", [])})
+
+    def pairs(self, name: str) -> list[str]:
+        return self.config["language_sets"][name].get("pairs", [])
+
+    def rows(self) -> list[dict[str, Any]]:
+        """The rows of Table 1, in order."""
+        return [
+            {
+                "label": f"{pair} {self.config['language_sets'][name].get('label', '')}".strip(),
+                "set": name,
+                "pair": pair,
+                "languages": self.languages(name),
+            }
+            for name in self.sets
+            for pair in self.pairs(name)
+        ]
+
+    def sibling_pairs(self, name: str) -> list[tuple[str, str]]:
+        """Every defined (set, pair) that has test words in a source language of this set."""
+        sources = {pair.split("-")[0] for pair in self.pairs(name)}
+        return [
+            (other, pair)
+            for other in sorted(self.config["language_sets"])
+            for pair in self.pairs(other)
+            if pair.split("-")[0] in sources
+        ]
+
+    def method(self, name: str) -> tuple[str, Config]:
+        """The base method of a method or variant, and its full settings."""
+        own = dict(self.config["variants"].get(name, {"base": name}))
+        base = own.pop("base")
+        return base, self.config["methods"][base] | own
+
+    def corpus(self, code: str) -> str:
+        return self.resources.path(self.language(code)["corpus"])
+
+    def tokenizer_model(self, code: str) -> list[str]:
+        return [self.resources.path(name) for name in self._model_names(code)]
+
+    def dictionary(self, pair: str) -> str:
+        return self.resources.path(self.config["dictionaries"][pair])
+
+    def dictionary_format(self, pair: str) -> Config:
+        return {
+            "lowercase": [self.language(code)["lowercase"] for code in pair.split("-")],
+            "encoding": self.config["evaluation"]["dictionary_encoding"],
+        }
+
+    def input_names(self) -> list[str]:
+        """Every file that Table 1 is made from, as config names it."""
+        names = set()
+        for name in self.sets:
+            names |= {self.language(code)["corpus"] for code in self.split_languages(name)}
+            names |= {model for code in self.languages(name) for model in self._model_names(code)}
+            names |= {self.config["dictionaries"][pair] for pair in self.pairs(name)}
+        return sorted(names)
+
+    def inputs(self) -> list[str]:
+        return [self.resources.path(name) for name in self.input_names()]
+
+    def provenance(self, method: str) -> Config:
+        """The settings that a column's figures depend on."""
+        config = self.config
+        base, settings = self.method(method)
+        codes = {code for name in self.sets for code in self.languages(name)}
+        shared = ("data_seed", "seeds", "split", "vocabulary", "evaluation", "synthetic_verses")
+        return {key: config[key] for key in shared} | {
+            "methods": {method: {"base": base, **settings}},
+            "languages": {code: self.language(code) for code in codes},
+            "language_sets": {name: config["language_sets"][name] for name in self.sets},
+        }
+
+    def _model_names(self, code: str) -> list[str]:
+        language = self.language(code)
+        return [language["tokenizer_model"]] if language["tokenizer"] == "udpipe" else []
+
+    def _check(self) -> None:
+        labels = [row["label"] for row in self.rows()]
+        for label in labels:
+            if labels.count(label) > 1:
+                problem = f"two rows would be called `{label}`. Give one of their sets a `label`."
+                raise ConfigError(["table1", "sets"], problem)
+        if "pair" in self.config["variants"]:
+            raise ConfigError(["variants", "pair"], "the first column has this name.")
