@@ -63,6 +63,24 @@ class EncoderDecoder(nn.Module):
             nn.init.uniform_(parameter, -0.1, 0.1)
         self.to(device.where)
 
+    @torch.no_grad()
+    def start_copying(self) -> None:
+        """Set some starting weights so that W u points along the word just read.
+
+        The encoder's cells take in the word vector, half in each direction, and forget quickly;
+        W maps them back. A source word then raises the logits of similar vectors from the first
+        batch on, where a uniform start spends epochs before attention finds anything.
+        """
+        size, hidden = self.projection.shape
+        identity = torch.eye(hidden, size)
+        for lstm, half in zip(self.encoder, identity.chunk(2), strict=True):
+            lstm.get_parameter("weight_ih_l0").chunk(4)[2].copy_(4 * half)
+            take, forget, _, give = lstm.get_parameter("bias_ih_l0").chunk(4)
+            take.fill_(1)
+            forget.fill_(-2)
+            give.fill_(1)
+        self.projection.copy_(2 * identity.T)
+
     def forward(
         self, sides: Mapping[int, Side], targets: Mapping[int, Target], dropout: Dropout | None
     ) -> Tensor:

@@ -33,7 +33,9 @@ def load_vectors(path: Path, language: str) -> Vectors:
         with safe_open(path, "numpy") as file:
             header = json.loads((file.metadata() or {})["lexbridge"])
             if header["format"] > FORMAT_VERSION:
-                raise LexbridgeError(f"{path} was written by a newer lexbridge. Upgrade to read it.")
+                raise LexbridgeError(
+                    f"{path} was written by a newer lexbridge. Upgrade to read it."
+                )
             vectors = Vectors(header["words"][language], file.get_tensor(f"vectors/{language}"))
     except (SafetensorError, KeyError) as error:
         raise LexbridgeError(

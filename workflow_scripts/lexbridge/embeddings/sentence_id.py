@@ -62,7 +62,9 @@ def train_sentence_id(
         if all(score > run["dev_retrieval"] for run in history):
             best = vectors
         history.append({"epochs": epochs, "dev_retrieval": score})
-        log.info("%d epochs in %.0f s: dev retrieval %.1f%%", epochs, time.monotonic() - start, score)
+        log.info(
+            "%d epochs in %.0f s: dev retrieval %.1f%%", epochs, time.monotonic() - start, score
+        )
     return best, history
 
 

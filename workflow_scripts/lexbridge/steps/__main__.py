@@ -14,6 +14,7 @@ from typing import Any, get_type_hints
 from lexbridge.errors import LexbridgeError
 
 _OPTIONS: dict[Any, dict[str, Any]] = {
+    int: {"type": int},
     Path: {"type": Path},
     list[Path]: {"type": Path, "nargs": "*"},
     dict[str, Any]: {"type": json.loads},
@@ -44,10 +45,13 @@ def main(arguments: list[str]) -> int:
 
 def _start_log(path: Path) -> logging.Logger:
     """Log to the file and, since jobs share the terminal, to there under the job's name."""
+    path.parent.mkdir(parents=True, exist_ok=True)
     log = logging.getLogger("lexbridge")
     log.setLevel(logging.INFO)
     terminal = logging.StreamHandler()
-    terminal.setFormatter(logging.Formatter("[{job}] {message}", style="{", defaults={"job": path.stem}))
+    terminal.setFormatter(
+        logging.Formatter("[{job}] {message}", style="{", defaults={"job": path.stem})
+    )
     log.addHandler(terminal)
     log.addHandler(logging.FileHandler(path, encoding="utf-8"))
     return log

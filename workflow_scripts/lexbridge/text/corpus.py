@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+import numpy as np
 import safetensors.numpy
 
 from lexbridge.atomic import replacing
@@ -46,10 +47,11 @@ class Corpus:
             corpus.dev[language] = Sentences.join([vocabulary.encode(verse) for verse in dev])
         return corpus
 
-    def save(self, path: Path, vocabularies: Mapping[str, Path]) -> None:
+    def save(self, path: Path) -> None:
         arrays = {}
         for language, vocabulary in self.vocabularies.items():
-            vocabulary.save(vocabularies[language])
+            text = vocabulary.to_text().encode()
+            arrays[f"vocabulary/{language}"] = np.frombuffer(text, dtype=np.uint8)
             for part, side in (("train", self.train[language]), ("dev", self.dev[language])):
                 arrays[f"{part}/{language}/ids"] = side.ids
                 arrays[f"{part}/{language}/lengths"] = side.lengths
@@ -57,11 +59,12 @@ class Corpus:
             scratch.write_bytes(safetensors.numpy.save(arrays))
 
     @classmethod
-    def load(cls, path: Path, vocabularies: Mapping[str, Path]) -> Self:
+    def load(cls, path: Path) -> Self:
         arrays = safetensors.numpy.load_file(path)
         corpus = cls({}, {}, {})
-        for language in sorted(vocabularies):
-            corpus.vocabularies[language] = Vocabulary.load(vocabularies[language])
+        for language in sorted({key.split("/")[1] for key in arrays}):
+            text = arrays[f"vocabulary/{language}"].tobytes().decode()
+            corpus.vocabularies[language] = Vocabulary.from_text(text)
             for part, sides in (("train", corpus.train), ("dev", corpus.dev)):
                 key = f"{part}/{language}"
                 sides[language] = Sentences(arrays[f"{key}/ids"], arrays[f"{key}/lengths"])

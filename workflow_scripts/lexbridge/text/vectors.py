@@ -24,6 +24,10 @@ class Vectors:
     def rows(self) -> dict[str, int]:
         return {word: row for row, word in enumerate(self.words)}
 
+    def is_lowercase(self) -> bool:
+        """Whether the words come from lower-cased text. A few, such as UNK, may be exceptions."""
+        return 100 * sum(word != word.lower() for word in self.words) < len(self.words)
+
 
 def write_vectors(path: Path, vectors: Vectors) -> None:
     """Write word2vec text, with enough digits for each fp32 value to be read back exactly."""

@@ -2,12 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
 from typing import Self
 
 import numpy as np
-
-from lexbridge.atomic import write_text
 
 # Reserved ids have no spelling, so a word that looks like one is an ordinary word.
 UNK, BOS, EOS = 0, 1, 2
@@ -29,13 +26,14 @@ class Vocabulary:
         return cls({word: count for word, count in counts.items() if count >= min_count})
 
     @classmethod
-    def load(cls, path: Path) -> Self:
-        rows = (line.split("\t") for line in path.read_text("utf-8").split("\n") if line)
+    def from_text(cls, text: str) -> Self:
+        rows = (line.split("\t") for line in text.split("\n") if line)
         return cls({word: int(count) for word, count in rows})
 
-    def save(self, path: Path) -> None:
+    def to_text(self) -> str:
+        """A word, a tab and its count on each line."""
         rows = zip(self.words, self.counts, strict=True)
-        write_text(path, "".join(f"{word}\t{count}\n" for word, count in rows))
+        return "".join(f"{word}\t{count}\n" for word, count in rows)
 
     def __len__(self) -> int:
         """The number of ids, reserved ones included: the height of an embedding table."""

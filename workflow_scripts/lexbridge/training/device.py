@@ -44,7 +44,9 @@ def set_up(device: str, precision: str, threads: int) -> Device:
     torch.set_num_threads(threads)
     torch.set_flush_denormal(True)  # tiny probabilities slow a CPU's products many times over
     _keep_freed_memory()
-    return Device(torch.device("cuda" if cuda else "cpu"), torch.bfloat16 if bf16 else torch.float32)
+    return Device(
+        torch.device("cuda" if cuda else "cpu"), torch.bfloat16 if bf16 else torch.float32
+    )
 
 
 def _has_bf16(cuda: bool) -> bool:

@@ -11,7 +11,7 @@ from lexbridge.workflow.resources import Resources
 # Snakemake doesn't see changes to this package's code. Raise a stage's number whenever a change
 # alters its results: it and all that follows it are then rerun.
 REVISIONS = {
-    "demo_data": 1,
+    "synthetic_data": 1,
     "read": 1,
     "tokenize": 1,
     "split": 1,
@@ -52,6 +52,11 @@ class Plan:
 
     def language(self, code: str) -> Config:
         return self.config["language_defaults"] | self.config["languages"][code]
+
+    def tokenizing(self, code: str) -> Config:
+        language = self.language(code)
+        keys = ("tokenizer", "lowercase", "max_tokens")
+        return {"language": code} | {key: language[key] for key in keys}
 
     def languages(self, name: str) -> list[str]:
         return sorted(self.config["language_sets"][name]["languages"])

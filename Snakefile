@@ -1,0 +1,33 @@
+"""From download to the paper's table. config.yaml lists every setting."""
+
+import sys
+from pathlib import Path
+
+from lexbridge.errors import LexbridgeError
+from lexbridge.workflow.config import check_config
+from lexbridge.workflow.plan import Plan
+
+ROOT = Path(workflow.basedir)
+
+
+configfile: ROOT / "config.yaml"
+
+
+try:
+    plan = Plan(check_config(config, ROOT / "rules" / "config.schema.yaml"))
+except LexbridgeError as error:
+    sys.exit(str(error))
+
+
+include: "rules/common.smk"
+include: "rules/download.smk"
+include: "rules/corpus.smk"
+include: "rules/embeddings.smk"
+include: "rules/evaluation.smk"
+include: "rules/tables.smk"
+
+
+rule all:
+    default_target: True
+    input:
+        rules.table1.output,

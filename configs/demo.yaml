@@ -1,0 +1,32 @@
+# The whole workflow, offline, on a small generated corpus. Its scores say nothing about real text.
+#     snakemake --cores 2 results/demo/table1.csv --configfile configs/demo.yaml
+
+results_dir: results/demo
+synthetic_verses: 3000
+
+table1:
+  sets: [synthetic]
+
+language_sets:
+  synthetic:
+    languages: [es, ja, en]
+    pairs: [es-en, ja-en]
+    label: (synthetic)
+  ja_en: null
+  es_en: null
+  es_fr_it_en: null
+
+languages:
+  en: {tokenizer: moses}
+  es: {tokenizer: moses}
+  ja: {tokenizer: none}
+
+split:
+  dev: 200
+
+evaluation:
+  test_words: 100
+
+methods:
+  sentence_id: {size: 64, epochs: [10, 30]}
+  encoder_decoder: {size: 64, hidden: 64, epochs: 6, subsample: 0.003}

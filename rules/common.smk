@@ -1,0 +1,30 @@
+"""Names that all rules share.
+
+Each rule has one param, `settings`, made by a function of the wildcards alone: Snakemake notices
+a change to no other kind reliably. What must not cause a rerun stays out of it.
+"""
+
+import json
+import re
+import shlex
+
+from lexbridge.workflow.plan import stage
+
+CONFIG = plan.config
+RESULTS = str(plan.results)
+WORK = RESULTS + "/work"
+LOGS = RESULTS + "/logs"
+RUN = RESULTS + "/embeddings/{method}/{set}/seed{seed}"
+STEP = shlex.quote(sys.executable) + " -m lexbridge.steps"
+
+
+def one_of(names):
+    return "|".join(map(re.escape, names)) or "(?!)"
+
+
+wildcard_constraints:
+    language=one_of(CONFIG["languages"]),
+    set=one_of(CONFIG["language_sets"]),
+    pair=one_of(CONFIG["dictionaries"]),
+    method=one_of(plan.methods),
+    seed=r"\d+",

@@ -1,0 +1,144 @@
+# The closed schema of the merged config. config.yaml says what each setting means.
+# A pattern's `description` completes the message "... is not ...".
+
+$defs:
+  count: &count {type: integer, minimum: 1}
+  optional_count: &optional_count {type: [integer, "null"], minimum: 1}
+  seed: &seed {type: integer, minimum: 0, maximum: 4294967295}
+  positive: &positive {type: number, exclusiveMinimum: 0}
+  flag: &flag {type: boolean}
+  name: &name
+    type: string
+    pattern: '^[A-Za-z0-9][A-Za-z0-9_-]*\Z'
+    description: a name of letters, digits, _ and -
+  code: &code
+    type: string
+    pattern: '^[A-Za-z][A-Za-z0-9_]*\Z'
+    description: a language code of letters, digits and _, such as en or pt_BR
+  pair: &pair
+    type: string
+    pattern: '^[A-Za-z0-9_]+-[A-Za-z0-9_]+\Z'
+    description: a pair of language codes, such as es-en
+  path: &path
+    type: string
+    pattern: '^[^-{}\n][^{}\n]*\Z'
+    description: a path without braces or a leading dash
+  names: &names {type: array, items: *name, minItems: 1, uniqueItems: true}
+  language: &language
+    tokenizer: {type: string, enum: [moses, udpipe, none]}
+    tokenizer_model: {<<: *path, type: [string, "null"]}
+    lowercase: *flag
+    max_tokens: *count
+  group: &group {type: object, additionalProperties: false}
+
+<<: *group
+properties:
+  results_dir: *path
+  data_dir: *path
+  synthetic_verses: {type: [integer, "null"], minimum: 100}
+  data_seed: *seed
+  seeds: {type: array, items: *seed, minItems: 1, uniqueItems: true}
+  compute:
+    <<: *group
+    properties:
+      device: {type: string, enum: [auto, cpu, cuda]}
+      threads: *count
+      checkpoint_seconds: {type: number, minimum: 0}
+  table1:
+    <<: *group
+    properties: {sets: *names, methods: *names}
+  language_sets:
+    type: object
+    propertyNames: *name
+    additionalProperties:
+      <<: *group
+      required: [languages]
+      properties:
+        languages: {type: array, items: *code, minItems: 2, uniqueItems: true}
+        pairs: {type: array, items: *pair, uniqueItems: true}
+        label: {type: string}
+        split_with: {type: array, items: *code}
+        partial: *flag
+  languages:
+    type: object
+    propertyNames: *code
+    additionalProperties:
+      <<: *group
+      required: [corpus]
+      properties: {<<: *language, corpus: *path}
+  language_defaults:
+    <<: *group
+    properties: *language
+  dictionaries:
+    type: object
+    propertyNames: *pair
+    additionalProperties: *path
+  split:
+    <<: *group
+    properties: {train: *count, dev: *count}
+  vocabulary:
+    <<: *group
+    properties: {min_count: *count}
+  evaluation:
+    <<: *group
+    properties:
+      test_words: *count
+      csls_k: *count
+      dictionary_encoding: {type: [string, "null"]}
+  methods:
+    <<: *group
+    properties:
+      sentence_id:
+        <<: *group
+        properties:
+          size: *count
+          negatives: *count
+          learning_rate: *positive
+          epochs: {type: array, items: *count, minItems: 1, uniqueItems: true}
+      encoder_decoder:
+        <<: *group
+        properties:
+          size: *count
+          hidden: {type: integer, minimum: 2, multipleOf: 2}
+          decoder_layers: *count
+          start: {type: string, enum: [uniform, copying]}
+          dropout: {type: number, minimum: 0, maximum: 0.95}
+          dropout_ramp: {type: number, minimum: 0, maximum: 1}
+          batch_size: *count
+          update: {type: string, enum: [batch, pass]}
+          directions: {type: string, enum: [both, forward, random]}
+          translation_sources: *optional_count
+          softmax_samples: *optional_count
+          softmax_correction: *flag
+          subsample: {type: [number, "null"], exclusiveMinimum: 0}
+          epochs: *count
+          keep: {type: string, enum: [last, best]}
+          learning_rate: *positive
+          table_optimizer: {type: string, enum: [adam, rows]}
+          table_learning_rate: *positive
+          table_weight_decay: {type: number, minimum: 0}
+          schedule: {type: string, enum: [constant, linear]}
+          clip: *positive
+          precision: {type: string, enum: [auto, fp32, bf16]}
+  variants:
+    type: object
+    propertyNames: *name
+    additionalProperties:  # the other keys are checked against the base method's settings
+      type: object
+      required: [base]
+      properties: {base: *name}
+  downloads:
+    type: object
+    propertyNames: *path
+    additionalProperties:
+      <<: *group
+      required: [urls]
+      properties:
+        urls:
+          type: array
+          minItems: 1
+          items: {type: string, pattern: '^https?://', description: an http or https URL}
+        checksum:
+          type: [string, "null"]
+          pattern: '^(sha256:[0-9a-f]{64}|git:[0-9a-f]{40})\Z'
+          description: "sha256: or git: followed by a hash in lower-case hex"

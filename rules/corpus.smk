@@ -1,0 +1,64 @@
+"""From Bible XML to a prepared corpus for each language set."""
+
+
+rule read:
+    input:
+        lambda w: plan.corpus(w.language),
+    output:
+        WORK + "/verses/{language}.tsv",
+    log:
+        LOGS + "/read.{language}.log",
+    params:
+        settings=lambda w: stage("read"),
+    shell:
+        "{STEP} corpus.read {log:q} --settings {params.settings:q}"
+        " --bible {input:q} --out {output:q}"
+
+
+rule tokenize:
+    input:
+        verses=rules.read.output[0],
+        model=lambda w: plan.tokenizer_model(w.language),
+    output:
+        WORK + "/tokens/{language}.tsv",
+    log:
+        LOGS + "/tokenize.{language}.log",
+    params:
+        settings=lambda w: stage("tokenize", **plan.tokenizing(w.language)),
+    shell:
+        "{STEP} corpus.tokenize {log:q} --settings {params.settings:q}"
+        " --verses {input.verses:q} --model {input.model:q} --out {output:q}"
+
+
+rule split:
+    input:
+        lambda w: expand(rules.read.output, language=plan.split_languages(w.set)),
+    output:
+        WORK + "/sets/{set}/split.json",
+    log:
+        LOGS + "/split.{set}.log",
+    params:
+        settings=lambda w: stage(
+            "split",
+            seed=CONFIG["data_seed"],
+            partial=CONFIG["language_sets"][w.set].get("partial", False),
+            **CONFIG["split"],
+        ),
+    shell:
+        "{STEP} corpus.split {log:q} --settings {params.settings:q}"
+        " --verses {input:q} --out {output:q}"
+
+
+rule vocabulary:
+    input:
+        tokens=lambda w: expand(rules.tokenize.output, language=plan.languages(w.set)),
+        split=rules.split.output[0],
+    output:
+        WORK + "/sets/{set}/corpus.safetensors",
+    log:
+        LOGS + "/vocabulary.{set}.log",
+    params:
+        settings=lambda w: stage("vocabulary", **CONFIG["vocabulary"]),
+    shell:
+        "{STEP} corpus.vocabulary {log:q} --settings {params.settings:q}"
+        " --tokens {input.tokens:q} --split {input.split:q} --out {output:q}"

@@ -1,0 +1,35 @@
+"""Input files: downloaded when missing, or generated for the demo."""
+
+
+rule download:
+    input:
+        plan.inputs(),
+
+
+rule fetch:
+    localrule: True
+    wildcard_constraints:
+        path=one_of(plan.resources.missing),
+    output:
+        "{path}",
+    params:
+        settings=lambda w: json.dumps(plan.resources.source(w.path), sort_keys=True),
+        # Not a `log:`, which would have to repeat the whole path.
+        log=lambda w: f"{LOGS}/fetch.{Path(w.path).name}.log",
+    shell:
+        "{STEP} fetch.fetch {params.log:q} --settings {params.settings:q} --out {output:q}"
+
+
+if plan.synthetic:
+
+    from lexbridge.demo.files import FILES
+
+    rule synthetic_data:
+        output:
+            [plan.data / name for name in FILES],
+        log:
+            LOGS + "/synthetic_data.log",
+        params:
+            settings=lambda w: stage("synthetic_data", verses=CONFIG["synthetic_verses"]),
+        shell:
+            "{STEP} demo.generate {log:q} --settings {params.settings:q} --folder {plan.data:q}"

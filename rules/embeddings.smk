@@ -1,0 +1,58 @@
+"""Training, and the vector files."""
+
+COMPUTE = json.dumps(CONFIG["compute"])
+
+
+def base(wildcards):
+    return plan.method(wildcards.method)[0]
+
+
+def set_vectors(w):
+    return expand(rules.export.output, language=plan.languages(w.set), **w)
+
+
+rule train:
+    input:
+        rules.vocabulary.output[0],
+    output:
+        model=RUN + "/model.safetensors",
+        record=RUN + "/training.json",
+    log:
+        LOGS + "/train.{method}.{set}.seed{seed}.log",
+    threads: lambda w: 1 if base(w) == "sentence_id" else CONFIG["compute"]["threads"]
+    params:
+        settings=lambda w: stage(
+            base(w), base=base(w), method=plan.method(w.method)[1], seed=int(w.seed)
+        ),
+    shell:
+        "{STEP} embeddings.train {log:q} --settings {params.settings:q}"
+        " --compute {COMPUTE:q} --threads {threads} --corpus {input:q}"
+        " --model {output.model:q} --record {output.record:q}"
+
+
+rule export:
+    input:
+        rules.train.output.model,
+    output:
+        RUN + "/{language}.vec",
+    log:
+        LOGS + "/export.{method}.{set}.seed{seed}.{language}.log",
+    params:
+        settings=lambda w: stage("export"),
+    shell:
+        "{STEP} embeddings.export {log:q} --settings {params.settings:q}"
+        " --model {input:q} --out {output:q}"
+
+
+rule vectors:
+    input:
+        [
+            expand(
+                rules.export.output,
+                method=plan.columns,
+                set=name,
+                seed=CONFIG["seeds"],
+                language=plan.languages(name),
+            )
+            for name in plan.sets
+        ],

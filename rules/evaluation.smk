@@ -1,0 +1,69 @@
+"""Test words, and each run's scores."""
+
+
+def set_dictionaries(w):
+    return [plan.dictionary(pair) for pair in plan.pairs(w.set)]
+
+
+def score_settings(w):
+    pairs = [(pair, plan.dictionary_format(pair)) for pair in plan.pairs(w.set)]
+    return stage("score", pairs=pairs, csls_k=CONFIG["evaluation"]["csls_k"])
+
+
+rule test_words:
+    input:
+        corpus=rules.vocabulary.output[0],
+        dictionary=lambda w: plan.dictionary(w.pair),
+    output:
+        WORK + "/sets/{set}/test_words/{pair}.txt",
+    log:
+        LOGS + "/test_words.{set}.{pair}.log",
+    priority: 1  # so that a faulty dictionary shows before any training
+    params:
+        settings=lambda w: stage(
+            "test_words",
+            seed=CONFIG["data_seed"],
+            count=CONFIG["evaluation"]["test_words"],
+            dictionary=plan.dictionary_format(w.pair),
+        ),
+    shell:
+        "{STEP} evaluation.test_words {log:q} --settings {params.settings:q}"
+        " --corpus {input.corpus:q} --dictionary {input.dictionary:q} --out {output:q}"
+
+
+rule score:
+    input:
+        vectors=set_vectors,
+        dictionaries=set_dictionaries,
+        words=lambda w: expand(rules.test_words.output, set=w.set, pair=plan.pairs(w.set)),
+    output:
+        WORK + "/scores/columns/{method}.{set}.seed{seed}.json",
+    log:
+        LOGS + "/score.{method}.{set}.seed{seed}.log",
+    params:
+        settings=score_settings,
+    shell:
+        "{STEP} evaluation.score {log:q} --settings {params.settings:q}"
+        " --vectors {input.vectors:q} --dictionaries {input.dictionaries:q}"
+        " --test_words {input.words:q} --out {output:q}"
+
+
+rule score_tuning:
+    input:
+        vectors=set_vectors,
+        dictionaries=set_dictionaries,
+        words=lambda w: [
+            rules.test_words.output[0].format(set=name, pair=pair)
+            for name, pair in plan.sibling_pairs(w.set)
+        ],
+        corpus=rules.vocabulary.output[0],
+    output:
+        WORK + "/scores/tuning/{method}.{set}.seed{seed}.json",
+    log:
+        LOGS + "/score_tuning.{method}.{set}.seed{seed}.log",
+    params:
+        settings=score_settings,
+    shell:
+        "{STEP} evaluation.score_tuning {log:q} --settings {params.settings:q}"
+        " --vectors {input.vectors:q} --dictionaries {input.dictionaries:q}"
+        " --test_words {input.words:q} --corpus {input.corpus:q} --out {output:q}"

@@ -1,0 +1,3 @@
+from lexbridge.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,180 @@
+"""What the encoder-decoder is asked to generate from what: the paper's objective and its levers."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from lexbridge.embeddings.encoder_decoder import Dropout, EncoderDecoder, Side, Target
+from lexbridge.evaluation.retrieval import retrieval_accuracy
+from lexbridge.text.corpus import Corpus
+from lexbridge.text.sentences import Sentences, concatenate
+from lexbridge.text.vocabulary import BOS, EOS, RESERVED
+from lexbridge.training.batching import length_batches
+from lexbridge.training.device import Device
+from lexbridge.training.loop import LoopSettings, Loss
+from lexbridge.training.softmax import draw_candidates
+
+Routes = Mapping[int, Sequence[int]]  # target language -> the source languages it attends to
+FORWARD, BACKWARD = False, True
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings(LoopSettings):
+    """`methods.encoder_decoder` in config.yaml."""
+
+    size: int
+    hidden: int
+    decoder_layers: int
+    start: str
+    dropout: float
+    dropout_ramp: float
+    update: str
+    directions: str
+    translation_sources: int | None
+    softmax_samples: int | None
+    softmax_correction: bool
+    subsample: float | None
+    precision: str
+
+
+class MultilingualTask:
+    """Generate each verse in every language from every language, its own included (equation 12)."""
+
+    def __init__(self, corpus: Corpus, settings: Settings, device: Device, seed: int) -> None:
+        self._corpus, self._settings, self._device = corpus, settings, device
+        self._sizes = [len(vocabulary) for vocabulary in corpus.vocabularies.values()]
+        torch.manual_seed(seed)
+        self.model = EncoderDecoder(
+            self._sizes,
+            size=settings.size,
+            hidden=settings.hidden,
+            decoder_layers=settings.decoder_layers,
+            device=device,
+            sparse=settings.table_optimizer == "rows",
+        )
+        if settings.start == "copying":
+            self.model.start_copying()
+        self.lengths = _lengths(corpus.train)
+        self._chances = [
+            _scoring_chances(side, size, settings.subsample)
+            for side, size in zip(corpus.train.values(), self._sizes, strict=True)
+        ]
+
+    def vectors(self) -> dict[str, np.ndarray]:
+        """Each language's table, without the reserved rows."""
+        tables = (table.detach().cpu().numpy() for table in self.model.tables.parameters())
+        return {code: t[RESERVED:] for code, t in zip(self._corpus.languages, tables, strict=True)}
+
+    def losses(self, rows: np.ndarray, done: float, rng: np.random.Generator) -> Iterator[Loss]:
+        ramp = self._settings.dropout_ramp
+        rate = self._settings.dropout * (min(1.0, done / ramp) if ramp else 1.0)
+        dropout = self._dropout(rate, rng) if rate else None
+        batch = [side.take(rows) for side in self._corpus.train.values()]
+        routes, directions = self._draw(batch, rng)
+        passes = [(routes, directions)]
+        if self._settings.update == "pass":
+            passes = [
+                ({target: [source] for target in routes if source in routes[target]}, [direction])
+                for source in routes
+                for direction in directions
+            ]
+        for routes, directions in passes:
+            if loss := self.loss(batch, routes, directions, dropout, rng):
+                yield loss
+
+    def evaluate(self) -> dict[str, float]:
+        """The training objective without dropout, on the same draws each time, and retrieval."""
+        rng, dev = np.random.default_rng(0), self._corpus.dev
+        total, predictions = 0.0, 0
+        for rows in length_batches(_lengths(dev), self._settings.batch_size, rng):
+            batch = [side.take(rows) for side in dev.values()]
+            if loss := self.loss(batch, *self._draw(batch, rng), None, rng):
+                total += loss.total.item()
+                predictions += loss.predictions
+        return {
+            "dev_loss": total / max(1, predictions),
+            "dev_retrieval": retrieval_accuracy(self.vectors(), dev),
+        }
+
+    def loss(
+        self,
+        batch: Sequence[Sentences],
+        routes: Routes,
+        directions: Sequence[bool],
+        dropout: Dropout | None,
+        rng: np.random.Generator,
+    ) -> Loss | None:
+        """One pass over `batch`, which has an entry for each language. None if nothing is scored."""
+        sides, targets = {}, {}
+        for language in sorted({*routes}.union(*routes.values())):
+            sentences = batch[language]
+            own, local = np.unique(np.append([BOS, EOS], sentences.ids), return_inverse=True)
+            words = Sentences(local[2:], sentences.lengths)
+            sides[language] = Side(own, len(own), words)
+            if language not in routes:
+                continue
+            inputs, outputs = _shifted(words.enclose(local[0], local[1]), directions)
+            sources, verses = routes[language], inputs.owners % len(words)
+            scored = np.stack([batch[source].lengths[verses] > 0 for source in sources])
+            scored &= rng.random(scored.shape) < self._chances[language][own[outputs]]
+            if scored.any():
+                samples = self._settings.softmax_samples
+                rows, offsets = draw_candidates(own, self._sizes[language], samples, rng)
+                offsets = offsets if self._settings.softmax_correction else None
+                sides[language] = Side(rows, len(own), words)
+                targets[language] = Target(sources, inputs, outputs, scored, offsets)
+        predictions = sum(int(target.scored.sum()) for target in targets.values())
+        return Loss(self.model(sides, targets, dropout), predictions) if targets else None
+
+    def _draw(
+        self, batch: Sequence[Sentences], rng: np.random.Generator
+    ) -> tuple[Routes, list[bool]]:
+        """The routes and directions of a batch, among the languages that it has."""
+        present = [language for language, side in enumerate(batch) if len(side.ids)]
+        # Shifts around a ring of the languages use each one equally often as a source.
+        shifts = [0, *rng.permutation(range(1, len(present)))[: self._settings.translation_sources]]
+        routes = {
+            target: [present[(place + shift) % len(present)] for shift in shifts]
+            for place, target in enumerate(present)
+        }
+        choices = {
+            "both": [FORWARD, BACKWARD],
+            "forward": [FORWARD],
+            "random": [rng.random() < 0.5],
+        }
+        return routes, choices[self._settings.directions]
+
+    def _dropout(self, rate: float, rng: np.random.Generator) -> Dropout:
+        size, threshold = self._settings.size, round(rate * 2**16)
+
+        def factors(_language: int, _role: str, rows: np.ndarray) -> Tensor:
+            # Four 16-bit numbers from each raw draw: many times faster than torch's Bernoulli.
+            count = len(rows) * size
+            bits = rng.bit_generator.random_raw(-(-count // 4)).view(np.uint16)[:count]
+            kept = self._device.tensor(bits.reshape(-1, size) >= threshold)
+            return kept.float().mul_(2**16 / (2**16 - threshold))
+
+        return factors
+
+
+def _lengths(sides: Mapping[str, Sentences]) -> np.ndarray:
+    return np.sum([side.lengths for side in sides.values()], axis=0)
+
+
+def _shifted(enclosed: Sentences, directions: Sequence[bool]) -> tuple[Sentences, np.ndarray]:
+    """A decoder's inputs and outputs. Backward, EOS comes first and BOS last."""
+    backward = Sentences(enclosed.ids[enclosed.mirror], enclosed.lengths)
+    text = concatenate([backward if direction else enclosed for direction in directions])
+    inputs = text.ids[text.positions < text.lengths[text.owners] - 1]
+    return Sentences(inputs, np.maximum(text.lengths - 1, 0)), text.ids[text.positions > 0]
+
+
+def _scoring_chances(side: Sentences, size: int, subsample: float | None) -> np.ndarray:
+    """For each id, the chance that a prediction of it enters the loss. All words are still read."""
+    if subsample is None:
+        return np.ones(size)
+    counts = np.bincount(side.enclose(BOS, EOS).ids, minlength=size)
+    return np.minimum(1, np.sqrt(subsample * counts.sum() / np.maximum(counts, 1)))

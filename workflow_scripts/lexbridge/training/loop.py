@@ -1,0 +1,111 @@
+"""The training loop that every neural model shares."""
+
+import logging
+import time
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field
+from typing import NamedTuple, Protocol
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from lexbridge.training.batching import length_batches
+from lexbridge.training.checkpoint import Checkpoint
+from lexbridge.training.optimizer import Optimizer, OptimizerSettings
+from lexbridge.training.progress import Progress
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, kw_only=True)
+class LoopSettings(OptimizerSettings):
+    batch_size: int
+    epochs: int
+    keep: str
+
+
+class Loss(NamedTuple):
+    total: Tensor  # summed over predictions
+    predictions: int
+
+
+class Task(Protocol):
+    """A model with its data. It draws random numbers only from the generator that it is given."""
+
+    @property
+    def model(self) -> nn.Module: ...
+
+    @property
+    def lengths(self) -> np.ndarray:
+        """The number of tokens in each training example."""
+
+    def losses(self, rows: np.ndarray, done: float, rng: np.random.Generator) -> Iterator[Loss]:
+        """One loss for each update on a batch. `done` is the share of the run that is over."""
+
+    def evaluate(self) -> dict[str, float]:
+        """Scores on held-out data, `dev_loss` among them."""
+
+
+@dataclass
+class Run:
+    """How far training has come."""
+
+    batches: int = 0
+    cpu_seconds: float = 0.0
+    history: list[dict[str, float]] = field(default_factory=list)  # dev scores, epoch by epoch
+
+
+def train(task: Task, settings: LoopSettings, seed: int, checkpoint: Checkpoint | None) -> Run:
+    """Train `task.model` in place.
+
+    Every random draw follows from the seed and the batch's number, so a resumed run needs no
+    generator state, and ends with the same weights as an unbroken one.
+    """
+    optimizer = Optimizer(task.model, settings)
+    run, best = _resume(task.model, optimizer, checkpoint)
+    per_epoch = -(-len(task.lengths) // settings.batch_size)
+    total = settings.epochs * per_epoch
+    progress = Progress(settings.epochs, per_epoch, run.batches)
+    cpu_origin, saved_at = time.process_time() - run.cpu_seconds, time.monotonic()
+
+    for epoch in range(run.batches // per_epoch, settings.epochs):
+        order = np.random.default_rng([seed, 0, epoch])
+        batches = length_batches(task.lengths, settings.batch_size, order)
+        for rows in batches[run.batches % per_epoch :]:
+            rng = np.random.default_rng([seed, 1, run.batches])
+            for loss in task.losses(rows, run.batches / total, rng):
+                (loss.total / settings.batch_size).backward()
+                optimizer.step(run.batches, total)
+                progress.add_loss(loss.total.item(), loss.predictions)
+            run.batches += 1
+            if end_of_epoch := run.batches % per_epoch == 0:
+                with torch.no_grad():
+                    run.history.append(task.evaluate())
+                losses = [scores["dev_loss"] for scores in run.history]
+                if settings.keep == "best" and losses[-1] == min(losses):
+                    best = {name: w.clone() for name, w in task.model.state_dict().items()}
+            dev = run.history[-1] if run.history else {}
+            progress.end_batch(int(task.lengths[rows].sum()), dev, end_of_epoch=end_of_epoch)
+            run.cpu_seconds = time.process_time() - cpu_origin
+            if checkpoint and time.monotonic() - saved_at >= checkpoint.seconds:
+                weights = {"model": task.model.state_dict(), "best": best}
+                checkpoint.save(asdict(run), weights | {"optimizer": optimizer.state()})
+                saved_at = time.monotonic()
+
+    if best:
+        task.model.load_state_dict(best)
+    return run
+
+
+def _resume(
+    model: nn.Module, optimizer: Optimizer, checkpoint: Checkpoint | None
+) -> tuple[Run, dict[str, Tensor]]:
+    saved = checkpoint.load() if checkpoint else None
+    if saved is None:
+        return Run(), {}
+    state, groups = saved
+    model.load_state_dict(groups["model"])
+    optimizer.load_state(groups.get("optimizer", {}))
+    log.info("resuming after batch %d", state["batches"])
+    return Run(**state), groups.get("best", {})

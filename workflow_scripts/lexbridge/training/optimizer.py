@@ -1,0 +1,115 @@
+"""Adam for a network and, for its embedding tables, Adam or a cheaper row-wise rule."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from lexbridge.errors import LexbridgeError
+
+_WARM_UP = 0.03  # the share of a linear schedule in which the rate rises
+
+
+@dataclass(frozen=True, kw_only=True)
+class OptimizerSettings:
+    learning_rate: float
+    table_optimizer: str
+    table_learning_rate: float
+    table_weight_decay: float
+    schedule: str
+    clip: float
+
+
+class Optimizer:
+    """Clips, follows the schedule and updates. Tables are the model's `nn.Embedding`s."""
+
+    def __init__(self, model: nn.Module, settings: OptimizerSettings) -> None:
+        self._settings = settings
+        self._model = model
+        tables = [part.weight for part in model.modules() if isinstance(part, nn.Embedding)]
+        network = [p for p in model.parameters() if not any(p is table for table in tables)]
+        rate, decay = settings.table_learning_rate, settings.table_weight_decay
+        self._rates = (settings.learning_rate, rate)
+        self._parts: Sequence[torch.optim.Optimizer] = (
+            torch.optim.Adam(network, settings.learning_rate, fused=True),
+            RowRMSprop(tables, rate, decay)
+            if settings.table_optimizer == "rows"
+            else torch.optim.AdamW(tables, rate, weight_decay=decay, fused=True),
+        )
+
+    def step(self, batch: int, batches: int) -> None:
+        """Use up the gradients. `batch` counts from 0, out of the whole run's `batches`."""
+        self._clip()
+        factor = 1.0
+        if self._settings.schedule == "linear":
+            factor = min((batch + 1) / (_WARM_UP * batches), 1 - batch / batches)
+        for part, rate in zip(self._parts, self._rates, strict=True):
+            part.param_groups[0]["lr"] = rate * factor
+            part.step()
+        self._model.zero_grad()
+
+    def state(self) -> dict[str, Tensor]:
+        return {
+            f"{n}/{parameter}/{name}": tensor
+            for n, part in enumerate(self._parts)
+            for parameter, own in part.state_dict()["state"].items()
+            for name, tensor in own.items()
+        }
+
+    def load_state(self, state: dict[str, Tensor]) -> None:
+        nested: list[dict[int, dict[str, Tensor]]] = [{} for _ in self._parts]
+        for key, tensor in state.items():
+            n, parameter, name = key.split("/")
+            nested[int(n)].setdefault(int(parameter), {})[name] = tensor
+        for part, own in zip(self._parts, nested, strict=True):
+            part.load_state_dict(part.state_dict() | {"state": own})
+
+    def _clip(self) -> None:
+        gradients = [p.grad for p in self._model.parameters() if p.grad is not None]
+        values = [g._values() if g.is_sparse else g for g in gradients]
+        norm = nn.utils.get_total_norm(values)
+        if not norm.isfinite():
+            raise LexbridgeError("Training diverged: a gradient is not finite. Lower the rates.")
+        if norm > self._settings.clip:
+            torch._foreach_mul_(values, self._settings.clip / norm.item())
+
+
+class RowRMSprop(torch.optim.Optimizer):
+    """RMSprop with one running mean square for each row, for sparse gradients with distinct rows.
+
+    Only rows with a gradient are touched. A row first catches up on the steps it sat out, in the
+    decay of its mean square and of its weights. A rare word's mean square is small, so its few
+    updates are large, as under dense Adam.
+    """
+
+    _BETA = 0.999
+
+    def __init__(self, tables: Iterable[Tensor], rate: float, weight_decay: float) -> None:
+        super().__init__(tables, {"lr": rate, "weight_decay": weight_decay})
+
+    @torch.no_grad()
+    def step(self, closure: Any = None) -> Any:
+        group = self.param_groups[0]
+        for table in group["params"]:
+            if table.grad is None:
+                continue
+            state = self.state[table]
+            if not state:
+                state |= {name: table.new_zeros(()) for name in ("clock", "decay")}
+                for name in ("square", "row_clock", "row_decay"):
+                    state[name] = table.new_zeros(len(table))
+            clock = state["clock"].add_(1)
+            decay = state["decay"].add_(group["lr"] * group["weight_decay"])
+            rows, gradient = table.grad._indices()[0], table.grad._values()
+
+            square = state["square"][rows] * self._BETA ** (clock - state["row_clock"][rows])
+            square += (1 - self._BETA) * gradient.square().mean(dim=1)
+            rates = group["lr"] / ((square / (1 - self._BETA**clock)).sqrt() + 1e-8)
+            weights = table.index_select(0, rows)
+            weights *= (state["row_decay"][rows] - decay).exp()[:, None]
+            table.index_copy_(0, rows, weights.addcmul_(gradient, rates[:, None], value=-1))
+            state["square"][rows] = square
+            state["row_clock"][rows] = clock
+            state["row_decay"][rows] = decay

@@ -1,0 +1,42 @@
+"""Plain progress lines, which read as well in a cluster's log as on a terminal."""
+
+import logging
+import time
+from collections.abc import Mapping
+from datetime import timedelta
+
+log = logging.getLogger(__name__)
+
+_SECONDS_BETWEEN_LINES = 20
+
+
+class Progress:
+    def __init__(self, epochs: int, batches_per_epoch: int, done: int) -> None:
+        self._epochs, self._per_epoch = epochs, batches_per_epoch
+        self._first = self._done = done
+        self._started = self._reported = time.monotonic()
+        self._loss, self._predictions, self._tokens = 0.0, 0, 0
+
+    def add_loss(self, loss: float, predictions: int) -> None:
+        self._loss += loss
+        self._predictions += predictions
+
+    def end_batch(self, tokens: int, dev: Mapping[str, float], *, end_of_epoch: bool) -> None:
+        """Count a batch and, when a line is due, report it with the latest `dev` scores."""
+        self._done += 1
+        self._tokens += tokens
+        now = time.monotonic()
+        if not end_of_epoch and now - self._reported < _SECONDS_BETWEEN_LINES:
+            return
+        total = self._epochs * self._per_epoch
+        left = (now - self._started) / (self._done - self._first) * (total - self._done)
+        parts = [
+            f"epoch {self._done / self._per_epoch:.2f}/{self._epochs}",
+            f"loss {self._loss / max(1, self._predictions):.3f}",
+            *(f"{name.replace('_', ' ')} {value:.4g}" for name, value in dev.items()),
+            f"{self._tokens / max(now - self._reported, 1e-6):,.0f} tokens/s",
+            f"{timedelta(seconds=round(left))} left",
+        ]
+        log.info(" | ".join(parts))
+        self._reported = now
+        self._loss, self._predictions, self._tokens = 0.0, 0, 0
