@@ -151,7 +151,9 @@ def test_corrected_sample_estimates_the_full_denominator():
 
 
 def test_learns_a_dictionary_though_languages_lack_verses():
-    corpus = toy_corpus(1200, ("en", "es", "ja"), lambda code, n: n % 5 == {"es": 0, "ja": 1}.get(code))
+    corpus = toy_corpus(
+        1200, ("en", "es", "ja"), lambda code, n: n % 5 == {"es": 0, "ja": 1}.get(code)
+    )
     settings = model_settings(size=48, hidden=48, epochs=4, subsample=0.01, dropout=0.1)
     task = MultilingualTask(corpus, settings, CPU, 1)
     assert p_at_1(corpus, task.vectors(), "ja") < 10

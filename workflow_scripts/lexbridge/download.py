@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import pooch
+import requests
 
 from lexbridge.atomic import replacing
 from lexbridge.errors import LexbridgeError
@@ -19,16 +20,21 @@ def download(urls: Sequence[str], checksum: str | None, path: Path, home: str) -
                 pooch.HTTPDownloader(timeout=60)(url, str(scratch), None)
                 _verify(scratch, checksum)
         except (OSError, LexbridgeError) as error:
-            status = getattr(getattr(error, "response", None), "status_code", None)
-            network = type(error).__module__.startswith("requests")
-            cause = f"HTTP {status}" if status else type(error).__name__ if network else error
-            failures.append(f"{url} ({cause})")
+            failures.append(f"{url} ({_cause(error)})")
         else:
             return
     raise LexbridgeError(
         f"Can't download {path.name} from {' or '.join(failures)}.\n"
         f"Get it by other means and put it at {home}."
     )
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, requests.HTTPError) and error.response is not None:
+        return f"HTTP {error.response.status_code}"
+    if isinstance(error, requests.RequestException):
+        return f"the connection failed: {type(error).__name__}"
+    return str(error)
 
 
 def _verify(path: Path, checksum: str | None) -> None:

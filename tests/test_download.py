@@ -1,0 +1,94 @@
+import functools
+import hashlib
+import json
+import threading
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from lexbridge.demo.files import FILES, write_corpus
+from lexbridge.download import download
+from lexbridge.errors import LexbridgeError
+from lexbridge.workflow.resources import Resources
+from project import Project
+
+
+class Handler(SimpleHTTPRequestHandler):
+    def do_GET(self):
+        if self.path == "/busy":
+            self.send_error(503)
+        elif self.path == "/cut":
+            self.send_response(200)
+            self.send_header("Content-Length", "100")
+            self.end_headers()
+            self.wfile.write(b"only this")
+        else:
+            super().do_GET()
+
+
+@pytest.fixture
+def url(tmp_path, monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    served = tmp_path / "served"
+    write_corpus(served, 100)
+    (served / "hello").write_bytes(b"hello\n")
+    (served / "page").write_bytes(b"\n<!DOCTYPE html><html>Sign in</html>")
+    handler = functools.partial(Handler, directory=served)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+@pytest.mark.parametrize(
+    "checksum",
+    [
+        None,
+        "git:ce013625030ba8dba906f756967f9e9ca394464a",
+        "sha256:" + hashlib.sha256(b"hello\n").hexdigest(),
+    ],
+)
+def test_a_later_url_stands_in_for_a_dead_one(url, tmp_path, checksum):
+    download([f"{url}/gone", f"{url}/hello"], checksum, tmp_path / "out/file", "home")
+    assert (tmp_path / "out/file").read_bytes() == b"hello\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "checksum", "cause"),
+    [
+        ("busy", None, "HTTP 503"),
+        ("cut", None, "the connection"),
+        ("page", None, "web page"),
+        ("hello", "git:" + "0" * 40, "checksum"),
+    ],
+)
+def test_a_failure_names_file_url_and_place_and_leaves_nothing(
+    url, tmp_path, name, checksum, cause
+):
+    with pytest.raises(LexbridgeError, match=rf"file from {url}/{name} .*{cause}.*\n.*data/file"):
+        download([f"{url}/{name}"], checksum, tmp_path / "out/file", "data/file")
+    assert not list((tmp_path / "out").iterdir())
+
+
+def test_a_read_only_data_folder_is_left_alone(tmp_path):
+    data, spare = tmp_path / "data", tmp_path / "spare"
+    data.mkdir()
+    (data / "here").touch()
+    data.chmod(0o555)
+    resources = Resources(data, spare, {"here": {}, "a/new": {}})
+    assert resources.path("here") == str(data / "here")
+    assert resources.missing == {str(spare / "a/new"): "a/new"}
+
+
+def test_the_download_rule_fetches_what_is_missing_and_does_nothing_else(url, tmp_path):
+    project = Project(tmp_path)
+    overlay = json.dumps({"downloads": {name: {"urls": [f"{url}/{name}"]} for name in FILES}})
+    own = project.data / FILES[0]
+    own.parent.mkdir(parents=True)
+    own.write_text("the user's own")
+    project.run("download", "--forceall", overlay=overlay)
+    assert own.read_text() == "the user's own"
+    for name in FILES[1:]:
+        assert (project.data / name).read_bytes() == (tmp_path / "served" / name).read_bytes()
+    assert [path.name for path in project.results.iterdir()] == ["logs"]
+    assert not project.planned("download", overlay=overlay)

@@ -1,0 +1,87 @@
+import gzip
+
+import numpy as np
+import pytest
+import safetensors.numpy
+from gensim.models import KeyedVectors
+from hypothesis import given
+from hypothesis import strategies as st
+
+from lexbridge.embeddings.model_file import load_vectors, save_model
+from lexbridge.errors import LexbridgeError
+from lexbridge.text.reading import compose
+from lexbridge.text.vectors import Vectors, read_vectors, write_vectors
+
+CLEAN = "2 2\né 1 -0.5\na\u00a0b 0 2e-1\n"
+VECTORS = Vectors(["é", "a\u00a0b"], np.array([[1, -0.5], [0, 0.2]], dtype=np.float32))
+WORDS = st.text(st.characters(categories=["L", "N", "P", "S"]) | st.just("\u3000"), min_size=1)
+NUMBERS = st.floats(width=32, allow_nan=False, allow_infinity=False)
+
+
+def assert_same(found, expected):
+    assert found.words == expected.words
+    np.testing.assert_array_equal(found.matrix, expected.matrix)
+
+
+@given(st.dictionaries(WORDS.map(compose), st.tuples(NUMBERS, NUMBERS), min_size=1))
+def test_we_and_gensim_read_back_what_was_written(tmp_path_factory, rows):
+    path = tmp_path_factory.mktemp("vectors") / "x.vec"
+    vectors = Vectors(list(rows), np.array(list(rows.values()), dtype=np.float32))
+    write_vectors(path, vectors)
+    assert_same(read_vectors(path), vectors)
+    theirs = KeyedVectors.load_word2vec_format(str(path))
+    assert_same(Vectors(theirs.index_to_key, theirs.vectors), vectors)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("x.vec", CLEAN),
+        ("x.vec", CLEAN[4:]),
+        ("x.vec", "\ufeff" + CLEAN.replace("\n", " \r\n") + "\r\n"),
+        ("x.vec", CLEAN.replace(" ", "\t").replace("é", "e\u0301")),
+        ("x.vec", CLEAN[4:] + "é 9 9\n"),
+        ("x.vec.gz", gzip.compress(CLEAN.encode(), mtime=0)),
+    ],
+    ids=range(6),
+)
+def test_same_as_the_clean_file(write, name, content):
+    assert_same(read_vectors(write(name, content)), VECTORS)
+
+
+def test_binary(tmp_path):
+    theirs = KeyedVectors(2)
+    theirs.add_vectors(VECTORS.words, VECTORS.matrix)
+    theirs.save_word2vec_format(str(tmp_path / "x.bin"), binary=True)
+    assert_same(read_vectors(tmp_path / "x.bin"), VECTORS)
+    with pytest.raises(LexbridgeError, match=r"ends in \.bin"):
+        read_vectors((tmp_path / "x.bin").rename(tmp_path / "x.vec"))
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (CLEAN.replace("2 2", "3 2"), "has 2 vectors, but its first line says 3"),
+        (CLEAN.replace(" -0.5", ""), "line 2: expected a word and 2 numbers"),
+        (CLEAN.replace("-0.5", "-0,5"), "line 2: .*-0,5"),
+        (CLEAN.replace("-0.5", "nan"), "NaN"),
+        ("", "no vectors"),
+    ],
+)
+def test_refusals_name_the_cause(write, content, message):
+    with pytest.raises(LexbridgeError, match=message):
+        read_vectors(write("x.vec", content))
+
+
+def test_model_file_round_trip_and_refusals(tmp_path):
+    path = tmp_path / "model.safetensors"
+    save_model(path, {"es": VECTORS, "en": Vectors(["one"], VECTORS.matrix)}, {})
+    assert_same(load_vectors(path, "es"), VECTORS)
+    with pytest.raises(LexbridgeError, match="1 words of `en` but 2 vectors"):
+        load_vectors(path, "en")
+    path.write_bytes(path.read_bytes()[:-4])
+    with pytest.raises(LexbridgeError, match="not a whole"):
+        load_vectors(path, "es")
+    safetensors.numpy.save_file({}, path, {"lexbridge": '{"format": 99}'})
+    with pytest.raises(LexbridgeError, match="newer"):
+        load_vectors(path, "es")

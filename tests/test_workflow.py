@@ -1,0 +1,173 @@
+import hashlib
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+
+from lexbridge.api import bli
+from lexbridge.demo.files import write_corpus
+from project import Project
+
+AFTER_TRAINING = {"export": 4, "score": 2, "column": 1, "table1": 1}
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("project"))
+    write_corpus(project.data, 300)
+    project.run()
+    return project
+
+
+@pytest.fixture
+def copy(built, tmp_path):
+    shutil.copytree(built.folder, tmp_path / "copy")
+    return Project(tmp_path / "copy")
+
+
+def test_the_tables_and_their_sidecar(built):
+    table, long = built.rows("table1.csv"), built.rows("table1_long.csv")
+    assert list(table[0]) == ["pair", "sentence_id", "encoder_decoder"]
+    assert [row["pair"] for row in table] == ["es-en (bi)", "ja-en (bi)"]
+    test, whole = (row for row in long[4:] if row["pair"] == "es-en (bi)")
+    assert (test["scored_on"], test["words"], test["published_p_at_1"]) == ("test", "20", "65.3")
+    assert float(table[0]["encoder_decoder"]) == float(test["p_at_1"])
+
+    run, dictionary = built.results / "embeddings/encoder_decoder/es_en/seed1", "muse/es-en.txt"
+    for name, value in bli(run / "es.vec", run / "en.vec", built.data / dictionary).items():
+        assert float(whole[name]) == pytest.approx(value, abs=1e-4)
+
+    sidecar = json.loads((built.results / "table1.provenance.json").read_bytes())
+    digest = hashlib.sha256((built.data / dictionary).read_bytes()).hexdigest()
+    assert len(sidecar["inputs"]) == 5
+    assert sidecar["inputs"][f"{built.data.name}/{dictionary}"] == {"sha256": digest}
+    assert set(sidecar["settings"]["methods"]) == {"sentence_id", "encoder_decoder"}
+
+
+@pytest.mark.parametrize(
+    ("overlay", "jobs"),
+    [
+        ("compute: {threads: 2, device: cpu, checkpoint_seconds: 5}", {}),
+        ("methods: {encoder_decoder: {clip: 5, epochs: '1'}}", {}),
+        ("methods: {encoder_decoder: {dropout: 0.45}}", {"train": 2, **AFTER_TRAINING}),
+        ("methods: {sentence_id: {epochs: [2, 3]}}", {"train": 2, **AFTER_TRAINING}),
+        ("variants: {wide: {base: sentence_id, size: 16}}", {"train": 2, **AFTER_TRAINING}),
+        ("seeds: [1, 2]", {"train": 4, "export": 8, "score": 4, "column": 2, "table1": 1}),
+        ("evaluation: {csls_k: 5}", {"score": 4, "column": 2, "table1": 1}),
+        ("evaluation: {test_words: 9}", {"test_words": 2, "score": 4, "column": 2, "table1": 1}),
+        ("table1: {sets: [ja_en, es_en]}", {"column": 2, "table1": 1}),
+        (
+            "languages: {ja: {lowercase: false}}",
+            {"tokenize": 1, "vocabulary": 1, "test_words": 1, "train": 2}
+            | AFTER_TRAINING
+            | {"column": 2},
+        ),
+        (
+            "data_seed: 1",
+            {"split": 2, "vocabulary": 2, "test_words": 2, "train": 4, "export": 8}
+            | {"score": 4, "column": 2, "table1": 1},
+        ),
+    ],
+)
+def test_a_setting_reruns_what_depends_on_it_and_nothing_else(built, overlay, jobs):
+    assert built.planned(overlay=overlay) == jobs
+
+
+def test_a_new_language_is_config_alone_and_moves_nothing_else(built):
+    overlay = """
+        languages: {no: {corpus: bible/Spanish.xml}}
+        dictionaries: {no-en: muse/es-en.txt}
+        language_sets: {no_en: {languages: [no, en], pairs: [no-en]}}
+        table1: {sets: [es_en, ja_en, no_en]}
+    """
+    once = dict.fromkeys(["read", "tokenize", "split", "vocabulary", "test_words"], 1)
+    assert built.planned(overlay=overlay) == once | AFTER_TRAINING | {"train": 2, "column": 2}
+
+
+def test_a_column_alone_trains_only_its_method(built):
+    assert built.planned("my results/columns/sentence_id.csv", "--forceall")["train"] == 2
+
+
+def test_a_config_mistake_stops_the_run_in_two_lines(built):
+    output = built.run("--config", "methods={encoder_decoder: {epoch: 2}}", fails=True)
+    assert "Did you mean `epochs`?" in output
+    assert len(output.splitlines()) <= 2
+
+
+def test_variants_seeds_and_tuning(copy):
+    overlay = """
+        seeds: [1, 2]
+        table1: {sets: [es_en], methods: [sentence_id]}
+        variants: {long: {base: sentence_id, epochs: 30}}
+    """
+    copy.run("all", "my results/tuning/long.csv", overlay=overlay)
+    (row,), long = copy.rows("table1.csv"), copy.rows("columns/long.csv")
+    assert list(row) == ["pair", "sentence_id", "long"]
+    seeds = [float(each["p_at_1"]) for each in long if each["scored_on"] == "test"]
+    assert float(row["long"]) == pytest.approx(sum(seeds) / 2, abs=0.05)
+    assert len({each["mrr"] for each in long}) == 4
+    assert int(copy.rows("tuning/long.csv")[0]["words"]) == int(long[1]["words"]) - 20
+
+
+def test_tuning_leaves_out_the_test_words_of_every_pair(copy):
+    lines = (copy.data / "muse/es-en.txt").read_text("utf-8").splitlines(keepends=True)
+    (copy.data / "es-xx.txt").write_text("".join(lines[:30]), "utf-8")
+    overlay = """
+        languages: {xx: {corpus: bible/English.xml, tokenizer: none}}
+        dictionaries: {es-xx: es-xx.txt}
+        language_sets: {unselected: {languages: [es, xx], pairs: [es-xx]}}
+    """
+    copy.run("my results/tuning/sentence_id.csv", overlay=overlay)
+    lists = copy.results.glob("work/sets/*/test_words/es-*.txt")
+    barred = {word for path in lists for word in path.read_text("utf-8").split()}
+    covered = int(copy.rows("columns/sentence_id.csv")[1]["words"])
+    assert len(barred) > 20
+    assert int(copy.rows("tuning/sentence_id.csv")[0]["words"]) == covered - len(barred)
+
+
+def test_a_killed_run_resumes_and_gives_the_same_bytes(built, copy):
+    run = "embeddings/encoder_decoder/es_en/seed1"
+    target, checkpoint = f"my results/{run}/en.vec", copy.results / run / "checkpoint"
+    overlay = "{compute: {checkpoint_seconds: 0}, methods: {encoder_decoder: {epochs: 12}}}"
+    files = [f"{run}/model.safetensors", f"{run}/en.vec"]
+    other = "embeddings/sentence_id/es_en/seed1/model.safetensors"
+    (copy.results / other).unlink()
+    copy.run(target, f"my results/{other}", overlay=overlay)
+    assert (copy.results / other).read_bytes() == (built.results / other).read_bytes()
+    unbroken = [(copy.results / name).read_bytes() for name in files]
+
+    shutil.rmtree(copy.results / run)
+    process = copy.start(target, overlay=overlay)
+    while not checkpoint.exists():
+        assert process.poll() is None, process.communicate()[0]
+        time.sleep(0.01)
+    os.killpg(process.pid, signal.SIGKILL)
+    process.communicate()
+    copy.run("--unlock", overlay=overlay)
+    assert "resuming after batch" in copy.run(target, overlay=overlay)
+    assert [(copy.results / name).read_bytes() for name in files] == unbroken
+    assert not checkpoint.exists()
+
+
+def test_neural_training_imports_no_tokenizer_or_gensim():
+    modules = "lexbridge.steps.embeddings, lexbridge.embeddings.multilingual_task"
+    code = f"import sys, {modules}; print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+    assert "torch" in loaded
+    assert not loaded & {"gensim", "scipy", "ufal", "sacremoses", "snakemake", "smart_open"}
+
+
+def test_the_demo_learns_and_says_that_it_is_synthetic(tmp_path):
+    project = Project(tmp_path)
+    command = [sys.executable, "-m", "lexbridge", "demo", "--out", project.results.name]
+    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
+    table = project.rows("table1.csv")
+    assert [row.pop("pair") for row in table] == ["es-en (synthetic)", "ja-en (synthetic)"]
+    assert min(float(value) for row in table for value in row.values()) > 60
+    labels = {(row["data"], row["published_p_at_1"]) for row in project.rows("table1_long.csv")}
+    assert labels == {("synthetic", "")}
