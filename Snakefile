@@ -1,4 +1,4 @@
-"""From download to the paper's table. config.yaml lists every setting."""
+# From download to the paper's table. config.yaml lists every setting.
 
 import sys
 from pathlib import Path

@@ -24,7 +24,7 @@ def plain_loss(
     backward: bool,
     drop: Callable[[int, str, Tensor], Tensor],
 ) -> Tensor:
-    """Generate every language from `source` in one direction. `batch` is [language][verse][word]."""
+    """Generate every language from `source`, one way. `batch` is [language][verse][word]."""
     verses = [n for n, verse in enumerate(batch[source]) if len(verse)]
     sentences = [torch.tensor(batch[source][n]) for n in verses]
     table = drop(source, "encoder", model.tables[source].weight)

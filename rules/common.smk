@@ -1,8 +1,7 @@
-"""Names that all rules share.
-
-Each rule has one param, `settings`, made by a function of the wildcards alone: Snakemake notices
-a change to no other kind reliably. What must not cause a rerun stays out of it.
-"""
+# Names that all rules share.
+#
+# Each rule has one param, `settings`, made by a function of the wildcards alone: Snakemake notices
+# a change to no other kind reliably. What must not cause a rerun stays out of it.
 
 import json
 import re

@@ -1,4 +1,4 @@
-"""From Bible XML to a prepared corpus for each language set."""
+# From Bible XML to a prepared corpus for each language set.
 
 
 rule read:

@@ -1,4 +1,4 @@
-"""Input files: downloaded when missing, or generated for the demo."""
+# Input files: downloaded when missing, or generated for the demo.
 
 
 rule download:
@@ -7,11 +7,11 @@ rule download:
 
 
 rule fetch:
-    localrule: True
-    wildcard_constraints:
-        path=one_of(plan.resources.missing),
     output:
         "{path}",
+    wildcard_constraints:
+        path=one_of(plan.resources.missing),
+    localrule: True
     params:
         settings=lambda w: json.dumps(plan.resources.source(w.path), sort_keys=True),
         # Not a `log:`, which would have to repeat the whole path.

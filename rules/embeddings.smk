@@ -1,4 +1,4 @@
-"""Training, and the vector files."""
+# Training, and the vector files.
 
 COMPUTE = json.dumps(CONFIG["compute"])
 

@@ -1,4 +1,4 @@
-"""Test words, and each run's scores."""
+# Test words, and each run's scores.
 
 
 def set_dictionaries(w):

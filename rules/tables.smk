@@ -1,4 +1,4 @@
-"""Each method in long form, and the tables joined from those."""
+# Each method in long form, and the tables joined from those.
 
 
 def every_run(pattern):
@@ -6,8 +6,6 @@ def every_run(pattern):
 
 
 rule column:
-    wildcard_constraints:
-        kind="columns|tuning",
     input:
         scores=every_run(WORK + "/scores/{kind}/{method}.{set}.seed{seed}.json"),
         training=every_run(rules.train.output.record),
@@ -17,6 +15,8 @@ rule column:
         sidecar=RESULTS + "/{kind}/{method}.provenance.json",
     log:
         LOGS + "/{kind}.{method}.log",
+    wildcard_constraints:
+        kind="columns|tuning",
     params:
         settings=lambda w: stage(
             "column",

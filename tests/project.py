@@ -1,7 +1,6 @@
 """A user's folder with a tiny corpus, in which tests run the real workflow."""
 
 import csv
-import json
 import os
 import re
 import subprocess
@@ -43,7 +42,7 @@ class Project:
         # No test may reach a default URL, even if a file is missing by mistake.
         config["downloads"] = dict.fromkeys(_default_downloads())
         update_config(config, yaml.safe_load(overlay))
-        (self.folder / "lexbridge.yaml").write_text(json.dumps(config))
+        (self.folder / "lexbridge.yaml").write_text(yaml.safe_dump(config))
         return subprocess.Popen(
             [sys.executable, "-m", "lexbridge", "run", "--cores=2", *map(str, arguments)],
             cwd=self.folder,

@@ -82,7 +82,8 @@ def test_a_read_only_data_folder_is_left_alone(tmp_path):
 
 def test_the_download_rule_fetches_what_is_missing_and_does_nothing_else(url, tmp_path):
     project = Project(tmp_path)
-    overlay = json.dumps({"downloads": {name: {"urls": [f"{url}/{name}"]} for name in FILES}})
+    downloads = {name: {"urls": [f"{url}/{name}"], "checksum": None} for name in FILES}
+    overlay = json.dumps({"downloads": downloads})
     own = project.data / FILES[0]
     own.parent.mkdir(parents=True)
     own.write_text("the user's own")

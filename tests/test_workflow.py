@@ -93,10 +93,10 @@ def test_a_column_alone_trains_only_its_method(built):
     assert built.planned("my results/columns/sentence_id.csv", "--forceall")["train"] == 2
 
 
-def test_a_config_mistake_stops_the_run_in_two_lines(built):
+def test_a_config_mistake_stops_the_run_in_one_line(built):
     output = built.run("--config", "methods={encoder_decoder: {epoch: 2}}", fails=True)
-    assert "Did you mean `epochs`?" in output
-    assert len(output.splitlines()) <= 2
+    assert output.splitlines()[-1].endswith("Did you mean `epochs`?")
+    assert len(output.splitlines()) <= 3  # Snakemake first names its profile and its config file
 
 
 def test_variants_seeds_and_tuning(copy):
@@ -133,7 +133,7 @@ def test_tuning_leaves_out_the_test_words_of_every_pair(copy):
 def test_a_killed_run_resumes_and_gives_the_same_bytes(built, copy):
     run = "embeddings/encoder_decoder/es_en/seed1"
     target, checkpoint = f"my results/{run}/en.vec", copy.results / run / "checkpoint"
-    overlay = "{compute: {checkpoint_seconds: 0}, methods: {encoder_decoder: {epochs: 12}}}"
+    overlay = "{compute: {checkpoint_seconds: 0}, methods: {encoder_decoder: {epochs: 8}}}"
     files = [f"{run}/model.safetensors", f"{run}/en.vec"]
     other = "embeddings/sentence_id/es_en/seed1/model.safetensors"
     (copy.results / other).unlink()

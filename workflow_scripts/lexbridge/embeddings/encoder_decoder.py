@@ -110,7 +110,7 @@ class EncoderDecoder(nn.Module):
     def _encode(
         self, tables: Sequence[Tensor], sides: Sequence[Sentences]
     ) -> list[tuple[Tensor, Tensor]]:
-        """For each side, states [batch, length, hidden] and a bias [batch, 1, length] on padding."""
+        """Per side, states [batch, length, hidden] and a bias [batch, 1, length] on padding."""
         shifts = np.cumsum([0] + [len(table) for table in tables[:-1]])
         text = concatenate(
             [Sentences(s.ids + shift, s.lengths) for s, shift in zip(sides, shifts, strict=True)]

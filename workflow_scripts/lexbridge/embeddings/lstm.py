@@ -17,12 +17,13 @@ from lexbridge.training.device import Device, add_product
 
 
 def run_lstm(
-    lstm: nn.LSTM, table: Tensor, sentences: Sentences, device: Device, *, native: bool = False
+    lstm: nn.Module, table: Tensor, sentences: Sentences, device: Device, *, native: bool = False
 ) -> tuple[Tensor, np.ndarray]:
     """Read `table[sentences.ids]` from a zero state.
 
     Returns the last layer's states [tokens, hidden] in time order, and each token's row in them.
     """
+    assert isinstance(lstm, nn.LSTM)
     longest_first = np.argsort(-sentences.lengths, kind="stable")
     widths = np.bincount(sentences.positions)  # how many sentences reach each time step
     rows = (np.cumsum(widths) - widths)[sentences.positions]

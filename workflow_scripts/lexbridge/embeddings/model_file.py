@@ -43,6 +43,7 @@ def load_vectors(path: Path, language: str) -> Vectors:
         ) from error
     if len(vectors.words) != len(vectors.matrix):
         raise LexbridgeError(
-            f"{path} has {len(vectors.words)} words of `{language}` but {len(vectors.matrix)} vectors."
+            f"{path} has {len(vectors.words)} words of `{language}` but {len(vectors.matrix)} "
+            "vectors. Delete it to train it again."
         )
     return vectors

@@ -107,7 +107,7 @@ class MultilingualTask:
         dropout: Dropout | None,
         rng: np.random.Generator,
     ) -> Loss | None:
-        """One pass over `batch`, which has an entry for each language. None if nothing is scored."""
+        """One pass over `batch`, which has a side for each language. None if nothing is scored."""
         sides, targets = {}, {}
         for language in sorted({*routes}.union(*routes.values())):
             sentences = batch[language]

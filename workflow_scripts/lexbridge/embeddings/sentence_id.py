@@ -72,7 +72,7 @@ def _documents(corpus: Corpus, rng: np.random.Generator) -> list[TaggedDocument]
     """One (word, verse) pair for each token, as shuffled chunks of one word's shuffled verses."""
     documents = []
     first_tag = 0
-    for language, side in corpus.train.items():
+    for side in corpus.train.values():
         names = np.array([str(verse) for verse in range(len(side))], dtype=object)
         order = np.lexsort((rng.random(len(side.ids)), side.ids))
         ends = np.cumsum(np.bincount(side.ids))

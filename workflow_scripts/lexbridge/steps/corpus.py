@@ -28,13 +28,14 @@ def read(settings: dict[str, Any], bible: Path, out: Path) -> None:
 
 def tokenize(settings: dict[str, Any], verses: Path, model: list[Path], out: Path) -> None:
     name, language, limit = settings["tokenizer"], settings["language"], settings["max_tokens"]
-    tokenizer = make_tokenizer(name, language, *model, lowercase=settings["lowercase"])
-    tokens = {key: tokenizer(text) for key, text in read_verses(verses).items()}
-    if is_unsegmented(chain.from_iterable(tokens.values())):
+    texts = read_verses(verses)
+    if name != "udpipe" and is_unsegmented(chain.from_iterable(map(str.split, texts.values()))):
         raise LexbridgeError(
             f"`{language}` is written without spaces, and the tokenizer `{name}` doesn't find its "
             "words. Give it `tokenizer: udpipe` and a model, or segment the text beforehand."
         )
+    tokenizer = make_tokenizer(name, language, *model, lowercase=settings["lowercase"])
+    tokens = {key: tokenizer(text) for key, text in texts.items()}
     kept = {key: " ".join(words) for key, words in tokens.items() if len(words) <= limit}
     log.info("%d verses; skipped %d of over %d tokens", len(kept), len(tokens) - len(kept), limit)
     write_verses(out, kept)

@@ -49,7 +49,7 @@ def covered(
 
 
 def _rows(path: Path, encoding: str | None) -> Iterator[tuple[int, list[str]]]:
-    """Split at the separator that most lines have: tab, semicolon, comma or, failing those, space."""
+    """Split at the separator that most lines have: tab, semicolon, comma or else space."""
     lines = {n: line for n, line in enumerate(read_lines(path, encoding), 1) if line.strip()}
     usual = [s for s in "\t;," if 2 * sum(s in line for line in lines.values()) > len(lines)]
     columns = mode(len(line.split()) for line in lines.values()) if lines else 0

@@ -9,8 +9,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-import smart_open
-
 from lexbridge.errors import LexbridgeError
 
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u00ad"))  # a stray byte-order mark, a soft hyphen
@@ -19,6 +17,8 @@ _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u00ad"))  # a stray byte-order mark,
 @contextmanager
 def open_bytes(path: Path) -> Iterator[BinaryIO]:
     """Open a local file, decompressing it if its name ends in .gz, .bz2 or .xz."""
+    import smart_open  # here, so that a machine that only trains doesn't need it
+
     try:
         with smart_open.open(path.absolute(), "rb") as stream:  # absolute: never taken for a URL
             yield stream

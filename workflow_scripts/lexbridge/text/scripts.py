@@ -1,4 +1,4 @@
-"""Noticing text in a script without spaces that no tokenizer has cut into words."""
+"""Noticing text in a script without spaces that has not been cut into words."""
 
 import re
 from collections.abc import Iterable
