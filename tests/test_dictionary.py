@@ -16,6 +16,7 @@ ENTRIES = {"niño": ["boy", "child"], "no": ["no"], "nulo": ["null"]}
         *(CLEAN.replace(" ", separator) for separator in ("\t", "  ", ",", ", ", ";", " \t ")),
         CLEAN.replace(" ", "\t", 1),
         "\ufeff" + CLEAN.replace("\n", "\r\n\r\n").rstrip(),
+        CLEAN.replace("\n", "\r"),
         CLEAN.upper(),
         CLEAN + "niño boy\n",
         unicodedata.normalize("NFD", CLEAN),
@@ -61,7 +62,6 @@ def test_another_encoding_must_be_named(write, encoding):
     [
         (CLEAN + "alone\n", "line 5"),
         ("\n", "no word pairs"),
-        (CLEAN.replace("\n", "\r"), "line ends"),
     ],
 )
 def test_refusals_name_the_cause(write, content, message):

@@ -21,11 +21,10 @@ def read_dictionary(
     """
     dictionary: Dictionary = {}
     for number, cells in _rows(path, encoding):
-        if len(cells) < 2 or any("\r" in cell for cell in cells):
+        if len(cells) < 2:
             raise LexbridgeError(
                 f"{path}, line {number}: expected a word and its translation, but found "
-                f"{' '.join(cells)[:60]!r}. Give one pair a line, with a tab between the two, "
-                "and LF or CRLF line ends."
+                f"{' '.join(cells)[:60]!r}. Give one pair a line, with a tab between the two."
             )
         sides = zip(map(clean, cells[:2]), lowercase, strict=True)
         source, target = (cell.lower() if lower else cell for cell, lower in sides)
@@ -54,9 +53,7 @@ def _rows(path: Path, encoding: str | None) -> Iterator[tuple[int, list[str]]]:
     usual = [s for s in "\t;," if 2 * sum(s in line for line in lines.values()) > len(lines)]
     columns = mode(len(line.split()) for line in lines.values()) if lines else 0
     for number, line in lines.items():
-        if "\r" in line:
-            cells = [line]
-        elif "\t" in line:
+        if "\t" in line:
             cells = [_unquoted(cell) for cell in line.split("\t")]
         elif usual and usual[0] != "\t" and not _is_spaced(line, usual[0]):
             cells = next(csv.reader([line], delimiter=usual[0], skipinitialspace=True))

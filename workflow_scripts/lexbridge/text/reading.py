@@ -28,17 +28,17 @@ def open_bytes(path: Path) -> Iterator[BinaryIO]:
 
 
 def read_lines(path: Path, encoding: str | None = None, hint: str = "") -> Iterator[str]:
-    """Yield the lines of a text file. Only LF and CRLF end a line.
+    """Yield the lines of a text file. LF, CRLF and CR end a line.
 
     `hint` is added to the message for a file that is not text in that encoding.
     """
     remedy = f"Save it as UTF-8, or name its `encoding`. {hint}".strip()
     with open_bytes(path) as stream:
         try:
-            for line in io.TextIOWrapper(stream, encoding or "utf-8-sig", newline="\n"):
+            for line in io.TextIOWrapper(stream, encoding or "utf-8-sig"):
                 if "\0" in line:
                     raise LexbridgeError(f"{path} holds NUL bytes, as UTF-16 does. {remedy}")
-                yield line.rstrip("\r\n")
+                yield line.rstrip("\n")
         except UnicodeError as error:
             raise LexbridgeError(f"{path} is not {encoding or 'UTF-8'} text. {remedy}") from error
         except LookupError as error:
