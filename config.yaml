@@ -82,18 +82,18 @@ methods:
   sentence_id:
     size: 500
     negatives: 1
-    learning_rate: 0.025  # falls linearly
-    epochs: [10, 30]  # one run for each; the best by dev sentence retrieval is kept
+    learning_rate: 0.1  # falls linearly; four times Levy's, for the same result in far fewer epochs
+    epochs: [25, 50]  # one run for each; the best by dev sentence retrieval is kept
 
   # Sized and tuned for a CPU. configs/paper.yaml has the paper's values, and docs/methods.md
   # explains each difference.
   encoder_decoder:
     # The model
-    size: 128  # of a word vector
-    hidden: 128  # of a decoder state; the encoder has half of it in each direction
+    size: 192  # of a word vector
+    hidden: 192  # of a decoder state; the encoder has half of it in each direction
     decoder_layers: 1
     start: copying  # uniform: all weights from U(-0.1, 0.1); copying: encoder and W pass words on
-    dropout: 0.3  # on the elements of the embedding tables
+    dropout: 0.35  # on the elements of the embedding tables
     dropout_ramp: 0.5  # the share of the run over which dropout rises from 0
 
     # What one update sees
@@ -101,16 +101,19 @@ methods:
     update: batch  # batch: once a batch; pass: once for each source language and direction
     directions: random  # both, forward, or random: one of the two for each batch
     translation_sources: 1  # other languages drawn for each decoder and batch; null: all
+    reconstruction: 0.4  # the share of predictions kept when a verse is generated from itself
     softmax_samples: 300  # words drawn to compete with the batch's own; null: the full softmax
     softmax_correction: false  # weight the drawn words up, to stand for all the others
-    subsample: 1.0e-4  # predict a word of frequency f with chance sqrt(subsample / f); null: always
+    subsample: 2.0e-4  # predict a word of frequency f with chance sqrt(subsample / f); null: always
 
     # The optimiser
-    epochs: 6
+    epochs: 7
+    epoch_factors: {ja_en: 1.6}  # multiplies `epochs` for a set; distant languages need more
     keep: last  # last, or best: the epoch with the lowest dev loss
-    learning_rate: 0.002  # Adam
+    learning_rate: 0.002  # Adam, for all but the tables
+    weight_decay: 0.3  # decoupled from the gradient, as in AdamW
     table_optimizer: rows  # adam, or rows: one adaptive rate a word, and only the rows in use move
-    table_learning_rate: 0.03
+    table_learning_rate: 0.025
     table_weight_decay: 0.1
     schedule: linear  # constant, or linear: a short warm-up, then down to 0
     clip: 5.0  # the gradient's largest norm

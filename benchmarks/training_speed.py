@@ -95,7 +95,9 @@ def main() -> None:
     corpus, device = Corpus.load(options.corpus), set_up("cpu", options.precision, 1)
 
     def read(name: str) -> dict[str, object]:
-        return yaml.safe_load((ROOT / name).read_bytes())["methods"]["encoder_decoder"]
+        settings = yaml.safe_load((ROOT / name).read_bytes())["methods"]["encoder_decoder"]
+        del settings["epoch_factors"]
+        return settings
 
     default = Settings(**read("config.yaml"))
     paper = replace(default, **read("configs/paper.yaml"))

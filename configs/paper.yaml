@@ -23,12 +23,15 @@ methods:
     update: pass
     directions: both
     translation_sources: null
+    reconstruction: 1
     softmax_samples: null
     subsample: null
 
     epochs: 20
+    epoch_factors: {ja_en: 1}
     keep: best
     learning_rate: 0.001
+    weight_decay: 0
     table_optimizer: adam
     table_learning_rate: 0.001
     table_weight_decay: 0

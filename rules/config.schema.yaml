@@ -108,12 +108,15 @@ properties:
           update: {type: string, enum: [batch, pass]}
           directions: {type: string, enum: [both, forward, random]}
           translation_sources: *optional_count
+          reconstruction: {type: number, minimum: 0, maximum: 1}
           softmax_samples: *optional_count
           softmax_correction: *flag
           subsample: {type: [number, "null"], exclusiveMinimum: 0}
           epochs: *count
+          epoch_factors: {type: object, additionalProperties: *positive}
           keep: {type: string, enum: [last, best]}
           learning_rate: *positive
+          weight_decay: {type: number, minimum: 0}
           table_optimizer: {type: string, enum: [adam, rows]}
           table_learning_rate: *positive
           table_weight_decay: {type: number, minimum: 0}

@@ -21,9 +21,7 @@ rule train:
         LOGS + "/train.{method}.{set}.seed{seed}.log",
     threads: lambda w: 1 if base(w) == "sentence_id" else CONFIG["compute"]["threads"]
     params:
-        settings=lambda w: stage(
-            base(w), base=base(w), method=plan.method(w.method)[1], seed=int(w.seed)
-        ),
+        settings=lambda w: stage(base(w), seed=int(w.seed), **plan.training(w.method, w.set)),
     shell:
         "{STEP} embeddings.train {log:q} --settings {params.settings:q}"
         " --compute {COMPUTE:q} --threads {threads} --corpus {input:q}"

@@ -41,6 +41,13 @@ def test_shipped_overlays_are_valid(path):
     assert Plan(checked(path.read_text())).rows()
 
 
+def test_the_paper_config_trains_every_set_for_twenty_epochs():
+    plan = Plan(checked((ROOT / "configs/paper.yaml").read_text()))
+    assert {plan.training("encoder_decoder", name)["method"]["epochs"] for name in plan.sets} == {
+        20
+    }
+
+
 def test_every_method_setting_in_the_schema_has_a_default():
     methods = yaml.safe_load(SCHEMA.read_bytes())["properties"]["methods"]["properties"]
     defaults = checked()["methods"]

@@ -97,6 +97,14 @@ def test_a_language_may_lack_a_whole_batch():
     assert losses[0].predictions == 2 * 2 * (5 + 3)
 
 
+def test_without_reconstruction_only_translations_are_scored():
+    task, batch = paper_task(dropout=0, update="batch", reconstruction=0)
+    rng = np.random.default_rng(0)
+    others = {0: [1, 2], 1: [0, 2], 2: [0, 1]}
+    expected = task.loss(batch, others, [False, True], None, rng)
+    torch.testing.assert_close(next(task.losses(np.arange(4), 0, rng)).total, expected.total)
+
+
 def test_work_grows_linearly_with_the_languages():
     def predictions(languages):
         task, _ = paper_task(batch=[BATCH[0]] * languages, update="batch", translation_sources=1)

@@ -55,6 +55,10 @@ def test_the_tables_and_their_sidecar(built):
         ("compute: {threads: 2, device: cpu, checkpoint_seconds: 5}", {}),
         ("methods: {encoder_decoder: {clip: 5, epochs: '1'}}", {}),
         ("methods: {encoder_decoder: {dropout: 0.45}}", {"train": 2, **AFTER_TRAINING}),
+        (
+            "methods: {encoder_decoder: {epoch_factors: {es_en: 3}}}",
+            {"train": 1, "export": 2, "score": 1, "column": 1, "table1": 1},
+        ),
         ("methods: {sentence_id: {epochs: [2, 3]}}", {"train": 2, **AFTER_TRAINING}),
         ("variants: {wide: {base: sentence_id, size: 16}}", {"train": 2, **AFTER_TRAINING}),
         ("seeds: [1, 2]", {"train": 4, "export": 8, "score": 4, "column": 2, "table1": 1}),

@@ -25,6 +25,7 @@ def model_settings(*overlays, **changes):
     merged = {}
     for name in ("config.yaml", *overlays):
         merged |= yaml.safe_load((ROOT / name).read_bytes())["methods"]["encoder_decoder"]
+    del merged["epoch_factors"]
     return Settings(**(merged | changes))
 
 

@@ -34,6 +34,7 @@ class Settings(LoopSettings):
     update: str
     directions: str
     translation_sources: int | None
+    reconstruction: float
     softmax_samples: int | None
     softmax_correction: bool
     subsample: float | None
@@ -119,7 +120,9 @@ class MultilingualTask:
             inputs, outputs = _shifted(words.enclose(local[0], local[1]), directions)
             sources, verses = routes[language], inputs.owners % len(words)
             scored = np.stack([batch[source].lengths[verses] > 0 for source in sources])
-            scored &= rng.random(scored.shape) < self._chances[language][own[outputs]]
+            shares = [self._settings.reconstruction if s == language else 1 for s in sources]
+            chances = np.outer(shares, self._chances[language][own[outputs]])
+            scored &= rng.random(scored.shape) < chances
             if scored.any():
                 samples = self._settings.softmax_samples
                 rows, offsets = draw_candidates(own, self._sizes[language], samples, rng)

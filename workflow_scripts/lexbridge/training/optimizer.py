@@ -15,6 +15,7 @@ _WARM_UP = 0.03  # the share of a linear schedule in which the rate rises
 @dataclass(frozen=True, kw_only=True)
 class OptimizerSettings:
     learning_rate: float
+    weight_decay: float
     table_optimizer: str
     table_learning_rate: float
     table_weight_decay: float
@@ -33,7 +34,9 @@ class Optimizer:
         rate, decay = settings.table_learning_rate, settings.table_weight_decay
         self._rates = (settings.learning_rate, rate)
         self._parts: Sequence[torch.optim.Optimizer] = (
-            torch.optim.Adam(network, settings.learning_rate, fused=True),
+            torch.optim.AdamW(
+                network, self._rates[0], weight_decay=settings.weight_decay, fused=True
+            ),
             RowRMSprop(tables, rate, decay)
             if settings.table_optimizer == "rows"
             else torch.optim.AdamW(tables, rate, weight_decay=decay, fused=True),

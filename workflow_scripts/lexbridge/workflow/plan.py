@@ -98,6 +98,13 @@ class Plan:
         base = own.pop("base")
         return base, self.config["methods"][base] | own
 
+    def training(self, method: str, name: str) -> Config:
+        """The settings with which a method or variant trains on one set."""
+        base, settings = self.method(method)
+        if factor := settings.pop("epoch_factors", {}).get(name):
+            settings["epochs"] = max(1, round(factor * settings["epochs"]))
+        return {"base": base, "method": settings}
+
     def corpus(self, code: str) -> str:
         return self.resources.path(self.language(code)["corpus"])
 
