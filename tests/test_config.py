@@ -88,6 +88,7 @@ def test_values_as_users_type_them():
         ("methods: {encoder_decoder: {clip: .nan}}", "expected a number"),
         ("methods: {encoder_decoder: {hidden: 5}}", "not a multiple of 2"),
         ("methods: {encoder_decoder: {dropout: 1}}", "greater than the maximum"),
+        ("methods: {encoder_decoder: {epoch_factors: {es-en: 2}}}", "Did you mean `es_en`"),
         ("methods:", "`methods`: expected a group"),
         ("seeds: []", "`seeds`"),
         ("languages: {de: {corpos: a.xml}}", "Did you mean `corpus`"),
