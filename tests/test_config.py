@@ -113,6 +113,14 @@ def test_a_mistake_is_named_in_one_line(overlay, message):
     assert len(str(caught.value)) < 200
 
 
+@pytest.mark.parametrize(
+    ("arguments", "added"),
+    [("download", True), ("--config a=1", True), ("-c2", False), ("--executor slurm", False)],
+)
+def test_run_uses_all_cores_unless_told_otherwise(arguments, added):
+    assert ("--cores" in snakemake_command(arguments.split())) == added
+
+
 def test_init_writes_a_config_that_run_uses_and_never_overwrites_it(tmp_path):
     assert "lexbridge.yaml" not in snakemake_command([])
     assert main(["init"]) == 0

@@ -70,7 +70,7 @@ def _demo(options: argparse.Namespace) -> None:
     # Snakemake reads a value as YAML, which a JSON string is: a folder called `no` stays a folder.
     folder = json.dumps(options.out, ensure_ascii=False)
     out = ["--config", f"results_dir={folder}"] if options.out else []
-    run_workflow(["--configfile", "configs/demo.yaml", *out, "--cores", "all", "--quiet", "rules"])
+    run_workflow(["--configfile", "configs/demo.yaml", *out, "--quiet", "rules"])
 
 
 def _init(_options: argparse.Namespace) -> None:

@@ -1,12 +1,15 @@
 """Starting the packaged workflow from any folder."""
 
 import os
+import re
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
 LOCAL_CONFIG = Path("lexbridge.yaml")
+# Flags that give the cores, or that may send jobs to a cluster, where this host's would be a cap.
+_SETS_CORES = re.compile("-[cje]|--(cores|jobs|executor|profile|workflow-profile)")
 
 
 def workflow_root() -> Path:
@@ -26,6 +29,8 @@ def snakemake_command(arguments: Sequence[str]) -> list[str]:
     command = [sys.executable, "-m", "snakemake"]
     if LOCAL_CONFIG.exists() and not any(word.startswith("--configfile") for word in own):
         command += ["--configfile", str(LOCAL_CONFIG)]
+    if not any(_SETS_CORES.match(word) for word in own):
+        command += ["--cores", "all"]
     command += ["--workflow-profile", str(root / "profiles" / "default")]
     return [*command, "--snakefile", str(root / "Snakefile"), *own]
 
