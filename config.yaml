@@ -82,7 +82,7 @@ methods:
   sentence_id:
     size: 500
     negatives: 1
-    learning_rate: 0.1  # falls linearly; four times Levy's, for the same result in far fewer epochs
+    learning_rate: 0.1  # falls linearly; suits short runs. For 100 epochs or more, use 0.025
     epochs: [25, 50]  # one run for each; the best by dev sentence retrieval is kept
 
   # Sized and tuned for a CPU. configs/paper.yaml has the paper's values, and docs/methods.md
