@@ -18,6 +18,7 @@ from torch.utils.flop_counter import FlopCounterMode
 
 from lexbridge.embeddings.multilingual_task import MultilingualTask, Settings
 from lexbridge.text.corpus import Corpus
+from lexbridge.text.sentences import total_lengths
 from lexbridge.training.batching import length_batches
 from lexbridge.training.device import Device, set_up
 from lexbridge.training.optimizer import Optimizer
@@ -36,7 +37,7 @@ def plain_step(corpus: Corpus, settings: Settings) -> Step:
 
     def step(rows: np.ndarray) -> None:
         sides = [side.take(rows) for side in corpus.train.values()]
-        batch = [[verse.tolist() for verse in np.split(s.ids, s.starts[1:])] for s in sides]
+        batch = [[verse.tolist() for verse in side.split()] for side in sides]
         for source in range(len(batch)):
             for backward in (False, True):
                 optimizer.zero_grad()
@@ -114,7 +115,7 @@ def main() -> None:
     # Every contender gets batches from evenly spaced quantiles of its own kind of batch, by longest
     # verse, so that a few batches stand for a whole epoch.
     rng = np.random.default_rng(0)
-    lengths = np.sum([side.lengths for side in corpus.train.values()], axis=0)
+    lengths = total_lengths(corpus.train)
 
     def typical(size: int, by_length: bool) -> list[np.ndarray]:
         batches = length_batches(lengths if by_length else 0 * lengths, size, rng)

@@ -116,9 +116,8 @@ class EncoderDecoder(nn.Module):
             [Sentences(s.ids + shift, s.lengths) for s, shift in zip(sides, shifts, strict=True)]
         )
         table = torch.cat(list(tables))
-        reverse = Sentences(text.ids[text.mirror], text.lengths)
         ahead, rows = run_lstm(self.encoder[0], table, text, self.device)
-        behind, _ = run_lstm(self.encoder[1], table, reverse, self.device)
+        behind, _ = run_lstm(self.encoder[1], table, text.reversed(), self.device)
         opposite = np.empty_like(rows)
         opposite[rows] = rows[text.mirror]
         states = torch.cat([ahead, behind.index_select(0, self.device.tensor(opposite))], dim=1)

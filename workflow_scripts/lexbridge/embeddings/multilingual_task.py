@@ -10,7 +10,7 @@ from torch import Tensor
 from lexbridge.embeddings.encoder_decoder import Dropout, EncoderDecoder, Side, Target
 from lexbridge.evaluation.retrieval import retrieval_accuracy
 from lexbridge.text.corpus import Corpus
-from lexbridge.text.sentences import Sentences, concatenate
+from lexbridge.text.sentences import Sentences, concatenate, total_lengths
 from lexbridge.text.vocabulary import BOS, EOS, RESERVED
 from lexbridge.training.batching import length_batches
 from lexbridge.training.device import Device
@@ -58,7 +58,7 @@ class MultilingualTask:
         )
         if settings.start == "copying":
             self.model.start_copying()
-        self.lengths = _lengths(corpus.train)
+        self.lengths = total_lengths(corpus.train)
         self._chances = [
             _scoring_chances(side, size, settings.subsample)
             for side, size in zip(corpus.train.values(), self._sizes, strict=True)
@@ -90,7 +90,7 @@ class MultilingualTask:
         """The training objective without dropout, on the same draws each time, and retrieval."""
         rng, dev = np.random.default_rng(0), self._corpus.dev
         total, predictions = 0.0, 0
-        for rows in length_batches(_lengths(dev), self._settings.batch_size, rng):
+        for rows in length_batches(total_lengths(dev), self._settings.batch_size, rng):
             batch = [side.take(rows) for side in dev.values()]
             if loss := self.loss(batch, *self._draw(batch, rng), None, rng):
                 total += loss.total.item()
@@ -163,14 +163,9 @@ class MultilingualTask:
         return factors
 
 
-def _lengths(sides: Mapping[str, Sentences]) -> np.ndarray:
-    return np.sum([side.lengths for side in sides.values()], axis=0)
-
-
 def _shifted(enclosed: Sentences, directions: Sequence[bool]) -> tuple[Sentences, np.ndarray]:
     """A decoder's inputs and outputs. Backward, EOS comes first and BOS last."""
-    backward = Sentences(enclosed.ids[enclosed.mirror], enclosed.lengths)
-    text = concatenate([backward if direction else enclosed for direction in directions])
+    text = concatenate([enclosed.reversed() if backward else enclosed for backward in directions])
     inputs = text.ids[text.positions < text.lengths[text.owners] - 1]
     return Sentences(inputs, np.maximum(text.lengths - 1, 0)), text.ids[text.positions > 0]
 

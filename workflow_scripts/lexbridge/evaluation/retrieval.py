@@ -30,5 +30,5 @@ def retrieval_accuracy(
 
 
 def _sums(vectors: np.ndarray, sentences: Sentences) -> np.ndarray:
-    verses = np.split(sentences.ids, sentences.starts[1:])
+    verses = sentences.split()
     return np.stack([vectors[ids[ids >= RESERVED] - RESERVED].sum(axis=0) for ids in verses])

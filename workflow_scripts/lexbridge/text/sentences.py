@@ -1,6 +1,6 @@
 """Sentences of word ids, stored end to end without padding."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -43,6 +43,13 @@ class Sentences:
         """The permutation of tokens that reverses every sentence."""
         return (self.starts + self.lengths - 1)[self.owners] - self.positions
 
+    def reversed(self) -> "Sentences":
+        return Sentences(self.ids[self.mirror], self.lengths)
+
+    def split(self) -> list[np.ndarray]:
+        """The ids of each sentence."""
+        return np.split(self.ids, self.starts[1:])
+
     def take(self, rows: np.ndarray) -> "Sentences":
         lengths = self.lengths[rows]
         shifts = np.repeat(self.starts[rows] - (np.cumsum(lengths) - lengths), lengths)
@@ -57,6 +64,11 @@ class Sentences:
         ids[starts[present]] = first
         ids[starts[self.owners] + self.positions + 1] = self.ids
         return Sentences(ids, lengths)
+
+
+def total_lengths(sides: Mapping[str, Sentences]) -> np.ndarray:
+    """For each verse, its tokens in all languages together."""
+    return np.sum([side.lengths for side in sides.values()], axis=0)
 
 
 def concatenate(parts: Sequence[Sentences]) -> Sentences:

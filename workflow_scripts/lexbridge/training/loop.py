@@ -79,14 +79,14 @@ def train(task: Task, settings: LoopSettings, seed: int, checkpoint: Checkpoint 
                 optimizer.step(run.batches, total)
                 progress.add_loss(loss.total.item(), loss.predictions)
             run.batches += 1
-            if end_of_epoch := run.batches % per_epoch == 0:
+            if run.batches % per_epoch == 0:
                 with torch.no_grad():
                     run.history.append(task.evaluate())
                 losses = [scores["dev_loss"] for scores in run.history]
                 if settings.keep == "best" and losses[-1] == min(losses):
                     best = {name: w.clone() for name, w in task.model.state_dict().items()}
             dev = run.history[-1] if run.history else {}
-            progress.end_batch(int(task.lengths[rows].sum()), dev, end_of_epoch=end_of_epoch)
+            progress.end_batch(int(task.lengths[rows].sum()), dev)
             run.cpu_seconds = time.process_time() - cpu_origin
             if checkpoint and time.monotonic() - saved_at >= checkpoint.seconds:
                 weights = {"model": task.model.state_dict(), "best": best}

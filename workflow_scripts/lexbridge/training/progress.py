@@ -21,12 +21,13 @@ class Progress:
         self._loss += loss
         self._predictions += predictions
 
-    def end_batch(self, tokens: int, dev: Mapping[str, float], *, end_of_epoch: bool) -> None:
+    def end_batch(self, tokens: int, dev: Mapping[str, float]) -> None:
         """Count a batch and, when a line is due, report it with the latest `dev` scores."""
         self._done += 1
         self._tokens += tokens
         now = time.monotonic()
-        if not end_of_epoch and now - self._reported < _SECONDS_BETWEEN_LINES:
+        mid_epoch = self._done % self._per_epoch != 0
+        if mid_epoch and now - self._reported < _SECONDS_BETWEEN_LINES:
             return
         total = self._epochs * self._per_epoch
         left = (now - self._started) / (self._done - self._first) * (total - self._done)

@@ -43,10 +43,10 @@ def check_config(raw: Mapping[str, Any], schema_path: Path) -> Config:
         method = schema["properties"]["methods"]["properties"][variant["base"]]
         variant |= _conform(own, method | {"required": []}, ["variants", name])
     _check_references(config)
+    sets = list(map(_text, raw["language_sets"]))  # a set that was removed may keep its factor
     for group in ("methods", "variants"):
         for name, own in config[group].items():
-            for key in own.get("epoch_factors", {}):  # a set that was removed may keep its factor
-                sets = list(map(_text, raw["language_sets"]))
+            for key in own.get("epoch_factors", {}):
                 _require(key, sets, [group, name, "epoch_factors"], "language_sets")
     return config
 
