@@ -6,6 +6,7 @@ from pathlib import Path
 from lexbridge.errors import LexbridgeError
 from lexbridge.workflow.config import check_config
 from lexbridge.workflow.plan import Plan
+from lexbridge.workflow.systems import Systems
 
 ROOT = Path(workflow.basedir)
 
@@ -15,6 +16,7 @@ configfile: ROOT / "config.yaml"
 
 try:
     plan = Plan(check_config(config, ROOT / "rules" / "config.schema.yaml"))
+    systems = Systems(plan)
 except LexbridgeError as error:
     sys.exit(str(error))
 
@@ -25,9 +27,12 @@ include: "rules/corpus.smk"
 include: "rules/embeddings.smk"
 include: "rules/evaluation.smk"
 include: "rules/tables.smk"
+include: "rules/domains.smk"
+include: "rules/translation.smk"
+include: "rules/translation_tables.smk"
 
 
 rule all:
     default_target: True
     input:
-        rules.table1.output,
+        [plan.results / name for name in CONFIG["targets"]],

@@ -7,6 +7,9 @@ results_dir: results
 data_dir: data  # the environment variable LEXBRIDGE_DATA overrides this
 synthetic_verses: null  # a number replaces the data folder by a generated corpus of that size
 
+# What is built when no target is named, and what the rule `download` fetches the inputs of.
+targets: [table1.csv, table3.csv, table4.csv, figure3.png, corpus_stats.csv, hyperparameters.csv]
+
 data_seed: 0  # fixes the splits and the test words
 seeds: [1]  # one training run for each; tables give the mean
 
@@ -124,6 +127,125 @@ methods:
 #     wide: {base: encoder_decoder, size: 512}
 variants: {}
 
+# Vocabulary adaptation for translation.
+
+table3:
+  systems: [out_domain, in_domain, fine_tuning, domain_mixing, linear, llm, lexbridge]
+  levels: [word, subword]
+table4:
+  level: word
+  examples: 5
+figure3:
+  systems: [in_domain, fine_tuning, linear, llm]  # domain_mixing trains from scratch at each size
+  level: word
+  pairs: [1000, 3000, 10000, 30000]
+projections:  # compared on the dev set
+  systems: [linear, linear_scaled, llm, llm_copy, focus, fvt, random, lexbridge]
+  level: subword
+
+# A part of a corpus (train, dev, test) is one file with both languages, a file for each language,
+# or a list of those. Without `dev` or `test`, they are held out of `train`.
+#   archive      a zip or tar file; the parts are then files inside it
+#   columns      by language: a header, or a position from 1 (from -1 at the end) if there is none
+#   raw          by language: more text, without translations
+#   other_tests  by name: more test sets
+#   limit        use only this many training pairs, from the start
+#   sheet, encoding
+#   note         shown if a file is missing
+domains:
+  tatoeba:
+    archive: tatoeba/en-ja.txt.zip
+    train: {en: Tatoeba.en-ja.en, ja: Tatoeba.en-ja.ja}
+  kftt:
+    archive: kftt/kftt-data-1.0.tar.gz
+    train: {en: kftt-data-1.0/data/orig/kyoto-train.en, ja: kftt-data-1.0/data/orig/kyoto-train.ja}
+    dev: {en: kftt-data-1.0/data/orig/kyoto-dev.en, ja: kftt-data-1.0/data/orig/kyoto-dev.ja}
+    test: {en: kftt-data-1.0/data/orig/kyoto-test.en, ja: kftt-data-1.0/data/orig/kyoto-test.ja}
+
+translation:
+  languages: [en, ja]  # from, to
+  source_domain: tatoeba
+  target_domain: kftt
+  model: null  # a model folder, to stand in for the one trained on the source domain
+  pairs: 10000  # of the target domain, to fine-tune on; null: all
+  raw_text: whole  # whole: all its training text; halves: each language from different pairs
+  held_out: 1000  # pairs in a dev or test set that a domain lacks; at most a tenth of it
+  max_tokens: 100  # longer pairs are not trained on, and longer input is translated in parts
+
+  # By language. One that isn't listed gets `tokenizer: moses`, `truecase: true`, `nfkc: false`.
+  text:
+    ja: {tokenizer: kytea, tokenizer_model: kytea/ja.mod.gz, truecase: false, nfkc: true}
+
+  vocabulary: {word: 16000, subword: 8000}  # for each language
+  cbow:
+    window: 5
+    negatives: 5
+    subsample: 1.0e-3
+    epochs: 5
+    learning_rate: 0.05
+    normalize: true  # centre the vectors and give them length 1, the scale that a table needs
+
+  transformer:
+    size: 128
+    feed_forward: 256
+    heads: 4
+    encoder_layers: 2
+    decoder_layers: 2
+    pre_norm: true
+
+  # Of models that see the source domain's pairs.
+  training:
+    batch_size: 1000  # tokens on the longer side, padding included
+    epochs: 2
+    min_updates: 0  # these two bound the run's length, whatever the number of pairs
+    max_updates: null
+    learning_rates: [0.0015, 0.003]  # if several, each gets a trial, and the lowest dev loss wins
+    trial: 0.15  # a trial's length, as a share of the run's
+    table_rate_factor: 1  # multiplies the rate of the embedding tables
+    table_optimizer: rows  # adam or rows, as for the encoder-decoder
+    weight_decay: 0.01
+    schedule: linear  # or inverse_sqrt, which peaks after `warm_up` updates
+    warm_up: 4000
+    clip: 5.0
+    dropout: 0
+    label_smoothing: 0.1
+    softmax_samples: 500  # words drawn to compete with the batch's own; null: the full softmax
+    checks: 2  # how often the dev loss is taken
+    keep: last  # or best: the check with the lowest dev loss
+    precision: auto
+
+  # What differs for models that train on the target domain's pairs alone.
+  fine_tuning:
+    epochs: 10
+    min_updates: 600
+    max_updates: 5000
+    dropout: 0.1
+
+  decoding: {beam: 5, length_penalty: 1.2}
+
+# A system is a row of Table 3. Define more to compare settings.
+#   trains_on   source, target, both (mixed, with domain tags), or source_then_target (the default)
+#   projection  how the new vocabulary gets its rows: linear, llm, focus, fvt or random; none, the
+#               default, keeps the old vocabulary
+#   shared      copy or rebuild the rows of tokens that both vocabularies have. The default is
+#               rebuild for linear and llm, and otherwise copy
+#   neighbours  for llm; 10 by default
+#   fit_scale   for linear: true also fits a scale and a shift
+#   vocabulary, training   what differs from `translation`
+systems:
+  out_domain: {trains_on: source}
+  in_domain: {trains_on: target}
+  domain_mixing: {trains_on: both}
+  fine_tuning: {projection: none}
+  linear: {projection: linear}
+  llm: {projection: llm}
+  linear_scaled: {projection: linear, fit_scale: true}
+  llm_copy: {projection: llm, shared: copy}
+  focus: {projection: focus}
+  fvt: {projection: fvt}
+  random: {projection: random}
+  lexbridge: {projection: focus}
+
 # Where to get a file that the data folder lacks; URLs are tried in turn. A file that is there is
 # used as it is. `checksum` is sha256:HEX, or git:HEX for a git blob id.
 downloads:
@@ -166,3 +288,13 @@ downloads:
     urls: [https://dl.fbaipublicfiles.com/arrival/dictionaries/es-it.txt]
   muse/fr-it.txt:
     urls: [https://dl.fbaipublicfiles.com/arrival/dictionaries/fr-it.txt]
+  tatoeba/en-ja.txt.zip:
+    urls: [https://object.pouta.csc.fi/OPUS-Tatoeba/v2023-04-12/moses/en-ja.txt.zip]
+  kftt/kftt-data-1.0.tar.gz:
+    urls: [https://www.phontron.com/kftt/download/kftt-data-1.0.tar.gz]
+  jesc/split.tar.gz:
+    urls: [https://nlp.stanford.edu/projects/jesc/data/split.tar.gz]
+  kytea/ja.mod.gz:
+    urls:
+      - http://www.phontron.com/kytea/download/model/jp-0.4.7-5.mod.gz
+      - https://web.archive.org/web/20250824162500id_/http://www.phontron.com/kytea/download/model/jp-0.4.7-5.mod.gz

@@ -1,4 +1,4 @@
-# The hyperparameters of Wada, Iwata and Matsumoto, with every approximation off. Meant for a GPU:
+# The hyperparameters of both papers, with every approximation off. Meant for a GPU:
 #     snakemake --cores 8 results/paper/table1.csv --configfile configs/paper.yaml
 
 results_dir: results/paper
@@ -38,3 +38,55 @@ methods:
     schedule: constant
     clip: 5.0
     precision: fp32
+
+table3:
+  systems: [out_domain, in_domain, fine_tuning, domain_mixing, linear, llm]
+figure3:
+  systems: [in_domain, fine_tuning, domain_mixing, linear, llm]
+  pairs: [10000, 100000, 1000000, 2000000]
+
+domains:
+  jesc:
+    archive: jesc/split.tar.gz
+    train: split/train
+    dev: split/dev
+    test: split/test
+    columns: {en: 1, ja: 2}
+  aspec:
+    train: [aspec/train/train-1.txt, aspec/train/train-2.txt, aspec/train/train-3.txt]
+    dev: aspec/dev/dev.txt
+    test: aspec/test/test.txt
+    columns: {ja: -2, en: -1}
+    limit: 2000000
+    note: >-
+      ASPEC is free for research but not public: apply at https://jipsti.jst.go.jp/aspec/ and put
+      the folders train, dev and test of ASPEC-JE into aspec/ in the data folder.
+
+translation:
+  source_domain: jesc
+  target_domain: aspec
+  pairs: 100000
+  raw_text: whole
+  max_tokens: 250
+  vocabulary: {word: 50000, subword: 16000}
+  cbow: {window: 5, negatives: 5, subsample: 1.0e-3, epochs: 5, learning_rate: 0.05, normalize: false}
+  transformer:
+    {size: 512, feed_forward: 2048, heads: 8, encoder_layers: 6, decoder_layers: 6, pre_norm: false}
+  training: &training
+    batch_size: 4096
+    min_updates: 325000
+    max_updates: 325000
+    learning_rates: [0.001]
+    table_rate_factor: 1
+    table_optimizer: adam
+    weight_decay: 0
+    schedule: inverse_sqrt
+    warm_up: 4000
+    dropout: 0.1
+    label_smoothing: 0.1
+    softmax_samples: null
+    checks: 325
+    keep: best
+    precision: fp32
+  fine_tuning: *training
+  decoding: {beam: 5, length_penalty: 1.2}

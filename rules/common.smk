@@ -14,6 +14,7 @@ RESULTS = str(plan.results)
 WORK = RESULTS + "/work"
 LOGS = RESULTS + "/logs"
 RUN = RESULTS + "/embeddings/{method}/{set}/seed{seed}"
+DATA = "synthetic" if plan.synthetic else "real"
 STEP = shlex.quote(sys.executable) + " -m lexbridge.steps"
 
 
@@ -26,4 +27,10 @@ wildcard_constraints:
     set=one_of(CONFIG["language_sets"]),
     pair=one_of(CONFIG["dictionaries"]),
     method=one_of(plan.methods),
+    domain=one_of(CONFIG["domains"]),
+    side=one_of(systems.languages),
+    system=one_of(CONFIG["systems"]),
+    level="word|subword",
+    part=r"[A-Za-z0-9][A-Za-z0-9_-]*",
+    pairs=r"\d+|all",
     seed=r"\d+",

@@ -30,12 +30,44 @@ $defs:
     lowercase: *flag
     max_tokens: *count
   group: &group {type: object, additionalProperties: false}
+  share: &share {type: number, minimum: 0, maximum: 0.95}
+  optional_text: &optional_text {type: [string, "null"]}
+  column: &column {type: [string, integer], not: {const: 0}}
+  level: &level {type: string, enum: [word, subword]}
+  part: &part
+    type: array
+    items: {<<: *path, type: [string, object], propertyNames: *code, additionalProperties: *path}
+  sizes: &sizes
+    <<: *group
+    properties: {word: *count, subword: *count}
+  training: &training
+    <<: *group
+    properties:
+      batch_size: *count
+      epochs: *positive
+      min_updates: {type: integer, minimum: 0}
+      max_updates: *optional_count
+      learning_rates: {type: array, items: *positive, minItems: 1, uniqueItems: true}
+      trial: {type: number, exclusiveMinimum: 0, maximum: 1}
+      table_rate_factor: {type: number, minimum: 0}
+      table_optimizer: {type: string, enum: [adam, rows]}
+      weight_decay: {type: number, minimum: 0}
+      schedule: {type: string, enum: [linear, inverse_sqrt]}
+      warm_up: *count
+      clip: *positive
+      dropout: *share
+      label_smoothing: *share
+      softmax_samples: *optional_count
+      checks: *count
+      keep: {type: string, enum: [last, best]}
+      precision: {type: string, enum: [auto, fp32, bf16]}
 
 <<: *group
 properties:
   results_dir: *path
   data_dir: *path
   synthetic_verses: {type: [integer, "null"], minimum: 100}
+  targets: {type: array, items: *path, minItems: 1, uniqueItems: true}
   data_seed: *seed
   seeds: {type: array, items: *seed, minItems: 1, uniqueItems: true}
   compute:
@@ -130,6 +162,99 @@ properties:
       type: object
       required: [base]
       properties: {base: *name}
+  table3:
+    <<: *group
+    properties:
+      systems: *names
+      levels: {type: array, items: *level, minItems: 1, uniqueItems: true}
+  table4:
+    <<: *group
+    properties: {level: *level, examples: *count}
+  figure3:
+    <<: *group
+    properties:
+      systems: *names
+      level: *level
+      pairs: {type: array, items: *count, minItems: 1, uniqueItems: true}
+  projections:
+    <<: *group
+    properties: {systems: *names, level: *level}
+  domains:
+    type: object
+    propertyNames: *name
+    additionalProperties:
+      <<: *group
+      required: [train]
+      properties:
+        archive: {<<: *path, type: [string, "null"]}
+        train: {<<: *part, minItems: 1}
+        dev: *part
+        test: *part
+        other_tests: {type: object, propertyNames: *name, additionalProperties: *part}
+        raw: {type: object, propertyNames: *code, additionalProperties: {type: array, items: *path}}
+        columns: {type: object, propertyNames: *code, additionalProperties: *column}
+        limit: *optional_count
+        sheet: *optional_text
+        encoding: *optional_text
+        note: {type: string}
+  translation:
+    <<: *group
+    properties:
+      languages: {type: array, items: *code, minItems: 2, maxItems: 2, uniqueItems: true}
+      source_domain: *name
+      target_domain: *name
+      model: {<<: *path, type: [string, "null"]}
+      pairs: *optional_count
+      raw_text: {type: string, enum: [whole, halves]}
+      held_out: *count
+      max_tokens: {type: integer, minimum: 1, maximum: 400}
+      text:
+        type: object
+        propertyNames: *code
+        additionalProperties:
+          <<: *group
+          properties:
+            tokenizer: {type: string, enum: [moses, kytea, udpipe, none]}
+            tokenizer_model: {<<: *path, type: [string, "null"]}
+            truecase: *flag
+            nfkc: *flag
+      vocabulary: *sizes
+      cbow:
+        <<: *group
+        properties:
+          window: *count
+          negatives: *count
+          subsample: *share
+          epochs: *count
+          learning_rate: *positive
+          normalize: *flag
+      transformer:
+        <<: *group
+        properties:
+          size: {type: integer, minimum: 2, multipleOf: 2}
+          feed_forward: *count
+          heads: *count
+          encoder_layers: *count
+          decoder_layers: *count
+          pre_norm: *flag
+      training: *training
+      fine_tuning: *training
+      decoding:
+        <<: *group
+        properties: {beam: *count, length_penalty: {type: number, minimum: 0}}
+  systems:
+    type: object
+    propertyNames: *name
+    additionalProperties:
+      <<: *group
+      properties:
+        trains_on: {type: string, enum: [source, target, both, source_then_target]}
+        projection: {type: string, enum: [none, linear, llm, focus, fvt, random]}
+        shared: {type: string, enum: [copy, rebuild]}
+        neighbours: *count
+        fit_scale: *flag
+        vocabulary: *sizes
+        training: *training
   downloads:
     type: object
     propertyNames: *path

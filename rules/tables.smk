@@ -47,3 +47,19 @@ rule table1:
         "{STEP} tables.table1 {log:q} --settings {params.settings:q}"
         " --columns {input.columns:q} --sidecars {input.sidecars:q}"
         " --out {output.table:q} --long {output.long:q} --sidecar {output.sidecar:q}"
+
+
+rule hyperparameters:
+    input:
+        ROOT / "configs" / "paper.yaml",
+    output:
+        RESULTS + "/hyperparameters.csv",
+    log:
+        LOGS + "/hyperparameters.log",
+    params:
+        settings=lambda w: stage(
+            "hyperparameters", used={key: CONFIG[key] for key in ("methods", "translation")}
+        ),
+    shell:
+        "{STEP} tables.hyperparameters {log:q} --settings {params.settings:q}"
+        " --paper {input:q} --out {output:q}"

@@ -2,9 +2,11 @@
 
 import json
 import os
-from collections.abc import Iterator
+import shutil
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TextIO
 
 
 @contextmanager
@@ -21,10 +23,38 @@ def replacing(path: Path) -> Iterator[Path]:
         scratch.unlink(missing_ok=True)
 
 
+@contextmanager
+def replacing_folder(path: Path) -> Iterator[Path]:
+    """Yield an empty folder beside `path`, which takes its place if the block succeeds."""
+    scratch, old = (path.with_name(f".{path.name}.{end}") for end in ("part", "old"))
+    shutil.rmtree(scratch, ignore_errors=True)
+    scratch.mkdir(parents=True)
+    try:
+        yield scratch
+        if path.exists():
+            shutil.rmtree(old, ignore_errors=True)
+            path.rename(old)
+        scratch.rename(path)
+        shutil.rmtree(old, ignore_errors=True)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[TextIO]:
+    """Replace `path` by what the block writes, in UTF-8 with LF line ends on every platform."""
+    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="\n") as file:
+        yield file
+
+
+def write_lines(path: Path, lines: Iterable[str]) -> None:
+    with writing(path) as file:
+        file.writelines(f"{line}\n" for line in lines)
+
+
 def write_text(path: Path, text: str) -> None:
-    """Replace `path` by `text`, in UTF-8 with LF line ends on every platform."""
-    with replacing(path) as scratch:
-        scratch.write_text(text, encoding="utf-8", newline="\n")
+    with writing(path) as file:
+        file.write(text)
 
 
 def write_json(path: Path, value: object) -> None:

@@ -34,6 +34,11 @@ def csls_blocks(
         yield 2 * block - _top_mean(block, k)[:, None] - hubness
 
 
+def nearest(scores: np.ndarray, k: int) -> np.ndarray:
+    """The columns of each row's `k` highest scores, in no order."""
+    return np.argpartition(scores, -k, axis=1)[:, -k:]
+
+
 def _top_mean(scores: np.ndarray, k: int) -> np.ndarray:
     k = min(k, scores.shape[1])
     return np.sort(np.partition(scores, -k, axis=1)[:, -k:], axis=1).mean(axis=1)

@@ -164,6 +164,5 @@ class EncoderDecoder(nn.Module):
 
     def _pad(self, states: Tensor, rows: Sentences) -> Tensor:
         """Lay `states[rows.ids]` out as [batch, length, hidden]. Padding repeats row 0."""
-        grid = np.zeros((len(rows), rows.lengths.max()), dtype=np.int64)
-        grid[rows.owners, rows.positions] = rows.ids
+        grid = rows.padded()
         return states.index_select(0, self.device.tensor(grid.ravel())).unflatten(0, grid.shape)

@@ -69,6 +69,9 @@ class MultilingualTask:
         tables = (table.detach().cpu().numpy() for table in self.model.tables.parameters())
         return {code: t[RESERVED:] for code, t in zip(self._corpus.languages, tables, strict=True)}
 
+    def batches(self, rng: np.random.Generator) -> list[np.ndarray]:
+        return length_batches(self.lengths, self._settings.batch_size, rng)
+
     def losses(self, rows: np.ndarray, done: float, rng: np.random.Generator) -> Iterator[Loss]:
         ramp = self._settings.dropout_ramp
         rate = self._settings.dropout * (min(1.0, done / ramp) if ramp else 1.0)

@@ -8,23 +8,26 @@ from pathlib import Path
 from typing import Any
 
 _PACKAGES = {"lexbridge", "snakemake", "torch", "numpy", "gensim", "ufal.udpipe", "sacremoses"}
+_PACKAGES |= {"kytea", "sentencepiece", "ctranslate2", "sacrebleu"}
 
 
 def describe(settings: Mapping[str, Any], inputs: Iterable[Path]) -> dict[str, Any]:
-    evaluation = settings["evaluation"]
-    signature = (
-        f"csls_k:{evaluation['csls_k']}|candidates:whole_vocabulary|gold:any"
-        f"|test_words:{evaluation['test_words']}|data_seed:{settings['data_seed']}"
-        "|interval:wilson_95"
-    )
     return {
         "data": "real" if settings["synthetic_verses"] is None else "synthetic",
         "inputs": {str(path): {"sha256": _sha256(path)} for path in inputs},
         "settings": settings,
-        "metrics": {"bli": signature},
         "versions": {"python": platform.python_version()}
         | {name: metadata.version(name) for name in sorted(_PACKAGES)},
     }
+
+
+def bli_signature(settings: Mapping[str, Any]) -> str:
+    evaluation = settings["evaluation"]
+    return (
+        f"csls_k:{evaluation['csls_k']}|candidates:whole_vocabulary|gold:any"
+        f"|test_words:{evaluation['test_words']}|data_seed:{settings['data_seed']}"
+        "|interval:wilson_95"
+    )
 
 
 def merge(sidecars: Iterable[Mapping[str, Any]]) -> dict[str, Any]:

@@ -16,6 +16,13 @@ _KEYS = ["pair", "method", "language_set", "data", "seed", "scored_on", "words"]
 _SCORES = ["p_at_1", "p_at_1_low", "p_at_1_high", "p_at_5", "p_at_10", "mrr"]
 LONG_COLUMNS = [*_KEYS, *_SCORES, "coverage", "cpu_seconds", "published_p_at_1"]
 TUNING_COLUMNS = [*_KEYS, *_SCORES, "dev_retrieval", "cpu_seconds"]
+BLEU_COLUMNS = [
+    *("system", "level", "pairs", "data", "seed", "scored_on", "sentences"),
+    *("bleu", "bleu_interval", "over_fine_tuning", "p_value", "chrf", "length_ratio"),
+    *("unknown_source", "unknown_reference", "new_term_recall"),
+    *("rate", "cpu_seconds", "trial_seconds", "peak_mb"),
+    *("published_bleu", "bleu_signature", "chrf_signature"),
+]
 
 
 def write_rows(path: Path, columns: Sequence[str], rows: Iterable[Row]) -> None:

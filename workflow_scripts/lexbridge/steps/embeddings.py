@@ -1,10 +1,5 @@
 """The steps that train a method and export its vectors."""
 
-import hashlib
-import json
-import logging
-import resource
-import sys
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,22 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from lexbridge.atomic import write_json
 from lexbridge.embeddings.model_file import load_vectors, save_model
+from lexbridge.steps.record import checkpoint_of, finish
 from lexbridge.text.corpus import Corpus
 from lexbridge.text.vectors import Vectors, write_vectors
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class _Job:
     corpus: Corpus
-    method: dict[str, Any]
-    seed: int
+    settings: dict[str, Any]
+    inputs: list[Path]
     compute: dict[str, Any]
     checkpoint: Path
-    fingerprint: str
 
 
 @dataclass(frozen=True)
@@ -45,23 +37,13 @@ def train(
     model: Path,
     record: Path,
 ) -> None:
-    job = _Job(
-        Corpus.load(corpus),
-        settings["method"],
-        settings["seed"],
-        compute | {"threads": threads},
-        # Not a declared output: Snakemake would delete it on a restart.
-        model.with_name("checkpoint"),
-        hashlib.sha256(json.dumps(settings).encode() + corpus.read_bytes()).hexdigest(),
-    )
+    compute |= {"threads": threads}
+    job = _Job(Corpus.load(corpus), settings, [corpus], compute, checkpoint_of(record))
     trained = _METHODS[settings["base"]](job)
     words = {code: vocabulary.words for code, vocabulary in job.corpus.vocabularies.items()}
     vectors = {code: Vectors(words[code], matrix) for code, matrix in trained.vectors.items()}
     save_model(model, vectors, trained.weights)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss  # bytes on macOS, else KiB
-    megabytes = round(peak / (2**20 if sys.platform == "darwin" else 2**10))
-    write_json(record, {"threads": threads, "peak_mb": megabytes} | trained.record)
-    job.checkpoint.unlink(missing_ok=True)
+    finish(record, threads, trained.record)
 
 
 def export(settings: dict[str, Any], model: Path, out: Path) -> None:
@@ -72,25 +54,15 @@ def export(settings: dict[str, Any], model: Path, out: Path) -> None:
 
 
 def _encoder_decoder(job: _Job) -> _Trained:
-    import torch
-
     from lexbridge.embeddings.multilingual_task import MultilingualTask, Settings
-    from lexbridge.training import loop
-    from lexbridge.training.checkpoint import Checkpoint
-    from lexbridge.training.device import set_up
+    from lexbridge.training.job import Job
 
-    settings = Settings(**job.method)
-    device = set_up(job.compute["device"], settings.precision, job.compute["threads"])
-    log.info("training on %s with %d thread(s)", device, job.compute["threads"])
-    task = MultilingualTask(job.corpus, settings, device, job.seed)
-    checkpoint = Checkpoint(job.checkpoint, job.fingerprint, job.compute["checkpoint_seconds"])
-    run = loop.train(task, settings, job.seed, checkpoint)
-    record = {
-        "cpu_seconds": round(run.cpu_seconds, 1),
-        "device": str(device),
-        "torch": torch.__version__,
-        "history": run.history,
-    }
+    settings = Settings(**job.settings["method"])
+    task, record = Job(job.settings, job.inputs, job.compute, job.checkpoint).run(
+        lambda device: MultilingualTask(job.corpus, settings, device, job.settings["seed"]),
+        settings,
+        settings.precision,
+    )
     weights = {name: tensor.cpu().numpy() for name, tensor in task.model.state_dict().items()}
     return _Trained(task.vectors(), record, weights)
 
@@ -99,7 +71,8 @@ def _sentence_id(job: _Job) -> _Trained:
     from lexbridge.embeddings.sentence_id import Settings, train_sentence_id
 
     start = time.process_time()
-    vectors, history = train_sentence_id(job.corpus, Settings(**job.method), job.seed)
+    settings = Settings(**job.settings["method"])
+    vectors, history = train_sentence_id(job.corpus, settings, job.settings["seed"])
     seconds = round(time.process_time() - start, 1)
     return _Trained(vectors, {"cpu_seconds": seconds, "device": "cpu", "history": history})
 

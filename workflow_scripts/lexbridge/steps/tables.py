@@ -6,8 +6,11 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
+import yaml
+
 from lexbridge.atomic import write_json
 from lexbridge.report import provenance
+from lexbridge.report.hyperparameters import compare
 from lexbridge.report.published import published_p_at_1
 from lexbridge.report.tables import LONG_COLUMNS, TUNING_COLUMNS, read_rows, wide_table, write_rows
 
@@ -25,6 +28,7 @@ def column(
     """One method in long form. `scores` and `training` run over sets and, within a set, seeds."""
     method, seeds = out.stem, settings["provenance"]["seeds"]
     record = provenance.describe(settings["provenance"], sources)
+    record["metrics"] = {"bli": provenance.bli_signature(settings["provenance"])}
     keys = list(product(settings["sets"], seeds))
     results = dict(zip(keys, map(_load, scores), strict=True))
     runs = dict(zip(keys, map(_load, training), strict=True))
@@ -59,6 +63,11 @@ def table1(
     write_json(sidecar, provenance.merge(map(_load, sidecars)))
     write_rows(out, ["pair", *settings["columns"]], wide_table(rows))
     log.info("P@1 in %%, written to %s:\n%s", out.absolute(), out.read_text("utf-8"))
+
+
+def hyperparameters(settings: dict[str, Any], paper: Path, out: Path) -> None:
+    rows = compare(settings["used"], yaml.safe_load(paper.read_bytes()))
+    write_rows(out, ["setting", "used", "paper", "differs"], rows)
 
 
 def _load(path: Path) -> Any:

@@ -18,9 +18,9 @@ class Bible:
     repeated: int
 
 
-def read_bible(path: Path) -> Bible:
+def read_bible(path: Path, member: str | None = None) -> Bible:
     """Read each `<seg type="verse">`. Of several texts with one id, the first is kept."""
-    segments = [(key, clean("".join(parts))) for key, parts in _VerseParser(path).parse()]
+    segments = [(key, clean("".join(parts))) for key, parts in _VerseParser(path).parse(member)]
     filled = [(key, text) for key, text in segments if text]
     verses: dict[str, str] = {}
     for key, text in filled:
@@ -45,9 +45,9 @@ class _VerseParser:
         self._parser.CharacterDataHandler = self._text
         self._parser.EntityDeclHandler = self._entity
 
-    def parse(self) -> list[tuple[str, list[str]]]:
+    def parse(self, member: str | None) -> list[tuple[str, list[str]]]:
         try:
-            with open_bytes(self._path) as stream:
+            with open_bytes(self._path, member) as stream:
                 self._parser.ParseFile(stream)
         except (expat.ExpatError, ValueError, LookupError) as error:
             self._refuse(f"not readable as XML ({error}). Check that it is whole and in UTF-8")

@@ -2,47 +2,84 @@
 
 import io
 import lzma
+import tarfile
 import unicodedata
+import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO
 
 from lexbridge.errors import LexbridgeError
 
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u00ad"))  # a stray byte-order mark, a soft hyphen
+_DAMAGE = (OSError, EOFError, lzma.LZMAError, zlib.error, tarfile.TarError, zipfile.BadZipFile)
+LONGEST_LINE = 1 << 24  # characters
 
 
 @contextmanager
-def open_bytes(path: Path) -> Iterator[BinaryIO]:
-    """Open a local file, decompressing it if its name ends in .gz, .bz2 or .xz."""
+def open_bytes(path: Path, member: str | None = None) -> Iterator[IO[bytes]]:
+    """Open a local file, decompressing it if its name ends in .gz, .bz2 or .xz.
+
+    A `member` of a zip or tar archive is read in place: nothing is ever unpacked to disk.
+    """
     import smart_open  # here, so that a machine that only trains doesn't need it
 
     try:
-        with smart_open.open(path.absolute(), "rb") as stream:  # absolute: never taken for a URL
-            yield stream
-    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+        if member is None:
+            with smart_open.open(path.absolute(), "rb") as stream:  # absolute: never a URL
+                yield stream
+        elif path.suffix.lower() == ".zip":
+            with zipfile.ZipFile(path) as zipped:
+                if member not in zipped.namelist():
+                    raise LexbridgeError(f"{path} holds no file called {member}.")
+                with zipped.open(member) as stream:
+                    yield stream
+        else:
+            with tarfile.open(path) as tar:
+                found = (each for each in tar if each.isfile() and Path(each.name) == Path(member))
+                if (entry := next(found, None)) is None:
+                    raise LexbridgeError(f"{path} holds no file called {member}.")
+                yield tar.extractfile(entry) or io.BytesIO()
+    except _DAMAGE as error:
         cause = getattr(error, "strerror", None) or error
         raise LexbridgeError(f"Can't read {path}: {cause}.") from error
 
 
-def read_lines(path: Path, encoding: str | None = None, hint: str = "") -> Iterator[str]:
-    """Yield the lines of a text file. LF, CRLF and CR end a line.
+def read_lines(
+    path: Path, encoding: str | None = None, hint: str = "", member: str | None = None
+) -> Iterator[str]:
+    """Yield the lines of a text file, as `stream_lines` does."""
+    with open_bytes(path, member) as stream:
+        yield from stream_lines(stream, str(path), encoding, hint)
+
+
+def stream_lines(
+    stream: IO[bytes], name: str, encoding: str | None = None, hint: str = ""
+) -> Iterator[str]:
+    """LF and CRLF end a line. A lone CR does only in a file that has no other line ends.
 
     `hint` is added to the message for a file that is not text in that encoding.
     """
-    remedy = f"Save it as UTF-8, or name its `encoding`. {hint}".strip()
-    with open_bytes(path) as stream:
-        try:
-            for line in io.TextIOWrapper(stream, encoding or "utf-8-sig"):
-                if "\0" in line:
-                    raise LexbridgeError(f"{path} holds NUL bytes, as UTF-16 does. {remedy}")
-                yield line.rstrip("\n")
-        except UnicodeError as error:
-            raise LexbridgeError(f"{path} is not {encoding or 'UTF-8'} text. {remedy}") from error
-        except LookupError as error:
-            raise LexbridgeError(f"Can't read {path}: unknown `encoding` {encoding!r}.") from error
+    remedy = f"Save it as UTF-8, or name its `encoding` (--encoding). {hint}".strip()
+    try:
+        text = io.TextIOWrapper(stream, encoding or "utf-8-sig", newline="\n")
+        for number, line in enumerate(iter(lambda: text.readline(LONGEST_LINE), ""), 1):
+            if "\0" in line:
+                raise LexbridgeError(f"{name} holds NUL bytes, as UTF-16 does. {remedy}")
+            if len(line) == LONGEST_LINE:
+                raise LexbridgeError(
+                    f"{name}, line {number}: a line may have at most {LONGEST_LINE:,} characters."
+                )
+            if number == 1 and not line.endswith("\n"):
+                yield from line.removesuffix("\r").split("\r")
+            else:
+                yield line.rstrip("\r\n")
+    except UnicodeError as error:
+        raise LexbridgeError(f"{name} is not {encoding or 'UTF-8'} text. {remedy}") from error
+    except LookupError as error:
+        raise LexbridgeError(f"Can't read {name}: unknown `encoding` {encoding!r}.") from error
 
 
 def compose(text: str) -> str:

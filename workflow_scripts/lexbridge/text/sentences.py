@@ -50,6 +50,12 @@ class Sentences:
         """The ids of each sentence."""
         return np.split(self.ids, self.starts[1:])
 
+    def padded(self) -> np.ndarray:
+        """The ids as [sentences, longest], with 0 after each sentence's end."""
+        grid = np.zeros((len(self), self.lengths.max()), dtype=np.int64)
+        grid[self.owners, self.positions] = self.ids
+        return grid
+
     def take(self, rows: np.ndarray) -> "Sentences":
         lengths = self.lengths[rows]
         shifts = np.repeat(self.starts[rows] - (np.cumsum(lengths) - lengths), lengths)

@@ -18,7 +18,11 @@ class Split:
 
 def seeded_order(keys: Iterable[str], seed: int) -> list[str]:
     """Shuffle by a hash of each key, so that adding or removing keys moves no other."""
-    return sorted(keys, key=lambda key: hashlib.sha256(f"{seed}\0{key}".encode()).digest())
+    return sorted(keys, key=lambda key: seeded_hash(key, seed))
+
+
+def seeded_hash(key: object, seed: int) -> bytes:
+    return hashlib.sha256(f"{seed}\0{key}".encode()).digest()
 
 
 def split_verses(

@@ -1,11 +1,14 @@
 """Tokenizers behind one interface. Each imports its library only when it is chosen."""
 
+import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
 from lexbridge.errors import LexbridgeError
+from lexbridge.text.codes import base_code
 
 Tokenizer = Callable[[str], list[str]]
+NEED_A_MODEL = ("udpipe", "kytea")
 
 
 def make_tokenizer(
@@ -28,7 +31,7 @@ def _none(_language: str, _model: Path | None) -> Tokenizer:
 def _moses(language: str, _model: Path | None) -> Tokenizer:
     from sacremoses import MosesTokenizer
 
-    moses = MosesTokenizer(lang=language.replace("_", "-").partition("-")[0].lower())
+    moses = MosesTokenizer(lang=base_code(language))
     return lambda sentence: moses.tokenize(_plain_apostrophes(sentence), escape=False)
 
 
@@ -55,6 +58,22 @@ def _udpipe(_language: str, path: Path | None) -> Tokenizer:
     return split
 
 
+def _kytea(_language: str, path: Path | None) -> Tokenizer:
+    import Mykytea
+
+    assert path is not None
+    with path.open("rb") as file:  # KyTea ends the process on a file that isn't a model
+        if file.read(5) != b"KyTea":
+            raise LexbridgeError(
+                f"{path} is not a KyTea model. Replace it, or delete it to have it downloaded."
+            )
+    with tempfile.TemporaryDirectory() as folder:  # it also splits its options at spaces
+        link = Path(folder) / "model"
+        link.symlink_to(path.absolute())
+        kytea = Mykytea.Mykytea(f"-model {link} -notags")
+    return lambda sentence: [word for part in sentence.split() for word in kytea.getWS(part)]
+
+
 def _plain_apostrophes(text: str) -> str:
     """Both libraries split French and Italian elisions only at an ASCII apostrophe."""
     return text.replace("\u2019", "'")
@@ -64,4 +83,5 @@ _BUILDERS: dict[str, Callable[[str, Path | None], Tokenizer]] = {
     "none": _none,
     "moses": _moses,
     "udpipe": _udpipe,
+    "kytea": _kytea,
 }

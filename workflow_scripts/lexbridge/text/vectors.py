@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from lexbridge.atomic import replacing
+from lexbridge.atomic import writing
 from lexbridge.errors import LexbridgeError
 from lexbridge.text.reading import compose, read_lines
 
@@ -33,7 +33,7 @@ def write_vectors(path: Path, vectors: Vectors) -> None:
     """Write word2vec text, with enough digits for each fp32 value to be read back exactly."""
     count, size = vectors.matrix.shape
     numbers = " %.9g" * size + "\n"
-    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="\n") as file:
+    with writing(path) as file:
         file.write(f"{count} {size}\n")
         for word, row in zip(vectors.words, vectors.matrix, strict=True):
             file.write(word + numbers % tuple(row.tolist()))

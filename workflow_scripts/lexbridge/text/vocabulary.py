@@ -39,5 +39,8 @@ class Vocabulary:
         """The number of ids, reserved ones included: the height of an embedding table."""
         return RESERVED + len(self.words)
 
+    def __contains__(self, word: object) -> bool:
+        return word in self._ids
+
     def encode(self, tokens: Iterable[str]) -> np.ndarray:
         return np.array([self._ids.get(token, UNK) for token in tokens], dtype=np.int64)

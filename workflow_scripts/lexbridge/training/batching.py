@@ -1,4 +1,4 @@
-"""Batches of verses of similar length."""
+"""Batches of sentences of similar length."""
 
 import numpy as np
 
@@ -17,4 +17,23 @@ def length_batches(lengths: np.ndarray, size: int, rng: np.random.Generator) -> 
         pool = order[start : start + size * _POOL_BATCHES]
         pool = pool[np.argsort(lengths[pool], kind="stable")]
         batches += [pool[i : i + size] for i in range(0, len(pool), size)]
+    return [batches[i] for i in rng.permutation(len(batches))]
+
+
+def token_batches(
+    source: np.ndarray, target: np.ndarray, tokens: int, rng: np.random.Generator
+) -> list[np.ndarray]:
+    """Split pairs of the given lengths into batches of at most `tokens` padded tokens a side.
+
+    Pairs of equal lengths change places with each call, so the number of batches doesn't change.
+    """
+    # Source lengths rise and fall in turn, so that they don't jump where the target's does.
+    order = np.lexsort((rng.random(len(source)), np.where(target % 2, -source, source), target))
+    cuts, rows, longest = [], 0, 0
+    for place, length in enumerate(np.maximum(source, target)[order].tolist()):
+        if rows and (rows + 1) * max(longest, length) > tokens:
+            cuts.append(place)
+            rows = longest = 0
+        rows, longest = rows + 1, max(longest, length)
+    batches = np.split(order, cuts)
     return [batches[i] for i in rng.permutation(len(batches))]

@@ -10,7 +10,6 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from lexbridge.training.batching import length_batches
 from lexbridge.training.checkpoint import Checkpoint
 from lexbridge.training.optimizer import Optimizer, OptimizerSettings
 from lexbridge.training.progress import Progress
@@ -21,8 +20,9 @@ log = logging.getLogger(__name__)
 @dataclass(frozen=True, kw_only=True)
 class LoopSettings(OptimizerSettings):
     batch_size: int
-    epochs: int
+    epochs: float
     keep: str
+    checks: int | None = None  # how often the dev scores are taken; None: after each epoch
 
 
 class Loss(NamedTuple):
@@ -40,6 +40,9 @@ class Task(Protocol):
     def lengths(self) -> np.ndarray:
         """The number of tokens in each training example."""
 
+    def batches(self, rng: np.random.Generator) -> list[np.ndarray]:
+        """The example numbers of an epoch's batches. There are as many every time."""
+
     def losses(self, rows: np.ndarray, done: float, rng: np.random.Generator) -> Iterator[Loss]:
         """One loss for each update on a batch. `done` is the share of the run that is over."""
 
@@ -53,7 +56,7 @@ class Run:
 
     batches: int = 0
     cpu_seconds: float = 0.0
-    history: list[dict[str, float]] = field(default_factory=list)  # dev scores, epoch by epoch
+    history: list[dict[str, float]] = field(default_factory=list)  # dev scores, check by check
 
 
 def train(task: Task, settings: LoopSettings, seed: int, checkpoint: Checkpoint | None) -> Run:
@@ -64,29 +67,30 @@ def train(task: Task, settings: LoopSettings, seed: int, checkpoint: Checkpoint 
     """
     optimizer = Optimizer(task.model, settings)
     run, best = _resume(task.model, optimizer, checkpoint)
-    per_epoch = -(-len(task.lengths) // settings.batch_size)
-    total = settings.epochs * per_epoch
-    progress = Progress(settings.epochs, per_epoch, run.batches)
+    per_epoch = len(task.batches(np.random.default_rng(0)))
+    total = max(1, round(settings.epochs * per_epoch))
+    between_checks = -(-total // settings.checks) if settings.checks else per_epoch
+    progress = Progress(total, per_epoch, run.batches)
     cpu_origin, saved_at = time.process_time() - run.cpu_seconds, time.monotonic()
 
-    for epoch in range(run.batches // per_epoch, settings.epochs):
-        order = np.random.default_rng([seed, 0, epoch])
-        batches = length_batches(task.lengths, settings.batch_size, order)
-        for rows in batches[run.batches % per_epoch :]:
+    while run.batches < total:
+        epoch, done = divmod(run.batches, per_epoch)
+        batches = task.batches(np.random.default_rng([seed, 0, epoch]))
+        for rows in batches[done : total - epoch * per_epoch]:
             rng = np.random.default_rng([seed, 1, run.batches])
             for loss in task.losses(rows, run.batches / total, rng):
                 (loss.total / settings.batch_size).backward()
                 optimizer.step(run.batches, total)
                 progress.add_loss(loss.total.item(), loss.predictions)
             run.batches += 1
-            if run.batches % per_epoch == 0:
+            if checking := run.batches % between_checks == 0 or run.batches == total:
                 with torch.no_grad():
                     run.history.append(task.evaluate())
                 losses = [scores["dev_loss"] for scores in run.history]
                 if settings.keep == "best" and losses[-1] == min(losses):
                     best = {name: w.clone() for name, w in task.model.state_dict().items()}
             dev = run.history[-1] if run.history else {}
-            progress.end_batch(int(task.lengths[rows].sum()), dev)
+            progress.end_batch(int(task.lengths[rows].sum()), dev, checking)
             run.cpu_seconds = time.process_time() - cpu_origin
             if checkpoint and time.monotonic() - saved_at >= checkpoint.seconds:
                 weights = {"model": task.model.state_dict(), "best": best}

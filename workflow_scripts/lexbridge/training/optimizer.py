@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import torch
@@ -21,6 +22,8 @@ class OptimizerSettings:
     table_weight_decay: float
     schedule: str
     clip: float
+    warm_up: int = 1  # updates, for the schedule inverse_sqrt
+    beta2: float = 0.999
 
 
 class Optimizer:
@@ -33,13 +36,12 @@ class Optimizer:
         network = [p for p in model.parameters() if not any(p is table for table in tables)]
         rate, decay = settings.table_learning_rate, settings.table_weight_decay
         self._rates = (settings.learning_rate, rate)
+        adam = partial(torch.optim.AdamW, betas=(0.9, settings.beta2), fused=True)
         self._parts: Sequence[torch.optim.Optimizer] = (
-            torch.optim.AdamW(
-                network, self._rates[0], weight_decay=settings.weight_decay, fused=True
-            ),
+            adam(network, self._rates[0], weight_decay=settings.weight_decay),
             RowRMSprop(tables, rate, decay)
             if settings.table_optimizer == "rows"
-            else torch.optim.AdamW(tables, rate, weight_decay=decay, fused=True),
+            else adam(tables, rate, weight_decay=decay),
         )
 
     def step(self, batch: int, batches: int) -> None:
@@ -48,6 +50,9 @@ class Optimizer:
         factor = 1.0
         if self._settings.schedule == "linear":
             factor = min((batch + 1) / (_WARM_UP * batches), 1 - batch / batches)
+        elif self._settings.schedule == "inverse_sqrt":
+            risen = (batch + 1) / self._settings.warm_up
+            factor = min(risen, risen**-0.5)
         for part, rate in zip(self._parts, self._rates, strict=True):
             part.param_groups[0]["lr"] = rate * factor
             part.step()

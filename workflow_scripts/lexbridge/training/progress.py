@@ -11,8 +11,8 @@ _SECONDS_BETWEEN_LINES = 20
 
 
 class Progress:
-    def __init__(self, epochs: int, batches_per_epoch: int, done: int) -> None:
-        self._epochs, self._per_epoch = epochs, batches_per_epoch
+    def __init__(self, batches: int, batches_per_epoch: int, done: int) -> None:
+        self._total, self._per_epoch = batches, batches_per_epoch
         self._first = self._done = done
         self._started = self._reported = time.monotonic()
         self._loss, self._predictions, self._tokens = 0.0, 0, 0
@@ -21,18 +21,16 @@ class Progress:
         self._loss += loss
         self._predictions += predictions
 
-    def end_batch(self, tokens: int, dev: Mapping[str, float]) -> None:
-        """Count a batch and, when a line is due, report it with the latest `dev` scores."""
+    def end_batch(self, tokens: int, dev: Mapping[str, float], fresh: bool) -> None:
+        """Count a batch and, if a line is due or the `dev` scores are `fresh`, report it."""
         self._done += 1
         self._tokens += tokens
         now = time.monotonic()
-        mid_epoch = self._done % self._per_epoch != 0
-        if mid_epoch and now - self._reported < _SECONDS_BETWEEN_LINES:
+        if not fresh and now - self._reported < _SECONDS_BETWEEN_LINES:
             return
-        total = self._epochs * self._per_epoch
-        left = (now - self._started) / (self._done - self._first) * (total - self._done)
+        left = (now - self._started) / (self._done - self._first) * (self._total - self._done)
         parts = [
-            f"epoch {self._done / self._per_epoch:.2f}/{self._epochs}",
+            f"epoch {self._done / self._per_epoch:.2f}/{self._total / self._per_epoch:.4g}",
             f"loss {self._loss / max(1, self._predictions):.3f}",
             *(f"{name.replace('_', ' ')} {value:.4g}" for name, value in dev.items()),
             f"{self._tokens / max(now - self._reported, 1e-6):,.0f} tokens/s",

@@ -43,6 +43,7 @@ def check_config(raw: Mapping[str, Any], schema_path: Path) -> Config:
         method = schema["properties"]["methods"]["properties"][variant["base"]]
         variant |= _conform(own, method | {"required": []}, ["variants", name])
     _check_references(config)
+    _check_translation(config)
     sets = list(map(_text, raw["language_sets"]))  # a set that was removed may keep its factor
     for group in ("methods", "variants"):
         for name, own in config[group].items():
@@ -71,6 +72,8 @@ def _coerce(value: Any, schema: Config) -> Any:
     `--config` values on as text. An entry set to null in a group of named things is removed.
     """
     types = _as_list(schema.get("type", []))
+    if "array" in types and value is not None:
+        return [_coerce(item, schema["items"]) for item in _as_list(value)]
     if isinstance(value, Mapping) and "object" in types:
         known, other = schema.get("properties", {}), schema.get("additionalProperties")
         entries = {
@@ -80,9 +83,7 @@ def _coerce(value: Any, schema: Config) -> Any:
         if isinstance(other, dict):
             return {key: item for key, item in entries.items() if item is not None}
         return entries
-    if "array" in types and value is not None and not isinstance(value, Mapping):
-        return [_coerce(item, schema["items"]) for item in _as_list(value)]
-    if "string" in types:
+    if "string" in types and not ("integer" in types and type(value) is int):
         return _text(value) if isinstance(value, int | float) else value
     if isinstance(value, str) and types and value.lower() in _WORDS:
         return _WORDS[value.lower()]
@@ -155,3 +156,32 @@ def _check_references(config: Config) -> None:
         language = config["language_defaults"] | own
         if language["tokenizer"] == "udpipe" and not language["tokenizer_model"]:
             raise ConfigError(["languages", code], "udpipe needs a `tokenizer_model`.")
+
+
+def _check_translation(config: Config) -> None:
+    own = config["translation"]
+    for key in ("source_domain", "target_domain"):
+        _require(own[key], config["domains"], ["translation", key], "domains")
+    for table in ("table3", "figure3", "projections"):
+        for name in config[table]["systems"]:
+            _require(name, config["systems"], [table, "systems"], "systems")
+    for name in [own["target_domain"], *([] if own["model"] else [own["source_domain"]])]:
+        domain = config["domains"][name]
+        others = domain.get("other_tests", {})
+        if taken := {"train", "dev", "test", "raw"} & set(others):
+            raise ConfigError(["domains", name, "other_tests"], f"`{min(taken)}` is taken.")
+        parts = [*(domain.get(key, []) for key in ("train", "dev", "test")), *others.values()]
+        for entry in [domain.get("columns"), *(entry for part in parts for entry in part)]:
+            if isinstance(entry, dict) and (missing := set(own["languages"]) - set(entry)):
+                raise ConfigError(["domains", name], f"nothing is given for `{min(missing)}`.")
+    for code, text in own["text"].items():
+        if text.get("tokenizer") in ("udpipe", "kytea") and not text.get("tokenizer_model"):
+            raise ConfigError(["translation", "text", code], "this needs a `tokenizer_model`.")
+    if own["transformer"]["size"] % own["transformer"]["heads"]:
+        raise ConfigError(["translation", "transformer"], "`heads` must divide `size`.")
+    for name, system in config["systems"].items():
+        fresh = system.get("trains_on", "source_then_target") != "source_then_target"
+        if fresh and system.get("projection", "none") != "none":
+            raise ConfigError(["systems", name], "only source_then_target has a `projection`.")
+    if config["systems"].get("out_domain", {}).get("trains_on") != "source":
+        raise ConfigError(["systems", "out_domain"], "the others start from it: it must stay.")

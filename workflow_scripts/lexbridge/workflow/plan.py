@@ -23,6 +23,18 @@ REVISIONS = {
     "score": 1,
     "column": 1,
     "table": 1,
+    "read_domain": 1,
+    "tokenizer": 1,
+    "tokenize_domain": 1,
+    "units": 1,
+    "start_model": 1,
+    "bitext": 1,
+    "fit": 1,
+    "package": 1,
+    "decode": 1,
+    "score_translation": 1,
+    "translation_table": 1,
+    "hyperparameters": 1,
 }
 
 
@@ -45,7 +57,7 @@ class Plan:
         self.data = self.results / "synthetic_data" if self.synthetic else data
         downloads = {} if self.synthetic else config["downloads"]
         self.resources = Resources(self.data, self.results / "downloads", downloads)
-        if not self.synthetic:
+        if not self.synthetic and any(name.startswith("table1") for name in config["targets"]):
             for name in self.input_names():
                 self.resources.require(name)
         self._check()

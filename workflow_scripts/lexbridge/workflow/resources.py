@@ -19,6 +19,7 @@ class Resources:
         self._folder = folder
         self._spare = spare
         self._downloads = downloads
+        self._notes: dict[str, str] = {}
         # Local path -> name in `downloads`, for each file that has to be fetched.
         self.missing = {
             self.path(name): name for name in downloads if not Path(self.path(name)).exists()
@@ -38,10 +39,18 @@ class Resources:
                 "Put the file there, or correct the path in your config."
             )
 
+    def expect(self, name: str, note: str) -> None:
+        """Like `require`, but a missing file stops only the jobs that need it."""
+        path = self.path(name)
+        if name not in self._downloads and not Path(path).exists():
+            self.missing[path] = name
+            self._notes[name] = note
+
     def source(self, path: str) -> dict[str, Any]:
         """How to fetch a missing file."""
         name = self.missing[path]
-        return {**self._downloads[name], "home": str(self._folder / name)}
+        how = self._downloads.get(name) or {"urls": [], "note": self._notes[name]}
+        return {**how, "home": str(self._folder / name)}
 
 
 def _writable(folder: Path) -> bool:

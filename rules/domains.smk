@@ -1,0 +1,67 @@
+# From a domain's files to its tokens, vocabularies and CBoW vectors.
+
+from lexbridge.workflow.systems import roles
+
+
+rule read_domain:
+    input:
+        lambda w: list(systems.paths(w.domain).values()),
+    output:
+        directory(WORK + "/domains/{domain}/text"),
+    log:
+        LOGS + "/read_domain.{domain}.log",
+    priority: 1  # so that a faulty file shows before any training
+    params:
+        settings=lambda w: stage("read_domain", **systems.reading(w.domain)),
+        paths=lambda w: json.dumps(systems.paths(w.domain), sort_keys=True),
+    shell:
+        "{STEP} domains.read {log:q} --settings {params.settings:q}"
+        " --paths {params.paths:q} --out {output:q}"
+
+
+rule tokenizer:
+    input:
+        lambda w: systems.tokenizer_model(w.side),
+    output:
+        directory(WORK + "/tokenizers/{side}"),
+    log:
+        LOGS + "/tokenizer.{side}.log",
+    params:
+        settings=lambda w: stage("tokenizer", words=systems.words(w.side)),
+    shell:
+        "{STEP} domains.tokenizer {log:q} --settings {params.settings:q}"
+        " --model {input:q} --out {output:q}"
+
+
+rule tokenize_domain:
+    input:
+        text=rules.read_domain.output[0],
+        tokenizer=lambda w: systems.tokenizer(w.side),
+    output:
+        directory(WORK + "/domains/{domain}/tokens/{side}"),
+    log:
+        LOGS + "/tokenize_domain.{domain}.{side}.log",
+    params:
+        settings=lambda w: stage("tokenize_domain", needs_words=not systems.given),
+    shell:
+        "{STEP} domains.tokenize {log:q} --settings {params.settings:q}"
+        " --text {input.text:q} --tokenizer {input.tokenizer:q} --out {output:q}"
+
+
+rule units:
+    input:
+        lambda w: [systems.tokens(role, w.side) for role in roles(w.text)],
+    output:
+        directory(WORK + "/units/{text}.{level}.{size}/{side}"),
+    log:
+        LOGS + "/units.{text}.{level}.{size}.{side}.log",
+    wildcard_constraints:
+        text="source|target|both",
+        size=r"\d+",
+    params:
+        settings=lambda w: stage(
+            "units", level=w.level, size=int(w.size), **systems.learning_units(w.text, w.side)
+        ),
+    shell:
+        "{STEP} domains.units {log:q} --settings {params.settings:q}"
+        " --tokens {input:q} --out {output:q}"

@@ -1,0 +1,131 @@
+# Sato et al.'s tables and figure.
+
+
+def scored_part(table):
+    return "dev" if table == "projections" else "test"
+
+
+def of_cells(pattern, keep=lambda cell: True):
+    return lambda w: [
+        pattern.format(part=scored_part(w.table), **cell._asdict())
+        for cell in filter(keep, systems.cells(w.table))
+    ]
+
+
+def example_cells():
+    level, seed = CONFIG["table4"]["level"], CONFIG["seeds"][0]
+    return [cell for cell in systems.cells("table3") if (cell.level, cell.seed) == (level, seed)]
+
+
+rule translation_long:
+    input:
+        scores=of_cells(rules.score_translation.output[0]),
+        outputs=of_cells(rules.decode.output[0]),
+        training=of_cells(
+            rules.fit.output.record, lambda cell: not (systems.given and cell.system == BASE)
+        ),
+        text=systems.text("target"),
+        tokenizer=systems.tokenizer(systems.languages[1]),
+        sources=systems.inputs(),
+    output:
+        table=RESULTS + "/{table}_long.csv",
+        sidecar=RESULTS + "/{table}.provenance.json",
+    log:
+        LOGS + "/{table}_long.log",
+    wildcard_constraints:
+        table="table3|figure3|projections",
+    params:
+        settings=lambda w: stage(
+            "translation_table",
+            cells=[cell._asdict() for cell in systems.cells(w.table)],
+            provenance=systems.provenance(w.table),
+        ),
+    shell:
+        "{STEP} translation_tables.long {log:q} --settings {params.settings:q}"
+        " --scores {input.scores:q} --outputs {input.outputs:q} --training {input.training:q}"
+        " --text {input.text:q} --tokenizer {input.tokenizer:q} --sources {input.sources:q}"
+        " --out {output.table:q} --sidecar {output.sidecar:q}"
+
+
+rule translation_table:
+    input:
+        rules.translation_long.output.table,
+    output:
+        RESULTS + "/{table}.csv",
+    log:
+        LOGS + "/{table}.log",
+    wildcard_constraints:
+        table="table3|projections",
+    params:
+        settings=lambda w: stage("translation_table", levels=systems.levels(w.table)),
+    shell:
+        "{STEP} translation_tables.wide {log:q} --settings {params.settings:q}"
+        " --long {input:q} --out {output:q}"
+
+
+rule figure3:
+    input:
+        RESULTS + "/figure3_long.csv",
+    output:
+        table=RESULTS + "/figure3.csv",
+        picture=RESULTS + "/figure3.png",
+    log:
+        LOGS + "/figure3.log",
+    params:
+        settings=lambda w: stage(
+            "translation_table",
+            title=f"{' to '.join(systems.domains.values())}, {CONFIG['figure3']['level']} level"
+            + (" (synthetic data)" if plan.synthetic else ""),
+        ),
+    shell:
+        "{STEP} translation_tables.figure3 {log:q} --settings {params.settings:q}"
+        " --long {input:q} --table {output.table:q} --picture {output.picture:q}"
+
+
+if not systems.given:  # both compare the target domain with the source domain's text
+
+    rule table4:
+        input:
+            text=systems.text("target"),
+            tokenizers=[systems.tokenizer(code) for code in systems.languages],
+            known=tokens_of("source"),
+            outputs=[
+                rules.decode.output[0].format(part="test", **cell._asdict())
+                for cell in example_cells()
+            ],
+        output:
+            RESULTS + "/table4.csv",
+        log:
+            LOGS + "/table4.log",
+        params:
+            settings=lambda w: stage(
+                "translation_table",
+                systems=[cell.system for cell in example_cells()],
+                examples=CONFIG["table4"]["examples"],
+                seed=CONFIG["data_seed"],
+                data=DATA,
+            ),
+        shell:
+            "{STEP} translation_tables.table4 {log:q} --settings {params.settings:q}"
+            " --text {input.text:q} --tokenizers {input.tokenizers:q} --known {input.known:q}"
+            " --outputs {input.outputs:q} --out {output:q}"
+
+    rule corpus_stats:
+        input:
+            texts=[systems.text("source"), systems.text("target")],
+            tokens=tokens_of("source", "target"),
+        output:
+            RESULTS + "/corpus_stats.csv",
+        log:
+            LOGS + "/corpus_stats.log",
+        params:
+            settings=lambda w: stage(
+                "translation_table",
+                domains=list(systems.domains.values()),
+                languages=systems.languages,
+                pairs=systems.own["pairs"],
+                data=DATA,
+            ),
+        shell:
+            "{STEP} translation_tables.corpus_stats {log:q} --settings {params.settings:q}"
+            " --texts {input.texts:q} --tokens {input.tokens:q} --out {output:q}"

@@ -1,0 +1,47 @@
+"""Continuous bag-of-words vectors (Mikolov et al. 2013), trained by gensim."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from gensim.models import Word2Vec
+
+from lexbridge.neighbours import unit
+
+
+@dataclass(frozen=True)
+class Settings:
+    """`translation.cbow` in config.yaml."""
+
+    window: int
+    negatives: int
+    subsample: float
+    epochs: int
+    learning_rate: float
+    normalize: bool
+
+
+def train_cbow(
+    text: Path,
+    counts: Mapping[str, int],
+    wanted: Sequence[str],
+    size: int,
+    settings: Settings,
+    seed: int,
+) -> np.ndarray:
+    """Train on a file of tokens, whose `counts` are given, and return the `wanted` ones' vectors."""
+    model = Word2Vec(
+        vector_size=size,
+        window=settings.window,
+        negative=settings.negatives,
+        sample=settings.subsample,
+        alpha=settings.learning_rate,
+        min_count=1,
+        workers=1,  # more would not repeat
+        seed=seed,
+    )
+    model.build_vocab_from_freq(dict(counts))
+    model.train(corpus_file=str(text), total_words=sum(counts.values()), epochs=settings.epochs)
+    vectors = model.wv[list(wanted)]
+    return unit(unit(vectors) - unit(vectors).mean(axis=0)) if settings.normalize else vectors

@@ -1,0 +1,51 @@
+"""BLEU and chrF by sacrebleu, and a paired bootstrap."""
+
+from collections.abc import Callable, Sequence
+
+from sacrebleu.metrics import BLEU, CHRF
+from sacrebleu.significance import PairedTest
+
+from lexbridge.text.codes import base_code
+
+UNKNOWN = "<unk>"
+_NEVER = "\ue000"  # a private-use character: one token under every tokenizer, and in no reference
+_TOKENIZERS = {"zh": "zh"} | dict.fromkeys(["ja", "ko", "th", "km", "lo", "my"], "char")
+
+
+class Scorer:
+    """Scores raw translations. With `segment`, spaces are deleted and BLEU is on its tokens."""
+
+    def __init__(
+        self,
+        references: Sequence[str],
+        language: str,
+        segment: Callable[[str], list[str]] | None = None,
+    ) -> None:
+        self._segment = segment
+        prepared = [self._prepare(references)]
+        tokenizer = "none" if segment else _TOKENIZERS.get(base_code(language), "13a")
+        self._bleu = BLEU(tokenize=tokenizer, force=True, references=prepared)
+        self._chrf = CHRF(references=prepared)
+
+    def scores(self, translations: Sequence[str]) -> dict[str, float | str]:
+        prepared = self._prepare(translations)
+        bleu, chrf = (metric.corpus_score(prepared, None) for metric in (self._bleu, self._chrf))
+        return {
+            "bleu": bleu.score,
+            "chrf": chrf.score,
+            "length_ratio": bleu.sys_len / max(1, bleu.ref_len),
+            "bleu_signature": str(self._bleu.get_signature()),
+            "chrf_signature": str(self._chrf.get_signature()),
+        }
+
+    def bootstrap(self, systems: Sequence[Sequence[str]]) -> list[tuple[float, float | None]]:
+        """For each system, the half-width of BLEU's 95% interval, and p against the first."""
+        named = [(str(n), self._prepare(lines)) for n, lines in enumerate(systems)]
+        _, results = PairedTest(named, {"BLEU": self._bleu}, None, "bs", 1000)()
+        return [(float(own.ci), own.p_value) for own in results["BLEU"]]  # type: ignore[union-attr, arg-type]
+
+    def _prepare(self, lines: Sequence[str]) -> list[str]:
+        def tokens(text: str) -> str:
+            return " ".join(self._segment("".join(text.split()))) if self._segment else text
+
+        return [f" {_NEVER} ".join(map(tokens, line.split(UNKNOWN))).strip() for line in lines]

@@ -1,0 +1,1 @@
+"""Maps from one space of word vectors into another."""

@@ -1,0 +1,20 @@
+"""The record that a training step leaves of itself."""
+
+import resource
+import sys
+from pathlib import Path
+from typing import Any
+
+from lexbridge.atomic import write_json
+
+
+def checkpoint_of(record: Path) -> Path:
+    """Not a declared output: Snakemake would delete it on a restart."""
+    return record.with_name("checkpoint")
+
+
+def finish(record: Path, threads: int, facts: dict[str, Any]) -> None:
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss  # bytes on macOS, else KiB
+    megabytes = round(peak / (2**20 if sys.platform == "darwin" else 2**10))
+    write_json(record, {"threads": threads, "peak_mb": megabytes} | facts)
+    checkpoint_of(record).unlink(missing_ok=True)

@@ -1,0 +1,103 @@
+"""The steps around training a translation model: its start, its ids, its folder, its output."""
+
+import logging
+import shutil
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors.numpy
+
+from lexbridge.atomic import replacing_folder, write_lines
+from lexbridge.errors import LexbridgeError
+from lexbridge.text.lines import own_lines, own_tokens
+from lexbridge.text.vectors import Vectors
+from lexbridge.translation.bitext import Bitext, save_bitexts
+from lexbridge.translation.domain import sample_rows
+from lexbridge.translation.folder import SIDES
+from lexbridge.translation.package import check_tables, copy_tokenizer, finish_folder
+from lexbridge.translation.swap import fresh_weights, swap_vocabularies
+from lexbridge.translation.translator import Translator
+from lexbridge.translation.units import CBOW, Units
+from lexbridge.translation.weights import Architecture, Weights, table_heights
+from lexbridge.translation.words import CASING
+
+log = logging.getLogger(__name__)
+
+
+def start(
+    settings: dict[str, Any], units: list[Path], base: list[Path], base_units: list[Path], out: Path
+) -> None:
+    """The weights that a system's training starts from. `base` is the source domain's model."""
+    new, seed = list(map(Units.load, units)), settings["seed"]
+    if not base:
+        architecture = Architecture(**settings["transformer"])
+        fresh_weights(architecture, new, list(map(_cbow, units)), seed).save(out)
+        return
+    model, old = Weights.load(base[0]), list(map(Units.load, base_units))
+    check_tables(table_heights(base[0]), old, base[0].parent)
+    if settings["projection"] != "none":
+        vectors = [Vectors(u.vocabulary.words, _cbow(p)) for u, p in zip(new, units, strict=True)]
+        options = {key: settings[key] for key in ("shared", "neighbours", "fit_scale", "seed")}
+        model = swap_vocabularies(model, old, vectors, settings["projection"], **options)
+        for side, before, after in zip(SIDES, old, vectors, strict=True):
+            shared = sum(word in before.vocabulary for word in after.words)
+            log.info("%s: %d of %d tokens are shared", side, shared, len(after.words))
+    model.save(out)
+
+
+def _cbow(folder: Path) -> np.ndarray:
+    return safetensors.numpy.load_file(folder / CBOW)["vectors"]
+
+
+def bitext(settings: dict[str, Any], units: list[Path], tokens: list[Path], out: Path) -> None:
+    """`tokens` has both languages of each domain in turn. The last domain gives the dev set."""
+    sides, limit = list(map(Units.load, units)), settings["max_tokens"]
+    skipped: Counter[str] = Counter()
+
+    def pairs(domain: int, part: str) -> Iterator[list[np.ndarray]]:
+        files = [folder / part for folder in tokens[2 * domain : 2 * domain + 2]]
+        count, chosen = settings["pairs"][domain], None
+        if count and part == "train":
+            total = sum(1 for _ in own_lines(files[0]))
+            chosen = sample_rows(total, count, settings["seed"])
+            if total < count:
+                log.warning("%d pairs were asked for, and there are only %d", count, total)
+        for row, pair in enumerate(zip(*(own_tokens([f]) for f in files), strict=True)):
+            if chosen is None or row in chosen:
+                split = [side.split(words) for side, words in zip(sides, pair, strict=True)]
+                if all(0 < len(own) <= limit for own in split):
+                    split[1][:0] = settings["tags"][domain : domain + 1]
+                    yield [s.vocabulary.encode(own) for s, own in zip(sides, split, strict=True)]
+                else:
+                    skipped[part] += 1
+
+    domains = range(len(tokens) // 2)
+    train = Bitext.build(pair for domain in domains for pair in pairs(domain, "train"))
+    dev = Bitext.build(pairs(domains[-1], "dev"))
+    log.info("%d training pairs; skipped %d of over %d tokens", len(train), skipped["train"], limit)
+    if not len(train) or not len(dev):
+        raise LexbridgeError(f"No pair has at most {limit} tokens. Raise `translation.max_tokens`.")
+    save_bitexts(out, train, dev)
+
+
+def package(
+    settings: dict[str, Any],
+    weights: Path,
+    units: list[Path],
+    tokenizers: list[Path],
+    tokens: list[Path],
+    out: Path,
+) -> None:
+    with replacing_folder(out) as folder:
+        for side, tokenizer, domain in zip(SIDES, tokenizers, tokens, strict=True):
+            copy_tokenizer(tokenizer, folder / side)
+            shutil.copyfile(domain / CASING, folder / side / CASING)
+        finish_folder(folder, Weights.load(weights), list(map(Units.load, units)), settings["notes"])
+
+
+def decode(settings: dict[str, Any], threads: int, model: Path, text: Path, out: Path) -> None:
+    translator = Translator(model, threads=threads, **settings["decoding"])
+    write_lines(out, translator.translate(own_lines(text / settings["file"])))

@@ -1,0 +1,69 @@
+"""The one way in for corpora, whatever their format."""
+
+import logging
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import zip_longest
+
+from lexbridge.errors import LexbridgeError
+from lexbridge.text.bible import read_bible
+from lexbridge.text.columns import is_bare_pairs, read_column
+from lexbridge.text.reading import clean, read_lines
+from lexbridge.text.source import Source
+from lexbridge.text.tmx import read_tmx
+
+log = logging.getLogger(__name__)
+
+_TABLES = (".csv", ".tsv", ".tab", ".xlsx")
+_UNREAD = (".xls", ".ods", ".numbers", ".doc", ".docx", ".odt", ".rtf", ".pdf")
+
+
+def read_side(source: Source, language: str) -> Iterator[tuple[str, str]]:
+    """Yield the id and the cleaned text, which may be empty, of each of a language's sentences.
+
+    The id is a verse's, or the number of the line, row or unit.
+    """
+    if source.kind in _UNREAD:
+        raise LexbridgeError(f"{source} can't be read. Save it as .xlsx, .csv or plain text.")
+    if source.kind == ".xml":
+        bible = read_bible(source.path, source.member)
+        log.info("skipped %d empty verses and %d with a repeated id", bible.empty, bible.repeated)
+        return iter(bible.verses.items())
+    if source.kind == ".tmx":
+        return read_tmx(source, language)
+    if source.kind in _TABLES or source.column is not None:
+        return read_column(source, language)
+    lines = read_lines(source.path, source.encoding, member=source.member)
+    return ((str(number), clean(line)) for number, line in enumerate(lines, 1))
+
+
+def read_parallel(sources: Mapping[str, Source]) -> Iterator[tuple[str, ...]]:
+    """Yield each sentence in all the languages, as a stream. A side that lacks it is empty."""
+    sides = [read_side(source, language) for language, source in sources.items()]
+    if all(source.kind == ".xml" for source in sources.values()):
+        verses = list(map(dict, sides))
+        for key in dict.fromkeys(key for own in verses for key in own):
+            yield tuple(own.get(key, "") for own in verses)
+        return
+    counts = [0] * len(sides)  # up to the last filled line: blank ones may trail
+    for number, row in enumerate(zip_longest(*sides), 1):
+        counts = [number if own else count for own, count in zip(row, counts, strict=True)]
+        if all(row):
+            yield tuple(text for _, text in row)
+        elif any(own and own[1] for own in row):
+            totals = (n + sum(1 for _ in rest) for n, rest in zip(counts, sides, strict=True))
+            found = " but ".join(f"{s} has {n:,}" for s, n in zip(sources.values(), totals, strict=True))
+            raise LexbridgeError(
+                f"The files differ in their number of lines: {found}. Line n of each must be the "
+                "same sentence."
+            )
+
+
+def sides_of(source: Source, languages: Sequence[str]) -> dict[str, Source]:
+    """The columns of one file with two known languages: by their codes, or else in order."""
+    if source.kind == ".tmx":
+        return dict.fromkeys(languages, source)
+    if source.kind != ".xlsx" and is_bare_pairs(source):
+        return {code: replace(source, column=n) for n, code in enumerate(languages, 1)}
+    named = source.kind in _TABLES
+    return {code: source if named else replace(source, column=code) for code in languages}

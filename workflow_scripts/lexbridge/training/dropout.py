@@ -1,0 +1,27 @@
+"""Dropout that costs no random draws."""
+
+import numpy as np
+from torch import Tensor
+
+from lexbridge.training.device import Device
+
+_SPARE = 1 << 18
+
+
+class Masks:
+    """Each mask is a window, at a random place, on one long fixed mask.
+
+    On a CPU, drawing fresh masks takes a quarter of a small Transformer's step.
+    """
+
+    def __init__(self, rate: float, device: Device) -> None:
+        self._rate, self._device = rate, device
+        self._pool = device.tensor(np.empty(0, dtype=np.float32))
+
+    def draw(self, like: Tensor, rng: np.random.Generator) -> Tensor:
+        count = like.numel()
+        if len(self._pool) < count + _SPARE:  # a longer pool starts with the shorter one
+            kept = np.random.default_rng(0).random(2 * count + _SPARE) >= self._rate
+            self._pool = self._device.tensor(kept / np.float32(1 - self._rate))
+        start = int(rng.integers(_SPARE))
+        return self._pool[start : start + count].view(like.shape)

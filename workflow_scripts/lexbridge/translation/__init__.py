@@ -1,0 +1,1 @@
+"""Translation models, and giving one the vocabulary of a new domain."""
