@@ -30,3 +30,16 @@ evaluation:
 methods:
   sentence_id: {size: 64, epochs: [10, 30]}
   encoder_decoder: {size: 64, hidden: 64, epochs: 6, subsample: 0.003}
+
+table3: {levels: [word]}
+figure3: {systems: [fine_tuning, llm], pairs: [50, 200]}
+
+translation:
+  pairs: 200
+  held_out: 100
+  text:
+    ja: {tokenizer: none}
+  vocabulary: {subword: 400}
+  transformer: {size: 32, feed_forward: 64, heads: 2, encoder_layers: 1, decoder_layers: 1}
+  training: {batch_size: 400, epochs: 6, learning_rates: [0.015]}
+  fine_tuning: {min_updates: 200}

@@ -3,7 +3,8 @@
 
 rule download:
     input:
-        plan.inputs(),
+        plan.inputs() if plan.wants("table1", "table2") else [],
+        systems.inputs() if plan.wants("table3", "table4", "figure3", "projections") else [],
 
 
 rule fetch:
@@ -12,6 +13,7 @@ rule fetch:
     wildcard_constraints:
         path=one_of(plan.resources.missing),
     localrule: True
+    priority: 2
     params:
         settings=lambda w: json.dumps(plan.resources.source(w.path), sort_keys=True),
         # Not a `log:`, which would have to repeat the whole path.

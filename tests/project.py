@@ -15,6 +15,7 @@ from lexbridge.workflow.launch import workflow_root
 TINY = """
 data_dir: the user's data
 results_dir: my results
+targets: [table1.csv]
 table1: {sets: [es_en, ja_en]}
 language_sets:
   es_en: {split_with: []}

@@ -1,16 +1,20 @@
 """The synthetic corpus, written as a data folder in the real corpora's formats."""
 
+import io
+import tarfile
+import zipfile
 from pathlib import Path
 from random import Random
 from xml.etree import ElementTree
 
-from lexbridge.atomic import write_text
+from lexbridge.atomic import replacing, write_text
 from lexbridge.demo.grammar import sentence
 from lexbridge.demo.lexicon import DOMAINS, dictionary
 
 _BIBLES = {"en": "bible/English.xml", "es": "bible/Spanish.xml", "ja": "bible/Japanese.xml"}
 _DICTIONARIES = {"es": "muse/es-en.txt", "ja": "muse/ja-en.txt"}
-FILES = [*_BIBLES.values(), *_DICTIONARIES.values()]
+_TATOEBA, _KFTT = "tatoeba/en-ja.txt.zip", "kftt/kftt-data-1.0.tar.gz"
+FILES = [*_BIBLES.values(), *_DICTIONARIES.values(), _TATOEBA, _KFTT]
 
 
 def write_corpus(folder: Path, verses: int) -> None:
@@ -29,3 +33,22 @@ def write_corpus(folder: Path, verses: int) -> None:
         write_text(folder / name, ElementTree.tostring(root, encoding="unicode") + "\n")
     for language, name in _DICTIONARIES.items():
         write_text(folder / name, "".join(f"{word} {en}\n" for word, en in dictionary(language)))
+    _write_domains(folder, verses, rng)
+
+
+def _write_domains(folder: Path, pairs: int, rng: Random) -> None:
+    """The village stands in for Tatoeba, and science for KFTT."""
+
+    def sides(domain: str, count: int) -> list[tuple[str, bytes]]:
+        rows = [sentence(domain, rng) for _ in range(count)]
+        return [(c, "".join(f"{row[c]}\n" for row in rows).encode()) for c in ("en", "ja")]
+
+    with replacing(folder / _TATOEBA) as scratch, zipfile.ZipFile(scratch, "w") as zipped:
+        for code, text in sides("village", pairs):
+            zipped.writestr(zipfile.ZipInfo(f"Tatoeba.en-ja.{code}"), text)
+    with replacing(folder / _KFTT) as scratch, tarfile.open(scratch, "w:gz") as tar:
+        for part, count in (("train", pairs), ("dev", pairs // 30), ("test", pairs // 30)):
+            for code, text in sides("science", count):
+                entry = tarfile.TarInfo(f"kftt-data-1.0/data/orig/kyoto-{part}.{code}")
+                entry.size = len(text)
+                tar.addfile(entry, io.BytesIO(text))

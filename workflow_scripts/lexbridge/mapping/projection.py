@@ -77,7 +77,9 @@ def _mix(mixtures: Mixtures, known: np.ndarray) -> np.ndarray:
     for chosen, weights in mixtures:
         starts = np.arange(0, chosen.size + 1, chosen.shape[1])
         values = weights.astype(np.float32).ravel()
-        blocks.append(csr_array((values, chosen.ravel(), starts), (len(chosen), len(known))) @ known)
+        blocks.append(
+            csr_array((values, chosen.ravel(), starts), (len(chosen), len(known))) @ known
+        )
     return np.concatenate(blocks)
 
 

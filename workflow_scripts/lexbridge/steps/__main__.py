@@ -33,7 +33,7 @@ def main(arguments: list[str]) -> int:
                 parser.add_argument(f"--{parameter}", required=True, **_OPTIONS[annotation])
         step(**vars(parser.parse_args(options)))
     except (LexbridgeError, OSError) as error:
-        log.error("error: %s", error)
+        log.error("error: %s", str(error).replace("\n", " "))
         return 1
     except KeyboardInterrupt:
         return 130

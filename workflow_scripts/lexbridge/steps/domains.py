@@ -1,7 +1,6 @@
 """The steps from a domain's files to its tokens, vocabularies and CBoW vectors."""
 
 import logging
-import shutil
 import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -47,12 +46,10 @@ def read(settings: dict[str, Any], paths: dict[str, Any], out: Path) -> None:
         for entry in files:
             if isinstance(entry, dict):
                 sides = {code: source(entry[code]) for code in languages}
-            elif settings["columns"]:
-                sides = dict.fromkeys(languages, source(entry))
+            elif columns := settings["columns"]:
+                sides = {code: replace(source(entry), column=columns[code]) for code in languages}
             else:
                 sides = sides_of(source(entry), languages)
-            for code, column in settings["columns"].items():
-                sides[code] = replace(sides[code], column=column)
             for pair in read_parallel(sides):
                 if not all(pair):
                     skipped["with an empty side"] += any(pair)
@@ -88,7 +85,9 @@ def read(settings: dict[str, Any], paths: dict[str, Any], out: Path) -> None:
         for code in languages:
             sides = (read_side(source(name), code) for name in settings["raw"].get(code, []))
             texts = (text for _, text in chain.from_iterable(sides) if text not in barred)
-            write_lines(folder / f"raw.{code}", (t for t in texts if 0 < len(t) <= _LONGEST_SENTENCE))
+            write_lines(
+                folder / f"raw.{code}", (t for t in texts if 0 < len(t) <= _LONGEST_SENTENCE)
+            )
         write_json(folder / "pairs.json", counts)
     log.info("pairs: %s", ", ".join(f"{count:,} {name}" for name, count in counts.items()))
     for reason, count in skipped.items():

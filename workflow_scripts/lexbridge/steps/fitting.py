@@ -34,7 +34,9 @@ def fit(
     log.info("%d pairs, at a rate of %g", len(train), rate)
     job = Job(settings, [start, bitext], compute | {"threads": threads}, checkpoint_of(record))
     task, facts = job.run(
-        lambda device: TranslationTask(Weights.load(start), train, dev, own, device, settings["seed"]),
+        lambda device: TranslationTask(
+            Weights.load(start), train, dev, own, device, settings["seed"]
+        ),
         own,
         own.precision,
     )

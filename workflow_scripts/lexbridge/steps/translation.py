@@ -95,7 +95,9 @@ def package(
         for side, tokenizer, domain in zip(SIDES, tokenizers, tokens, strict=True):
             copy_tokenizer(tokenizer, folder / side)
             shutil.copyfile(domain / CASING, folder / side / CASING)
-        finish_folder(folder, Weights.load(weights), list(map(Units.load, units)), settings["notes"])
+        finish_folder(
+            folder, Weights.load(weights), list(map(Units.load, units)), settings["notes"]
+        )
 
 
 def decode(settings: dict[str, Any], threads: int, model: Path, text: Path, out: Path) -> None:

@@ -46,7 +46,9 @@ def long(
         row = json.loads(path.read_bytes()) | cell | {"scored_on": outputs[0].stem}
         row |= {key: run.get(key) for key in ("rate", "cpu_seconds", "trial_seconds", "peak_mb")}
         if record["data"] == "real" and row["scored_on"] == "test":
-            row["published_bleu"] = published_bleu(cell["system"], cell["level"], out.stem, cell["pairs"])
+            row["published_bleu"] = published_bleu(
+                cell["system"], cell["level"], out.stem, cell["pairs"]
+            )
         rows.append(row | {"data": record["data"]})
 
     words = Words(tokenizer)
@@ -116,7 +118,9 @@ def table4(
     terms = [[new_terms(s, old) for s in own] for own, old in zip(tokens, familiar, strict=True)]
     fitting = [n for n in range(len(texts[0])) if terms[0][n] and terms[1][n]]
     fitting.sort(key=lambda n: (len(tokens[0][n]) > _SHORT, seeded_hash(n, settings["seed"])))
-    translations = dict(zip(settings["systems"], (list(own_lines(p)) for p in outputs), strict=True))
+    translations = dict(
+        zip(settings["systems"], (list(own_lines(p)) for p in outputs), strict=True)
+    )
     rows = []
     for n in fitting[: settings["examples"]]:
         shown = {"source": (texts[0][n], terms[0][n]), "reference": (texts[1][n], terms[1][n])}
@@ -131,7 +135,9 @@ def table4(
     write_rows(out, ["line", "system", "text", "new_terms", "data"], rows)
 
 
-def corpus_stats(settings: dict[str, Any], texts: list[Path], tokens: list[Path], out: Path) -> None:
+def corpus_stats(
+    settings: dict[str, Any], texts: list[Path], tokens: list[Path], out: Path
+) -> None:
     """`texts` has the source and the target domain; `tokens` both languages of each in turn."""
     source, target = (json.loads((text / "pairs.json").read_bytes()) for text in texts)
     rows: list[tuple[str, object, object]] = [("domain", *settings["domains"])]
@@ -145,4 +151,6 @@ def corpus_stats(settings: dict[str, Any], texts: list[Path], tokens: list[Path]
         shares = (round(100 * shared / len(own), 1) for own in (old, new))
         rows.append((f"shared types in % ({code})", next(shares), next(shares)))
     columns = ["quantity", "source_domain", "target_domain", "data"]
-    write_rows(out, columns, (dict(zip(columns, (*r, settings["data"]), strict=True)) for r in rows))
+    write_rows(
+        out, columns, (dict(zip(columns, (*r, settings["data"]), strict=True)) for r in rows)
+    )

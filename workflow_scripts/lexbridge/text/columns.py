@@ -70,7 +70,9 @@ def _filled(source: Source) -> Iterator[tuple[int, list[str]]]:
 
 def _holds_text(cells: Sequence[str]) -> bool:
     filled = list(filter(None, cells))
-    return 2 * sum(not any(map(str.isdigit, cell)) or len(cell) > 20 for cell in filled) > len(filled)
+    return 2 * sum(not any(map(str.isdigit, cell)) or len(cell) > 20 for cell in filled) > len(
+        filled
+    )
 
 
 def _header(source: Source, language: str, top: Sequence[tuple[int, list[str]]]) -> tuple[int, int]:

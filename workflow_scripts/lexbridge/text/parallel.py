@@ -52,7 +52,9 @@ def read_parallel(sources: Mapping[str, Source]) -> Iterator[tuple[str, ...]]:
             yield tuple(text for _, text in row)
         elif any(own and own[1] for own in row):
             totals = (n + sum(1 for _ in rest) for n, rest in zip(counts, sides, strict=True))
-            found = " but ".join(f"{s} has {n:,}" for s, n in zip(sources.values(), totals, strict=True))
+            found = " but ".join(
+                f"{s} has {n:,}" for s, n in zip(sources.values(), totals, strict=True)
+            )
             raise LexbridgeError(
                 f"The files differ in their number of lines: {found}. Line n of each must be the "
                 "same sentence."

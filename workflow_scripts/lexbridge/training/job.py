@@ -36,7 +36,9 @@ class Job:
         for path in self.inputs:
             with path.open("rb") as file:
                 hashlib.file_digest(file, lambda: digest)
-        checkpoint = Checkpoint(self.checkpoint, digest.hexdigest(), self.compute["checkpoint_seconds"])
+        checkpoint = Checkpoint(
+            self.checkpoint, digest.hexdigest(), self.compute["checkpoint_seconds"]
+        )
         run = loop.train(task, settings, self.settings["seed"], checkpoint)
         return task, {
             "cpu_seconds": round(run.cpu_seconds, 1),

@@ -28,7 +28,9 @@ class Bitext:
             for side, sentence in enumerate(pair):
                 ids[side].extend([*sentence.tolist(), EOS])
                 lengths[side].append(len(sentence) + 1)
-        return cls(*(Sentences(np.array(i), np.array(n)) for i, n in zip(ids, lengths, strict=True)))
+        return cls(
+            *(Sentences(np.array(i), np.array(n)) for i, n in zip(ids, lengths, strict=True))
+        )
 
     def __len__(self) -> int:
         return len(self.source)

@@ -91,7 +91,9 @@ def _load(name: str) -> tuple[Any, Any]:
         ) from error
     logging.disable_progress_bar()
     try:
-        if (kind := AutoConfig.from_pretrained(name, trust_remote_code=False).model_type) != "marian":
+        if (
+            kind := AutoConfig.from_pretrained(name, trust_remote_code=False).model_type
+        ) != "marian":
             raise LexbridgeError(f"{name} is a {kind} model. Only Marian models can be imported.")
         return MarianMTModel.from_pretrained(name), MarianTokenizer.from_pretrained(name)
     except (OSError, ValueError, TypeError) as error:

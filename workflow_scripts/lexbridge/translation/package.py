@@ -6,10 +6,10 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from lexbridge.atomic import write_json
 from lexbridge.errors import LexbridgeError
+from lexbridge.manifest import TRANSLATION, write_manifest
 from lexbridge.translation.engine import export_engine
-from lexbridge.translation.folder import ENGINE, FORMAT_VERSION, MANIFEST, SIDES, WEIGHTS
+from lexbridge.translation.folder import ENGINE, SIDES, WEIGHTS
 from lexbridge.translation.units import Units
 from lexbridge.translation.weights import Weights
 from lexbridge.translation.words import MODEL, SETTINGS, Words
@@ -31,13 +31,11 @@ def finish_folder(
     weights.save(folder / WEIGHTS)
     export_engine(weights, [own.vocabulary for own in units], folder / ENGINE)
     manifest = {
-        "format": FORMAT_VERSION,
-        "kind": "translation model",
         "languages": [Words(folder / side).language for side in SIDES],
         "level": "subword" if units[1].pieces else "word",
         "architecture": asdict(weights.architecture),
     }
-    write_json(folder / MANIFEST, manifest | notes)
+    write_manifest(folder, TRANSLATION, manifest | notes)
 
 
 def check_tables(heights: Sequence[int], units: Sequence[Units], where: Path) -> None:

@@ -35,7 +35,9 @@ def swap_vocabularies(
         rows = project(vectors, known, method, respell=respell, **options)
         arrays[name] = np.vstack([table[:RESERVED], rows])
     # A bias says how common a token is. A new token takes that of the shared ones near its rank.
-    shared = [(rank, known.rows[word]) for rank, word in enumerate(vectors.words) if word in known.rows]
+    shared = [
+        (rank, known.rows[word]) for rank, word in enumerate(vectors.words) if word in known.rows
+    ]
     ranks, rows = np.array(shared or [(0, 0)]).T
     guessed = np.interp(np.arange(len(vectors.words)), ranks, bias[RESERVED:][rows])
     return Weights(model.architecture, arrays | {OUTPUT_BIAS: np.append(bias[:RESERVED], guessed)})

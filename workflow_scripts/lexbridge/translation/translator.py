@@ -6,9 +6,10 @@ from itertools import islice
 from pathlib import Path
 
 from lexbridge.errors import LexbridgeError
+from lexbridge.manifest import TRANSLATION, read_manifest
 from lexbridge.text.reading import clean
 from lexbridge.translation.engine import RESERVED_NAMES, spelling
-from lexbridge.translation.folder import ENGINE, SIDES, WEIGHTS, read_manifest
+from lexbridge.translation.folder import ENGINE, SIDES, WEIGHTS
 from lexbridge.translation.package import check_tables
 from lexbridge.translation.units import Units
 from lexbridge.translation.weights import POSITIONS, table_heights
@@ -24,7 +25,7 @@ class Translator:
 
     def __init__(self, folder: Path, *, threads: int = 1, **decoding: float) -> None:
         """`decoding` overrides the folder's `beam`, `length_penalty` or `max_tokens`."""
-        manifest = read_manifest(folder)
+        manifest = read_manifest(folder, TRANSLATION)
         import ctranslate2
 
         self._decoding = manifest["decoding"] | decoding
@@ -37,10 +38,10 @@ class Translator:
         except (OSError, ValueError, RuntimeError) as error:
             raise LexbridgeError(f"{folder} is not a whole model folder: {error}") from error
 
-    def translate(self, lines: Iterable[str], at_once: int = _LINES_AT_ONCE) -> Iterator[str]:
+    def translate(self, lines: Iterable[str], *, eager: bool = False) -> Iterator[str]:
         """One line for each line. An empty one stays empty, and a long one is taken in parts."""
         numbered = enumerate(lines, 1)
-        while group := list(islice(numbered, at_once)):
+        while group := list(islice(numbered, 1 if eager else _LINES_AT_ONCE)):
             parts = [self._parts(number, line) for number, line in group]
             found = iter(self._search([part for own in parts for part in own]))
             for own in parts:
@@ -51,7 +52,9 @@ class Translator:
         units = list(map(spelling, self._units[0].split(self._words[0].split(clean(line)))))
         limit = self._decoding["max_tokens"]
         if len(units) > limit:
-            log.warning("line %d has %d tokens: translating %d at a time", number, len(units), limit)
+            log.warning(
+                "line %d has %d tokens: translating %d at a time", number, len(units), limit
+            )
         return [units[start : start + limit] for start in range(0, len(units), limit)]
 
     def _search(self, sources: list[list[str]]) -> list[list[str]]:

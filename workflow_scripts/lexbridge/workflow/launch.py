@@ -5,7 +5,7 @@ import re
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 LOCAL_CONFIG = Path("lexbridge.yaml")
 # Flags that give the cores, or that may send jobs to a cluster, where this host's would be a cap.
@@ -16,6 +16,12 @@ def workflow_root() -> Path:
     """The folder with the Snakefile: inside the package in a wheel, and the clone otherwise."""
     package = Path(__file__).resolve().parents[1]
     return package / "bundled" if (package / "bundled").is_dir() else package.parents[1]
+
+
+def default_config() -> dict[str, Any]:
+    import yaml
+
+    return yaml.safe_load((workflow_root() / "config.yaml").read_bytes())
 
 
 def snakemake_command(arguments: Sequence[str]) -> list[str]:

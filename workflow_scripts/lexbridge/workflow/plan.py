@@ -11,7 +11,7 @@ from lexbridge.workflow.resources import Resources
 # Snakemake doesn't see changes to this package's code. Raise a stage's number whenever a change
 # alters its results: it and all that follows it are then rerun.
 REVISIONS = {
-    "synthetic_data": 1,
+    "synthetic_data": 2,
     "read": 1,
     "tokenize": 1,
     "split": 1,
@@ -57,10 +57,14 @@ class Plan:
         self.data = self.results / "synthetic_data" if self.synthetic else data
         downloads = {} if self.synthetic else config["downloads"]
         self.resources = Resources(self.data, self.results / "downloads", downloads)
-        if not self.synthetic and any(name.startswith("table1") for name in config["targets"]):
+        if not self.synthetic and self.wants("table1", "table2"):
             for name in self.input_names():
                 self.resources.require(name)
         self._check()
+
+    def wants(self, *tables: str) -> bool:
+        """Whether any of these is among the default targets."""
+        return any(target.startswith(tables) for target in self.config["targets"])
 
     def language(self, code: str) -> Config:
         return self.config["language_defaults"] | self.config["languages"][code]

@@ -3,7 +3,8 @@
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from lexbridge.translation.folder import SIDES, WEIGHTS, read_manifest
+from lexbridge.manifest import TRANSLATION, read_manifest
+from lexbridge.translation.folder import SIDES, WEIGHTS
 from lexbridge.workflow.config import Config, ConfigError
 from lexbridge.workflow.plan import Plan
 
@@ -39,14 +40,17 @@ class Systems:
         self.size: int = self.own["transformer"]["size"]
         self._work = plan.results / "work"
         if self.given:
-            self.size = read_manifest(self.given)["architecture"]["size"]
+            manifest = read_manifest(self.given, TRANSLATION)
+            self.size = manifest["architecture"]["size"]
+            if (manifest["languages"], [manifest["level"]]) != (
+                self.languages,
+                self.levels("table3"),
+            ):
+                fit = f"`languages: {manifest['languages']}` and `levels: [{manifest['level']}]`"
+                raise ConfigError(["translation", "model"], f"this model needs {fit}.")
             del self.domains["source"]
-        for name in self.domains.values():
-            for file in self._files(name):
-                self._resources.expect(file, self._config["domains"][name].get("note", ""))
-        for code in self.languages:
-            for file in self._model_names(code):
-                self._resources.expect(file, "")
+        if not plan.synthetic:
+            self._expect_files()
         self._check()
 
     # Text
@@ -70,7 +74,9 @@ class Systems:
 
     def inputs(self) -> list[str]:
         models = [path for code in self.languages for path in self.tokenizer_model(code)]
-        return sorted({*models, *(p for d in self.domains.values() for p in self.paths(d).values())})
+        return sorted(
+            {*models, *(p for d in self.domains.values() for p in self.paths(d).values())}
+        )
 
     def tokenizer(self, code: str) -> str:
         return self._given_side(code) if self.given else f"{self._work}/tokenizers/{code}"
@@ -179,6 +185,14 @@ class Systems:
             "systems": {name: self.system(name) for name in config[table]["systems"]},
         }
 
+    def _expect_files(self) -> None:
+        for name in self.domains.values():
+            for file in self._files(name):
+                self._resources.expect(file, self._config["domains"][name].get("note", ""))
+        for code in self.languages:
+            for file in self._model_names(code):
+                self._resources.expect(file, "")
+
     def _given_side(self, code: str) -> str:
         assert self.given
         return str(self.given / SIDES[self.languages.index(code)])
@@ -190,7 +204,9 @@ class Systems:
         parts = [own["train"], own["dev"], own["test"], *own["other_tests"].values()]
         names = [name for code in self.languages for name in own["raw"].get(code, [])]
         for entry in (entry for part in parts for entry in part):
-            names += [entry[code] for code in self.languages] if isinstance(entry, dict) else [entry]
+            names += (
+                [entry[code] for code in self.languages] if isinstance(entry, dict) else [entry]
+            )
         return sorted(set(names))
 
     def _model_names(self, code: str) -> list[str]:

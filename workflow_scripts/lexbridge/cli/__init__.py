@@ -1,0 +1,44 @@
+"""The `lexbridge` command. Heavy imports wait until a command needs them."""
+
+import argparse
+import logging
+import os
+import sys
+from collections.abc import Sequence
+
+from lexbridge import __version__
+from lexbridge.cli import translation, workflow
+from lexbridge.errors import LexbridgeError
+from lexbridge.workflow.launch import run_workflow
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    logging.basicConfig(format="lexbridge: warning: %(message)s")
+    try:
+        if arguments[:1] == ["run"] and arguments[1:] not in (["-h"], ["--help"]):
+            run_workflow(arguments[1:])
+        options = _parser().parse_args(arguments)
+        options.action(options)
+    except BrokenPipeError:  # the reader, such as `head`, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (LexbridgeError, OSError) as error:
+        print(f"lexbridge: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="lexbridge",
+        description="Dictionaries, word alignments and vectors from a small parallel text, and "
+        "translation models adapted to a new domain.",
+    )
+    parser.add_argument("--version", action="version", version=f"lexbridge {__version__}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for group in (translation, workflow):
+        group.add_commands(commands)
+    return parser

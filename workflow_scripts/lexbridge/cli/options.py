@@ -1,0 +1,93 @@
+"""Arguments that several commands take."""
+
+import argparse
+import re
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+from lexbridge.errors import LexbridgeError
+
+_NAMED = re.compile(r"([A-Za-z][A-Za-z0-9_-]*)=(.+)", re.DOTALL)
+
+
+def add_command(
+    commands: Any, name: str, summary: str, example: str, action: Callable[..., None] | None = None
+) -> argparse.ArgumentParser:
+    parser = commands.add_parser(
+        name,
+        help=summary,
+        description=summary,
+        epilog=f"example:\n  lexbridge {name} {example}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.set_defaults(action=action)
+    return parser
+
+
+def add_encoding(parser: argparse.ArgumentParser, of: str = "the text files") -> None:
+    parser.add_argument("--encoding", metavar="NAME", help=f"of {of} (default: UTF-8)")
+
+
+def add_reading(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--column",
+        action="append",
+        default=[],
+        metavar="CODE=NAME",
+        help="a language's column in a table: its header or, if there is none, its number",
+    )
+    parser.add_argument("--sheet", metavar="NAME", help="of a workbook that has several")
+    add_encoding(parser)
+
+
+def reading(options: argparse.Namespace) -> dict[str, Any]:
+    columns = by_language(options.column, "--column")
+    return {
+        "columns": {c: int(n) if re.fullmatch(r"-?[1-9]\d?", n) else n for c, n in columns.items()},
+        "sheet": options.sheet,
+        "encoding": options.encoding,
+    }
+
+
+def add_running(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="the result folder")
+    parser.add_argument("--config", type=Path, metavar="FILE", help="settings that override ours")
+    parser.add_argument("--cores", type=positive, metavar="N", help="(default: all)")
+    parser.add_argument("--verbose", action="store_true", help="also show Snakemake's messages")
+
+
+def running(options: argparse.Namespace) -> dict[str, Any]:
+    return {key: getattr(options, key) for key in ("config", "cores", "verbose")}
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or not int(text):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)
+
+
+def named(argument: str, flag: str) -> tuple[str, str]:
+    """Split CODE=VALUE. A shell doesn't expand a ~ after the = sign, so that is done here."""
+    if not (match := _NAMED.fullmatch(argument)):
+        raise LexbridgeError(f"{flag} takes a language code, = and a value, not {argument!r}.")
+    value = str(Path(match[2]).expanduser()) if match[2].startswith("~/") else match[2]
+    return match[1].replace("-", "_"), value
+
+
+def by_language(arguments: Iterable[str], flag: str) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for code, value in (named(argument, flag) for argument in arguments):
+        if code in found:
+            raise LexbridgeError(f"{flag} names `{code}` twice.")
+        found[code] = value
+    return found
+
+
+def corpus(arguments: list[str], flag: str) -> str | dict[str, str]:
+    """One file with all the languages, or CODE=FILE for each."""
+    if len(arguments) == 1 and (Path(arguments[0]).exists() or not _NAMED.fullmatch(arguments[0])):
+        return arguments[0]
+    if len(arguments) == 1:
+        raise LexbridgeError(f"{flag} needs a file for each of two languages, not one.")
+    return by_language(arguments, flag)

@@ -1,0 +1,32 @@
+"""Translating with one of our models, or with a Marian one."""
+
+import os
+import tempfile
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from lexbridge.commands import Place
+from lexbridge.errors import LexbridgeError
+from lexbridge.manifest import MANIFEST
+from lexbridge.translation.marian import import_marian
+from lexbridge.translation.translator import Translator
+
+
+def open_translator(model: Place, beam: int | None = None, cores: int | None = None) -> Translator:
+    if beam is not None and beam < 1:
+        raise LexbridgeError("The beam must be at least 1.")
+    threads, decoding = cores or os.cpu_count() or 1, {"beam": beam} if beam else {}
+    if (Path(model) / MANIFEST).exists():
+        return Translator(Path(model), threads=threads, **decoding)
+    with tempfile.TemporaryDirectory() as scratch:  # a Marian model needs no file once it's loaded
+        import_marian(os.fspath(model), Path(scratch) / "model")
+        return Translator(Path(scratch) / "model", threads=threads, **decoding)
+
+
+def translate(
+    model: Place, lines: Iterable[str], *, beam: int | None = None, cores: int | None = None
+) -> Iterator[str]:
+    """Yield a translation for each of `lines`. `model` is ours, or a Marian folder or hub name."""
+    return open_translator(model, beam, cores).translate(
+        [lines] if isinstance(lines, str) else lines
+    )
