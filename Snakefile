@@ -22,14 +22,17 @@ except LexbridgeError as error:
 
 
 include: "rules/common.smk"
-include: "rules/download.smk"
 include: "rules/corpus.smk"
 include: "rules/embeddings.smk"
 include: "rules/evaluation.smk"
+include: "rules/lexicon.smk"
+include: "rules/publish.smk"
 include: "rules/tables.smk"
 include: "rules/domains.smk"
 include: "rules/translation.smk"
 include: "rules/translation_tables.smk"
+include: "rules/alignment.smk"
+include: "rules/download.smk"
 
 
 rule all:

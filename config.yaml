@@ -8,7 +8,9 @@ data_dir: data  # the environment variable LEXBRIDGE_DATA overrides this
 synthetic_verses: null  # a number replaces the data folder by a generated corpus of that size
 
 # What is built when no target is named, and what the rule `download` fetches the inputs of.
-targets: [table1.csv, table3.csv, table4.csv, figure3.png, corpus_stats.csv, hyperparameters.csv]
+targets:
+  [table1.csv, alignment.csv, curve.csv, table3.csv, table4.csv, figure3.png, corpus_stats.csv,
+   hyperparameters.csv]
 
 data_seed: 0  # fixes the splits and the test words
 seeds: [1]  # one training run for each; tables give the mean
@@ -21,7 +23,13 @@ compute:
 
 table1:
   sets: [ja_en, es_en, es_fr_it_en]  # from `language_sets`: each gives a row for each of its pairs
-  methods: [sentence_id, encoder_decoder]  # the columns; every variant follows them
+  # The columns; every variant follows them. eflomal is left out unless its extra is installed.
+  methods: [sentence_id, encoder_decoder, lexbridge, eflomal]
+
+curve:  # P@1 against the size of the corpus
+  sets: [es_en, ja_en]
+  verses: [500, 2000, 8000, 22456]
+  methods: [lexbridge, eflomal]
 
 # The languages of a set are trained together, into one space.
 #   pairs       the dictionaries to score on, as source-target
@@ -44,8 +52,8 @@ language_sets:
     pairs: [es-en, fr-en, it-en, es-fr, es-it, fr-it]
     split_with: [ja]
 
-# `corpus` is Bible XML. Paths are below the data folder, or absolute. A language may also set any
-# of `language_defaults`.
+# `corpus` is Bible XML, a sentence on each line, a table or TMX. Paths are below the data folder,
+# or absolute. A language may also set any of `language_defaults`.
 languages:
   en: {corpus: bible/English.xml, tokenizer: udpipe, tokenizer_model: udpipe/en.udpipe}
   es: {corpus: bible/Spanish.xml, tokenizer: udpipe, tokenizer_model: udpipe/es.udpipe}
@@ -54,8 +62,13 @@ languages:
   ja: {corpus: bible/Japanese.xml, tokenizer: udpipe, tokenizer_model: udpipe/ja.udpipe}
 
 language_defaults:
-  tokenizer: moses  # moses, udpipe, or none for text that is already tokenized
-  tokenizer_model: null  # udpipe's model file
+  member: null  # the file to read, if `corpus` is a zip or tar archive
+  column: null  # of a table: a header, or a position from 1; null: the language's code
+  sheet: null  # of a workbook that has several
+  encoding: null  # null is UTF-8; otherwise a name such as shift_jis or utf-16
+  tokenizer: moses  # words, learned, moses, udpipe, kytea, or none for tokenized text
+  tokenizer_model: null  # the model file of udpipe or kytea
+  letters: ""  # further characters that `words` and `learned` keep inside words, such as -=:
   lowercase: true  # dictionaries follow this too
   max_tokens: 250  # longer verses are skipped and counted
 
@@ -70,8 +83,9 @@ dictionaries:
   fr-it: muse/fr-it.txt
 
 split:
-  train: 22456  # verses; a smaller corpus trains on all but its dev verses
+  train: 22456  # verses, or null for all; a smaller corpus trains on all but its dev verses
   dev: 1000  # at most a fifth of the corpus
+  train_on_dev: false  # true loses no word to the dev set, and makes dev scores meaningless
 
 vocabulary:
   min_count: 2  # in the training verses
@@ -121,6 +135,34 @@ methods:
     schedule: linear  # constant, or linear: a short warm-up, then down to 0
     clip: 5.0  # the gradient's largest norm
     precision: auto  # of matrix products: fp32, bf16, or auto (bf16 if the hardware has it)
+
+  # A lexicon ranked on links, stems, endings, co-occurrence, spelling and vectors.
+  lexbridge:
+    size: 128  # of a word vector
+    epochs: 2  # of the encoder-decoder whose vectors it weighs; 0 is the quick setting, without
+    epoch_factors: {}
+
+  eflomal: {}  # at its defaults
+
+aligner:
+  unordered_rounds: 3  # of IBM Model 1
+  ordered_rounds: 5  # of the hidden Markov models
+
+# For alignment.csv. Aligners train on the gold sentences, without their links, and on more text.
+#   text, links  `a ||| b`, tokenized; and i-j for sure links, ipj for possible ones
+#   first_index  the number of a sentence's first word; 0 by default
+#   dev          the first so many sentences choose the symmetrisation; 100 by default
+#   languages    whose corpora to add, or with `domain`, whose side of it; at most `pairs` pairs
+gold_alignments:
+  hansards:
+    {text: alignments/enfr.src-tgt, links: alignments/enfr.gold, first_index: 1, languages: [en, fr]}
+  kftt:
+    text: alignments/jaen.src-tgt
+    links: alignments/jaen.gold
+    first_index: 1
+    languages: [ja, en]
+    domain: kftt
+    pairs: 20000
 
 # A variant is a method with some settings changed. It gets its own folder and its own column:
 #   variants:
@@ -298,3 +340,11 @@ downloads:
     urls:
       - http://www.phontron.com/kytea/download/model/jp-0.4.7-5.mod.gz
       - https://web.archive.org/web/20250824162500id_/http://www.phontron.com/kytea/download/model/jp-0.4.7-5.mod.gz
+  alignments/enfr.src-tgt:
+    urls: [https://raw.githubusercontent.com/neulab/awesome-align/5f150d45bbe51e167daf0a84abebaeb07c3323d1/examples/enfr.src-tgt]
+  alignments/enfr.gold:
+    urls: [https://raw.githubusercontent.com/neulab/awesome-align/5f150d45bbe51e167daf0a84abebaeb07c3323d1/examples/enfr.gold]
+  alignments/jaen.src-tgt:
+    urls: [https://raw.githubusercontent.com/neulab/awesome-align/5f150d45bbe51e167daf0a84abebaeb07c3323d1/examples/jaen.src-tgt]
+  alignments/jaen.gold:
+    urls: [https://raw.githubusercontent.com/neulab/awesome-align/5f150d45bbe51e167daf0a84abebaeb07c3323d1/examples/jaen.gold]

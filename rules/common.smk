@@ -24,7 +24,7 @@ def one_of(names):
 
 wildcard_constraints:
     language=one_of(CONFIG["languages"]),
-    set=one_of(CONFIG["language_sets"]),
+    set=one_of(plan.groups),
     pair=one_of(CONFIG["dictionaries"]),
     method=one_of(plan.methods),
     domain=one_of(CONFIG["domains"]),

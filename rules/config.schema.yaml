@@ -25,7 +25,12 @@ $defs:
     description: a path without braces or a leading dash
   names: &names {type: array, items: *name, minItems: 1, uniqueItems: true}
   language: &language
-    tokenizer: {type: string, enum: [moses, udpipe, none]}
+    member: {type: [string, "null"]}
+    column: {type: [string, integer, "null"], not: {const: 0}}
+    sheet: {type: [string, "null"]}
+    encoding: {type: [string, "null"]}
+    letters: {type: string}
+    tokenizer: {type: string, enum: [words, learned, moses, udpipe, kytea, none]}
     tokenizer_model: {<<: *path, type: [string, "null"]}
     lowercase: *flag
     max_tokens: *count
@@ -79,6 +84,12 @@ properties:
   table1:
     <<: *group
     properties: {sets: *names, methods: *names}
+  curve:
+    <<: *group
+    properties:
+      sets: *names
+      verses: {type: array, items: *count, minItems: 1, uniqueItems: true}
+      methods: *names
   language_sets:
     type: object
     propertyNames: *name
@@ -107,7 +118,7 @@ properties:
     additionalProperties: *path
   split:
     <<: *group
-    properties: {train: *count, dev: *count}
+    properties: {train: *optional_count, dev: *count, train_on_dev: *flag}
   vocabulary:
     <<: *group
     properties: {min_count: *count}
@@ -155,6 +166,31 @@ properties:
           schedule: {type: string, enum: [constant, linear]}
           clip: *positive
           precision: {type: string, enum: [auto, fp32, bf16]}
+      lexbridge:
+        <<: *group
+        properties:
+          size: {type: integer, minimum: 2, multipleOf: 2}
+          epochs: {type: integer, minimum: 0}
+          epoch_factors: {type: object, additionalProperties: *positive}
+      eflomal: {<<: *group, properties: {}}
+  aligner:
+    <<: *group
+    properties: {unordered_rounds: *count, ordered_rounds: *count}
+  gold_alignments:
+    type: object
+    propertyNames: *name
+    additionalProperties:
+      <<: *group
+      required: [text, links]
+      dependentRequired: {domain: [languages]}
+      properties:
+        text: *path
+        links: *path
+        first_index: {type: integer, minimum: 0, maximum: 1}
+        dev: *count
+        languages: {type: array, items: *code, minItems: 2, maxItems: 2, uniqueItems: true}
+        domain: *name
+        pairs: *optional_count
   variants:
     type: object
     propertyNames: *name

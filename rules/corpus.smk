@@ -1,4 +1,4 @@
-# From Bible XML to a prepared corpus for each language set.
+# From each language's file to a prepared corpus for each language set.
 
 
 rule read:
@@ -9,10 +9,10 @@ rule read:
     log:
         LOGS + "/read.{language}.log",
     params:
-        settings=lambda w: stage("read"),
+        settings=lambda w: stage("read", source=plan.source(w.language)),
     shell:
         "{STEP} corpus.read {log:q} --settings {params.settings:q}"
-        " --bible {input:q} --out {output:q}"
+        " --corpus {input:q} --out {output:q}"
 
 
 rule tokenize:
@@ -20,14 +20,16 @@ rule tokenize:
         verses=rules.read.output[0],
         model=lambda w: plan.tokenizer_model(w.language),
     output:
-        WORK + "/tokens/{language}.tsv",
+        tokens=WORK + "/tokens/{language}.tsv",
+        model=WORK + "/tokens/{language}.model",
     log:
         LOGS + "/tokenize.{language}.log",
     params:
         settings=lambda w: stage("tokenize", **plan.tokenizing(w.language)),
     shell:
         "{STEP} corpus.tokenize {log:q} --settings {params.settings:q}"
-        " --verses {input.verses:q} --model {input.model:q} --out {output:q}"
+        " --verses {input.verses:q} --model {input.model:q}"
+        " --out {output.tokens:q} --used {output.model:q}"
 
 
 rule split:
@@ -38,12 +40,7 @@ rule split:
     log:
         LOGS + "/split.{set}.log",
     params:
-        settings=lambda w: stage(
-            "split",
-            seed=CONFIG["data_seed"],
-            partial=CONFIG["language_sets"][w.set].get("partial", False),
-            **CONFIG["split"],
-        ),
+        settings=lambda w: stage("split", **plan.splitting(w.set)),
     shell:
         "{STEP} corpus.split {log:q} --settings {params.settings:q}"
         " --verses {input:q} --out {output:q}"
@@ -51,7 +48,7 @@ rule split:
 
 rule vocabulary:
     input:
-        tokens=lambda w: expand(rules.tokenize.output, language=plan.languages(w.set)),
+        tokens=lambda w: expand(rules.tokenize.output.tokens, language=plan.languages(w.set)),
         split=rules.split.output[0],
     output:
         WORK + "/sets/{set}/corpus.safetensors",
@@ -62,3 +59,13 @@ rule vocabulary:
     shell:
         "{STEP} corpus.vocabulary {log:q} --settings {params.settings:q}"
         " --tokens {input.tokens:q} --split {input.split:q} --out {output:q}"
+
+
+# Aligners also read the words that are too rare for the vocabulary.
+use rule vocabulary as all_words with:
+    output:
+        WORK + "/sets/{set}/all_words.safetensors",
+    log:
+        LOGS + "/all_words.{set}.log",
+    params:
+        settings=lambda w: stage("vocabulary", min_count=1),

@@ -8,29 +8,33 @@ def base(wildcards):
 
 
 def set_vectors(w):
-    return expand(rules.export.output, language=plan.languages(w.set), **w)
+    languages = [] if base(w) == "eflomal" else plan.languages(w.set)
+    return expand(rules.export.output, language=languages, **w)
 
 
 rule train:
     input:
-        rules.vocabulary.output[0],
+        corpus=rules.vocabulary.output[0],
+        aids=[],
     output:
         model=RUN + "/model.safetensors",
         record=RUN + "/training.json",
     log:
         LOGS + "/train.{method}.{set}.seed{seed}.log",
+    wildcard_constraints:
+        method=one_of(plan.based_on("sentence_id", "encoder_decoder")),
     threads: lambda w: 1 if base(w) == "sentence_id" else CONFIG["compute"]["threads"]
     params:
         settings=lambda w: stage(base(w), seed=int(w.seed), **plan.training(w.method, w.set)),
     shell:
         "{STEP} embeddings.train {log:q} --settings {params.settings:q}"
-        " --compute {COMPUTE:q} --threads {threads} --corpus {input:q}"
+        " --compute {COMPUTE:q} --threads {threads} --corpus {input.corpus:q} --aids {input.aids:q}"
         " --model {output.model:q} --record {output.record:q}"
 
 
 rule export:
     input:
-        rules.train.output.model,
+        RUN + "/model.safetensors",
     output:
         RUN + "/{language}.vec",
     log:
@@ -47,7 +51,7 @@ rule vectors:
         [
             expand(
                 rules.export.output,
-                method=plan.columns,
+                method=[name for name in plan.columns if name != "eflomal"],
                 set=name,
                 seed=CONFIG["seeds"],
                 language=plan.languages(name),

@@ -7,7 +7,13 @@ def set_dictionaries(w):
 
 def score_settings(w):
     pairs = [(pair, plan.dictionary_format(pair)) for pair in plan.pairs(w.set)]
-    return stage("score", pairs=pairs, csls_k=CONFIG["evaluation"]["csls_k"])
+    return stage(
+        "score",
+        pairs=pairs,
+        csls_k=CONFIG["evaluation"]["csls_k"],
+        has_vectors=base(w) != "eflomal",
+        also_vectors=base(w) == "lexbridge",
+    )
 
 
 rule test_words:
@@ -33,9 +39,14 @@ rule test_words:
 
 rule score:
     input:
-        vectors=set_vectors,
+        model=RUN + "/model.safetensors",
+        vectors=set_vectors,  # not read: a scored model should have its vector files
+        corpus=rules.vocabulary.output[0],
         dictionaries=set_dictionaries,
-        words=lambda w: expand(rules.test_words.output, set=w.set, pair=plan.pairs(w.set)),
+        # A part of a set is scored on the whole set's test words.
+        words=lambda w: expand(
+            rules.test_words.output, set=w.set.partition(".")[0], pair=plan.pairs(w.set)
+        ),
     output:
         WORK + "/scores/columns/{method}.{set}.seed{seed}.json",
     log:
@@ -44,13 +55,13 @@ rule score:
         settings=score_settings,
     shell:
         "{STEP} evaluation.score {log:q} --settings {params.settings:q}"
-        " --vectors {input.vectors:q} --dictionaries {input.dictionaries:q}"
+        " --model {input.model:q} --corpus {input.corpus:q} --dictionaries {input.dictionaries:q}"
         " --test_words {input.words:q} --out {output:q}"
 
 
 rule score_tuning:
     input:
-        vectors=set_vectors,
+        model=RUN + "/model.safetensors",
         dictionaries=set_dictionaries,
         words=lambda w: [
             rules.test_words.output[0].format(set=name, pair=pair)
@@ -65,5 +76,5 @@ rule score_tuning:
         settings=score_settings,
     shell:
         "{STEP} evaluation.score_tuning {log:q} --settings {params.settings:q}"
-        " --vectors {input.vectors:q} --dictionaries {input.dictionaries:q}"
-        " --test_words {input.words:q} --corpus {input.corpus:q} --out {output:q}"
+        " --model {input.model:q} --corpus {input.corpus:q} --dictionaries {input.dictionaries:q}"
+        " --test_words {input.words:q} --out {output:q}"

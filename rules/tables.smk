@@ -8,7 +8,7 @@ def every_run(pattern):
 rule column:
     input:
         scores=every_run(WORK + "/scores/{kind}/{method}.{set}.seed{seed}.json"),
-        training=every_run(rules.train.output.record),
+        training=every_run(RUN + "/training.json"),
         sources=plan.inputs(),
     output:
         table=RESULTS + "/{kind}/{method}.csv",

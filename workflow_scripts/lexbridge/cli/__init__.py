@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 
 from lexbridge import __version__
-from lexbridge.cli import translation, workflow
+from lexbridge.cli import lexicon, translation, workflow
 from lexbridge.errors import LexbridgeError
 from lexbridge.workflow.launch import run_workflow
 
@@ -39,6 +39,6 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"lexbridge {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for group in (translation, workflow):
+    for group in (lexicon, translation, workflow):
         group.add_commands(commands)
     return parser

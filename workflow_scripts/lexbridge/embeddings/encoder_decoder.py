@@ -6,14 +6,21 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
+from lexbridge.embeddings.aids import Aids
 from lexbridge.embeddings.lstm import run_lstm
 from lexbridge.text.sentences import Sentences, concatenate
+from lexbridge.text.vocabulary import RESERVED
 from lexbridge.training.device import Device
 from lexbridge.training.softmax import cross_entropy
 
 # (language, "encoder" or "decoder", word ids) -> a factor for each element of those words' rows
 Dropout = Callable[[int, str, np.ndarray], Tensor]
+# Keys and values [batch, length, hidden], and a bias [batch, 1, length] on padding
+Memory = tuple[Tensor, Tensor, Tensor]
+
+_PIECE_SCALE = 4  # so that pieces, at the network's rate, keep up with the tables
 
 
 @dataclass(frozen=True)
@@ -41,6 +48,9 @@ class EncoderDecoder(nn.Module):
 
     Each language has a table E and a decoder, whose states are h. The bidirectional encoder, whose
     states are u, and the matrix W are shared. Languages are numbered.
+
+    `aids` turn on two additions from the authors' 2021 model: a word's row of E gains the mean of
+    its pieces' vectors, and c gains the attended words' own vectors. They need size = hidden.
     """
 
     def __init__(
@@ -52,6 +62,7 @@ class EncoderDecoder(nn.Module):
         decoder_layers: int,
         device: Device,
         sparse: bool = False,
+        aids: Aids | None = None,
     ) -> None:
         super().__init__()
         self.device = device
@@ -61,7 +72,22 @@ class EncoderDecoder(nn.Module):
         self.projection = nn.Parameter(torch.empty(size, hidden))
         for parameter in self.parameters():
             nn.init.uniform_(parameter, -0.1, 0.1)
+        self._aids = aids
+        if aids:
+            stock = 1 + max(int(own.ids.max()) for own in aids.pieces)
+            self.pieces = nn.Parameter(torch.zeros(stock, size))
+            for table, start in zip(self.tables.parameters(), aids.starts, strict=True):
+                table.data[RESERVED:] = torch.from_numpy(start)
         self.to(device.where)
+
+    def rows(self, language: int, ids: np.ndarray) -> Tensor:
+        """Rows of E."""
+        rows = self.tables[language](self.device.tensor(ids))
+        if not self._aids:
+            return rows
+        own = self._aids.pieces[language].take(ids)
+        pieces, starts = self.device.tensor(own.ids), self.device.tensor(own.starts)
+        return rows + _PIECE_SCALE * functional.embedding_bag(pieces, self.pieces, starts)
 
     @torch.no_grad()
     def start_copying(self) -> None:
@@ -89,7 +115,7 @@ class EncoderDecoder(nn.Module):
         Decoder states don't depend on the source, nor encoder states on the target or direction,
         so each is computed once however many pairs use it.
         """
-        tables = {n: self.tables[n](self.device.tensor(side.rows)) for n, side in sides.items()}
+        tables = {n: self.rows(n, side.rows) for n, side in sides.items()}
 
         def dropped(language: int, role: str, count: int | None) -> Tensor:
             table, rows = tables[language][:count], sides[language].rows[:count]
@@ -109,8 +135,7 @@ class EncoderDecoder(nn.Module):
 
     def _encode(
         self, tables: Sequence[Tensor], sides: Sequence[Sentences]
-    ) -> list[tuple[Tensor, Tensor]]:
-        """Per side, states [batch, length, hidden] and a bias [batch, 1, length] on padding."""
+    ) -> list[Memory]:
         shifts = np.cumsum([0] + [len(table) for table in tables[:-1]])
         text = concatenate(
             [Sentences(s.ids + shift, s.lengths) for s, shift in zip(sides, shifts, strict=True)]
@@ -123,10 +148,11 @@ class EncoderDecoder(nn.Module):
         states = torch.cat([ahead, behind.index_select(0, self.device.tensor(opposite))], dim=1)
         memories = []
         ends = np.cumsum([len(side.ids) for side in sides])
-        for side, own_rows in zip(sides, np.split(rows, ends[:-1]), strict=True):
+        for side, words, own_rows in zip(sides, tables, np.split(rows, ends[:-1]), strict=True):
             padded = self._pad(states, Sentences(own_rows, side.lengths))
             padding = np.arange(padded.shape[1]) >= side.lengths[:, None, None]
-            memories.append((padded, self.device.tensor(padding * np.float32(-1e30))))
+            values = padded + self._pad(words, side) if self._aids else padded
+            memories.append((padded, values, self.device.tensor(padding * np.float32(-1e30))))
         return memories
 
     def _decode(
@@ -135,7 +161,7 @@ class EncoderDecoder(nn.Module):
         table: Tensor,
         side: Side,
         target: Target,
-        memories: Mapping[int, tuple[Tensor, Tensor]],
+        memories: Mapping[int, Memory],
     ) -> Tensor:
         device, batch = self.device, len(side.words)
         states, rows = run_lstm(self.decoders[language], table[: side.own], target.inputs, device)
@@ -146,9 +172,9 @@ class EncoderDecoder(nn.Module):
             tokens = by_verse[scored[by_verse]]
             asking = Sentences(rows[tokens], np.bincount(verses[tokens], minlength=batch))
             queries = self._pad(states, asking)  # [batch, length, hidden]
-            keys, padding = memories[source]
+            keys, values, padding = memories[source]
             attention = torch.baddbmm(padding, queries, keys.mT).softmax(dim=2)
-            sums = torch.baddbmm(queries, attention, keys).flatten(0, 1)  # c + h
+            sums = torch.baddbmm(queries, attention, values).flatten(0, 1)  # c + h
             real = asking.owners * queries.shape[1] + asking.positions
             mixed.append(sums.index_select(0, device.tensor(real)))
             gold.append(target.outputs[tokens])

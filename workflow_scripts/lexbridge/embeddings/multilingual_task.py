@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from lexbridge.embeddings.aids import Aids
 from lexbridge.embeddings.encoder_decoder import Dropout, EncoderDecoder, Side, Target
 from lexbridge.evaluation.retrieval import retrieval_accuracy
 from lexbridge.text.corpus import Corpus
@@ -44,7 +45,7 @@ class Settings(LoopSettings):
 class MultilingualTask:
     """Generate each verse in every language from every language, its own included (equation 12)."""
 
-    def __init__(self, corpus: Corpus, settings: Settings, device: Device, seed: int) -> None:
+    def __init__(self, corpus: Corpus, settings: Settings, device: Device, seed: int, aids: Aids | None = None) -> None:
         self._corpus, self._settings, self._device = corpus, settings, device
         self._sizes = [len(vocabulary) for vocabulary in corpus.vocabularies.values()]
         torch.manual_seed(seed)
@@ -55,6 +56,7 @@ class MultilingualTask:
             decoder_layers=settings.decoder_layers,
             device=device,
             sparse=settings.table_optimizer == "rows",
+            aids=aids,
         )
         if settings.start == "copying":
             self.model.start_copying()
@@ -66,8 +68,9 @@ class MultilingualTask:
 
     def vectors(self) -> dict[str, np.ndarray]:
         """Each language's table, without the reserved rows."""
-        tables = (table.detach().cpu().numpy() for table in self.model.tables.parameters())
-        return {code: t[RESERVED:] for code, t in zip(self._corpus.languages, tables, strict=True)}
+        rows = (self.model.rows(n, np.arange(RESERVED, size)) for n, size in enumerate(self._sizes))
+        arrays = (own.detach().cpu().numpy() for own in rows)
+        return dict(zip(self._corpus.languages, arrays, strict=True))
 
     def batches(self, rng: np.random.Generator) -> list[np.ndarray]:
         return length_batches(self.lengths, self._settings.batch_size, rng)

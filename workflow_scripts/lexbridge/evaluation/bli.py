@@ -1,9 +1,10 @@
 """Bilingual lexicon induction: how high CSLS ranks a dictionary's translations."""
 
 import math
-from collections.abc import Collection, Container
+from collections.abc import Collection, Container, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,6 +24,8 @@ class Scores:
     mrr: float
     p_at_1_low: float
     p_at_1_high: float
+    p_at_1_top_25: float  # among the quarter of the words whose first candidate scores highest
+    p_at_1_top_50: float
     words: int
 
 
@@ -45,27 +48,44 @@ def usable_entries(
     return entries
 
 
-def gold_ranks(source: Vectors, target: Vectors, entries: Dictionary, k: int) -> dict[str, int]:
-    """For each covered entry, the rank of its best-placed translation among all target words.
+class Ranked(NamedTuple):
+    """How a method did on one word."""
+
+    rank: float  # of its best-placed translation; infinite if none was proposed
+    confidence: float  # the score of the first candidate
+
+
+def gold_ranks(source: Vectors, target: Vectors, entries: Dictionary, k: int) -> dict[str, Ranked]:
+    """Rank all target words by CSLS, for each covered entry."""
+    queries = np.array([source.rows[word] for word in entries], dtype=np.int64)
+    rows = (row for block in csls_blocks(source.matrix, target.matrix, queries, k) for row in block)
+    return ranks_in(rows, entries, target.rows)
+
+
+def ranks_in(
+    rows: Iterable[np.ndarray], entries: Dictionary, columns: Mapping[str, int]
+) -> dict[str, Ranked]:
+    """`rows` score every target word for each entry; -inf is for a word that isn't proposed.
 
     Of equal scores, the earlier target word ranks first.
     """
-    queries = np.array([source.rows[word] for word in entries], dtype=np.int64)
-    rows = (row for block in csls_blocks(source.matrix, target.matrix, queries, k) for row in block)
     ranks = {}
     for (word, translations), scores in zip(entries.items(), rows, strict=True):
-        gold = sorted(target.rows[translation] for translation in translations)
+        gold = sorted(columns[translation] for translation in translations)
         best = gold[scores[gold].argmax()]
         ahead = (scores[:best] >= scores[best]).sum() + (scores[best:] > scores[best]).sum()
-        ranks[word] = 1 + int(ahead)
+        rank = 1 + int(ahead) if scores[best] > -math.inf else math.inf
+        ranks[word] = Ranked(rank, float(scores.max()))
     return ranks
 
 
-def summarise(ranks: Collection[int]) -> Scores:
-    found, n = np.array(list(ranks)), len(ranks)
+def summarise(ranks: Collection[Ranked]) -> Scores:
+    surest_first = sorted(ranks, key=lambda own: -own.confidence)
+    found, n = np.array([own.rank for own in surest_first]), len(ranks)
+    surest = [100 * float((found[: -(-n // part)] == 1).mean()) for part in (4, 2)]
     p_at = [100 * float((found <= k).mean()) for k in (1, 5, 10)]
     p, z = p_at[0] / 100, 1.959964
     centre, scale = p + z * z / (2 * n), 100 / (1 + z * z / n)
     spread = z * math.sqrt(p * (1 - p) / n + z * z / (4 * n * n))
     low, high = max(0.0, (centre - spread) * scale), min(100.0, (centre + spread) * scale)
-    return Scores(p_at[0], p_at[1], p_at[2], float((1 / found).mean()), low, high, n)
+    return Scores(p_at[0], p_at[1], p_at[2], float((1 / found).mean()), low, high, *surest, n)

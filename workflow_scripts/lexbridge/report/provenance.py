@@ -8,7 +8,15 @@ from pathlib import Path
 from typing import Any
 
 _PACKAGES = {"lexbridge", "snakemake", "torch", "numpy", "gensim", "ufal.udpipe", "sacremoses"}
-_PACKAGES |= {"kytea", "sentencepiece", "ctranslate2", "sacrebleu"}
+_PACKAGES |= {
+    "kytea",
+    "sentencepiece",
+    "ctranslate2",
+    "sacrebleu",
+    "scipy",
+    "rapidfuzz",
+    "anyascii",
+}
 
 
 def describe(settings: Mapping[str, Any], inputs: Iterable[Path]) -> dict[str, Any]:

@@ -14,6 +14,7 @@ Row = Mapping[str, Any]
 
 _KEYS = ["pair", "method", "language_set", "data", "seed", "scored_on", "words"]
 _SCORES = ["p_at_1", "p_at_1_low", "p_at_1_high", "p_at_5", "p_at_10", "mrr"]
+_SCORES += ["p_at_1_top_25", "p_at_1_top_50"]
 LONG_COLUMNS = [*_KEYS, *_SCORES, "coverage", "cpu_seconds", "published_p_at_1"]
 TUNING_COLUMNS = [*_KEYS, *_SCORES, "dev_retrieval", "cpu_seconds"]
 BLEU_COLUMNS = [

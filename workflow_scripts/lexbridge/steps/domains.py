@@ -15,12 +15,13 @@ from lexbridge.atomic import replacing_folder, write_json, write_lines, write_te
 from lexbridge.errors import LexbridgeError
 from lexbridge.text.lines import own_lines, own_tokens
 from lexbridge.text.parallel import read_parallel, read_side, sides_of
+from lexbridge.text.pieces import learn_pieces
 from lexbridge.text.scripts import is_unsegmented
 from lexbridge.text.source import Source
 from lexbridge.text.truecase import learn_casing, truecase
 from lexbridge.text.vocabulary import Vocabulary
 from lexbridge.translation.domain import COUNTS, Pair, hold_out
-from lexbridge.translation.units import CBOW, Units, learn_pieces
+from lexbridge.translation.units import CBOW, Units
 from lexbridge.translation.words import CASING, Words, save_tokenizer
 
 log = logging.getLogger(__name__)

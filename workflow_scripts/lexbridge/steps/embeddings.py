@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from lexbridge.embeddings.model_file import load_vectors, save_model
+from lexbridge.embeddings.aids import Aids
+from lexbridge.embeddings.model_file import load_vectors, named, save_model
 from lexbridge.steps.record import checkpoint_of, finish
 from lexbridge.text.corpus import Corpus
-from lexbridge.text.vectors import Vectors, write_vectors
+from lexbridge.text.vectors import write_vectors
 
 
 @dataclass(frozen=True)
@@ -34,16 +35,20 @@ def train(
     compute: dict[str, Any],
     threads: int,
     corpus: Path,
+    aids: list[Path],
     model: Path,
     record: Path,
 ) -> None:
     compute |= {"threads": threads}
-    job = _Job(Corpus.load(corpus), settings, [corpus], compute, checkpoint_of(record))
+    job = _Job(Corpus.load(corpus), settings, [corpus, *aids], compute, checkpoint_of(record))
     trained = _METHODS[settings["base"]](job)
     words = {code: vocabulary.words for code, vocabulary in job.corpus.vocabularies.items()}
-    vectors = {code: Vectors(words[code], matrix) for code, matrix in trained.vectors.items()}
-    save_model(model, vectors, trained.weights)
+    save_model(model, words, named("vectors", trained.vectors) | named("weights", trained.weights))
     finish(record, threads, trained.record)
+
+
+def prepare_aids(settings: dict[str, Any], corpus: Path, out: Path) -> None:
+    Aids.prepare(Corpus.load(corpus), settings["size"], settings["seed"]).save(out)
 
 
 def export(settings: dict[str, Any], model: Path, out: Path) -> None:
@@ -58,12 +63,14 @@ def _encoder_decoder(job: _Job) -> _Trained:
     from lexbridge.training.job import Job
 
     settings = Settings(**job.settings["method"])
+    aids = map(Aids.load, job.inputs[1:])
     task, record = Job(job.settings, job.inputs, job.compute, job.checkpoint).run(
-        lambda device: MultilingualTask(job.corpus, settings, device, job.settings["seed"]),
+        lambda device: MultilingualTask(job.corpus, settings, device, job.settings["seed"], *aids),
         settings,
         settings.precision,
     )
-    weights = {name: tensor.cpu().numpy() for name, tensor in task.model.state_dict().items()}
+    state = task.model.state_dict()
+    weights = {name: own.cpu().numpy() for name, own in state.items() if "tables" not in name}
     return _Trained(task.vectors(), record, weights)
 
 

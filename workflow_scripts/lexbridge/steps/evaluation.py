@@ -7,14 +7,19 @@ from pathlib import Path
 from typing import Any
 
 from lexbridge.atomic import write_json, write_text
+from lexbridge.embeddings.model_file import load_vectors
 from lexbridge.evaluation.bli import gold_ranks, summarise, usable_entries
 from lexbridge.evaluation.retrieval import retrieval_accuracy
+from lexbridge.lexicon.storage import model_ranks
 from lexbridge.text.corpus import Corpus
 from lexbridge.text.dictionary import Dictionary, covered, read_dictionary
+from lexbridge.text.lines import own_lines
 from lexbridge.text.split import seeded_order
-from lexbridge.text.vectors import Vectors, read_vectors
+from lexbridge.text.vocabulary import Vocabulary
 
 log = logging.getLogger(__name__)
+
+_BANDS = {"count under 5": (0, 5), "count 5 to 19": (5, 20), "count 20 up": (20, float("inf"))}
 
 
 def test_words(settings: dict[str, Any], corpus: Path, dictionary: Path, out: Path) -> None:
@@ -29,61 +34,69 @@ def test_words(settings: dict[str, Any], corpus: Path, dictionary: Path, out: Pa
 
 def score(
     settings: dict[str, Any],
-    vectors: list[Path],
+    model: Path,
+    corpus: Path,
     dictionaries: list[Path],
     test_words: list[Path],
     out: Path,
 ) -> None:
-    """Score each pair on its test words, and on all covered words."""
-    spaces = {path.stem: read_vectors(path) for path in vectors}
+    """Score each pair on its test words, on all covered words, and on kinds of those."""
+    vocabularies, k = Corpus.load(corpus).vocabularies, settings["csls_k"]
     records = []
-    for pair, whole, entries in _pairs(settings, dictionaries, spaces):
-        source, target = pair.split("-")
-        ranks = gold_ranks(spaces[source], spaces[target], entries, settings["csls_k"])
-        chosen = {"test": _words([p for p in test_words if p.stem == pair]), "all": list(ranks)}
-        for name, words in chosen.items():
-            scores = asdict(summarise([ranks[word] for word in words]))
-            coverage = 100 * len(entries) / len(whole)
-            records.append({"pair": pair, "scored_on": name, "coverage": coverage, **scores})
+    for pair, whole, entries in _pairs(settings, dictionaries, vocabularies):
+        ranks = model_ranks(model, pair, entries, k)
+        source = vocabularies[pair[0]]
+        counts = dict(zip(source.words, source.counts, strict=True))
+        tests = _words([path for path in test_words if path.stem == "-".join(pair)])
+        kinds = {"test": [word for word in tests if word in ranks], "all": list(ranks)}
+        for name, (low, high) in _BANDS.items():
+            kinds[name] = [word for word in ranks if low <= counts[word] < high]
+        kinds["same spelling"] = [word for word in ranks if word in entries[word]]
+        kinds["other spelling"] = [word for word in ranks if word not in entries[word]]
+        chosen = {name: [ranks[word] for word in words] for name, words in kinds.items() if words}
+        if settings["also_vectors"]:
+            spaces = (load_vectors(model, code) for code in pair)
+            chosen["all, by vectors alone"] = list(gold_ranks(*spaces, entries, k).values())
+        context = {"pair": "-".join(pair), "coverage": 100 * len(entries) / len(whole)}
+        records += [
+            context | {"scored_on": n} | asdict(summarise(own)) for n, own in chosen.items()
+        ]
     write_json(out, records)
 
 
 def score_tuning(
     settings: dict[str, Any],
-    vectors: list[Path],
+    model: Path,
+    corpus: Path,
     dictionaries: list[Path],
     test_words: list[Path],
-    corpus: Path,
     out: Path,
 ) -> None:
     """Score each pair on its training dictionary and by dev retrieval, and on no test word."""
-    spaces = {path.stem: read_vectors(path) for path in vectors}
-    dev = Corpus.load(corpus).dev
-    records = []
-    for pair, _, entries in _pairs(settings, dictionaries, spaces):
-        source, target = codes = pair.split("-")
-        barred = set(_words([path for path in test_words if path.stem.split("-")[0] == source]))
+    text, records = Corpus.load(corpus), []
+    for pair, _, entries in _pairs(settings, dictionaries, text.vocabularies):
+        barred = set(_words([path for path in test_words if path.stem.split("-")[0] == pair[0]]))
         training = {word: gold for word, gold in entries.items() if word not in barred}
-        retrieval = retrieval_accuracy(
-            {code: spaces[code].matrix for code in codes}, {code: dev[code] for code in codes}
-        )
-        record = {"pair": pair, "scored_on": "training", "dev_retrieval": retrieval, "words": 0}
+        record = {"pair": "-".join(pair), "scored_on": "training", "words": 0}
+        if settings["has_vectors"]:
+            vectors = {code: load_vectors(model, code).matrix for code in pair}
+            record["dev_retrieval"] = retrieval_accuracy(vectors, {c: text.dev[c] for c in pair})
         if training:
-            ranks = gold_ranks(spaces[source], spaces[target], training, settings["csls_k"])
+            ranks = model_ranks(model, pair, training, settings["csls_k"])
             record |= asdict(summarise(ranks.values()))
         records.append(record)
     write_json(out, records)
 
 
 def _pairs(
-    settings: dict[str, Any], dictionaries: list[Path], spaces: dict[str, Vectors]
-) -> Iterator[tuple[str, Dictionary, Dictionary]]:
-    """Each pair's name, whole dictionary and covered entries."""
+    settings: dict[str, Any], dictionaries: list[Path], vocabularies: dict[str, Vocabulary]
+) -> Iterator[tuple[tuple[str, str], Dictionary, Dictionary]]:
+    """Each pair's languages, whole dictionary and covered entries."""
     for (pair, form), path in zip(settings["pairs"], dictionaries, strict=True):
-        source, target = (spaces[code].rows for code in pair.split("-"))
+        source, target = pair.split("-")
         whole = read_dictionary(path, **form)
-        yield pair, whole, covered(whole, source, target)
+        yield (source, target), whole, covered(whole, vocabularies[source], vocabularies[target])
 
 
 def _words(paths: list[Path]) -> list[str]:
-    return [word for path in paths for word in path.read_text("utf-8").split("\n")[:-1]]
+    return [word for path in paths for word in own_lines(path)]

@@ -1,5 +1,6 @@
 """The record that a training step leaves of itself."""
 
+import os
 import resource
 import sys
 from pathlib import Path
@@ -11,6 +12,11 @@ from lexbridge.atomic import write_json
 def checkpoint_of(record: Path) -> Path:
     """Not a declared output: Snakemake would delete it on a restart."""
     return record.with_name("checkpoint")
+
+
+def cpu_seconds() -> float:
+    """Of this process, with its start-up and its children."""
+    return round(sum(os.times()[:4]), 1)
 
 
 def finish(record: Path, threads: int, facts: dict[str, Any]) -> None:

@@ -65,6 +65,16 @@ def table1(
     log.info("P@1 in %%, written to %s:\n%s", out.absolute(), out.read_text("utf-8"))
 
 
+def curve(settings: dict[str, Any], scores: list[Path], training: list[Path], out: Path) -> None:
+    rows = [
+        own | run | {"cpu_seconds": _load(record)["cpu_seconds"]}
+        for run, path, record in zip(settings["runs"], scores, training, strict=True)
+        for own in _load(path)
+        if own["scored_on"] in ("test", "all")
+    ]
+    write_rows(out, ["verses", *LONG_COLUMNS[:-1]], rows)
+
+
 def hyperparameters(settings: dict[str, Any], paper: Path, out: Path) -> None:
     rows = compare(settings["used"], yaml.safe_load(paper.read_bytes()))
     write_rows(out, ["setting", "used", "paper", "differs"], rows)

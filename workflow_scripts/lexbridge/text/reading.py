@@ -2,6 +2,7 @@
 
 import io
 import lzma
+import shutil
 import tarfile
 import unicodedata
 import zipfile
@@ -80,6 +81,11 @@ def stream_lines(
         raise LexbridgeError(f"{name} is not {encoding or 'UTF-8'} text. {remedy}") from error
     except LookupError as error:
         raise LexbridgeError(f"Can't read {name}: unknown `encoding` {encoding!r}.") from error
+
+
+def copy_unpacked(origin: Path, copy: Path) -> None:
+    with open_bytes(origin) as packed, copy.open("wb") as plain:
+        shutil.copyfileobj(packed, plain)
 
 
 def compose(text: str) -> str:

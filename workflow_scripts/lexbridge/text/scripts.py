@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 
 # Thai and Lao, Myanmar, Khmer, kana, Han
-_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
-_GAP = re.compile(f"(?<={_UNSPACED.pattern}) (?={_UNSPACED.pattern})")
+UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
+_GAP = re.compile(f"(?<={UNSPACED.pattern}) (?={UNSPACED.pattern})")
 _LONGEST_LIKELY_WORD = 10
 
 
@@ -14,7 +14,7 @@ def is_unsegmented(tokens: Iterable[str]) -> bool:
     total = in_runs = 0
     for token in tokens:
         total += len(token)
-        if len(token) > _LONGEST_LIKELY_WORD and _UNSPACED.search(token):
+        if len(token) > _LONGEST_LIKELY_WORD and UNSPACED.search(token):
             in_runs += len(token)
     return 3 * in_runs > total
 
@@ -22,3 +22,14 @@ def is_unsegmented(tokens: Iterable[str]) -> bool:
 def close_gaps(text: str) -> str:
     """Remove the spaces between words of such scripts."""
     return _GAP.sub("", text)
+
+
+def needs_segmenting(sentences: Iterable[str]) -> bool:
+    """Whether much of the text is in such a script, and spaces don't cut it into words already.
+
+    This sees it in short sentences too, where `is_unsegmented` is unsure.
+    """
+    chunks = [chunk for sentence in sentences for chunk in sentence.split()]
+    runs = [chunk for chunk in chunks if UNSPACED.search(chunk)]
+    letters = sum(map(len, runs))
+    return 3 * letters > sum(map(len, chunks)) and letters > 5 * len(runs)

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+TABLES = (".csv", ".tsv", ".tab", ".xlsx")
+
 
 @dataclass(frozen=True)
 class Source:
@@ -20,3 +22,7 @@ class Source:
         """The file name's ending, under any for compression."""
         name = Path((self.member or self.path.name).lower())
         return (name.with_suffix("") if name.suffix in (".gz", ".bz2", ".xz") else name).suffix
+
+
+def is_line_by_line(source: Source) -> bool:
+    return source.column is None and source.kind not in (".xml", ".tmx", *TABLES)

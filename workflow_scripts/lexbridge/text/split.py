@@ -26,7 +26,7 @@ def seeded_hash(key: object, seed: int) -> bytes:
 
 
 def split_verses(
-    languages: Sequence[Collection[str]], *, train: int, dev: int, seed: int, partial: bool
+    languages: Sequence[Collection[str]], *, train: int | None, dev: int, seed: int, partial: bool
 ) -> Split:
     """Split the verses that all `languages` have or, if `partial`, that any two have.
 
@@ -38,8 +38,8 @@ def split_verses(
     shared = seeded_order((key for key, count in coverage.items() if count >= needed), seed)
     if len(shared) < 5:
         raise LexbridgeError(
-            f"The corpora share {len(shared)} verse ids, too few to train on. "
-            "Check that they number their verses in the same way."
+            f"The corpora share {len(shared)} sentences or verse ids, too few to train on. "
+            "Check that they number them in the same way."
         )
     held_out = sorted(shared, key=lambda key: -coverage[key])[: min(dev, len(shared) // 5)]
     taken = set(held_out)

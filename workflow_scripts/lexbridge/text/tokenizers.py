@@ -6,16 +6,34 @@ from pathlib import Path
 
 from lexbridge.errors import LexbridgeError
 from lexbridge.text.codes import base_code
+from lexbridge.text.reading import copy_unpacked
 
 Tokenizer = Callable[[str], list[str]]
 NEED_A_MODEL = ("udpipe", "kytea")
+SEGMENTING = (*NEED_A_MODEL, "learned")  # these find words in text without spaces
 
 
 def make_tokenizer(
-    name: str, language: str, model: Path | None = None, *, lowercase: bool = True
+    name: str,
+    language: str,
+    model: Path | None = None,
+    *,
+    lowercase: bool = True,
+    letters: str = "",
 ) -> Tokenizer:
-    """Return a function from one sentence to its tokens, none of which holds white space."""
-    split = _BUILDERS[name](language, model)
+    """Return a function from one sentence to its tokens, none of which holds white space.
+
+    `letters` are further characters that `words` and `learned` keep inside words.
+    """
+    if name in ("words", "learned"):
+        from lexbridge.text.own_tokenizers import learned_tokenizer, word_tokenizer
+
+        split = word_tokenizer(letters)
+        if name == "learned":
+            assert model is not None
+            split = learned_tokenizer(split, model.read_bytes())
+    else:
+        split = _BUILDERS[name](language, model)
 
     def tokenize(sentence: str) -> list[str]:
         spaced = " ".join(split(sentence))
@@ -62,15 +80,16 @@ def _kytea(_language: str, path: Path | None) -> Tokenizer:
     import Mykytea
 
     assert path is not None
-    with path.open("rb") as file:  # KyTea ends the process on a file that isn't a model
-        if file.read(5) != b"KyTea":
+    with tempfile.TemporaryDirectory() as folder:  # KyTea reads no .gz, and no path with a space
+        plain = Path(folder) / "model"
+        copy_unpacked(path, plain)
+        with plain.open("rb") as file:
+            start = file.read(5)
+        if start != b"KyTea":  # it would end the process
             raise LexbridgeError(
                 f"{path} is not a KyTea model. Replace it, or delete it to have it downloaded."
             )
-    with tempfile.TemporaryDirectory() as folder:  # it also splits its options at spaces
-        link = Path(folder) / "model"
-        link.symlink_to(path.absolute())
-        kytea = Mykytea.Mykytea(f"-model {link} -notags")
+        kytea = Mykytea.Mykytea(f"-model {plain} -notags")
     return lambda sentence: [word for part in sentence.split() for word in kytea.getWS(part)]
 
 

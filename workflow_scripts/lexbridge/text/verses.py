@@ -1,5 +1,6 @@
 """The workflow's file of one language's verses: an id, a tab and the text on each line."""
 
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -13,3 +14,7 @@ def write_verses(path: Path, verses: Mapping[str, str]) -> None:
 def read_verses(path: Path) -> dict[str, str]:
     lines = path.read_text("utf-8").split("\n")[:-1]
     return dict(line.split("\t") for line in lines)
+
+
+def read_tokens(path: Path) -> dict[str, list[str]]:
+    return {key: list(map(sys.intern, text.split(" "))) for key, text in read_verses(path).items()}

@@ -39,6 +39,9 @@ class Vocabulary:
         """The number of ids, reserved ones included: the height of an embedding table."""
         return RESERVED + len(self.words)
 
+    def frequent(self, min_count: int) -> list[str]:
+        return self.words[: sum(count >= min_count for count in self.counts)]
+
     def __contains__(self, word: object) -> bool:
         return word in self._ids
 

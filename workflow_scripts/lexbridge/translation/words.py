@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 import unicodedata
 from collections.abc import Sequence
 from functools import cached_property
@@ -11,7 +10,7 @@ from typing import Any
 
 from lexbridge.atomic import write_json
 from lexbridge.text.codes import base_code
-from lexbridge.text.reading import open_bytes
+from lexbridge.text.reading import copy_unpacked
 from lexbridge.text.scripts import close_gaps
 from lexbridge.text.tokenizers import Tokenizer, make_tokenizer
 from lexbridge.text.truecase import capitalise, truecase
@@ -24,8 +23,7 @@ def save_tokenizer(folder: Path, settings: dict[str, Any], model: Path | None = 
     """`settings` has `language`, `tokenizer`, `nfkc` and `truecase`."""
     write_json(folder / SETTINGS, settings)
     if model:
-        with open_bytes(model) as packed, (folder / MODEL).open("wb") as plain:
-            shutil.copyfileobj(packed, plain)
+        copy_unpacked(model, folder / MODEL)
 
 
 class Words:

@@ -10,6 +10,7 @@ import yaml
 from jsonschema import Draft202012Validator, ValidationError
 
 from lexbridge.errors import LexbridgeError
+from lexbridge.text.tokenizers import NEED_A_MODEL
 
 Config = dict[str, Any]
 
@@ -45,6 +46,8 @@ def check_config(raw: Mapping[str, Any], schema_path: Path) -> Config:
     _check_references(config)
     _check_translation(config)
     sets = list(map(_text, raw["language_sets"]))  # a set that was removed may keep its factor
+    for name in config["curve"]["sets"]:
+        _require(name, sets, ["curve", "sets"], "language_sets")
     for group in ("methods", "variants"):
         for name, own in config[group].items():
             for key in own.get("epoch_factors", {}):
@@ -141,8 +144,9 @@ def _require(name: str, known: Iterable[str], where: list[object], group: str) -
 def _check_references(config: Config) -> None:
     for name in config["table1"]["sets"]:
         _require(name, config["language_sets"], ["table1", "sets"], "language_sets")
-    for name in config["table1"]["methods"]:
-        _require(name, [*config["methods"], *config["variants"]], ["table1", "methods"], "methods")
+    for table in ("table1", "curve"):
+        for name in config[table]["methods"]:
+            _require(name, [*config["methods"], *config["variants"]], [table, "methods"], "methods")
     for name, group in config["language_sets"].items():
         where: list[object] = ["language_sets", name]
         for key in ("languages", "split_with"):
@@ -154,8 +158,10 @@ def _check_references(config: Config) -> None:
             _require(pair, config["dictionaries"], [*where, "pairs"], "dictionaries")
     for code, own in config["languages"].items():
         language = config["language_defaults"] | own
-        if language["tokenizer"] == "udpipe" and not language["tokenizer_model"]:
-            raise ConfigError(["languages", code], "udpipe needs a `tokenizer_model`.")
+        if (name := language["tokenizer"]) in NEED_A_MODEL and not language["tokenizer_model"]:
+            raise ConfigError(["languages", code], f"{name} needs a `tokenizer_model`.")
+        if language["letters"] and name not in ("words", "learned"):
+            raise ConfigError(["languages", code], "`letters` needs `tokenizer: words`.")
 
 
 def _check_translation(config: Config) -> None:
@@ -175,7 +181,7 @@ def _check_translation(config: Config) -> None:
             if isinstance(entry, dict) and (missing := set(own["languages"]) - set(entry)):
                 raise ConfigError(["domains", name], f"nothing is given for `{min(missing)}`.")
     for code, text in own["text"].items():
-        if text.get("tokenizer") in ("udpipe", "kytea") and not text.get("tokenizer_model"):
+        if text.get("tokenizer") in NEED_A_MODEL and not text.get("tokenizer_model"):
             raise ConfigError(["translation", "text", code], "this needs a `tokenizer_model`.")
     if own["transformer"]["size"] % own["transformer"]["heads"]:
         raise ConfigError(["translation", "transformer"], "`heads` must divide `size`.")

@@ -2,9 +2,12 @@
 
 import json
 import os
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from lexbridge.text.source import Source, is_line_by_line
+from lexbridge.text.tokenizers import NEED_A_MODEL
 from lexbridge.workflow.config import Config, ConfigError
 from lexbridge.workflow.resources import Resources
 
@@ -12,16 +15,22 @@ from lexbridge.workflow.resources import Resources
 # alters its results: it and all that follows it are then rerun.
 REVISIONS = {
     "synthetic_data": 2,
-    "read": 1,
-    "tokenize": 1,
+    "read": 2,
+    "tokenize": 2,
     "split": 1,
     "vocabulary": 1,
     "encoder_decoder": 1,
     "sentence_id": 1,
     "export": 1,
     "test_words": 1,
-    "score": 1,
-    "column": 1,
+    "aids": 1,
+    "aligners": 1,
+    "lexbridge": 1,
+    "eflomal": 1,
+    "score": 2,
+    "column": 2,
+    "alignment": 1,
+    "publish": 1,
     "table": 1,
     "read_domain": 1,
     "tokenizer": 1,
@@ -52,7 +61,14 @@ class Plan:
         self.synthetic: bool = config["synthetic_verses"] is not None
         self.sets: list[str] = config["table1"]["sets"]
         self.methods = [*config["methods"], *config["variants"]]
-        self.columns = list(dict.fromkeys([*config["table1"]["methods"], *config["variants"]]))
+        self.columns = self.available([*config["table1"]["methods"], *config["variants"]])
+        # A set's first N verses are a set of their own, named like es_en.500.
+        self.groups: dict[str, Config] = config["language_sets"] | {
+            f"{name}.{verses}": config["language_sets"][name] | {"verses": verses}
+            for name in config["curve"]["sets"]
+            if name in config["language_sets"]
+            for verses in config["curve"]["verses"]
+        }
         data = Path(os.environ.get("LEXBRIDGE_DATA") or config["data_dir"]).expanduser()
         self.data = self.results / "synthetic_data" if self.synthetic else data
         downloads = {} if self.synthetic else config["downloads"]
@@ -62,6 +78,13 @@ class Plan:
                 self.resources.require(name)
         self._check()
 
+    def available(self, methods: list[str]) -> list[str]:
+        """Each of them once, but eflomal only if its extra is installed."""
+        return [name for name in dict.fromkeys(methods) if name != "eflomal" or find_spec(name)]
+
+    def based_on(self, *bases: str) -> list[str]:
+        return [name for name in self.methods if self.method(name)[0] in bases]
+
     def wants(self, *tables: str) -> bool:
         """Whether any of these is among the default targets."""
         return any(target.startswith(tables) for target in self.config["targets"])
@@ -69,21 +92,51 @@ class Plan:
     def language(self, code: str) -> Config:
         return self.config["language_defaults"] | self.config["languages"][code]
 
+    def source(self, code: str) -> Config:
+        """How to read a language's file."""
+        return {key: self.language(code)[key] for key in ("member", "column", "sheet", "encoding")}
+
+    def splitting(self, name: str) -> Config:
+        group, own = self.groups[name], self.config["split"]
+        sources = {
+            code: Source(Path(self.corpus(code)), **self.source(code))
+            for code in self.split_languages(name)
+        }
+        return own | {
+            "train": group.get("verses", own["train"]),
+            "seed": self.config["data_seed"],
+            "partial": group.get("partial", False),
+            "line_files": {code: str(s) for code, s in sources.items() if is_line_by_line(s)},
+        }
+
+    def curve(self) -> list[Config]:
+        """The runs behind curve.csv."""
+        own, whole = self.config["curve"], self.config["split"]["train"]
+        return [
+            {"set": name if verses == whole else f"{name}.{verses}", "method": method, "seed": seed}
+            | {"language_set": name, "verses": verses}
+            for name in own["sets"]
+            if name in self.groups
+            for verses in own["verses"]
+            for method in self.available(own["methods"])
+            for seed in self.config["seeds"]
+        ]
+
     def tokenizing(self, code: str) -> Config:
         language = self.language(code)
-        keys = ("tokenizer", "lowercase", "max_tokens")
+        keys = ("tokenizer", "lowercase", "letters", "max_tokens")
         return {"language": code} | {key: language[key] for key in keys}
 
     def languages(self, name: str) -> list[str]:
-        return sorted(self.config["language_sets"][name]["languages"])
+        return sorted(self.groups[name]["languages"])
 
     def split_languages(self, name: str) -> list[str]:
         """The languages whose verse ids decide a set's split."""
-        group = self.config["language_sets"][name]
+        group = self.groups[name]
         return sorted({*group["languages"], *group.get("split_with", [])})
 
     def pairs(self, name: str) -> list[str]:
-        return self.config["language_sets"][name].get("pairs", [])
+        return self.groups[name].get("pairs", [])
 
     def rows(self) -> list[dict[str, Any]]:
         """The rows of Table 1, in order."""
@@ -118,8 +171,15 @@ class Plan:
         """The settings with which a method or variant trains on one set."""
         base, settings = self.method(method)
         if factor := settings.pop("epoch_factors", {}).get(name):
-            settings["epochs"] = max(1, round(factor * settings["epochs"]))
+            settings["epochs"] = settings["epochs"] and max(1, round(factor * settings["epochs"]))
         return {"base": base, "method": settings}
+
+    def neural(self, method: str, name: str) -> Config | None:
+        """The encoder-decoder's settings inside a `lexbridge` method, unless it goes without."""
+        own = self.training(method, name)["method"]
+        settings = self.training("encoder_decoder", "")["method"]
+        settings |= {"size": own["size"], "hidden": own["size"], "epochs": own["epochs"]}
+        return {"base": "encoder_decoder", "method": settings} if own["epochs"] else None
 
     def corpus(self, code: str) -> str:
         return self.resources.path(self.language(code)["corpus"])
@@ -154,6 +214,8 @@ class Plan:
         base, settings = self.method(method)
         codes = {code for name in self.sets for code in self.languages(name)}
         shared = ("data_seed", "seeds", "split", "vocabulary", "evaluation", "synthetic_verses")
+        if base == "lexbridge":
+            settings |= {"aligner": config["aligner"], "neural": self.neural(method, "")}
         return {key: config[key] for key in shared} | {
             "methods": {method: {"base": base, **settings}},
             "languages": {code: self.language(code) for code in codes},
@@ -162,7 +224,7 @@ class Plan:
 
     def _model_names(self, code: str) -> list[str]:
         language = self.language(code)
-        return [language["tokenizer_model"]] if language["tokenizer"] == "udpipe" else []
+        return [language["tokenizer_model"]] if language["tokenizer"] in NEED_A_MODEL else []
 
     def _check(self) -> None:
         labels = [row["label"] for row in self.rows()]

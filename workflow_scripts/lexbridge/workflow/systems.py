@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from lexbridge.manifest import TRANSLATION, read_manifest
+from lexbridge.text.tokenizers import NEED_A_MODEL
 from lexbridge.translation.folder import SIDES, WEIGHTS
 from lexbridge.workflow.config import Config, ConfigError
 from lexbridge.workflow.plan import Plan
@@ -211,7 +212,7 @@ class Systems:
 
     def _model_names(self, code: str) -> list[str]:
         text = _TEXT | self.own["text"].get(code, {})
-        needed = text["tokenizer"] in ("udpipe", "kytea") and not self.given
+        needed = text["tokenizer"] in NEED_A_MODEL and not self.given
         return [text["tokenizer_model"]] if needed else []
 
     def _check(self) -> None:

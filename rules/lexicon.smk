@@ -1,0 +1,109 @@
+# Word aligners, the methods that rank a lexicon directly, and their comparisons.
+
+
+def neural(pattern):
+    return lambda w: pattern.format(**w) if plan.neural(w.method, w.set) else []
+
+
+rule aligners:
+    input:
+        rules.all_words.output[0],
+    output:
+        model=WORK + "/sets/{set}/aligner/aligner.safetensors",
+        record=WORK + "/sets/{set}/aligner/aligner.json",
+    log:
+        LOGS + "/aligners.{set}.log",
+    params:
+        settings=lambda w: stage("aligners", **CONFIG["aligner"]),
+    shell:
+        "{STEP} lexicon.aligners {log:q} --settings {params.settings:q}"
+        " --corpus {input:q} --out {output.model:q} --record {output.record:q}"
+
+
+rule aids:
+    input:
+        rules.vocabulary.output[0],
+    output:
+        WORK + "/sets/{set}/aids.{size}.safetensors",
+    log:
+        LOGS + "/aids.{set}.{size}.log",
+    params:
+        settings=lambda w: stage("aids", size=int(w.size), seed=CONFIG["data_seed"]),
+    shell:
+        "{STEP} embeddings.prepare_aids {log:q} --settings {params.settings:q}"
+        " --corpus {input:q} --out {output:q}"
+
+
+use rule train as neural_vectors with:
+    input:
+        corpus=rules.vocabulary.output[0],
+        aids=lambda w: rules.aids.output[0].format(set=w.set, size=plan.method(w.method)[1]["size"]),
+    output:
+        model=RUN + "/neural/model.safetensors",
+        record=RUN + "/neural/neural.json",
+    log:
+        LOGS + "/neural_vectors.{method}.{set}.seed{seed}.log",
+    wildcard_constraints:
+        method=one_of(plan.based_on("lexbridge")),
+    params:
+        settings=lambda w: stage("encoder_decoder", seed=int(w.seed), **plan.neural(w.method, w.set)),
+
+
+rule induce:
+    input:
+        corpus=rules.all_words.output[0],
+        aligners=rules.aligners.output.model,
+        aligners_record=rules.aligners.output.record,
+        neural=neural(RUN + "/neural/model.safetensors"),
+        neural_record=neural(RUN + "/neural/neural.json"),
+    output:
+        model=RUN + "/model.safetensors",
+        record=RUN + "/training.json",
+    log:
+        LOGS + "/induce.{method}.{set}.seed{seed}.log",
+    wildcard_constraints:
+        method=one_of(plan.based_on("lexbridge")),
+    params:
+        settings=lambda w: stage(
+            "lexbridge",
+            seed=int(w.seed),
+            size=plan.method(w.method)[1]["size"],
+            **CONFIG["vocabulary"],
+        ),
+    shell:
+        "{STEP} lexicon.induce {log:q} --settings {params.settings:q} --corpus {input.corpus:q}"
+        " --aligners {input.aligners:q} --neural {input.neural:q}"
+        " --records {input.aligners_record:q} {input.neural_record:q}"
+        " --model {output.model:q} --record {output.record:q}"
+
+
+rule eflomal:
+    input:
+        rules.all_words.output[0],
+    output:
+        model=RUN + "/model.safetensors",
+        record=RUN + "/training.json",
+    log:
+        LOGS + "/{method}.{set}.seed{seed}.log",
+    wildcard_constraints:
+        method=one_of(plan.based_on("eflomal")),
+    params:
+        settings=lambda w: stage("eflomal", **CONFIG["vocabulary"]),
+    shell:
+        "{STEP} lexicon.eflomal {log:q} --settings {params.settings:q}"
+        " --corpus {input:q} --model {output.model:q} --record {output.record:q}"
+
+
+rule curve:
+    input:
+        scores=[rules.score.output[0].format(**run) for run in plan.curve()],
+        training=[(RUN + "/training.json").format(**run) for run in plan.curve()],
+    output:
+        RESULTS + "/curve.csv",
+    log:
+        LOGS + "/curve.log",
+    params:
+        settings=lambda w: stage("table", runs=[run | {"data": DATA} for run in plan.curve()]),
+    shell:
+        "{STEP} tables.curve {log:q} --settings {params.settings:q}"
+        " --scores {input.scores:q} --training {input.training:q} --out {output:q}"

@@ -1,0 +1,56 @@
+# A lexicon folder, as `lexbridge embed` hands it over.
+
+
+def of_languages(pattern):
+    return lambda w: expand(pattern, language=plan.languages(w.set))
+
+
+def first_seed(pattern):
+    return lambda w: expand(
+        pattern, seed=CONFIG["seeds"][0], language=plan.languages(w.set), **w
+    )
+
+
+rule health:
+    input:
+        corpus=rules.all_words.output[0],
+        verses=of_languages(rules.read.output[0]),
+    output:
+        WORK + "/sets/{set}/health.json",
+    log:
+        LOGS + "/health.{set}.log",
+    priority: 1
+    params:
+        settings=lambda w: stage("publish"),
+    shell:
+        "{STEP} publish.check {log:q} --settings {params.settings:q}"
+        " --corpus {input.corpus:q} --verses {input.verses:q} --out {output:q}"
+
+
+rule lexicon_folder:
+    input:
+        model=lambda w: first_seed(RUN + "/model.safetensors")(w)[0],
+        vectors=first_seed(rules.export.output[0]),
+        aligners=rules.aligners.output.model,
+        corpus=rules.all_words.output[0],
+        split=rules.split.output[0],
+        verses=of_languages(rules.read.output[0]),
+        tokenizers=of_languages(rules.tokenize.output.model),
+        health=rules.health.output[0],
+    output:
+        directory(RESULTS + "/lexicons/{method}/{set}"),
+    log:
+        LOGS + "/lexicon_folder.{method}.{set}.log",
+    params:
+        settings=lambda w: stage(
+            "publish",
+            method=w.method,
+            languages={code: plan.tokenizing(code) for code in plan.languages(w.set)},
+            csls_k=CONFIG["evaluation"]["csls_k"],
+            **CONFIG["vocabulary"],
+        ),
+    shell:
+        "{STEP} publish.folder {log:q} --settings {params.settings:q} --model {input.model:q}"
+        " --vectors {input.vectors:q} --aligners {input.aligners:q} --corpus {input.corpus:q}"
+        " --split {input.split:q} --verses {input.verses:q} --tokenizers {input.tokenizers:q}"
+        " --health {input.health:q} --out {output:q}"

@@ -1,0 +1,143 @@
+"""The commands for someone with a parallel text."""
+
+import argparse
+import sys
+from pathlib import Path
+from typing import Any
+
+from lexbridge.cli import options as shared
+from lexbridge.cli.options import add_command, by_language, corpus
+from lexbridge.errors import LexbridgeError
+from lexbridge.lexicon.symmetrize import HEURISTICS, POSTERIOR
+
+_TEXT = "CODE=FILE for each language, or one table (.xlsx, .csv, .tsv) or TMX file"
+
+
+def add_commands(commands: Any) -> None:
+    summary = "learn a lexicon, word alignments and vectors from a parallel text"
+    example = (
+        "en=story.en lv=story.lv --out story/\n"
+        '  lexbridge embed field.xlsx --column lv=Text --column en="Free translation" --out field/'
+    )
+    embed = add_command(commands, "embed", summary, example, _embed)
+    embed.add_argument("text", nargs="+", metavar="TEXT", help=_TEXT)
+    embed.add_argument(
+        "--method",
+        default="lexbridge",
+        metavar="NAME",
+        help="lexbridge (the default), quick, encoder_decoder or sentence_id",
+    )
+    embed.add_argument(
+        "--dictionary", type=Path, metavar="FILE", help="to score on, for the first two languages"
+    )
+    for flag, metavar, what in (
+        ("--tokenizer", "CODE=NAME", "words, learned, moses, none, udpipe:FILE or kytea:FILE"),
+        ("--letters", "CODE=CHARS", "further characters that belong to words, as in lv=-=:"),
+        ("--keep-case", "CODE", "don't lower-case this language"),
+    ):
+        embed.add_argument(flag, action="append", default=[], metavar=metavar, help=what)
+    shared.add_reading(embed)
+    shared.add_running(embed)
+
+    summary = "show a word's translations, with examples"
+    lookup = add_command(commands, "lookup", summary, "story/ suns --from lv --to en", _lookup)
+    lookup.add_argument("folder", type=Path, metavar="DIR", help="written by embed")
+    lookup.add_argument("words", nargs="+", metavar="WORD")
+    lookup.add_argument(
+        "--from", dest="source", metavar="CODE", help="(default: the first language)"
+    )
+    lookup.add_argument("--to", dest="target", metavar="CODE", help="(default: the other one)")
+
+    summary = "print word links, such as 0-1, for each sentence pair"
+    align = add_command(commands, "align", summary, "story/ lv=new.lv en=new.en > links", _align)
+    align.add_argument("folder", type=Path, metavar="DIR", help="written by embed")
+    align.add_argument("text", nargs="+", metavar="TEXT", help=_TEXT)
+    align.add_argument(
+        "--symmetrize",
+        choices=[POSTERIOR, *HEURISTICS],
+        default=POSTERIOR,
+        metavar="NAME",
+        help=f"{POSTERIOR} (the default), {', '.join(HEURISTICS)}",
+    )
+    align.add_argument("--tokenized", action="store_true", help="split the text only at spaces")
+    align.add_argument("--tokens", action="store_true", help="print tokens ||| tokens ||| links")
+    shared.add_reading(align)
+
+
+def _embed(options: argparse.Namespace) -> None:
+    from lexbridge.commands.embed import embed
+
+    lexicon = embed(
+        corpus(options.text, "embed"),
+        options.out,
+        method=options.method,
+        tokenizers=by_language(options.tokenizer, "--tokenizer"),
+        letters=by_language(options.letters, "--letters"),
+        keep_case=[code.replace("-", "_") for code in options.keep_case],
+        dictionary=options.dictionary,
+        **shared.reading(options),
+        **shared.running(options),
+    )
+    summary, direction = lexicon.summary, "-".join(lexicon.languages[:2])
+    for pair, own in summary["pairs"].items():
+        print(f"{pair}: {own['read']:,} sentence pairs read, {own['skipped']:,} skipped")
+        if own["health"] is not None:
+            print(
+                f"  health: {own['health']:.0f}% of held-out sentences find their translation "
+                f"(by chance: {own['chance']:g}%)"
+            )
+        if own["warning"]:
+            print(f"lexbridge: warning: {own['warning']}", file=sys.stderr)
+    print("words:", ", ".join(f"{summary['words'][code]:,} {code}" for code in lexicon.languages))
+    print("for example:", ", ".join(" = ".join(own) for own in summary["samples"][direction]))
+    if (scored := summary.get("dictionary")) and scored["words"]:
+        print(
+            "P@1 on the dictionary, as {pair}: {p_at_1:.1f}% of {words:,} words "
+            "({coverage:.1f}% of its words are covered)".format(**scored)
+        )
+    elif scored:
+        print("No pair of the dictionary occurs in the text, in either direction: there is no P@1.")
+    print(f"Open {options.out / f'lexicon.{direction}.xlsx'}. The other files are beside it.")
+
+
+def _lookup(options: argparse.Namespace) -> None:
+    from lexbridge.commands.lexicon import Lexicon
+
+    lexicon = Lexicon(options.folder)
+    source, target = lexicon.direction(options.source, options.target)
+    for word in options.words:
+        if not (found := lexicon.lookup(word, source, target)):
+            similar = ", ".join(lexicon.similar(word, source))
+            hint = f" The nearest spellings: {similar}" if similar else ""
+            print(f"{word}: not among the `{source}` words.{hint}")
+            continue
+        print(word)
+        for own in found:
+            print(f"  {own.word}  (score {own.score:.2f}, count {own.together})")
+            for sentence in own.example or ():
+                print(f"      {sentence}")
+
+
+def _align(options: argparse.Namespace) -> None:
+    from lexbridge.commands.lexicon import Lexicon
+    from lexbridge.text.parallel import locate, read_parallel, sides_of
+    from lexbridge.text.pharaoh import format_links
+    from lexbridge.text.source import Source
+
+    lexicon, text, how = (
+        Lexicon(options.folder),
+        corpus(options.text, "align"),
+        shared.reading(options),
+    )
+    if isinstance(text, str) and not how["columns"]:
+        whole = Source(Path(text), sheet=how["sheet"], encoding=how["encoding"])
+        sources = sides_of(whole, lexicon.direction(None, None))
+    else:
+        sources = locate(text, **how)
+    if len(sources) != 2:
+        raise LexbridgeError(f"align takes two languages, not {len(sources)}.")
+    pairs = list(read_parallel(sources))  # so that a fault shows before any output
+    keys = ("symmetrize", "tokenized")
+    for own in lexicon.align(pairs, *sources, **{key: getattr(options, key) for key in keys}):
+        sides = [" ".join(own.source), " ".join(own.target)] if options.tokens else []
+        print(*sides, format_links(set(own.links)), sep=" ||| ")

@@ -1,0 +1,61 @@
+"""What the method `lexbridge` gives the encoder-decoder beyond the paper: a start, and subwords."""
+
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import safetensors.numpy
+
+from lexbridge.atomic import replacing
+from lexbridge.text.corpus import Corpus
+from lexbridge.text.sentences import Sentences
+from lexbridge.text.vocabulary import RESERVED
+
+_PIECES = 1000
+_START_LENGTH = 1.5
+
+
+@dataclass(frozen=True)
+class Aids:
+    """Each list has an item for each language."""
+
+    starts: list[np.ndarray]  # the tables, without their reserved rows
+    pieces: list[Sentences]  # for each id, its pieces, from one stock that the languages share
+
+    @classmethod
+    def prepare(cls, corpus: Corpus, size: int, seed: int) -> Self:
+        # Imported here: the machine that trains needs neither SciPy nor SentencePiece.
+        from sentencepiece import SentencePieceProcessor
+
+        from lexbridge.embeddings.verse_svd import verse_vectors
+        from lexbridge.text.pieces import learn_pieces
+
+        words: Counter[str] = Counter()
+        for own in corpus.vocabularies.values():
+            words.update(dict(zip(own.words, own.counts, strict=True)))
+        processor = SentencePieceProcessor(model_proto=learn_pieces(words, _PIECES, quiet=True))
+        return cls(
+            [_START_LENGTH * own for own in verse_vectors(corpus, size, seed).values()],
+            [
+                Sentences.join([[]] * RESERVED + processor.encode(own.words, num_threads=1))
+                for own in corpus.vocabularies.values()
+            ],
+        )
+
+    def save(self, path: Path) -> None:
+        arrays = {}
+        for n, (start, own) in enumerate(zip(self.starts, self.pieces, strict=True)):
+            arrays |= {f"{n}/start": start, f"{n}/ids": own.ids, f"{n}/lengths": own.lengths}
+        with replacing(path) as scratch:
+            scratch.write_bytes(safetensors.numpy.save(arrays))
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        arrays = safetensors.numpy.load_file(path)
+        numbers = range(len(arrays) // 3)
+        return cls(
+            [arrays[f"{n}/start"] for n in numbers],
+            [Sentences(arrays[f"{n}/ids"], arrays[f"{n}/lengths"]) for n in numbers],
+        )

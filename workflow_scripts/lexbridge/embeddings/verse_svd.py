@@ -1,0 +1,35 @@
+"""Word vectors in seconds: a truncated SVD of which word occurs in which verse."""
+
+import numpy as np
+from scipy.sparse import csr_array, vstack
+
+from lexbridge.neighbours import unit
+from lexbridge.text.corpus import Corpus
+from lexbridge.text.sentences import Sentences
+from lexbridge.text.vocabulary import RESERVED
+
+
+def occurrences(side: Sentences, ids: int) -> csr_array:
+    """[ids, sentences]: 1 where a word occurs."""
+    found = csr_array(
+        (np.ones(len(side.ids), np.float32), (side.ids, side.owners)), (ids, len(side))
+    )
+    found.data[:] = 1
+    return found
+
+
+def verse_vectors(corpus: Corpus, size: int, seed: int) -> dict[str, np.ndarray]:
+    """Unit vectors, by a randomised SVD of all languages' unit rows (Halko et al. 2011)."""
+    parts = [
+        occurrences(corpus.train[c], len(v))[RESERVED:] for c, v in corpus.vocabularies.items()
+    ]
+    matrix = vstack(parts, format="csr")
+    matrix = csr_array(matrix * np.maximum(matrix.sum(axis=1), 1)[:, None] ** np.float32(-0.5))
+    basis = np.random.default_rng(seed).standard_normal((matrix.shape[1], size), dtype=np.float32)
+    for _ in range(2):
+        basis = matrix.T @ (matrix @ basis)
+        values, turn = np.linalg.eigh((basis.T @ basis).astype(np.float64))
+        scales = np.where(values > 1e-6 * values[-1], np.abs(values) + 1e-30, np.inf) ** -0.5
+        basis = basis @ (turn * scales).astype(np.float32)  # orthonormal
+    ends = np.cumsum([part.shape[0] for part in parts])
+    return dict(zip(corpus.languages, np.split(unit(matrix @ basis), ends[:-1]), strict=True))

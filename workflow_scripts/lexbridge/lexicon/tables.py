@@ -1,0 +1,43 @@
+"""Operations on sparse tables of word pairs."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+
+def membership(groups: np.ndarray) -> csr_array:
+    """[words, groups]: 1 for each word's group."""
+    return csr_array((np.ones(len(groups), np.float32), (np.arange(len(groups)), groups)))
+
+
+def values(table: csr_array, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    if not len(rows):
+        return np.empty(0, np.float32)
+    table.sum_duplicates()  # sorted rows are searched by halving
+    return table[rows, columns]
+
+
+def row_shares(table: csr_array, spare: float = 1e-9) -> csr_array:
+    """Each row over its sum plus `spare`."""
+    return csr_array(table * (1 / (table.sum(axis=1) + np.float32(spare)))[:, None])
+
+
+def ranks(rows: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """Each entry's place in its row, from 0 for the highest. `rows` must not fall."""
+    order = np.lexsort((-scores, rows))
+    places = np.empty_like(order)
+    places[order] = np.arange(len(order)) - np.searchsorted(rows, rows)
+    return places
+
+
+def top(table: csr_array, k: int) -> csr_array:
+    """The `k` highest entries of each row."""
+    entries = csr_array(table).tocoo()
+    kept = ranks(entries.row, entries.data) < k
+    return csr_array((entries.data[kept], (entries.row[kept], entries.col[kept])), table.shape)
+
+
+def marks(columns: np.ndarray, width: int) -> csr_array:
+    """A 1 at each row's `columns`."""
+    rows = np.repeat(np.arange(len(columns)), columns.shape[1])
+    ones = np.ones(columns.size, np.float32)
+    return csr_array((ones, (rows, columns.ravel())), (len(columns), width))

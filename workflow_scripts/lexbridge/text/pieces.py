@@ -1,0 +1,78 @@
+"""Learning subword pieces with SentencePiece."""
+
+import io
+import logging
+import math
+import tempfile
+from collections import Counter
+from itertools import accumulate
+from pathlib import Path
+
+from lexbridge.atomic import write_lines
+from lexbridge.errors import LexbridgeError
+
+log = logging.getLogger(__name__)
+
+WORD_START = "\u2581"
+_COVERAGE = 0.9995  # the share of the text's characters that must be pieces
+_MOST_WORDS = 1_000_000  # bounds the memory that learning pieces takes
+
+
+def learn_pieces(words: Counter[str], size: int, *, spaced: bool = True, quiet: bool = False) -> bytes:
+    """A unigram SentencePiece model of about `size` pieces, or as near as the text allows.
+
+    Without `spaced`, `words` are runs of text that hold several words, and have no start mark.
+    """
+    import sentencepiece
+
+    characters: Counter[str] = Counter()
+    for word, count in words.items():
+        for character in WORD_START + word:
+            characters[character] += count
+    running = list(accumulate(sorted(characters.values(), reverse=True)))
+    coverage = _COVERAGE if len(characters) > 1000 else 1.0  # a small alphabet is kept whole
+    least = sum(total < coverage * running[-1] for total in running) + 50
+    if size < least and not quiet:
+        log.warning("%d pieces are too few for the text's characters: using %d", size, least)
+    model, whole = io.BytesIO(), spaced * max(0, min(size // 10, size - least))
+    with tempfile.TemporaryDirectory() as folder:
+        counts = Path(folder) / "counts"
+        write_lines(counts, (f"{word}\t{n}" for word, n in words.most_common(_MOST_WORDS)))
+        try:
+            sentencepiece.SentencePieceTrainer.train(
+                input=str(counts),
+                input_format="tsv",
+                model_writer=model,
+                vocab_size=max(size - whole, least),
+                hard_vocab_limit=False,
+                character_coverage=coverage,
+                normalization_rule_name="identity",
+                add_dummy_prefix=spaced,
+                num_threads=1,
+                minloglevel=2,
+            )
+        except RuntimeError as error:
+            raise LexbridgeError(f"SentencePiece can't learn from this text: {error}") from error
+    return _with_whole_words(model.getvalue(), words, whole)
+
+
+def _with_whole_words(model: bytes, words: Counter[str], count: int) -> bytes:
+    """Add as pieces the `count` words that the model splits at the greatest cost in tokens.
+
+    SentencePiece never considers a word that begins no longer word, such as "also" or a comma,
+    which makes sentences about a tenth longer.
+    """
+    from sentencepiece import SentencePieceProcessor, sentencepiece_model_pb2
+
+    processor = SentencePieceProcessor(model_proto=model)
+    costs: Counter[str] = Counter()
+    for word, n in words.most_common(20 * count):
+        ids = processor.encode(word)
+        new = processor.is_unknown(processor.piece_to_id(WORD_START + word))
+        if new and n > 1 and processor.unk_id() not in ids and WORD_START not in word:
+            costs[word] = n * (len(ids) - 1)
+    parsed, total = sentencepiece_model_pb2.ModelProto.FromString(model), words.total()
+    for word, _ in costs.most_common(count):
+        parsed.pieces.add(piece=WORD_START + word, score=math.log(words[word] / total))
+    parsed.trainer_spec.ClearField("input")  # a scratch file's name
+    return parsed.SerializeToString()
