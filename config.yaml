@@ -27,7 +27,7 @@ table1:
   methods: [sentence_id, encoder_decoder, lexbridge, eflomal]
 
 curve:  # P@1 against the size of the corpus
-  sets: [es_en, ja_en]
+  sets: [es_en]
   verses: [500, 2000, 8000, 22456]
   methods: [lexbridge, eflomal]
 
@@ -258,9 +258,10 @@ translation:
 
   # What differs for models that train on the target domain's pairs alone.
   fine_tuning:
-    epochs: 10
+    epochs: 7
     min_updates: 600
-    max_updates: 5000
+    max_updates: 3000
+    trial: 0.1
     dropout: 0.1
 
   decoding: {beam: 5, length_penalty: 1.2}
@@ -273,6 +274,7 @@ translation:
 #               rebuild for linear and llm, and otherwise copy
 #   neighbours  for llm; 10 by default
 #   fit_scale   for linear: true also fits a scale and a shift
+#   split_digits  true makes each digit a piece of a new subword vocabulary
 #   vocabulary, training   what differs from `translation`
 systems:
   out_domain: {trains_on: source}

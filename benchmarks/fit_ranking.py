@@ -1,6 +1,7 @@
 """Fits the weights with which the method `lexbridge` ranks translations. It sees no test word.
 
-    snakemake --cores 8 results/tuning/lexbridge.csv results/corpus_stats.csv --configfile configs/german.yaml
+    snakemake --cores 8 results/tuning/lexbridge.csv --configfile configs/german.yaml
+    snakemake --cores 8 results/corpus_stats.csv
     python benchmarks/fit_ranking.py results data
 
 It learns from the training dictionaries of the European pairs, at several corpus sizes and in both

@@ -4,8 +4,18 @@
 results_dir: results/demo
 synthetic_verses: 3000
 
+targets:
+  [table1.csv, alignment.csv, table3.csv, table4.csv, figure3.png, corpus_stats.csv,
+   hyperparameters.csv]
+
 table1:
   sets: [synthetic]
+  methods: [sentence_id, encoder_decoder, lexbridge]
+
+gold_alignments:
+  synthetic: {text: alignments/enes.src-tgt, links: alignments/enes.gold, languages: [en, es]}
+  hansards: null
+  kftt: null
 
 language_sets:
   synthetic:
@@ -30,6 +40,7 @@ evaluation:
 methods:
   sentence_id: {size: 64, epochs: [10, 30]}
   encoder_decoder: {size: 64, hidden: 64, epochs: 6, subsample: 0.003}
+  lexbridge: {size: 32}
 
 table3: {levels: [word]}
 figure3: {systems: [fine_tuning, llm], pairs: [50, 200]}
@@ -42,4 +53,4 @@ translation:
   vocabulary: {subword: 400}
   transformer: {size: 32, feed_forward: 64, heads: 2, encoder_layers: 1, decoder_layers: 1}
   training: {batch_size: 400, epochs: 6, learning_rates: [0.015]}
-  fine_tuning: {min_updates: 200}
+  fine_tuning: {min_updates: 200, max_updates: 200}

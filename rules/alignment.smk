@@ -1,6 +1,9 @@
 # Word alignments, scored on gold links.
 
-GOLD = {name: {"first_index": 0, "dev": 100, "pairs": None} | own for name, own in CONFIG["gold_alignments"].items()}
+GOLD = {
+    name: {"first_index": 0, "dev": 100, "pairs": None} | own
+    for name, own in CONFIG["gold_alignments"].items()
+}
 
 
 def gold_file(name, key):
@@ -14,6 +17,7 @@ def more_text(w):
     return expand(rules.tokenize.output.tokens, language=own.get("languages", []))
 
 
+ALIGNERS = ["lexbridge", *(["eflomal"] if "eflomal" in plan.columns else [])]
 GOLD_FILES = [gold_file(name, key) for name in GOLD for key in ("text", "links")]
 
 
@@ -35,9 +39,7 @@ rule score_alignment:
 
 rule alignment:
     input:
-        scores=expand(
-            rules.score_alignment.output, gold=GOLD, method=plan.available(["lexbridge", "eflomal"])
-        ),
+        scores=expand(rules.score_alignment.output, gold=GOLD, method=ALIGNERS),
         sources=GOLD_FILES,
     output:
         table=RESULTS + "/alignment.csv",

@@ -52,15 +52,16 @@ rule units:
     input:
         lambda w: [systems.tokens(role, w.side) for role in roles(w.text)],
     output:
-        directory(WORK + "/units/{text}.{level}.{size}/{side}"),
+        directory(WORK + "/units/{text}.{level}.{size}{digits}/{side}"),
     log:
-        LOGS + "/units.{text}.{level}.{size}.{side}.log",
+        LOGS + "/units.{text}.{level}.{size}{digits}.{side}.log",
     wildcard_constraints:
         text="source|target|both",
         size=r"\d+",
+        digits=r"(\.digits)?",
     params:
         settings=lambda w: stage(
-            "units", level=w.level, size=int(w.size), **systems.learning_units(w.text, w.side)
+            "units", level=w.level, size=int(w.size), **systems.learning_units(w.text, w.side), **({"digits": True} if w.digits else {})
         ),
     shell:
         "{STEP} domains.units {log:q} --settings {params.settings:q}"

@@ -13,8 +13,8 @@ rule fetch:
         "{path}",
     wildcard_constraints:
         path=one_of(plan.resources.missing),
-    localrule: True
     priority: 2
+    localrule: True
     params:
         settings=lambda w: json.dumps(plan.resources.source(w.path), sort_keys=True),
         # Not a `log:`, which would have to repeat the whole path.

@@ -46,7 +46,9 @@ use rule train as neural_vectors with:
     wildcard_constraints:
         method=one_of(plan.based_on("lexbridge")),
     params:
-        settings=lambda w: stage("encoder_decoder", seed=int(w.seed), **plan.neural(w.method, w.set)),
+        settings=lambda w: stage(
+            "encoder_decoder", seed=int(w.seed), **plan.neural(w.method, w.set)
+        ),
 
 
 rule induce:

@@ -6,9 +6,7 @@ def of_languages(pattern):
 
 
 def first_seed(pattern):
-    return lambda w: expand(
-        pattern, seed=CONFIG["seeds"][0], language=plan.languages(w.set), **w
-    )
+    return lambda w: expand(pattern, seed=CONFIG["seeds"][0], language=plan.languages(w.set), **w)
 
 
 rule health:

@@ -16,7 +16,7 @@ TINY = """
 data_dir: the user's data
 results_dir: my results
 targets: [table1.csv]
-table1: {sets: [es_en, ja_en]}
+table1: {sets: [es_en, ja_en], methods: [sentence_id, encoder_decoder]}
 language_sets:
   es_en: {split_with: []}
   ja_en: {split_with: []}

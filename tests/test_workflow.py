@@ -34,7 +34,11 @@ def test_the_tables_and_their_sidecar(built):
     table, long = built.rows("table1.csv"), built.rows("table1_long.csv")
     assert list(table[0]) == ["pair", "sentence_id", "encoder_decoder"]
     assert [row["pair"] for row in table] == ["es-en (bi)", "ja-en (bi)"]
-    test, whole = (row for row in long[4:] if row["pair"] == "es-en (bi)")
+    own = [r for r in long if (r["pair"], r["method"]) == ("es-en (bi)", "encoder_decoder")]
+    test, whole, *kinds = own
+    for start in ("count", ("same", "other")):
+        words = [int(row["words"]) for row in kinds if row["scored_on"].startswith(start)]
+        assert sum(words) == int(whole["words"])
     assert (test["scored_on"], test["words"], test["published_p_at_1"]) == ("test", "20", "65.3")
     assert float(table[0]["encoder_decoder"]) == float(test["p_at_1"])
 
@@ -114,7 +118,7 @@ def test_variants_seeds_and_tuning(copy):
     assert list(row) == ["pair", "sentence_id", "long"]
     seeds = [float(each["p_at_1"]) for each in long if each["scored_on"] == "test"]
     assert float(row["long"]) == pytest.approx(sum(seeds) / 2, abs=0.05)
-    assert len({each["mrr"] for each in long}) == 4
+    assert len({each["mrr"] for each in long if each["scored_on"] in ("test", "all")}) == 4
     assert int(copy.rows("tuning/long.csv")[0]["words"]) == int(long[1]["words"]) - 20
 
 
@@ -160,18 +164,34 @@ def test_a_killed_run_resumes_and_gives_the_same_bytes(built, copy):
 
 def test_neural_training_imports_no_tokenizer_or_gensim():
     modules = "lexbridge.steps.embeddings, lexbridge.embeddings.multilingual_task"
+    modules += ", lexbridge.steps.fitting"
     code = f"import sys, {modules}; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
     assert "torch" in loaded
+    assert not loaded & {"sentencepiece", "ctranslate2", "Mykytea", "rapidfuzz", "regex"}
     assert not loaded & {"gensim", "scipy", "ufal", "sacremoses", "snakemake", "smart_open"}
 
 
-def test_the_demo_learns_and_says_that_it_is_synthetic(tmp_path):
-    project = Project(tmp_path)
-    command = [sys.executable, "-m", "lexbridge", "demo", "--out", project.results.name]
-    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
-    table = project.rows("table1.csv")
-    assert [row.pop("pair") for row in table] == ["es-en (synthetic)", "ja-en (synthetic)"]
-    assert min(float(value) for row in table for value in row.values()) > 60
-    labels = {(row["data"], row["published_p_at_1"]) for row in project.rows("table1_long.csv")}
-    assert labels == {("synthetic", "")}
+def test_the_curve_scores_parts_of_a_set_on_its_test_words_beside_eflomal(copy):
+    pytest.importorskip("eflomal")
+    overlay = """
+        curve: {sets: [es_en], verses: [60]}
+        methods: {lexbridge: {epochs: 0}}
+    """
+    copy.run("my results/curve.csv", overlay=overlay)
+    rows = {(row["method"], row["scored_on"]): row for row in copy.rows("curve.csv")}
+    assert 0 < int(rows["lexbridge", "test"]["words"]) == int(rows["eflomal", "test"]["words"]) < 20
+    assert min(float(rows[method, "all"]["p_at_1"]) for method in ("lexbridge", "eflomal")) > 60
+
+
+def test_corpora_in_config_may_be_tables_or_lines_of_equal_number(tmp_path):
+    project, target = Project(tmp_path), "my results/work/sets/es_en/split.json"
+    project.data.mkdir()
+    (project.data / "t.csv").write_text("Spanish;en\n" + "uno;one\n" * 9 + ";two\n")
+    (project.data / "es.txt").write_text("uno\n" * 9)
+    (project.data / "en.txt").write_text("one\n" * 8)
+    languages = "languages: {es: {corpus: %s}, en: {corpus: %s}}\ntargets: [vectors]"
+    project.run(target, overlay=languages % ("t.csv, column: Spanish", "t.csv"))
+    assert len(json.loads((tmp_path / target).read_bytes())["train"]) == 8
+    output = project.run(target, overlay=languages % ("es.txt", "en.txt"), fails=True)
+    assert "en.txt has 8 but the user's data/es.txt has 9" in output

@@ -12,6 +12,7 @@ from lexbridge.embeddings.multilingual_task import Settings
 from lexbridge.evaluation.bli import gold_ranks, summarise
 from lexbridge.text.corpus import Corpus
 from lexbridge.text.dictionary import covered
+from lexbridge.text.sentences import Sentences
 from lexbridge.text.split import split_verses
 from lexbridge.text.vectors import Vectors
 from lexbridge.training.device import Device
@@ -29,9 +30,8 @@ def model_settings(*overlays, **changes):
     return Settings(**(merged | changes))
 
 
-def toy_corpus(verses, languages=("en", "ja"), lacks=lambda language, number: False):
-    rng = Random(0)
-    rows = [sentence("village", rng) for _ in range(verses)]
+def toy_corpus(verses, languages=("en", "ja"), lacks=lambda language, number: False, min_count=2):
+    rows = toy_rows("village", verses)
     texts = {
         language: {
             str(number): row[language].lower().replace(".", " .").replace(",", " ,").split()
@@ -41,7 +41,7 @@ def toy_corpus(verses, languages=("en", "ja"), lacks=lambda language, number: Fa
         for language in languages
     }
     split = split_verses(list(texts.values()), train=verses, dev=40, seed=0, partial=True)
-    return Corpus.build(texts, split, 2)
+    return Corpus.build(texts, split, min_count)
 
 
 def p_at_1(corpus, vectors, language):
@@ -50,3 +50,20 @@ def p_at_1(corpus, vectors, language):
     entries = covered(gold, source.rows, target.rows)
     assert len(entries) > 50
     return summarise(gold_ranks(source, target, entries, 10).values()).p_at_1
+
+
+def logits_of(model, source, inputs):
+    """A translation model's logits for one pair, over its whole tables."""
+    table = model.target_table.weight
+    sides = Sentences.join([source]), Sentences.join([inputs])
+    return model(model.source_table.weight, sides[0], table, sides[1]) @ table.T + model.output_bias
+
+
+def toy_rows(domain, count, seed=0):
+    rng = Random(seed)
+    return [sentence(domain, rng) for _ in range(count)]
+
+
+def write_side(path, rows, code):
+    path.write_text("".join(f"{row[code]}\n" for row in rows), "utf-8")
+    return path

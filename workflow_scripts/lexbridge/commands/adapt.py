@@ -37,7 +37,7 @@ def adapt(
     cores: int | None = None,
     verbose: bool = False,
 ) -> list[dict[str, Any]]:
-    """Write the adapted model to `out`. Returns the scores `before` and `after` on each test set."""
+    """Write the adapted model to `out`. Returns each test set's scores `before` and `after`."""
     if method not in METHODS:
         raise LexbridgeError(f"There is no method `{method}`. Choose from: {', '.join(METHODS)}.")
     system, mono = "fine_tuning" if method == "none" else method, mono or {}
@@ -100,7 +100,7 @@ def adapt(
                 when: json.loads((space.results / run / f"{name}.scores.json").read_bytes())
                 for when, run in runs.items()
             }
-            for name, test in zip(names, tests or [None], strict=True)
+            for name, test in zip(names, tests or ["held out"], strict=True)
         ]
         with space.publishing() as folder:
             shutil.copytree(space.results / runs["after"] / "model", folder, dirs_exist_ok=True)
@@ -144,7 +144,7 @@ def _rates(architecture: Mapping[str, Any]) -> list[float]:
     return [float(f"{rate * factor:.2g}") for rate in default["training"]["learning_rates"]]
 
 
-def _label(test: Parallel | None) -> str:
+def _label(test: Parallel) -> str:
     if isinstance(test, Mapping):
         return os.fspath(next(iter(test.values())))
-    return os.fspath(test) if test else "held out"
+    return os.fspath(test)

@@ -13,7 +13,7 @@ from lexbridge.text.dictionary import Dictionary, covered, read_dictionary
 from lexbridge.text.parallel import locate, read_parallel
 from lexbridge.text.scripts import needs_segmenting
 from lexbridge.text.source import Source
-from lexbridge.text.tokenizers import NEED_A_MODEL
+from lexbridge.text.tokenizers import NEED_A_MODEL, SEGMENTING
 from lexbridge.workflow.launch import default_config
 from lexbridge.workflow.workspace import Workspace, workspace
 
@@ -45,6 +45,12 @@ def embed(
     if method == "eflomal":
         raise LexbridgeError("eflomal is here for comparison only. Use lexbridge, or quick.")
     rows, unspaced = _survey(sources)
+    for code in unspaced:
+        if tokenizers.get(code, "learned").partition(":")[0] not in SEGMENTING:
+            raise LexbridgeError(
+                f"`{code}` is written without spaces, and the tokenizer `{tokenizers[code]}` "
+                "doesn't find its words. Use `learned`, or segment the text beforehand."
+            )
     first_two = list(sources)[:2]
     gold = None
     if dictionary:
@@ -73,8 +79,9 @@ def embed(
 
 
 def _survey(sources: Mapping[str, Source]) -> tuple[int, list[str]]:
-    """Read all the text, so that a fault shows now. Returns its rows, and the unspaced languages."""
-    sample, rows, characters = [], 0, 0
+    """Read it all, so that a fault shows now. Returns the rows, and the unspaced languages."""
+    sample: list[tuple[str, ...]] = []
+    rows = characters = 0
     for row in read_parallel(sources):
         rows += sum(map(bool, row)) > 1
         characters += sum(map(len, row))

@@ -88,7 +88,7 @@ class Lexicon:
             tokens = [
                 [s(clean(t)) for s, t in zip(splitters, pair, strict=True)] for _, pair in group
             ]
-            fitting = [pair if max(map(len, pair)) <= limit else [[], []] for pair in tokens]
+            fitting = [pair if max(map(len, pair)) <= limit else ("", "") for pair in tokens]
             found = align_tokens(aligner, words, fitting, symmetrize)
             for (number, _), pair, links in zip(group, tokens, found, strict=True):
                 if max(map(len, pair)) > limit:

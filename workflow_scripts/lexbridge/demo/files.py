@@ -7,14 +7,16 @@ from pathlib import Path
 from random import Random
 from xml.etree import ElementTree
 
-from lexbridge.atomic import replacing, write_text
-from lexbridge.demo.grammar import sentence
+from lexbridge.atomic import replacing, write_lines, write_text
+from lexbridge.demo.grammar import aligned_clause, sentence
 from lexbridge.demo.lexicon import DOMAINS, dictionary
+from lexbridge.text.pharaoh import format_links
 
 _BIBLES = {"en": "bible/English.xml", "es": "bible/Spanish.xml", "ja": "bible/Japanese.xml"}
 _DICTIONARIES = {"es": "muse/es-en.txt", "ja": "muse/ja-en.txt"}
 _TATOEBA, _KFTT = "tatoeba/en-ja.txt.zip", "kftt/kftt-data-1.0.tar.gz"
-FILES = [*_BIBLES.values(), *_DICTIONARIES.values(), _TATOEBA, _KFTT]
+_GOLD = ["alignments/enes.src-tgt", "alignments/enes.gold"]
+FILES = [*_BIBLES.values(), *_DICTIONARIES.values(), _TATOEBA, _KFTT, *_GOLD]
 
 
 def write_corpus(folder: Path, verses: int) -> None:
@@ -34,6 +36,9 @@ def write_corpus(folder: Path, verses: int) -> None:
     for language, name in _DICTIONARIES.items():
         write_text(folder / name, "".join(f"{word} {en}\n" for word, en in dictionary(language)))
     _write_domains(folder, verses, rng)
+    gold = [aligned_clause(domains[number % len(domains)], rng) for number in range(200)]
+    write_lines(folder / _GOLD[0], (f"{en} ||| {es}" for en, es, _ in gold))
+    write_lines(folder / _GOLD[1], (format_links(links) for *_, links in gold))
 
 
 def _write_domains(folder: Path, pairs: int, rng: Random) -> None:

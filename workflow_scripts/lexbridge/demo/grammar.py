@@ -17,6 +17,22 @@ def sentence(domain: str, rng: Random) -> dict[str, str]:
     }
 
 
+def aligned_clause(domain: str, rng: Random) -> tuple[str, str, set[tuple[int, int]]]:
+    """A clause in English and Spanish, and its word links.
+
+    They differ only in that a Spanish adverb comes first, and an adjective after its noun.
+    """
+    en, es, _ = _clause(DOMAINS[domain], rng)
+    words = en.split()
+    order = list(range(len(words)))  # the English word at each Spanish place
+    for place, word in enumerate(words):
+        if word in (adjective.en for adjective in ADJECTIVES):
+            order[place : place + 2] = place + 1, place
+    if words[-1] in (adverb.en for adverb in ADVERBS):
+        order.insert(0, order.pop())
+    return en, es, {(i, j) for j, i in enumerate(order)}
+
+
 def _clause(words: dict[str, list[Concept]], rng: Random) -> tuple[str, str, str]:
     who, what = _phrase(words["people"], rng), _phrase(words["things"], rng)
     verb = _zipf(words["verbs"], rng)

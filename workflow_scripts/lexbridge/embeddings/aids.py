@@ -45,7 +45,7 @@ class Aids:
         )
 
     def save(self, path: Path) -> None:
-        arrays = {}
+        arrays: dict[str, np.ndarray] = {}
         for n, (start, own) in enumerate(zip(self.starts, self.pieces, strict=True)):
             arrays |= {f"{n}/start": start, f"{n}/ids": own.ids, f"{n}/lengths": own.lengths}
         with replacing(path) as scratch:

@@ -30,7 +30,7 @@ def train_cbow(
     settings: Settings,
     seed: int,
 ) -> np.ndarray:
-    """Train on a file of tokens, whose `counts` are given, and return the `wanted` ones' vectors."""
+    """Train on a file of tokens, whose `counts` are given, and return the `wanted` vectors."""
     model = Word2Vec(
         vector_size=size,
         window=settings.window,

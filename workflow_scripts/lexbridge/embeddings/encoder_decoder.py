@@ -133,9 +133,7 @@ class EncoderDecoder(nn.Module):
         ]
         return torch.stack(losses).sum()
 
-    def _encode(
-        self, tables: Sequence[Tensor], sides: Sequence[Sentences]
-    ) -> list[Memory]:
+    def _encode(self, tables: Sequence[Tensor], sides: Sequence[Sentences]) -> list[Memory]:
         shifts = np.cumsum([0] + [len(table) for table in tables[:-1]])
         text = concatenate(
             [Sentences(s.ids + shift, s.lengths) for s, shift in zip(sides, shifts, strict=True)]

@@ -45,7 +45,14 @@ class Settings(LoopSettings):
 class MultilingualTask:
     """Generate each verse in every language from every language, its own included (equation 12)."""
 
-    def __init__(self, corpus: Corpus, settings: Settings, device: Device, seed: int, aids: Aids | None = None) -> None:
+    def __init__(
+        self,
+        corpus: Corpus,
+        settings: Settings,
+        device: Device,
+        seed: int,
+        aids: Aids | None = None,
+    ) -> None:
         self._corpus, self._settings, self._device = corpus, settings, device
         self._sizes = [len(vocabulary) for vocabulary in corpus.vocabularies.values()]
         torch.manual_seed(seed)

@@ -1,6 +1,7 @@
 """BLEU and chrF by sacrebleu, and a paired bootstrap."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from sacrebleu.metrics import BLEU, CHRF
 from sacrebleu.significance import PairedTest
@@ -40,9 +41,9 @@ class Scorer:
 
     def bootstrap(self, systems: Sequence[Sequence[str]]) -> list[tuple[float, float | None]]:
         """For each system, the half-width of BLEU's 95% interval, and p against the first."""
-        named = [(str(n), self._prepare(lines)) for n, lines in enumerate(systems)]
-        _, results = PairedTest(named, {"BLEU": self._bleu}, None, "bs", 1000)()
-        return [(float(own.ci), own.p_value) for own in results["BLEU"]]  # type: ignore[union-attr, arg-type]
+        named: list[Any] = [(str(n), self._prepare(lines)) for n, lines in enumerate(systems)]
+        results: Any = PairedTest(named, {"BLEU": self._bleu}, None, "bs", 1000)()[1]
+        return [(float(own.ci), own.p_value) for own in results["BLEU"]]
 
     def _prepare(self, lines: Sequence[str]) -> list[str]:
         def tokens(text: str) -> str:

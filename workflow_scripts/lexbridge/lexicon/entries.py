@@ -31,7 +31,7 @@ def list_entries(
     found = [occurrences(side.take(order), int(side.ids.max()) + 1) for side in sides]
     places = [np.split(own.indices, own.indptr[1:-1]) for own in found]
     is_word = [np.array([any(map(str.isalnum, word)) for word in own]) for own in words]
-    for row in np.flatnonzero(is_word[0]):
+    for row in np.flatnonzero(is_word[0]).tolist():
         span = slice(lexicon.indptr[row], lexicon.indptr[row + 1])
         targets, scores = lexicon.indices[span], lexicon.data[span]
         best = [n for n in np.lexsort((targets, -scores)) if is_word[1][targets[n]]][:_SHOWN]

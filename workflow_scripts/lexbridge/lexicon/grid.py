@@ -7,6 +7,7 @@ from scipy.sparse import csr_array
 
 from lexbridge.text.sentences import Sentences
 
+_PADDING = np.iinfo(np.int64).max
 _BATCH_CELLS = 150_000  # so that a batch's arrays stay in the processor's cache
 
 
@@ -25,26 +26,23 @@ class Grid:
 
     def __init__(self, first: Sentences, second: Sentences) -> None:
         width = int(second.ids.max(initial=0)) + 1
-        layouts, found = [], []
+        self.batches, found = [], []
         for rows in _groups(first.lengths, second.lengths):
             ours, theirs = first.take(rows), second.take(rows)
             words = ours.padded().T, theirs.padded().T
             keys = words[0][:, :, None] * width + words[1].T
-            inside = [
-                np.arange(len(w))[:, None] < s.lengths
-                for w, s in zip(words, (ours, theirs), strict=True)
-            ]
-            keys[~(inside[0][:, :, None] & inside[1].T)] = np.iinfo(np.int64).max
+            keys[np.arange(len(words[0]))[:, None] >= ours.lengths] = _PADDING
+            keys[:, np.arange(len(words[1])) >= theirs.lengths[:, None]] = _PADDING
             distinct, local = np.unique(keys, return_inverse=True)
             found.append(distinct)
-            layouts.append((rows, words, (ours.lengths, theirs.lengths), local.astype(np.int32)))
-        keys = np.sort(np.concatenate([[np.iinfo(np.int64).max], *found]))
+            lengths = ours.lengths, theirs.lengths
+            self.batches.append(Batch(rows, words, lengths, local.astype(np.int32)))
+        # So far each batch has numbered its own pairs.
+        keys = np.sort(np.concatenate([[_PADDING], *found]))
         keys = keys[np.append(True, keys[1:] != keys[:-1])]
         self.words = tuple(side.astype(np.int32) for side in np.divmod(keys[:-1], width))
-        self.batches = []
-        for (*layout, local), distinct in zip(layouts, found, strict=True):
-            local[:] = np.searchsorted(keys, distinct)[local]
-            self.batches.append(Batch(*layout, local))
+        for batch, distinct in zip(self.batches, found, strict=True):
+            batch.pairs[:] = np.searchsorted(keys, distinct)[batch.pairs]
 
     def __len__(self) -> int:
         return len(self.words[0])

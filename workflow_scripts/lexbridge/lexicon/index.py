@@ -40,7 +40,7 @@ def write_index(
     with closing(sqlite3.connect(path)) as database, database:
         database.executescript(_SCHEMA)
         for pair, own in entries.items():
-            rows = [(*pair, *entry) for entry in own]
+            rows: list[tuple] = [(*pair, *entry) for entry in own]
             database.executemany("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
             numbers = sorted({row[-1] for row in rows} - {None})
             texts = ((code, n, sentences[code][n]) for code in pair for n in numbers)

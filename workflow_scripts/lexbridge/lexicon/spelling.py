@@ -1,4 +1,4 @@
-"""What the look of a word says: its stem, its ending, and its likeness to words of other languages."""
+"""What a word's look says: its stem, its ending, and its likeness to other languages' words."""
 
 import re
 from collections.abc import Sequence

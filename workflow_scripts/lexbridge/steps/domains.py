@@ -147,7 +147,8 @@ def units(settings: dict[str, Any], tokens: list[Path], out: Path) -> None:
 
     size, pieces = settings["size"], None
     if settings["level"] == "subword":
-        pieces = learn_pieces(Counter(chain.from_iterable(sentences())), size)
+        words = Counter(chain.from_iterable(sentences()))
+        pieces = learn_pieces(words, size, digits=settings.get("digits", False))
     splitter = Units(Vocabulary({}), pieces)
     with replacing_folder(out) as folder, tempfile.TemporaryDirectory(dir=folder) as scratch:
         text = Path(scratch) / "text"

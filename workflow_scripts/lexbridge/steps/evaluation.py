@@ -55,8 +55,8 @@ def score(
         kinds["other spelling"] = [word for word in ranks if word not in entries[word]]
         chosen = {name: [ranks[word] for word in words] for name, words in kinds.items() if words}
         if settings["also_vectors"]:
-            spaces = (load_vectors(model, code) for code in pair)
-            chosen["all, by vectors alone"] = list(gold_ranks(*spaces, entries, k).values())
+            one, other = (load_vectors(model, code) for code in pair)
+            chosen["all, by vectors alone"] = list(gold_ranks(one, other, entries, k).values())
         context = {"pair": "-".join(pair), "coverage": 100 * len(entries) / len(whole)}
         records += [
             context | {"scored_on": n} | asdict(summarise(own)) for n, own in chosen.items()

@@ -24,7 +24,7 @@ def fit(
     weights: list[Path],
     record: Path,
 ) -> None:
-    """Train at the best trial's rate, or at the one rate given. A trial has no `weights` to keep."""
+    """Train at the best trial's rate, or at the one rate given. A trial keeps no `weights`."""
     config = settings["training"]
     tried = {own["rate"]: own for own in (json.loads(path.read_bytes()) for path in trials)}
     losses = {rate: own["history"][-1]["dev_loss"] for rate, own in tried.items()}

@@ -140,7 +140,7 @@ def corpus_stats(
 ) -> None:
     """`texts` has the source and the target domain; `tokens` both languages of each in turn."""
     source, target = (json.loads((text / "pairs.json").read_bytes()) for text in texts)
-    rows: list[tuple[str, object, object]] = [("domain", *settings["domains"])]
+    rows: list[tuple] = [("domain", *settings["domains"])]
     rows += [(f"{part} pairs", source[part], target[part]) for part in ("train", "dev", "test")]
     rows.append(("fine-tuning pairs", None, min(target["train"], settings["pairs"] or 1e99)))
     for place, code in enumerate(settings["languages"]):

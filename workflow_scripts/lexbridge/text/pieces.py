@@ -18,10 +18,13 @@ _COVERAGE = 0.9995  # the share of the text's characters that must be pieces
 _MOST_WORDS = 1_000_000  # bounds the memory that learning pieces takes
 
 
-def learn_pieces(words: Counter[str], size: int, *, spaced: bool = True, quiet: bool = False) -> bytes:
+def learn_pieces(
+    words: Counter[str], size: int, *, spaced: bool = True, digits: bool = False, quiet: bool = False
+) -> bytes:
     """A unigram SentencePiece model of about `size` pieces, or as near as the text allows.
 
     Without `spaced`, `words` are runs of text that hold several words, and have no start mark.
+    With `digits`, each digit is a piece.
     """
     import sentencepiece
 
@@ -48,11 +51,14 @@ def learn_pieces(words: Counter[str], size: int, *, spaced: bool = True, quiet: 
                 character_coverage=coverage,
                 normalization_rule_name="identity",
                 add_dummy_prefix=spaced,
+                split_digits=digits,
                 num_threads=1,
                 minloglevel=2,
             )
         except RuntimeError as error:
             raise LexbridgeError(f"SentencePiece can't learn from this text: {error}") from error
+    if digits:
+        words = Counter({w: n for w, n in words.items() if not any(map(str.isdigit, w))})
     return _with_whole_words(model.getvalue(), words, whole)
 
 
@@ -71,7 +77,8 @@ def _with_whole_words(model: bytes, words: Counter[str], count: int) -> bytes:
         new = processor.is_unknown(processor.piece_to_id(WORD_START + word))
         if new and n > 1 and processor.unk_id() not in ids and WORD_START not in word:
             costs[word] = n * (len(ids) - 1)
-    parsed, total = sentencepiece_model_pb2.ModelProto.FromString(model), words.total()
+    parsed = sentencepiece_model_pb2.ModelProto.FromString(model)  # type: ignore[attr-defined]
+    total = words.total()
     for word, _ in costs.most_common(count):
         parsed.pieces.add(piece=WORD_START + word, score=math.log(words[word] / total))
     parsed.trainer_spec.ClearField("input")  # a scratch file's name

@@ -38,7 +38,7 @@ def export_engine(weights: Weights, vocabularies: Sequence[Vocabulary], folder: 
         if shape.pre_norm:
             norm(stack.layer_norm, f"{side}_norm")
         for number, layer in enumerate(stack.layer):
-            parts = {
+            parts: dict[str, Any] = {
                 "self": (layer.self_attention, layer.self_attention.linear, ("in", "out")),
                 "inner": (layer.ffn, (layer.ffn.linear_0, layer.ffn.linear_1), ("in", "out")),
             }

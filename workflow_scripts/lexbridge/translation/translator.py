@@ -58,12 +58,12 @@ class Translator:
         return [units[start : start + limit] for start in range(0, len(units), limit)]
 
     def _search(self, sources: list[list[str]]) -> list[list[str]]:
-        """Beam search, in groups of similar length, so that each has a fitting cap on its output."""
+        """Beam search in groups of similar length, each with a fitting cap on its output."""
         unknown, start, _ = RESERVED_NAMES
         groups: dict[int, list[int]] = {}
         for number, source in enumerate(sources):
             groups.setdefault(-(-len(source) // 8) * 8, []).append(number)
-        found = {}
+        found: dict[int, list[str]] = {}
         for length, numbers in groups.items():
             results = self._engine.translate_batch(
                 [sources[number] for number in numbers],

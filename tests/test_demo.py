@@ -1,0 +1,77 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from project import Project
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("demo"))
+    command = [sys.executable, "-m", "lexbridge", "demo", "--out", project.results.name]
+    done = subprocess.run(command, cwd=project.folder, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return project
+
+
+def test_every_method_learns(demo):
+    table = demo.rows("table1.csv")
+    assert [row.pop("pair") for row in table] == ["es-en (synthetic)", "ja-en (synthetic)"]
+    assert min(float(value) for row in table for value in row.values()) > 60
+    assert float(demo.rows("alignment.csv")[0]["aer"]) < 5
+
+
+@pytest.mark.parametrize(
+    "name", ["table1_long", "alignment", "table3_long", "table4", "corpus_stats"]
+)
+def test_outputs_say_that_they_are_synthetic(demo, name):
+    for row in demo.rows(f"{name}.csv"):
+        assert row["data"] == "synthetic"
+        assert not any(value for key, value in row.items() if key.startswith("published"))
+
+
+def test_a_new_vocabulary_beats_plain_fine_tuning(demo):
+    rows = {row["system"]: row for row in demo.rows("table3_long.csv")}
+    assert [row["system"] for row in demo.rows("table3.csv")] == list(rows)
+    assert len(rows) == 7
+    assert float(rows["fine_tuning"]["new_term_recall"]) == 0
+    assert float(rows["fine_tuning"]["unknown_reference"]) > 30
+    for system in ("in_domain", "domain_mixing", "linear", "llm", "lexbridge"):
+        assert float(rows[system]["over_fine_tuning"]) > 10
+        assert float(rows[system]["p_value"]) < 0.01
+        assert float(rows[system]["new_term_recall"]) > 20
+    sidecar = json.loads((demo.results / "table3.provenance.json").read_bytes())
+    assert "tok:char" in sidecar["metrics"]["bleu"]
+
+
+def test_domain_tags_are_learnt_and_stripped(demo):
+    run = demo.results / "translation/domain_mixing/word/200/seed1"
+    assert "<target domain>" in (run / "model/target/vocabulary.tsv").read_text("utf-8")
+    assert "domain" not in (run / "test.txt").read_text("utf-8")
+
+
+def test_no_held_out_sentence_is_in_the_training_text(demo):
+    for path in demo.results.glob("work/domains/*/text/train.*"):
+        held = [path.with_stem(part).read_text("utf-8").splitlines() for part in ("dev", "test")]
+        assert not {*held[0], *held[1]} & set(path.read_text("utf-8").splitlines())
+        assert len(held[0]) == len(held[1]) == 100
+
+
+def test_the_other_tables_and_the_figure(demo):
+    examples = demo.rows("table4.csv")
+    assert len(examples) == 5 * 9
+    assert all(row["new_terms"] for row in examples if row["system"] in ("source", "reference"))
+    bleu = {(row["system"], row["pairs"]): float(row["bleu"]) for row in demo.rows("figure3.csv")}
+    assert bleu["llm", "50"] < bleu["llm", "200"]
+    assert (demo.results / "figure3.png").read_bytes().startswith(b"\x89PNG")
+    stats = {row["quantity"]: row["target_domain"] for row in demo.rows("corpus_stats.csv")}
+    assert stats["fine-tuning pairs"] == "200"
+    assert 0 < int(stats["shared types (ja)"]) < int(stats["word types (ja)"])
+    settings = {row.pop("setting"): row for row in demo.rows("hyperparameters.csv")}
+    assert settings["translation.transformer.size"] == {
+        "used": "32",
+        "paper": "512",
+        "differs": "yes",
+    }

@@ -1,0 +1,151 @@
+import gzip
+import io
+import tarfile
+from collections import Counter
+
+import pytest
+import yaml
+
+from lexbridge.evaluation.bleu import Scorer
+from lexbridge.evaluation.terms import term_recall
+from lexbridge.text.pieces import learn_pieces
+from lexbridge.text.truecase import capitalise, learn_casing, truecase
+from lexbridge.text.vocabulary import Vocabulary
+from lexbridge.translation.domain import hold_out, sample_rows
+from lexbridge.translation.units import Units
+from lexbridge.translation.words import Words, save_tokenizer
+from project import Project
+from toy import ROOT, toy_rows
+
+PAPER = yaml.safe_load((ROOT / "configs/paper.yaml").read_bytes())
+PAPER_DOMAINS = yaml.safe_dump(
+    {
+        "domains": PAPER["domains"] | {"aspec": PAPER["domains"]["aspec"] | {"limit": 5}},
+        "translation": {"source_domain": "jesc", "target_domain": "aspec"},
+        "targets": ["table3.csv"],
+    }
+)
+
+
+def test_the_papers_corpora_are_read_in_their_layouts(tmp_path):
+    project = Project(tmp_path)
+    texts = [f"my results/work/domains/{name}/text" for name in ("jesc", "aspec")]
+    assert "apply at https://" in project.run(texts[1], overlay=PAPER_DOMAINS, fails=True)
+
+    (project.data / "jesc").mkdir(parents=True)
+    with tarfile.open(project.data / "jesc/split.tar.gz", "w:gz") as tar:
+        parts = {"train": '"wait\t待て\nyes\t\nno\tいや\ngo\t行け\n', "dev": "no\tいいえ\n"}
+        for name, text in (parts | {"test": "hi\tやあ\n"}).items():
+            entry = tarfile.TarInfo(f"split/{name}")
+            entry.size = len(text.encode())
+            tar.addfile(entry, io.BytesIO(text.encode()))
+    files = {
+        f"train/train-{n}": [f"0.9 ||| D ||| 1 ||| 文{n}{k} ||| s{n}{k}" for k in "ab"]
+        for n in "123"
+    }
+    files |= {f"{name}/{name}": [f"D ||| 1 ||| {name}文 ||| {name}"] for name in ("dev", "test")}
+    for name, lines in files.items():
+        path = project.data / "aspec" / f"{name}.txt"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("\n".join(lines) + "\n", "utf-8")
+    output = project.run(*texts, overlay=PAPER_DOMAINS)
+
+    def lines(domain, name):
+        return (tmp_path / texts[domain] / name).read_text("utf-8").splitlines()
+
+    assert (lines(0, "train.en"), lines(0, "train.ja")) == (['"wait', "go"], ["待て", "行け"])
+    assert "1 pairs that share a sentence with a dev or test set" in output
+    assert lines(1, "train.en") == ["s1a", "s1b", "s2a", "s2b", "s3a"]
+    assert lines(1, "dev.ja") == ["dev文"]
+
+
+def test_held_out_parts_share_no_sentence_and_follow_the_seed():
+    pairs = [(f"en{n // 2}", f"ja{n // 3}") for n in range(600)]
+    parts = hold_out(lambda: pairs, {"dev": 20, "test": 100}, 0)
+    assert [len(part) for part in parts.values()] == [20, 60]
+    assert len({text for part in parts.values() for pair in part for text in pair}) == 160
+    assert parts != hold_out(lambda: pairs, {"dev": 20, "test": 100}, 1)
+
+
+def test_larger_samples_hold_the_smaller():
+    assert sample_rows(100, 10, 0) < sample_rows(100, 30, 0) < sample_rows(100, 500, 0)
+
+
+def test_truecasing():
+    casing = learn_casing(s.split() for s in ["The dog saw the Pope .", "Tom and I met Tom ."])
+    tokens = ['"', "The", "Dog", "!", "TOM", "ran", ".", "Unseen", "one"]
+    cased = truecase(tokens, casing)
+    assert cased == ['"', "the", "Dog", "!", "Tom", "ran", ".", "Unseen", "one"]
+    assert capitalise(cased)[:2] == ['"', "The"]
+
+
+def test_moses_words_join_back(tmp_path):
+    save_tokenizer(
+        tmp_path, {"language": "en", "tokenizer": "moses", "truecase": True, "nfkc": False}
+    )
+    sentence = 'He said, "R&D isn\'t cheap" (twice).'
+    assert Words(tmp_path).join(Words(tmp_path).split(sentence)) == sentence
+
+
+def test_kytea_words_and_bleu(tmp_path, data_file):
+    settings = {"language": "ja", "tokenizer": "kytea", "truecase": False, "nfkc": True}
+    save_tokenizer(tmp_path / "a folder", settings, data_file("kytea/ja.mod.gz"))
+    words = Words(tmp_path / "a folder")
+    assert words.split("私は　１匹の犬を見た。") == [
+        "私",
+        "は",
+        "1",
+        "匹",
+        "の",
+        "犬",
+        "を",
+        "見",
+        "た",
+        "。",
+    ]
+    assert words.join(["New", "York", "に", "行く", "。"]) == "New Yorkに行く。"
+    scorer = Scorer(["私は１匹の犬を見た。"], "ja", words.split)
+    assert scorer.scores(["私 は1匹 の犬を見 た 。"])["bleu"] == pytest.approx(100)
+
+
+def test_a_file_that_is_no_kytea_model_is_refused(tmp_path, write):
+    settings = {"language": "ja", "tokenizer": "kytea", "truecase": False, "nfkc": True}
+    save_tokenizer(tmp_path, settings, write("page.gz", gzip.compress(b"<html>")))
+    with pytest.raises(Exception, match="not a KyTea model"):
+        Words(tmp_path).split("犬")
+
+
+@pytest.mark.parametrize("size", [5, 150, 10**5])
+def test_pieces_are_learnt_at_any_size_and_join_back(size):
+    words = Counter(word for row in toy_rows("village", 300) for word in row["es"].split())
+    units = Units(Vocabulary({}), learn_pieces(words, size))
+    assert units.join(units.split(list(words))) == list(words)
+    assert learn_pieces(words, size) == units.pieces
+
+
+def test_a_common_word_that_begins_no_other_is_one_piece():
+    words = Counter(word for row in toy_rows("village", 300) for word in row["en"].split())
+    units = Units(Vocabulary({}), learn_pieces(words + Counter({",": 500, "also": 500}), 150))
+    assert units.split([",", "also"]) == ["▁,", "▁also"]
+    assert (units.respell("▁also"), "".join(units.respell("also"))) == (["▁also"], "also")
+
+
+def test_unknown_is_one_token_that_never_matches():
+    scores = Scorer(["a b c d unk"], "en").scores(["a b c d <unk>"])
+    assert scores["length_ratio"] == 1
+    assert scores["bleu"] == pytest.approx(100 * (4 / 5 * 3 / 4 * 2 / 3 * 1 / 2) ** 0.25)
+
+
+def test_the_bootstrap_tells_a_real_margin_from_none():
+    references = [row["en"] for row in toy_rows("village", 60)]
+    half = [line if n % 2 else "no" for n, line in enumerate(references)]
+    other = ["no" if n % 2 else line for n, line in enumerate(references)]
+    base, better, level = Scorer(references, "en").bootstrap([half, references, other])
+    assert base[1] is None
+    assert better[1] < 0.01 < level[1]
+
+
+def test_new_term_recall():
+    assert term_recall([["a", "Ion", "ion", "flux"]], [["a", "ion", "b"]], {"a"}) == pytest.approx(
+        100 / 3
+    )

@@ -1,0 +1,172 @@
+import csv
+import fcntl
+import shutil
+import subprocess
+import sys
+
+import openpyxl
+import pytest
+from gensim.models import KeyedVectors
+
+from lexbridge.api import Lexicon, embed
+from lexbridge.cli import main
+from lexbridge.demo.lexicon import dictionary
+from lexbridge.text.own_tokenizers import learn_segmenter, learned_tokenizer, word_tokenizer
+from lexbridge.text.scripts import needs_segmenting
+from toy import toy_rows, write_side
+
+ROWS = [row | {"ja": row["ja"].replace(" ", "")} for row in toy_rows("village", 300)]
+ODD = [
+    {"en": "=SUM(A1) ran.", "es": "=SUM(A1) corrió.", "ja": ""},
+    {"en": "Alone.", "es": "", "ja": ""},
+    {"en": "dog " * 50_000, "es": "perro", "ja": "犬"},
+]
+
+
+def lexbridge(*arguments):
+    command = [sys.executable, "-m", "lexbridge", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, encoding="utf-8")
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("embed") / "a linguist's files"
+    folder.mkdir()
+    with (folder / "texts.csv").open("w", encoding="utf-8-sig", newline="") as file:
+        writer = csv.DictWriter(file, ["es", "en", "ja"], delimiter=";")
+        writer.writeheader()
+        writer.writerows(ROWS + ODD)
+    (folder / "words.txt").write_text(
+        "".join(f"{en}\t{es}\n" for es, en in dictionary("es")), "utf-8"
+    )
+    arguments = ["embed", folder / "texts.csv", "--out", folder / "out", "--letters", "en=="]
+    done = lexbridge(*arguments, "--dictionary", folder / "words.txt")
+    assert done.returncode == 0, done.stderr
+    return folder / "out", done
+
+
+def test_the_summary(built):
+    out, done = built
+    assert "en-es: 303 sentence pairs read, 2 skipped" in done.stdout
+    assert "by chance: 1.7%" in done.stdout
+    assert "P@1 on the dictionary, as en-es" in done.stdout
+    assert Lexicon(out).summary["dictionary"]["p_at_1"] > 95
+    assert "warning" not in done.stderr
+    assert "rule" not in done.stderr
+
+
+def test_the_files(built):
+    out, _ = built
+    header, *rows = (
+        line.split("\t") for line in (out / "lexicon.en-es.tsv").read_text("utf-8").splitlines()
+    )
+    assert header == ["source", "target", "rank", "score", "count"]
+    entries = {(row[0], row[2]): row for row in rows}
+    assert entries["dog", "1"][1] == "perro"
+    assert int(entries["dog", "1"][4]) == sum("dog" in row["en"] for row in ROWS)
+    assert ("ran", "1") in entries  # seen once
+    assert (".", "1") not in entries
+
+    sheet = openpyxl.load_workbook(out / "lexicon.en-es.xlsx").active
+    assert not [cell for row in sheet.rows for cell in row if cell.data_type == "f"]
+    risky = next(row for row in sheet.values if row[0] == "=sum")
+    assert risky[5:] == (ODD[0]["en"], ODD[0]["es"])
+    spanish, english = (KeyedVectors.load_word2vec_format(out / f"{c}.vec") for c in ("es", "en"))
+    assert english.similar_by_vector(spanish["perro"])[0][0] == "dog"
+
+
+def test_lookup_works_in_a_moved_folder_and_offers_near_spellings(built, tmp_path):
+    out = shutil.copytree(built[0], tmp_path / "moved #1?")
+    printed = lexbridge("lookup", out, "Perro", "pero", "--from", "ES", "--to", "ja").stdout
+    assert printed.splitlines()[1].startswith("  犬  (score 0.")
+    assert "pero: not among the `es` words. The nearest spellings: perro" in printed
+    best = Lexicon(out).lookup("パン", "ja", "en")[0]
+    assert (best.word, "bread" in best.example[1]) == ("bread", True)
+
+
+def test_lookup_and_help_import_nothing_heavy(built):
+    code = (
+        f"import sys; from lexbridge.cli import main; main(['lookup', {str(built[0])!r}, 'perro',"
+        " '--from', 'es', '--to', 'en']); print(*sys.modules)"
+    )
+    loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+    assert "sqlite3" in loaded
+    assert not loaded & {"numpy", "scipy", "torch", "snakemake"}
+
+
+def test_align_gives_a_line_for_each_line(built, write):
+    english = write("new.en", f"The red fox stole the zebra.\n\n{'dog ' * 50_000}\nThe dog.\n")
+    spanish = write("new.es", "El zorro rojo robó la cebra.\nEl\nperro\nEl perro.\n")
+    done = lexbridge("align", built[0], f"es={spanish}", f"en={english}")
+    assert done.stdout.splitlines() == ["0-0 1-2 2-1 3-3 4-4 5-5 6-6", "", "", "0-0 1-1 2-2"]
+    assert "pair 3 has over 250 tokens" in done.stderr
+    (found,) = Lexicon(built[0]).align([("犬はパンを見た。", "The dog saw the bread.")], "ja", "en")
+    assert {("犬", "dog"), ("パン", "bread")} <= {
+        (found.source[i], found.target[j]) for i, j in found.links
+    }
+
+
+def test_shifted_files_get_a_warning_under_a_method_of_vectors(tmp_path):
+    files = {
+        "es": write_side(tmp_path / "es", ROWS[1:], "es"),
+        "en": write_side(tmp_path / "en", ROWS[:-1], "en"),
+    }
+    lexicon = embed(files, tmp_path / "out", method="sentence_id")
+    assert "1 line(s) above" in lexicon.summary["pairs"]["en-es"]["warning"]
+    assert lexicon.summary["pairs"]["en-es"]["health"] < 15
+    assert lexicon.lookup("perro")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["es=es", "en=short"], "es has 300 but short has 9"),
+        (["es=es", "en=absent"], "Can't read absent"),
+        (["es=es"], "a file for each of two languages"),
+        (["es=es", "en=es"], "the same text"),
+        (["es"], "no header of language codes"),
+        (["es=es", "en=en", "--method", "best"], "Choose from: sentence_id"),
+        (["es=es", "en=en", "--tokenizer", "lv=none"], "`lv` is not among the languages"),
+        (["es=es", "en=en", "--tokenizer", "en=spacy"], "'spacy' is not one of"),
+        (["es=es", "en=en", "--dictionary", "absent"], "Can't read absent"),
+        (["es=es", "en=en", "--out", "."], "which lexbridge didn't write"),
+        (["es=es", "en=en", "--out", "busy"], "Another lexbridge is writing"),
+        (["ja=ja", "en=en", "--tokenizer", "ja=none"], "written without spaces"),
+    ],
+)
+def test_refusals_are_one_line(tmp_path, monkeypatch, capsys, arguments, message):
+    monkeypatch.chdir(tmp_path)
+    for code in ("es", "en", "ja"):
+        write_side(tmp_path / code, ROWS, code)
+    write_side(tmp_path / "short", ROWS[:9], "en")
+    (tmp_path / "busy.work").mkdir()
+    with (tmp_path / "busy.work/lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        assert main(["embed", "--out", "out", *arguments]) == 1
+    assert message in capsys.readouterr().err.splitlines()[-1]
+    assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize(
+    ("text", "letters", "tokens"),
+    [
+        ("Ng’ombe, 'don't' go!", "", "Ng'ombe , ' don't ' go !"),
+        ("हिन्दी भाषा। עִבְרִית ẹ̀kọ́", "", "हिन्दी भाषा । עִבְרִית ẹ̀kọ́"),
+        ("می‌خواهم", "", "می‌خواهم"),
+        ("s7a-ta=ni: gi'.", "", "s7a - ta = ni : gi ' ."),
+        ("s7a-ta=ni: gi'. a^]", "-=:'^]", "s7a-ta=ni: gi' . a^]"),
+    ],
+)
+def test_the_default_tokenizer(text, letters, tokens):
+    assert word_tokenizer(letters)(text) == tokens.split(" ")
+
+
+def test_unspaced_text_is_noticed_and_segmented():
+    japanese = [row["ja"] for row in ROWS]
+    assert needs_segmenting(japanese)
+    assert not needs_segmenting(row["ja"] for row in toy_rows("village", 50))
+    thai = ["ฉันกินข้าวที่บ้าน", "เขากินน้ำที่ร้าน", "ฉันเห็นน้ำ"] * 5
+    split = learned_tokenizer(word_tokenizer(""), learn_segmenter(japanese + thai, ""))
+    assert split("少年はチーズをTokyoで") == ["少年", "は", "チーズ", "を", "Tokyo", "で"]
+    assert "".join(split(thai[0])) == thai[0]
+    assert not any(token[0] in "\u0e31\u0e34\u0e35\u0e48\u0e49" for token in split("น้ำกินบ้านฉัน"))

@@ -1,0 +1,75 @@
+import numpy as np
+import pytest
+
+from lexbridge.demo.lexicon import dictionary
+from lexbridge.embeddings.aids import Aids
+from lexbridge.embeddings.multilingual_task import MultilingualTask
+from lexbridge.embeddings.verse_svd import verse_vectors
+from lexbridge.evaluation.bli import Ranked, ranks_in, summarise
+from lexbridge.lexicon.health import find_shift, health
+from lexbridge.lexicon.induction import induce_lexicons, retrofit, train_aligners, unreserved
+from lexbridge.lexicon.spelling import Spellings
+from lexbridge.training.loop import train
+from toy import CPU, model_settings, p_at_1, toy_corpus
+
+CORPUS = toy_corpus(300, min_count=1)
+WORDS = {code: own.words for code, own in CORPUS.vocabularies.items()}
+
+
+@pytest.fixture(scope="module")
+def lexicons():
+    return induce_lexicons(CORPUS, train_aligners(CORPUS, 3, 5), 1, {})
+
+
+def test_the_lexicon_is_right_both_ways_and_its_scores_are_chances(lexicons):
+    pairs = [(ja, en) for ja, en in dictionary("ja") if ja in WORDS["ja"]]
+    for (source, target), gold in ((("ja", "en"), pairs), (("en", "ja"), [p[::-1] for p in pairs])):
+        scores = lexicons[source, target].toarray()
+        best = dict(zip(WORDS[source], np.array(WORDS[target])[scores.argmax(axis=1)], strict=True))
+        assert np.mean([best[word] == translation for word, translation in gold]) > 0.95
+        assert scores.min() >= 0
+        assert 0.5 < scores.sum(axis=1).mean() <= scores.sum(axis=1).max() <= 1
+
+
+def test_retrofitting_brings_vectors_to_the_lexicon(lexicons):
+    rough = verse_vectors(CORPUS, 24, 0)
+    assert 30 < p_at_1(CORPUS, rough, "ja") < p_at_1(CORPUS, retrofit(rough, lexicons, 0), "ja")
+
+
+def test_the_aided_encoder_decoder_learns_and_uses_its_pieces(tmp_path):
+    Aids.prepare(CORPUS, 32, 0).save(tmp_path / "aids")
+    settings = model_settings(size=32, hidden=32, epochs=8, subsample=0.003)
+    task = MultilingualTask(CORPUS, settings, CPU, 1, Aids.load(tmp_path / "aids"))
+    history = train(task, settings, 1, None).history
+    assert history[-1]["dev_loss"] < history[0]["dev_loss"]
+    assert task.model.pieces.abs().max() > 0.01
+    assert p_at_1(CORPUS, task.vectors(), "ja") > 60
+
+
+def test_health_tells_translations_from_other_text():
+    one, other = (unreserved(side) for side in CORPUS.train.values())
+    spellings = list(map(Spellings, WORDS.values()))
+    good, bad = (health([one, o], spellings) for o in (other, other.take(np.arange(260)[::-1])))
+    assert (good.poor, bad.poor) == (False, True)
+    assert good.score > 80
+    assert bad.score < 5 * bad.chance
+
+
+def test_a_missing_line_is_located():
+    rng = np.random.default_rng(0)
+    lengths = rng.integers(10, 200, 900)
+    other = lengths * rng.uniform(0.8, 1.3, 900)
+    assert find_shift(lengths, other) is None
+    assert find_shift(lengths, np.delete(other, 510)) == (501, -1)
+
+
+def test_a_translation_that_is_not_proposed_has_no_rank():
+    rows = np.array([[0.2, 0.7, -np.inf], [-np.inf] * 3])
+    ranks = ranks_in(rows, {"x": ["a"], "y": ["a"]}, {"a": 0})
+    assert ranks == {"x": (2, 0.7), "y": (np.inf, -np.inf)}
+    assert summarise(ranks.values()).mrr == 0.25
+
+
+def test_precision_among_the_surest_entries():
+    scores = summarise([Ranked(3, 0.1), Ranked(1, 0.9), Ranked(2, 0.2), Ranked(2, 0.8)])
+    assert (scores.p_at_1, scores.p_at_1_top_50, scores.p_at_1_top_25) == (25, 50, 100)

@@ -1,0 +1,96 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from lexbridge.cli import main
+from lexbridge.errors import LexbridgeError
+from lexbridge.mapping.anchors import sparsemax
+from lexbridge.mapping.procrustes import procrustes
+from lexbridge.mapping.projection import project
+from lexbridge.neighbours import unit
+from lexbridge.text.vectors import Vectors, read_vectors, write_vectors
+
+RNG = np.random.default_rng(0)
+X = RNG.standard_normal((300, 4)).astype(np.float32)
+WORDS = [f"w{n}" for n in range(300)]
+NEW = Vectors(WORDS, X)
+TURN = np.linalg.qr(RNG.standard_normal((4, 4)))[0].astype(np.float32)
+
+
+def old(matrix, anchors=200):
+    """The anchors come in another order, as they would."""
+    return Vectors(WORDS[:anchors][::-1], matrix[:anchors][::-1])
+
+
+def test_procrustes_recovers_a_rotation():
+    assert procrustes(X, X @ TURN) == pytest.approx(TURN, abs=1e-5)
+
+
+def test_the_linear_map_keeps_the_new_scale_unless_it_is_fitted():
+    assert project(NEW, old(5 * X @ TURN), "linear") == pytest.approx(X @ TURN, abs=1e-4)
+    shifted = 5 * X @ TURN + 2
+    assert project(NEW, old(shifted), "linear", fit_scale=True) == pytest.approx(shifted, abs=1e-4)
+
+
+def test_llm_is_exact_for_an_affine_map_into_another_size():
+    mapped = X @ RNG.standard_normal((4, 7)).astype(np.float32) + 3
+    assert project(NEW, old(mapped), "llm") == pytest.approx(mapped, abs=2e-3)
+
+
+def test_llm_rebuilds_a_shared_word_from_the_others():
+    table = X.copy()
+    table[0] = 100
+    assert project(NEW, old(table), "llm")[0] == pytest.approx(X[0], abs=1e-3)
+    assert project(NEW, old(table), "llm", shared="copy")[0].tolist() == [100] * 4
+
+
+@pytest.mark.parametrize("method", ["llm", "focus", "linear"])
+def test_few_anchors_do_and_none_is_refused(method):
+    for anchors in (1, 3):
+        assert np.isfinite(project(NEW, old(X, anchors), method)).all()
+    assert np.isfinite(project(Vectors(WORDS, 0 * X), old(X), method)).all()
+    with pytest.raises(LexbridgeError, match="share no word"):
+        project(NEW, Vectors(["other"], X[:1]), method)
+
+
+def test_focus_weighs_all_anchors_by_sparsemax():
+    near = Vectors(WORDS, 1 + X / 50)  # so alike that far more than the first few get weight
+    weights = sparsemax(unit(near.matrix)[200:] @ unit(near.matrix)[:200].T)
+    assert (weights > 0).sum(axis=1).max() > 64
+    rows = project(near, old(X), "focus")
+    assert rows[200:] == pytest.approx(weights @ X[:200], abs=1e-4)
+    assert np.array_equal(rows[:200], X[:200])
+
+
+def test_sparsemax_known_answer():
+    assert sparsemax(np.array([[1.0, 0.8, 0.1]]))[0] == pytest.approx([0.6, 0.4, 0])
+
+
+@given(st.lists(st.floats(-3, 3), min_size=1, max_size=20))
+def test_sparsemax_gives_a_distribution(scores):
+    weights = sparsemax(np.array([scores]))
+    assert weights.min() >= 0
+    assert weights.sum() == pytest.approx(1)
+
+
+def test_fvt_takes_the_mean_of_the_old_pieces():
+    pieces = Vectors(["a", "b", "c"], np.array([[1, 0], [3, 2], [8, 7]], np.float32))
+    rows = project(Vectors(["ab", "c", "z"], X[:3]), pieces, "fvt", respell=list)
+    assert rows.tolist() == [[2, 1], [8, 7], [4, 3]]
+
+
+def test_the_random_control_has_the_old_tables_moments():
+    rows = project(NEW, old(X * [1, 2, 3, 4] + 10, 150), "random")[150:]
+    assert rows.mean(axis=0) == pytest.approx([10] * 4, abs=1)
+    assert rows.std(axis=0) == pytest.approx([1, 2, 3, 4], rel=0.25)
+
+
+def test_the_command(tmp_path, capsys):
+    new, before, out = (str(tmp_path / name) for name in ("new.vec", "old.vec", "out.vec"))
+    write_vectors(tmp_path / "new.vec", NEW)
+    write_vectors(tmp_path / "old.vec", old(X @ TURN))
+    assert main(["project", new, before, "--method", "linear", "--out", out]) == 0
+    assert read_vectors(tmp_path / "out.vec").matrix == pytest.approx(X @ TURN, abs=1e-4)
+    assert main(["project", new, before, "--out", new]) == 1
+    assert "one of the inputs" in capsys.readouterr().err

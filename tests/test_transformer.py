@@ -1,0 +1,117 @@
+import ctranslate2
+import numpy as np
+import pytest
+import torch
+import yaml
+from hypothesis import given
+from hypothesis import strategies as st
+
+from lexbridge.text.vocabulary import BOS, Vocabulary
+from lexbridge.training.batching import token_batches
+from lexbridge.training.checkpoint import Checkpoint
+from lexbridge.training.dropout import Masks
+from lexbridge.training.loop import train
+from lexbridge.translation.bitext import Bitext
+from lexbridge.translation.engine import export_engine, spelling
+from lexbridge.translation.task import TranslationTask, run_settings
+from lexbridge.translation.weights import OUTPUT_BIAS, TABLES, Architecture, Weights
+from toy import CPU, ROOT, logits_of
+
+VOCABULARY = Vocabulary(dict.fromkeys(["<s>", "<unk>", *"abcdefghijklmnopqr"], 1))
+RNG = np.random.default_rng(0)
+
+
+def reversals(count):
+    rows = [RNG.integers(3, len(VOCABULARY), RNG.integers(2, 6)) for _ in range(count)]
+    return Bitext.build([ids, ids[::-1]] for ids in rows)
+
+
+TRAIN, DEV = reversals(1000), reversals(20)
+
+
+def make_task(*overlays, shape=None, **changes):
+    config = {}
+    for name in ("config.yaml", *overlays):
+        config |= yaml.safe_load((ROOT / name).read_bytes())["translation"]["training"]
+    settings = run_settings(config | {"batch_size": 200} | changes, TRAIN, 0.01)
+    rng = np.random.default_rng(1)
+    arrays = {name: rng.normal(0, 0.2, (len(VOCABULARY), 32)) for name in TABLES}
+    arrays[OUTPUT_BIAS] = rng.normal(0, 1, len(VOCABULARY))
+    start = Weights(Architecture(32, 48, 2, 1, 2, **(shape or {"pre_norm": True})), arrays)
+    return TranslationTask(start, TRAIN, DEV, settings, CPU, 1), settings
+
+
+def test_it_learns_to_reverse():
+    task, settings = make_task(epochs=25, softmax_samples=5, dropout=0.02)
+    assert task.evaluate()["dev_loss"] > 3
+    assert train(task, settings, 1, None).history[-1]["dev_loss"] < 0.5
+
+
+def test_the_loss_is_torchs_smoothed_cross_entropy_whatever_the_padding():
+    task, _ = make_task()
+    task.loss(DEV, RNG, None, 0.1).backward()
+    ours = [p.grad.to_dense() for p in task.model.parameters()]
+    task.model.zero_grad()
+    expected = sum(
+        torch.nn.functional.cross_entropy(
+            logits_of(task.model, source, [BOS, *target[:-1]]),
+            torch.from_numpy(target).long(),
+            label_smoothing=0.1,
+            reduction="sum",
+        )
+        for source, target in zip(DEV.source.split(), DEV.target.split(), strict=True)
+    )
+    expected.backward()
+    assert task.loss(DEV, RNG, None, 0.1).item() == pytest.approx(expected.item(), rel=1e-5)
+    for found, parameter in zip(ours, task.model.parameters(), strict=True):
+        assert torch.allclose(found, parameter.grad, atol=1e-3)
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [{"pre_norm": True}, {"pre_norm": False, "activation": "swish", "scale_embeddings": False}],
+)
+def test_ctranslate2_scores_as_torch_does(tmp_path, shape):
+    task, settings = make_task(shape=shape, epochs=0.3)
+    train(task, settings, 1, None)
+    export_engine(task.model.weights(), [VOCABULARY] * 2, tmp_path / "engine")
+    words = [
+        [[spelling(VOCABULARY.words[i - 3]) for i in ids[:-1]] for ids in side.split()]
+        for side in (DEV.source, DEV.target)
+    ]
+    scores = ctranslate2.Translator(str(tmp_path / "engine")).score_batch(*words)
+    for row, found in enumerate(scores):
+        loss = task.loss(DEV.take(np.array([row])), RNG).item()
+        assert -sum(found.log_probs) == pytest.approx(loss, abs=1e-3)
+
+
+@pytest.mark.parametrize("overlays", [[], ["configs/paper.yaml"]])
+def test_a_resumed_run_equals_an_unbroken_one(tmp_path, overlays):
+    def run(checkpoint, batches=None):
+        task, settings = make_task(*overlays, min_updates=9, max_updates=9, checks=3, dropout=0.1)
+        losses, budget = task.losses, iter(range(batches or 9))
+        task.losses = lambda *arguments: [next(budget), losses(*arguments)][1]
+        assert train(task, settings, 1, checkpoint).batches == 9
+        return [array.tobytes() for array in task.model.weights().arrays.values()]
+
+    checkpoint = Checkpoint(tmp_path / "checkpoint", "same", 0)
+    with pytest.raises(StopIteration):
+        run(checkpoint, 4)
+    assert run(checkpoint, 5) == run(None)
+
+
+def test_dropout_masks_keep_the_mean():
+    masks = Masks(0.25, CPU)
+    one, other = (masks.draw(torch.empty(100, 500), RNG) for _ in range(2))
+    assert (one == 0).float().mean() == pytest.approx(0.25, abs=0.01)
+    assert (one * other).mean() == pytest.approx(1, abs=0.02)
+
+
+@given(st.lists(st.tuples(st.integers(1, 30), st.integers(1, 30)), min_size=1), st.integers(1, 90))
+def test_token_batches_hold_each_pair_once_within_the_budget(lengths, tokens):
+    source, target = np.array(lengths).T
+    one, other = (token_batches(source, target, tokens, np.random.default_rng(n)) for n in (0, 1))
+    assert sorted(np.concatenate(one)) == list(range(len(lengths)))
+    assert len(one) == len(other)
+    longest = np.maximum(source, target)
+    assert all(len(rows) == 1 or len(rows) * longest[rows].max() <= tokens for rows in one)
