@@ -274,7 +274,6 @@ translation:
 #               rebuild for linear and llm, and otherwise copy
 #   neighbours  for llm; 10 by default
 #   fit_scale   for linear: true also fits a scale and a shift
-#   split_digits  true makes each digit a piece of a new subword vocabulary
 #   vocabulary, training   what differs from `translation`
 systems:
   out_domain: {trains_on: source}

@@ -289,7 +289,6 @@ properties:
         shared: {type: string, enum: [copy, rebuild]}
         neighbours: *count
         fit_scale: *flag
-        split_digits: *flag
         vocabulary: *sizes
         training: *training
   downloads:

@@ -52,16 +52,15 @@ rule units:
     input:
         lambda w: [systems.tokens(role, w.side) for role in roles(w.text)],
     output:
-        directory(WORK + "/units/{text}.{level}.{size}{digits}/{side}"),
+        directory(WORK + "/units/{text}.{level}.{size}/{side}"),
     log:
-        LOGS + "/units.{text}.{level}.{size}{digits}.{side}.log",
+        LOGS + "/units.{text}.{level}.{size}.{side}.log",
     wildcard_constraints:
         text="source|target|both",
         size=r"\d+",
-        digits=r"(\.digits)?",
     params:
         settings=lambda w: stage(
-            "units", level=w.level, size=int(w.size), **systems.learning_units(w.text, w.side), **({"digits": True} if w.digits else {})
+            "units", level=w.level, size=int(w.size), **systems.learning_units(w.text, w.side)
         ),
     shell:
         "{STEP} domains.units {log:q} --settings {params.settings:q}"

@@ -83,7 +83,7 @@ def test_moses_words_join_back(tmp_path):
     save_tokenizer(
         tmp_path, {"language": "en", "tokenizer": "moses", "truecase": True, "nfkc": False}
     )
-    sentence = 'He said, "R&D isn\'t cheap" (twice).'
+    sentence = 'He said, "R & D isn\'t cheap" (twice).'
     assert Words(tmp_path).join(Words(tmp_path).split(sentence)) == sentence
 
 

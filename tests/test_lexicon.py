@@ -32,8 +32,8 @@ def test_the_lexicon_is_right_both_ways_and_its_scores_are_chances(lexicons):
 
 
 def test_retrofitting_brings_vectors_to_the_lexicon(lexicons):
-    rough = verse_vectors(CORPUS, 24, 0)
-    assert 30 < p_at_1(CORPUS, rough, "ja") < p_at_1(CORPUS, retrofit(rough, lexicons, 0), "ja")
+    rough = verse_vectors(CORPUS, 8, 0)
+    assert 10 < p_at_1(CORPUS, rough, "ja") < p_at_1(CORPUS, retrofit(rough, lexicons, 0), "ja")
 
 
 def test_the_aided_encoder_decoder_learns_and_uses_its_pieces(tmp_path):

@@ -124,7 +124,7 @@ def test_translate_answers_line_for_line_and_as_the_documented_recipe(imported):
     first, empty, long, last, end = done.stdout.decode().split("\n")
     assert (first, empty, end) == (last, "", "")
     assert long
-    assert b"line 3 has 1000 tokens" in done.stderr
+    assert b"translating 200 at a time" in done.stderr
 
     recipe = (ROOT / "docs/adapting.md").read_text("utf-8").split("```python\n")[1].split("```")[0]
     names = {"folder": str(imported), "words": line}

@@ -75,6 +75,7 @@ TABLES = {
     "decomposed.tsv": unicodedata.normalize("NFD", joined(ROWS)),
     "spreadsheet.tsv": separated(ROWS, delimiter="\t"),
     "all quoted.tsv": separated(ROWS, delimiter="\t", quoting=csv.QUOTE_ALL),
+    "misnamed.tsv": separated(ROWS, delimiter=";"),
     "commas.csv": separated(ROWS),
     "semicolons.CSV": separated(ROWS, delimiter=";"),
     "titled.csv": separated(
@@ -167,6 +168,7 @@ def test_tmx_drops_formatting_codes_and_tells_regions_apart(write):
         ("t.csv", 'en,no\nno,nei\n"Stop,ja\n', "line 3: a quote mark"),
         ("t.tsv", 'en\tno\n"one\ntwo"\ten\n', "line 2: a cell seems to go on"),
         ("t.tsv", "", "It is empty"),
+        ("t.tsv", "en\tno\none\t\n", r"no sentences under \['no'\]"),
         ("t.xlsx", "en,no", "as a workbook"),
         ("t.ods", "", "Save it as .xlsx"),
         ("t.tmx", tmx(PAIRS)[:-9], "not readable as XML"),

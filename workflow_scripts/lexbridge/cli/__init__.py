@@ -1,6 +1,7 @@
 """The `lexbridge` command. Heavy imports wait until a command needs them."""
 
 import argparse
+import io
 import logging
 import os
 import sys
@@ -15,6 +16,8 @@ from lexbridge.workflow.launch import run_workflow
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     logging.basicConfig(format="lexbridge: warning: %(message)s")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # users' words, whatever the locale
     try:
         if arguments[:1] == ["run"] and arguments[1:] not in (["-h"], ["--help"]):
             run_workflow(arguments[1:])

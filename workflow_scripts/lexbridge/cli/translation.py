@@ -103,8 +103,7 @@ def _translate(options: argparse.Namespace) -> None:
     translator = open_translator(options.model, options.beam, options.cores)
     lines = stream_lines(sys.stdin.buffer, "The input", options.encoding)
     for line in translator.translate(lines, eager=sys.stdin.isatty()):
-        sys.stdout.buffer.write(line.encode() + b"\n")
-        sys.stdout.buffer.flush()
+        print(line, flush=True)
 
 
 def _project(options: argparse.Namespace) -> None:

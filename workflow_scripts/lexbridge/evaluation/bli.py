@@ -88,4 +88,6 @@ def summarise(ranks: Collection[Ranked]) -> Scores:
     centre, scale = p + z * z / (2 * n), 100 / (1 + z * z / n)
     spread = z * math.sqrt(p * (1 - p) / n + z * z / (4 * n * n))
     low, high = max(0.0, (centre - spread) * scale), min(100.0, (centre + spread) * scale)
-    return Scores(p_at[0], p_at[1], p_at[2], float((1 / found).mean()), low, high, surest[0], surest[1], n)
+    return Scores(
+        p_at[0], p_at[1], p_at[2], float((1 / found).mean()), low, high, surest[0], surest[1], n
+    )

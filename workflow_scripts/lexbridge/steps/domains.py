@@ -148,7 +148,7 @@ def units(settings: dict[str, Any], tokens: list[Path], out: Path) -> None:
     size, pieces = settings["size"], None
     if settings["level"] == "subword":
         words = Counter(chain.from_iterable(sentences()))
-        pieces = learn_pieces(words, size, digits=settings.get("digits", False))
+        pieces = learn_pieces(words, size)
     splitter = Units(Vocabulary({}), pieces)
     with replacing_folder(out) as folder, tempfile.TemporaryDirectory(dir=folder) as scratch:
         text = Path(scratch) / "text"

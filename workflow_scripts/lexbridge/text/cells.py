@@ -24,7 +24,7 @@ def read_cells(source: Source) -> Rows:
     start = list(islice(filter(str.strip, _lines(source)), 200))
     if 2 * sum(bool(_BARS.search(line)) for line in start) > len(start):
         return ((n, _BARS.split(line)) for n, line in enumerate(_lines(source), 1))
-    if source.kind != ".csv":
+    if source.kind != ".csv" and (any("\t" in line for line in start) or source.kind != ".tsv"):
         return _tabbed(source)
     return _separated(source, max(",;\t", key=lambda mark: _regularity(start, mark)))
 

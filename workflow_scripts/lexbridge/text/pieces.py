@@ -7,6 +7,7 @@ import tempfile
 from collections import Counter
 from itertools import accumulate
 from pathlib import Path
+from typing import Any
 
 from lexbridge.atomic import write_lines
 from lexbridge.errors import LexbridgeError
@@ -19,12 +20,11 @@ _MOST_WORDS = 1_000_000  # bounds the memory that learning pieces takes
 
 
 def learn_pieces(
-    words: Counter[str], size: int, *, spaced: bool = True, digits: bool = False, quiet: bool = False
+    words: Counter[str], size: int, *, spaced: bool = True, quiet: bool = False
 ) -> bytes:
     """A unigram SentencePiece model of about `size` pieces, or as near as the text allows.
 
     Without `spaced`, `words` are runs of text that hold several words, and have no start mark.
-    With `digits`, each digit is a piece.
     """
     import sentencepiece
 
@@ -37,7 +37,7 @@ def learn_pieces(
     least = sum(total < coverage * running[-1] for total in running) + 50
     if size < least and not quiet:
         log.warning("%d pieces are too few for the text's characters: using %d", size, least)
-    model, whole = io.BytesIO(), spaced * max(0, min(size // 10, size - least))
+    model, whole = io.BytesIO(), max(0, min(size // (10 if spaced else 3), size - least))
     with tempfile.TemporaryDirectory() as folder:
         counts = Path(folder) / "counts"
         write_lines(counts, (f"{word}\t{n}" for word, n in words.most_common(_MOST_WORDS)))
@@ -51,35 +51,40 @@ def learn_pieces(
                 character_coverage=coverage,
                 normalization_rule_name="identity",
                 add_dummy_prefix=spaced,
-                split_digits=digits,
                 num_threads=1,
                 minloglevel=2,
             )
         except RuntimeError as error:
             raise LexbridgeError(f"SentencePiece can't learn from this text: {error}") from error
-    if digits:
-        words = Counter({w: n for w, n in words.items() if not any(map(str.isdigit, w))})
-    return _with_whole_words(model.getvalue(), words, whole)
+    if not spaced:  # a longer run is seldom one word
+        words = Counter({run: n for run, n in words.items() if len(run) <= 4})
+    return _with_whole_words(model.getvalue(), words, whole, WORD_START * spaced)
 
 
-def _with_whole_words(model: bytes, words: Counter[str], count: int) -> bytes:
+def parse_pieces(model: bytes) -> Any:
+    """A SentencePiece model's protocol buffer."""
+    from sentencepiece import sentencepiece_model_pb2
+
+    return sentencepiece_model_pb2.ModelProto.FromString(model)  # type: ignore[attr-defined]
+
+
+def _with_whole_words(model: bytes, words: Counter[str], count: int, mark: str) -> bytes:
     """Add as pieces the `count` words that the model splits at the greatest cost in tokens.
 
     SentencePiece never considers a word that begins no longer word, such as "also" or a comma,
     which makes sentences about a tenth longer.
     """
-    from sentencepiece import SentencePieceProcessor, sentencepiece_model_pb2
+    from sentencepiece import SentencePieceProcessor
 
     processor = SentencePieceProcessor(model_proto=model)
     costs: Counter[str] = Counter()
     for word, n in words.most_common(20 * count):
         ids = processor.encode(word)
-        new = processor.is_unknown(processor.piece_to_id(WORD_START + word))
+        new = processor.is_unknown(processor.piece_to_id(mark + word))
         if new and n > 1 and processor.unk_id() not in ids and WORD_START not in word:
             costs[word] = n * (len(ids) - 1)
-    parsed = sentencepiece_model_pb2.ModelProto.FromString(model)  # type: ignore[attr-defined]
-    total = words.total()
+    parsed, total = parse_pieces(model), words.total()
     for word, _ in costs.most_common(count):
-        parsed.pieces.add(piece=WORD_START + word, score=math.log(words[word] / total))
+        parsed.pieces.add(piece=mark + word, score=math.log(words[word] / total))
     parsed.trainer_spec.ClearField("input")  # a scratch file's name
     return parsed.SerializeToString()

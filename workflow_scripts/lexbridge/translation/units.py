@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from lexbridge.atomic import write_text
-from lexbridge.text.pieces import WORD_START
+from lexbridge.text.pieces import WORD_START, parse_pieces
 from lexbridge.text.vocabulary import Vocabulary
 
 VOCABULARY, PIECES, CBOW = "vocabulary.tsv", "pieces.model", "cbow.safetensors"
@@ -60,6 +60,9 @@ class Units:
 
     @cached_property
     def _inner_processor(self) -> Any:
-        processor = Units(self.vocabulary, self.pieces)._processor
-        processor.override_normalizer_spec(add_dummy_prefix=False)
-        return processor
+        from sentencepiece import SentencePieceProcessor
+
+        assert self.pieces
+        model = parse_pieces(self.pieces)
+        model.normalizer_spec.add_dummy_prefix = False
+        return SentencePieceProcessor(model_proto=model.SerializeToString())

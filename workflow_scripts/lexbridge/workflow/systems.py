@@ -14,7 +14,7 @@ _DOMAIN: Config = {"dev": [], "test": [], "other_tests": {}, "raw": {}, "columns
 _DOMAIN |= dict.fromkeys(["archive", "limit", "sheet", "encoding"])
 _TEXT = {"tokenizer": "moses", "tokenizer_model": None, "truecase": True, "nfkc": False}
 _SYSTEM: Config = {"trains_on": "source_then_target", "projection": "none", "shared": None}
-_SYSTEM |= {"neighbours": 10, "fit_scale": False, "split_digits": False, "vocabulary": {}, "training": {}}
+_SYSTEM |= {"neighbours": 10, "fit_scale": False, "vocabulary": {}, "training": {}}
 # With a space in them, these can't be tokens of any text.
 _TAGS = {"source": "<source domain>", "target": "<target domain>"}
 
@@ -99,8 +99,7 @@ class Systems:
             return self._given_side(code)
         text = system["trains_on"].removeprefix("source_then_")
         size = (self.own["vocabulary"] | system["vocabulary"])[level]
-        digits = ".digits" if level == "subword" and system["split_digits"] else ""
-        return f"{self._work}/units/{text}.{level}.{size}{digits}/{code}"
+        return f"{self._work}/units/{text}.{level}.{size}/{code}"
 
     def learning_units(self, text: str, code: str) -> Config:
         half = self.languages.index(code) if self.own["raw_text"] == "halves" else None
