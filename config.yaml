@@ -274,6 +274,7 @@ translation:
 #               rebuild for linear and llm, and otherwise copy
 #   neighbours  for llm; 10 by default
 #   fit_scale   for linear: true also fits a scale and a shift
+#   phrases     the share of the run in which each batch is joined by one of phrase pairs
 #   vocabulary, training   what differs from `translation`
 systems:
   out_domain: {trains_on: source}

@@ -108,7 +108,7 @@ def main() -> None:
     parser.add_argument("eole_python")
     parser.add_argument("bitext", type=Path)
     options = parser.parse_args()
-    text = load_bitexts(options.bitext)[0]
+    text = load_bitexts(options.bitext)["train"]
     # Without hardware for it, bf16 is many times slower than fp32.
     hardware = str(set_up("cpu", "auto", 1).precision)
     dtypes = ["fp32", "bf16"] if "bfloat16" in hardware else ["fp32"]

@@ -289,6 +289,7 @@ properties:
         shared: {type: string, enum: [copy, rebuild]}
         neighbours: *count
         fit_scale: *flag
+        phrases: {type: number, minimum: 0, maximum: 1}
         vocabulary: *sizes
         training: *training
   downloads:

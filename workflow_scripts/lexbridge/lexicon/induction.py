@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import combinations
 
 import numpy as np
@@ -16,7 +16,7 @@ from lexbridge.lexicon.spelling import Spellings
 from lexbridge.neighbours import unit
 from lexbridge.text.corpus import Corpus
 from lexbridge.text.sentences import Sentences
-from lexbridge.text.vocabulary import RESERVED
+from lexbridge.text.vocabulary import RESERVED, Vocabulary
 
 log = logging.getLogger(__name__)
 
@@ -37,6 +37,16 @@ def train_aligners(corpus: Corpus, unordered: int, ordered: int) -> dict[Pair, A
 
 def unreserved(side: Sentences) -> Sentences:
     return Sentences(side.ids - RESERVED, side.lengths)
+
+
+def numbered(pairs: Sequence[Sequence[Sequence[str]]]) -> tuple[list[Sentences], list[Spellings]]:
+    """What an aligner reads, from pairs of word lists."""
+    sides, spellings = [], []
+    for sentences in zip(*pairs, strict=True):
+        vocabulary = Vocabulary.build(sentences, 1)
+        sides.append(unreserved(Sentences.join(list(map(vocabulary.encode, sentences)))))
+        spellings.append(Spellings(vocabulary.words))
+    return sides, spellings
 
 
 def describe(

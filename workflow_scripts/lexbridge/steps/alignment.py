@@ -11,8 +11,7 @@ from lexbridge.errors import LexbridgeError
 from lexbridge.evaluation.aer import alignment_scores
 from lexbridge.lexicon.aligner import align, train_aligner
 from lexbridge.lexicon.eflomal import eflomal_links
-from lexbridge.lexicon.induction import unreserved
-from lexbridge.lexicon.spelling import Spellings
+from lexbridge.lexicon.induction import numbered
 from lexbridge.lexicon.symmetrize import HEURISTICS, POSTERIOR, symmetrize
 from lexbridge.report import provenance
 from lexbridge.report.tables import write_rows
@@ -22,7 +21,6 @@ from lexbridge.text.pharaoh import read_gold
 from lexbridge.text.reading import compose, read_lines
 from lexbridge.text.sentences import Sentences
 from lexbridge.text.verses import read_tokens
-from lexbridge.text.vocabulary import Vocabulary
 
 log = logging.getLogger(__name__)
 
@@ -44,16 +42,11 @@ def score(settings: dict[str, Any], text: Path, links: Path, more: list[Path], o
             f"them. They have {len(pairs)} and {len(gold)} lines."
         )
     pairs += _more_pairs(more, settings["pairs"])
-    vocabularies = [Vocabulary.build(side, 1) for side in zip(*pairs, strict=True)]
-    sides = [
-        unreserved(Sentences.join([vocabulary.encode(pair[n]) for pair in pairs]))
-        for n, vocabulary in enumerate(vocabularies)
-    ]
+    sides, spellings = numbered(pairs)
     if settings["method"] == "eflomal":
         both = list(eflomal_links(sides))[: len(gold)]
         found = {name: [symmetrize(*own, name) for own in both] for name in HEURISTICS}
     else:
-        spellings = [Spellings(own.words) for own in vocabularies]
         rounds = settings["unordered_rounds"], settings["ordered_rounds"]
         aligner = train_aligner(sides, spellings, *rounds)
         sides = [Sentences.join(side.split()[: len(gold)]) for side in sides]

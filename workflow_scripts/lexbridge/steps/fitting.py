@@ -29,13 +29,14 @@ def fit(
     tried = {own["rate"]: own for own in (json.loads(path.read_bytes()) for path in trials)}
     losses = {rate: own["history"][-1]["dev_loss"] for rate, own in tried.items()}
     rate = min(losses, key=losses.__getitem__) if trials else config["learning_rates"][0]
-    train, dev = load_bitexts(bitext)
+    parts = load_bitexts(bitext)
+    train, dev, phrases = parts["train"], parts["dev"], parts.get("phrases")
     own = run_settings(config, train, rate, 1 if weights else config["trial"])
     log.info("%d pairs, at a rate of %g", len(train), rate)
     job = Job(settings, [start, bitext], compute | {"threads": threads}, checkpoint_of(record))
     task, facts = job.run(
         lambda device: TranslationTask(
-            Weights.load(start), train, dev, own, device, settings["seed"]
+            Weights.load(start), train, dev, own, device, settings["seed"], phrases
         ),
         own,
         own.precision,

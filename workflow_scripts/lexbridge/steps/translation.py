@@ -3,7 +3,8 @@
 import logging
 import shutil
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +26,8 @@ from lexbridge.translation.weights import Architecture, Weights, table_heights
 from lexbridge.translation.words import CASING
 
 log = logging.getLogger(__name__)
+
+_ALIGNED_PAIRS = 50_000  # phrases come from at most this many
 
 
 def start(
@@ -57,7 +60,7 @@ def bitext(settings: dict[str, Any], units: list[Path], tokens: list[Path], out:
     sides, limit = list(map(Units.load, units)), settings["max_tokens"]
     skipped: Counter[str] = Counter()
 
-    def pairs(domain: int, part: str) -> Iterator[list[np.ndarray]]:
+    def words(domain: int, part: str) -> Iterator[tuple[list[str], ...]]:
         files = [folder / part for folder in tokens[2 * domain : 2 * domain + 2]]
         count, chosen = settings["pairs"][domain], None
         if count and part == "train":
@@ -65,22 +68,35 @@ def bitext(settings: dict[str, Any], units: list[Path], tokens: list[Path], out:
             chosen = sample_rows(total, count, settings["seed"])
             if total < count:
                 log.warning("%d pairs were asked for, and there are only %d", count, total)
-        for row, pair in enumerate(zip(*(own_tokens([f]) for f in files), strict=True)):
-            if chosen is None or row in chosen:
-                split = [side.split(words) for side, words in zip(sides, pair, strict=True)]
-                if all(0 < len(own) <= limit for own in split):
-                    split[1][:0] = settings["tags"][domain : domain + 1]
-                    yield [s.vocabulary.encode(own) for s, own in zip(sides, split, strict=True)]
-                else:
-                    skipped[part] += 1
+        pairs = enumerate(zip(*(own_tokens([file]) for file in files), strict=True))
+        return (pair for row, pair in pairs if chosen is None or row in chosen)
 
-    domains = range(len(tokens) // 2)
-    train = Bitext.build(pair for domain in domains for pair in pairs(domain, "train"))
-    dev = Bitext.build(pairs(domains[-1], "dev"))
+    def ids(
+        pairs: Iterable[Sequence[Sequence[str]]], domain: int, part: str
+    ) -> Iterator[list[np.ndarray]]:
+        for pair in pairs:
+            split = [side.split(own) for side, own in zip(sides, pair, strict=True)]
+            if all(0 < len(own) <= limit for own in split):
+                split[1][:0] = settings["tags"][domain : domain + 1]
+                yield [side.vocabulary.encode(own) for side, own in zip(sides, split, strict=True)]
+            else:
+                skipped[part] += 1
+
+    last = len(tokens) // 2 - 1
+    train = Bitext.build(p for n in range(last + 1) for p in ids(words(n, "train"), n, "train"))
+    dev = Bitext.build(ids(words(last, "dev"), last, "dev"))
     log.info("%d training pairs; skipped %d of over %d tokens", len(train), skipped["train"], limit)
     if not len(train) or not len(dev):
         raise LexbridgeError(f"No pair has at most {limit} tokens. Raise `translation.max_tokens`.")
-    save_bitexts(out, train, dev)
+    parts = {"train": train, "dev": dev}
+    if settings.get("phrases"):
+        from lexbridge.lexicon.phrases import phrase_pairs
+
+        fitting = (pair for pair in words(last, "train") if max(map(len, pair)) <= limit)
+        found = phrase_pairs(list(islice(fitting, _ALIGNED_PAIRS)), settings["seed"])
+        log.info("%d phrase pairs", len(found))
+        parts["phrases"] = Bitext.build(ids(found, last, "phrases"))
+    save_bitexts(out, **parts)
 
 
 def package(

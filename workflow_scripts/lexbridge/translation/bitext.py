@@ -39,10 +39,10 @@ class Bitext:
         return Bitext(self.source.take(rows), self.target.take(rows))
 
 
-def save_bitexts(path: Path, train: Bitext, dev: Bitext) -> None:
+def save_bitexts(path: Path, **parts: Bitext) -> None:
     arrays = {
         f"{part}/{name}/{field}": getattr(side, field)
-        for part, bitext in (("train", train), ("dev", dev))
+        for part, bitext in parts.items()
         for name, side in vars(bitext).items()
         for field in ("ids", "lengths")
     }
@@ -50,11 +50,12 @@ def save_bitexts(path: Path, train: Bitext, dev: Bitext) -> None:
         scratch.write_bytes(safetensors.numpy.save(arrays))
 
 
-def load_bitexts(path: Path) -> tuple[Bitext, Bitext]:
+def load_bitexts(path: Path) -> dict[str, Bitext]:
+    """`train`, `dev`, and perhaps `phrases`."""
     arrays = safetensors.numpy.load_file(path)
 
     def side(key: str) -> Sentences:
         return Sentences(arrays[f"{key}/ids"], arrays[f"{key}/lengths"])
 
-    train, dev = (Bitext(side(f"{p}/source"), side(f"{p}/target")) for p in ("train", "dev"))
-    return train, dev
+    parts = sorted({key.partition("/")[0] for key in arrays})
+    return {part: Bitext(side(f"{part}/source"), side(f"{part}/target")) for part in parts}

@@ -27,6 +27,7 @@ class Settings(LoopSettings):
     label_smoothing: float
     softmax_samples: int | None
     precision: str
+    phrases: float = 0  # the share of the run in which batches of phrases come between the others
 
 
 def run_settings(config: dict[str, Any], train: Bitext, rate: float, share: float = 1) -> Settings:
@@ -42,7 +43,8 @@ def run_settings(config: dict[str, Any], train: Bitext, rate: float, share: floa
         "table_weight_decay": config["weight_decay"],
         "beta2": 0.98,
     }
-    return Settings(**{field.name: (config | derived)[field.name] for field in fields(Settings)})
+    names = {field.name for field in fields(Settings)}
+    return Settings(**{key: value for key, value in (config | derived).items() if key in names})
 
 
 class TranslationTask:
@@ -54,21 +56,31 @@ class TranslationTask:
         settings: Settings,
         device: Device,
         seed: int,
+        phrases: Bitext | None = None,
     ) -> None:
         self._train, self._dev, self._settings, self._device = train, dev, settings, device
         torch.manual_seed(seed)
         self.model = Transformer(start, device, sparse=settings.table_optimizer == "rows")
         self.lengths = train.target.lengths
+        self._phrases = phrases
+        self._phrase_batches = (
+            self._batches(phrases, np.random.default_rng(seed)) if phrases else []
+        )
+        self._per_epoch = len(self.batches(np.random.default_rng(0)))
         self._masks = Masks(settings.dropout, device)
 
     def batches(self, rng: np.random.Generator) -> list[np.ndarray]:
         return self._batches(self._train, rng)
 
     def losses(self, rows: np.ndarray, done: float, rng: np.random.Generator) -> Iterator[Loss]:
-        settings, batch = self._settings, self._train.take(rows)
+        settings, batches = self._settings, [self._train.take(rows)]
+        if self._phrases and done < settings.phrases:
+            turn = round(done * settings.epochs * self._per_epoch) % len(self._phrase_batches)
+            batches.insert(0, self._phrases.take(self._phrase_batches[turn]))
         noise = (lambda like: self._masks.draw(like, rng)) if settings.dropout else None
-        total = self.loss(batch, rng, settings.softmax_samples, settings.label_smoothing, noise)
-        yield Loss(total, len(batch.target.ids))
+        for batch in batches:
+            total = self.loss(batch, rng, settings.softmax_samples, settings.label_smoothing, noise)
+            yield Loss(total, len(batch.target.ids))
 
     def evaluate(self) -> dict[str, float]:
         """The cross-entropy for each target token, under the full softmax."""

@@ -7,6 +7,8 @@ from typing import Any
 
 _STEP = re.compile(r"\[([a-z_]+)([^\] ]*)\] (.*)")
 _EPOCH = re.compile(r"epoch ([\d.]+)/([\d.]+) \| (.*)")
+_TRAINED_ON_DEV = ("[train.", "[neural_vectors.")  # `embed` holds no text back from these
+_DEV_SCORE = re.compile(r" \| dev \w+ \S+")
 _OWN_ERROR = re.compile(r"Config error.*|.* is missing, and `downloads`.*")
 
 
@@ -24,6 +26,8 @@ class Relay:
 
         for ours, theirs in self._originals.items():
             line = line.replace(ours, theirs)
+        if line.startswith(_TRAINED_ON_DEV):
+            line = _DEV_SCORE.sub("", line)
         step = _STEP.fullmatch(line)
         if step and step[3].startswith("error: "):
             self._errors.append(step[3].removeprefix("error: "))

@@ -134,7 +134,7 @@ class Systems:
 
     def training(self, name: str) -> Config:
         small = self.own["fine_tuning"] if self.roles(name) == ["target"] else {}
-        return self.own["training"] | small | self.system(name)["training"]
+        return self.own["training"] | small | self.system(name)["training"] | self._phrases(name)
 
     def rates(self, name: str) -> list[str]:
         """The rates that get a trial."""
@@ -148,7 +148,7 @@ class Systems:
             "tags": self.tags(name),
             "max_tokens": self.own["max_tokens"],
             "seed": self._config["data_seed"],
-        }
+        } | dict.fromkeys(self._phrases(name), True)
 
     def decoding(self) -> Config:
         return self.own["decoding"] | {"max_tokens": self.own["max_tokens"]}
@@ -185,6 +185,10 @@ class Systems:
             "domains": {name: config["domains"][name] for name in self.domains.values()},
             "systems": {name: self.system(name) for name in config[table]["systems"]},
         }
+
+    def _phrases(self, name: str) -> Config:
+        share = self._config["systems"][name].get("phrases")
+        return {"phrases": share} if share else {}
 
     def _expect_files(self) -> None:
         for name in self.domains.values():
