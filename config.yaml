@@ -288,7 +288,7 @@ systems:
   focus: {projection: focus}
   fvt: {projection: fvt}
   random: {projection: random}
-  lexbridge: {projection: focus}
+  lexbridge: {projection: focus, phrases: 0.65, training: {epochs: 9, dropout: 0.05}}
 
 # Where to get a file that the data folder lacks; URLs are tried in turn. A file that is there is
 # used as it is. `checksum` is sha256:HEX, or git:HEX for a git blob id.

@@ -11,11 +11,12 @@ from lexbridge.lexicon import hmm
 from lexbridge.lexicon.aligner import align_tokens
 from lexbridge.lexicon.grid import Grid
 from lexbridge.lexicon.induction import train_aligners
+from lexbridge.lexicon.phrases import consistent_spans, phrase_pairs
 from lexbridge.lexicon.spelling import Spellings
 from lexbridge.lexicon.symmetrize import HEURISTICS, POSTERIOR, symmetrize
 from lexbridge.text.pharaoh import read_gold
 from lexbridge.text.sentences import Sentences
-from toy import toy_corpus
+from toy import toy_corpus, toy_rows
 
 
 def test_forward_backward_equals_the_sum_over_all_paths():
@@ -114,3 +115,19 @@ def test_spellings_compare_across_scripts():
         2,
         2,
     ]
+
+
+def test_phrase_spans_keep_their_links_inside():
+    spans = [
+        (s.start, s.stop, t.start, t.stop) for s, t in consistent_spans({(0, 0), (1, 2), (2, 1)})
+    ]
+    assert spans == [(0, 1, 0, 1), (0, 3, 0, 3), (2, 3, 1, 2), (1, 3, 1, 3), (1, 2, 2, 3)]
+
+
+def test_phrase_pairs_are_translations():
+    pairs = [
+        [row[code].lower().split() for code in ("en", "ja")] for row in toy_rows("village", 200)
+    ]
+    found = phrase_pairs(pairs, 0)
+    assert (("big", "man"), ("大きい", "男")) in found
+    assert len(found) == len(set(found))

@@ -1,8 +1,11 @@
 import csv
 import fcntl
+import os
+import pty
 import shutil
 import subprocess
 import sys
+import termios
 
 import openpyxl
 import pytest
@@ -115,6 +118,18 @@ def test_shifted_files_get_a_warning_under_a_method_of_vectors(tmp_path):
     assert "1 line(s) above" in lexicon.summary["pairs"]["en-es"]["warning"]
     assert lexicon.summary["pairs"]["en-es"]["health"] < 15
     assert lexicon.lookup("perro")
+
+
+def test_the_smallest_text_runs_with_a_bar_on_a_terminal(tmp_path):
+    files = [f"{code}={write_side(tmp_path / code, ROWS[:5], code)}" for code in ("es", "en")]
+    command = [sys.executable, "-m", "lexbridge", "embed", *files, "--out", str(tmp_path / "out")]
+    screen, terminal = pty.openpty()
+    termios.tcsetwinsize(terminal, (24, 80))
+    subprocess.run(command, stderr=terminal, check=True)
+    shown = os.read(screen, 1 << 16).decode()
+    assert "% |" in shown
+    assert "tokens/s" not in shown
+    assert Lexicon(tmp_path / "out").summary["pairs"]["en-es"]["health"] is None
 
 
 @pytest.mark.parametrize(

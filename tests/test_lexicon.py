@@ -31,9 +31,26 @@ def test_the_lexicon_is_right_both_ways_and_its_scores_are_chances(lexicons):
         assert 0.5 < scores.sum(axis=1).mean() <= scores.sum(axis=1).max() <= 1
 
 
+def test_two_languages_that_share_no_sentence_still_get_a_lexicon():
+    def lacks(language, number):
+        return language == ("es", "ja")[number % 2]
+
+    corpus = toy_corpus(60, ("en", "es", "ja"), lacks, min_count=1)
+    aligners = train_aligners(corpus, 3, 5)
+    assert aligners["es", "ja"].links.nnz == 0
+    lexicons = induce_lexicons(corpus, aligners, 1, {})
+    assert 2 * lexicons["es", "ja"].max(axis=1).mean() < lexicons["es", "en"].max(axis=1).mean()
+
+
 def test_retrofitting_brings_vectors_to_the_lexicon(lexicons):
-    rough = verse_vectors(CORPUS, 8, 0)
-    assert 10 < p_at_1(CORPUS, rough, "ja") < p_at_1(CORPUS, retrofit(rough, lexicons, 0), "ja")
+    rng = np.random.default_rng(0)
+    noise = {code: rng.standard_normal((len(words), 64)) for code, words in WORDS.items()}
+    assert p_at_1(CORPUS, noise, "ja") < 10
+    assert p_at_1(CORPUS, retrofit(noise, lexicons, 0), "ja") > 90
+
+
+def test_the_svd_of_verses_finds_translations():
+    assert p_at_1(CORPUS, verse_vectors(CORPUS, 24, 0), "ja") > 90
 
 
 def test_the_aided_encoder_decoder_learns_and_uses_its_pieces(tmp_path):

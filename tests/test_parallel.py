@@ -168,6 +168,7 @@ def test_tmx_drops_formatting_codes_and_tells_regions_apart(write):
         ("t.csv", 'en,no\nno,nei\n"Stop,ja\n', "line 3: a quote mark"),
         ("t.tsv", 'en\tno\n"one\ntwo"\ten\n', "line 2: a cell seems to go on"),
         ("t.tsv", "", "It is empty"),
+        ("t.tsv", "ID\tRef\tText\n1\t2\tone\n", "no header of language codes"),
         ("t.tsv", "en\tno\none\t\n", r"no sentences under \['no'\]"),
         ("t.xlsx", "en,no", "as a workbook"),
         ("t.ods", "", "Save it as .xlsx"),

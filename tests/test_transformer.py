@@ -38,7 +38,7 @@ def make_task(*overlays, shape=None, **changes):
     arrays = {name: rng.normal(0, 0.2, (len(VOCABULARY), 32)) for name in TABLES}
     arrays[OUTPUT_BIAS] = rng.normal(0, 1, len(VOCABULARY))
     start = Weights(Architecture(32, 48, 2, 1, 2, **(shape or {"pre_norm": True})), arrays)
-    return TranslationTask(start, TRAIN, DEV, settings, CPU, 1), settings
+    return TranslationTask(start, TRAIN, DEV, settings, CPU, 1, DEV), settings
 
 
 def test_it_learns_to_reverse():
@@ -98,6 +98,11 @@ def test_a_resumed_run_equals_an_unbroken_one(tmp_path, overlays):
     with pytest.raises(StopIteration):
         run(checkpoint, 4)
     assert run(checkpoint, 5) == run(None)
+
+
+def test_phrases_come_only_in_the_first_part_of_a_run():
+    task, _ = make_task(phrases=0.5)
+    assert [len(list(task.losses(np.arange(3), done, RNG))) for done in (0.4, 0.5)] == [2, 1]
 
 
 def test_dropout_masks_keep_the_mean():

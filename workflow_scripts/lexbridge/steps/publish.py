@@ -45,7 +45,9 @@ def check(settings: dict[str, Any], corpus: Path, verses: list[Path], out: Path)
                 f"line(s) {'below' if lines > 0 else 'above'} its translation in `{pair[0]}`. "
                 "Look for a missing or extra line near there."
             )
-        elif found and found.poor:
+        elif not found:
+            warning = f"`{pair[0]}` and `{pair[1]}` share too few sentences for a useful lexicon."
+        elif found.poor:
             warning = (
                 f"Few held-out sentences of `{pair[0]}` find their partner in `{pair[1]}`. Either "
                 "the two are not translations line by line, or there is too little text."

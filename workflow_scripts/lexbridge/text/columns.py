@@ -47,8 +47,8 @@ def header_codes(source: Source) -> list[str]:
         ]
         if len(codes) > 1:
             return codes
-        if sum(map(is_code, header)) > 1:
-            empty = [name for name in header if is_code(name) and name not in codes]
+        if len(header) > 1 and all(map(is_code, header)):
+            empty = [name for name in header if name not in codes]
             raise LexbridgeError(f"{source} has no sentences under {empty}.")
         if sum(map(bool, header)) > 1:
             break

@@ -24,9 +24,8 @@ from lexbridge.workflow.relay import Relay
 class Workspace:
     """The folder `<out>.work`, which caches the steps that lead to `out`."""
 
-    def __init__(self, out: Path) -> None:
-        self.out = out.resolve()
-        self.folder = self.out.with_name(f"{self.out.name}.work")
+    def __init__(self, out: Path, folder: Path, lock: int) -> None:
+        self.out, self.folder, self._lock = out, folder, lock
         self.results = self.folder / "results"
         self._originals: dict[str, str] = {}
 
@@ -71,6 +70,7 @@ class Workspace:
                 stderr=subprocess.STDOUT,
                 encoding="utf-8",
                 errors="replace",
+                pass_fds=[self._lock],  # held for as long as either process lives
                 env=os.environ | {"PYTHONIOENCODING": "utf-8"},
             ) as process,
         ):
@@ -87,23 +87,25 @@ class Workspace:
             raise LexbridgeError(relay.cause() or f"The workflow failed. See {log.name}.")
 
     def publishing(self) -> AbstractContextManager[Path]:
+        _refuse_to_lose_files(self.out)  # again: some may have come during the run
         return replacing_folder(self.out)
 
 
 @contextmanager
 def workspace(out: Path) -> Iterator[Workspace]:
     """Hold the lock of `out`'s workspace. The kernel frees it when its holder dies."""
-    space = Workspace(out)
-    _refuse_to_lose_files(space.out)
-    space.folder.mkdir(parents=True, exist_ok=True)
-    with (space.folder / "lock").open("w") as lock:
+    place = out.resolve()
+    _refuse_to_lose_files(place)
+    folder = place.with_name(f"{place.name}.work")
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / "lock").open("w") as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError as error:
             raise LexbridgeError(
                 f"Another lexbridge is writing {out}. Wait for it, or choose another --out."
             ) from error
-        yield space
+        yield Workspace(place, folder, lock.fileno())
 
 
 def fingerprint(files: Sequence[Path]) -> str:
