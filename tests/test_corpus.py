@@ -40,7 +40,7 @@ def test_a_small_partial_corpus_trains_on_all_but_its_complete_dev_verses():
 
 
 def test_corpora_with_other_ids_are_refused():
-    with pytest.raises(LexbridgeError, match="share 0 verse ids"):
+    with pytest.raises(LexbridgeError, match="share 0 sentences or verse ids"):
         split_verses([IDS[:50], IDS[50:]], train=9, dev=1, seed=0, partial=False)
 
 

@@ -5,10 +5,12 @@ import threading
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+import yaml
 
 from lexbridge.demo.files import FILES, write_corpus
 from lexbridge.download import download
 from lexbridge.errors import LexbridgeError
+from lexbridge.workflow.launch import workflow_root
 from lexbridge.workflow.resources import Resources
 from project import Project
 
@@ -83,7 +85,9 @@ def test_a_read_only_data_folder_is_left_alone(tmp_path):
 def test_the_download_rule_fetches_what_is_missing_and_does_nothing_else(url, tmp_path):
     project = Project(tmp_path)
     downloads = {name: {"urls": [f"{url}/{name}"], "checksum": None} for name in FILES}
-    overlay = json.dumps({"downloads": downloads})
+    demo = yaml.safe_load((workflow_root() / "configs/demo.yaml").read_bytes())
+    like_demo = {key: demo[key] for key in ("targets", "gold_alignments", "translation")}
+    overlay = json.dumps({"downloads": downloads} | like_demo)
     own = project.data / FILES[0]
     own.parent.mkdir(parents=True)
     own.write_text("the user's own")

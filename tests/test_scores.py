@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from lexbridge import neighbours
 from lexbridge.cli import main
-from lexbridge.evaluation.bli import gold_ranks, summarise
+from lexbridge.evaluation.bli import Ranked, gold_ranks, summarise
 from lexbridge.evaluation.retrieval import retrieval_accuracy
 from lexbridge.report.published import published_p_at_1
 from lexbridge.text.sentences import Sentences
@@ -32,12 +32,12 @@ def test_blockwise_csls_is_the_definition(rows, columns, k, block):
 def test_collapsed_vectors_do_not_all_rank_first():
     space = Vectors(list("abc"), np.zeros((3, 2), dtype=np.float32))
     ranks = gold_ranks(space, space, {"a": ["a"], "b": ["c", "b"], "c": ["c"]}, 10)
-    assert ranks == {"a": 1, "b": 2, "c": 3}
+    assert {word: own.rank for word, own in ranks.items()} == {"a": 1, "b": 2, "c": 3}
 
 
 def test_summary_of_known_ranks():
-    scores = summarise([1] * 50 + [5] * 20 + [10] * 20 + [20] * 10)
-    expected = [50, 70, 90, 0.565, 40.383, 59.617, 100]
+    scores = summarise([Ranked(n, -n) for n in [1] * 50 + [5] * 20 + [10] * 20 + [20] * 10])
+    expected = [50, 70, 90, 0.565, 40.383, 59.617, 100, 100, 100]
     assert list(vars(scores).values()) == pytest.approx(expected, abs=1e-3)
 
 

@@ -4,7 +4,13 @@ from lexbridge.errors import LexbridgeError
 from lexbridge.steps.corpus import tokenize
 from lexbridge.text.tokenizers import make_tokenizer
 
-SETTINGS = {"tokenizer": "none", "language": "xx", "lowercase": True, "max_tokens": 3}
+SETTINGS = {
+    "letters": "",
+    "tokenizer": "none",
+    "language": "xx",
+    "lowercase": True,
+    "max_tokens": 3,
+}
 
 
 def test_moses_does_not_escape():
@@ -38,7 +44,13 @@ def test_a_web_page_is_no_udpipe_model(write):
 
 
 def test_long_verses_are_skipped(write, tmp_path):
-    tokenize(SETTINGS, write("in.tsv", "1\tA b c\n2\ta b c d\n"), [], tmp_path / "out.tsv")
+    tokenize(
+        SETTINGS,
+        write("in.tsv", "1\tA b c\n2\ta b c d\n"),
+        [],
+        tmp_path / "out.tsv",
+        tmp_path / "used",
+    )
     assert (tmp_path / "out.tsv").read_text() == "1\ta b c\n"
 
 
@@ -54,4 +66,6 @@ def test_long_verses_are_skipped(write, tmp_path):
 def test_unsegmented_text_is_never_one_token(write, tmp_path, tokenizer, language, text):
     settings = SETTINGS | {"tokenizer": tokenizer, "language": language, "max_tokens": 99}
     with pytest.raises(LexbridgeError, match="without spaces"):
-        tokenize(settings, write("in.tsv", f"1\t{text}\n"), [], tmp_path / "out.tsv")
+        tokenize(
+            settings, write("in.tsv", f"1\t{text}\n"), [], tmp_path / "out.tsv", tmp_path / "used"
+        )

@@ -75,7 +75,8 @@ def test_refusals_name_the_cause(write, content, message):
 
 def test_model_file_round_trip_and_refusals(tmp_path):
     path = tmp_path / "model.safetensors"
-    save_model(path, {"es": VECTORS, "en": Vectors(["one"], VECTORS.matrix)}, {})
+    arrays = dict.fromkeys(["vectors/es", "vectors/en"], VECTORS.matrix)
+    save_model(path, {"es": VECTORS.words, "en": ["one"]}, arrays)
     assert_same(load_vectors(path, "es"), VECTORS)
     with pytest.raises(LexbridgeError, match="1 words of `en` but 2 vectors"):
         load_vectors(path, "en")

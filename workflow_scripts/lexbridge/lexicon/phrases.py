@@ -21,7 +21,8 @@ def phrase_pairs(
     """Align the pairs of word lists, and draw distinct phrase pairs from each."""
     sides, spellings = numbered(pairs)
     aligner = train_aligner(sides, spellings, 3, 5)
-    rng, found = np.random.default_rng(seed), {}
+    rng = np.random.default_rng(seed)
+    found: dict[tuple[Phrase, Phrase], None] = {}  # a set that keeps its order
     links = align(aligner, sides, spellings, POSTERIOR)
     for (source, target), own in zip(pairs, links, strict=True):
         spans = list(consistent_spans(own))
