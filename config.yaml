@@ -136,7 +136,8 @@ methods:
     clip: 5.0  # the gradient's largest norm
     precision: auto  # of matrix products: fp32, bf16, or auto (bf16 if the hardware has it)
 
-  # A lexicon ranked on links, stems, endings, co-occurrence, spelling and vectors.
+  # A lexicon ranked on links, stems, endings, co-occurrence, spelling and vectors. Its neural
+  # model takes its other settings from `encoder_decoder`.
   lexbridge:
     size: 128  # of a word vector
     epochs: 2  # of the encoder-decoder whose vectors it weighs; 0 is the quick setting, without

@@ -2,6 +2,10 @@
 #     snakemake --cores 8 results/paper/table1.csv --configfile configs/paper.yaml
 
 results_dir: results/paper
+targets: [table1.csv, table3.csv, table4.csv, figure3.png, corpus_stats.csv, hyperparameters.csv]
+
+table1:
+  methods: [sentence_id, encoder_decoder]
 
 methods:
   sentence_id:

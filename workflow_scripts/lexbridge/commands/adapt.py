@@ -19,6 +19,7 @@ from lexbridge.workflow.workspace import Workspace, fingerprint, workspace
 Parallel = Place | Mapping[str, Place]  # one file with both languages, or a file for each
 
 METHODS = ("lexbridge", "none", "llm", "linear", "focus", "fvt", "random")
+_MOST_UPDATES = 30_000  # the experiments' own cap would leave most of a large bitext unread
 
 
 def adapt(
@@ -84,6 +85,7 @@ def adapt(
                 "max_tokens": manifest["decoding"]["max_tokens"],
                 "decoding": {key: manifest["decoding"][key] for key in ("beam", "length_penalty")},
                 "training": {"learning_rates": _rates(manifest["architecture"])},
+                "fine_tuning": {"max_updates": _MOST_UPDATES},
             },
         }
         runs = {
