@@ -9,8 +9,8 @@ synthetic_verses: null  # a number replaces the data folder by a generated corpu
 
 # What is built when no target is named, and what the rule `download` fetches the inputs of.
 targets:
-  [table1.csv, alignment.csv, curve.csv, table3.csv, table4.csv, figure3.png, corpus_stats.csv,
-   hyperparameters.csv]
+  [table1.csv, table2.csv, alignment.csv, curve.csv, table3.csv, table4.csv, figure3.png,
+   corpus_stats.csv, hyperparameters.csv]
 
 data_seed: 0  # fixes the splits and the test words
 seeds: [1]  # one training run for each; tables give the mean
@@ -23,8 +23,13 @@ compute:
 
 table1:
   sets: [ja_en, es_en, es_fr_it_en]  # from `language_sets`: each gives a row for each of its pairs
-  # The columns; every variant follows them. eflomal is left out unless its extra is installed.
-  methods: [sentence_id, encoder_decoder, lexbridge, eflomal]
+  # The columns; your variants follow them. eflomal is left out unless its extra is installed.
+  methods:
+    [vecmap, mnlm, shared_lm, procrustes, rcsls, xlm, sentence_id, encoder_decoder, lexbridge,
+     eflomal]
+
+table2:  # its rows are the variants marked `ablation`, below the methods that they vary
+  sets: [es_fr_it_en, ja_en]
 
 curve:  # P@1 against the size of the corpus
   sets: [es_en]
@@ -109,6 +114,7 @@ methods:
     size: 192  # of a word vector
     hidden: 192  # of a decoder state; the encoder has half of it in each direction
     decoder_layers: 1
+    tied: true  # the softmax uses the input table, not one of its own
     start: copying  # uniform: all weights from U(-0.1, 0.1); copying: encoder and W pass words on
     dropout: 0.35  # on the elements of the embedding tables
     dropout_ramp: 0.5  # the share of the run over which dropout rises from 0
@@ -145,6 +151,89 @@ methods:
 
   eflomal: {}  # at its defaults
 
+  # The neural baselines. Settings that the encoder-decoder has too mean the same here.
+  mnlm: &language_model
+    size: 128
+    hidden: 128
+    layers: 2
+    dropout: 0.3  # on each layer's states
+    batch_size: 32  # sentences of each language
+    directions: random
+    softmax_samples: 300
+    epochs: 8
+    epoch_factors: {}
+    min_gain: null  # stop when an epoch lowers the training loss by less than this share
+    keep: last
+    optimizer: adam  # or sgd, which `table_optimizer` may be too
+    learning_rate: 0.005
+    weight_decay: 0.1
+    table_optimizer: rows
+    table_learning_rate: 0.02
+    table_weight_decay: 0.1
+    schedule: linear
+    clip: 5.0
+    precision: auto
+
+  shared_lm:
+    <<: *language_model
+    dropout: 0.3  # on the elements of the embedding tables
+
+  xlm:
+    size: 128
+    feed_forward: 256
+    heads: 4
+    layers: 2
+    dropout: 0
+    masked: 0.15  # the share of words that are predicted
+    objectives: sampled  # all: every language and pair for each batch; sampled: one of each
+    batch_size: 16
+    softmax_samples: 300
+    epochs: 4
+    epoch_factors: {}
+    keep: best
+    learning_rate: 0.002
+    weight_decay: 0.01
+    table_optimizer: rows
+    table_learning_rate: 0.01
+    table_weight_decay: 0.1
+    schedule: linear
+    clip: 5.0
+    precision: auto
+
+  # The mappings. Vectors get length 1; `centre` also takes their mean away.
+  vecmap:
+    centre: true
+    seed_words: 2000  # the most frequent words, from which the first dictionary is guessed
+    words: 2000  # among which later ones are induced
+    first_share: 0.1  # of the scores that are kept; it doubles at each stall
+    patience: 20  # rounds without gain that make a stall
+    neighbours: 10
+  procrustes:
+    centre: true
+    dictionary_words: 5000  # at most so many source words are trained on, the most frequent first
+  rcsls:
+    centre: true
+    dictionary_words: 5000
+    neighbours: 10
+    learning_rate: 10
+    steps: 20  # the best by dev sentence retrieval is kept
+
+# What the mappings map. A language without a file of its own gets fastText vectors.
+mapping:
+  pivot: en  # the language to map into; in a set without it, the target of the first pair
+  vectors: {}  # word2vec files by language, most frequent words first: {es: cc.es.300.vec.gz}
+  max_words: 200000  # read from each file
+fasttext:
+  size: 200
+  window: 5
+  negatives: 5
+  subsample: 1.0e-4
+  shortest_ngram: 3
+  longest_ngram: 6  # 0: no character n-grams
+  buckets: 200000
+  epochs: 20
+  learning_rate: 0.05
+
 aligner:
   unordered_rounds: 3  # of IBM Model 1
   ordered_rounds: 5  # of the hidden Markov models
@@ -168,7 +257,12 @@ gold_alignments:
 # A variant is a method with some settings changed. It gets its own folder and its own column:
 #   variants:
 #     wide: {base: encoder_decoder, size: 512}
-variants: {}
+# With `ablation: true` it is a row of Table 2 instead.
+variants:
+  no_backward: {base: encoder_decoder, ablation: true, directions: forward}
+  no_dropout: {base: encoder_decoder, ablation: true, dropout: 0}
+  no_tying: {base: encoder_decoder, ablation: true, tied: false}
+  no_reconstruction: {base: encoder_decoder, ablation: true, reconstruction: 0}
 
 # Vocabulary adaptation for translation.
 

@@ -45,6 +45,33 @@ $defs:
   sizes: &sizes
     <<: *group
     properties: {word: *count, subword: *count}
+  optimizing: &optimizing
+    batch_size: *count
+    epochs: *count
+    epoch_factors: {type: object, additionalProperties: *positive}
+    keep: {type: string, enum: [last, best]}
+    learning_rate: *positive
+    weight_decay: {type: number, minimum: 0}
+    table_optimizer: {type: string, enum: [adam, rows]}
+    table_learning_rate: *positive
+    table_weight_decay: {type: number, minimum: 0}
+    schedule: {type: string, enum: [constant, linear]}
+    clip: *positive
+    precision: {type: string, enum: [auto, fp32, bf16]}
+    dropout: *share
+    softmax_samples: *optional_count
+  directions: &directions {type: string, enum: [both, forward, random]}
+  language_model: &language_model
+    <<: *group
+    properties:
+      <<: *optimizing
+      size: *count
+      hidden: *count
+      layers: *count
+      directions: *directions
+      optimizer: {type: string, enum: [adam, sgd]}
+      table_optimizer: {type: string, enum: [adam, sgd, rows]}
+      min_gain: {type: [number, "null"], minimum: 0}
   training: &training
     <<: *group
     properties:
@@ -84,6 +111,9 @@ properties:
   table1:
     <<: *group
     properties: {sets: *names, methods: *names}
+  table2:
+    <<: *group
+    properties: {sets: *names}
   curve:
     <<: *group
     properties:
@@ -141,31 +171,19 @@ properties:
       encoder_decoder:
         <<: *group
         properties:
+          <<: *optimizing
           size: *count
+          tied: *flag
           hidden: {type: integer, minimum: 2, multipleOf: 2}
           decoder_layers: *count
           start: {type: string, enum: [uniform, copying]}
-          dropout: {type: number, minimum: 0, maximum: 0.95}
           dropout_ramp: {type: number, minimum: 0, maximum: 1}
-          batch_size: *count
           update: {type: string, enum: [batch, pass]}
-          directions: {type: string, enum: [both, forward, random]}
+          directions: *directions
           translation_sources: *optional_count
           reconstruction: {type: number, minimum: 0, maximum: 1}
-          softmax_samples: *optional_count
           softmax_correction: *flag
           subsample: {type: [number, "null"], exclusiveMinimum: 0}
-          epochs: *count
-          epoch_factors: {type: object, additionalProperties: *positive}
-          keep: {type: string, enum: [last, best]}
-          learning_rate: *positive
-          weight_decay: {type: number, minimum: 0}
-          table_optimizer: {type: string, enum: [adam, rows]}
-          table_learning_rate: *positive
-          table_weight_decay: {type: number, minimum: 0}
-          schedule: {type: string, enum: [constant, linear]}
-          clip: *positive
-          precision: {type: string, enum: [auto, fp32, bf16]}
       lexbridge:
         <<: *group
         properties:
@@ -173,6 +191,56 @@ properties:
           epochs: {type: integer, minimum: 0}
           epoch_factors: {type: object, additionalProperties: *positive}
       eflomal: {<<: *group, properties: {}}
+      mnlm: *language_model
+      shared_lm: *language_model
+      xlm:
+        <<: *group
+        properties:
+          <<: *optimizing
+          size: *count
+          feed_forward: *count
+          heads: *count
+          layers: *count
+          masked: {type: number, exclusiveMinimum: 0, maximum: 1}
+          objectives: {type: string, enum: [all, sampled]}
+      vecmap:
+        <<: *group
+        properties:
+          centre: *flag
+          seed_words: *count
+          words: *count
+          first_share: {type: number, exclusiveMinimum: 0, maximum: 1}
+          patience: *count
+          neighbours: *count
+      procrustes:
+        <<: *group
+        properties: {centre: *flag, dictionary_words: *count}
+      rcsls:
+        <<: *group
+        properties:
+          centre: *flag
+          dictionary_words: *count
+          neighbours: *count
+          learning_rate: *positive
+          steps: *count
+  mapping:
+    <<: *group
+    properties:
+      pivot: *code
+      vectors: {type: object, propertyNames: *code, additionalProperties: *path}
+      max_words: *count
+  fasttext:
+    <<: *group
+    properties:
+      size: *count
+      window: *count
+      negatives: *count
+      subsample: {type: number, minimum: 0}
+      shortest_ngram: *count
+      longest_ngram: {type: integer, minimum: 0}
+      buckets: *count
+      epochs: *count
+      learning_rate: *positive
   aligner:
     <<: *group
     properties: {unordered_rounds: *count, ordered_rounds: *count}
@@ -197,7 +265,7 @@ properties:
     additionalProperties:  # the other keys are checked against the base method's settings
       type: object
       required: [base]
-      properties: {base: *name}
+      properties: {base: *name, ablation: *flag}
   table3:
     <<: *group
     properties:

@@ -1,5 +1,6 @@
 # Training, and the vector files.
 
+NEURAL = ("encoder_decoder", "mnlm", "shared_lm", "xlm")
 COMPUTE = json.dumps(CONFIG["compute"])
 
 
@@ -22,7 +23,7 @@ rule train:
     log:
         LOGS + "/train.{method}.{set}.seed{seed}.log",
     wildcard_constraints:
-        method=one_of(plan.based_on("sentence_id", "encoder_decoder")),
+        method=one_of(plan.based_on("sentence_id", *NEURAL)),
     threads: lambda w: 1 if base(w) == "sentence_id" else CONFIG["compute"]["threads"]
     params:
         settings=lambda w: stage(base(w), seed=int(w.seed), **plan.training(w.method, w.set)),

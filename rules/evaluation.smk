@@ -5,6 +5,11 @@ def set_dictionaries(w):
     return [plan.dictionary(pair) for pair in plan.pairs(w.set)]
 
 
+def barred_words(w):
+    pattern = rules.test_words.output[0]
+    return [pattern.format(set=name, pair=pair) for name, pair in plan.sibling_pairs(w.set)]
+
+
 def score_settings(w):
     pairs = [(pair, plan.dictionary_format(pair)) for pair in plan.pairs(w.set)]
     return stage(
@@ -63,10 +68,7 @@ rule score_tuning:
     input:
         model=RUN + "/model.safetensors",
         dictionaries=set_dictionaries,
-        words=lambda w: [
-            rules.test_words.output[0].format(set=name, pair=pair)
-            for name, pair in plan.sibling_pairs(w.set)
-        ],
+        words=barred_words,
         corpus=rules.vocabulary.output[0],
     output:
         WORK + "/scores/tuning/{method}.{set}.seed{seed}.json",

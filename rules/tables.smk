@@ -1,29 +1,39 @@
 # Each method in long form, and the tables joined from those.
 
 
+def sets_of(w):
+    return plan.table2_sets if w.kind == "ablations" else plan.sets
+
+
 def every_run(pattern):
-    return lambda w: expand(pattern, set=plan.sets, seed=CONFIG["seeds"], **w)
+    return lambda w: expand(
+        pattern,
+        set=sets_of(w),
+        seed=CONFIG["seeds"],
+        method=w.method,
+        kind="tuning" if w.kind == "tuning" else "columns",
+    )
 
 
 rule column:
     input:
         scores=every_run(WORK + "/scores/{kind}/{method}.{set}.seed{seed}.json"),
         training=every_run(RUN + "/training.json"),
-        sources=plan.inputs(),
+        sources=lambda w: plan.inputs(sets_of(w)),
     output:
         table=RESULTS + "/{kind}/{method}.csv",
         sidecar=RESULTS + "/{kind}/{method}.provenance.json",
     log:
         LOGS + "/{kind}.{method}.log",
     wildcard_constraints:
-        kind="columns|tuning",
+        kind="columns|ablations|tuning",
     params:
         settings=lambda w: stage(
             "column",
             tuning=w.kind == "tuning",
-            sets=plan.sets,
-            rows=plan.rows(),
-            provenance=plan.provenance(w.method),
+            sets=sets_of(w),
+            rows=plan.rows(sets_of(w)),
+            provenance=plan.provenance(w.method, sets_of(w)),
         ),
     shell:
         "{STEP} tables.column {log:q} --settings {params.settings:q}"
@@ -42,11 +52,27 @@ rule table1:
     log:
         LOGS + "/table1.log",
     params:
-        settings=lambda w: stage("table", columns=plan.columns),
+        settings=lambda w: stage("table", rows="pair", columns=plan.columns, by="method", order=[row["label"] for row in plan.rows(plan.sets)]),
     shell:
-        "{STEP} tables.table1 {log:q} --settings {params.settings:q}"
+        "{STEP} tables.wide {log:q} --settings {params.settings:q}"
         " --columns {input.columns:q} --sidecars {input.sidecars:q}"
         " --out {output.table:q} --long {output.long:q} --sidecar {output.sidecar:q}"
+
+
+use rule table1 as table2 with:
+    input:
+        columns=expand(rules.column.output.table, kind="ablations", method=plan.table2_rows),
+        sidecars=expand(rules.column.output.sidecar, kind="ablations", method=plan.table2_rows),
+    output:
+        table=RESULTS + "/table2.csv",
+        long=RESULTS + "/table2_long.csv",
+        sidecar=RESULTS + "/table2.provenance.json",
+    log:
+        LOGS + "/table2.log",
+    params:
+        settings=lambda w: stage(
+            "table", rows="method", columns=plan.table2_sets, by="language_set", order=plan.table2_rows
+        ),
 
 
 rule hyperparameters:
@@ -58,7 +84,7 @@ rule hyperparameters:
         LOGS + "/hyperparameters.log",
     params:
         settings=lambda w: stage(
-            "hyperparameters", used={key: CONFIG[key] for key in ("methods", "translation")}
+            "hyperparameters", used={key: CONFIG[key] for key in ("methods", "fasttext", "translation")}
         ),
     shell:
         "{STEP} tables.hyperparameters {log:q} --settings {params.settings:q}"

@@ -13,6 +13,12 @@ def unit(vectors: np.ndarray) -> np.ndarray:
     return vectors / np.where(norms > 0, norms, 1)
 
 
+def centred(vectors: np.ndarray) -> np.ndarray:
+    """Give the rows length 1, take their mean away, and give them length 1 again."""
+    vectors = unit(vectors)
+    return unit(vectors - vectors.mean(axis=0))
+
+
 def cosine_blocks(queries: np.ndarray, candidates: np.ndarray) -> Iterator[np.ndarray]:
     """Yield consecutive row blocks of the cosine matrix of two sets of unit vectors."""
     rows = max(1, _BLOCK_SCORES // len(candidates))
@@ -29,9 +35,9 @@ def csls_blocks(
     cosine to the `k` nearest rows of the whole other side, or to all if it has fewer.
     """
     source, target = unit(source), unit(target)
-    hubness = np.concatenate([_top_mean(block, k) for block in cosine_blocks(target, source)])
+    hubness = np.concatenate([top_mean(block, k) for block in cosine_blocks(target, source)])
     for block in cosine_blocks(source[queries], target):
-        yield 2 * block - _top_mean(block, k)[:, None] - hubness
+        yield 2 * block - top_mean(block, k)[:, None] - hubness
 
 
 def nearest(scores: np.ndarray, k: int) -> np.ndarray:
@@ -39,6 +45,6 @@ def nearest(scores: np.ndarray, k: int) -> np.ndarray:
     return np.argpartition(scores, -k, axis=1)[:, -k:]
 
 
-def _top_mean(scores: np.ndarray, k: int) -> np.ndarray:
+def top_mean(scores: np.ndarray, k: int) -> np.ndarray:
     k = min(k, scores.shape[1])
     return np.sort(np.partition(scores, -k, axis=1)[:, -k:], axis=1).mean(axis=1)

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from gensim.models import Word2Vec
 
-from lexbridge.neighbours import unit
+from lexbridge.neighbours import centred
 
 
 @dataclass(frozen=True)
@@ -44,4 +44,4 @@ def train_cbow(
     model.build_vocab_from_freq(dict(counts))
     model.train(corpus_file=str(text), total_words=sum(counts.values()), epochs=settings.epochs)
     vectors = model.wv[list(wanted)]
-    return unit(unit(vectors) - unit(vectors).mean(axis=0)) if settings.normalize else vectors
+    return centred(vectors) if settings.normalize else vectors

@@ -47,7 +47,8 @@ class EncoderDecoder(nn.Module):
     """p(w | h, u) = softmax(E W (c + h)), where c is dot-product attention from h over u.
 
     Each language has a table E and a decoder, whose states are h. The bidirectional encoder, whose
-    states are u, and the matrix W are shared. Languages are numbered.
+    states are u, and the matrix W are shared. Languages are numbered. Unless `tied`, the softmax
+    has tables of its own in place of E.
 
     `aids` turn on two additions from the authors' 2021 model: a word's row of E gains the mean of
     its pieces' vectors, and c gains the attended words' own vectors. They need size = hidden.
@@ -61,6 +62,7 @@ class EncoderDecoder(nn.Module):
         hidden: int,
         decoder_layers: int,
         device: Device,
+        tied: bool = True,
         sparse: bool = False,
         aids: Aids | None = None,
     ) -> None:
@@ -70,6 +72,8 @@ class EncoderDecoder(nn.Module):
         self.encoder = nn.ModuleList(nn.LSTM(size, hidden // 2) for _direction in range(2))
         self.decoders = nn.ModuleList(nn.LSTM(size, hidden, decoder_layers) for _ in vocabularies)
         self.projection = nn.Parameter(torch.empty(size, hidden))
+        untied = () if tied else vocabularies
+        self.output_tables = nn.ModuleList(nn.Embedding(n, size, sparse=sparse) for n in untied)
         for parameter in self.parameters():
             nn.init.uniform_(parameter, -0.1, 0.1)
         self._aids = aids
@@ -127,10 +131,14 @@ class EncoderDecoder(nn.Module):
             [sides[n].words for n in sources],
         )
         memories = dict(zip(sources, encoded, strict=True))
-        losses = [
-            self._decode(n, dropped(n, "decoder", None), sides[n], target, memories)
-            for n, target in targets.items()
-        ]
+        losses = []
+        for n, target in targets.items():
+            outputs = table = dropped(n, "decoder", None)
+            if self.output_tables:
+                outputs = self.output_tables[n](self.device.tensor(sides[n].rows))
+                outputs = outputs * dropout(n, "decoder", sides[n].rows) if dropout else outputs
+            inputs = table[: sides[n].own]
+            losses.append(self._decode(n, inputs, outputs, len(sides[n].words), target, memories))
         return torch.stack(losses).sum()
 
     def _encode(self, tables: Sequence[Tensor], sides: Sequence[Sentences]) -> list[Memory]:
@@ -156,13 +164,14 @@ class EncoderDecoder(nn.Module):
     def _decode(
         self,
         language: int,
+        inputs: Tensor,
         table: Tensor,
-        side: Side,
+        batch: int,
         target: Target,
         memories: Mapping[int, Memory],
     ) -> Tensor:
-        device, batch = self.device, len(side.words)
-        states, rows = run_lstm(self.decoders[language], table[: side.own], target.inputs, device)
+        device = self.device
+        states, rows = run_lstm(self.decoders[language], inputs, target.inputs, device)
         verses = target.inputs.owners % batch
         by_verse = np.argsort(verses, kind="stable")  # a verse's two directions attend together
         mixed, gold = [], []

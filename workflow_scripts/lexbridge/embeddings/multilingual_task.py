@@ -5,21 +5,20 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
-from torch import Tensor
 
 from lexbridge.embeddings.aids import Aids
 from lexbridge.embeddings.encoder_decoder import Dropout, EncoderDecoder, Side, Target
 from lexbridge.evaluation.retrieval import retrieval_accuracy
 from lexbridge.text.corpus import Corpus
-from lexbridge.text.sentences import Sentences, concatenate, total_lengths
+from lexbridge.text.sentences import Sentences, shifted, total_lengths
 from lexbridge.text.vocabulary import BOS, EOS, RESERVED
-from lexbridge.training.batching import length_batches
+from lexbridge.training.batching import draw_directions, length_batches
 from lexbridge.training.device import Device
-from lexbridge.training.loop import LoopSettings, Loss
+from lexbridge.training.dropout import fresh_mask
+from lexbridge.training.loop import LoopSettings, Loss, mean_loss
 from lexbridge.training.softmax import draw_candidates
 
 Routes = Mapping[int, Sequence[int]]  # target language -> the source languages it attends to
-FORWARD, BACKWARD = False, True
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,6 +28,7 @@ class Settings(LoopSettings):
     size: int
     hidden: int
     decoder_layers: int
+    tied: bool
     start: str
     dropout: float
     dropout_ramp: float
@@ -39,7 +39,6 @@ class Settings(LoopSettings):
     softmax_samples: int | None
     softmax_correction: bool
     subsample: float | None
-    precision: str
 
 
 class MultilingualTask:
@@ -61,6 +60,7 @@ class MultilingualTask:
             size=settings.size,
             hidden=settings.hidden,
             decoder_layers=settings.decoder_layers,
+            tied=settings.tied,
             device=device,
             sparse=settings.table_optimizer == "rows",
             aids=aids,
@@ -102,16 +102,13 @@ class MultilingualTask:
     def evaluate(self) -> dict[str, float]:
         """The training objective without dropout, on the same draws each time, and retrieval."""
         rng, dev = np.random.default_rng(0), self._corpus.dev
-        total, predictions = 0.0, 0
+        losses = []
         for rows in length_batches(total_lengths(dev), self._settings.batch_size, rng):
             batch = [side.take(rows) for side in dev.values()]
             if loss := self.loss(batch, *self._draw(batch, rng), None, rng):
-                total += loss.total.item()
-                predictions += loss.predictions
-        return {
-            "dev_loss": total / max(1, predictions),
-            "dev_retrieval": retrieval_accuracy(self.vectors(), dev),
-        }
+                losses.append(loss)
+        retrieval = retrieval_accuracy(self.vectors(), dev)
+        return {"dev_loss": mean_loss(losses), "dev_retrieval": retrieval}
 
     def loss(
         self,
@@ -130,7 +127,7 @@ class MultilingualTask:
             sides[language] = Side(own, len(own), words)
             if language not in routes:
                 continue
-            inputs, outputs = _shifted(words.enclose(local[0], local[1]), directions)
+            inputs, outputs = shifted(words.enclose(local[0], local[1]), directions)
             sources, verses = routes[language], inputs.owners % len(words)
             scored = np.stack([batch[source].lengths[verses] > 0 for source in sources])
             shares = [self._settings.reconstruction if s == language else 1 for s in sources]
@@ -156,31 +153,11 @@ class MultilingualTask:
             target: [present[(place + shift) % len(present)] for shift in shifts]
             for place, target in enumerate(present)
         }
-        choices = {
-            "both": [FORWARD, BACKWARD],
-            "forward": [FORWARD],
-            "random": [rng.random() < 0.5],
-        }
-        return routes, choices[self._settings.directions]
+        return routes, draw_directions(self._settings.directions, rng)
 
     def _dropout(self, rate: float, rng: np.random.Generator) -> Dropout:
-        size, threshold = self._settings.size, round(rate * 2**16)
-
-        def factors(_language: int, _role: str, rows: np.ndarray) -> Tensor:
-            # Four 16-bit numbers from each raw draw: many times faster than torch's Bernoulli.
-            count = len(rows) * size
-            bits = rng.bit_generator.random_raw(-(-count // 4)).view(np.uint16)[:count]
-            kept = self._device.tensor(bits.reshape(-1, size) >= threshold)
-            return kept.float().mul_(2**16 / (2**16 - threshold))
-
-        return factors
-
-
-def _shifted(enclosed: Sentences, directions: Sequence[bool]) -> tuple[Sentences, np.ndarray]:
-    """A decoder's inputs and outputs. Backward, EOS comes first and BOS last."""
-    text = concatenate([enclosed.reversed() if backward else enclosed for backward in directions])
-    inputs = text.ids[text.positions < text.lengths[text.owners] - 1]
-    return Sentences(inputs, np.maximum(text.lengths - 1, 0)), text.ids[text.positions > 0]
+        size = self._settings.size
+        return lambda _language, _role, rows: fresh_mask((len(rows), size), rate, rng, self._device)
 
 
 def _scoring_chances(side: Sentences, size: int, subsample: float | None) -> np.ndarray:

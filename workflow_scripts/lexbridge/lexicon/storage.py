@@ -37,11 +37,15 @@ def load_lexicon(path: Path, pair: Pair) -> csr_array | None:
         return _table(file, group, [len(words[code]) for code in pair]) if stored else None
 
 
-def model_ranks(path: Path, pair: Pair, entries: Dictionary, k: int) -> dict[str, Ranked]:
-    """Score a model by its lexicon or, if it has none, by its vectors."""
-    lexicon = load_lexicon(path, pair)
+def model_ranks(
+    path: Path, vocabularies: Mapping[str, list[str]], entries: Dictionary, k: int
+) -> dict[str, Ranked]:
+    """Score a model on two languages' words, by its lexicon or, if it has none, by its vectors."""
+    source, target = vocabularies
+    lexicon = load_lexicon(path, pair := (source, target))
     if lexicon is None:
-        return gold_ranks(load_vectors(path, pair[0]), load_vectors(path, pair[1]), entries, k)
+        one, other = (load_vectors(path, code).of(vocabularies[code]) for code in pair)
+        return gold_ranks(one, other, entries, k)
     with open_model(path) as (words, _):
         rows, columns = ({word: n for n, word in enumerate(words[code])} for code in pair)
     scores = (lexicon[[rows[word]]].toarray()[0] for word in entries)

@@ -3,17 +3,28 @@
 from collections.abc import Iterable
 
 # Wada, Iwata and Matsumoto: P@1
-_METHODS = ("sentence_id", "encoder_decoder")
+_METHODS = (
+    "vecmap",
+    "mnlm",
+    "shared_lm",
+    "procrustes",
+    "rcsls",
+    "xlm",
+    "sentence_id",
+    "encoder_decoder",
+)
 _TABLE_1 = {
-    ("en ja", "ja-en"): (39.1, 47.2),
-    ("en es", "es-en"): (53.7, 65.3),
-    ("en es fr it", "es-en"): (54.7, 65.3),
-    ("en es fr it", "fr-en"): (47.4, 58.3),
-    ("en es fr it", "it-en"): (49.4, 59.7),
-    ("en es fr it", "es-fr"): (63.2, 70.9),
-    ("en es fr it", "es-it"): (60.7, 68.7),
-    ("en es fr it", "fr-it"): (63.3, 69.9),
+    ("en ja", "ja-en"): (0.9, 0.0, 4.1, None, None, 0.0, 39.1, 47.2),
+    ("en es", "es-en"): (0.2, 20.8, 16.9, 13.6, 14.8, 5.8, 53.7, 65.3),
+    ("en es fr it", "es-en"): (0.2, 23.1, 25.9, 13.6, 14.8, 7.2, 54.7, 65.3),
+    ("en es fr it", "fr-en"): (0.3, 20.0, 21.7, 13.2, 14.6, 12.1, 47.4, 58.3),
+    ("en es fr it", "it-en"): (0.0, 17.1, 21.3, 7.5, 8.5, 6.7, 49.4, 59.7),
+    ("en es fr it", "es-fr"): (0.0, 28.7, 36.7, 15.8, 16.5, 10.7, 63.2, 70.9),
+    ("en es fr it", "es-it"): (0.0, 29.9, 36.8, 18.5, 16.8, 19.5, 60.7, 68.7),
+    ("en es fr it", "fr-it"): (0.0, 31.7, 38.7, 17.1, 16.7, 8.7, 63.3, 69.9),
 }
+_ABLATIONS = ("encoder_decoder", "no_backward", "no_dropout", "no_tying", "no_reconstruction")
+_TABLE_2 = {"en es fr it": (65.5, 63.9, 63.0, 55.6, 64.1), "en ja": (47.2, 46.2, 45.2, 38.4, 0.4)}
 
 # Sato et al., JESC to ASPEC: BLEU at word and subword level, with 100,000 pairs
 _TABLE_3 = {
@@ -46,3 +57,9 @@ def published_p_at_1(method: str, languages: Iterable[str], pair: str) -> float 
     """The paper's figure for a method trained on `languages`, if it has one."""
     row = _TABLE_1.get((" ".join(sorted(languages)), pair), ())
     return dict(zip(_METHODS, row, strict=False)).get(method)
+
+
+def published_ablation(method: str, languages: Iterable[str]) -> float | None:
+    """Table 2's figure, which is the mean over the pairs of `languages`."""
+    row = _TABLE_2.get(" ".join(sorted(languages)), ())
+    return dict(zip(_ABLATIONS, row, strict=False)).get(method)

@@ -42,13 +42,15 @@ def read_rows(path: Path) -> list[dict[str, str]]:
         return list(csv.DictReader(file))
 
 
-def wide_table(rows: Iterable[Row]) -> list[dict[str, str]]:
-    """One row for each pair, with each method's P@1 on the test words, averaged over seeds."""
-    cells: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+def wide_table(
+    rows: Iterable[Row], down: str, across: str, order: Sequence[str]
+) -> list[dict[str, str]]:
+    """The mean P@1 on the test words, for each value of the columns `down` and `across`."""
+    cells: dict[str, dict[str, list[float]]] = {name: defaultdict(list) for name in order}
     for row in rows:
         if row["scored_on"] == "test":
-            cells[row["pair"]][row["method"]].append(float(row["p_at_1"]))
+            cells[row[down]][row[across]].append(float(row["p_at_1"]))
     return [
-        {"pair": pair, **{method: f"{fmean(seeds):.1f}" for method, seeds in methods.items()}}
-        for pair, methods in cells.items()
+        {down: name, **{column: f"{fmean(scores):.1f}" for column, scores in own.items()}}
+        for name, own in cells.items()
     ]

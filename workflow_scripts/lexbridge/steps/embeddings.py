@@ -1,7 +1,9 @@
 """The steps that train a method and export its vectors."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -58,20 +60,37 @@ def export(settings: dict[str, Any], model: Path, out: Path) -> None:
 # Each method imports its own libraries: a GPU node needs no gensim, and sentence-ID no torch.
 
 
-def _encoder_decoder(job: _Job) -> _Trained:
-    from lexbridge.embeddings.multilingual_task import MultilingualTask, Settings
+def _neural(job: _Job, kind: Callable[..., Any], settings: Any, *more: Any) -> _Trained:
     from lexbridge.training.job import Job
 
-    settings = Settings(**job.settings["method"])
-    aids = map(Aids.load, job.inputs[1:])
     task, record = Job(job.settings, job.inputs, job.compute, job.checkpoint).run(
-        lambda device: MultilingualTask(job.corpus, settings, device, job.settings["seed"], *aids),
+        lambda device: kind(job.corpus, settings, device, job.settings["seed"], *more),
         settings,
-        settings.precision,
+        settings.size,
     )
     state = task.model.state_dict()
-    weights = {name: own.cpu().numpy() for name, own in state.items() if "tables" not in name}
+    weights = {name: own.cpu().numpy() for name, own in state.items() if "table" not in name}
     return _Trained(task.vectors(), record, weights)
+
+
+def _encoder_decoder(job: _Job) -> _Trained:
+    from lexbridge.embeddings.multilingual_task import MultilingualTask, Settings
+
+    aids = map(Aids.load, job.inputs[1:])
+    return _neural(job, MultilingualTask, Settings(**job.settings["method"]), *aids)
+
+
+def _language_model(job: _Job) -> _Trained:
+    from lexbridge.embeddings.language_model import LanguageModelTask, Settings
+
+    kind = partial(LanguageModelTask, tied=job.settings["base"] == "shared_lm")
+    return _neural(job, kind, Settings(**job.settings["method"]))
+
+
+def _xlm(job: _Job) -> _Trained:
+    from lexbridge.embeddings.xlm import Settings, XlmTask
+
+    return _neural(job, XlmTask, Settings(**job.settings["method"]))
 
 
 def _sentence_id(job: _Job) -> _Trained:
@@ -84,4 +103,10 @@ def _sentence_id(job: _Job) -> _Trained:
     return _Trained(vectors, {"cpu_seconds": seconds, "device": "cpu", "history": history})
 
 
-_METHODS = {"encoder_decoder": _encoder_decoder, "sentence_id": _sentence_id}
+_METHODS = {
+    "encoder_decoder": _encoder_decoder,
+    "mnlm": _language_model,
+    "shared_lm": _language_model,
+    "xlm": _xlm,
+    "sentence_id": _sentence_id,
+}

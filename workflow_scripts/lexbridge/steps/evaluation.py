@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from lexbridge.atomic import write_json, write_text
-from lexbridge.embeddings.model_file import load_vectors
+from lexbridge.embeddings.model_file import load_vectors, open_model
 from lexbridge.evaluation.bli import gold_ranks, summarise, usable_entries
 from lexbridge.evaluation.retrieval import retrieval_accuracy
 from lexbridge.lexicon.storage import model_ranks
@@ -43,8 +43,8 @@ def score(
     """Score each pair on its test words, on all covered words, and on kinds of those."""
     vocabularies, k = Corpus.load(corpus).vocabularies, settings["csls_k"]
     records = []
-    for pair, whole, entries in _pairs(settings, dictionaries, vocabularies):
-        ranks = model_ranks(model, pair, entries, k)
+    for pair, whole, entries in _pairs(settings, model, dictionaries, vocabularies):
+        ranks = model_ranks(model, {c: vocabularies[c].words for c in pair}, entries, k)
         source = vocabularies[pair[0]]
         counts = dict(zip(source.words, source.counts, strict=True))
         tests = _words([path for path in test_words if path.stem == "-".join(pair)])
@@ -74,26 +74,39 @@ def score_tuning(
 ) -> None:
     """Score each pair on its training dictionary and by dev retrieval, and on no test word."""
     text, records = Corpus.load(corpus), []
-    for pair, _, entries in _pairs(settings, dictionaries, text.vocabularies):
-        barred = set(_words([path for path in test_words if path.stem.split("-")[0] == pair[0]]))
+    for pair, _, entries in _pairs(settings, model, dictionaries, text.vocabularies):
+        barred = barred_words(test_words, pair[0])
+        words = {code: text.vocabularies[code].words for code in pair}
         training = {word: gold for word, gold in entries.items() if word not in barred}
         record = {"pair": "-".join(pair), "scored_on": "training", "words": 0}
         if settings["has_vectors"]:
-            vectors = {code: load_vectors(model, code).matrix for code in pair}
+            vectors = {code: load_vectors(model, code).of(words[code]).matrix for code in pair}
             record["dev_retrieval"] = retrieval_accuracy(vectors, {c: text.dev[c] for c in pair})
         if training:
-            ranks = model_ranks(model, pair, training, settings["csls_k"])
+            ranks = model_ranks(model, words, training, settings["csls_k"])
             record |= asdict(summarise(ranks.values()))
         records.append(record)
     write_json(out, records)
 
 
+def barred_words(test_words: list[Path], language: str) -> set[str]:
+    """A language's test words of all pairs."""
+    return set(_words([path for path in test_words if path.stem.split("-")[0] == language]))
+
+
 def _pairs(
-    settings: dict[str, Any], dictionaries: list[Path], vocabularies: dict[str, Vocabulary]
+    settings: dict[str, Any],
+    model: Path,
+    dictionaries: list[Path],
+    vocabularies: dict[str, Vocabulary],
 ) -> Iterator[tuple[tuple[str, str], Dictionary, Dictionary]]:
-    """Each pair's languages, whole dictionary and covered entries."""
+    """Each pair's languages, whole dictionary and covered entries, if the model has the pair."""
+    with open_model(model) as (words, _):
+        absent = {code for code, own in words.items() if not own}
     for (pair, form), path in zip(settings["pairs"], dictionaries, strict=True):
         source, target = pair.split("-")
+        if absent & {source, target}:
+            continue
         whole = read_dictionary(path, **form)
         yield (source, target), whole, covered(whole, vocabularies[source], vocabularies[target])
 

@@ -33,13 +33,14 @@ def fit(
     train, dev, phrases = parts["train"], parts["dev"], parts.get("phrases")
     own = run_settings(config, train, rate, 1 if weights else config["trial"])
     log.info("%d pairs, at a rate of %g", len(train), rate)
+    first = Weights.load(start)
     job = Job(settings, [start, bitext], compute | {"threads": threads}, checkpoint_of(record))
     task, facts = job.run(
         lambda device: TranslationTask(
-            Weights.load(start), train, dev, own, device, settings["seed"], phrases
+            first, train, dev, own, device, settings["seed"], phrases
         ),
         own,
-        own.precision,
+        first.architecture.size,
     )
     for path in weights:
         task.model.weights().save(path)

@@ -50,7 +50,7 @@ def column(
     write_json(sidecar, record)
 
 
-def table1(
+def wide(
     settings: dict[str, Any],
     columns: list[Path],
     sidecars: list[Path],
@@ -61,7 +61,10 @@ def table1(
     rows = [row for path in columns for row in read_rows(path)]
     write_rows(long, LONG_COLUMNS, rows)
     write_json(sidecar, provenance.merge(map(_load, sidecars)))
-    write_rows(out, ["pair", *settings["columns"]], wide_table(rows))
+    key = settings["rows"]
+    write_rows(
+        out, [key, *settings["columns"]], wide_table(rows, key, settings["by"], settings["order"])
+    )
     log.info("P@1 in %%, written to %s:\n%s", out.absolute(), out.read_text("utf-8"))
 
 

@@ -47,6 +47,20 @@ class Corpus:
             corpus.dev[language] = Sentences.join([vocabulary.encode(verse) for verse in dev])
         return corpus
 
+    def unaligned(self, seed: int) -> "Corpus":
+        """Each language in an order of its own, which owes nothing to the order of the verses."""
+
+        def shuffled(code: str, side: Sentences) -> Sentences:
+            ordered = sorted(ids.tolist() for ids in side.split())
+            order = np.random.default_rng([seed, *code.encode()]).permutation(len(side))
+            return Sentences.join(ordered).take(order)
+
+        train, dev = (
+            {code: shuffled(code, side) for code, side in part.items()}
+            for part in (self.train, self.dev)
+        )
+        return Corpus(self.vocabularies, train, dev)
+
     def save(self, path: Path) -> None:
         arrays = {}
         for language, vocabulary in self.vocabularies.items():

@@ -82,3 +82,10 @@ def concatenate(parts: Sequence[Sentences]) -> Sentences:
         np.concatenate([part.ids for part in parts]),
         np.concatenate([part.lengths for part in parts]),
     )
+
+
+def shifted(enclosed: Sentences, directions: Sequence[bool]) -> tuple[Sentences, np.ndarray]:
+    """A language model's inputs and outputs, once for each direction. True is backward."""
+    text = concatenate([enclosed.reversed() if backward else enclosed for backward in directions])
+    inputs = text.ids[text.positions < text.lengths[text.owners] - 1]
+    return Sentences(inputs, np.maximum(text.lengths - 1, 0)), text.ids[text.positions > 0]

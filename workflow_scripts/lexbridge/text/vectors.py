@@ -24,6 +24,11 @@ class Vectors:
     def rows(self) -> dict[str, int]:
         return {word: row for row, word in enumerate(self.words)}
 
+    def of(self, words: list[str]) -> "Vectors":
+        """The vectors of `words`, with zeros for those that it lacks."""
+        rows = np.array([self.rows.get(word, -1) for word in words])
+        return Vectors(words, self.matrix[rows] * (rows >= 0)[:, None])
+
     def is_lowercase(self) -> bool:
         """Whether the words come from lower-cased text. A few, such as UNK, may be exceptions."""
         return 100 * sum(word != word.lower() for word in self.words) < len(self.words)
@@ -39,19 +44,23 @@ def write_vectors(path: Path, vectors: Vectors) -> None:
             file.write(word + numbers % tuple(row.tolist()))
 
 
-def read_vectors(path: Path, encoding: str | None = None) -> Vectors:
+def read_vectors(
+    path: Path, encoding: str | None = None, *, limit: int | None = None, lowercase: bool = False
+) -> Vectors:
     """Read word2vec text, with or without its header, or binary if the name has `.bin`.
 
-    Of several rows for one word, the first is kept.
+    Of several rows for one word, the first is kept. Reading stops after `limit` words.
     """
     rows: dict[str, int] = {}
     values = bytearray()
     for word, row in _binary(path, encoding) if ".bin" in path.suffixes else _text(path, encoding):
         if not np.isfinite(row).all():
             raise LexbridgeError(f"{path}: the vector of {word!r} holds NaN or infinity.")
-        if (word := compose(word)) not in rows:
+        if (word := compose(word.lower() if lowercase else word)) not in rows:
             rows[word] = len(rows)
             values += row.tobytes()
+        if len(rows) == limit:
+            break
     if not rows:
         raise LexbridgeError(f"{path} holds no vectors.")
     return Vectors(list(rows), np.frombuffer(values, dtype=np.float32).reshape(len(rows), -1))

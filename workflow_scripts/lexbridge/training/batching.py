@@ -37,3 +37,8 @@ def token_batches(
         rows, longest = rows + 1, max(longest, length)
     batches = np.split(order, cuts)
     return [batches[i] for i in rng.permutation(len(batches))]
+
+
+def draw_directions(setting: str, rng: np.random.Generator) -> list[bool]:
+    """For each time that a batch is generated, whether it goes backward."""
+    return {"both": [False, True], "forward": [False], "random": [rng.random() < 0.5]}[setting]

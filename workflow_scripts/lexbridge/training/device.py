@@ -9,6 +9,8 @@ import torch
 
 from lexbridge.errors import LexbridgeError
 
+_BF16_WIDTH = 384  # below it, a CPU loses more on conversions than it gains on products
+
 
 @dataclass(frozen=True)
 class Device:
@@ -23,6 +25,10 @@ class Device:
     def tensor(self, array: np.ndarray) -> torch.Tensor:
         return torch.from_numpy(np.ascontiguousarray(array)).to(self.where)
 
+    def autocast(self) -> torch.autocast:
+        mixed = self.precision != torch.float32
+        return torch.autocast(self.where.type, self.precision if mixed else None, mixed)
+
     def matmul(self, left: torch.Tensor, right: torch.Tensor) -> torch.Tensor:
         return (left.to(self.precision) @ right.to(self.precision)).float()
 
@@ -35,12 +41,12 @@ def add_product(total: torch.Tensor, left: torch.Tensor, right: torch.Tensor) ->
         total += left.to(right.dtype) @ right
 
 
-def set_up(device: str, precision: str, threads: int) -> Device:
-    """Resolve the `auto` settings, and prepare this process for training."""
+def set_up(device: str, precision: str, threads: int, width: int = 0) -> Device:
+    """Resolve the `auto` settings for a model of this `width`, and prepare this process."""
     if device == "cuda" and not torch.cuda.is_available():
         raise LexbridgeError("`compute.device` is cuda, but torch finds no GPU. Use auto or cpu.")
     cuda = device != "cpu" and torch.cuda.is_available()
-    bf16 = precision == "bf16" or (precision == "auto" and _has_bf16(cuda))
+    bf16 = precision == "bf16" or (precision == "auto" and _gains_by_bf16(cuda, width))
     torch.set_num_threads(threads)
     torch.set_flush_denormal(True)  # tiny probabilities slow a CPU's products many times over
     _keep_freed_memory()
@@ -49,11 +55,12 @@ def set_up(device: str, precision: str, threads: int) -> Device:
     )
 
 
-def _has_bf16(cuda: bool) -> bool:
+def _gains_by_bf16(cuda: bool, width: int) -> bool:
     """Only hardware support counts: emulated bf16 is slower than fp32."""
     if cuda:
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    return torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()
+    native = torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()
+    return native and width >= _BF16_WIDTH
 
 
 def _keep_freed_memory() -> None:

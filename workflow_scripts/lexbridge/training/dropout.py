@@ -1,4 +1,6 @@
-"""Dropout that costs no random draws."""
+"""Dropout masks that cost few random draws."""
+
+import math
 
 import numpy as np
 from torch import Tensor
@@ -25,3 +27,13 @@ class Masks:
             self._pool = self._device.tensor(kept / np.float32(1 - self._rate))
         start = int(rng.integers(_SPARE))
         return self._pool[start : start + count].view(like.shape)
+
+
+def fresh_mask(
+    shape: tuple[int, ...], rate: float, rng: np.random.Generator, device: Device
+) -> Tensor:
+    """Four 16-bit numbers from each raw draw: many times faster than torch's Bernoulli."""
+    count, threshold = math.prod(shape), round(rate * 2**16)
+    bits = rng.bit_generator.random_raw(-(-count // 4)).view(np.uint16)[:count]
+    kept = device.tensor(bits.reshape(shape) >= threshold)
+    return kept.float().mul_(2**16 / (2**16 - threshold))

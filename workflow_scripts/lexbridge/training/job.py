@@ -27,9 +27,9 @@ class Job:
     checkpoint: Path
 
     def run(
-        self, make: Callable[[Device], AnyTask], settings: loop.LoopSettings, precision: str
+        self, make: Callable[[Device], AnyTask], settings: loop.LoopSettings, width: int
     ) -> tuple[AnyTask, dict[str, Any]]:
-        device = set_up(self.compute["device"], precision, self.compute["threads"])
+        device = set_up(self.compute["device"], settings.precision, self.compute["threads"], width)
         log.info("training on %s with %d thread(s)", device, self.compute["threads"])
         task = make(device)
         digest = hashlib.sha256(json.dumps([self.settings, repr(settings)]).encode())

@@ -1,8 +1,9 @@
 """The training loop that every neural model shares."""
 
 import logging
+import math
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import NamedTuple, Protocol
 
@@ -10,6 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from lexbridge.errors import LexbridgeError
 from lexbridge.training.checkpoint import Checkpoint
 from lexbridge.training.optimizer import Optimizer, OptimizerSettings
 from lexbridge.training.progress import Progress
@@ -22,12 +24,19 @@ class LoopSettings(OptimizerSettings):
     batch_size: int
     epochs: float
     keep: str
+    precision: str
     checks: int | None = None  # how often the dev scores are taken; None: after each epoch
+    min_gain: float | None = None  # stop once the training loss falls by less between two checks
 
 
 class Loss(NamedTuple):
     total: Tensor  # summed over predictions
     predictions: int
+
+
+def mean_loss(losses: Sequence[Loss]) -> float:
+    total = sum(loss.total.item() for loss in losses)
+    return total / max(1, sum(loss.predictions for loss in losses))
 
 
 class Task(Protocol):
@@ -56,7 +65,19 @@ class Run:
 
     batches: int = 0
     cpu_seconds: float = 0.0
+    loss: float = 0.0  # since the last check
+    predictions: int = 0
     history: list[dict[str, float]] = field(default_factory=list)  # dev scores, check by check
+
+    def check(self, dev: dict[str, float]) -> None:
+        self.history.append({"train_loss": self.loss / max(1, self.predictions)} | dev)
+        self.loss, self.predictions = 0.0, 0
+
+    def has_stalled(self, min_gain: float | None) -> bool:
+        if min_gain is None or len(self.history) < 2:
+            return False
+        before, now = (scores["train_loss"] for scores in self.history[-2:])
+        return now > (1 - min_gain) * before
 
 
 def train(task: Task, settings: LoopSettings, seed: int, checkpoint: Checkpoint | None) -> Run:
@@ -73,19 +94,25 @@ def train(task: Task, settings: LoopSettings, seed: int, checkpoint: Checkpoint 
     progress = Progress(total, per_epoch, run.batches)
     cpu_origin, saved_at = time.process_time() - run.cpu_seconds, time.monotonic()
 
-    while run.batches < total:
+    while run.batches < total and not run.has_stalled(settings.min_gain):
         epoch, done = divmod(run.batches, per_epoch)
         batches = task.batches(np.random.default_rng([seed, 0, epoch]))
         for rows in batches[done : total - epoch * per_epoch]:
             rng = np.random.default_rng([seed, 1, run.batches])
             for loss in task.losses(rows, run.batches / total, rng):
+                if not math.isfinite(value := loss.total.item()):
+                    raise LexbridgeError(
+                        f"Training diverged: the loss is {value}. Lower the rates."
+                    )
                 (loss.total / settings.batch_size).backward()
                 optimizer.step(run.batches, total)
-                progress.add_loss(loss.total.item(), loss.predictions)
+                progress.add_loss(value, loss.predictions)
+                run.loss += value
+                run.predictions += loss.predictions
             run.batches += 1
             if checking := run.batches % between_checks == 0 or run.batches == total:
                 with torch.no_grad():
-                    run.history.append(task.evaluate())
+                    run.check(task.evaluate())
                 losses = [scores["dev_loss"] for scores in run.history]
                 if settings.keep == "best" and losses[-1] == min(losses):
                     best = {name: w.clone() for name, w in task.model.state_dict().items()}

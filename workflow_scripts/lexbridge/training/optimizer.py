@@ -1,6 +1,6 @@
-"""Adam for a network and, for its embedding tables, Adam or a cheaper row-wise rule."""
+"""Adam or SGD for a network and, for its embedding tables, those or a cheaper row-wise rule."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -22,6 +22,7 @@ class OptimizerSettings:
     table_weight_decay: float
     schedule: str
     clip: float
+    optimizer: str = "adam"
     warm_up: int = 1  # updates, for the schedule inverse_sqrt
     beta2: float = 0.999
 
@@ -34,14 +35,17 @@ class Optimizer:
         self._model = model
         tables = [part.weight for part in model.modules() if isinstance(part, nn.Embedding)]
         network = [p for p in model.parameters() if not any(p is table for table in tables)]
-        rate, decay = settings.table_learning_rate, settings.table_weight_decay
-        self._rates = (settings.learning_rate, rate)
-        adam = partial(torch.optim.AdamW, betas=(0.9, settings.beta2), fused=True)
-        self._parts: Sequence[torch.optim.Optimizer] = (
-            adam(network, self._rates[0], weight_decay=settings.weight_decay),
-            RowRMSprop(tables, rate, decay)
-            if settings.table_optimizer == "rows"
-            else adam(tables, rate, weight_decay=decay),
+        self._rates = (settings.learning_rate, settings.table_learning_rate)
+        kinds: dict[str, Callable[..., torch.optim.Optimizer]] = {
+            "adam": partial(torch.optim.AdamW, betas=(0.9, settings.beta2), fused=True),
+            "sgd": torch.optim.SGD,
+            "rows": RowRMSprop,
+        }
+        self._parts = (
+            kinds[settings.optimizer](network, self._rates[0], weight_decay=settings.weight_decay),
+            kinds[settings.table_optimizer](
+                tables, self._rates[1], weight_decay=settings.table_weight_decay
+            ),
         )
 
     def step(self, batch: int, batches: int) -> None:

@@ -32,7 +32,11 @@ class Progress:
         parts = [
             f"epoch {self._done / self._per_epoch:.2f}/{self._total / self._per_epoch:.4g}",
             f"loss {self._loss / max(1, self._predictions):.3f}",
-            *(f"{name.replace('_', ' ')} {value:.4g}" for name, value in dev.items()),
+            *(
+                f"{name.replace('_', ' ')} {value:.4g}"
+                for name, value in dev.items()
+                if name.startswith("dev")
+            ),
             f"{self._tokens / max(now - self._reported, 1e-6):,.0f} tokens/s",
             f"{timedelta(seconds=round(left))} left",
         ]

@@ -26,7 +26,6 @@ class Settings(LoopSettings):
     dropout: float
     label_smoothing: float
     softmax_samples: int | None
-    precision: str
     phrases: float = 0  # the share of the run in which batches of phrases come between the others
 
 

@@ -57,8 +57,7 @@ class Transformer(nn.Module):
         The ids of `source` and `target` are numbers of `source_rows` and `target_rows`.
         """
         device = self.device
-        mixed = device.precision != torch.float32
-        with torch.autocast(device.where.type, device.precision if mixed else None, mixed):
+        with device.autocast():
             x = self._embed(source_rows, source, noise)
             bias = padding_bias(device.tensor(source.lengths), x.shape[1], self.architecture.heads)
             for layer in self.encoder:

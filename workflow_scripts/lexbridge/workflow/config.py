@@ -40,16 +40,22 @@ def check_config(raw: Mapping[str, Any], schema_path: Path) -> Config:
         if name in config["methods"]:
             raise ConfigError(["variants", name], "a method has this name. Choose another.")
         _require(variant["base"], config["methods"], ["variants", name, "base"], "methods")
-        own = {key: value for key, value in variant.items() if key != "base"}
+        own = {key: value for key, value in variant.items() if key not in ("base", "ablation")}
         method = schema["properties"]["methods"]["properties"][variant["base"]]
         variant |= _conform(own, method | {"required": []}, ["variants", name])
     _check_references(config)
     _check_translation(config)
     sets = list(map(_text, raw["language_sets"]))  # a set that was removed may keep its factor
-    for name in config["curve"]["sets"]:
-        _require(name, sets, ["curve", "sets"], "language_sets")
+    for table in ("table2", "curve"):
+        for name in config[table]["sets"]:
+            _require(name, sets, [table, "sets"], "language_sets")
+    for code in config["mapping"]["vectors"]:
+        _require(code, config["languages"], ["mapping", "vectors"], "languages")
     for group in ("methods", "variants"):
         for name, own in config[group].items():
+            whole = config["methods"][own.get("base", name)] | own
+            if whole.get("size", 0) % whole.get("heads", 1):
+                raise ConfigError([group, name], "`heads` must divide `size`.")
             for key in own.get("epoch_factors", {}):
                 _require(key, sets, [group, name, "epoch_factors"], "language_sets")
     return config

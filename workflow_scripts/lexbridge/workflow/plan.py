@@ -21,6 +21,13 @@ REVISIONS = {
     "vocabulary": 1,
     "encoder_decoder": 1,
     "sentence_id": 1,
+    "mnlm": 1,
+    "shared_lm": 1,
+    "xlm": 1,
+    "monolingual": 1,
+    "vecmap": 1,
+    "procrustes": 1,
+    "rcsls": 1,
     "export": 1,
     "test_words": 1,
     "aids": 1,
@@ -45,6 +52,7 @@ REVISIONS = {
     "translation_table": 1,
     "hyperparameters": 1,
 }
+MAPPINGS = ("vecmap", "procrustes", "rcsls")
 
 
 def stage(name: str, **settings: Any) -> str:
@@ -61,7 +69,12 @@ class Plan:
         self.synthetic: bool = config["synthetic_verses"] is not None
         self.sets: list[str] = config["table1"]["sets"]
         self.methods = [*config["methods"], *config["variants"]]
-        self.columns = self.available([*config["table1"]["methods"], *config["variants"]])
+        variants: Config = config["variants"]
+        ablations = [name for name, own in variants.items() if own.get("ablation")]
+        others = [name for name in variants if name not in ablations]
+        self.columns = self.available([*config["table1"]["methods"], *others])
+        self.table2_rows = self.available([*(variants[n]["base"] for n in ablations), *ablations])
+        self.table2_sets = [n for n in config["table2"]["sets"] if n in config["language_sets"]]
         # A set's first N verses are a set of their own, named like es_en.500.
         self.groups: dict[str, Config] = config["language_sets"] | {
             f"{name}.{verses}": config["language_sets"][name] | {"verses": verses}
@@ -73,8 +86,8 @@ class Plan:
         self.data = self.results / "synthetic_data" if self.synthetic else data
         downloads = {} if self.synthetic else config["downloads"]
         self.resources = Resources(self.data, self.results / "downloads", downloads)
-        if not self.synthetic and self.wants("table1", "table2"):
-            for name in self.input_names():
+        if not self.synthetic and self.wants("table1"):
+            for name in self.input_names(self.sets):
                 self.resources.require(name)
         self._check()
 
@@ -138,8 +151,8 @@ class Plan:
     def pairs(self, name: str) -> list[str]:
         return self.groups[name].get("pairs", [])
 
-    def rows(self) -> list[dict[str, Any]]:
-        """The rows of Table 1, in order."""
+    def rows(self, sets: list[str]) -> list[dict[str, Any]]:
+        """The rows that these sets give in Table 1, in order."""
         return [
             {
                 "label": f"{pair} {self.config['language_sets'][name].get('label', '')}".strip(),
@@ -147,7 +160,7 @@ class Plan:
                 "pair": pair,
                 "languages": self.languages(name),
             }
-            for name in self.sets
+            for name in sets
             for pair in self.pairs(name)
         ]
 
@@ -165,6 +178,7 @@ class Plan:
         """The base method of a method or variant, and its full settings."""
         own = dict(self.config["variants"].get(name, {"base": name}))
         base = own.pop("base")
+        own.pop("ablation", None)
         return base, self.config["methods"][base] | own
 
     def training(self, method: str, name: str) -> Config:
@@ -181,6 +195,37 @@ class Plan:
         settings |= {"size": own["size"], "hidden": own["size"], "epochs": own["epochs"]}
         return {"base": "encoder_decoder", "method": settings} if own["epochs"] else None
 
+    def pivot(self, name: str) -> str:
+        """The language that a set's others are mapped into."""
+        wanted, listed = self.config["mapping"]["pivot"], self.groups[name]["languages"]
+        targets = [pair.split("-")[1] for pair in self.pairs(name)]
+        return wanted if wanted in listed else [*targets, listed[-1]][0]
+
+    def supervision(self, method: str, name: str) -> list[str]:
+        """The pairs whose dictionaries a mapping learns from."""
+        pairs = [] if self.method(method)[0] == "vecmap" else self.pairs(name)
+        return [pair for pair in pairs if self.pivot(name) in pair.split("-")]
+
+    def first_with_text(self, name: str, code: str) -> str:
+        """The first set that has the same training text of a language as this one."""
+        return next(
+            other
+            for other in self.groups
+            if code in self.languages(other)
+            and self.split_languages(other) == self.split_languages(name)
+            and self.splitting(other) == self.splitting(name)
+        )
+
+    def monolingual(self, code: str) -> Config:
+        """Where the vectors that are mapped come from."""
+        if not self._vector_names(code):
+            return {"fasttext": self.config["fasttext"]}
+        limit, lowercase = self.config["mapping"]["max_words"], self.language(code)["lowercase"]
+        return {"reading": {"limit": limit, "lowercase": lowercase}}
+
+    def given_vectors(self, code: str) -> list[str]:
+        return [self.resources.path(name) for name in self._vector_names(code)]
+
     def corpus(self, code: str) -> str:
         return self.resources.path(self.language(code)["corpus"])
 
@@ -196,38 +241,44 @@ class Plan:
             "encoding": self.config["evaluation"]["dictionary_encoding"],
         }
 
-    def input_names(self) -> list[str]:
-        """Every file that Table 1 is made from, as config names it."""
+    def input_names(self, sets: list[str]) -> list[str]:
+        """Every file that these sets' scores are made from, as config names it."""
         names = set()
-        for name in self.sets:
+        for name in sets:
+            names |= {file for code in self.languages(name) for file in self._vector_names(code)}
             names |= {self.language(code)["corpus"] for code in self.split_languages(name)}
             names |= {model for code in self.languages(name) for model in self._model_names(code)}
             names |= {self.config["dictionaries"][pair] for pair in self.pairs(name)}
         return sorted(names)
 
-    def inputs(self) -> list[str]:
-        return [self.resources.path(name) for name in self.input_names()]
+    def inputs(self, sets: list[str]) -> list[str]:
+        return [self.resources.path(name) for name in self.input_names(sets)]
 
-    def provenance(self, method: str) -> Config:
+    def provenance(self, method: str, sets: list[str]) -> Config:
         """The settings that a column's figures depend on."""
         config = self.config
         base, settings = self.method(method)
-        codes = {code for name in self.sets for code in self.languages(name)}
-        shared = ("data_seed", "seeds", "split", "vocabulary", "evaluation", "synthetic_verses")
+        codes = {code for name in sets for code in self.languages(name)}
+        shared = ["data_seed", "seeds", "split", "vocabulary", "evaluation", "synthetic_verses"]
         if base == "lexbridge":
             settings |= {"aligner": config["aligner"], "neural": self.neural(method, "")}
+        if base in MAPPINGS:
+            shared += ("mapping", "fasttext")
         return {key: config[key] for key in shared} | {
             "methods": {method: {"base": base, **settings}},
             "languages": {code: self.language(code) for code in codes},
-            "language_sets": {name: config["language_sets"][name] for name in self.sets},
+            "language_sets": {name: config["language_sets"][name] for name in sets},
         }
 
     def _model_names(self, code: str) -> list[str]:
         language = self.language(code)
         return [language["tokenizer_model"]] if language["tokenizer"] in NEED_A_MODEL else []
 
+    def _vector_names(self, code: str) -> list[str]:
+        return [name] if (name := self.config["mapping"]["vectors"].get(code)) else []
+
     def _check(self) -> None:
-        labels = [row["label"] for row in self.rows()]
+        labels = [row["label"] for row in self.rows(self.sets)]
         for label in labels:
             if labels.count(label) > 1:
                 problem = f"two rows would be called `{label}`. Give one of their sets a `label`."

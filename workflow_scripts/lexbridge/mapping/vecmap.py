@@ -1,0 +1,74 @@
+"""Unsupervised VecMap (Artetxe, Labaka and Agirre 2018): an orthogonal map from no dictionary."""
+
+import logging
+from dataclasses import dataclass
+
+import numpy as np
+
+from lexbridge.mapping.procrustes import procrustes
+from lexbridge.neighbours import centred, cosine_blocks, top_mean
+
+log = logging.getLogger(__name__)
+
+_LEAST_GAIN = 1e-6
+
+
+@dataclass(frozen=True)
+class Settings:
+    """`methods.vecmap` in config.yaml."""
+
+    seed_words: int
+    words: int
+    first_share: float
+    patience: int
+    neighbours: int
+
+
+def vecmap(source: np.ndarray, target: np.ndarray, settings: Settings, seed: int) -> np.ndarray:
+    """Alternate between Procrustes and a dictionary induced from it.
+
+    The vectors have length 1, and the most frequent words come first. Each score is kept with a
+    chance that doubles whenever the mean best cosine stalls; a stall at 1 ends the search.
+    """
+    rng, share = np.random.default_rng(seed), settings.first_share
+    count = min(settings.seed_words, len(source), len(target))
+    profiles = _profiles(source[:count]), _profiles(target[:count])
+    rows, columns, _ = _induce(*profiles, settings.neighbours, 1, rng)
+    source, target = source[: settings.words], target[: settings.words]
+    best, stalled = -np.inf, 0
+    while True:
+        mapping = procrustes(source[rows], target[columns])
+        rows, columns, fit = _induce(source @ mapping, target, settings.neighbours, share, rng)
+        best, stalled = (fit, 0) if fit > best + _LEAST_GAIN else (best, stalled + 1)
+        if stalled >= settings.patience:
+            log.info("mean best cosine %.4f, keeping %.0f%% of the scores", best, 100 * share)
+            if share >= 1:
+                return mapping
+            share, stalled = min(1, 2 * share), 0
+
+
+def _profiles(vectors: np.ndarray) -> np.ndarray:
+    """Each word's sorted similarities to the others: the same under any rotation or reordering."""
+    left, values, _ = np.linalg.svd(vectors, full_matrices=False)
+    return centred(np.sort((left * values) @ left.T, axis=1))
+
+
+def _induce(
+    source: np.ndarray, target: np.ndarray, k: int, share: float, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray, float]:
+    """Every word's match by CSLS, both ways, as paired row numbers; and the mean best cosine."""
+    ways = [(source, target), (target, source)]
+    hubness = [np.concatenate([top_mean(b, k) for b in cosine_blocks(*way)]) for way in ways]
+    matches, fits = [], []
+    for way, penalty in zip(ways, reversed(hubness), strict=True):
+        chosen, highest = [], []
+        for block in cosine_blocks(*way):
+            highest.append(block.max(axis=1))
+            block -= penalty / 2
+            if share < 1:
+                block *= rng.integers(2**16, size=block.shape, dtype=np.uint16) < share * 2**16
+            chosen.append(block.argmax(axis=1))
+        matches.append(np.concatenate(chosen))
+        fits.append(np.concatenate(highest).mean())
+    rows = np.concatenate([np.arange(len(source)), matches[1]])
+    return rows, np.concatenate([matches[0], np.arange(len(target))]), float(np.mean(fits))
