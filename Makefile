@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.installed
 
-.PHONY: install demo test lint check-wheel
+.PHONY: install demo test test-slurm lint check-wheel
 
 install: $(READY)
 
@@ -19,6 +19,9 @@ demo: $(READY)
 
 test: $(READY)
 	$(BIN)/python -m pytest
+
+test-slurm: $(READY)
+	bash tests/slurm/cluster.sh $(BIN)/python -m pytest tests/slurm/on_slurm.py
 
 lint: $(READY)
 	$(BIN)/ruff check .

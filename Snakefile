@@ -22,6 +22,7 @@ except LexbridgeError as error:
 
 
 include: "rules/common.smk"
+include: "rules/running.smk"
 include: "rules/corpus.smk"
 include: "rules/embeddings.smk"
 include: "rules/evaluation.smk"
@@ -34,6 +35,7 @@ include: "rules/translation.smk"
 include: "rules/translation_tables.smk"
 include: "rules/alignment.smk"
 include: "rules/download.smk"
+include: "rules/report.smk"
 
 
 rule all:

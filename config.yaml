@@ -10,14 +10,15 @@ synthetic_verses: null  # a number replaces the data folder by a generated corpu
 # What is built when no target is named, and what the rule `download` fetches the inputs of.
 targets:
   [table1.csv, table2.csv, alignment.csv, curve.csv, table3.csv, table4.csv, figure3.png,
-   corpus_stats.csv, hyperparameters.csv]
+   corpus_stats.csv, hyperparameters.csv, report.html]
 
 data_seed: 0  # fixes the splits and the test words
 seeds: [1]  # one training run for each; tables give the mean
 
 # Where and how jobs run. Changing these reruns nothing.
 compute:
-  device: auto  # auto (CUDA if there is one), cpu or cuda
+  device: auto  # auto (CUDA if there is one), cpu, or cuda, which also asks a cluster for a GPU
+  jobs_per_gpu: 1  # further training jobs wait
   threads: 1  # for each neural training job; with 1, a CPU gives the same bytes every time
   checkpoint_seconds: 60  # a killed job loses at most this much training
 

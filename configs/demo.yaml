@@ -5,12 +5,14 @@ results_dir: results/demo
 synthetic_verses: 3000
 
 targets:
-  [table1.csv, alignment.csv, table3.csv, table4.csv, figure3.png, corpus_stats.csv,
-   hyperparameters.csv]
+  [table1.csv, table1.md, table1.tex, table2.csv, alignment.csv, table3.csv, table4.csv, figure3.png,
+   corpus_stats.csv, hyperparameters.csv, report.html]
 
 table1:
   sets: [synthetic]
-  methods: [sentence_id, encoder_decoder, lexbridge]
+  methods: [vecmap, mnlm, shared_lm, procrustes, rcsls, xlm, sentence_id, encoder_decoder, lexbridge]
+table2:
+  sets: [synthetic]
 
 gold_alignments:
   synthetic: {text: alignments/enes.src-tgt, links: alignments/enes.gold, languages: [en, es]}
@@ -39,8 +41,12 @@ evaluation:
 
 methods:
   sentence_id: {size: 64, epochs: [10, 30]}
-  encoder_decoder: {size: 64, hidden: 64, epochs: 6, subsample: 0.003}
+  encoder_decoder: {size: 32, hidden: 32, epochs: 5, subsample: 0.003}
   lexbridge: {size: 32}
+  mnlm: {size: 16, hidden: 16, epochs: 2}
+  shared_lm: {size: 16, hidden: 16, epochs: 2}
+  xlm: {size: 16, feed_forward: 32, heads: 2, epochs: 2}
+fasttext: {size: 16, subsample: 0.01, buckets: 5000, epochs: 10}
 
 table3: {levels: [word]}
 figure3: {systems: [fine_tuning, llm], pairs: [50, 200]}

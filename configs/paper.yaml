@@ -2,10 +2,12 @@
 #     snakemake --cores 8 results/paper/table1.csv --configfile configs/paper.yaml
 
 results_dir: results/paper
-targets: [table1.csv, table3.csv, table4.csv, figure3.png, corpus_stats.csv, hyperparameters.csv]
+targets:
+  [table1.csv, table2.csv, table3.csv, table4.csv, figure3.png, corpus_stats.csv,
+   hyperparameters.csv, report.html]
 
 table1:
-  methods: [sentence_id, encoder_decoder]
+  methods: [vecmap, mnlm, shared_lm, procrustes, rcsls, xlm, sentence_id, encoder_decoder]
 
 methods:
   sentence_id:
@@ -19,6 +21,7 @@ methods:
     size: 500
     hidden: 500
     decoder_layers: 2
+    tied: true
     start: uniform
     dropout: 0.5
     dropout_ramp: 0
@@ -42,6 +45,61 @@ methods:
     schedule: constant
     clip: 5.0
     precision: fp32
+
+  mnlm: &language_model
+    size: 500
+    hidden: 500
+    layers: 2
+    dropout: 0.3
+    batch_size: 64
+    directions: both
+    softmax_samples: null
+    epochs: 50
+    min_gain: 0.005
+    keep: last
+    optimizer: sgd
+    learning_rate: 1.0
+    weight_decay: 0
+    table_optimizer: sgd
+    table_learning_rate: 1.0
+    table_weight_decay: 0
+    schedule: constant
+    clip: 5.0
+    precision: fp32
+
+  shared_lm:
+    <<: *language_model
+    dropout: 0.5
+
+  xlm:
+    size: 500
+    feed_forward: 2000
+    heads: 4
+    layers: 2
+    dropout: 0.1
+    masked: 0.15
+    objectives: all
+    batch_size: 32
+    softmax_samples: null
+    epochs: 50
+    keep: best
+    learning_rate: 0.0001
+    weight_decay: 0
+    table_optimizer: adam
+    table_learning_rate: 0.0001
+    table_weight_decay: 0
+    schedule: constant
+    clip: 5.0
+    precision: fp32
+
+  vecmap:
+    {centre: false, seed_words: 4000, words: 20000, first_share: 0.1, patience: 50, neighbours: 10}
+  procrustes: {centre: false}
+  rcsls: {centre: false, neighbours: 10, steps: 20}
+
+fasttext:
+  {size: 500, window: 5, negatives: 5, subsample: 1.0e-4, shortest_ngram: 3, longest_ngram: 6,
+   learning_rate: 0.05}
 
 table3:
   systems: [out_domain, in_domain, fine_tuning, domain_mixing, linear, llm]

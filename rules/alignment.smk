@@ -30,6 +30,8 @@ rule score_alignment:
         WORK + "/scores/alignment/{gold}/{method}.json",
     log:
         LOGS + "/score_alignment.{gold}.{method}.log",
+    resources:
+        **needs(mb=(500, 2), minutes=(4, 0.01)),
     params:
         settings=lambda w: stage("alignment", method=w.method, **GOLD[w.gold], **CONFIG["aligner"]),
     shell:
@@ -46,6 +48,9 @@ rule alignment:
         sidecar=RESULTS + "/alignment.provenance.json",
     log:
         LOGS + "/alignment.log",
+    localrule: True
+    resources:
+        **needs(),
     params:
         settings=lambda w: stage(
             "table",

@@ -2,11 +2,16 @@
 #
 # Each rule has one param, `settings`, made by a function of the wildcards alone: Snakemake notices
 # a change to no other kind reliably. What must not cause a rerun stays out of it.
+#
+# A rule has one thread unless it says otherwise. A `localrule` takes seconds, and is not worth a
+# place in a queue.
 
 import json
 import re
 import shlex
 
+from lexbridge.workflow import costs
+from lexbridge.workflow.costs import megabytes, needs
 from lexbridge.workflow.plan import stage
 
 CONFIG = plan.config
@@ -15,6 +20,8 @@ WORK = RESULTS + "/work"
 LOGS = RESULTS + "/logs"
 RUN = RESULTS + "/embeddings/{method}/{set}/seed{seed}"
 DATA = "synthetic" if plan.synthetic else "real"
+COMPUTE = json.dumps(CONFIG["compute"])
+GPU = int(CONFIG["compute"]["device"] == "cuda")
 STEP = shlex.quote(sys.executable) + " -m lexbridge.steps"
 
 

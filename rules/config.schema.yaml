@@ -107,6 +107,7 @@ properties:
     properties:
       device: {type: string, enum: [auto, cpu, cuda]}
       threads: *count
+      jobs_per_gpu: *count
       checkpoint_seconds: {type: number, minimum: 0}
   table1:
     <<: *group

@@ -8,6 +8,8 @@ rule read:
         WORK + "/verses/{language}.tsv",
     log:
         LOGS + "/read.{language}.log",
+    resources:
+        **needs(mb=(100, 15)),
     params:
         settings=lambda w: stage("read", source=plan.source(w.language)),
     shell:
@@ -24,6 +26,8 @@ rule tokenize:
         model=WORK + "/tokens/{language}.model",
     log:
         LOGS + "/tokenize.{language}.log",
+    resources:
+        **needs(mb=(200, 15), minutes=(1, 0.2)),
     params:
         settings=lambda w: stage("tokenize", **plan.tokenizing(w.language)),
     shell:
@@ -39,6 +43,8 @@ rule split:
         WORK + "/sets/{set}/split.json",
     log:
         LOGS + "/split.{set}.log",
+    resources:
+        **needs(mb=(100, 4)),
     params:
         settings=lambda w: stage("split", **plan.splitting(w.set)),
     shell:
@@ -54,6 +60,8 @@ rule vocabulary:
         WORK + "/sets/{set}/corpus.safetensors",
     log:
         LOGS + "/vocabulary.{set}.log",
+    resources:
+        **needs(mb=(100, 25)),
     params:
         settings=lambda w: stage("vocabulary", **CONFIG["vocabulary"]),
     shell:

@@ -11,6 +11,8 @@ rule read_domain:
     log:
         LOGS + "/read_domain.{domain}.log",
     priority: 1  # so that a faulty file shows before any training
+    resources:
+        **needs(mb=(300, 3), minutes=(1, 0.02)),
     params:
         settings=lambda w: stage("read_domain", **systems.reading(w.domain)),
         paths=lambda w: json.dumps(systems.paths(w.domain), sort_keys=True),
@@ -26,6 +28,9 @@ rule tokenizer:
         directory(WORK + "/tokenizers/{side}"),
     log:
         LOGS + "/tokenizer.{side}.log",
+    localrule: True
+    resources:
+        **needs(mb=(100, 1)),
     params:
         settings=lambda w: stage("tokenizer", words=systems.words(w.side)),
     shell:
@@ -41,6 +46,8 @@ rule tokenize_domain:
         directory(WORK + "/domains/{domain}/tokens/{side}"),
     log:
         LOGS + "/tokenize_domain.{domain}.{side}.log",
+    resources:
+        **needs(mb=(1000, 1), minutes=(1, 0.05)),
     params:
         settings=lambda w: stage("tokenize_domain", needs_words=not systems.given),
     shell:
@@ -58,6 +65,8 @@ rule units:
     wildcard_constraints:
         text="source|target|both",
         size=r"\d+",
+    resources:
+        **needs(mb=(600, 2), minutes=(1, 0.05)),
     params:
         settings=lambda w: stage(
             "units", level=w.level, size=int(w.size), **systems.learning_units(w.text, w.side)

@@ -16,6 +16,8 @@ rule fetch:
         path=one_of(plan.resources.missing),
     priority: 2
     localrule: True
+    resources:
+        **needs(mb=(100, 0), minutes=(60, 0)),
     params:
         settings=lambda w: json.dumps(plan.resources.source(w.path), sort_keys=True),
         # Not a `log:`, which would have to repeat the whole path.
@@ -33,6 +35,9 @@ if plan.synthetic:
             [plan.data / name for name in FILES],
         log:
             LOGS + "/synthetic_data.log",
+        localrule: True
+        resources:
+            **needs(),
         params:
             settings=lambda w: stage("synthetic_data", verses=CONFIG["synthetic_verses"]),
         shell:

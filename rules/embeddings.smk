@@ -1,7 +1,6 @@
 # Training, and the vector files.
 
 NEURAL = ("encoder_decoder", "mnlm", "shared_lm", "xlm")
-COMPUTE = json.dumps(CONFIG["compute"])
 
 
 def base(wildcards):
@@ -11,6 +10,14 @@ def base(wildcards):
 def set_vectors(w):
     languages = [] if base(w) == "eflomal" else plan.languages(w.set)
     return expand(rules.export.output, language=languages, **w)
+
+
+def of_training(cost):
+    def estimate(w, input):
+        settings = plan.neural if base(w) == "lexbridge" else plan.training
+        return cost(settings(w.method, w.set)["method"], megabytes([input.corpus]))
+
+    return estimate
 
 
 rule train:
@@ -25,6 +32,9 @@ rule train:
     wildcard_constraints:
         method=one_of(plan.based_on("sentence_id", *NEURAL)),
     threads: lambda w: 1 if base(w) == "sentence_id" else CONFIG["compute"]["threads"]
+    resources:
+        **needs(of_training(costs.embedding_mb), of_training(costs.embedding_minutes)),
+        gpu=lambda w: 0 if base(w) == "sentence_id" else GPU,
     params:
         settings=lambda w: stage(base(w), seed=int(w.seed), **plan.training(w.method, w.set)),
     shell:
@@ -40,6 +50,9 @@ rule export:
         RUN + "/{language}.vec",
     log:
         LOGS + "/export.{method}.{set}.seed{seed}.{language}.log",
+    localrule: True
+    resources:
+        **needs(mb=(100, 2)),
     params:
         settings=lambda w: stage("export"),
     shell:

@@ -30,6 +30,9 @@ rule test_words:
     log:
         LOGS + "/test_words.{set}.{pair}.log",
     priority: 1  # so that a faulty dictionary shows before any training
+    localrule: True
+    resources:
+        **needs(mb=(200, 4)),
     params:
         settings=lambda w: stage(
             "test_words",
@@ -56,6 +59,8 @@ rule score:
         WORK + "/scores/columns/{method}.{set}.seed{seed}.json",
     log:
         LOGS + "/score.{method}.{set}.seed{seed}.log",
+    resources:
+        **needs(mb=(500, 4)),
     params:
         settings=score_settings,
     shell:
@@ -74,6 +79,8 @@ rule score_tuning:
         WORK + "/scores/tuning/{method}.{set}.seed{seed}.json",
     log:
         LOGS + "/score_tuning.{method}.{set}.seed{seed}.log",
+    resources:
+        **needs(mb=(500, 4)),
     params:
         settings=score_settings,
     shell:

@@ -13,6 +13,8 @@ rule aligners:
         record=WORK + "/sets/{set}/aligner/aligner.json",
     log:
         LOGS + "/aligners.{set}.log",
+    resources:
+        **needs(mb=(300, 20), minutes=(1, 0.1)),
     params:
         settings=lambda w: stage("aligners", **CONFIG["aligner"]),
     shell:
@@ -27,6 +29,8 @@ rule aids:
         WORK + "/sets/{set}/aids.{size}.safetensors",
     log:
         LOGS + "/aids.{set}.{size}.log",
+    resources:
+        **needs(mb=(300, 15)),
     params:
         settings=lambda w: stage("aids", size=int(w.size), seed=CONFIG["data_seed"]),
     shell:
@@ -65,6 +69,8 @@ rule induce:
         LOGS + "/induce.{method}.{set}.seed{seed}.log",
     wildcard_constraints:
         method=one_of(plan.based_on("lexbridge")),
+    resources:
+        **needs(mb=(400, 8), minutes=(1, 0.03)),
     params:
         settings=lambda w: stage(
             "lexbridge",
@@ -89,6 +95,8 @@ rule eflomal:
         LOGS + "/{method}.{set}.seed{seed}.log",
     wildcard_constraints:
         method=one_of(plan.based_on("eflomal")),
+    resources:
+        **needs(mb=(200, 20), minutes=(1, 0.5)),
     params:
         settings=lambda w: stage("eflomal", **CONFIG["vocabulary"]),
     shell:
@@ -104,6 +112,9 @@ rule curve:
         RESULTS + "/curve.csv",
     log:
         LOGS + "/curve.log",
+    localrule: True
+    resources:
+        **needs(),
     params:
         settings=lambda w: stage("table", runs=[run | {"data": DATA} for run in plan.curve()]),
     shell:

@@ -21,6 +21,14 @@ rule monolingual:
         record=SPACE + "/training.json",
     log:
         LOGS + "/monolingual.{set}.{language}.seed{seed}.log",
+    resources:
+        **needs(
+            mb=(400, 4),
+            minutes=lambda w, input: 0.02
+            * CONFIG["fasttext"]["epochs"]
+            * megabytes([input.corpus])
+            + 0.01 * megabytes(input.given),
+        ),
     params:
         settings=lambda w: stage(
             "monolingual", language=w.language, seed=int(w.seed), **plan.monolingual(w.language)
@@ -45,6 +53,14 @@ rule map:
         LOGS + "/map.{method}.{set}.seed{seed}.log",
     wildcard_constraints:
         method=one_of(plan.based_on(*MAPPINGS)),
+    resources:
+        **needs(
+            mb=(500, 5),
+            minutes=lambda w, input: 2
+            + 0.05
+            * megabytes(input.spaces)
+            * max(1, plan.method(w.method)[1].get("words", 0) / 2000) ** 2,
+        ),
     params:
         settings=lambda w: stage(
             base(w),

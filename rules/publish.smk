@@ -18,6 +18,8 @@ rule health:
     log:
         LOGS + "/health.{set}.log",
     priority: 1
+    resources:
+        **needs(mb=(300, 15), minutes=(1, 0.03)),
     params:
         settings=lambda w: stage("publish"),
     shell:
@@ -28,6 +30,7 @@ rule health:
 rule lexicon_folder:
     input:
         model=lambda w: first_seed(RUN + "/model.safetensors")(w)[0],
+        record=lambda w: first_seed(RUN + "/training.json")(w)[0],
         vectors=first_seed(rules.export.output[0]),
         aligners=rules.aligners.output.model,
         corpus=rules.all_words.output[0],
@@ -39,6 +42,8 @@ rule lexicon_folder:
         directory(RESULTS + "/lexicons/{method}/{set}"),
     log:
         LOGS + "/lexicon_folder.{method}.{set}.log",
+    resources:
+        **needs(mb=(300, 5), minutes=(1, 0.02)),
     params:
         settings=lambda w: stage(
             "publish",
@@ -51,4 +56,4 @@ rule lexicon_folder:
         "{STEP} publish.folder {log:q} --settings {params.settings:q} --model {input.model:q}"
         " --vectors {input.vectors:q} --aligners {input.aligners:q} --corpus {input.corpus:q}"
         " --split {input.split:q} --verses {input.verses:q} --tokenizers {input.tokenizers:q}"
-        " --health {input.health:q} --out {output:q}"
+        " --record {input.record:q} --health {input.health:q} --out {output:q}"

@@ -27,6 +27,9 @@ rule column:
         LOGS + "/{kind}.{method}.log",
     wildcard_constraints:
         kind="columns|ablations|tuning",
+    localrule: True
+    resources:
+        **needs(),
     params:
         settings=lambda w: stage(
             "column",
@@ -51,8 +54,17 @@ rule table1:
         sidecar=RESULTS + "/table1.provenance.json",
     log:
         LOGS + "/table1.log",
+    localrule: True
+    resources:
+        **needs(),
     params:
-        settings=lambda w: stage("table", rows="pair", columns=plan.columns, by="method", order=[row["label"] for row in plan.rows(plan.sets)]),
+        settings=lambda w: stage(
+            "table",
+            rows="pair",
+            columns=plan.columns,
+            by="method",
+            order=[row["label"] for row in plan.rows(plan.sets)],
+        ),
     shell:
         "{STEP} tables.wide {log:q} --settings {params.settings:q}"
         " --columns {input.columns:q} --sidecars {input.sidecars:q}"
@@ -71,7 +83,11 @@ use rule table1 as table2 with:
         LOGS + "/table2.log",
     params:
         settings=lambda w: stage(
-            "table", rows="method", columns=plan.table2_sets, by="language_set", order=plan.table2_rows
+            "table",
+            rows="method",
+            columns=plan.table2_sets,
+            by="language_set",
+            order=plan.table2_rows,
         ),
 
 
@@ -82,9 +98,13 @@ rule hyperparameters:
         RESULTS + "/hyperparameters.csv",
     log:
         LOGS + "/hyperparameters.log",
+    localrule: True
+    resources:
+        **needs(),
     params:
         settings=lambda w: stage(
-            "hyperparameters", used={key: CONFIG[key] for key in ("methods", "fasttext", "translation")}
+            "hyperparameters",
+            used={key: CONFIG[key] for key in ("methods", "fasttext", "translation")},
         ),
     shell:
         "{STEP} tables.hyperparameters {log:q} --settings {params.settings:q}"

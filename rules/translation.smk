@@ -36,6 +36,16 @@ def model_folder(w):
     return str(systems.given) if given else rules.package.output[0].format(**w)
 
 
+def fitting_needs(share):
+    def sizes(w, input):
+        return megabytes([input.start]), megabytes([input.bitext]), systems.training(w.system)
+
+    return {"gpu": GPU} | needs(
+        lambda w, input: costs.translation_mb(*sizes(w, input)),
+        lambda w, input: share(w) * costs.translation_minutes(*sizes(w, input)),
+    )
+
+
 rule start_model:
     input:
         units=lambda w: units_of(w.system, w.level),
@@ -45,6 +55,8 @@ rule start_model:
         WORK + "/starts/{system}.{level}.seed{seed}.safetensors",
     log:
         LOGS + "/start_model.{system}.{level}.seed{seed}.log",
+    resources:
+        **needs(mb=(500, 8), minutes=(1, 0.02)),
     params:
         settings=lambda w: stage("start_model", seed=int(w.seed), **systems.starting(w.system)),
     shell:
@@ -60,6 +72,8 @@ rule bitext:
         WORK + "/bitexts/{system}.{level}.{pairs}.safetensors",
     log:
         LOGS + "/bitext.{system}.{level}.{pairs}.log",
+    resources:
+        **needs(mb=(400, 3), minutes=(1, 0.02)),
     params:
         settings=lambda w: stage("bitext", **systems.encoding(w.system, w.pairs)),
     shell:
@@ -76,6 +90,8 @@ rule trial:
     log:
         LOGS + "/trial." + MODEL_LOG + ".{rate}.log",
     threads: CONFIG["compute"]["threads"]
+    resources:
+        **fitting_needs(lambda w: systems.training(w.system)["trial"]),
     params:
         settings=lambda w: stage(
             "fit",
@@ -97,6 +113,8 @@ rule fit:
     log:
         LOGS + "/fit." + MODEL_LOG + ".log",
     threads: CONFIG["compute"]["threads"]
+    resources:
+        **fitting_needs(lambda w: 1),
     params:
         settings=lambda w: stage("fit", seed=int(w.seed), training=systems.training(w.system)),
     shell:
@@ -113,6 +131,8 @@ rule package:
         directory(MODEL + "/model"),
     log:
         LOGS + "/package." + MODEL_LOG + ".log",
+    resources:
+        **needs(mb=lambda w, input: 400 + 5 * megabytes([input.weights])),
     params:
         settings=lambda w: stage(
             "package",
@@ -136,6 +156,11 @@ rule decode:
         MODEL + "/{part}.txt",
     log:
         LOGS + "/decode." + MODEL_LOG + ".{part}.log",
+    resources:
+        **needs(
+            mb=lambda w, input: 1000 + 2 * megabytes([input.model]),
+            minutes=lambda w, input: 1 + 0.05 * megabytes([input.model]),
+        ),
     params:
         settings=lambda w: stage(
             "decode", file=f"{w.part}.{systems.languages[0]}", decoding=systems.decoding()
@@ -155,6 +180,8 @@ rule score_translation:
         MODEL + "/{part}.scores.json",
     log:
         LOGS + "/score_translation." + MODEL_LOG + ".{part}.log",
+    resources:
+        **needs(mb=(1000, 0.5)),
     params:
         settings=lambda w: stage("score_translation"),
     shell:

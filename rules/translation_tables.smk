@@ -34,6 +34,8 @@ rule translation_long:
         LOGS + "/{table}_long.log",
     wildcard_constraints:
         table="table3|figure3|projections",
+    resources:
+        **needs(mb=(1500, 0)),
     params:
         settings=lambda w: stage(
             "translation_table",
@@ -56,6 +58,9 @@ rule translation_table:
         LOGS + "/{table}.log",
     wildcard_constraints:
         table="table3|projections",
+    localrule: True
+    resources:
+        **needs(),
     params:
         settings=lambda w: stage("translation_table", levels=systems.levels(w.table)),
     shell:
@@ -71,6 +76,9 @@ rule figure3:
         picture=RESULTS + "/figure3.png",
     log:
         LOGS + "/figure3.log",
+    localrule: True
+    resources:
+        **needs(),
     params:
         settings=lambda w: stage(
             "translation_table",
@@ -97,6 +105,8 @@ if not systems.given:  # both compare the target domain with the source domain's
             RESULTS + "/table4.csv",
         log:
             LOGS + "/table4.log",
+        resources:
+            **needs(mb=(1000, 0.5)),
         params:
             settings=lambda w: stage(
                 "translation_table",
@@ -118,6 +128,8 @@ if not systems.given:  # both compare the target domain with the source domain's
             RESULTS + "/corpus_stats.csv",
         log:
             LOGS + "/corpus_stats.log",
+        resources:
+            **needs(mb=(300, 0.5)),
         params:
             settings=lambda w: stage(
                 "translation_table",

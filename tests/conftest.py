@@ -1,8 +1,12 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from lexbridge.demo.files import write_corpus
+from project import Project
 
 settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
@@ -29,3 +33,41 @@ def write(tmp_path):
         return path
 
     return write_file
+
+
+@pytest.fixture(scope="session")
+def built(tmp_path_factory):
+    """A tiny project whose Table 1 has been made. Tests that change it take a `copy`."""
+    project = Project(tmp_path_factory.mktemp("project"))
+    write_corpus(project.data, 300)
+    project.run()
+    return project
+
+
+@pytest.fixture
+def copy(built, tmp_path):
+    shutil.copytree(built.folder, tmp_path / "copy")
+    return Project(tmp_path / "copy")
+
+
+@pytest.fixture
+def browse():
+    """Opens a page in headless Chromium. An error, a dialog or a further request fails the test."""
+    from playwright.sync_api import sync_playwright
+
+    if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
+        pytest.skip("Chromium is not installed")
+    faults = []
+
+    def open_page(path):
+        page = browser.new_page(offline=True)
+        page.on("pageerror", faults.append)
+        page.on("dialog", lambda dialog: faults.append(dialog.message) or dialog.dismiss())
+        page.on("request", lambda own: own.is_navigation_request() or faults.append(own.url))
+        page.goto(path.as_uri())
+        return page
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium)
+        yield open_page
+    assert not faults

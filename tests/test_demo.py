@@ -19,12 +19,15 @@ def demo(tmp_path_factory):
 def test_every_method_learns(demo):
     table = demo.rows("table1.csv")
     assert [row.pop("pair") for row in table] == ["es-en (synthetic)", "ja-en (synthetic)"]
-    assert min(float(value) for row in table for value in row.values()) > 60
+    assert len(table[0]) == 9
+    assert all(value for row in table for value in row.values())
+    strong = ("sentence_id", "encoder_decoder", "lexbridge")
+    assert min(float(row[method]) for row in table for method in strong) > 60
     assert float(demo.rows("alignment.csv")[0]["aer"]) < 5
 
 
 @pytest.mark.parametrize(
-    "name", ["table1_long", "alignment", "table3_long", "table4", "corpus_stats"]
+    "name", ["table1_long", "table2_long", "alignment", "table3_long", "table4", "corpus_stats"]
 )
 def test_outputs_say_that_they_are_synthetic(demo, name):
     for row in demo.rows(f"{name}.csv"):
@@ -75,3 +78,29 @@ def test_the_other_tables_and_the_figure(demo):
         "paper": "512",
         "differs": "yes",
     }
+
+
+def test_table2_has_the_full_model_and_each_ablation(demo):
+    rows = {row["method"]: float(row["synthetic"]) for row in demo.rows("table2.csv")}
+    assert list(rows) == [
+        "encoder_decoder", "no_backward", "no_dropout", "no_tying", "no_reconstruction"
+    ]  # fmt: skip
+    cells = [float(row["encoder_decoder"]) for row in demo.rows("table1.csv")]
+    assert rows["encoder_decoder"] == pytest.approx(sum(cells) / 2, abs=0.06)
+    models = (demo.results / f"embeddings/{name}/synthetic/seed1/en.vec" for name in rows)
+    assert len({path.read_bytes() for path in models}) == 5
+
+
+def test_the_page_shows_every_result(demo, browse):
+    page = browse(demo.results / "report.html")
+    assert page.locator("h2").all_inner_texts() == [
+        "Lexicon scores", "Translation scores", "Translations", "Shared space", "Lexicons",
+        "Alignments", "Learning curves", "Data, licences and settings",
+    ]  # fmt: skip
+    assert "synthetic" in page.locator(".note").inner_text()
+    shown = page.locator("table").first.locator("tr").nth(1).locator("span").all_inner_texts()
+    assert shown == list(demo.rows("table1.csv")[0].values())
+    assert page.locator("mark").count() >= 10
+    assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
+    for name in ("table1.md", "table1.tex"):
+        assert "The data is synthetic" in (demo.results / name).read_text("utf-8")

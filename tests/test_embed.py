@@ -11,7 +11,7 @@ import openpyxl
 import pytest
 from gensim.models import KeyedVectors
 
-from lexbridge.api import Lexicon, embed
+from lexbridge.api import LexbridgeError, Lexicon, embed
 from lexbridge.cli import main
 from lexbridge.demo.lexicon import dictionary
 from lexbridge.text.own_tokenizers import learn_segmenter, learned_tokenizer, word_tokenizer
@@ -19,8 +19,10 @@ from lexbridge.text.scripts import needs_segmenting
 from toy import toy_rows, write_side
 
 ROWS = [row | {"ja": row["ja"].replace(" ", "")} for row in toy_rows("village", 300)]
+SCRIPT = "</script><script>alert(1)</script>"
 ODD = [
     {"en": "=SUM(A1) ran.", "es": "=SUM(A1) corrió.", "ja": ""},
+    *[{"en": f"{SCRIPT} fell.", "es": f"{SCRIPT} cayó.", "ja": ""}] * 3,
     {"en": "Alone.", "es": "", "ja": ""},
     {"en": "dog " * 50_000, "es": "perro", "ja": "犬"},
 ]
@@ -42,7 +44,7 @@ def built(tmp_path_factory):
     (folder / "words.txt").write_text(
         "".join(f"{en}\t{es}\n" for es, en in dictionary("es")), "utf-8"
     )
-    arguments = ["embed", folder / "texts.csv", "--out", folder / "out", "--letters", "en=="]
+    arguments = ["embed", folder / "texts.csv", "--out", folder / "out", "--letters", "en==</>"]
     done = lexbridge(*arguments, "--dictionary", folder / "words.txt")
     assert done.returncode == 0, done.stderr
     return folder / "out", done
@@ -50,7 +52,7 @@ def built(tmp_path_factory):
 
 def test_the_summary(built):
     out, done = built
-    assert "en-es: 303 sentence pairs read, 2 skipped" in done.stdout
+    assert "en-es: 306 sentence pairs read, 2 skipped" in done.stdout
     assert "by chance: 1.7%" in done.stdout
     assert "P@1 on the dictionary, as en-es" in done.stdout
     assert Lexicon(out).summary["dictionary"]["p_at_1"] > 95
@@ -76,6 +78,28 @@ def test_the_files(built):
     assert risky[5:] == (ODD[0]["en"], ODD[0]["es"])
     spanish, english = (KeyedVectors.load_word2vec_format(out / f"{c}.vec") for c in ("es", "en"))
     assert english.similar_by_vector(spanish["perro"])[0][0] == "dog"
+
+
+def test_the_page_is_searchable_and_shows_markup_as_text(built, browse):
+    page = browse(built[0] / "report.html")
+    lexicon = page.locator("figure.lexicon").first
+    for query, row in [("DOG", "dog\tperro"), ("cayo", None), ("</s", "</script><script>alert\t")]:
+        lexicon.locator("input").fill(query)
+        rows = lexicon.locator("tbody tr").all_inner_texts()
+        assert rows[0].startswith(row) if row else any("cayó" in own for own in rows)
+    assert page.locator("svg line").count() > 30
+    assert page.locator(".grid .link").count() > 30
+
+
+def test_a_finished_folder_survives_a_failed_rerun(tmp_path, write):
+    files = {code: write_side(tmp_path / code, ROWS, code) for code in ("es", "en")}
+    out = embed(files, tmp_path / "out", method="quick").folder
+    before = {path.name: path.read_bytes() for path in out.iterdir()}
+    out.rename(tmp_path / ".out.old")  # as a kill between the two renames of publishing leaves it
+    config = write("wild.yaml", "methods: {encoder_decoder: {learning_rate: 1.0e+30}}")
+    with pytest.raises(LexbridgeError, match="Training diverged"):
+        embed(files, out, config=config)
+    assert {path.name: path.read_bytes() for path in out.iterdir()} == before
 
 
 def test_lookup_works_in_a_moved_folder_and_offers_near_spellings(built, tmp_path):
@@ -140,7 +164,7 @@ def test_the_smallest_text_runs_with_a_bar_on_a_terminal(tmp_path):
         (["es=es"], "a file for each of two languages"),
         (["es=es", "en=es"], "the same text"),
         (["es"], "no header of language codes"),
-        (["es=es", "en=en", "--method", "best"], "Choose from: sentence_id"),
+        (["es=es", "en=en", "--method", "best"], "Choose from: lexbridge"),
         (["es=es", "en=en", "--tokenizer", "lv=none"], "`lv` is not among the languages"),
         (["es=es", "en=en", "--tokenizer", "en=spacy"], "'spacy' is not one of"),
         (["es=es", "en=en", "--dictionary", "absent"], "Can't read absent"),

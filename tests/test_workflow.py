@@ -1,33 +1,14 @@
 import hashlib
 import json
-import os
-import shutil
-import signal
 import subprocess
 import sys
-import time
 
 import pytest
 
 from lexbridge.api import bli
-from lexbridge.demo.files import write_corpus
 from project import Project
 
 AFTER_TRAINING = {"export": 4, "score": 2, "column": 1, "table1": 1}
-
-
-@pytest.fixture(scope="module")
-def built(tmp_path_factory):
-    project = Project(tmp_path_factory.mktemp("project"))
-    write_corpus(project.data, 300)
-    project.run()
-    return project
-
-
-@pytest.fixture
-def copy(built, tmp_path):
-    shutil.copytree(built.folder, tmp_path / "copy")
-    return Project(tmp_path / "copy")
 
 
 def test_the_tables_and_their_sidecar(built):
@@ -138,33 +119,10 @@ def test_tuning_leaves_out_the_test_words_of_every_pair(copy):
     assert int(copy.rows("tuning/sentence_id.csv")[0]["words"]) == covered - len(barred)
 
 
-def test_a_killed_run_resumes_and_gives_the_same_bytes(built, copy):
-    run = "embeddings/encoder_decoder/es_en/seed1"
-    target, checkpoint = f"my results/{run}/en.vec", copy.results / run / "checkpoint"
-    overlay = "{compute: {checkpoint_seconds: 0}, methods: {encoder_decoder: {epochs: 8}}}"
-    files = [f"{run}/model.safetensors", f"{run}/en.vec"]
-    other = "embeddings/sentence_id/es_en/seed1/model.safetensors"
-    (copy.results / other).unlink()
-    copy.run(target, f"my results/{other}", overlay=overlay)
-    assert (copy.results / other).read_bytes() == (built.results / other).read_bytes()
-    unbroken = [(copy.results / name).read_bytes() for name in files]
-
-    shutil.rmtree(copy.results / run)
-    process = copy.start(target, overlay=overlay)
-    while not checkpoint.exists():
-        assert process.poll() is None, process.communicate()[0]
-        time.sleep(0.01)
-    os.killpg(process.pid, signal.SIGKILL)
-    process.communicate()
-    copy.run("--unlock", overlay=overlay)
-    assert "resuming after batch" in copy.run(target, overlay=overlay)
-    assert [(copy.results / name).read_bytes() for name in files] == unbroken
-    assert not checkpoint.exists()
-
-
 def test_neural_training_imports_no_tokenizer_or_gensim():
     modules = "lexbridge.steps.embeddings, lexbridge.embeddings.multilingual_task"
-    modules += ", lexbridge.steps.fitting"
+    modules += ", lexbridge.embeddings.language_model, lexbridge.embeddings.xlm"
+    modules += ", lexbridge.steps.fitting, lexbridge.steps.__main__"
     code = f"import sys, {modules}; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
     assert "torch" in loaded

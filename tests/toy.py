@@ -22,12 +22,15 @@ CPU = Device(torch.device("cpu"), torch.float32)
 torch.set_num_threads(1)
 
 
-def model_settings(*overlays, **changes):
+def method_settings(method, *overlays):
     merged = {}
     for name in ("config.yaml", *overlays):
-        merged |= yaml.safe_load((ROOT / name).read_bytes())["methods"]["encoder_decoder"]
-    del merged["epoch_factors"]
-    return Settings(**(merged | changes))
+        merged |= yaml.safe_load((ROOT / name).read_bytes())["methods"][method]
+    return {key: value for key, value in merged.items() if key != "epoch_factors"}
+
+
+def model_settings(*overlays, **changes):
+    return Settings(**(method_settings("encoder_decoder", *overlays) | changes))
 
 
 def toy_corpus(verses, languages=("en", "ja"), lacks=lambda language, number: False, min_count=2):

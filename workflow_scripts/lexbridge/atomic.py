@@ -1,5 +1,6 @@
 """Write a file so that it is either whole or absent, whenever the process dies."""
 
+import errno
 import json
 import os
 import shutil
@@ -19,6 +20,10 @@ def replacing(path: Path) -> Iterator[Path]:
         with scratch.open("rb+") as written:
             os.fsync(written.fileno())
         scratch.replace(path)
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            error.filename = str(path)
+        raise
     finally:
         scratch.unlink(missing_ok=True)
 
@@ -38,6 +43,13 @@ def replacing_folder(path: Path) -> Iterator[Path]:
         shutil.rmtree(old, ignore_errors=True)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
+
+
+def recover_folder(path: Path) -> None:
+    """Bring the earlier folder back, if a process died between `replacing_folder`'s two renames."""
+    old = path.with_name(f".{path.name}.old")
+    if old.exists() and not path.exists():
+        old.rename(path)
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from typing import Any
 from lexbridge.atomic import write_json
 from lexbridge.errors import LexbridgeError
 
-MANIFEST = "lexbridge.json"
+MANIFEST, REPORT = "lexbridge.json", "report.html"
 TRANSLATION, LEXICON = "translation model", "lexicon"
 FORMAT_VERSIONS = {TRANSLATION: 1, LEXICON: 1}
 

@@ -10,7 +10,8 @@ from typing import Any
 from lexbridge.atomic import replacing_folder, write_json
 from lexbridge.commands import Place
 from lexbridge.errors import LexbridgeError
-from lexbridge.manifest import MANIFEST, TRANSLATION, read_manifest, write_manifest
+from lexbridge.manifest import MANIFEST, REPORT, TRANSLATION, read_manifest, write_manifest
+from lexbridge.report.adaptation_page import write_adaptation_page
 from lexbridge.text.codes import matching_codes
 from lexbridge.translation.marian import import_marian
 from lexbridge.workflow.launch import default_config
@@ -108,6 +109,9 @@ def adapt(
             shutil.copytree(space.results / runs["after"] / "model", folder, dirs_exist_ok=True)
             write_json(folder / "scores.json", scores)
             facts = read_manifest(folder, TRANSLATION) | {"method": method}
+            text = space.results / "work/domains/yours/text"
+            folders = {when: space.results / run for when, run in runs.items()}
+            write_adaptation_page(folder / REPORT, facts, scores, base, text, folders)
             write_manifest(folder, TRANSLATION, facts)
     return scores
 

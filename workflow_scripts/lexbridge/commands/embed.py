@@ -42,6 +42,8 @@ def embed(
     sources = locate(corpus, columns or {}, sheet, encoding)
     for code in {*tokenizers, *letters, *keep_case} - set(sources):
         raise LexbridgeError(f"`{code}` is not among the languages: {', '.join(sources)}.")
+    if method in ("procrustes", "rcsls"):
+        raise LexbridgeError(f"{method} learns from a dictionary. Use lexbridge, or quick.")
     if method == "eflomal":
         raise LexbridgeError("eflomal is here for comparison only. Use lexbridge, or quick.")
     rows, unspaced = _survey(sources)
@@ -111,7 +113,7 @@ def _settings(
     """The workflow's config. Epochs are fitted so that training takes about as many updates."""
     default = default_config()
     if checked and method not in (*default["methods"], "quick"):
-        choices = ", ".join(name for name in [*default["methods"], "quick"] if name != "eflomal")
+        choices = "lexbridge, quick, encoder_decoder, sentence_id"
         raise LexbridgeError(f"There is no method `{method}`. Choose from: {choices}.")
     scale = min(3, default["split"]["train"] / rows)
     return {

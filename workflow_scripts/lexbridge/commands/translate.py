@@ -1,6 +1,7 @@
 """Translating with one of our models, or with a Marian one."""
 
 import os
+import sys
 import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -10,12 +11,13 @@ from lexbridge.errors import LexbridgeError
 from lexbridge.manifest import MANIFEST
 from lexbridge.translation.marian import import_marian
 from lexbridge.translation.translator import Translator
+from lexbridge.workflow.launch import usable_cores
 
 
 def open_translator(model: Place, beam: int | None = None, cores: int | None = None) -> Translator:
     if beam is not None and beam < 1:
         raise LexbridgeError("The beam must be at least 1.")
-    threads, decoding = cores or os.cpu_count() or 1, {"beam": beam} if beam else {}
+    threads, decoding = min(cores or sys.maxsize, usable_cores()), {"beam": beam} if beam else {}
     if (Path(model) / MANIFEST).exists():
         return Translator(Path(model), threads=threads, **decoding)
     with tempfile.TemporaryDirectory() as scratch:  # a Marian model needs no file once it's loaded

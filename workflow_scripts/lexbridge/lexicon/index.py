@@ -37,7 +37,7 @@ def write_index(
     entries: Mapping[tuple[str, str], Iterable[tuple]],
 ) -> None:
     """An entry is the columns of `entries` from `source` on. Only examples are stored."""
-    with closing(sqlite3.connect(path)) as database, database:
+    with _opened(path, "mode=rwc") as database, database:
         database.executescript(_SCHEMA)
         for pair, own in entries.items():
             rows: list[tuple] = [(*pair, *entry) for entry in own]
@@ -48,7 +48,7 @@ def write_index(
 
 
 def candidates(path: Path, pair: Sequence[str], word: str) -> list[Candidate]:
-    with _reading(path) as database:
+    with _opened(path) as database:
         return [
             Candidate(target, score, count, None if ours is None else (ours, theirs))
             for target, score, count, ours, theirs in database.execute(_LOOKUP, (*pair, word))
@@ -56,16 +56,14 @@ def candidates(path: Path, pair: Sequence[str], word: str) -> list[Candidate]:
 
 
 def headwords(path: Path, pair: Sequence[str]) -> list[str]:
-    with _reading(path) as database:
+    with _opened(path) as database:
         return [word for (word,) in database.execute(_WORDS, tuple(pair))]
 
 
 @contextmanager
-def _reading(path: Path) -> Iterator[sqlite3.Connection]:
+def _opened(path: Path, how: str = "immutable=1&mode=ro") -> Iterator[sqlite3.Connection]:
     try:
-        with closing(
-            sqlite3.connect(f"{path.absolute().as_uri()}?immutable=1&mode=ro", uri=True)
-        ) as db:
-            yield db
+        with closing(sqlite3.connect(f"{path.absolute().as_uri()}?{how}", uri=True)) as database:
+            yield database
     except sqlite3.Error as error:
-        raise LexbridgeError(f"Can't read {path}: {error}.") from error
+        raise LexbridgeError(f"Can't use {path}: {error}.") from error

@@ -25,3 +25,7 @@ def _flat(group: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any
 
 def _shown(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value)
+
+
+def flat_settings(settings: Mapping[str, Any]) -> dict[str, str]:
+    return {key: _shown(value) for key, value in _flat(settings)}

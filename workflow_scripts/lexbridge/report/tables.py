@@ -12,6 +12,8 @@ from lexbridge.atomic import write_text
 
 Row = Mapping[str, Any]
 
+SYNTHETIC = "The data is synthetic: these scores say nothing about real text."
+
 _KEYS = ["pair", "method", "language_set", "data", "seed", "scored_on", "words"]
 _SCORES = ["p_at_1", "p_at_1_low", "p_at_1_high", "p_at_5", "p_at_10", "mrr"]
 _SCORES += ["p_at_1_top_25", "p_at_1_top_50"]

@@ -8,10 +8,13 @@ import importlib
 import json
 import logging
 import sys
+import time
 from pathlib import Path
 from typing import Any, get_type_hints
 
 from lexbridge.errors import LexbridgeError
+from lexbridge.steps.record import cpu_seconds, peak_mb
+from lexbridge.workflow.liveness import stay_alive
 
 _OPTIONS: dict[Any, dict[str, Any]] = {
     int: {"type": int},
@@ -23,7 +26,8 @@ _OPTIONS: dict[Any, dict[str, Any]] = {
 
 def main(arguments: list[str]) -> int:
     name, log_path, *options = arguments
-    log = _start_log(Path(log_path))
+    log, start = _start_log(Path(log_path)), time.monotonic()
+    stay_alive()
     try:
         module, function = name.split(".")
         step = getattr(importlib.import_module(f"lexbridge.steps.{module}"), function)
@@ -40,6 +44,7 @@ def main(arguments: list[str]) -> int:
     except Exception:
         log.exception("unexpected error")
         return 1
+    log.debug("%.1f s, %.1f CPU s, %d MB", time.monotonic() - start, cpu_seconds(), peak_mb())
     return 0
 
 
@@ -47,8 +52,10 @@ def _start_log(path: Path) -> logging.Logger:
     """Log to the file and, since jobs share the terminal, to there under the job's name."""
     path.parent.mkdir(parents=True, exist_ok=True)
     log = logging.getLogger("lexbridge")
-    log.setLevel(logging.INFO)
+    log.setLevel(logging.DEBUG)
+    logging.raiseExceptions = False  # on a full disk, the step's own error says enough
     terminal = logging.StreamHandler()
+    terminal.setLevel(logging.INFO)
     terminal.setFormatter(
         logging.Formatter("[{job}] {message}", style="{", defaults={"job": path.stem})
     )

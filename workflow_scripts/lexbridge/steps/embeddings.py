@@ -11,9 +11,10 @@ import numpy as np
 
 from lexbridge.embeddings.aids import Aids
 from lexbridge.embeddings.model_file import load_vectors, named, save_model
-from lexbridge.steps.record import checkpoint_of, finish
+from lexbridge.steps.record import finish
 from lexbridge.text.corpus import Corpus
 from lexbridge.text.vectors import write_vectors
+from lexbridge.workflow.checkpoints import checkpoint_of
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,12 @@ import logging
 from pathlib import Path
 from typing import Any
 
-from lexbridge.steps.record import checkpoint_of, finish
+from lexbridge.steps.record import finish
 from lexbridge.training.job import Job
 from lexbridge.translation.bitext import load_bitexts
 from lexbridge.translation.task import TranslationTask, run_settings
 from lexbridge.translation.weights import Weights
+from lexbridge.workflow.checkpoints import checkpoint_of
 
 log = logging.getLogger(__name__)
 
@@ -36,9 +37,7 @@ def fit(
     first = Weights.load(start)
     job = Job(settings, [start, bitext], compute | {"threads": threads}, checkpoint_of(record))
     task, facts = job.run(
-        lambda device: TranslationTask(
-            first, train, dev, own, device, settings["seed"], phrases
-        ),
+        lambda device: TranslationTask(first, train, dev, own, device, settings["seed"], phrases),
         own,
         first.architecture.size,
     )

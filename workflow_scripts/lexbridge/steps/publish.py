@@ -10,14 +10,14 @@ from typing import Any
 import numpy as np
 
 from lexbridge.atomic import replacing_folder, write_json, write_lines
-from lexbridge.lexicon.entries import Entry, list_entries
+from lexbridge.lexicon.entries import Entry, model_entries, with_examples
 from lexbridge.lexicon.folder import ALIGNER, INDEX, tokenizer_file
 from lexbridge.lexicon.health import find_shift, health
 from lexbridge.lexicon.index import write_index
 from lexbridge.lexicon.induction import unreserved
 from lexbridge.lexicon.spelling import Spellings
-from lexbridge.lexicon.storage import lexicon_of_vectors, load_lexicon
-from lexbridge.manifest import LEXICON, write_manifest
+from lexbridge.manifest import LEXICON, REPORT, write_manifest
+from lexbridge.report.lexicon_page import write_lexicon_page
 from lexbridge.report.workbook import write_workbook
 from lexbridge.text.corpus import Corpus
 from lexbridge.text.verses import read_verses
@@ -67,6 +67,7 @@ def check(settings: dict[str, Any], corpus: Path, verses: list[Path], out: Path)
 def folder(
     settings: dict[str, Any],
     model: Path,
+    record: Path,
     vectors: list[Path],
     aligners: Path,
     corpus: Path,
@@ -83,11 +84,8 @@ def folder(
     entries = {}
     with replacing_folder(out) as scratch:
         for pair in permutations(text.languages, 2):
-            lexicon = load_lexicon(model, pair)
-            if lexicon is None:
-                lexicon = lexicon_of_vectors(model, pair, settings["csls_k"])
-            sides = [unreserved(text.train[code]) for code in pair]
-            entries[pair] = list(list_entries(lexicon, [words[code] for code in pair], sides))
+            ranked = model_entries(model, pair, settings["csls_k"])
+            entries[pair] = list(with_examples(ranked, pair, text))
             _write_lexicon(scratch, pair, entries[pair], sentences)
         write_index(scratch / INDEX, sentences, entries)
         copies = {path: path.name for path in vectors} | {aligners: ALIGNER}
@@ -101,6 +99,8 @@ def folder(
             "pairs": json.loads(health.read_bytes()),
             "samples": {"-".join(pair): _samples(own) for pair, own in entries.items()},
         }
+        run = json.loads(record.read_bytes())
+        write_lexicon_page(scratch / REPORT, facts, entries, text, model, aligners, run)
         write_manifest(scratch, LEXICON, facts)
 
 

@@ -9,18 +9,15 @@ from typing import Any
 from lexbridge.atomic import write_json
 
 
-def checkpoint_of(record: Path) -> Path:
-    """Not a declared output: Snakemake would delete it on a restart."""
-    return record.with_name("checkpoint")
-
-
 def cpu_seconds() -> float:
     """Of this process, with its start-up and its children."""
     return round(sum(os.times()[:4]), 1)
 
 
-def finish(record: Path, threads: int, facts: dict[str, Any]) -> None:
+def peak_mb() -> int:
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss  # bytes on macOS, else KiB
-    megabytes = round(peak / (2**20 if sys.platform == "darwin" else 2**10))
-    write_json(record, {"threads": threads, "peak_mb": megabytes} | facts)
-    checkpoint_of(record).unlink(missing_ok=True)
+    return round(peak / (2**20 if sys.platform == "darwin" else 2**10))
+
+
+def finish(record: Path, threads: int, facts: dict[str, Any]) -> None:
+    write_json(record, {"threads": threads, "peak_mb": peak_mb()} | facts)

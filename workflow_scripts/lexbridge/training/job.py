@@ -13,6 +13,7 @@ import torch
 from lexbridge.training import loop
 from lexbridge.training.checkpoint import Checkpoint
 from lexbridge.training.device import Device, set_up
+from lexbridge.training.gpus import claim_gpu
 
 log = logging.getLogger(__name__)
 
@@ -30,6 +31,10 @@ class Job:
         self, make: Callable[[Device], AnyTask], settings: loop.LoopSettings, width: int
     ) -> tuple[AnyTask, dict[str, Any]]:
         device = set_up(self.compute["device"], settings.precision, self.compute["threads"], width)
+        if device.where.type == "cuda":
+            gpus = map(torch.cuda.get_device_properties, range(torch.cuda.device_count()))
+            names = [str(gpu.uuid) for gpu in gpus]
+            torch.cuda.set_device(claim_gpu(names, self.compute["jobs_per_gpu"]))
         log.info("training on %s with %d thread(s)", device, self.compute["threads"])
         task = make(device)
         digest = hashlib.sha256(json.dumps([self.settings, repr(settings)]).encode())

@@ -18,6 +18,10 @@ def workflow_root() -> Path:
     return package / "bundled" if (package / "bundled").is_dir() else package.parents[1]
 
 
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
 def default_config() -> dict[str, Any]:
     import yaml
 
@@ -27,10 +31,11 @@ def default_config() -> dict[str, Any]:
 def snakemake_command(arguments: Sequence[str]) -> list[str]:
     """Add the packaged Snakefile and profile, and the folder's own config unless one is named.
 
-    A shipped overlay, such as `configs/paper.yaml`, is found even if this folder has no such file.
+    A shipped overlay or profile, such as `configs/paper.yaml`, is found from any folder.
     """
     root = workflow_root()
     shipped = {f"configs/{path.name}": str(path) for path in (root / "configs").glob("*.yaml")}
+    shipped["profiles/slurm"] = str(root / "profiles" / "slurm")
     own = [word if Path(word).exists() else shipped.get(word, word) for word in arguments]
     command = [sys.executable, "-m", "snakemake"]
     if LOCAL_CONFIG.exists() and not any(word.startswith("--configfile") for word in own):

@@ -37,7 +37,7 @@ REVISIONS = {
     "score": 2,
     "column": 2,
     "alignment": 1,
-    "publish": 1,
+    "publish": 2,
     "table": 1,
     "read_domain": 1,
     "tokenizer": 1,
@@ -51,6 +51,7 @@ REVISIONS = {
     "score_translation": 1,
     "translation_table": 1,
     "hyperparameters": 1,
+    "report": 1,
 }
 MAPPINGS = ("vecmap", "procrustes", "rcsls")
 

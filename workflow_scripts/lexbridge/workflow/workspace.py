@@ -13,11 +13,12 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from lexbridge.atomic import replacing_folder, write_json
+from lexbridge.atomic import recover_folder, replacing_folder, write_json
 from lexbridge.errors import LexbridgeError
 from lexbridge.manifest import MANIFEST
 from lexbridge.text.reading import open_bytes
 from lexbridge.workflow.launch import snakemake_command
+from lexbridge.workflow.liveness import is_running
 from lexbridge.workflow.relay import Relay
 
 
@@ -101,10 +102,14 @@ def workspace(out: Path) -> Iterator[Workspace]:
     with (folder / "lock").open("w") as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError as error:
+            busy = is_running(folder)
+        except BlockingIOError:
+            busy = True
+        if busy:
             raise LexbridgeError(
                 f"Another lexbridge is writing {out}. Wait for it, or choose another --out."
-            ) from error
+            )
+        recover_folder(place)
         yield Workspace(place, folder, lock.fileno())
 
 

@@ -1,0 +1,120 @@
+"""Kills, locks, a full disk and shared hardware. Downloads' faults are in test_download.py."""
+
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from lexbridge.workflow.costs import needs
+from lexbridge.workflow.launch import usable_cores
+from lexbridge.workflow.liveness import is_running
+
+RUN = "embeddings/encoder_decoder/es_en/seed1"
+TARGET = f"my results/{RUN}/model.safetensors"
+LONGER = "{compute: {checkpoint_seconds: 0}, methods: {encoder_decoder: {epochs: 8}}}"
+
+
+def start_until(project, name):
+    shutil.rmtree(project.results / RUN)
+    process = project.start(TARGET, overlay=LONGER)
+    while not (project.results / RUN / name).exists():
+        assert process.poll() is None, process.communicate()[0]
+        time.sleep(0.005)
+    return process
+
+
+def test_a_killed_run_resumes_by_itself_and_gives_the_same_bytes(built, copy):
+    other = "embeddings/sentence_id/es_en/seed1/model.safetensors"
+    (copy.results / other).unlink()
+    copy.run(TARGET, f"my results/{other}", overlay=LONGER)
+    assert (copy.results / other).read_bytes() == (built.results / other).read_bytes()
+    unbroken = (copy.folder / TARGET).read_bytes()
+
+    for kill, moment in [
+        (signal.SIGKILL, "training.checkpoint"),
+        (signal.SIGTERM, "training.checkpoint"),
+        (signal.SIGKILL, "training.json"),  # trained and written, but not yet known to Snakemake
+    ]:
+        process = start_until(copy, moment)
+        os.killpg(process.pid, kill)
+        process.communicate()
+        assert "resuming after batch" in copy.run(TARGET, overlay=LONGER)
+        assert (copy.folder / TARGET).read_bytes() == unbroken
+        assert not list(copy.results.rglob("*.checkpoint"))
+
+
+def test_a_live_run_is_refused_and_so_is_one_whose_job_outlives_it(copy):
+    process = start_until(copy, "training.checkpoint")
+    try:
+        os.killpg(process.pid, signal.SIGSTOP)
+        assert "cannot be locked" in copy.run(TARGET, overlay=LONGER, fails=True)
+        process.kill()
+        process.wait()
+        assert is_running(copy.folder)
+        assert any((copy.folder / ".snakemake/locks").iterdir())
+    finally:
+        os.killpg(process.pid, signal.SIGKILL)
+        process.communicate()
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+@pytest.mark.parametrize("name", ["training.checkpoint", "model.safetensors"])
+def test_a_full_disk_is_named_and_leaves_no_output(copy, name):
+    run = copy.results / RUN
+    (run / f".{name}.part").symlink_to("/dev/full")
+    output = copy.run(TARGET, overlay=LONGER, fails=True)
+    assert re.search(rf"error: .*No space left on device: .*/{name}", output)
+    assert "Traceback" not in output
+    assert not (run / "model.safetensors").exists()
+    assert not (run / "training.json").exists()
+
+
+def test_no_job_gets_more_threads_than_the_machine_has(built):
+    arguments = ["--dry-run", "--cores=999", "--forcerun", "train"]
+    output = built.run(*arguments, overlay="compute: {threads: 999}")
+    assert max(map(int, re.findall(r"threads: (\d+)", output)), default=1) == usable_cores()
+
+
+def test_every_job_states_its_needs_and_only_neural_training_asks_for_a_gpu(built):
+    arguments = ["--dry-run", "--configfile", "configs/demo.yaml"]
+    output = built.run(*arguments, "--config", "compute={device: cuda}")
+    jobs = re.findall(r"^(?:local)?rule (\w+):\n((?: .*\n)+)", output, re.MULTILINE)
+    assert len(jobs) > 150
+    assert all("mem_mb=" in job and "runtime=" in job for rule, job in jobs if rule != "all")
+    with_gpu = [(rule, job) for rule, job in jobs if "gpu=1" in job]
+    assert {rule for rule, _ in with_gpu} == {"train", "neural_vectors", "fit"}
+    assert not any("sentence_id" in job for _, job in with_gpu)
+
+
+def test_needs_grow_with_the_input_and_with_each_retry(tmp_path):
+    (tmp_path / "file").write_bytes(bytes(2_000_000))
+    asked, inputs = needs(mb=(100, 50), minutes=(0, 100)), [str(tmp_path / "file")]
+    assert [asked["mem_mb"](None, inputs, attempt) for attempt in (1, 2)] == [500, 1000]
+    assert [asked["runtime"](None, inputs, attempt) for attempt in (1, 2, 3)] == [605, 1210, 1440]
+    assert asked["mem_mb"](None, [str(tmp_path)], 1) >= 500
+
+
+def test_jobs_take_a_gpu_each_and_wait_for_a_free_one(tmp_path):
+    code = (
+        "import logging, sys; from lexbridge.training.gpus import claim_gpu;"
+        "logging.basicConfig(level='INFO', stream=sys.stdout);"
+        "print(claim_gpu(['a', 'b'], 1), flush=True); sys.stdin.read()"
+    )
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    jobs, lines = [], []
+    for _ in range(3):
+        env = os.environ | {"TMPDIR": str(tmp_path)}
+        jobs.append(subprocess.Popen([sys.executable, "-c", code], env=env, **pipes))
+        lines.append(jobs[-1].stdout.readline())
+    assert lines[:2] == ["0\n", "1\n"]
+    assert "waiting for a free GPU" in lines[2]
+    jobs[1].kill()
+    assert jobs[2].stdout.readline() == "1\n"
+    for job in jobs:
+        job.communicate()

@@ -1,0 +1,110 @@
+import shutil
+from itertools import pairwise
+
+import numpy as np
+import pytest
+
+from lexbridge.demo.lexicon import dictionary
+from lexbridge.mapping.rcsls import loss_and_gradient, rcsls
+from lexbridge.mapping.vecmap import Settings, vecmap
+from lexbridge.neighbours import centred, csls_blocks, unit
+from lexbridge.text.vectors import Vectors, read_vectors, write_vectors
+
+MAPPINGS = """
+table1: {methods: [vecmap, procrustes, rcsls], sets: [es_en]}
+methods: {vecmap: {patience: 2}}
+fasttext: {size: 8, buckets: 500, epochs: 2, subsample: 0}
+"""
+
+
+def two_spaces(words, size, noise):
+    """A clustered space, and a rotated, noisy copy."""
+    rng = np.random.default_rng(0)
+    source = rng.normal(size=(20, size))[rng.integers(20, size=words)] * rng.random((words, 1))
+    source = centred(source + 0.4 * rng.normal(size=(words, size)))
+    rotation = np.linalg.qr(rng.normal(size=(size, size)))[0]
+    target = centred(source @ rotation + noise * rng.normal(size=(words, size)))
+    return source.astype(np.float32), target.astype(np.float32)
+
+
+def matches(source, target):
+    return next(csls_blocks(source, target, np.arange(len(source)), 10)).argmax(axis=1)
+
+
+def test_vecmap_recovers_a_rotated_shuffled_noisy_space():
+    source, target = two_spaces(500, 24, 0.03)
+    order = np.random.default_rng(1).permutation(500)
+    settings = Settings(seed_words=500, words=500, first_share=0.1, patience=5, neighbours=10)
+    mapping = vecmap(source, target[order], settings, 1)
+    assert (order[matches(source @ mapping, target[order])] == np.arange(500)).mean() > 0.95
+
+
+def test_rcsls_lowers_its_loss_from_the_procrustes_start_and_does_no_worse():
+    source, target = two_spaces(900, 24, 0.06)
+    target = unit(target * np.linspace(0.2, 2, 24, dtype=np.float32))  # no rotation undoes this
+    pairs = np.stack([np.arange(500)] * 2, axis=1)
+    steps = list(rcsls(source, target, pairs, 10, 1000, 25))  # the first steps must be undone
+    assert 5 < len(steps) < 26
+    assert all(later[1] < earlier[1] for earlier, later in pairwise(steps))
+    first, last = (
+        (matches(source @ steps[n][0], target) == np.arange(900))[500:].mean() for n in (0, -1)
+    )
+    assert last >= first > 0.5
+
+
+def test_rcsls_follows_its_formula():
+    source, target = (own.astype(np.float64) for own in two_spaces(40, 6, 0.1))
+    mapping, nudge = np.random.default_rng(0).normal(size=(2, 6, 6))
+
+    def formula(mapping):
+        scores = source @ mapping @ target.T
+        near = [np.sort(own[:9], axis=1)[:, -3:].mean() for own in (scores, scores.T)]
+        return sum(near) - 2 * scores.diagonal()[:9].mean()
+
+    loss, gradient = loss_and_gradient(mapping, source, target, np.stack([range(9)] * 2, axis=1), 3)
+    assert loss == pytest.approx(formula(mapping))
+    slope = (formula(mapping + 1e-7 * nudge) - loss) / 1e-7
+    assert (gradient * nudge).sum() == pytest.approx(slope, rel=1e-4)
+
+
+def test_supervised_mappings_never_see_a_test_word(copy):
+    models = [
+        f"my results/embeddings/{m}/es_en/seed1/model.safetensors" for m in ("procrustes", "rcsls")
+    ]
+    path = copy.data / "muse/es-en.txt"
+    entries = [line.split() for line in path.read_text("utf-8").splitlines()]
+    tests = set((copy.results / "work/sets/es_en/test_words/es-en.txt").read_text("utf-8").split())
+
+    def trained_with(spoilt, wanted):
+        lines = (f"{word} {'the' if word in spoilt else english}\n" for word, english in entries)
+        path.write_text("".join(line for line in lines if line.split()[0] in covered), "utf-8")
+        copy.run(*wanted, "--forcerun", "map", overlay=MAPPINGS)
+        return [(copy.folder / model).read_bytes() for model in wanted]
+
+    known = [
+        read_vectors(copy.results / f"embeddings/sentence_id/es_en/seed1/{c}.vec").rows
+        for c in ("es", "en")
+    ]
+    covered = {word for word, english in entries if word in known[0] and english in known[1]}
+    clean = trained_with(set(), models)
+    assert trained_with(tests, models) == clean
+    assert trained_with({min(covered - tests)}, models[:1]) != clean[:1]
+
+
+def test_mappings_take_a_users_vectors_and_leave_cells_without_training_words_empty(copy):
+    spanish, english = zip(*dict(dictionary("es")).items(), strict=True)
+    source, target = two_spaces(len(spanish) + 1, 12, 0.01)
+    write_vectors(copy.data / "es.vec", Vectors([*map(str.upper, spanish), "quásar"], source))
+    write_vectors(copy.data / "en.vec", Vectors([*english, "quasar"], target))
+    shutil.copy(copy.data / "es.vec", copy.data / "ja.vec")
+    overlay = """
+        table1: {methods: [procrustes]}
+        mapping: {vectors: {es: es.vec, en: en.vec, ja: ja.vec}}
+    """
+    copy.run(overlay=overlay)
+    spanish_row, japanese_row = copy.rows("table1.csv")
+    assert float(spanish_row["procrustes"]) >= 90
+    assert japanese_row == {"pair": "ja-en (bi)", "procrustes": ""}
+    run = copy.results / "embeddings/procrustes/es_en/seed1"
+    one, other = (read_vectors(run / f"{code}.vec") for code in ("es", "en"))
+    assert other.words[(other.matrix @ one.matrix[one.rows["quásar"]]).argmax()] == "quasar"

@@ -1,0 +1,16 @@
+"""Where a training job keeps its checkpoint, and when that goes."""
+
+from pathlib import Path
+
+
+def checkpoint_of(record: Path) -> Path:
+    """Not a declared output: Snakemake would delete it on a restart."""
+    return record.with_suffix(".checkpoint")
+
+
+def remove_spent_checkpoints(results: Path) -> None:
+    """For the end of a run. A job that is killed while it exits is run again, and needs its own."""
+    for folder in ("embeddings", "translation", "work/trials"):
+        for path in (results / folder).rglob("*.checkpoint"):
+            if path.with_suffix(".json").exists():
+                path.unlink(missing_ok=True)
