@@ -141,7 +141,7 @@ methods:
     table_weight_decay: 0.1
     schedule: linear  # constant, or linear: a short warm-up, then down to 0
     clip: 5.0  # the gradient's largest norm
-    precision: auto  # of matrix products: fp32, bf16, or auto (bf16 if the hardware has it)
+    precision: auto  # of matrix products: fp32, bf16, or auto (bf16 where it is likely to pay)
 
   # A lexicon ranked on links, stems, endings, co-occurrence, spelling and vectors. Its neural
   # model takes its other settings from `encoder_decoder`.

@@ -21,15 +21,19 @@ TINY = {"size": 8, "hidden": 8, "epochs": 1}
 
 
 def enciphered(*, parallel):
-    """Text from a Markov chain over 40 words, and the same or more of it in other spellings."""
+    """Text from a Markov chain over 40 words, and the same or more of it in other spellings.
+
+    As in a language, words differ in frequency, and in how near a sentence's end they come.
+    """
     rng = np.random.default_rng(0)
-    successors = rng.integers(40, size=(40, 4))
-    chains = [rng.integers(40, size=4000)]
-    for _ in range(11):
-        chains.append(successors[chains[-1], rng.choice(4, 4000, p=[0.5, 0.25, 0.15, 0.1])])
-    halves = np.stack(chains, axis=1).reshape(2, 2000, -1)
+    successors = np.arange(-1, 40)[:, None] + [rng.permutation(8)[:4] + 1 for _ in range(41)]
+    chains = [np.full(4000, -1)]
+    while chains[-1].min() < 40:
+        choices = rng.choice(4, 4000, p=[0.5, 0.25, 0.15, 0.1])
+        chains.append(successors[np.minimum(chains[-1], 39) + 1, choices])
+    halves = np.stack(chains[1:], axis=1).reshape(2, 2000, -1)
     texts = {
-        code: {str(n): [f"{code}{word}" for word in row[: 4 + n % 9]] for n, row in enumerate(half)}
+        code: {str(n): [f"{code}{word}" for word in row[row < 40]] for n, row in enumerate(half)}
         for code, half in zip("ab", halves[[0, 0]] if parallel else halves, strict=True)
     }
     keys = list(texts["a"])
@@ -51,7 +55,8 @@ def language_model_task(method, corpus, *overlays, **changes):
 @pytest.mark.parametrize("method", ["mnlm", "shared_lm"])
 def test_a_language_model_aligns_half_a_text_with_the_enciphered_other_half(method):
     corpus = enciphered(parallel=False)
-    task, settings = language_model_task(method, corpus, size=16, hidden=16, epochs=10)
+    small = {"size": 16, "hidden": 16, "epochs": 5, "learning_rate": 0.02}
+    task, settings = language_model_task(method, corpus, **small)
     train(task, settings, 1, None)
     assert deciphered(corpus, task.vectors()) > 0.4  # by chance: 0.025
 

@@ -38,7 +38,8 @@ def test_the_papers_sets_share_one_split_which_german_leaves_alone():
 
 @pytest.mark.parametrize("path", sorted((ROOT / "configs").glob("*.yaml")), ids=lambda p: p.name)
 def test_shipped_overlays_are_valid(path):
-    assert Plan(checked(path.read_text())).rows()
+    plan = Plan(checked(path.read_text()))
+    assert plan.rows(plan.sets)
 
 
 def test_the_paper_config_trains_every_set_for_twenty_epochs():

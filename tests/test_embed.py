@@ -83,10 +83,10 @@ def test_the_files(built):
 def test_the_page_is_searchable_and_shows_markup_as_text(built, browse):
     page = browse(built[0] / "report.html")
     lexicon = page.locator("figure.lexicon").first
-    for query, row in [("DOG", "dog\tperro"), ("cayo", None), ("</s", "</script><script>alert\t")]:
+    searches = {"DOG": "dog\tperro", "cayo": "fell\tcayó", "</script><": "</script><script>alert\t"}
+    for query, row in searches.items():
         lexicon.locator("input").fill(query)
-        rows = lexicon.locator("tbody tr").all_inner_texts()
-        assert rows[0].startswith(row) if row else any("cayó" in own for own in rows)
+        assert lexicon.locator("tbody tr").first.inner_text().startswith(row)
     assert page.locator("svg line").count() > 30
     assert page.locator(".grid .link").count() > 30
 

@@ -59,9 +59,9 @@ def test_markup_stays_text_in_every_kind_of_block(tmp_path, browse):
     ("text", "terms", "runs"),
     [
         ("Ion, lion", ["ion"], [("Ion", True), (", lion", False)]),
-        ("これは酵素の働きを調べたものです", ["酵素"], [("これは", False), ("酵素", True), ("の働きを調べたものです", False)]),
+        ("この酵素です", ["酵素"], [("この", False), ("酵素", True), ("です", False)]),
     ],
-)  # fmt: skip
+)
 def test_terms_are_marked(text, terms, runs):
     assert marked(text, terms) == runs
 

@@ -47,6 +47,7 @@ class LanguageModel(nn.Module):
     ) -> None:
         super().__init__()
         self._settings, self._device, self._tied = settings, device, tied
+        self._sizes = vocabularies
         size, hidden, sparse = settings.size, settings.hidden, settings.table_optimizer != "adam"
         self.tables = nn.ModuleList(nn.Embedding(n, size, sparse=sparse) for n in vocabularies)
         self.marks = nn.Parameter(torch.empty(2, size))
@@ -126,7 +127,7 @@ class LanguageModel(nn.Module):
         self, language: int, own: np.ndarray, rng: np.random.Generator
     ) -> tuple[np.ndarray, np.ndarray]:
         """The softmax's words and their offsets. The table's own BOS and EOS rows go unused."""
-        size, samples = self.tables[language].num_embeddings, self._settings.softmax_samples
+        size, samples = self._sizes[language], self._settings.softmax_samples
         rows, offsets = draw_candidates(np.append([BOS, EOS], own), size, samples, rng)
         return rows[2:], np.zeros(len(rows) - 2, np.float32) if offsets is None else offsets[2:]
 

@@ -72,7 +72,7 @@ def alignment_grids(pair: Sequence[str], corpus: Corpus, aligner: Aligner) -> li
     words = [corpus.vocabularies[code].words for code in pair]
     lengths = np.stack([side.lengths for side in sides])
     order = np.argsort(np.abs(lengths - _GRID_WORDS).sum(axis=0), kind="stable")
-    rows = order[(lengths > 0).all(axis=0)[order]][:_GRIDS]
+    rows = order[lengths.min(axis=0)[order] > 0][:_GRIDS]
     texts = [
         [[own[i - RESERVED] for i in ids] for ids in side.take(rows).split()]
         for side, own in zip(sides, words, strict=True)
