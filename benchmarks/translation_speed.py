@@ -35,7 +35,7 @@ def ours(text: Bitext, **changes: object) -> float:
     tables = {name: rng.normal(0, shape.size**-0.5, (VOCABULARY, shape.size)) for name in TABLES}
     length = {"min_updates": UPDATES, "max_updates": UPDATES, "checks": 1}
     settings = run_settings(TRAINING | length | changes, text, 0.001)
-    device = set_up("cpu", settings.precision, 1)
+    device = set_up("cpu", settings.precision, 1, shape.size)
     task = TranslationTask(
         Weights(shape, tables), text, text.take(np.arange(1)), settings, device, 1
     )
@@ -110,7 +110,7 @@ def main() -> None:
     options = parser.parse_args()
     text = load_bitexts(options.bitext)["train"]
     # Without hardware for it, bf16 is many times slower than fp32.
-    hardware = str(set_up("cpu", "auto", 1).precision)
+    hardware = str(set_up("cpu", "auto", 1, width=4096).precision)
     dtypes = ["fp32", "bf16"] if "bfloat16" in hardware else ["fp32"]
     speeds = {f"eole, {own}": eole(options.eole_python, text, own) for own in dtypes}
     peer = max(speeds.values())

@@ -39,9 +39,9 @@ def test_vecmap_recovers_a_rotated_shuffled_noisy_space():
     assert (order[matches(source @ mapping, target[order])] == np.arange(500)).mean() > 0.95
 
 
-def test_rcsls_lowers_its_loss_from_the_procrustes_start_and_does_no_worse():
+def test_rcsls_lowers_its_loss_from_the_procrustes_start_and_does_better():
     source, target = two_spaces(900, 24, 0.06)
-    target = unit(target * np.linspace(0.2, 2, 24, dtype=np.float32))  # no rotation undoes this
+    target = unit(target * np.geomspace(0.03, 3, 24, dtype=np.float32))  # no rotation undoes this
     pairs = np.stack([np.arange(500)] * 2, axis=1)
     steps = list(rcsls(source, target, pairs, 10, 1000, 25))  # the first steps must be undone
     assert 5 < len(steps) < 26
@@ -49,7 +49,7 @@ def test_rcsls_lowers_its_loss_from_the_procrustes_start_and_does_no_worse():
     first, last = (
         (matches(source @ steps[n][0], target) == np.arange(900))[500:].mean() for n in (0, -1)
     )
-    assert last >= first > 0.5
+    assert last > first > 0.5
 
 
 def test_rcsls_follows_its_formula():
