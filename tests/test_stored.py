@@ -1,0 +1,71 @@
+"""What earlier releases wrote, from the demo's synthetic text. Never regenerate these files."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+import torch
+
+from lexbridge.api import LexbridgeError, Lexicon, translate
+from lexbridge.embeddings.model_file import load_vectors
+from lexbridge.lexicon.storage import lexicon_of_vectors, load_lexicon
+from lexbridge.text.vocabulary import BOS, EOS
+from lexbridge.translation.transformer import Transformer
+from lexbridge.translation.units import Units
+from lexbridge.translation.weights import Weights
+from toy import CPU, logits_of
+
+FORMAT1 = Path(__file__).parent / "stored/format1"
+ENGLISH = "The student used the light machine in the laboratory."
+JAPANESE = "学生 は 研究室 で 軽い 機械 を 使った 。"
+
+
+def test_a_lexicon_folder_looks_up_and_aligns():
+    lexicon = Lexicon(FORMAT1 / "lexicon")
+    best = lexicon.lookup("gato")[0]
+    assert (best.word, best.score, best.together) == ("cat", 0.8886, 4)
+    assert best.example == ("El gato encontró la pluma.", "The cat found the feather.")
+    (pair,) = lexicon.align([("La niña vieja vio la manzana.", "The old girl saw the apple.")])
+    assert pair.links == [(0, 0), (1, 2), (2, 1), (3, 3), (4, 4), (5, 5), (6, 6)]
+    vectors = lexicon.vectors("es")
+    assert vectors.words[:2] == ["el", "la"]
+    assert vectors.matrix[0, :3] == pytest.approx([0.370699, -0.272102, -0.017230], abs=1e-5)
+
+
+def test_a_translation_model_translates():
+    assert list(translate(FORMAT1 / "translation", [ENGLISH])) == [JAPANESE]
+
+
+@torch.no_grad()
+def test_a_translation_models_weights_and_vocabularies_open_for_adapting():
+    folder = FORMAT1 / "translation"
+    model = Transformer(Weights.load(folder / "weights.safetensors"), CPU)
+    english = "the student used the light machine in the laboratory ."
+    source, target = (
+        (own := Units.load(folder / side)).vocabulary.encode(own.split(text.split()))
+        for side, text in (("source", english), ("target", JAPANESE))
+    )
+    logits = logits_of(model, [*source, EOS], [BOS, *target])
+    assert logits.argmax(-1).tolist() == [*target, EOS]
+
+
+@pytest.mark.parametrize(
+    ("method", "start"),
+    [("encoder_decoder", [0.117859, -0.237389]), ("lexbridge", [-0.158891, 0.284576])],
+)
+def test_a_workflow_model_has_its_vectors_and_its_ranking(method, start):
+    path, pair = FORMAT1 / f"{method}.safetensors", ("es", "en")
+    spanish, english = (load_vectors(path, code) for code in pair)
+    assert spanish.matrix[spanish.rows["gato"], :2] == pytest.approx(start, abs=1e-5)
+    ranked = method == "lexbridge"
+    table = load_lexicon(path, pair) if ranked else lexicon_of_vectors(path, pair, 10)
+    best = table[[spanish.rows[word] for word in ("gato", "casa", "pan")]].toarray().argmax(1)
+    assert [english.words[n] for n in best] == ["cat", "house", "bread"]
+
+
+def test_a_newer_lexicon_folder_is_refused(tmp_path):
+    manifest = shutil.copytree(FORMAT1 / "lexicon", tmp_path / "newer") / "lexbridge.json"
+    manifest.write_text(json.dumps(json.loads(manifest.read_bytes()) | {"format": 1000}))
+    with pytest.raises(LexbridgeError, match="newer lexbridge"):
+        Lexicon(manifest.parent)
