@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from lexbridge.report.lexicon_views import flatten
 from lexbridge.report.page import Block, Section, marked, table, write_page
+from lexbridge.report.tables import cell_text, text_cell
 from lexbridge.report.typeset import latex, markdown
 
 PAGE = "my results/report.html"
@@ -100,3 +101,13 @@ def test_latex():
         r"\bottomrule",
         r"\end{tabular}",
     ]
+
+
+@pytest.mark.parametrize("text", ["=1+1", "- Who?", "+49", "@all", " =1", "'=1"])
+def test_a_sentence_is_never_a_formula(text):
+    assert text_cell(text) == f"'{text}"
+
+
+@given(st.text("'=- a"))
+def test_a_cell_gives_its_text_back(text):
+    assert cell_text(text_cell(text)) == text

@@ -18,7 +18,7 @@ from lexbridge.report.licences import source_of
 from lexbridge.report.page import Block, Section, marked, table, write_page
 from lexbridge.report.published import published_ablation
 from lexbridge.report.score_views import bleu, crossed, p_at_1, plain
-from lexbridge.report.tables import SYNTHETIC, read_rows
+from lexbridge.report.tables import SYNTHETIC, cell_text, read_rows
 from lexbridge.text.corpus import Corpus
 
 _PUBLISHED = (
@@ -83,10 +83,13 @@ def _translation_scores(folder: Path) -> list[Block]:
 
 
 def _examples(rows: Sequence[Mapping[str, str]]) -> list[Block]:
+    def shown(row: Mapping[str, str]) -> list[tuple[str, bool]]:
+        return marked(cell_text(row["text"]), cell_text(row["new_terms"]).split())
+
     return [
         Block(
             "example",
-            {"versions": [(r["system"], marked(r["text"], r["new_terms"].split())) for r in own]},
+            {"versions": [(row["system"], shown(row)) for row in own]},
             f"Test sentence {line}. Marked terms are not in the source domain.",
         )
         for line, own in groupby(rows, lambda row: row["line"])

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -13,6 +14,8 @@ from lexbridge.atomic import write_text
 Row = Mapping[str, Any]
 
 SYNTHETIC = "The data is synthetic: these scores say nothing about real text."
+
+_FORMULA = re.compile(r"'*\s*[-=+@]")
 
 _KEYS = ["pair", "method", "language_set", "data", "seed", "scored_on", "words"]
 _SCORES = ["p_at_1", "p_at_1_low", "p_at_1_high", "p_at_5", "p_at_10", "mrr"]
@@ -42,6 +45,15 @@ def write_rows(path: Path, columns: Sequence[str], rows: Iterable[Row]) -> None:
 def read_rows(path: Path) -> list[dict[str, str]]:
     with path.open(encoding="utf-8", newline="") as file:
         return list(csv.DictReader(file))
+
+
+def text_cell(text: str) -> str:
+    """Put an apostrophe before text that a spreadsheet would take for a formula."""
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def cell_text(cell: str) -> str:
+    return cell.removeprefix("'") if _FORMULA.match(cell) else cell
 
 
 def wide_table(

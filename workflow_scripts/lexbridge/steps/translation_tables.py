@@ -13,7 +13,7 @@ from lexbridge.evaluation.terms import new_terms
 from lexbridge.report import provenance
 from lexbridge.report.figure3 import draw_figure3
 from lexbridge.report.published import published_bleu
-from lexbridge.report.tables import BLEU_COLUMNS, Row, read_rows, write_rows
+from lexbridge.report.tables import BLEU_COLUMNS, Row, read_rows, text_cell, write_rows
 from lexbridge.steps.bleu import scorer
 from lexbridge.text.lines import own_lines
 from lexbridge.text.split import seeded_hash
@@ -128,8 +128,8 @@ def table4(
             produced = set(map(str.lower, words[1].split(lines[n])))
             shown[system] = lines[n], [term for term in terms[1][n] if term.lower() in produced]
         rows += [
-            {"line": n + 1, "system": name, "text": line, "new_terms": " ".join(own)}
-            | {"data": settings["data"]}
+            {"line": n + 1, "system": name, "data": settings["data"]}
+            | {"text": text_cell(line), "new_terms": text_cell(" ".join(own))}
             for name, (line, own) in shown.items()
         ]
     write_rows(out, ["line", "system", "text", "new_terms", "data"], rows)

@@ -49,7 +49,7 @@ REVISIONS = {
     "package": 1,
     "decode": 1,
     "score_translation": 1,
-    "translation_table": 1,
+    "translation_table": 2,
     "hyperparameters": 1,
     "report": 1,
 }
