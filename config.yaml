@@ -156,12 +156,12 @@ methods:
   mnlm: &language_model
     size: 128
     hidden: 128
-    layers: 2
-    dropout: 0.3  # on each layer's states
-    batch_size: 32  # sentences of each language
+    layers: 1
+    dropout: 0.1  # on each layer's states
+    batch_size: 16  # sentences of each language
     directions: random
-    softmax_samples: 300
-    epochs: 8
+    softmax_samples: 100
+    epochs: 12
     epoch_factors: {}
     min_gain: null  # stop when an epoch lowers the training loss by less than this share
     keep: last
@@ -169,7 +169,7 @@ methods:
     learning_rate: 0.005
     weight_decay: 0.1
     table_optimizer: rows
-    table_learning_rate: 0.02
+    table_learning_rate: 0.05
     table_weight_decay: 0.1
     schedule: linear
     clip: 5.0
@@ -177,19 +177,21 @@ methods:
 
   shared_lm:
     <<: *language_model
-    dropout: 0.3  # on the elements of the embedding tables
+    dropout: 0.1  # on the elements of the embedding tables
+    weight_decay: 0.01
+    table_weight_decay: 0.03
 
   xlm:
-    size: 128
-    feed_forward: 256
+    size: 64
+    feed_forward: 128
     heads: 4
     layers: 2
     dropout: 0
     masked: 0.15  # the share of words that are predicted
     objectives: sampled  # all: every language and pair for each batch; sampled: one of each
     batch_size: 16
-    softmax_samples: 300
-    epochs: 4
+    softmax_samples: 100
+    epochs: 6
     epoch_factors: {}
     keep: best
     learning_rate: 0.002
@@ -225,8 +227,8 @@ mapping:
   vectors: {}  # word2vec files by language, most frequent words first: {es: cc.es.300.vec.gz}
   max_words: 200000  # read from each file
 fasttext:
-  size: 200
-  window: 5
+  size: 100
+  window: 15
   negatives: 5
   subsample: 1.0e-4
   shortest_ngram: 3
