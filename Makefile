@@ -18,7 +18,7 @@ demo: $(READY)
 	$(BIN)/lexbridge demo
 
 test: $(READY)
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 test-slurm: $(READY)
 	bash tests/slurm/cluster.sh $(BIN)/python -m pytest tests/slurm/on_slurm.py

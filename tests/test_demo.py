@@ -67,7 +67,9 @@ def test_the_other_tables_and_the_figure(demo):
     assert len(examples) == 5 * 9
     assert all(row["new_terms"] for row in examples if row["system"] in ("source", "reference"))
     bleu = {(row["system"], row["pairs"]): float(row["bleu"]) for row in demo.rows("figure3.csv")}
-    assert bleu["llm", "50"] < bleu["llm", "200"]
+    assert all(bleu["llm", pairs] > bleu["fine_tuning", pairs] + 10 for pairs in ("50", "200"))
+    table3 = {row["system"]: float(row["word"]) for row in demo.rows("table3.csv")}
+    assert bleu["llm", "200"] == table3["llm"] != bleu["llm", "50"]
     assert (demo.results / "figure3.png").read_bytes().startswith(b"\x89PNG")
     stats = {row["quantity"]: row["target_domain"] for row in demo.rows("corpus_stats.csv")}
     assert stats["fine-tuning pairs"] == "200"
