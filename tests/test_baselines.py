@@ -123,7 +123,9 @@ def test_a_language_models_loss_is_that_of_plain_torch(method):
 
 
 def test_the_papers_language_model_stops_when_its_loss_stalls():
-    task, settings = language_model_task("mnlm", toy_corpus(60), PAPER, size=8, hidden=8)
+    task, settings = language_model_task(
+        "mnlm", toy_corpus(60), PAPER, size=8, hidden=8, batch_size=8
+    )
     losses = [scores["train_loss"] for scores in train(task, settings, 1, None).history]
     gains = 1 - np.divide(losses[1:], losses[:-1])
     assert 2 < len(losses) < 50

@@ -25,7 +25,8 @@ def checked(overlay="{}"):
 
 
 def test_the_default_rows_are_the_papers():
-    labels = [row["label"] for row in Plan(checked()).rows()]
+    plan = Plan(checked())
+    labels = [row["label"] for row in plan.rows(plan.sets)]
     assert labels[:2] == ["ja-en (bi)", "es-en (bi)"]
     assert labels[2:] == ["es-en", "fr-en", "it-en", "es-fr", "es-it", "fr-it"]
 
