@@ -66,7 +66,7 @@ rule units:
         text="source|target|both",
         size=r"\d+",
     resources:
-        **needs(mb=(600, 2), minutes=(1, 0.05)),
+        **needs(mb=lambda w, input: costs.units_mb(w.level, megabytes(input)), minutes=(1, 0.05)),
     params:
         settings=lambda w: stage(
             "units", level=w.level, size=int(w.size), **systems.learning_units(w.text, w.side)

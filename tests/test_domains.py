@@ -2,13 +2,14 @@ import gzip
 import io
 import tarfile
 from collections import Counter
+from pathlib import Path
 
 import pytest
 import yaml
 
 from lexbridge.evaluation.bleu import Scorer
 from lexbridge.evaluation.terms import term_recall
-from lexbridge.text.pieces import learn_pieces
+from lexbridge.text.pieces import learn_pieces, thinned
 from lexbridge.text.truecase import capitalise, learn_casing, truecase
 from lexbridge.text.vocabulary import Vocabulary
 from lexbridge.translation.domain import hold_out, sample_rows
@@ -121,6 +122,29 @@ def test_pieces_are_learnt_at_any_size_and_join_back(size):
     units = Units(Vocabulary({}), learn_pieces(words, size))
     assert units.join(units.split(list(words))) == list(words)
     assert learn_pieces(words, size) == units.pieces
+
+
+def test_a_large_text_is_thinned_in_proportion_and_keeps_its_rare_words():
+    words = Counter({"a": 600, "犬": 200, "b": 100, "ø": 1, "cdefghijklmnop": 1})  # 4,022 bytes
+    assert thinned(words, 4022) == thinned(words, 10**9) == words
+    assert thinned(words, 2011) == {"a": 300, "犬": 100, "b": 50, "ø": 1, "cdefghijklmnop": 1}
+
+
+def test_sentencepiece_gets_only_the_thinned_text(monkeypatch):
+    import sentencepiece
+
+    train, totals = sentencepiece.SentencePieceTrainer.train, []
+
+    def counting(input, **options):
+        totals.append(sum(map(int, Path(input).read_text("utf-8").split()[1::2])))
+        train(input=input, **options)
+
+    monkeypatch.setattr(sentencepiece.SentencePieceTrainer, "train", counting)
+    monkeypatch.setattr("lexbridge.text.pieces._MOST_BYTES", 6000)
+    words = Counter({"dog": 30000, "cat": 20000, "øl": 1})
+    units = Units(Vocabulary({}), learn_pieces(words, 100))
+    assert totals == [600 + 400 + 1]
+    assert all(map(units.is_piece, units.split(list(words))))
 
 
 def test_a_common_word_that_begins_no_other_is_one_piece():

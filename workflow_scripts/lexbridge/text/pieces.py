@@ -16,7 +16,9 @@ log = logging.getLogger(__name__)
 
 WORD_START = "\u2581"
 _COVERAGE = 0.9995  # the share of the text's characters that must be pieces
-_MOST_WORDS = 1_000_000  # bounds the memory that learning pieces takes
+# SentencePiece holds each word as often as it is counted, at about 14 bytes for each byte of text.
+_MOST_WORDS = 1_000_000
+_MOST_BYTES = 150_000_000
 
 
 def learn_pieces(
@@ -28,8 +30,9 @@ def learn_pieces(
     """
     import sentencepiece
 
+    sample = thinned(words, _MOST_BYTES)
     characters: Counter[str] = Counter()
-    for word, count in words.items():
+    for word, count in sample.items():
         for character in WORD_START + word:
             characters[character] += count
     running = list(accumulate(sorted(characters.values(), reverse=True)))
@@ -40,7 +43,7 @@ def learn_pieces(
     model, whole = io.BytesIO(), max(0, min(size // (10 if spaced else 3), size - least))
     with tempfile.TemporaryDirectory() as folder:
         counts = Path(folder) / "counts"
-        write_lines(counts, (f"{word}\t{n}" for word, n in words.most_common(_MOST_WORDS)))
+        write_lines(counts, (f"{word}\t{n}" for word, n in sample.items()))
         try:
             sentencepiece.SentencePieceTrainer.train(
                 input=str(counts),
@@ -59,6 +62,17 @@ def learn_pieces(
     if not spaced:  # a longer run is seldom one word
         words = Counter({run: n for run, n in words.items() if len(run) <= 4})
     return _with_whole_words(model.getvalue(), words, whole, WORD_START * spaced)
+
+
+def thinned(words: Counter[str], most_bytes: int) -> dict[str, int]:
+    """The commonest words, with counts scaled down to a text of about `most_bytes`, if it is more.
+
+    Counts are rounded up, so that no rare word's characters are lost.
+    """
+    common = words.most_common(_MOST_WORDS)
+    total = sum(n * len((WORD_START + word).encode()) for word, n in common)
+    share = most_bytes / max(total, most_bytes)
+    return {word: math.ceil(n * share) for word, n in common}
 
 
 def parse_pieces(model: bytes) -> Any:

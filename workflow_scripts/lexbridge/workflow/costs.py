@@ -44,6 +44,11 @@ def embedding_minutes(settings: Config, corpus_mb: float) -> float:
     return 0.13 * corpus_mb * settings["epochs"] * passes * max(0.3, (settings["size"] / 192) ** 2)
 
 
+def units_mb(level: str, text_mb: float) -> float:
+    """SentencePiece's part grows with the text, up to the size that it is thinned to."""
+    return 600 + 2 * text_mb + (min(10 * text_mb, 1200) if level == "subword" else 0)
+
+
 def translation_mb(model_mb: float, bitext_mb: float, training: Config) -> float:
     """Weights, their gradients, Adam's two moments and a checkpoint; the ids; a batch's states."""
     return 400 + model_mb * (12 + training["batch_size"] / 500) + 6 * bitext_mb
