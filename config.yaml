@@ -206,7 +206,9 @@ methods:
   # The mappings. Vectors get length 1; `centre` also takes their mean away.
   vecmap:
     centre: true
-    seed_words: 2000  # the most frequent words, from which the first dictionary is guessed
+    # The most frequent words, from which the first dictionary is guessed. With a list, one search
+    # for each; the one with the highest mean best cosine is kept.
+    seed_words: [500, 2000, 4000]
     words: 2000  # among which later ones are induced
     first_share: 0.1  # of the scores that are kept; it doubles at each stall
     patience: 20  # rounds without gain that make a stall

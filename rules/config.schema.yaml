@@ -208,7 +208,7 @@ properties:
         <<: *group
         properties:
           centre: *flag
-          seed_words: *count
+          seed_words: {type: [integer, array], minimum: 1, items: *count, minItems: 1}
           words: *count
           first_share: {type: number, exclusiveMinimum: 0, maximum: 1}
           patience: *count

@@ -12,6 +12,13 @@ def spaces(name):
     ]
 
 
+def map_minutes(w, input):
+    own = plan.method(w.method)[1]
+    starts = own.get("seed_words")
+    searches = len(starts) if isinstance(starts, list) else 1
+    return 2 + 0.1 * searches * megabytes(input.spaces) * max(1, own.get("words", 0) / 2000) ** 2
+
+
 rule monolingual:
     input:
         corpus=rules.vocabulary.output[0],
@@ -54,13 +61,7 @@ rule map:
     wildcard_constraints:
         method=one_of(plan.based_on(*MAPPINGS)),
     resources:
-        **needs(
-            mb=(500, 5),
-            minutes=lambda w, input: 2
-            + 0.05
-            * megabytes(input.spaces)
-            * max(1, plan.method(w.method)[1].get("words", 0) / 2000) ** 2,
-        ),
+        **needs(mb=(500, 5), minutes=map_minutes),
     params:
         settings=lambda w: stage(
             base(w),

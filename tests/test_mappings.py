@@ -39,6 +39,21 @@ def test_vecmap_recovers_a_rotated_shuffled_noisy_space():
     assert (order[matches(source @ mapping, target[order])] == np.arange(500)).mean() > 0.95
 
 
+def vecmap_accuracy(source, target, **changes):
+    settings = Settings(first_share=0.1, patience=2, neighbours=10, **changes)
+    return (matches(source @ vecmap(source, target, settings, 1), target) == np.arange(300)).mean()
+
+
+def test_vecmap_may_guess_from_more_words_than_it_goes_on_with():
+    assert vecmap_accuracy(*two_spaces(300, 24, 0.03), seed_words=300, words=100) > 0.95
+
+
+def test_vecmap_keeps_the_search_that_found_the_map():
+    spaces = two_spaces(300, 24, 0.03)
+    assert vecmap_accuracy(*spaces, seed_words=[2], words=300) < 0.5
+    assert vecmap_accuracy(*spaces, seed_words=[2, 9000], words=300) > 0.95
+
+
 def test_rcsls_lowers_its_loss_from_the_procrustes_start_and_does_better():
     source, target = two_spaces(900, 24, 0.06)
     target = unit(target * np.geomspace(0.03, 3, 24, dtype=np.float32))  # no rotation undoes this

@@ -17,7 +17,7 @@ _LEAST_GAIN = 1e-6
 class Settings:
     """`methods.vecmap` in config.yaml."""
 
-    seed_words: int
+    seed_words: int | list[int]
     words: int
     first_share: float
     patience: int
@@ -25,26 +25,38 @@ class Settings:
 
 
 def vecmap(source: np.ndarray, target: np.ndarray, settings: Settings, seed: int) -> np.ndarray:
-    """Alternate between Procrustes and a dictionary induced from it.
+    """The map with the highest mean best cosine, of one search for each of `seed_words`.
 
-    The vectors have length 1, and the most frequent words come first. Each score is kept with a
-    chance that doubles whenever the mean best cosine stalls; a stall at 1 ends the search.
+    The vectors have length 1, and the most frequent words come first.
+    """
+    counts = np.unique(np.minimum(settings.seed_words, min(len(source), len(target))))
+    searches = [_search(source, target, count, settings, seed) for count in counts]
+    return max(searches, key=lambda search: search[0])[1]
+
+
+def _search(
+    source: np.ndarray, target: np.ndarray, count: int, settings: Settings, seed: int
+) -> tuple[float, np.ndarray]:
+    """Alternate between Procrustes and a dictionary, which is first guessed among `count` words.
+
+    Each score is kept with a chance that doubles whenever the mean best cosine stalls; a stall at
+    1 ends the search.
     """
     rng, share = np.random.default_rng(seed), settings.first_share
-    count = min(settings.seed_words, len(source), len(target))
     profiles = _profiles(source[:count]), _profiles(target[:count])
     rows, columns, _ = _induce(*profiles, settings.neighbours, 1, rng)
+    mapping = procrustes(source[rows], target[columns])  # of words that may lie beyond `words`
     source, target = source[: settings.words], target[: settings.words]
     best, stalled = -np.inf, 0
     while True:
-        mapping = procrustes(source[rows], target[columns])
         rows, columns, fit = _induce(source @ mapping, target, settings.neighbours, share, rng)
         best, stalled = (fit, 0) if fit > best + _LEAST_GAIN else (best, stalled + 1)
         if stalled >= settings.patience:
-            log.info("mean best cosine %.4f, keeping %.0f%% of the scores", best, 100 * share)
             if share >= 1:
-                return mapping
+                log.info("from %d seed words: mean best cosine %.4f", count, fit)
+                return fit, mapping
             share, stalled = min(1, 2 * share), 0
+        mapping = procrustes(source[rows], target[columns])
 
 
 def _profiles(vectors: np.ndarray) -> np.ndarray:

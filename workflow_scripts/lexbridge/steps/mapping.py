@@ -69,6 +69,7 @@ def into_pivot(
         two = {code: vectors[code], pivot: vectors[pivot]}
         source, target = (space.matrix for space in two.values())
         if settings["base"] == "vecmap":
+            log.info("mapping %s into %s", code, pivot)
             options = vecmap.Settings(**{k: v for k, v in own.items() if k != "centre"})
             mapping = vecmap.vecmap(source, target, options, settings["seed"])
         elif not len(pairs := _training_pairs(entries, two, test_words, own["dictionary_words"])):
