@@ -21,7 +21,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         if arguments[:1] == ["run"] and arguments[1:] not in (["-h"], ["--help"]):
             run_workflow(arguments[1:])
-        options = _parser().parse_args(arguments)
+        options = make_parser().parse_args(arguments)
         options.action(options)
     except BrokenPipeError:  # the reader, such as `head`, has had enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -34,7 +34,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return 0
 
 
-def _parser() -> argparse.ArgumentParser:
+def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="lexbridge",
         description="Dictionaries, word alignments and vectors from a small parallel text, and "
