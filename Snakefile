@@ -4,9 +4,9 @@ import sys
 from pathlib import Path
 
 from lexbridge.errors import LexbridgeError
-from lexbridge.workflow.config import check_config
-from lexbridge.workflow.plan import Plan
-from lexbridge.workflow.systems import Systems
+from lexbridge.experiments.config import check_config
+from lexbridge.experiments.plan import Plan
+from lexbridge.experiments.systems import Systems
 
 ROOT = Path(workflow.basedir)
 

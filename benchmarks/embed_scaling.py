@@ -14,7 +14,7 @@ from pathlib import Path
 from random import Random
 
 from lexbridge.atomic import write_lines
-from lexbridge.text.reading import read_lines
+from lexbridge.formats.reading import read_lines
 
 
 def measure(*arguments: object) -> tuple[float, float, float]:

@@ -19,15 +19,15 @@ import numpy as np
 from scipy.optimize import minimize
 
 from lexbridge.atomic import write_json
+from lexbridge.corpus.lines import own_lines, own_tokens
+from lexbridge.corpus.prepared import Corpus
+from lexbridge.corpus.split import Split
+from lexbridge.corpus.verses import read_verses
 from lexbridge.embeddings.model_file import load_vectors
-from lexbridge.lexicon.evidence import gather
+from lexbridge.formats.dictionary import covered, read_dictionary
+from lexbridge.lexicon.features import gather
 from lexbridge.lexicon.induction import describe, train_aligners
-from lexbridge.lexicon.ranking import WEIGHTS, softmax_by_word
-from lexbridge.text.corpus import Corpus
-from lexbridge.text.dictionary import covered, read_dictionary
-from lexbridge.text.lines import own_lines, own_tokens
-from lexbridge.text.split import Split
-from lexbridge.text.verses import read_verses
+from lexbridge.lexicon.ranker import WEIGHTS, softmax_by_word
 
 # (language set, pair, verses). Those at full size also fit the weights that use vectors.
 BIBLES = [

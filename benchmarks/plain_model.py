@@ -11,8 +11,8 @@ from torch import Tensor
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
+from lexbridge.corpus.vocabulary import BOS, EOS
 from lexbridge.embeddings.encoder_decoder import EncoderDecoder
-from lexbridge.text.vocabulary import BOS, EOS
 
 _IGNORED = -100
 

@@ -10,9 +10,9 @@ import time
 
 import numpy as np
 
-from lexbridge.mapping.projection import project
-from lexbridge.neighbours import unit
-from lexbridge.text.vectors import Vectors
+from lexbridge.adaptation.projection import project
+from lexbridge.evaluation.neighbours import unit
+from lexbridge.formats.word2vec import Vectors
 
 WORDS, ANCHORS, SIZE, SAMPLE = 50_000, 20_000, 512, 200
 

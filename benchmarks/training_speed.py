@@ -16,9 +16,9 @@ import torch
 import yaml
 from torch.utils.flop_counter import FlopCounterMode
 
+from lexbridge.corpus.prepared import Corpus
+from lexbridge.corpus.sentences import total_lengths
 from lexbridge.embeddings.multilingual_task import MultilingualTask, Settings
-from lexbridge.text.corpus import Corpus
-from lexbridge.text.sentences import total_lengths
 from lexbridge.training.batching import length_batches
 from lexbridge.training.device import Device, set_up
 from lexbridge.training.optimizer import Optimizer

@@ -17,12 +17,12 @@ from pathlib import Path
 import numpy as np
 import yaml
 
+from lexbridge.adaptation.bitext import Bitext, load_bitexts
+from lexbridge.adaptation.task import TranslationTask, run_settings
+from lexbridge.adaptation.weights import TABLES, Architecture, Weights
+from lexbridge.experiments.launch import default_config
 from lexbridge.training.device import set_up
 from lexbridge.training.loop import train
-from lexbridge.translation.bitext import Bitext, load_bitexts
-from lexbridge.translation.task import TranslationTask, run_settings
-from lexbridge.translation.weights import TABLES, Architecture, Weights
-from lexbridge.workflow.launch import default_config
 
 VOCABULARY, UPDATES = 8000, 60
 CONFIG = default_config()["translation"]

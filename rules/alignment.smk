@@ -35,7 +35,7 @@ rule score_alignment:
     params:
         settings=lambda w: stage("alignment", method=w.method, **GOLD[w.gold], **CONFIG["aligner"]),
     shell:
-        "{STEP} alignment.score {log:q} --settings {params.settings:q} --text {input.text:q}"
+        "{STEP} experiments.alignment_table.score {log:q} --settings {params.settings:q} --text {input.text:q}"
         " --links {input.links:q} --more {input.more:q} --out {output:q}"
 
 
@@ -57,5 +57,5 @@ rule alignment:
             provenance={k: CONFIG[k] for k in ("aligner", "gold_alignments", "synthetic_verses")},
         ),
     shell:
-        "{STEP} alignment.table {log:q} --settings {params.settings:q} --scores {input.scores:q}"
+        "{STEP} experiments.alignment_table.table {log:q} --settings {params.settings:q} --scores {input.scores:q}"
         " --sources {input.sources:q} --out {output.table:q} --sidecar {output.sidecar:q}"

@@ -10,9 +10,9 @@ import json
 import re
 import shlex
 
-from lexbridge.workflow import costs
-from lexbridge.workflow.costs import megabytes, needs
-from lexbridge.workflow.plan import stage
+from lexbridge.experiments import costs
+from lexbridge.experiments.costs import megabytes, needs
+from lexbridge.experiments.plan import stage
 
 CONFIG = plan.config
 RESULTS = str(plan.results)
@@ -22,7 +22,7 @@ RUN = RESULTS + "/embeddings/{method}/{set}/seed{seed}"
 DATA = "synthetic" if plan.synthetic else "real"
 COMPUTE = json.dumps(CONFIG["compute"])
 GPU = int(CONFIG["compute"]["device"] == "cuda")
-STEP = shlex.quote(sys.executable) + " -m lexbridge.steps"
+STEP = shlex.quote(sys.executable) + " -m lexbridge.experiments.job"
 
 
 def one_of(names):

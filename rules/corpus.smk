@@ -13,7 +13,7 @@ rule read:
     params:
         settings=lambda w: stage("read", source=plan.source(w.language)),
     shell:
-        "{STEP} corpus.read {log:q} --settings {params.settings:q}"
+        "{STEP} stages.corpus.read {log:q} --settings {params.settings:q}"
         " --corpus {input:q} --out {output:q}"
 
 
@@ -31,7 +31,7 @@ rule tokenize:
     params:
         settings=lambda w: stage("tokenize", **plan.tokenizing(w.language)),
     shell:
-        "{STEP} corpus.tokenize {log:q} --settings {params.settings:q}"
+        "{STEP} stages.corpus.tokenize {log:q} --settings {params.settings:q}"
         " --verses {input.verses:q} --model {input.model:q}"
         " --out {output.tokens:q} --used {output.model:q}"
 
@@ -48,7 +48,7 @@ rule split:
     params:
         settings=lambda w: stage("split", **plan.splitting(w.set)),
     shell:
-        "{STEP} corpus.split {log:q} --settings {params.settings:q}"
+        "{STEP} stages.corpus.split {log:q} --settings {params.settings:q}"
         " --verses {input:q} --out {output:q}"
 
 
@@ -65,7 +65,7 @@ rule vocabulary:
     params:
         settings=lambda w: stage("vocabulary", **CONFIG["vocabulary"]),
     shell:
-        "{STEP} corpus.vocabulary {log:q} --settings {params.settings:q}"
+        "{STEP} stages.corpus.vocabulary {log:q} --settings {params.settings:q}"
         " --tokens {input.tokens:q} --split {input.split:q} --out {output:q}"
 
 

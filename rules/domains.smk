@@ -1,6 +1,6 @@
 # From a domain's files to its tokens, vocabularies and CBoW vectors.
 
-from lexbridge.workflow.systems import roles
+from lexbridge.experiments.systems import roles
 
 
 rule read_domain:
@@ -17,7 +17,7 @@ rule read_domain:
         settings=lambda w: stage("read_domain", **systems.reading(w.domain)),
         paths=lambda w: json.dumps(systems.paths(w.domain), sort_keys=True),
     shell:
-        "{STEP} domains.read {log:q} --settings {params.settings:q}"
+        "{STEP} stages.domains.read {log:q} --settings {params.settings:q}"
         " --paths {params.paths:q} --out {output:q}"
 
 
@@ -34,7 +34,7 @@ rule tokenizer:
     params:
         settings=lambda w: stage("tokenizer", words=systems.words(w.side)),
     shell:
-        "{STEP} domains.tokenizer {log:q} --settings {params.settings:q}"
+        "{STEP} stages.domains.tokenizer {log:q} --settings {params.settings:q}"
         " --model {input:q} --out {output:q}"
 
 
@@ -51,7 +51,7 @@ rule tokenize_domain:
     params:
         settings=lambda w: stage("tokenize_domain", needs_words=not systems.given),
     shell:
-        "{STEP} domains.tokenize {log:q} --settings {params.settings:q}"
+        "{STEP} stages.domains.tokenize {log:q} --settings {params.settings:q}"
         " --text {input.text:q} --tokenizer {input.tokenizer:q} --out {output:q}"
 
 
@@ -72,5 +72,5 @@ rule units:
             "units", level=w.level, size=int(w.size), **systems.learning_units(w.text, w.side)
         ),
     shell:
-        "{STEP} domains.units {log:q} --settings {params.settings:q}"
+        "{STEP} stages.domains.units {log:q} --settings {params.settings:q}"
         " --tokens {input:q} --out {output:q}"

@@ -23,12 +23,12 @@ rule fetch:
         # Not a `log:`, which would have to repeat the whole path.
         log=lambda w: f"{LOGS}/fetch.{Path(w.path).name}.log",
     shell:
-        "{STEP} fetch.fetch {params.log:q} --settings {params.settings:q} --out {output:q}"
+        "{STEP} experiments.fetch.fetch {params.log:q} --settings {params.settings:q} --out {output:q}"
 
 
 if plan.synthetic:
 
-    from lexbridge.demo.files import FILES
+    from lexbridge.experiments.demo.files import FILES
 
     rule synthetic_data:
         output:
@@ -41,4 +41,4 @@ if plan.synthetic:
         params:
             settings=lambda w: stage("synthetic_data", verses=CONFIG["synthetic_verses"]),
         shell:
-            "{STEP} demo.generate {log:q} --settings {params.settings:q} --folder {plan.data:q}"
+            "{STEP} experiments.demo_step.generate {log:q} --settings {params.settings:q} --folder {plan.data:q}"

@@ -38,7 +38,7 @@ rule train:
     params:
         settings=lambda w: stage(base(w), seed=int(w.seed), **plan.training(w.method, w.set)),
     shell:
-        "{STEP} embeddings.train {log:q} --settings {params.settings:q}"
+        "{STEP} stages.embeddings.train {log:q} --settings {params.settings:q}"
         " --compute {COMPUTE:q} --threads {threads} --corpus {input.corpus:q} --aids {input.aids:q}"
         " --model {output.model:q} --record {output.record:q}"
 
@@ -56,7 +56,7 @@ rule export:
     params:
         settings=lambda w: stage("export"),
     shell:
-        "{STEP} embeddings.export {log:q} --settings {params.settings:q}"
+        "{STEP} stages.embeddings.export {log:q} --settings {params.settings:q}"
         " --model {input:q} --out {output:q}"
 
 

@@ -41,7 +41,7 @@ rule test_words:
             dictionary=plan.dictionary_format(w.pair),
         ),
     shell:
-        "{STEP} evaluation.test_words {log:q} --settings {params.settings:q}"
+        "{STEP} experiments.bli_scores.test_words {log:q} --settings {params.settings:q}"
         " --corpus {input.corpus:q} --dictionary {input.dictionary:q} --out {output:q}"
 
 
@@ -64,7 +64,7 @@ rule score:
     params:
         settings=score_settings,
     shell:
-        "{STEP} evaluation.score {log:q} --settings {params.settings:q}"
+        "{STEP} experiments.bli_scores.score {log:q} --settings {params.settings:q}"
         " --model {input.model:q} --corpus {input.corpus:q} --dictionaries {input.dictionaries:q}"
         " --test_words {input.words:q} --out {output:q}"
 
@@ -84,6 +84,6 @@ rule score_tuning:
     params:
         settings=score_settings,
     shell:
-        "{STEP} evaluation.score_tuning {log:q} --settings {params.settings:q}"
+        "{STEP} experiments.bli_scores.score_tuning {log:q} --settings {params.settings:q}"
         " --model {input.model:q} --corpus {input.corpus:q} --dictionaries {input.dictionaries:q}"
         " --test_words {input.words:q} --out {output:q}"

@@ -18,7 +18,7 @@ rule aligners:
     params:
         settings=lambda w: stage("aligners", **CONFIG["aligner"]),
     shell:
-        "{STEP} lexicon.aligners {log:q} --settings {params.settings:q}"
+        "{STEP} stages.lexicon.aligners {log:q} --settings {params.settings:q}"
         " --corpus {input:q} --out {output.model:q} --record {output.record:q}"
 
 
@@ -34,7 +34,7 @@ rule aids:
     params:
         settings=lambda w: stage("aids", size=int(w.size), seed=CONFIG["data_seed"]),
     shell:
-        "{STEP} embeddings.prepare_aids {log:q} --settings {params.settings:q}"
+        "{STEP} stages.embeddings.prepare_aids {log:q} --settings {params.settings:q}"
         " --corpus {input:q} --out {output:q}"
 
 
@@ -79,7 +79,7 @@ rule induce:
             **CONFIG["vocabulary"],
         ),
     shell:
-        "{STEP} lexicon.induce {log:q} --settings {params.settings:q} --corpus {input.corpus:q}"
+        "{STEP} stages.lexicon.induce {log:q} --settings {params.settings:q} --corpus {input.corpus:q}"
         " --aligners {input.aligners:q} --neural {input.neural:q}"
         " --records {input.aligners_record:q} {input.neural_record:q}"
         " --model {output.model:q} --record {output.record:q}"
@@ -100,7 +100,7 @@ rule eflomal:
     params:
         settings=lambda w: stage("eflomal", **CONFIG["vocabulary"]),
     shell:
-        "{STEP} lexicon.eflomal {log:q} --settings {params.settings:q}"
+        "{STEP} stages.lexicon.eflomal {log:q} --settings {params.settings:q}"
         " --corpus {input:q} --model {output.model:q} --record {output.record:q}"
 
 
@@ -118,5 +118,5 @@ rule curve:
     params:
         settings=lambda w: stage("table", runs=[run | {"data": DATA} for run in plan.curve()]),
     shell:
-        "{STEP} tables.curve {log:q} --settings {params.settings:q}"
+        "{STEP} experiments.lexicon_tables.curve {log:q} --settings {params.settings:q}"
         " --scores {input.scores:q} --training {input.training:q} --out {output:q}"

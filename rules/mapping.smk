@@ -1,6 +1,6 @@
 # Each language's own vectors, and the methods that map them into one space.
 
-from lexbridge.workflow.plan import MAPPINGS
+from lexbridge.experiments.plan import MAPPINGS
 
 SPACE = WORK + "/monolingual/{set}/{language}/seed{seed}"
 
@@ -41,7 +41,7 @@ rule monolingual:
             "monolingual", language=w.language, seed=int(w.seed), **plan.monolingual(w.language)
         ),
     shell:
-        "{STEP} mapping.monolingual {log:q} --settings {params.settings:q}"
+        "{STEP} stages.mapping.monolingual {log:q} --settings {params.settings:q}"
         " --corpus {input.corpus:q} --given {input.given:q}"
         " --model {output.model:q} --record {output.record:q}"
 
@@ -71,7 +71,7 @@ rule map:
             **plan.training(w.method, w.set),
         ),
     shell:
-        "{STEP} mapping.into_pivot {log:q} --settings {params.settings:q} --corpus {input.corpus:q}"
+        "{STEP} stages.mapping.into_pivot {log:q} --settings {params.settings:q} --corpus {input.corpus:q}"
         " --spaces {input.spaces:q} --records {input.records:q}"
         " --dictionaries {input.dictionaries:q} --test_words {input.barred:q}"
         " --model {output.model:q} --record {output.record:q}"

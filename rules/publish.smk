@@ -23,7 +23,7 @@ rule health:
     params:
         settings=lambda w: stage("publish"),
     shell:
-        "{STEP} publish.check {log:q} --settings {params.settings:q}"
+        "{STEP} stages.lexicon_folder.check {log:q} --settings {params.settings:q}"
         " --corpus {input.corpus:q} --verses {input.verses:q} --out {output:q}"
 
 
@@ -53,7 +53,7 @@ rule lexicon_folder:
             **CONFIG["vocabulary"],
         ),
     shell:
-        "{STEP} publish.folder {log:q} --settings {params.settings:q} --model {input.model:q}"
+        "{STEP} stages.lexicon_folder.folder {log:q} --settings {params.settings:q} --model {input.model:q}"
         " --vectors {input.vectors:q} --aligners {input.aligners:q} --corpus {input.corpus:q}"
         " --split {input.split:q} --verses {input.verses:q} --tokenizers {input.tokenizers:q}"
         " --record {input.record:q} --health {input.health:q} --out {output:q}"

@@ -45,7 +45,7 @@ rule report_page:
             csls_k=CONFIG["evaluation"]["csls_k"],
         ),
     shell:
-        "{STEP} report.page {log:q} --settings {params.settings:q} --out {output:q}"
+        "{STEP} experiments.presentation.page {log:q} --settings {params.settings:q} --out {output:q}"
 
 
 rule typeset:
@@ -64,5 +64,5 @@ rule typeset:
     params:
         settings=lambda w: stage("report", data=DATA),
     shell:
-        "{STEP} report.typeset {log:q} --settings {params.settings:q}"
+        "{STEP} experiments.presentation.typeset {log:q} --settings {params.settings:q}"
         " --table {input:q} --out {output:q}"

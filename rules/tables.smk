@@ -39,7 +39,7 @@ rule column:
             provenance=plan.provenance(w.method, sets_of(w)),
         ),
     shell:
-        "{STEP} tables.column {log:q} --settings {params.settings:q}"
+        "{STEP} experiments.lexicon_tables.column {log:q} --settings {params.settings:q}"
         " --scores {input.scores:q} --training {input.training:q} --sources {input.sources:q}"
         " --out {output.table:q} --sidecar {output.sidecar:q}"
 
@@ -66,7 +66,7 @@ rule table1:
             order=[row["label"] for row in plan.rows(plan.sets)],
         ),
     shell:
-        "{STEP} tables.wide {log:q} --settings {params.settings:q}"
+        "{STEP} experiments.lexicon_tables.wide {log:q} --settings {params.settings:q}"
         " --columns {input.columns:q} --sidecars {input.sidecars:q}"
         " --out {output.table:q} --long {output.long:q} --sidecar {output.sidecar:q}"
 
@@ -107,5 +107,5 @@ rule hyperparameters:
             used={key: CONFIG[key] for key in ("methods", "fasttext", "translation")},
         ),
     shell:
-        "{STEP} tables.hyperparameters {log:q} --settings {params.settings:q}"
+        "{STEP} experiments.lexicon_tables.hyperparameters {log:q} --settings {params.settings:q}"
         " --paper {input:q} --out {output:q}"

@@ -1,11 +1,11 @@
 # From vocabularies to trained translation models, their translations and their scores.
 
-from lexbridge.workflow.systems import BASE
+from lexbridge.experiments.systems import BASE
 
 MODEL = RESULTS + "/translation/{system}/{level}/{pairs}/seed{seed}"
 MODEL_LOG = "{system}.{level}.{pairs}.seed{seed}"
 FIT = (
-    "{STEP} fitting.fit {log:q} --settings {params.settings:q} --compute {COMPUTE:q}"
+    "{STEP} stages.fitting.fit {log:q} --settings {params.settings:q} --compute {COMPUTE:q}"
     " --threads {threads} --start {input.start:q} --bitext {input.bitext:q}"
     " --record {output.record:q}"
 )
@@ -60,7 +60,7 @@ rule start_model:
     params:
         settings=lambda w: stage("start_model", seed=int(w.seed), **systems.starting(w.system)),
     shell:
-        "{STEP} translation.start {log:q} --settings {params.settings:q} --units {input.units:q}"
+        "{STEP} stages.translation.start {log:q} --settings {params.settings:q} --units {input.units:q}"
         " --base {input.base:q} --base_units {input.base_units:q} --out {output:q}"
 
 
@@ -77,7 +77,7 @@ rule bitext:
     params:
         settings=lambda w: stage("bitext", **systems.encoding(w.system, w.pairs)),
     shell:
-        "{STEP} translation.bitext {log:q} --settings {params.settings:q}"
+        "{STEP} stages.translation.bitext {log:q} --settings {params.settings:q}"
         " --units {input.units:q} --tokens {input.tokens:q} --out {output:q}"
 
 
@@ -143,7 +143,7 @@ rule package:
             },
         ),
     shell:
-        "{STEP} translation.package {log:q} --settings {params.settings:q}"
+        "{STEP} stages.translation.package {log:q} --settings {params.settings:q}"
         " --weights {input.weights:q} --units {input.units:q}"
         " --tokenizers {input.tokenizers:q} --tokens {input.tokens:q} --out {output:q}"
 
@@ -166,7 +166,7 @@ rule decode:
             "decode", file=f"{w.part}.{systems.languages[0]}", decoding=systems.decoding()
         ),
     shell:
-        "{STEP} translation.decode {log:q} --settings {params.settings:q} --threads {threads}"
+        "{STEP} stages.translation.decode {log:q} --settings {params.settings:q} --threads {threads}"
         " --model {input.model:q} --text {input.text:q} --out {output:q}"
 
 
@@ -185,5 +185,5 @@ rule score_translation:
     params:
         settings=lambda w: stage("score_translation"),
     shell:
-        "{STEP} bleu.score {log:q} --settings {params.settings:q} --model {input.model:q}"
+        "{STEP} stages.translation_scores.score {log:q} --settings {params.settings:q} --model {input.model:q}"
         " --text {input.text:q} --output {input.output:q} --known {input.known:q} --out {output:q}"

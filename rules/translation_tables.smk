@@ -43,7 +43,7 @@ rule translation_long:
             provenance=systems.provenance(w.table),
         ),
     shell:
-        "{STEP} translation_tables.long {log:q} --settings {params.settings:q}"
+        "{STEP} experiments.translation_tables.long {log:q} --settings {params.settings:q}"
         " --scores {input.scores:q} --outputs {input.outputs:q} --training {input.training:q}"
         " --text {input.text:q} --tokenizer {input.tokenizer:q} --sources {input.sources:q}"
         " --out {output.table:q} --sidecar {output.sidecar:q}"
@@ -64,7 +64,7 @@ rule translation_table:
     params:
         settings=lambda w: stage("translation_table", levels=systems.levels(w.table)),
     shell:
-        "{STEP} translation_tables.wide {log:q} --settings {params.settings:q}"
+        "{STEP} experiments.translation_tables.wide {log:q} --settings {params.settings:q}"
         " --long {input:q} --out {output:q}"
 
 
@@ -86,7 +86,7 @@ rule figure3:
             + (" (synthetic data)" if plan.synthetic else ""),
         ),
     shell:
-        "{STEP} translation_tables.figure3 {log:q} --settings {params.settings:q}"
+        "{STEP} experiments.translation_tables.figure3 {log:q} --settings {params.settings:q}"
         " --long {input:q} --table {output.table:q} --picture {output.picture:q}"
 
 
@@ -116,7 +116,7 @@ if not systems.given:  # both compare the target domain with the source domain's
                 data=DATA,
             ),
         shell:
-            "{STEP} translation_tables.table4 {log:q} --settings {params.settings:q}"
+            "{STEP} experiments.translation_tables.table4 {log:q} --settings {params.settings:q}"
             " --text {input.text:q} --tokenizers {input.tokenizers:q} --known {input.known:q}"
             " --outputs {input.outputs:q} --out {output:q}"
 
@@ -139,5 +139,5 @@ if not systems.given:  # both compare the target domain with the source domain's
                 data=DATA,
             ),
         shell:
-            "{STEP} translation_tables.corpus_stats {log:q} --settings {params.settings:q}"
+            "{STEP} experiments.translation_tables.corpus_stats {log:q} --settings {params.settings:q}"
             " --texts {input.texts:q} --tokens {input.tokens:q} --out {output:q}"

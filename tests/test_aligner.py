@@ -5,17 +5,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lexbridge.alignment import hmm
+from lexbridge.alignment.aligner import align_tokens
+from lexbridge.alignment.grid import Grid
+from lexbridge.alignment.phrases import consistent_spans, phrase_pairs
+from lexbridge.alignment.spelling import Spellings
+from lexbridge.alignment.symmetrize import HEURISTICS, POSTERIOR, symmetrize
+from lexbridge.corpus.sentences import Sentences
 from lexbridge.errors import LexbridgeError
 from lexbridge.evaluation.aer import alignment_scores
-from lexbridge.lexicon import hmm
-from lexbridge.lexicon.aligner import align_tokens
-from lexbridge.lexicon.grid import Grid
+from lexbridge.formats.pharaoh import read_gold
 from lexbridge.lexicon.induction import train_aligners
-from lexbridge.lexicon.phrases import consistent_spans, phrase_pairs
-from lexbridge.lexicon.spelling import Spellings
-from lexbridge.lexicon.symmetrize import HEURISTICS, POSTERIOR, symmetrize
-from lexbridge.text.pharaoh import read_gold
-from lexbridge.text.sentences import Sentences
 from toy import toy_corpus, toy_rows
 
 

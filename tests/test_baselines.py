@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 import torch
 
+from lexbridge.corpus.prepared import Corpus
+from lexbridge.corpus.sentences import Sentences
+from lexbridge.corpus.split import Split
+from lexbridge.corpus.vocabulary import BOS, EOS
 from lexbridge.embeddings import fasttext, language_model, xlm
 from lexbridge.embeddings.multilingual_task import MultilingualTask
-from lexbridge.neighbours import csls_blocks
-from lexbridge.text.corpus import Corpus
-from lexbridge.text.sentences import Sentences
-from lexbridge.text.split import Split
-from lexbridge.text.vocabulary import BOS, EOS
+from lexbridge.evaluation.neighbours import csls_blocks
 from lexbridge.training.loop import train
 from toy import CPU, method_settings, model_settings, toy_corpus
 

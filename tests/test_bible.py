@@ -6,7 +6,7 @@ import unicodedata
 import pytest
 
 from lexbridge.errors import LexbridgeError
-from lexbridge.text.bible import read_bible
+from lexbridge.formats.bible import read_bible
 
 CLEAN = """<?xml version="1.0" encoding="utf-8"?>
 <cesDoc><body>

@@ -4,9 +4,9 @@ from snakemake.utils import update_config
 
 from lexbridge.cli import main
 from lexbridge.errors import LexbridgeError
-from lexbridge.workflow.config import check_config
-from lexbridge.workflow.launch import snakemake_command, workflow_root
-from lexbridge.workflow.plan import Plan
+from lexbridge.experiments.config import check_config
+from lexbridge.experiments.launch import snakemake_command, workflow_root
+from lexbridge.experiments.plan import Plan
 
 ROOT = workflow_root()
 SCHEMA = ROOT / "rules" / "config.schema.yaml"

@@ -3,11 +3,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lexbridge.corpus.prepared import Corpus
+from lexbridge.corpus.sentences import Sentences
+from lexbridge.corpus.split import Split, seeded_order, split_verses
+from lexbridge.corpus.vocabulary import UNK
 from lexbridge.errors import LexbridgeError
-from lexbridge.text.corpus import Corpus
-from lexbridge.text.sentences import Sentences
-from lexbridge.text.split import Split, seeded_order, split_verses
-from lexbridge.text.vocabulary import UNK
 
 IDS = [str(number) for number in range(100)]
 

@@ -3,7 +3,7 @@ import unicodedata
 import pytest
 
 from lexbridge.errors import LexbridgeError
-from lexbridge.text.dictionary import covered, read_dictionary
+from lexbridge.formats.dictionary import covered, read_dictionary
 
 CLEAN = "niño boy\nniño child\nno no\nnulo null\n"
 ENTRIES = {"niño": ["boy", "child"], "no": ["no"], "nulo": ["null"]}

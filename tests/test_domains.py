@@ -7,14 +7,14 @@ from pathlib import Path
 import pytest
 import yaml
 
+from lexbridge.adaptation.domain import hold_out, sample_rows
+from lexbridge.adaptation.units import Units
+from lexbridge.adaptation.words import Words, save_tokenizer
+from lexbridge.corpus.pieces import learn_pieces, thinned
+from lexbridge.corpus.truecase import capitalise, learn_casing, truecase
+from lexbridge.corpus.vocabulary import Vocabulary
 from lexbridge.evaluation.bleu import Scorer
 from lexbridge.evaluation.terms import term_recall
-from lexbridge.text.pieces import learn_pieces, thinned
-from lexbridge.text.truecase import capitalise, learn_casing, truecase
-from lexbridge.text.vocabulary import Vocabulary
-from lexbridge.translation.domain import hold_out, sample_rows
-from lexbridge.translation.units import Units
-from lexbridge.translation.words import Words, save_tokenizer
 from project import Project
 from toy import ROOT, toy_rows
 
@@ -140,7 +140,7 @@ def test_sentencepiece_gets_only_the_thinned_text(monkeypatch):
         train(input=input, **options)
 
     monkeypatch.setattr(sentencepiece.SentencePieceTrainer, "train", counting)
-    monkeypatch.setattr("lexbridge.text.pieces._MOST_BYTES", 6000)
+    monkeypatch.setattr("lexbridge.corpus.pieces._MOST_BYTES", 6000)
     words = Counter({"dog": 30000, "cat": 20000, "øl": 1})
     units = Units(Vocabulary({}), learn_pieces(words, 100))
     assert totals == [600 + 400 + 1]

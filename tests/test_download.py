@@ -7,11 +7,11 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 import yaml
 
-from lexbridge.demo.files import FILES, write_corpus
-from lexbridge.download import download
 from lexbridge.errors import LexbridgeError
-from lexbridge.workflow.launch import workflow_root
-from lexbridge.workflow.resources import Resources
+from lexbridge.experiments.demo.files import FILES, write_corpus
+from lexbridge.experiments.download import download
+from lexbridge.experiments.launch import workflow_root
+from lexbridge.experiments.resources import Resources
 from project import Project
 
 

@@ -13,9 +13,9 @@ from gensim.models import KeyedVectors
 
 from lexbridge.api import LexbridgeError, Lexicon, embed
 from lexbridge.cli import main
-from lexbridge.demo.lexicon import dictionary
-from lexbridge.text.own_tokenizers import learn_segmenter, learned_tokenizer, word_tokenizer
-from lexbridge.text.scripts import needs_segmenting
+from lexbridge.corpus.own_tokenizers import learn_segmenter, learned_tokenizer, word_tokenizer
+from lexbridge.corpus.scripts import needs_segmenting
+from lexbridge.experiments.demo.word_list import dictionary
 from toy import toy_rows, write_side
 
 ROWS = [row | {"ja": row["ja"].replace(" ", "")} for row in toy_rows("village", 300)]

@@ -6,11 +6,11 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lexbridge.corpus.prepared import Corpus
+from lexbridge.corpus.sentences import Sentences
+from lexbridge.corpus.vocabulary import Vocabulary
 from lexbridge.embeddings.lstm import run_lstm
 from lexbridge.embeddings.multilingual_task import MultilingualTask
-from lexbridge.text.corpus import Corpus
-from lexbridge.text.sentences import Sentences
-from lexbridge.text.vocabulary import Vocabulary
 from lexbridge.training.loop import train
 from lexbridge.training.softmax import cross_entropy, draw_candidates
 from plain_model import plain_loss

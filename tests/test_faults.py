@@ -11,9 +11,9 @@ from pathlib import Path
 
 import pytest
 
-from lexbridge.workflow.costs import needs
-from lexbridge.workflow.launch import usable_cores
-from lexbridge.workflow.liveness import is_running
+from lexbridge.experiments.costs import needs
+from lexbridge.experiments.launch import usable_cores
+from lexbridge.experiments.liveness import is_running
 
 RUN = "embeddings/encoder_decoder/es_en/seed1"
 TARGET = f"my results/{RUN}/model.safetensors"

@@ -1,14 +1,14 @@
 import numpy as np
 import pytest
 
-from lexbridge.demo.lexicon import dictionary
+from lexbridge.alignment.spelling import Spellings
 from lexbridge.embeddings.aids import Aids
 from lexbridge.embeddings.multilingual_task import MultilingualTask
 from lexbridge.embeddings.verse_svd import verse_vectors
 from lexbridge.evaluation.bli import Ranked, ranks_in, summarise
+from lexbridge.experiments.demo.word_list import dictionary
 from lexbridge.lexicon.health import find_shift, health
 from lexbridge.lexicon.induction import induce_lexicons, retrofit, train_aligners, unreserved
-from lexbridge.lexicon.spelling import Spellings
 from lexbridge.training.loop import train
 from toy import CPU, model_settings, p_at_1, toy_corpus
 

@@ -4,11 +4,11 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from lexbridge.demo.lexicon import dictionary
-from lexbridge.mapping.rcsls import loss_and_gradient, rcsls
-from lexbridge.mapping.vecmap import Settings, vecmap
-from lexbridge.neighbours import centred, csls_blocks, unit
-from lexbridge.text.vectors import Vectors, read_vectors, write_vectors
+from lexbridge.embeddings.rcsls import loss_and_gradient, rcsls
+from lexbridge.embeddings.vecmap import Settings, vecmap
+from lexbridge.evaluation.neighbours import centred, csls_blocks, unit
+from lexbridge.experiments.demo.word_list import dictionary
+from lexbridge.formats.word2vec import Vectors, read_vectors, write_vectors
 
 MAPPINGS = """
 table1: {methods: [vecmap, procrustes, rcsls], sets: [es_en]}

@@ -10,13 +10,13 @@ import pytest
 import sentencepiece
 import torch
 
+from lexbridge.adaptation.marian import import_marian
+from lexbridge.adaptation.transformer import Transformer
+from lexbridge.adaptation.units import Units
+from lexbridge.adaptation.weights import Weights
 from lexbridge.api import LexbridgeError, translate
 from lexbridge.cli import main
-from lexbridge.text.vocabulary import BOS, EOS
-from lexbridge.translation.marian import import_marian
-from lexbridge.translation.transformer import Transformer
-from lexbridge.translation.units import Units
-from lexbridge.translation.weights import Weights
+from lexbridge.corpus.vocabulary import BOS, EOS
 from toy import CPU, ROOT, logits_of, toy_rows, write_side
 
 transformers = pytest.importorskip("transformers")

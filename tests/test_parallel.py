@@ -14,10 +14,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lexbridge.errors import LexbridgeError
-from lexbridge.text import cells, reading
-from lexbridge.text.parallel import locate, read_parallel, sides_of
-from lexbridge.text.reading import clean
-from lexbridge.text.source import Source
+from lexbridge.formats import cells, reading
+from lexbridge.formats.parallel import locate, read_parallel, sides_of
+from lexbridge.formats.reading import clean
+from lexbridge.formats.source import Source
 
 PAIRS = [
     ('"Stop," he said; twice.', "«Stopp», sa han på nytt."),

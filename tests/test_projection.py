@@ -3,13 +3,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lexbridge.adaptation.anchors import sparsemax
+from lexbridge.adaptation.projection import project
 from lexbridge.cli import main
+from lexbridge.embeddings.procrustes import procrustes
 from lexbridge.errors import LexbridgeError
-from lexbridge.mapping.anchors import sparsemax
-from lexbridge.mapping.procrustes import procrustes
-from lexbridge.mapping.projection import project
-from lexbridge.neighbours import unit
-from lexbridge.text.vectors import Vectors, read_vectors, write_vectors
+from lexbridge.evaluation.neighbours import unit
+from lexbridge.formats.word2vec import Vectors, read_vectors, write_vectors
 
 RNG = np.random.default_rng(0)
 X = RNG.standard_normal((300, 4)).astype(np.float32)

@@ -3,10 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lexbridge.report.lexicon_views import flatten
-from lexbridge.report.page import Block, Section, marked, table, write_page
-from lexbridge.report.tables import cell_text, text_cell
-from lexbridge.report.typeset import latex, markdown
+from lexbridge.experiments.tables import cell_text, text_cell
+from lexbridge.experiments.typeset import latex, markdown
+from lexbridge.reports.lexicon_views import flatten
+from lexbridge.reports.page import Block, Section, marked, table, write_page
 
 PAGE = "my results/report.html"
 CELLS = [["name_1", "P@1"], ["<b>a|b</b> & 5% \\x", "1.5"], ["[c]", ""]]

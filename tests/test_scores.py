@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 
 from lexbridge import neighbours
 from lexbridge.cli import main
+from lexbridge.corpus.sentences import Sentences
 from lexbridge.evaluation.bli import Ranked, gold_ranks, summarise
 from lexbridge.evaluation.retrieval import retrieval_accuracy
-from lexbridge.report.published import published_p_at_1
-from lexbridge.text.sentences import Sentences
-from lexbridge.text.vectors import Vectors
+from lexbridge.experiments.published import published_p_at_1
+from lexbridge.formats.word2vec import Vectors
 
 SPANISH = "uno 1 0 0\ndos 0 1 0\ntres 0 0.9 0.1\n"
 ENGLISH = "one 1 0 0\ntwo 0 1 0\nthree 0 0 1\n"

@@ -2,9 +2,9 @@ from collections import Counter
 
 import numpy as np
 
+from lexbridge.corpus.vocabulary import RESERVED
 from lexbridge.embeddings.sentence_id import Settings, _documents, train_sentence_id
 from lexbridge.evaluation.retrieval import retrieval_accuracy
-from lexbridge.text.vocabulary import RESERVED
 from toy import p_at_1, toy_corpus
 
 

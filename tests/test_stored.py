@@ -7,13 +7,13 @@ from pathlib import Path
 import pytest
 import torch
 
+from lexbridge.adaptation.transformer import Transformer
+from lexbridge.adaptation.units import Units
+from lexbridge.adaptation.weights import Weights
 from lexbridge.api import LexbridgeError, Lexicon, translate
+from lexbridge.corpus.vocabulary import BOS, EOS
 from lexbridge.embeddings.model_file import load_vectors
 from lexbridge.lexicon.storage import lexicon_of_vectors, load_lexicon
-from lexbridge.text.vocabulary import BOS, EOS
-from lexbridge.translation.transformer import Transformer
-from lexbridge.translation.units import Units
-from lexbridge.translation.weights import Weights
 from toy import CPU, logits_of
 
 FORMAT1 = Path(__file__).parent / "stored/format1"

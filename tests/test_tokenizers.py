@@ -1,8 +1,8 @@
 import pytest
 
+from lexbridge.corpus.tokenizers import make_tokenizer
 from lexbridge.errors import LexbridgeError
-from lexbridge.steps.corpus import tokenize
-from lexbridge.text.tokenizers import make_tokenizer
+from lexbridge.stages.corpus import tokenize
 
 SETTINGS = {
     "letters": "",

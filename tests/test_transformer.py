@@ -6,15 +6,15 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lexbridge.text.vocabulary import BOS, Vocabulary
+from lexbridge.adaptation.bitext import Bitext
+from lexbridge.adaptation.engine import export_engine, spelling
+from lexbridge.adaptation.task import TranslationTask, run_settings
+from lexbridge.adaptation.weights import OUTPUT_BIAS, TABLES, Architecture, Weights
+from lexbridge.corpus.vocabulary import BOS, Vocabulary
 from lexbridge.training.batching import token_batches
 from lexbridge.training.checkpoint import Checkpoint
 from lexbridge.training.dropout import Masks
 from lexbridge.training.loop import train
-from lexbridge.translation.bitext import Bitext
-from lexbridge.translation.engine import export_engine, spelling
-from lexbridge.translation.task import TranslationTask, run_settings
-from lexbridge.translation.weights import OUTPUT_BIAS, TABLES, Architecture, Weights
 from toy import CPU, ROOT, logits_of
 
 VOCABULARY = Vocabulary(dict.fromkeys(["<s>", "<unk>", *"abcdefghijklmnopqr"], 1))

@@ -6,15 +6,15 @@ from random import Random
 import torch
 import yaml
 
-from lexbridge.demo.grammar import sentence
-from lexbridge.demo.lexicon import dictionary
+from lexbridge.corpus.prepared import Corpus
+from lexbridge.corpus.sentences import Sentences
+from lexbridge.corpus.split import split_verses
 from lexbridge.embeddings.multilingual_task import Settings
 from lexbridge.evaluation.bli import gold_ranks, summarise
-from lexbridge.text.corpus import Corpus
-from lexbridge.text.dictionary import covered
-from lexbridge.text.sentences import Sentences
-from lexbridge.text.split import split_verses
-from lexbridge.text.vectors import Vectors
+from lexbridge.experiments.demo.grammar import sentence
+from lexbridge.experiments.demo.word_list import dictionary
+from lexbridge.formats.dictionary import covered
+from lexbridge.formats.word2vec import Vectors
 from lexbridge.training.device import Device
 
 ROOT = Path(__file__).parents[1]

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from lexbridge import __version__
 from lexbridge.cli import lexicon, translation, workflow
 from lexbridge.errors import LexbridgeError
-from lexbridge.workflow.launch import run_workflow
+from lexbridge.experiments.launch import run_workflow
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

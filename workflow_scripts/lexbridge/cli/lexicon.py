@@ -5,10 +5,10 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from lexbridge.alignment.symmetrize import HEURISTICS, POSTERIOR
 from lexbridge.cli import options as shared
 from lexbridge.cli.options import add_command, by_language, corpus
 from lexbridge.errors import LexbridgeError
-from lexbridge.lexicon.symmetrize import HEURISTICS, POSTERIOR
 
 _TEXT = "CODE=FILE for each language, or one table (.xlsx, .csv, .tsv) or TMX file"
 
@@ -65,7 +65,7 @@ def add_commands(commands: Any) -> None:
 
 
 def _embed(options: argparse.Namespace) -> None:
-    from lexbridge.commands.embed import embed
+    from lexbridge.tasks.embed import embed
 
     lexicon = embed(
         corpus(options.text, "embed"),
@@ -101,7 +101,7 @@ def _embed(options: argparse.Namespace) -> None:
 
 
 def _lookup(options: argparse.Namespace) -> None:
-    from lexbridge.commands.lexicon import Lexicon
+    from lexbridge.tasks.stored_lexicon import Lexicon
 
     lexicon = Lexicon(options.folder)
     source, target = lexicon.direction(options.source, options.target)
@@ -119,10 +119,10 @@ def _lookup(options: argparse.Namespace) -> None:
 
 
 def _align(options: argparse.Namespace) -> None:
-    from lexbridge.commands.lexicon import Lexicon
-    from lexbridge.text.parallel import locate, read_parallel, sides_of
-    from lexbridge.text.pharaoh import format_links
-    from lexbridge.text.source import Source
+    from lexbridge.formats.parallel import locate, read_parallel, sides_of
+    from lexbridge.formats.pharaoh import format_links
+    from lexbridge.formats.source import Source
+    from lexbridge.tasks.stored_lexicon import Lexicon
 
     lexicon, text, how = (
         Lexicon(options.folder),

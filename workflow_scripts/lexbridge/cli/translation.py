@@ -70,7 +70,7 @@ def add_commands(commands: Any) -> None:
 
 
 def _adapt(options: argparse.Namespace) -> None:
-    from lexbridge.commands.adapt import adapt
+    from lexbridge.tasks.adapt import adapt
 
     mono: dict[str, list[str]] = {}
     for code, path in (named(argument, "--mono") for argument in options.mono):
@@ -97,8 +97,8 @@ def _adapt(options: argparse.Namespace) -> None:
 
 
 def _translate(options: argparse.Namespace) -> None:
-    from lexbridge.commands.translate import open_translator
-    from lexbridge.text.reading import stream_lines
+    from lexbridge.formats.reading import stream_lines
+    from lexbridge.tasks.translate import open_translator
 
     translator = open_translator(options.model, options.beam, options.cores)
     lines = stream_lines(sys.stdin.buffer, "The input", options.encoding)
@@ -107,7 +107,7 @@ def _translate(options: argparse.Namespace) -> None:
 
 
 def _project(options: argparse.Namespace) -> None:
-    from lexbridge.commands.project import project
+    from lexbridge.tasks.project import project
 
     keys = ("method", "shared", "neighbours", "encoding")
     counts = project(

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from lexbridge.cli.options import add_command, add_encoding
-from lexbridge.workflow.launch import LOCAL_CONFIG, run_workflow
-from lexbridge.workflow.starter import write_starter
+from lexbridge.experiments.launch import LOCAL_CONFIG, run_workflow
+from lexbridge.experiments.starter import write_starter
 
 
 def add_commands(commands: Any) -> None:
@@ -51,7 +51,7 @@ def _init(_options: argparse.Namespace) -> None:
 
 
 def _bli(options: argparse.Namespace) -> None:
-    from lexbridge.commands.bli import bli
+    from lexbridge.tasks.bli import bli
 
     scores = bli(options.source, options.target, options.dictionary, encoding=options.encoding)
     summary = (

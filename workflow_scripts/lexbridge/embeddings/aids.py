@@ -9,9 +9,9 @@ import numpy as np
 import safetensors.numpy
 
 from lexbridge.atomic import replacing
-from lexbridge.text.corpus import Corpus
-from lexbridge.text.sentences import Sentences
-from lexbridge.text.vocabulary import RESERVED
+from lexbridge.corpus.prepared import Corpus
+from lexbridge.corpus.sentences import Sentences
+from lexbridge.corpus.vocabulary import RESERVED
 
 _PIECES = 1000
 _START_LENGTH = 1.5
@@ -29,8 +29,8 @@ class Aids:
         # Imported here: the machine that trains needs neither SciPy nor SentencePiece.
         from sentencepiece import SentencePieceProcessor
 
+        from lexbridge.corpus.pieces import learn_pieces
         from lexbridge.embeddings.verse_svd import verse_vectors
-        from lexbridge.text.pieces import learn_pieces
 
         words: Counter[str] = Counter()
         for own in corpus.vocabularies.values():

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from gensim.models import Word2Vec
 
-from lexbridge.neighbours import centred
+from lexbridge.evaluation.neighbours import centred
 
 
 @dataclass(frozen=True)

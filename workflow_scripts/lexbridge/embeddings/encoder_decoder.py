@@ -8,10 +8,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from lexbridge.corpus.sentences import Sentences, concatenate
+from lexbridge.corpus.vocabulary import RESERVED
 from lexbridge.embeddings.aids import Aids
 from lexbridge.embeddings.lstm import run_lstm
-from lexbridge.text.sentences import Sentences, concatenate
-from lexbridge.text.vocabulary import RESERVED
 from lexbridge.training.device import Device
 from lexbridge.training.softmax import cross_entropy
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from gensim.models import FastText
 
-from lexbridge.text.corpus import Corpus
-from lexbridge.text.vectors import Vectors
-from lexbridge.text.vocabulary import RESERVED
+from lexbridge.corpus.prepared import Corpus
+from lexbridge.corpus.vocabulary import RESERVED
+from lexbridge.formats.word2vec import Vectors
 
 
 @dataclass(frozen=True)

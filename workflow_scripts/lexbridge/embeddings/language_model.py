@@ -7,10 +7,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from lexbridge.corpus.prepared import Corpus
+from lexbridge.corpus.sentences import Sentences, concatenate, shifted
+from lexbridge.corpus.vocabulary import BOS, EOS, RESERVED
 from lexbridge.embeddings.lstm import run_lstm
-from lexbridge.text.corpus import Corpus
-from lexbridge.text.sentences import Sentences, concatenate, shifted
-from lexbridge.text.vocabulary import BOS, EOS, RESERVED
 from lexbridge.training.batching import draw_directions, length_batches
 from lexbridge.training.device import Device
 from lexbridge.training.dropout import fresh_mask

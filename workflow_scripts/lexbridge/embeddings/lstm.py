@@ -12,7 +12,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import PackedSequence
 
-from lexbridge.text.sentences import Sentences
+from lexbridge.corpus.sentences import Sentences
 from lexbridge.training.device import Device, add_product
 
 

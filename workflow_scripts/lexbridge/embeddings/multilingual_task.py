@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
+from lexbridge.corpus.prepared import Corpus
+from lexbridge.corpus.sentences import Sentences, shifted, total_lengths
+from lexbridge.corpus.vocabulary import BOS, EOS, RESERVED
 from lexbridge.embeddings.aids import Aids
 from lexbridge.embeddings.encoder_decoder import Dropout, EncoderDecoder, Side, Target
 from lexbridge.evaluation.retrieval import retrieval_accuracy
-from lexbridge.text.corpus import Corpus
-from lexbridge.text.sentences import Sentences, shifted, total_lengths
-from lexbridge.text.vocabulary import BOS, EOS, RESERVED
 from lexbridge.training.batching import draw_directions, length_batches
 from lexbridge.training.device import Device
 from lexbridge.training.dropout import fresh_mask

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 from gensim.models.doc2vec import Doc2Vec, TaggedDocument
 
+from lexbridge.corpus.prepared import Corpus
+from lexbridge.corpus.vocabulary import RESERVED
 from lexbridge.evaluation.retrieval import retrieval_accuracy
-from lexbridge.text.corpus import Corpus
-from lexbridge.text.vocabulary import RESERVED
 
 log = logging.getLogger(__name__)
 

@@ -3,10 +3,10 @@
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from lexbridge.neighbours import unit
-from lexbridge.text.corpus import Corpus
-from lexbridge.text.sentences import Sentences
-from lexbridge.text.vocabulary import RESERVED
+from lexbridge.corpus.prepared import Corpus
+from lexbridge.corpus.sentences import Sentences
+from lexbridge.corpus.vocabulary import RESERVED
+from lexbridge.evaluation.neighbours import unit
 
 
 def occurrences(side: Sentences, ids: int) -> csr_array:

@@ -9,9 +9,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from lexbridge.text.corpus import Corpus
-from lexbridge.text.sentences import Sentences, total_lengths
-from lexbridge.text.vocabulary import BOS, EOS, RESERVED
+from lexbridge.corpus.prepared import Corpus
+from lexbridge.corpus.sentences import Sentences, total_lengths
+from lexbridge.corpus.vocabulary import BOS, EOS, RESERVED
 from lexbridge.training.batching import length_batches
 from lexbridge.training.device import Device
 from lexbridge.training.dropout import Masks

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from lexbridge.text.pharaoh import Links
+from lexbridge.formats.pharaoh import Links
 
 
 def alignment_scores(

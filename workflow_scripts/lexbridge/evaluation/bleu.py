@@ -6,7 +6,7 @@ from typing import Any
 from sacrebleu.metrics import BLEU, CHRF
 from sacrebleu.significance import PairedTest
 
-from lexbridge.text.codes import base_code
+from lexbridge.corpus.codes import base_code
 
 UNKNOWN = "<unk>"
 _NEVER = "\ue000"  # a private-use character: one token under every tokenizer, and in no reference

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from lexbridge.errors import LexbridgeError
-from lexbridge.neighbours import csls_blocks
-from lexbridge.text.dictionary import Dictionary, covered
-from lexbridge.text.vectors import Vectors
+from lexbridge.evaluation.neighbours import csls_blocks
+from lexbridge.formats.dictionary import Dictionary, covered
+from lexbridge.formats.word2vec import Vectors
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ from itertools import permutations
 
 import numpy as np
 
-from lexbridge.neighbours import csls_blocks
-from lexbridge.text.sentences import Sentences
-from lexbridge.text.vocabulary import RESERVED
+from lexbridge.corpus.sentences import Sentences
+from lexbridge.corpus.vocabulary import RESERVED
+from lexbridge.evaluation.neighbours import csls_blocks
 
 
 def retrieval_accuracy(

@@ -1,1 +1,1 @@
-"""Word alignment, and lexicons ranked on several kinds of evidence."""
+"""Entries, their features, and the ranker."""

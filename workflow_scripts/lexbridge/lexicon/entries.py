@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lexbridge.corpus.prepared import Corpus
 from lexbridge.embeddings.model_file import open_model
 from lexbridge.embeddings.verse_svd import occurrences
 from lexbridge.lexicon.induction import unreserved
 from lexbridge.lexicon.storage import Pair, lexicon_of_vectors, load_lexicon
-from lexbridge.text.corpus import Corpus
 
 _SHOWN, _LEAST_SCORE = 5, 0.01
 _IDEAL_TOKENS = 12  # of an example, on both sides together

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
+from lexbridge.alignment.aligner import train_aligner
+from lexbridge.alignment.sparse import row_shares
+from lexbridge.alignment.spelling import Spellings
+from lexbridge.corpus.sentences import Sentences
 from lexbridge.embeddings.verse_svd import occurrences
-from lexbridge.lexicon.aligner import train_aligner
-from lexbridge.lexicon.spelling import Spellings
-from lexbridge.lexicon.tables import row_shares
-from lexbridge.text.sentences import Sentences
 
 _TRAINING, _HELD_OUT = 2000, 200
 _WINDOW, _SHIFTS = 100, (0, 1, -1, 2, -2, 3, -3)

@@ -8,15 +8,15 @@ from itertools import combinations
 import numpy as np
 from scipy.sparse import csr_array
 
+from lexbridge.alignment.aligner import Aligner, train_aligner
+from lexbridge.alignment.spelling import Spellings
+from lexbridge.corpus.prepared import Corpus
+from lexbridge.corpus.sentences import Sentences
+from lexbridge.corpus.vocabulary import RESERVED, Vocabulary
 from lexbridge.embeddings.verse_svd import occurrences
-from lexbridge.lexicon.aligner import Aligner, train_aligner
-from lexbridge.lexicon.evidence import Language, gather
-from lexbridge.lexicon.ranking import Ranking
-from lexbridge.lexicon.spelling import Spellings
-from lexbridge.neighbours import unit
-from lexbridge.text.corpus import Corpus
-from lexbridge.text.sentences import Sentences
-from lexbridge.text.vocabulary import RESERVED, Vocabulary
+from lexbridge.evaluation.neighbours import unit
+from lexbridge.lexicon.features import Language, gather
+from lexbridge.lexicon.ranker import Ranking
 
 log = logging.getLogger(__name__)
 

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
+from lexbridge.alignment.aligner import Aligner
+from lexbridge.alignment.sparse import marks
 from lexbridge.embeddings.model_file import load_vectors, named, open_model, save_model
 from lexbridge.errors import LexbridgeError
 from lexbridge.evaluation.bli import Ranked, gold_ranks, ranks_in
-from lexbridge.lexicon.aligner import Aligner
-from lexbridge.lexicon.ranking import CANDIDATES
-from lexbridge.lexicon.tables import marks
-from lexbridge.neighbours import csls_blocks, nearest
-from lexbridge.text.dictionary import Dictionary
+from lexbridge.evaluation.neighbours import csls_blocks, nearest
+from lexbridge.formats.dictionary import Dictionary
+from lexbridge.lexicon.ranker import CANDIDATES
 
 Pair = tuple[str, str]
 

@@ -1,0 +1,78 @@
+"""The translation model: a Transformer whose decoder table is also its output layer."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from lexbridge.adaptation.weights import OUTPUT_BIAS, TABLES, Weights, position_table
+from lexbridge.corpus.sentences import Sentences
+from lexbridge.training.device import Device
+from lexbridge.training.transformer_layer import Layer, Noise, padding_bias
+
+
+class Transformer(nn.Module):
+    """Callers look up the table rows that a batch uses, so that gradients can be sparse."""
+
+    output_bias: Tensor  # fixed; zero unless the model came from Marian
+
+    def __init__(self, weights: Weights, device: Device, *, sparse: bool = False) -> None:
+        super().__init__()
+        self.architecture = shape = weights.architecture
+        self.device = device
+        self.source_table, self.target_table = (
+            nn.Embedding(len(weights.arrays[name]), shape.size, sparse=sparse) for name in TABLES
+        )
+        sizes = shape.size, shape.feed_forward, shape.heads
+        self.encoder, self.decoder = (
+            nn.ModuleList(
+                Layer(*sizes, activation=shape.activation, pre_norm=shape.pre_norm, crossed=crossed)
+                for _ in range(count)
+            )
+            for count, crossed in ((shape.encoder_layers, False), (shape.decoder_layers, True))
+        )
+        self.encoder_norm, self.decoder_norm = (
+            nn.LayerNorm(shape.size) if shape.pre_norm else nn.Identity() for _ in range(2)
+        )
+        self.register_buffer(OUTPUT_BIAS, torch.zeros(self.target_table.num_embeddings))
+        given = {name: torch.from_numpy(array) for name, array in weights.arrays.items()}
+        self.load_state_dict(self.state_dict() | given)
+        self.to(device.where)
+        self._positions = device.tensor(position_table(shape.size))
+
+    def weights(self) -> Weights:
+        arrays = {name: tensor.cpu().numpy() for name, tensor in self.state_dict().items()}
+        return Weights(self.architecture, arrays)
+
+    def forward(
+        self,
+        source_rows: Tensor,
+        source: Sentences,
+        target_rows: Tensor,
+        target: Sentences,
+        noise: Noise = None,
+    ) -> Tensor:
+        """The decoder's state [target tokens, size] after reading each token of `target`.
+
+        The ids of `source` and `target` are numbers of `source_rows` and `target_rows`.
+        """
+        device = self.device
+        with device.autocast():
+            x = self._embed(source_rows, source, noise)
+            bias = padding_bias(device.tensor(source.lengths), x.shape[1], self.architecture.heads)
+            for layer in self.encoder:
+                x = layer(x, bias, noise)
+            memory = self.encoder_norm(x), bias
+
+            y = self._embed(target_rows, target, noise)
+            later = y.new_full((y.shape[1], y.shape[1]), -1e9).triu_(1)
+            for layer in self.decoder:
+                y = layer(y, later, noise, memory)
+        real = device.tensor(target.owners * y.shape[1] + target.positions)
+        return self.decoder_norm(y.flatten(0, 1).index_select(0, real).float())
+
+    def _embed(self, rows: Tensor, sentences: Sentences, noise: Noise) -> Tensor:
+        words = functional.embedding(self.device.tensor(sentences.padded()), rows)
+        scale = np.sqrt(self.architecture.size) if self.architecture.scale_embeddings else 1
+        x = torch.add(self._positions[: words.shape[1]], words, alpha=scale)
+        return x * noise(x) if noise else x

@@ -1,0 +1,1 @@
+"""The word aligner, symmetrisation, and the eflomal peer."""

@@ -1,0 +1,47 @@
+"""Joining the two directions of a word alignment into one."""
+
+from collections.abc import Iterable
+
+from lexbridge.formats.pharaoh import Links
+
+POSTERIOR = "posterior"  # no heuristic: it needs the links' chances, which only our aligner has
+HEURISTICS = (
+    "forward",
+    "reverse",
+    "intersect",
+    "union",
+    "grow-diag",
+    "grow-diag-final",
+    "grow-diag-final-and",
+)
+_AROUND = [(-1, 0), (0, -1), (1, 0), (0, 1), (-1, -1), (-1, 1), (1, -1), (1, 1)]
+
+
+def symmetrize(forward: Links, reverse: Links, heuristic: str) -> Links:
+    """Koehn et al. (2003). `forward` gives each word of the second sentence at most one link."""
+    plain = {"forward": forward, "reverse": reverse, "union": forward | reverse}
+    if heuristic in plain:
+        return plain[heuristic]
+    links = forward & reverse
+    firsts, seconds = {i for i, _ in links}, {j for _, j in links}
+
+    def add(candidates: Iterable[tuple[int, int]], free: int) -> bool:
+        """Take the candidates of which at least `free` words have no link yet."""
+        before = len(links)
+        for i, j in candidates:
+            if (i not in firsts) + (j not in seconds) >= free:
+                links.add((i, j))
+                firsts.add(i)
+                seconds.add(j)
+        return len(links) > before
+
+    def bordering() -> Iterable[tuple[int, int]]:
+        for i, j in sorted(plain["union"] - links):
+            if any((i + di, j + dj) in links for di, dj in _AROUND):
+                yield i, j
+
+    while heuristic != "intersect" and add(bordering(), 1):
+        pass
+    if "final" in heuristic:
+        add([*sorted(forward), *sorted(reverse)], 2 if heuristic.endswith("and") else 1)
+    return links

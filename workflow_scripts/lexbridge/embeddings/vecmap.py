@@ -1,0 +1,86 @@
+"""Unsupervised VecMap (Artetxe, Labaka and Agirre 2018): an orthogonal map from no dictionary."""
+
+import logging
+from dataclasses import dataclass
+
+import numpy as np
+
+from lexbridge.embeddings.procrustes import procrustes
+from lexbridge.evaluation.neighbours import centred, cosine_blocks, top_mean
+
+log = logging.getLogger(__name__)
+
+_LEAST_GAIN = 1e-6
+
+
+@dataclass(frozen=True)
+class Settings:
+    """`methods.vecmap` in config.yaml."""
+
+    seed_words: int | list[int]
+    words: int
+    first_share: float
+    patience: int
+    neighbours: int
+
+
+def vecmap(source: np.ndarray, target: np.ndarray, settings: Settings, seed: int) -> np.ndarray:
+    """The map with the highest mean best cosine, of one search for each of `seed_words`.
+
+    The vectors have length 1, and the most frequent words come first.
+    """
+    counts = np.unique(np.minimum(settings.seed_words, min(len(source), len(target))))
+    searches = [_search(source, target, count, settings, seed) for count in counts]
+    return max(searches, key=lambda search: search[0])[1]
+
+
+def _search(
+    source: np.ndarray, target: np.ndarray, count: int, settings: Settings, seed: int
+) -> tuple[float, np.ndarray]:
+    """Alternate between Procrustes and a dictionary, which is first guessed among `count` words.
+
+    Each score is kept with a chance that doubles whenever the mean best cosine stalls; a stall at
+    1 ends the search.
+    """
+    rng, share = np.random.default_rng(seed), settings.first_share
+    profiles = _profiles(source[:count]), _profiles(target[:count])
+    rows, columns, _ = _induce(*profiles, settings.neighbours, 1, rng)
+    mapping = procrustes(source[rows], target[columns])  # of words that may lie beyond `words`
+    source, target = source[: settings.words], target[: settings.words]
+    best, stalled = -np.inf, 0
+    while True:
+        rows, columns, fit = _induce(source @ mapping, target, settings.neighbours, share, rng)
+        best, stalled = (fit, 0) if fit > best + _LEAST_GAIN else (best, stalled + 1)
+        if stalled >= settings.patience:
+            if share >= 1:
+                log.info("from %d seed words: mean best cosine %.4f", count, fit)
+                return fit, mapping
+            share, stalled = min(1, 2 * share), 0
+        mapping = procrustes(source[rows], target[columns])
+
+
+def _profiles(vectors: np.ndarray) -> np.ndarray:
+    """Each word's sorted similarities to the others: the same under any rotation or reordering."""
+    left, values, _ = np.linalg.svd(vectors, full_matrices=False)
+    return centred(np.sort((left * values) @ left.T, axis=1))
+
+
+def _induce(
+    source: np.ndarray, target: np.ndarray, k: int, share: float, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray, float]:
+    """Every word's match by CSLS, both ways, as paired row numbers; and the mean best cosine."""
+    ways = [(source, target), (target, source)]
+    hubness = [np.concatenate([top_mean(b, k) for b in cosine_blocks(*way)]) for way in ways]
+    matches, fits = [], []
+    for way, penalty in zip(ways, reversed(hubness), strict=True):
+        chosen, highest = [], []
+        for block in cosine_blocks(*way):
+            highest.append(block.max(axis=1))
+            block -= penalty / 2
+            if share < 1:
+                block *= rng.integers(2**16, size=block.shape, dtype=np.uint16) < share * 2**16
+            chosen.append(block.argmax(axis=1))
+        matches.append(np.concatenate(chosen))
+        fits.append(np.concatenate(highest).mean())
+    rows = np.concatenate([np.arange(len(source)), matches[1]])
+    return rows, np.concatenate([matches[0], np.arange(len(target))]), float(np.mean(fits))

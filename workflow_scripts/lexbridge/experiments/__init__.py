@@ -1,0 +1,1 @@
+"""All that only the papers' tables need: job plans, scoring, downloads and the demo."""

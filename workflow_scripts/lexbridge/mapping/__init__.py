@@ -1,1 +1,0 @@
-"""Maps from one space of word vectors into another."""

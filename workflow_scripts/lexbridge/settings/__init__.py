@@ -1,0 +1,1 @@
+"""The typed form of config.yaml."""

@@ -1,1 +1,0 @@
-"""Readers, tokenizers, vocabularies and vector files."""

@@ -1,1 +1,0 @@
-"""What the Snakefile needs to know: checked config, input files, and each stage's settings."""
