@@ -12,6 +12,7 @@ from lexbridge.alignment.grid import Batch, Grid
 from lexbridge.alignment.spelling import Spellings
 from lexbridge.alignment.symmetrize import HEURISTICS, POSTERIOR, symmetrize
 from lexbridge.corpus.sentences import Sentences
+from lexbridge.corpus.vocabulary import RESERVED, Vocabulary
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats.pharaoh import Links
 
@@ -29,6 +30,17 @@ class Aligner:
 
     def reversed(self) -> "Aligner":
         return Aligner(csr_array(self.links.T), self.counts[::-1], self.jumps[::-1])
+
+
+def numbered(pairs: Sequence[Sequence[Sequence[str]]]) -> tuple[list[Sentences], list[Spellings]]:
+    """What an aligner reads, from pairs of word lists."""
+    sides, spellings = [], []
+    for sentences in zip(*pairs, strict=True):
+        vocabulary = Vocabulary.build(sentences, 1)
+        encoded = Sentences.join(list(map(vocabulary.encode, sentences)))
+        sides.append(Sentences(encoded.ids - RESERVED, encoded.lengths))
+        spellings.append(Spellings(vocabulary.words))
+    return sides, spellings
 
 
 def train_aligner(

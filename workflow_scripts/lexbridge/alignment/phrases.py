@@ -4,10 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from lexbridge.alignment.aligner import align, train_aligner
+from lexbridge.alignment.aligner import align, numbered, train_aligner
 from lexbridge.alignment.symmetrize import POSTERIOR
 from lexbridge.formats.pharaoh import Links
-from lexbridge.lexicon.induction import numbered
 
 Phrase = tuple[str, ...]
 

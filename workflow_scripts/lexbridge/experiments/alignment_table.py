@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from lexbridge.alignment.aligner import align, train_aligner
+from lexbridge.alignment.aligner import align, numbered, train_aligner
 from lexbridge.alignment.eflomal import eflomal_links
 from lexbridge.alignment.symmetrize import HEURISTICS, POSTERIOR, symmetrize
 from lexbridge.atomic import write_json
@@ -19,7 +19,6 @@ from lexbridge.experiments import provenance
 from lexbridge.experiments.tables import write_rows
 from lexbridge.formats.pharaoh import read_gold
 from lexbridge.formats.reading import compose, read_lines
-from lexbridge.lexicon.induction import numbered
 from lexbridge.stages.record import cpu_seconds
 
 log = logging.getLogger(__name__)
