@@ -1,1 +1,1 @@
-"""Tables, and the record of how they were made."""
+"""Pages and workbooks, for people to read."""

@@ -1,13 +1,19 @@
-"""Learning curves."""
+"""Learning curves, drawn as inline SVG so that no plotting library is needed."""
 
 import base64
-import io
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from lexbridge.reports.page import Block
 
 History = Sequence[Mapping[str, float]]
+
+_COLOURS = (
+    *("#1f77b4", "#ff7f0e", "#2ca02c", "#d62728", "#9467bd"),
+    *("#8c564b", "#e377c2", "#7f7f7f", "#bcbd22", "#17becf"),
+)
+_LEFT, _TOP, _WIDTH, _HEIGHT = 60, 10, 400, 220  # of the area inside the axes
 
 
 def picture(png: bytes, caption: str) -> Block:
@@ -16,29 +22,61 @@ def picture(png: bytes, caption: str) -> Block:
     )
 
 
+def line_style(number: int) -> dict[str, str]:
+    """The colour and marker of a picture's nth line, as matplotlib names them."""
+    return {"color": _COLOURS[number % len(_COLOURS)], "marker": "os^Dv<>"[number % 7]}
+
+
 def history_of(record: Mapping[str, Any]) -> History:
     """A training record's scores, or those of the neural model among its parts."""
     return record.get("parts", {}).get("neural", record).get("history", [])
 
 
-def learning_curves(runs: Mapping[str, History], score: str, caption: str) -> list[Block]:
-    """One picture, of the runs that recorded `score`; or none."""
-    from matplotlib.figure import Figure
-
-    lines = {
-        name: [own[score] for own in run] for name, run in runs.items() if run and score in run[0]
+def learning_curves(
+    runs: Mapping[str, History], score: str, caption: str, order: Sequence[str] = ()
+) -> list[Block]:
+    """One picture, of the runs that recorded `score`; or none. `order` fixes each run's colour."""
+    curves = {
+        name: [point[score] for point in history]
+        for name, history in runs.items()
+        if history and score in history[0]
     }
-    if not lines:
+    finite = [value for values in curves.values() for value in values if math.isfinite(value)]
+    if not finite:
         return []
-    figure = Figure(figsize=(6, 3.6), layout="constrained")
-    axes = figure.subplots()
-    for number, (name, values) in enumerate(lines.items()):
-        shares = [100 * n / len(values) for n in range(1, len(values) + 1)]
-        axes.plot(shares, values, marker="os^Dv<>"[number % 7], markersize=4, label=name)
-    axes.set(xlabel="Share of the run, in %", ylabel=score.replace("_", " ").capitalize())
-    axes.set_xlim(0, 103)
-    axes.grid(alpha=0.3)
-    figure.legend(loc="outside right upper", fontsize="small", frameon=False)
-    png = io.BytesIO()
-    figure.savefig(png, format="png", dpi=130)
-    return [picture(png.getvalue(), caption)]
+    ticks = _ticks(min(finite), max(finite))
+
+    def x(share: float) -> float:
+        return round(_LEFT + _WIDTH * share, 1)
+
+    def y(value: float) -> float:
+        return round(_TOP + _HEIGHT * (ticks[-1] - value) / (ticks[-1] - ticks[0]), 1)
+
+    lines = [
+        {
+            "name": name,
+            "colour": line_style([*order, *runs].index(name))["color"],
+            "points": [
+                (x(n / len(values)), y(value))
+                for n, value in enumerate(values, 1)
+                if math.isfinite(value)
+            ],
+        }
+        for name, values in curves.items()
+    ]
+    content = {
+        "lines": lines,
+        "x_ticks": [(x(percent / 100), str(percent)) for percent in range(0, 101, 25)],
+        "y_ticks": [(y(tick), f"{tick:g}") for tick in ticks],
+        "y_label": score.replace("_", " ").capitalize(),
+    }
+    return [Block("curves", content, caption)]
+
+
+def _ticks(low: float, high: float) -> list[float]:
+    """Two to seven round numbers at even steps, which enclose `low` and `high`."""
+    rough = (high - low or 1) / 5
+    power = 10 ** math.floor(math.log10(rough))
+    step = next(factor * power for factor in (1, 2, 5, 10) if factor * power >= rough)
+    first = math.floor(low / step)
+    return [n * step for n in range(first, max(math.ceil(high / step), first + 1) + 1)]

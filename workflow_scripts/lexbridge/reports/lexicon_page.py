@@ -7,12 +7,11 @@ from typing import Any
 
 from lexbridge.corpus.prepared import Corpus
 from lexbridge.embeddings.model_file import load_vectors
-from lexbridge.experiments.hyperparameters import flat_settings
 from lexbridge.lexicon.entries import Entry
 from lexbridge.lexicon.storage import Pair, load_aligner
 from lexbridge.reports.curves import history_of, learning_curves
 from lexbridge.reports.lexicon_views import alignment_grids, searchable, shared_space
-from lexbridge.reports.page import Section, table, write_page
+from lexbridge.reports.page import Section, flat_settings, table, write_page
 
 _HEALTH = "Health is the share of held-out sentences, in %, that find their translation."
 

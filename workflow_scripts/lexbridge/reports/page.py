@@ -1,5 +1,6 @@
 """One offline HTML page, put together from blocks. The template escapes all of their text."""
 
+import json
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -39,8 +40,19 @@ class Section:
 def table(
     header: Sequence[str], rows: Iterable[Iterable[Any]], caption: str = "", *, folded: bool = False
 ) -> Block:
-    cells = [[own if isinstance(own, Cell) else Cell(str(own)) for own in row] for row in rows]
+    cells = [[cell if isinstance(cell, Cell) else Cell(str(cell)) for cell in row] for row in rows]
     return Block("table", {"header": header, "rows": cells, "folded": folded}, caption)
+
+
+def flat_settings(settings: Mapping[str, Any], prefix: str = "") -> dict[str, str]:
+    """Nested settings as text, under dotted keys."""
+    flat = {}
+    for key, value in settings.items():
+        if isinstance(value, Mapping):
+            flat |= flat_settings(value, f"{prefix}{key}.")
+        else:
+            flat[prefix + key] = value if isinstance(value, str) else json.dumps(value)
+    return flat
 
 
 def marked(text: str, terms: Collection[str]) -> list[tuple[str, bool]]:
