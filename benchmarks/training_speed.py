@@ -20,7 +20,7 @@ from lexbridge.corpus.prepared import Corpus
 from lexbridge.corpus.sentences import total_lengths
 from lexbridge.embeddings.multilingual_task import MultilingualTask, Settings
 from lexbridge.training.batching import length_batches
-from lexbridge.training.device import Device, set_up
+from lexbridge.training.device import Device, using_device
 from lexbridge.training.optimizer import Optimizer
 from plain_model import plain_loss
 
@@ -93,8 +93,11 @@ def main() -> None:
     parser.add_argument("--batches", type=int, default=3)
     parser.add_argument("--precision", choices=["fp32", "bf16"], default="fp32")
     options = parser.parse_args()
-    corpus, device = Corpus.load(options.corpus), set_up("cpu", options.precision, 1)
+    with using_device("cpu", options.precision, 1) as device:
+        compare(Corpus.load(options.corpus), device, options.batches)
 
+
+def compare(corpus: Corpus, device: Device, turns: int) -> None:
     def read(name: str) -> dict[str, object]:
         settings = yaml.safe_load((ROOT / name).read_bytes())["methods"]["encoder_decoder"]
         del settings["epoch_factors"]
@@ -120,7 +123,7 @@ def main() -> None:
     def typical(size: int, by_length: bool) -> list[np.ndarray]:
         batches = length_batches(lengths if by_length else 0 * lengths, size, rng)
         batches = sorted((b for b in batches if len(b) == size), key=lambda b: lengths[b].max())
-        places = (np.arange(options.batches) + 0.5) / options.batches
+        places = (np.arange(turns) + 0.5) / turns
         return [batches[int(place * len(batches))] for place in places]
 
     batches = {"plain": typical(paper.batch_size, by_length=False)}
@@ -128,7 +131,7 @@ def main() -> None:
     for step in steps.values():
         step(np.argsort(lengths)[:8])  # allocates the optimiser's state
     spent, rates = dict.fromkeys(steps, 0.0), []
-    for turn in range(options.batches):
+    for turn in range(turns):
         rates.append(product_rate(device))
         for name, step in steps.items():
             spent[name] += seconds(step, batches[name][turn])

@@ -1,5 +1,11 @@
 import logging
 import re
+import sys
+import tempfile
+import time
+from contextlib import ExitStack, nullcontext
+from itertools import count
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -11,9 +17,10 @@ from lexbridge.embeddings.multilingual_task import MultilingualTask
 from lexbridge.errors import LexbridgeError
 from lexbridge.training.batching import length_batches
 from lexbridge.training.checkpoint import Checkpoint
-from lexbridge.training.device import set_up
+from lexbridge.training.device import using_device
+from lexbridge.training.gpus import claim_gpu
 from lexbridge.training.loop import train
-from lexbridge.training.optimizer import RowRMSprop
+from lexbridge.training.optimizer import Optimizer, RowRMSprop
 from toy import CPU, model_settings, toy_corpus
 
 SMALL = {"size": 8, "hidden": 8, "epochs": 3, "batch_size": 16}
@@ -119,15 +126,70 @@ def test_batches_have_similar_lengths():
     assert max(np.ptp(lengths[rows]) for rows in length_batches(lengths, 32, rng)) < 6
 
 
-@pytest.mark.parametrize(
-    ("setting", "present", "chosen"),
-    [("auto", True, "cuda"), ("auto", False, "cpu"), ("cpu", True, "cpu"), ("cuda", False, None)],
-)
-def test_choice_of_device(monkeypatch, setting, present, chosen):
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: present)
-    monkeypatch.setattr(torch, "set_flush_denormal", lambda on: None)  # it would outlive the test
-    if chosen:
-        assert str(set_up(setting, "fp32", 1)) == f"{chosen} float32"
-    else:
-        with pytest.raises(LexbridgeError, match="no GPU"):
-            set_up(setting, "fp32", 1)
+def test_a_time_limit_ends_the_run_and_spaces_its_checks(monkeypatch):
+    settings = model_settings(**SMALL, cpu_minutes=0.5, checks=3)
+    task, seen, clock = MultilingualTask(CORPUS, settings, CPU, 1), [], count()
+    losses = task.losses
+    task.losses = lambda rows, done, rng: seen.append(done) or losses(rows, done, rng)
+    monkeypatch.setattr(time, "process_time", lambda: 2 * next(clock))  # two seconds a batch
+    run = train(task, settings, 1, None)
+    assert (run.batches, len(run.history)) == (15, 3)
+    assert seen == pytest.approx(np.arange(15) / 15)
+
+
+def test_relative_rates_follow_each_tensors_scale_and_spare_frozen_ones():
+    weights = torch.nn.ParameterList([torch.full((4,), value) for value in (10.0, 0.0, 1.0)])
+    weights[2].requires_grad_(False)
+    constant = {"schedule": "constant", "learning_rate": 0.1, "weight_decay": 0}
+    optimizer = Optimizer(weights, model_settings(**constant, relative_rates=True))
+    sum(weights).sum().backward()
+    optimizer.step(0, 1)
+    assert [tensor[0].item() for tensor in weights] == pytest.approx([9, -0.002, 1])
+
+
+@pytest.fixture
+def locks_in_tmp_path(monkeypatch, tmp_path):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+
+
+def test_jobs_take_a_gpu_each_and_wait_for_a_free_one(monkeypatch, locks_in_tmp_path, caplog):
+    caplog.set_level(logging.INFO)
+    with claim_gpu("ab", 1) as first, ExitStack() as second_job:
+        second = second_job.enter_context(claim_gpu("ab", 1))
+        monkeypatch.setattr(time, "sleep", lambda seconds: second_job.close())
+        with claim_gpu("ab", 1) as third:
+            assert (first, second, third) == (0, 1, 1)
+    assert "waiting for a free GPU" in caplog.text
+
+
+def test_a_gpu_whose_first_operation_fails_is_passed_over(monkeypatch, locks_in_tmp_path, caplog):
+    def no_kernel(*shape, device):
+        raise RuntimeError("CUDA error: no kernel image is available\nFor debugging, ...")
+
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    monkeypatch.setattr(torch.cuda, "get_device_properties", lambda n: SimpleNamespace(uuid=n))
+    monkeypatch.setattr(torch.cuda, "device", nullcontext)
+    monkeypatch.setattr(torch, "ones", no_kernel)
+    with using_device("auto", "fp32", 1) as device:
+        assert device == CPU
+    assert "no kernel image is available): training on the CPU" in caplog.text
+    with pytest.raises(LexbridgeError, match="no kernel image"), using_device("cuda", "fp32", 1):
+        pass
+
+
+def test_cuda_is_refused_without_a_gpu(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    with pytest.raises(LexbridgeError, match="no GPU"), using_device("cuda", "fp32", 1):
+        pass
+
+
+def test_the_callers_threads_generator_and_arithmetic_are_put_back():
+    def state():
+        return torch.get_num_threads(), torch.get_rng_state().tolist(), sys.float_info.min / 2
+
+    before = state()
+    with using_device("cpu", "fp32", before[0] + 1) as device:
+        MultilingualTask(CORPUS, model_settings(**SMALL), device, 7)
+        assert torch.get_num_threads() == before[0] + 1
+    assert state() == before

@@ -15,10 +15,9 @@ from lexbridge.corpus.sentences import Sentences
 from lexbridge.corpus.vocabulary import BOS
 from lexbridge.training.batching import token_batches
 from lexbridge.training.device import Device
-from lexbridge.training.dropout import Masks
+from lexbridge.training.dropout import Dropout, Masks
 from lexbridge.training.loop import LoopSettings, Loss
 from lexbridge.training.softmax import cross_entropy, draw_candidates
-from lexbridge.training.transformer_layer import Noise
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,9 +75,11 @@ class TranslationTask:
         if self._phrases and done < settings.phrases:
             turn = round(done * settings.epochs * self._per_epoch) % len(self._phrase_batches)
             batches.insert(0, self._phrases.take(self._phrase_batches[turn]))
-        noise = (lambda like: self._masks.draw(like, rng)) if settings.dropout else None
+        dropout = self._masks.dropout(rng)
         for batch in batches:
-            total = self.loss(batch, rng, settings.softmax_samples, settings.label_smoothing, noise)
+            total = self.loss(
+                batch, rng, settings.softmax_samples, settings.label_smoothing, dropout
+            )
             yield Loss(total, len(batch.target.ids))
 
     def evaluate(self) -> dict[str, float]:
@@ -93,7 +94,7 @@ class TranslationTask:
         rng: np.random.Generator,
         samples: int | None = None,
         smoothing: float = 0,
-        noise: Noise = None,
+        dropout: Dropout = None,
     ) -> Tensor:
         """The sum over target tokens, with a softmax over the batch's words and `samples` more."""
         model, device, size = self.model, self._device, self.model.target_table.num_embeddings
@@ -108,7 +109,7 @@ class TranslationTask:
             Sentences(source, batch.source.lengths),
             table[: len(target_words)],
             Sentences(inputs, batch.target.lengths),
-            noise,
+            dropout,
         )
         weights = device.tensor(np.zeros(len(table), np.float32) if offsets is None else offsets)
         bias, gold = model.output_bias[device.tensor(candidates)], device.tensor(outputs)

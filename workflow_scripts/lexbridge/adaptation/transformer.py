@@ -8,7 +8,8 @@ from torch.nn import functional
 from lexbridge.adaptation.weights import OUTPUT_BIAS, TABLES, Weights, position_table
 from lexbridge.corpus.sentences import Sentences
 from lexbridge.training.device import Device
-from lexbridge.training.transformer_layer import Layer, Noise, padding_bias
+from lexbridge.training.dropout import Dropout
+from lexbridge.training.transformer_layer import Layer, padding_bias
 
 
 class Transformer(nn.Module):
@@ -50,7 +51,7 @@ class Transformer(nn.Module):
         source: Sentences,
         target_rows: Tensor,
         target: Sentences,
-        noise: Noise = None,
+        dropout: Dropout = None,
     ) -> Tensor:
         """The decoder's state [target tokens, size] after reading each token of `target`.
 
@@ -58,21 +59,21 @@ class Transformer(nn.Module):
         """
         device = self.device
         with device.autocast():
-            x = self._embed(source_rows, source, noise)
+            x = self._embed(source_rows, source, dropout)
             bias = padding_bias(device.tensor(source.lengths), x.shape[1], self.architecture.heads)
             for layer in self.encoder:
-                x = layer(x, bias, noise)
+                x = layer(x, bias, dropout)
             memory = self.encoder_norm(x), bias
 
-            y = self._embed(target_rows, target, noise)
+            y = self._embed(target_rows, target, dropout)
             later = y.new_full((y.shape[1], y.shape[1]), -1e9).triu_(1)
             for layer in self.decoder:
-                y = layer(y, later, noise, memory)
+                y = layer(y, later, dropout, memory)
         real = device.tensor(target.owners * y.shape[1] + target.positions)
         return self.decoder_norm(y.flatten(0, 1).index_select(0, real).float())
 
-    def _embed(self, rows: Tensor, sentences: Sentences, noise: Noise) -> Tensor:
+    def _embed(self, rows: Tensor, sentences: Sentences, dropout: Dropout) -> Tensor:
         words = functional.embedding(self.device.tensor(sentences.padded()), rows)
         scale = np.sqrt(self.architecture.size) if self.architecture.scale_embeddings else 1
         x = torch.add(self._positions[: words.shape[1]], words, alpha=scale)
-        return x * noise(x) if noise else x
+        return x * dropout(x) if dropout else x

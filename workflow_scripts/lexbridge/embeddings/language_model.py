@@ -139,7 +139,7 @@ class LanguageModelTask:
         self, corpus: Corpus, settings: Settings, device: Device, seed: int, *, tied: bool
     ) -> None:
         self._corpus, self._settings = corpus.unaligned(seed), settings
-        torch.manual_seed(seed)
+        torch.default_generator.manual_seed(seed)
         sizes = [len(vocabulary) for vocabulary in corpus.vocabularies.values()]
         self.model = LanguageModel(sizes, settings, device, tied=tied)
         self._train, self._dev = (

@@ -54,7 +54,7 @@ class MultilingualTask:
     ) -> None:
         self._corpus, self._settings, self._device = corpus, settings, device
         self._sizes = [len(vocabulary) for vocabulary in corpus.vocabularies.values()]
-        torch.manual_seed(seed)
+        torch.default_generator.manual_seed(seed)
         self.model = EncoderDecoder(
             self._sizes,
             size=settings.size,

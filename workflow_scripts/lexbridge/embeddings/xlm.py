@@ -14,10 +14,10 @@ from lexbridge.corpus.sentences import Sentences, total_lengths
 from lexbridge.corpus.vocabulary import BOS, EOS, RESERVED
 from lexbridge.training.batching import length_batches
 from lexbridge.training.device import Device
-from lexbridge.training.dropout import Masks
+from lexbridge.training.dropout import Dropout, Masks
 from lexbridge.training.loop import LoopSettings, Loss, mean_loss
 from lexbridge.training.softmax import cross_entropy, draw_candidates
-from lexbridge.training.transformer_layer import Layer, Noise, padding_bias
+from lexbridge.training.transformer_layer import Layer, padding_bias
 
 MASK = RESERVED  # in the joint vocabulary, whose words follow it
 
@@ -59,7 +59,12 @@ class Xlm(nn.Module):
         self.to(device.where)
 
     def forward(
-        self, rows: Tensor, text: Sentences, positions: np.ndarray, codes: np.ndarray, noise: Noise
+        self,
+        rows: Tensor,
+        text: Sentences,
+        positions: np.ndarray,
+        codes: np.ndarray,
+        dropout: Dropout,
     ) -> Tensor:
         """The states [sentences, longest, size] of `text`, whose ids are numbers of `rows`."""
         device = self._device
@@ -69,11 +74,11 @@ class Xlm(nn.Module):
             for ids, table in inputs
         )
         x = self.norm(word + position + language)
-        x = x * noise(x) if noise else x
+        x = x * dropout(x) if dropout else x
         bias = padding_bias(device.tensor(text.lengths), x.shape[1], self._heads)
         with device.autocast():
             for layer in self.layers:
-                x = layer(x, bias, noise)
+                x = layer(x, bias, dropout)
         return x.float()
 
 
@@ -91,7 +96,7 @@ class XlmTask:
         ]
         self._words = MASK + 1 + len(joint)
         longest = max(side.lengths.max() for side in (*corpus.train.values(), *corpus.dev.values()))
-        torch.manual_seed(seed)
+        torch.default_generator.manual_seed(seed)
         self.model = Xlm(self._words, len(self._ids), longest + 2, settings, device)
         self.lengths = total_lengths(corpus.train)
         self._masks = Masks(settings.dropout, device)
@@ -105,13 +110,13 @@ class XlmTask:
         return length_batches(self.lengths, self._settings.batch_size, rng)
 
     def losses(self, rows: np.ndarray, done: float, rng: np.random.Generator) -> Iterator[Loss]:
-        noise = (lambda like: self._masks.draw(like, rng)) if self._settings.dropout else None
+        dropout = self._masks.dropout(rng)
         for count in (1, 2):
             groups = list(combinations(range(len(self._ids)), count))
             if self._settings.objectives == "sampled":
                 groups = [groups[rng.integers(len(groups))]]
             for group in groups:
-                if loss := self._loss(self._corpus.train, rows, group, rng, noise):
+                if loss := self._loss(self._corpus.train, rows, group, rng, dropout):
                     yield loss
 
     def evaluate(self) -> dict[str, float]:
@@ -130,7 +135,7 @@ class XlmTask:
         rows: np.ndarray,
         group: Sequence[int],
         rng: np.random.Generator,
-        noise: Noise,
+        dropout: Dropout,
     ) -> Loss | None:
         device, sides = self._device, list(part.values())
         rows = rows[np.all([sides[n].lengths[rows] > 0 for n in group], axis=0)]
@@ -143,7 +148,7 @@ class XlmTask:
         candidates, offsets = draw_candidates(own, self._words, self._settings.softmax_samples, rng)
         table = self.model.table(device.tensor(candidates))
         read = Sentences(local[: len(inputs)], text.lengths)
-        states = self.model(table[: len(own)], read, positions, codes, noise)
+        states = self.model(table[: len(own)], read, positions, codes, dropout)
         states = states[device.tensor(text.owners[chosen]), device.tensor(text.positions[chosen])]
         # The bias learns as one more column, which meets a constant input.
         table = torch.column_stack([table, self.model.output_bias[device.tensor(candidates)]])

@@ -32,9 +32,9 @@ class Checkpoint:
         header = json.dumps({"fingerprint": self.fingerprint, "state": state}).encode() + b"\n"
         tensors = safetensors.torch.save(
             {
-                f"{group}:{name}": tensor.detach().to("cpu", copy=True)
-                for group, own in groups.items()
-                for name, tensor in own.items()
+                f"{group}:{name}": tensor.detach().to("cpu", copy=True).contiguous()
+                for group, members in groups.items()
+                for name, tensor in members.items()
             }
         )
         with replacing(self.path) as scratch, scratch.open("wb") as file:

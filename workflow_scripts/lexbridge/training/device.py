@@ -1,13 +1,20 @@
 """Where training runs, and in which precision its matrix products are taken."""
 
 import ctypes
+import logging
 import platform
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
 import numpy as np
 import torch
 
 from lexbridge.errors import LexbridgeError
+from lexbridge.training.gpus import claim_gpu
+
+log = logging.getLogger(__name__)
 
 _BF16_WIDTH = 384  # below it, a CPU loses more on conversions than it gains on products
 
@@ -22,8 +29,12 @@ class Device:
     def __str__(self) -> str:
         return f"{self.where.type} {str(self.precision).removeprefix('torch.')}"
 
+    @property
+    def is_gpu(self) -> bool:
+        return self.where.type == "cuda"
+
     def tensor(self, array: np.ndarray) -> torch.Tensor:
-        return torch.from_numpy(np.ascontiguousarray(array)).to(self.where)
+        return torch.from_numpy(np.ascontiguousarray(array)).to(self.where, non_blocking=True)
 
     def autocast(self) -> torch.autocast:
         mixed = self.precision != torch.float32
@@ -41,32 +52,84 @@ def add_product(total: torch.Tensor, left: torch.Tensor, right: torch.Tensor) ->
         total += left.to(right.dtype) @ right
 
 
-def set_up(device: str, precision: str, threads: int, width: int = 0) -> Device:
-    """Resolve the `auto` settings for a model of this `width`, and prepare this process."""
-    if device == "cuda" and not torch.cuda.is_available():
-        raise LexbridgeError("`compute.device` is cuda, but torch finds no GPU. Use auto or cpu.")
-    cuda = device != "cpu" and torch.cuda.is_available()
-    bf16 = precision == "bf16" or (precision == "auto" and _gains_by_bf16(cuda, width))
-    torch.set_num_threads(threads)
-    torch.set_flush_denormal(True)  # tiny probabilities slow a CPU's products many times over
-    _keep_freed_memory()
-    return Device(
-        torch.device("cuda" if cuda else "cpu"), torch.bfloat16 if bf16 else torch.float32
-    )
+@contextmanager
+def using_device(
+    setting: str, precision: str, threads: int, *, width: int = 0, jobs_per_gpu: int = 1
+) -> Iterator[Device]:
+    """Resolve the `auto` settings for a model of this `width`, and set torch up for the block.
+
+    The caller may be somebody's program, so torch's settings and generator are put back afterwards.
+    """
+    with ExitStack() as undo:
+        undo.callback(torch.set_num_threads, torch.get_num_threads())
+        undo.callback(torch.set_flush_denormal, sys.float_info.min / 2 == 0)
+        undo.enter_context(torch.random.fork_rng(devices=[]))
+        torch.set_flush_denormal(True)  # tiny probabilities slow a CPU's products many times over
+        torch.set_num_threads(threads)
+        _keep_freed_memory(undo)
+        if on_gpu := setting != "cpu" and _take_gpu(setting, jobs_per_gpu, undo):
+            gains = torch.cuda.is_bf16_supported(including_emulation=False)
+        else:
+            native = torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()
+            gains = native and width >= _BF16_WIDTH  # emulated bf16 is slower than fp32
+        bf16 = precision == "bf16" or (precision == "auto" and gains)
+        if on_gpu:
+            undo.enter_context(_repeatable_cuda(tf32=bf16))
+        try:
+            yield Device(
+                torch.device("cuda" if on_gpu else "cpu"), torch.bfloat16 if bf16 else torch.float32
+            )
+        except torch.cuda.OutOfMemoryError as error:
+            raise LexbridgeError(
+                "The GPU ran out of memory. Lower `batch_size` or `compute.jobs_per_gpu`, or train "
+                "on the CPU."
+            ) from error
 
 
-def _gains_by_bf16(cuda: bool, width: int) -> bool:
-    """Only hardware support counts: emulated bf16 is slower than fp32."""
-    if cuda:
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    native = torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()
-    return native and width >= _BF16_WIDTH
+def _take_gpu(setting: str, jobs_per_gpu: int, undo: ExitStack) -> bool:
+    """Make a free GPU the current one, if there is one and it can compute."""
+    problem = "torch finds no GPU"
+    if torch.cuda.is_available():
+        try:
+            gpus = map(torch.cuda.get_device_properties, range(torch.cuda.device_count()))
+            with ExitStack() as claim:
+                number = claim.enter_context(claim_gpu([str(g.uuid) for g in gpus], jobs_per_gpu))
+                claim.enter_context(torch.cuda.device(number))
+                # A card that is too old for this build of torch is listed, and fails only here.
+                probe = torch.ones(2, 2, device="cuda")
+                (probe @ probe).sum().item()
+                undo.push(claim.pop_all())
+            undo.callback(torch.cuda.empty_cache)
+            undo.enter_context(torch.random.fork_rng(devices=[number]))
+            torch.cuda.reset_peak_memory_stats()
+            return True
+        except (RuntimeError, torch.cuda.DeferredCudaCallError) as error:
+            problem = "the GPU can't be used ({})".format(str(error).partition("\n")[0])
+            if setting == "auto":
+                log.warning("%s: training on the CPU", problem)
+    if setting == "cuda":
+        raise LexbridgeError(f"The device is set to cuda, but {problem}. Use auto or cpu.")
+    return False
 
 
-def _keep_freed_memory() -> None:
+@contextmanager
+def _repeatable_cuda(*, tf32: bool) -> Iterator[None]:
+    """Use kernels that sum in a fixed order, and let cuDNN's LSTM round to TF32 only if `tf32`."""
+    mode = torch.get_deterministic_debug_mode()
+    torch.set_deterministic_debug_mode(mode or "warn")
+    try:
+        with torch.backends.cudnn.flags(enabled=True, deterministic=True, allow_tf32=tf32):
+            yield
+    finally:
+        torch.set_deterministic_debug_mode(mode)
+
+
+def _keep_freed_memory(undo: ExitStack) -> None:
     """Stop glibc from returning each large tensor to the kernel, to be faulted in again."""
     if platform.libc_ver()[0] == "glibc":
         trim_threshold, mmap_threshold = -1, -3
         mallopt = ctypes.CDLL(None).mallopt
         mallopt(trim_threshold, 1 << 30)
         mallopt(mmap_threshold, 32 << 20)
+        # These two values are what glibc itself arrives at once a large block has been freed.
+        undo.callback(mallopt, trim_threshold, 64 << 20)

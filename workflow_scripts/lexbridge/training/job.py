@@ -12,8 +12,7 @@ import torch
 
 from lexbridge.training import loop
 from lexbridge.training.checkpoint import Checkpoint
-from lexbridge.training.device import Device, set_up
-from lexbridge.training.gpus import claim_gpu
+from lexbridge.training.device import Device, using_device
 
 log = logging.getLogger(__name__)
 
@@ -30,13 +29,6 @@ class Job:
     def run(
         self, make: Callable[[Device], AnyTask], settings: loop.LoopSettings, width: int
     ) -> tuple[AnyTask, dict[str, Any]]:
-        device = set_up(self.compute["device"], settings.precision, self.compute["threads"], width)
-        if device.where.type == "cuda":
-            gpus = map(torch.cuda.get_device_properties, range(torch.cuda.device_count()))
-            names = [str(gpu.uuid) for gpu in gpus]
-            torch.cuda.set_device(claim_gpu(names, self.compute["jobs_per_gpu"]))
-        log.info("training on %s with %d thread(s)", device, self.compute["threads"])
-        task = make(device)
         digest = hashlib.sha256(json.dumps([self.settings, repr(settings)]).encode())
         for path in self.inputs:
             with path.open("rb") as file:
@@ -44,7 +36,17 @@ class Job:
         checkpoint = Checkpoint(
             self.checkpoint, digest.hexdigest(), self.compute["checkpoint_seconds"]
         )
-        run = loop.train(task, settings, self.settings["seed"], checkpoint)
+        threads = self.compute["threads"]
+        with using_device(
+            self.compute["device"],
+            settings.precision,
+            threads,
+            width=width,
+            jobs_per_gpu=self.compute["jobs_per_gpu"],
+        ) as device:
+            log.info("training on %s with %d thread(s)", device, threads)
+            task = make(device)
+            run = loop.train(task, settings, self.settings["seed"], checkpoint)
         return task, {
             "cpu_seconds": round(run.cpu_seconds, 1),
             "updates": run.batches,

@@ -5,6 +5,7 @@ import math
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field
+from itertools import count
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -12,9 +13,10 @@ import torch
 from torch import Tensor, nn
 
 from lexbridge.errors import LexbridgeError
+from lexbridge.progress import bar
 from lexbridge.training.checkpoint import Checkpoint
+from lexbridge.training.log_lines import LogLines
 from lexbridge.training.optimizer import Optimizer, OptimizerSettings
-from lexbridge.training.progress import Progress
 
 log = logging.getLogger(__name__)
 
@@ -27,6 +29,7 @@ class LoopSettings(OptimizerSettings):
     precision: str
     checks: int | None = None  # how often the dev scores are taken; None: after each epoch
     min_gain: float | None = None  # stop once the training loss falls by less between two checks
+    cpu_minutes: float | None = None  # train for this long, in place of `epochs`
 
 
 class Loss(NamedTuple):
@@ -89,44 +92,61 @@ def train(task: Task, settings: LoopSettings, seed: int, checkpoint: Checkpoint 
     optimizer = Optimizer(task.model, settings)
     run, best = _resume(task.model, optimizer, checkpoint)
     per_epoch = len(task.batches(np.random.default_rng(0)))
-    total = max(1, round(settings.epochs * per_epoch))
-    between_checks = -(-total // settings.checks) if settings.checks else per_epoch
-    progress = Progress(total, per_epoch, run.batches)
+    total = _total_batches(settings, run, per_epoch)
+    lines = LogLines(per_epoch, run.batches)
     cpu_origin, saved_at = time.process_time() - run.cpu_seconds, time.monotonic()
 
-    while run.batches < total and not run.has_stalled(settings.min_gain):
-        epoch, done = divmod(run.batches, per_epoch)
-        batches = task.batches(np.random.default_rng([seed, 0, epoch]))
-        for rows in batches[done : total - epoch * per_epoch]:
+    with bar(total, run.batches) as advance:
+        for rows in _batches(task, seed, run.batches, per_epoch):
+            if run.batches >= total or run.has_stalled(settings.min_gain):
+                break
             rng = np.random.default_rng([seed, 1, run.batches])
             for loss in task.losses(rows, run.batches / total, rng):
+                (loss.total / settings.batch_size).backward()
                 if not math.isfinite(value := loss.total.item()):
                     raise LexbridgeError(
                         f"Training diverged: the loss is {value}. Lower the rates."
                     )
-                (loss.total / settings.batch_size).backward()
                 optimizer.step(run.batches, total)
-                progress.add_loss(value, loss.predictions)
+                lines.add_loss(value, loss.predictions)
                 run.loss += value
                 run.predictions += loss.predictions
             run.batches += 1
-            if checking := run.batches % between_checks == 0 or run.batches == total:
+            run.cpu_seconds = time.process_time() - cpu_origin
+            total = _total_batches(settings, run, per_epoch)
+            between_checks = -(-total // settings.checks) if settings.checks else per_epoch
+            if checking := run.batches >= min(total, (len(run.history) + 1) * between_checks):
                 with torch.no_grad():
                     run.check(task.evaluate())
                 losses = [scores["dev_loss"] for scores in run.history]
                 if settings.keep == "best" and losses[-1] == min(losses):
                     best = {name: w.clone() for name, w in task.model.state_dict().items()}
             dev = run.history[-1] if run.history else {}
-            progress.end_batch(int(task.lengths[rows].sum()), dev, checking)
-            run.cpu_seconds = time.process_time() - cpu_origin
+            lines.end_batch(int(task.lengths[rows].sum()), total, dev, checking)
+            advance()
             if checkpoint and time.monotonic() - saved_at >= checkpoint.seconds:
                 weights = {"model": task.model.state_dict(), "best": best}
                 checkpoint.save(asdict(run), weights | {"optimizer": optimizer.state()})
                 saved_at = time.monotonic()
 
+    run.cpu_seconds = time.process_time() - cpu_origin
     if best:
         task.model.load_state_dict(best)
     return run
+
+
+def _total_batches(settings: LoopSettings, run: Run, per_epoch: int) -> int:
+    """The length of the run. Under a time limit, it is estimated from the speed so far."""
+    if settings.cpu_minutes and run.cpu_seconds:
+        return max(run.batches, round(run.batches * 60 * settings.cpu_minutes / run.cpu_seconds))
+    return max(1, round(settings.epochs * per_epoch))
+
+
+def _batches(task: Task, seed: int, done: int, per_epoch: int) -> Iterator[np.ndarray]:
+    """The batches that follow the first `done`, without end."""
+    for epoch in count(done // per_epoch):
+        batches = task.batches(np.random.default_rng([seed, 0, epoch]))
+        yield from batches[max(0, done - epoch * per_epoch) :]
 
 
 def _resume(

@@ -1,6 +1,7 @@
 """Adam or SGD for a network and, for its embedding tables, those or a cheaper row-wise rule."""
 
-from collections.abc import Callable, Iterable
+import math
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -11,6 +12,7 @@ from torch import Tensor, nn
 from lexbridge.errors import LexbridgeError
 
 _WARM_UP = 0.03  # the share of a linear schedule in which the rate rises
+_LEAST_SCALE = 0.02  # of a relative rate, so that weights that start at 0 can move
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,6 +27,7 @@ class OptimizerSettings:
     optimizer: str = "adam"
     warm_up: int = 1  # updates, for the schedule inverse_sqrt
     beta2: float = 0.999
+    relative_rates: bool = False  # multiply each tensor's rate by its root mean square
 
 
 class Optimizer:
@@ -35,18 +38,28 @@ class Optimizer:
         self._model = model
         tables = [part.weight for part in model.modules() if isinstance(part, nn.Embedding)]
         network = [p for p in model.parameters() if not any(p is table for table in tables)]
-        self._rates = (settings.learning_rate, settings.table_learning_rate)
         kinds: dict[str, Callable[..., torch.optim.Optimizer]] = {
             "adam": partial(torch.optim.AdamW, betas=(0.9, settings.beta2), fused=True),
             "sgd": torch.optim.SGD,
             "rows": RowRMSprop,
         }
         self._parts = (
-            kinds[settings.optimizer](network, self._rates[0], weight_decay=settings.weight_decay),
+            kinds[settings.optimizer](
+                self._groups(network, settings.learning_rate), weight_decay=settings.weight_decay
+            ),
             kinds[settings.table_optimizer](
-                tables, self._rates[1], weight_decay=settings.table_weight_decay
+                self._groups(tables, settings.table_learning_rate),
+                weight_decay=settings.table_weight_decay,
             ),
         )
+
+    def _groups(self, tensors: Sequence[Tensor], rate: float) -> list[dict[str, Any]]:
+        """torch's parameter groups, each with the rate that the schedule multiplies."""
+        tensors = [tensor for tensor in tensors if tensor.requires_grad]
+        if not (tensors and self._settings.relative_rates):
+            return [{"params": tensors, "peak_lr": rate}]
+        scales = (max(_LEAST_SCALE, t.detach().square().mean().sqrt().item()) for t in tensors)
+        return [{"params": [t], "peak_lr": rate * s} for t, s in zip(tensors, scales, strict=True)]
 
     def step(self, batch: int, batches: int) -> None:
         """Use up the gradients. `batch` counts from 0, out of the whole run's `batches`."""
@@ -57,8 +70,9 @@ class Optimizer:
         elif self._settings.schedule == "inverse_sqrt":
             risen = (batch + 1) / self._settings.warm_up
             factor = min(risen, risen**-0.5)
-        for part, rate in zip(self._parts, self._rates, strict=True):
-            part.param_groups[0]["lr"] = rate * factor
+        for part in self._parts:
+            for group in part.param_groups:
+                group["lr"] = group["peak_lr"] * factor
             part.step()
         self._model.zero_grad()
 
@@ -66,8 +80,8 @@ class Optimizer:
         return {
             f"{n}/{parameter}/{name}": tensor
             for n, part in enumerate(self._parts)
-            for parameter, own in part.state_dict()["state"].items()
-            for name, tensor in own.items()
+            for parameter, moments in part.state_dict()["state"].items()
+            for name, tensor in moments.items()
         }
 
     def load_state(self, state: dict[str, Tensor]) -> None:
@@ -75,17 +89,17 @@ class Optimizer:
         for key, tensor in state.items():
             n, parameter, name = key.split("/")
             nested[int(n)].setdefault(int(parameter), {})[name] = tensor
-        for part, own in zip(self._parts, nested, strict=True):
-            part.load_state_dict(part.state_dict() | {"state": own})
+        for part, moments in zip(self._parts, nested, strict=True):
+            part.load_state_dict(part.state_dict() | {"state": moments})
 
     def _clip(self) -> None:
         gradients = [p.grad for p in self._model.parameters() if p.grad is not None]
         values = [g._values() if g.is_sparse else g for g in gradients]
-        norm = nn.utils.get_total_norm(values)
-        if not norm.isfinite():
+        norm = nn.utils.get_total_norm(values).item()
+        if not math.isfinite(norm):
             raise LexbridgeError("Training diverged: a gradient is not finite. Lower the rates.")
         if norm > self._settings.clip:
-            torch._foreach_mul_(values, self._settings.clip / norm.item())
+            torch._foreach_mul_(values, self._settings.clip / norm)
 
 
 class RowRMSprop(torch.optim.Optimizer):
@@ -98,13 +112,12 @@ class RowRMSprop(torch.optim.Optimizer):
 
     _BETA = 0.999
 
-    def __init__(self, tables: Iterable[Tensor], rate: float, weight_decay: float) -> None:
-        super().__init__(tables, {"lr": rate, "weight_decay": weight_decay})
+    def __init__(self, tables: Iterable[Any], lr: float = 0, weight_decay: float = 0) -> None:
+        super().__init__(tables, {"lr": lr, "weight_decay": weight_decay})
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
-        group = self.param_groups[0]
-        for table in group["params"]:
+        for group, table in ((g, table) for g in self.param_groups for table in g["params"]):
             if table.grad is None:
                 continue
             state = self.state[table]
@@ -114,7 +127,7 @@ class RowRMSprop(torch.optim.Optimizer):
                     state[name] = table.new_zeros(len(table))
             clock = state["clock"].add_(1)
             decay = state["decay"].add_(group["lr"] * group["weight_decay"])
-            rows, gradient = table.grad._indices()[0], table.grad._values()
+            rows, gradient = table.grad._indices()[0], table.grad._values()  # [n], [n, size]
 
             square = state["square"][rows] * self._BETA ** (clock - state["row_clock"][rows])
             square += (1 - self._BETA) * gradient.square().mean(dim=1)

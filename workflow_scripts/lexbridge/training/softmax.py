@@ -41,7 +41,7 @@ class _CrossEntropy(torch.autograd.Function):
         rows = max(256, _BLOCK_LOGITS // len(table))
         columns = (states.to(precision), targets[:, None], d_states)
         for block, gold, d_block in zip(*(x.split(rows) for x in columns), strict=True):
-            logits = (block @ table.T).float()
+            logits = (block @ table.T).float()  # [rows, candidates]
             if offsets is not None:
                 logits += offsets
             error = torch.softmax(logits, dim=1, out=logits)

@@ -6,7 +6,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-Noise = Callable[[Tensor], Tensor] | None  # a dropout mask in the shape of its argument
+from lexbridge.training.dropout import Dropout
+
 ACTIVATIONS = {"relu": torch.relu_, "gelu": functional.gelu, "swish": functional.silu}
 
 
@@ -41,7 +42,7 @@ class Layer(nn.Module):
                 nn.init.zeros_(part.bias)
 
     def forward(
-        self, x: Tensor, bias: Tensor, noise: Noise, memory: tuple[Tensor, Tensor] | None = None
+        self, x: Tensor, bias: Tensor, dropout: Dropout, memory: tuple[Tensor, Tensor] | None = None
     ) -> Tensor:
         """x [batch, length, size]. A bias is added to the attention logits.
 
@@ -61,16 +62,16 @@ class Layer(nn.Module):
             inner = self._activation(self.inner_in(y.flatten(0, 1)))
             return self.inner_out(inner).view(y.shape)
 
-        x = self._add(x, attend_to_self, self.self_norm, noise)
+        x = self._add(x, attend_to_self, self.self_norm, dropout)
         if memory:
-            x = self._add(x, attend_to_memory, self.cross_norm, noise)
-        return self._add(x, feed_forward, self.inner_norm, noise)
+            x = self._add(x, attend_to_memory, self.cross_norm, dropout)
+        return self._add(x, feed_forward, self.inner_norm, dropout)
 
     def _add(
-        self, x: Tensor, branch: Callable[[Tensor], Tensor], norm: nn.Module, noise: Noise
+        self, x: Tensor, branch: Callable[[Tensor], Tensor], norm: nn.Module, dropout: Dropout
     ) -> Tensor:
         y = branch(norm(x) if self._pre_norm else x)
-        x = torch.addcmul(x, y, noise(y)) if noise else x + y
+        x = torch.addcmul(x, y, dropout(y)) if dropout else x + y
         return x if self._pre_norm else norm(x)
 
     def _split(self, joined: Tensor, count: int) -> tuple[Tensor, ...]:
@@ -79,13 +80,15 @@ class Layer(nn.Module):
         return parts.flatten(1, 2).unbind()
 
     def _attend(self, *parts: Tensor, bias: Tensor) -> Tensor:
+        """The context [batch, length, size] of each query."""
         # On sentence-sized inputs, plain products beat torch's fused attention on the CPU.
         queries, keys, values = parts
-        logits = torch.baddbmm(bias, queries, keys.mT, alpha=queries.shape[2] ** -0.5)
-        mixed = torch.bmm(logits.softmax(dim=2), values)
-        return mixed.unflatten(0, (-1, self._heads)).transpose(1, 2).flatten(2)
+        scores = torch.baddbmm(bias, queries, keys.mT, alpha=queries.shape[2] ** -0.5)
+        context = torch.bmm(scores.softmax(dim=2), values)  # [batch * heads, length, head size]
+        return context.unflatten(0, (-1, self._heads)).transpose(1, 2).flatten(2)
 
 
 def padding_bias(lengths: Tensor, longest: int, heads: int) -> Tensor:
+    """[batch * heads, 1, longest]: very negative after each sentence's end."""
     padding = torch.arange(longest, device=lengths.device) >= lengths[:, None, None]
     return (padding * -1e9).repeat_interleave(heads, dim=0)

@@ -1,18 +1,20 @@
-"""Plain progress lines, which read as well in a cluster's log as on a terminal."""
+"""Training's progress as plain lines, for a log, or for a terminal that shows no bar."""
 
 import logging
 import time
 from collections.abc import Mapping
 from datetime import timedelta
 
+from lexbridge.progress import is_watched
+
 log = logging.getLogger(__name__)
 
 _SECONDS_BETWEEN_LINES = 20
 
 
-class Progress:
-    def __init__(self, batches: int, batches_per_epoch: int, done: int) -> None:
-        self._total, self._per_epoch = batches, batches_per_epoch
+class LogLines:
+    def __init__(self, batches_per_epoch: int, done: int) -> None:
+        self._per_epoch = batches_per_epoch
         self._first = self._done = done
         self._started = self._reported = time.monotonic()
         self._loss, self._predictions, self._tokens = 0.0, 0, 0
@@ -21,16 +23,16 @@ class Progress:
         self._loss += loss
         self._predictions += predictions
 
-    def end_batch(self, tokens: int, dev: Mapping[str, float], fresh: bool) -> None:
-        """Count a batch and, if a line is due or the `dev` scores are `fresh`, report it."""
+    def end_batch(self, tokens: int, total: int, dev: Mapping[str, float], fresh: bool) -> None:
+        """Count a batch, and report if a line is due or the `dev` scores are `fresh`."""
         self._done += 1
         self._tokens += tokens
         now = time.monotonic()
         if not fresh and now - self._reported < _SECONDS_BETWEEN_LINES:
             return
-        left = (now - self._started) / (self._done - self._first) * (self._total - self._done)
+        left = (now - self._started) / (self._done - self._first) * (total - self._done)
         parts = [
-            f"epoch {self._done / self._per_epoch:.2f}/{self._total / self._per_epoch:.4g}",
+            f"epoch {self._done / self._per_epoch:.2f}/{total / self._per_epoch:.4g}",
             f"loss {self._loss / max(1, self._predictions):.3f}",
             *(
                 f"{name.replace('_', ' ')} {value:.4g}"
@@ -40,6 +42,6 @@ class Progress:
             f"{self._tokens / max(now - self._reported, 1e-6):,.0f} tokens/s",
             f"{timedelta(seconds=round(left))} left",
         ]
-        log.info(" | ".join(parts))
+        log.log(logging.DEBUG if is_watched() else logging.INFO, " | ".join(parts))
         self._reported = now
         self._loss, self._predictions, self._tokens = 0.0, 0, 0
