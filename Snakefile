@@ -4,9 +4,9 @@ import sys
 from pathlib import Path
 
 from lexbridge.errors import LexbridgeError
-from lexbridge.experiments.config import check_config
 from lexbridge.experiments.plan import Plan
 from lexbridge.experiments.systems import Systems
+from lexbridge.stages.configuration import check_config
 
 ROOT = Path(workflow.basedir)
 
@@ -15,7 +15,7 @@ configfile: ROOT / "config.yaml"
 
 
 try:
-    plan = Plan(check_config(config, ROOT / "rules" / "config.schema.yaml"))
+    plan = Plan(check_config(config))
     systems = Systems(plan)
 except LexbridgeError as error:
     sys.exit(str(error))
@@ -41,4 +41,4 @@ include: "rules/report.smk"
 rule all:
     default_target: True
     input:
-        [plan.results / name for name in CONFIG["targets"]],
+        [plan.results / name for name in CONFIG.targets],

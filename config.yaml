@@ -245,9 +245,8 @@ aligner:
 
 # For alignment.csv. Aligners train on the gold sentences, without their links, and on more text.
 #   text, links  `a ||| b`, tokenized; and i-j for sure links, ipj for possible ones
-#   first_index  the number of a sentence's first word; 0 by default
-#   dev          the first so many sentences choose the symmetrisation; 100 by default
-#   languages    whose corpora to add, or with `domain`, whose side of it; at most `pairs` pairs
+#   languages    whose corpora to add, or with `domain`, whose side of it
+# An entry may also set any of `gold_alignment_defaults`.
 gold_alignments:
   hansards:
     {text: alignments/enfr.src-tgt, links: alignments/enfr.gold, first_index: 1, languages: [en, fr]}
@@ -258,6 +257,11 @@ gold_alignments:
     languages: [ja, en]
     domain: kftt
     pairs: 20000
+
+gold_alignment_defaults:
+  first_index: 0  # the number of a sentence's first word
+  dev: 100  # the first so many sentences choose the symmetrisation
+  pairs: null  # add at most so many sentence pairs; null: all
 
 # A variant is a method with some settings changed. It gets its own folder and its own column:
 #   variants:
@@ -314,8 +318,12 @@ translation:
   held_out: 1000  # pairs in a dev or test set that a domain lacks; at most a tenth of it
   max_tokens: 100  # longer pairs are not trained on, and longer input is translated in parts
 
-  # By language. One that isn't listed gets `tokenizer: moses`, `truecase: true`, `nfkc: false`.
-  text:
+  text_defaults:
+    tokenizer: moses  # moses, kytea, udpipe, or none for tokenized text
+    tokenizer_model: null  # the model file of udpipe or kytea
+    truecase: true
+    nfkc: false  # true applies Unicode's compatibility normalisation first
+  text:  # by language, what differs from `text_defaults`
     ja: {tokenizer: kytea, tokenizer_model: kytea/ja.mod.gz, truecase: false, nfkc: true}
 
   vocabulary: {word: 16000, subword: 8000}  # for each language
@@ -366,16 +374,22 @@ translation:
 
   decoding: {beam: 5, length_penalty: 1.2}
 
-# A system is a row of Table 3. Define more to compare settings.
-#   trains_on   source, target, both (mixed, with domain tags), or source_then_target (the default)
-#   projection  how the new vocabulary gets its rows: linear, llm, focus, fvt or random; none, the
-#               default, keeps the old vocabulary
-#   shared      copy or rebuild the rows of tokens that both vocabularies have. The default is
-#               rebuild for linear and llm, and otherwise copy
-#   neighbours  for llm; 10 by default
-#   fit_scale   for linear: true also fits a scale and a shift
-#   phrases     the share of the run in which each batch is joined by one of phrase pairs
-#   vocabulary, training   what differs from `translation`
+system_defaults:
+  trains_on: source_then_target  # or source, target, or both (mixed, with domain tags)
+  # How the new vocabulary gets its rows: linear, llm, focus, fvt or random. With none, the old
+  # vocabulary is kept.
+  projection: none
+  # Whether to copy or rebuild the rows of tokens that both vocabularies have. With null, linear
+  # and llm rebuild them, and the others copy them.
+  shared: null
+  neighbours: 10  # for llm
+  fit_scale: false  # for linear: true also fits a scale and a shift
+  phrases: 0  # the share of the run in which each batch is joined by one of phrase pairs
+  vocabulary: {}  # what differs from `translation.vocabulary`
+  training: {}  # what differs from `translation.training` and `translation.fine_tuning`
+
+# A system is a row of Table 3, and may set any of `system_defaults`. Define more to compare
+# settings.
 systems:
   out_domain: {trains_on: source}
   in_domain: {trains_on: target}

@@ -20,8 +20,8 @@ WORK = RESULTS + "/work"
 LOGS = RESULTS + "/logs"
 RUN = RESULTS + "/embeddings/{method}/{set}/seed{seed}"
 DATA = "synthetic" if plan.synthetic else "real"
-COMPUTE = json.dumps(CONFIG["compute"])
-GPU = int(CONFIG["compute"]["device"] == "cuda")
+COMPUTE = CONFIG.compute.model_dump_json()
+GPU = int(CONFIG.compute.device == "cuda")
 STEP = shlex.quote(sys.executable) + " -m lexbridge.experiments.job"
 
 
@@ -30,13 +30,13 @@ def one_of(names):
 
 
 wildcard_constraints:
-    language=one_of(CONFIG["languages"]),
+    language=one_of(CONFIG.languages),
     set=one_of(plan.groups),
-    pair=one_of(CONFIG["dictionaries"]),
+    pair=one_of(CONFIG.dictionaries),
     method=one_of(plan.methods),
-    domain=one_of(CONFIG["domains"]),
+    domain=one_of(CONFIG.domains),
     side=one_of(systems.languages),
-    system=one_of(CONFIG["systems"]),
+    system=one_of(CONFIG.systems),
     level="word|subword",
     part=r"[A-Za-z0-9][A-Za-z0-9_-]*",
     pairs=r"\d+|all",

@@ -11,7 +11,7 @@ rule read:
     resources:
         **needs(mb=(100, 15)),
     params:
-        settings=lambda w: stage("read", source=plan.source(w.language)),
+        settings=lambda w: stage("read", settings=CONFIG.languages[w.language].reading),
     shell:
         "{STEP} stages.corpus.read {log:q} --settings {params.settings:q}"
         " --corpus {input:q} --out {output:q}"
@@ -19,7 +19,7 @@ rule read:
 
 rule tokenize:
     input:
-        verses=rules.read.output[0],
+        sentences=WORK + "/verses/{language}.tsv",
         model=lambda w: plan.tokenizer_model(w.language),
     output:
         tokens=WORK + "/tokens/{language}.tsv",
@@ -29,16 +29,16 @@ rule tokenize:
     resources:
         **needs(mb=(200, 15), minutes=(1, 0.2)),
     params:
-        settings=lambda w: stage("tokenize", **plan.tokenizing(w.language)),
+        settings=lambda w: stage("tokenize", settings=CONFIG.languages[w.language].tokenizing),
     shell:
-        "{STEP} stages.corpus.tokenize {log:q} --settings {params.settings:q}"
-        " --verses {input.verses:q} --model {input.model:q}"
+        "{STEP} stages.tokenizing.tokenize {log:q} --settings {params.settings:q}"
+        " --sentences {input.sentences:q} --model {input.model:q}"
         " --out {output.tokens:q} --used {output.model:q}"
 
 
 rule split:
     input:
-        lambda w: expand(rules.read.output, language=plan.split_languages(w.set)),
+        lambda w: expand(WORK + "/verses/{language}.tsv", language=plan.split_languages(w.set)),
     output:
         WORK + "/sets/{set}/split.json",
     log:
@@ -46,16 +46,22 @@ rule split:
     resources:
         **needs(mb=(100, 4)),
     params:
-        settings=lambda w: stage("split", **plan.splitting(w.set)),
+        settings=lambda w: stage(
+            "split",
+            settings=plan.splitting(w.set),
+            seed=CONFIG.data_seed,
+            partial=plan.groups[w.set].partial,
+            line_files=plan.line_files(w.set),
+        ),
     shell:
         "{STEP} stages.corpus.split {log:q} --settings {params.settings:q}"
-        " --verses {input:q} --out {output:q}"
+        " --sentences {input:q} --out {output:q}"
 
 
 rule vocabulary:
     input:
-        tokens=lambda w: expand(rules.tokenize.output.tokens, language=plan.languages(w.set)),
-        split=rules.split.output[0],
+        tokens=lambda w: expand(WORK + "/tokens/{language}.tsv", language=plan.languages(w.set)),
+        split=WORK + "/sets/{set}/split.json",
     output:
         WORK + "/sets/{set}/corpus.safetensors",
     log:
@@ -63,7 +69,7 @@ rule vocabulary:
     resources:
         **needs(mb=(100, 25)),
     params:
-        settings=lambda w: stage("vocabulary", **CONFIG["vocabulary"]),
+        settings=lambda w: stage("vocabulary", min_count=CONFIG.vocabulary.min_count),
     shell:
         "{STEP} stages.corpus.vocabulary {log:q} --settings {params.settings:q}"
         " --tokens {input.tokens:q} --split {input.split:q} --out {output:q}"

@@ -39,6 +39,6 @@ if plan.synthetic:
         resources:
             **needs(),
         params:
-            settings=lambda w: stage("synthetic_data", verses=CONFIG["synthetic_verses"]),
+            settings=lambda w: stage("synthetic_data", verses=CONFIG.synthetic_verses),
         shell:
             "{STEP} experiments.demo_step.generate {log:q} --settings {params.settings:q} --folder {plan.data:q}"

@@ -16,7 +16,7 @@ rule aligners:
     resources:
         **needs(mb=(300, 20), minutes=(1, 0.1)),
     params:
-        settings=lambda w: stage("aligners", **CONFIG["aligner"]),
+        settings=lambda w: stage("aligners", settings=CONFIG.aligner),
     shell:
         "{STEP} stages.lexicon.aligners {log:q} --settings {params.settings:q}"
         " --corpus {input:q} --out {output.model:q} --record {output.record:q}"
@@ -41,7 +41,7 @@ rule aids:
 use rule train as neural_vectors with:
     input:
         corpus=rules.vocabulary.output[0],
-        aids=lambda w: rules.aids.output[0].format(set=w.set, size=plan.method(w.method)[1]["size"]),
+        aids=lambda w: rules.aids.output[0].format(set=w.set, size=CONFIG.method(w.method).size),
     output:
         model=RUN + "/neural/model.safetensors",
         record=RUN + "/neural/neural.json",
@@ -75,8 +75,8 @@ rule induce:
         settings=lambda w: stage(
             "lexbridge",
             seed=int(w.seed),
-            size=plan.method(w.method)[1]["size"],
-            **CONFIG["vocabulary"],
+            size=CONFIG.method(w.method).size,
+            min_count=CONFIG.vocabulary.min_count,
         ),
     shell:
         "{STEP} stages.lexicon.induce {log:q} --settings {params.settings:q} --corpus {input.corpus:q}"
@@ -98,7 +98,7 @@ rule eflomal:
     resources:
         **needs(mb=(200, 20), minutes=(1, 0.5)),
     params:
-        settings=lambda w: stage("eflomal", **CONFIG["vocabulary"]),
+        settings=lambda w: stage("eflomal", min_count=CONFIG.vocabulary.min_count),
     shell:
         "{STEP} stages.lexicon.eflomal {log:q} --settings {params.settings:q}"
         " --corpus {input:q} --model {output.model:q} --record {output.record:q}"

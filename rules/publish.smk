@@ -6,7 +6,7 @@ def of_languages(pattern):
 
 
 def first_seed(pattern):
-    return lambda w: expand(pattern, seed=CONFIG["seeds"][0], language=plan.languages(w.set), **w)
+    return lambda w: expand(pattern, seed=CONFIG.seeds[0], language=plan.languages(w.set), **w)
 
 
 rule health:
@@ -48,9 +48,9 @@ rule lexicon_folder:
         settings=lambda w: stage(
             "publish",
             method=w.method,
-            languages={code: plan.tokenizing(code) for code in plan.languages(w.set)},
-            csls_k=CONFIG["evaluation"]["csls_k"],
-            **CONFIG["vocabulary"],
+            languages={code: CONFIG.languages[code].tokenizing for code in plan.languages(w.set)},
+            csls_k=CONFIG.evaluation.csls_k,
+            min_count=CONFIG.vocabulary.min_count,
         ),
     shell:
         "{STEP} stages.lexicon_folder.folder {log:q} --settings {params.settings:q} --model {input.model:q}"

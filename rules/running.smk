@@ -1,8 +1,8 @@
 # How a run shares its machine and its folder, and what it leaves behind.
 
 from lexbridge.experiments.checkpoints import remove_spent_checkpoints
-from lexbridge.experiments.launch import usable_cores
 from lexbridge.experiments.liveness import join_runs
+from lexbridge.stages.configuration import usable_cores
 
 if workflow.is_main_process:
     join_runs(local=workflow.resource_settings.nodes is None)

@@ -1,15 +1,18 @@
+from typing import get_args
+
 import pytest
 import yaml
-from snakemake.utils import update_config
 
 from lexbridge.cli import main
+from lexbridge.embeddings.registry import METHODS
 from lexbridge.errors import LexbridgeError
-from lexbridge.experiments.config import check_config
-from lexbridge.experiments.launch import snakemake_command, workflow_root
-from lexbridge.experiments.plan import Plan
+from lexbridge.experiments.launch import snakemake_command
+from lexbridge.experiments.plan import Plan, stage
+from lexbridge.settings.base import Settings
+from lexbridge.settings.config import Config
+from lexbridge.stages.configuration import load_config, workflow_root
 
 ROOT = workflow_root()
-SCHEMA = ROOT / "rules" / "config.schema.yaml"
 
 
 @pytest.fixture(autouse=True)
@@ -19,9 +22,7 @@ def _empty_folder(monkeypatch, tmp_path):
 
 
 def checked(overlay="{}"):
-    config = yaml.safe_load((ROOT / "config.yaml").read_bytes())
-    update_config(config, yaml.safe_load(overlay))
-    return check_config(config, SCHEMA)
+    return load_config(yaml.safe_load(overlay))
 
 
 def test_the_default_rows_are_the_papers():
@@ -45,17 +46,26 @@ def test_shipped_overlays_are_valid(path):
 
 def test_the_paper_config_trains_every_set_for_twenty_epochs():
     plan = Plan(checked((ROOT / "configs/paper.yaml").read_text()))
-    assert {plan.training("encoder_decoder", name)["method"]["epochs"] for name in plan.sets} == {
-        20
-    }
+    settings = plan.config.method("encoder_decoder")
+    assert {settings.for_set(name).epochs for name in plan.sets} == {20}
 
 
-def test_every_method_setting_in_the_schema_has_a_default():
-    methods = yaml.safe_load(SCHEMA.read_bytes())["properties"]["methods"]["properties"]
-    defaults = checked()["methods"]
-    assert {name: set(own["properties"]) for name, own in methods.items()} == {
-        name: set(own) for name, own in defaults.items()
-    }
+def groups_below(group):
+    yield group
+    for field in group.model_fields.values():
+        kinds = [field.annotation, *get_args(field.annotation)]
+        for kind in kinds:
+            if isinstance(kind, type) and issubclass(kind, Settings):
+                yield from groups_below(kind)
+
+
+def test_no_default_hides_in_the_code():
+    """A model may only say that a setting which is left out is empty."""
+    groups = {*groups_below(Config), *(method.settings for method in METHODS.values())}
+    assert len(groups) > 30
+    for group in groups:
+        for name, field in group.model_fields.items():
+            assert field.is_required() or not field.default, (group, name)
 
 
 def test_values_as_users_type_them():
@@ -67,18 +77,22 @@ def test_values_as_users_type_them():
         methods: {encoder_decoder: {learning_rate: 1e-3, epochs: "3", subsample: "None"}}
         variants: {slow: {base: encoder_decoder, learning_rate: 1e-4}}
     """)
-    assert (config["seeds"], config["table1"]["sets"]) == ([3], ["es_en"])
-    assert config["languages"]["no"] == {
-        "corpus": "no.xml",
-        "lowercase": False,
-        "tokenizer": "none",
-    }
-    assert config["language_sets"]["no_en"]["languages"] == ["no", "en"]
-    assert "ja_en" not in config["language_sets"]
-    plan = Plan(config)
+    assert (config.seeds, config.table1.sets) == ([3], ["es_en"])
+    norwegian = config.languages["no"]
+    assert (norwegian.corpus, norwegian.lowercase, norwegian.tokenizer) == ("no.xml", False, "none")
+    assert config.language_sets["no_en"].languages == ["no", "en"]
+    assert "ja_en" not in config.language_sets
     for name, rate in [("encoder_decoder", 0.001), ("slow", 0.0001)]:
-        settings = plan.method(name)[1]
-        assert [settings[k] for k in ("learning_rate", "epochs", "subsample")] == [rate, 3, None]
+        settings = config.method(name)
+        assert (settings.learning_rate, settings.epochs, settings.subsample) == (rate, 3, None)
+
+
+def test_one_value_has_one_form_so_that_retyping_it_reruns_nothing():
+    one, other = (
+        stage("split", config=checked(f"methods: {{xlm: {{clip: {clip}, epochs: {epochs}}}}}"))
+        for clip, epochs in (("1", "2.0"), ("1.0", "'2'"))
+    )
+    assert one == other
 
 
 @pytest.mark.parametrize(
@@ -93,6 +107,22 @@ def test_values_as_users_type_them():
         ("methods: {encoder_decoder: {epoch_factors: {es-en: 2}}}", "Did you mean `es_en`"),
         ("methods:", "`methods`: expected a group"),
         ("seeds: []", "`seeds`"),
+        ("seeds: [1, 1]", "1 is listed twice"),
+        ("seeds: [true]", "expected a whole number, but found True"),
+        ("split: {train_on_dev: 2}", "expected true or false"),
+        (
+            "language_defaults: {tokenizer: spacy}",
+            "`language_defaults.tokenizer`: 'spacy' is not one",
+        ),
+        ("languages: {en: {column: 0}}", "counted from 1"),
+        ("translation: {fine_tuning: {epoch: 1}}", "`translation.fine_tuning.epoch`.*`epochs`"),
+        (
+            "systems: {llm: {training: {dropout: x}}}",
+            "`systems.llm.training.dropout`: expected a n",
+        ),
+        ("systems: {mine: {projection: lmm}}", "Did you mean `llm`"),
+        ("domains: {law: {train: {en: 3, de: []}}}", "`domains.law.train.0.de`: expected text"),
+        ("variants: {v: {base: xlm, heads: 3}}", "`variants.v`: `heads` must divide `size`"),
         ("languages: {de: {corpos: a.xml}}", "Did you mean `corpus`"),
         ("languages: {de: {}}", "`languages.de`: `corpus` is missing"),
         ("languages: {pt-BR: {corpus: a.xml}}", "such as en or pt_BR"),

@@ -4,16 +4,14 @@ import os
 import re
 import shutil
 import signal
-import subprocess
-import sys
 import time
 from pathlib import Path
 
 import pytest
 
 from lexbridge.experiments.costs import needs
-from lexbridge.experiments.launch import usable_cores
 from lexbridge.experiments.liveness import is_running
+from lexbridge.stages.configuration import usable_cores
 
 RUN = "embeddings/encoder_decoder/es_en/seed1"
 TARGET = f"my results/{RUN}/model.safetensors"
@@ -98,23 +96,3 @@ def test_needs_grow_with_the_input_and_with_each_retry(tmp_path):
     assert [asked["mem_mb"](None, inputs, attempt) for attempt in (1, 2)] == [500, 1000]
     assert [asked["runtime"](None, inputs, attempt) for attempt in (1, 2, 3)] == [605, 1210, 1440]
     assert asked["mem_mb"](None, [str(tmp_path)], 1) >= 500
-
-
-def test_jobs_take_a_gpu_each_and_wait_for_a_free_one(tmp_path):
-    code = (
-        "import logging, sys; from lexbridge.training.gpus import claim_gpu;"
-        "logging.basicConfig(level='INFO', stream=sys.stdout);"
-        "print(claim_gpu(['a', 'b'], 1), flush=True); sys.stdin.read()"
-    )
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    jobs, lines = [], []
-    for _ in range(3):
-        env = os.environ | {"TMPDIR": str(tmp_path)}
-        jobs.append(subprocess.Popen([sys.executable, "-c", code], env=env, **pipes))
-        lines.append(jobs[-1].stdout.readline())
-    assert lines[:2] == ["0\n", "1\n"]
-    assert "waiting for a free GPU" in lines[2]
-    jobs[1].kill()
-    assert jobs[2].stdout.readline() == "1\n"
-    for job in jobs:
-        job.communicate()

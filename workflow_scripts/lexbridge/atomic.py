@@ -1,6 +1,7 @@
-"""Write a file so that it is either whole or absent, whenever the process dies."""
+"""Writing a file so that it is either whole or absent, and telling whether it has changed."""
 
 import errno
+import hashlib
 import json
 import os
 import shutil
@@ -8,6 +9,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
+
+from lexbridge.errors import LexbridgeError
 
 
 @contextmanager
@@ -71,3 +74,16 @@ def write_text(path: Path, text: str) -> None:
 
 def write_json(path: Path, value: object) -> None:
     write_text(path, json.dumps(value, ensure_ascii=False, indent=2) + "\n")
+
+
+def fingerprint(path: Path) -> str:
+    """The SHA-256 of a file, or of the names and contents of a folder's files but the hidden."""
+    if path.is_dir():
+        entries = sorted(entry for entry in path.iterdir() if not entry.name.startswith("."))
+        listing = [[entry.name, fingerprint(entry)] for entry in entries]
+        return hashlib.sha256(json.dumps(listing).encode()).hexdigest()
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise LexbridgeError(f"{path} can't be read: {error.strerror}.") from None

@@ -1,5 +1,21 @@
 """The errors that reach a user as a message rather than a traceback."""
 
+import difflib
+from collections.abc import Collection, Sequence
+
 
 class LexbridgeError(Exception):
     """A fault that the user can mend. The message names the cause and the remedy."""
+
+
+class ConfigError(LexbridgeError):
+    def __init__(self, where: Sequence[object], problem: str) -> None:
+        place = f" at `{'.'.join(map(str, where))}`" if where else ""
+        super().__init__(f"Config error{place}: {problem}")
+
+
+def choices(name: str, known: Collection[str]) -> str:
+    """The sentence that follows the refusal of a name."""
+    if close := difflib.get_close_matches(name, known, n=1):
+        return f"Did you mean `{close[0]}`?"
+    return f"Choose from: {', '.join(known)}." if known else "There is none to choose from."

@@ -1,16 +1,37 @@
-"""Progress bars, for a person who is watching a terminal."""
+"""Telling the person who runs a command what it is doing, and how long that will take."""
 
+import logging
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+log = logging.getLogger(__name__)
+
+_SECONDS_BETWEEN_LINES = 20
 _title: ContextVar[str | None] = ContextVar("title", default=None)
 
 
 @contextmanager
+def reporting(*, verbose: bool = False) -> Iterator[None]:
+    """Print the block's titles to standard error and, if `verbose`, all its log messages."""
+    logger = logging.getLogger("lexbridge") if verbose else log
+    handler, level = logging.StreamHandler(), logger.level
+    handler.addFilter(lambda record: record.levelno < logging.WARNING)
+    logger.addHandler(handler)
+    logger.setLevel(logging.DEBUG if verbose else logging.INFO)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+        logger.setLevel(level)
+
+
+@contextmanager
 def titled(title: str) -> Iterator[None]:
-    """Name the work in hand. Bars show only under a title, so a workflow job has none."""
+    """Name the work in hand. Progress shows only under a title, so a workflow job has none."""
+    log.info("%s", title)
     token = _title.set(title)
     try:
         yield
@@ -24,14 +45,31 @@ def is_watched() -> bool:
 
 @contextmanager
 def bar(total: int, done: int = 0) -> Iterator[Callable[[], object]]:
-    """Yield a function to call after each of `total` steps."""
-    if not is_watched():
-        yield lambda: None
-        return
-    from tqdm import tqdm
+    """Yield a function to call after each of `total` steps.
 
-    layout = "{desc} {percentage:3.0f}% |{bar}| {remaining} left"
-    with tqdm(
-        desc=_title.get(), total=total, initial=done, bar_format=layout, leave=False
-    ) as shown:
-        yield shown.update
+    A terminal gets a bar, and anything else a line now and then.
+    """
+    if _title.get() is None:
+        yield lambda: None
+    elif not sys.stderr.isatty():
+        yield _lines(total, done)
+    else:
+        from tqdm import tqdm
+
+        layout = "  {percentage:3.0f}% |{bar}| {remaining} left"
+        with tqdm(total=total, initial=done, bar_format=layout, leave=False) as shown:
+            yield shown.update
+
+
+def _lines(total: int, first: int) -> Callable[[], None]:
+    start = shown = time.monotonic()
+    done = first
+
+    def step() -> None:
+        nonlocal done, shown
+        done += 1
+        if (now := time.monotonic()) - shown >= _SECONDS_BETWEEN_LINES:
+            shown, left = now, (now - start) * max(0, total - done) / (done - first)
+            log.info("  %d%%, %d:%02d left", 100 * done // total, *divmod(round(left), 60))
+
+    return step

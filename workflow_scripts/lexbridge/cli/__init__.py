@@ -15,7 +15,9 @@ from lexbridge.experiments.launch import run_workflow
 
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
-    logging.basicConfig(format="lexbridge: warning: %(message)s")
+    warnings = logging.StreamHandler()
+    warnings.setLevel(logging.WARNING)
+    logging.basicConfig(format="lexbridge: warning: %(message)s", handlers=[warnings])
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # users' words, whatever the locale
     try:

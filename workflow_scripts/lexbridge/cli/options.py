@@ -53,8 +53,15 @@ def reading(options: argparse.Namespace) -> dict[str, Any]:
 def add_running(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="the result folder")
     parser.add_argument("--config", type=Path, metavar="FILE", help="settings that override ours")
-    parser.add_argument("--cores", type=positive, metavar="N", help="(default: all)")
-    parser.add_argument("--verbose", action="store_true", help="also show Snakemake's messages")
+    parser.add_argument("--cores", type=positive, metavar="N", help="(default: all, up to 8)")
+    parser.add_argument("--verbose", action="store_true", help="show each stage's details")
+    add_device(parser)
+
+
+def add_device(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--device", choices=["auto", "cpu", "cuda"], help="for neural models (default: auto)"
+    )
 
 
 def running(options: argparse.Namespace) -> dict[str, Any]:

@@ -1,6 +1,9 @@
-"""`python -m lexbridge.experiments.job MODULE.FUNCTION LOG --name VALUE ...` calls one step.
+"""A workflow job: one call of a typed function, such as a stage.
 
-Each option fills the function's parameter of that name, converted as its annotation says.
+    python -m lexbridge.experiments.job MODULE.FUNCTION LOG --settings JSON --name VALUE ...
+
+Each key of the JSON, and each further option, fills the function's parameter of that name, and is
+converted as its annotation says.
 """
 
 import argparse
@@ -10,18 +13,13 @@ import logging
 import sys
 import time
 from pathlib import Path
-from typing import Any, get_type_hints
+from typing import Any, get_origin, get_type_hints
+
+from pydantic import TypeAdapter
 
 from lexbridge.errors import LexbridgeError
 from lexbridge.experiments.liveness import stay_alive
 from lexbridge.stages.record import cpu_seconds, peak_mb
-
-_OPTIONS: dict[Any, dict[str, Any]] = {
-    int: {"type": int},
-    Path: {"type": Path},
-    list[Path]: {"type": Path, "nargs": "*"},
-    dict[str, Any]: {"type": json.loads},
-}
 
 
 def main(arguments: list[str]) -> int:
@@ -31,11 +29,7 @@ def main(arguments: list[str]) -> int:
     try:
         module, function = name.rsplit(".", 1)
         step = getattr(importlib.import_module(f"lexbridge.{module}"), function)
-        parser = argparse.ArgumentParser(prog=name, allow_abbrev=False)
-        for parameter, annotation in get_type_hints(step).items():
-            if parameter != "return":
-                parser.add_argument(f"--{parameter}", required=True, **_OPTIONS[annotation])
-        step(**vars(parser.parse_args(options)))
+        step(**_arguments(get_type_hints(step, include_extras=True), options))
     except (LexbridgeError, OSError) as error:
         log.error("error: %s", str(error).replace("\n", " "))
         return 1
@@ -44,8 +38,27 @@ def main(arguments: list[str]) -> int:
     except Exception:
         log.exception("unexpected error")
         return 1
-    log.debug("%.1f s, %.1f CPU s, %d MB", time.monotonic() - start, cpu_seconds(), peak_mb())
+    log.debug("%.1f s, %.1f CPU s, %s MB", time.monotonic() - start, cpu_seconds(), peak_mb())
     return 0
+
+
+def _arguments(annotations: dict[str, Any], options: list[str]) -> dict[str, Any]:
+    parser = argparse.ArgumentParser(allow_abbrev=False, argument_default=argparse.SUPPRESS)
+    for name in {"settings", *annotations}:
+        parser.add_argument(f"--{name}", nargs="*")
+    given = vars(parser.parse_args(options))
+    values = json.loads(given.pop("settings")[0])
+    if annotations.get("settings") == dict[str, Any]:
+        values = {"settings": values}
+    values.pop("revision", None)
+    for name, words in given.items():
+        if get_origin(annotations[name]) is list:
+            values[name] = words
+        elif annotations[name] in (Path, Path | None):
+            [values[name]] = words or [None]
+        else:
+            values[name] = json.loads(words[0])
+    return {name: TypeAdapter(annotations[name]).validate_python(values[name]) for name in values}
 
 
 def _start_log(path: Path) -> logging.Logger:

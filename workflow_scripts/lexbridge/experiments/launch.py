@@ -7,25 +7,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
+from lexbridge.stages.configuration import read_yaml, usable_cores, workflow_root  # noqa: F401
+
 LOCAL_CONFIG = Path("lexbridge.yaml")
 # Flags that give the cores, or that may send jobs to a cluster, where this host's would be a cap.
 _SETS_CORES = re.compile("-[cje]|--(cores|jobs|executor|profile|workflow-profile)")
 
 
-def workflow_root() -> Path:
-    """The folder with the Snakefile: inside the package in a wheel, and the clone otherwise."""
-    package = Path(__file__).resolve().parents[1]
-    return package / "bundled" if (package / "bundled").is_dir() else package.parents[1]
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-
-
 def default_config() -> dict[str, Any]:
-    import yaml
-
-    return yaml.safe_load((workflow_root() / "config.yaml").read_bytes())
+    return read_yaml(workflow_root() / "config.yaml")
 
 
 def snakemake_command(arguments: Sequence[str]) -> list[str]:

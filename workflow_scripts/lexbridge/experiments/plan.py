@@ -1,91 +1,51 @@
 """The questions that rules ask of the config: which jobs exist, and what each depends on."""
 
 import json
-import os
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from lexbridge.corpus.tokenizers import NEED_A_MODEL
-from lexbridge.experiments.config import Config, ConfigError
+from pydantic_core import to_jsonable_python
+
+from lexbridge.embeddings.registry import METHODS
+from lexbridge.errors import ConfigError
 from lexbridge.experiments.resources import Resources
 from lexbridge.formats.source import Source, is_line_by_line
+from lexbridge.settings.config import Config
+from lexbridge.settings.corpus import NEED_A_MODEL, LanguageSet, Splitting
+from lexbridge.stages.configuration import data_folder
+from lexbridge.stages.revisions import revision
 
-# Snakemake doesn't see changes to this package's code. Raise a stage's number whenever a change
-# alters its results: it and all that follows it are then rerun.
-REVISIONS = {
-    "synthetic_data": 2,
-    "read": 2,
-    "tokenize": 3,
-    "split": 1,
-    "vocabulary": 1,
-    "encoder_decoder": 1,
-    "sentence_id": 1,
-    "mnlm": 1,
-    "shared_lm": 1,
-    "xlm": 1,
-    "monolingual": 1,
-    "vecmap": 1,
-    "procrustes": 1,
-    "rcsls": 1,
-    "export": 1,
-    "test_words": 1,
-    "aids": 2,
-    "aligners": 1,
-    "lexbridge": 1,
-    "eflomal": 1,
-    "score": 2,
-    "column": 2,
-    "alignment": 1,
-    "publish": 2,
-    "table": 1,
-    "read_domain": 1,
-    "tokenizer": 1,
-    "tokenize_domain": 1,
-    "units": 2,
-    "start_model": 1,
-    "bitext": 1,
-    "fit": 1,
-    "package": 1,
-    "decode": 1,
-    "score_translation": 1,
-    "translation_table": 2,
-    "hyperparameters": 1,
-    "report": 1,
-}
 MAPPINGS = ("vecmap", "procrustes", "rcsls")
 
 
-def stage(name: str, **settings: Any) -> str:
-    """A rule's one param: just the settings it uses, as JSON in a fixed order."""
-    return json.dumps({"revision": REVISIONS[name], **settings}, sort_keys=True)
+def stage(name: str, /, **arguments: object) -> str:
+    """A rule's one param: its stage's revision and arguments, as JSON in a fixed order."""
+    return json.dumps(to_jsonable_python({"revision": revision(name), **arguments}), sort_keys=True)
 
 
 class Plan:
-    """A view of the checked config."""
+    """A view of the checked config. A set's first N sentences are a set too, such as es_en.500."""
 
     def __init__(self, config: Config) -> None:
         self.config = config
-        self.results = Path(config["results_dir"]).expanduser()
-        self.synthetic: bool = config["synthetic_verses"] is not None
-        self.sets: list[str] = config["table1"]["sets"]
-        self.methods = [*config["methods"], *config["variants"]]
-        variants: Config = config["variants"]
-        ablations = [name for name, own in variants.items() if own.get("ablation")]
-        others = [name for name in variants if name not in ablations]
-        self.columns = self.available([*config["table1"]["methods"], *others])
-        self.table2_rows = self.available([*(variants[n]["base"] for n in ablations), *ablations])
-        self.table2_sets = [n for n in config["table2"]["sets"] if n in config["language_sets"]]
-        # A set's first N verses are a set of their own, named like es_en.500.
-        self.groups: dict[str, Config] = config["language_sets"] | {
-            f"{name}.{verses}": config["language_sets"][name] | {"verses": verses}
-            for name in config["curve"]["sets"]
-            if name in config["language_sets"]
-            for verses in config["curve"]["verses"]
+        self.results = Path(config.results_dir).expanduser()
+        self.synthetic = config.synthetic_verses is not None
+        self.sets = config.table1.sets
+        self.methods = [*config.methods, *config.variants]
+        ablations = [name for name, variant in config.variants.items() if variant.ablation]
+        others = [name for name in config.variants if name not in ablations]
+        self.columns = self.available([*config.table1.methods, *others])
+        self.table2_rows = self.available([*map(config.base_of, ablations), *ablations])
+        self.table2_sets = [name for name in config.table2.sets if name in config.language_sets]
+        self.groups: dict[str, LanguageSet] = config.language_sets | {
+            f"{name}.{size}": config.language_sets[name]
+            for name in config.curve.sets
+            if name in config.language_sets
+            for size in config.curve.verses
         }
-        data = Path(os.environ.get("LEXBRIDGE_DATA") or config["data_dir"]).expanduser()
-        self.data = self.results / "synthetic_data" if self.synthetic else data
-        downloads = {} if self.synthetic else config["downloads"]
+        self.data = self.results / "synthetic_data" if self.synthetic else data_folder(config)
+        downloads = {} if self.synthetic else config.downloads
         self.resources = Resources(self.data, self.results / "downloads", downloads)
         if not self.synthetic and self.wants("table1"):
             for name in self.input_names(self.sets):
@@ -97,66 +57,58 @@ class Plan:
         return [name for name in dict.fromkeys(methods) if name != "eflomal" or find_spec(name)]
 
     def based_on(self, *bases: str) -> list[str]:
-        return [name for name in self.methods if self.method(name)[0] in bases]
+        return [name for name in self.methods if self.config.base_of(name) in bases]
+
+    def of_kind(self, *kinds: str) -> list[str]:
+        """The methods and variants that the registry gives one of these kinds."""
+        return [name for name in self.methods if METHODS[self.config.base_of(name)].kind in kinds]
 
     def wants(self, *tables: str) -> bool:
         """Whether any of these is among the default targets."""
-        return any(target.startswith(tables) for target in self.config["targets"])
+        return any(target.startswith(tables) for target in self.config.targets)
 
-    def language(self, code: str) -> Config:
-        return self.config["language_defaults"] | self.config["languages"][code]
+    # Language sets
 
-    def source(self, code: str) -> Config:
-        """How to read a language's file."""
-        return {key: self.language(code)[key] for key in ("member", "column", "sheet", "encoding")}
+    def splitting(self, name: str) -> Splitting:
+        size = name.partition(".")[2]
+        return self.config.split.changed(train=int(size)) if size else self.config.split
 
-    def splitting(self, name: str) -> Config:
-        group, own = self.groups[name], self.config["split"]
+    def line_files(self, name: str) -> dict[str, str]:
+        """By language, the files of a set that pair their sentences by line number alone."""
         sources = {
-            code: Source(Path(self.corpus(code)), **self.source(code))
+            code: Source(Path(self.corpus(code)), **dict(self.config.languages[code].reading))
             for code in self.split_languages(name)
         }
-        return own | {
-            "train": group.get("verses", own["train"]),
-            "seed": self.config["data_seed"],
-            "partial": group.get("partial", False),
-            "line_files": {code: str(s) for code, s in sources.items() if is_line_by_line(s)},
-        }
+        return {code: str(source) for code, source in sources.items() if is_line_by_line(source)}
 
-    def curve(self) -> list[Config]:
+    def curve(self) -> list[dict[str, Any]]:
         """The runs behind curve.csv."""
-        own, whole = self.config["curve"], self.config["split"]["train"]
+        curve, whole = self.config.curve, self.config.split.train
         return [
-            {"set": name if verses == whole else f"{name}.{verses}", "method": method, "seed": seed}
-            | {"language_set": name, "verses": verses}
-            for name in own["sets"]
+            {"set": name if size == whole else f"{name}.{size}", "method": method, "seed": seed}
+            | {"language_set": name, "verses": size}
+            for name in curve.sets
             if name in self.groups
-            for verses in own["verses"]
-            for method in self.available(own["methods"])
-            for seed in self.config["seeds"]
+            for size in curve.verses
+            for method in self.available(curve.methods)
+            for seed in self.config.seeds
         ]
 
-    def tokenizing(self, code: str) -> Config:
-        language = self.language(code)
-        keys = ("tokenizer", "lowercase", "letters", "max_tokens")
-        return {"language": code} | {key: language[key] for key in keys}
-
     def languages(self, name: str) -> list[str]:
-        return sorted(self.groups[name]["languages"])
+        return sorted(self.groups[name].languages)
 
     def split_languages(self, name: str) -> list[str]:
-        """The languages whose verse ids decide a set's split."""
-        group = self.groups[name]
-        return sorted({*group["languages"], *group.get("split_with", [])})
+        """The languages whose references decide a set's split."""
+        return sorted({*self.groups[name].languages, *self.groups[name].split_with})
 
     def pairs(self, name: str) -> list[str]:
-        return self.groups[name].get("pairs", [])
+        return self.groups[name].pairs
 
     def rows(self, sets: list[str]) -> list[dict[str, Any]]:
         """The rows that these sets give in Table 1, in order."""
         return [
             {
-                "label": f"{pair} {self.config['language_sets'][name].get('label', '')}".strip(),
+                "label": f"{pair} {self.groups[name].label}".strip(),
                 "set": name,
                 "pair": pair,
                 "languages": self.languages(name),
@@ -170,76 +122,73 @@ class Plan:
         sources = {pair.split("-")[0] for pair in self.pairs(name)}
         return [
             (other, pair)
-            for other in sorted(self.config["language_sets"])
+            for other in sorted(self.config.language_sets)
             for pair in self.pairs(other)
             if pair.split("-")[0] in sources
         ]
 
-    def method(self, name: str) -> tuple[str, Config]:
-        """The base method of a method or variant, and its full settings."""
-        own = dict(self.config["variants"].get(name, {"base": name}))
-        base = own.pop("base")
-        own.pop("ablation", None)
-        return base, self.config["methods"][base] | own
+    # Until the rules that call them are typed
 
-    def training(self, method: str, name: str) -> Config:
-        """The settings with which a method or variant trains on one set."""
-        base, settings = self.method(method)
-        if factor := settings.pop("epoch_factors", {}).get(name):
-            settings["epochs"] = settings["epochs"] and max(1, round(factor * settings["epochs"]))
-        return {"base": base, "method": settings}
+    def method(self, name: str) -> tuple[str, dict[str, Any]]:
+        return self.config.base_of(name), self.config.method(name).model_dump()
 
-    def neural(self, method: str, name: str) -> Config | None:
-        """The encoder-decoder's settings inside a `lexbridge` method, unless it goes without."""
-        own = self.training(method, name)["method"]
-        settings = self.training("encoder_decoder", "")["method"]
-        settings |= {"size": own["size"], "hidden": own["size"], "epochs": own["epochs"]}
-        return {"base": "encoder_decoder", "method": settings} if own["epochs"] else None
+    def training(self, method: str, name: str) -> dict[str, Any]:
+        settings = self.config.method(method).for_set(name).model_dump(exclude={"epoch_factors"})
+        return {"base": self.config.base_of(method), "method": settings}
+
+    def neural(self, method: str, name: str) -> dict[str, Any] | None:
+        if not (inner := self.config.inner_model(method, name)):
+            return None
+        return {"base": "encoder_decoder", "method": inner.model_dump(exclude={"epoch_factors"})}
+
+    def monolingual(self, code: str) -> dict[str, Any]:
+        if not self._vector_names(code):
+            return {"fasttext": self.config.fasttext}
+        limit, lowercase = self.config.mapping.max_words, self.config.languages[code].lowercase
+        return {"reading": {"limit": limit, "lowercase": lowercase}}
+
+    # Mappings
 
     def pivot(self, name: str) -> str:
         """The language that a set's others are mapped into."""
-        wanted, listed = self.config["mapping"]["pivot"], self.groups[name]["languages"]
+        wanted, listed = self.config.mapping.pivot, self.groups[name].languages
         targets = [pair.split("-")[1] for pair in self.pairs(name)]
         return wanted if wanted in listed else [*targets, listed[-1]][0]
 
     def supervision(self, method: str, name: str) -> list[str]:
         """The pairs whose dictionaries a mapping learns from."""
-        pairs = [] if self.method(method)[0] == "vecmap" else self.pairs(name)
+        pairs = [] if self.config.base_of(method) == "vecmap" else self.pairs(name)
         return [pair for pair in pairs if self.pivot(name) in pair.split("-")]
 
     def first_with_text(self, name: str, code: str) -> str:
         """The first set that has the same training text of a language as this one."""
         return next(
             other
-            for other in self.groups
-            if code in self.languages(other)
+            for other, group in self.groups.items()
+            if code in group.languages
             and self.split_languages(other) == self.split_languages(name)
             and self.splitting(other) == self.splitting(name)
+            and group.partial == self.groups[name].partial
         )
 
-    def monolingual(self, code: str) -> Config:
-        """Where the vectors that are mapped come from."""
-        if not self._vector_names(code):
-            return {"fasttext": self.config["fasttext"]}
-        limit, lowercase = self.config["mapping"]["max_words"], self.language(code)["lowercase"]
-        return {"reading": {"limit": limit, "lowercase": lowercase}}
+    # Input files
 
     def given_vectors(self, code: str) -> list[str]:
         return [self.resources.path(name) for name in self._vector_names(code)]
 
     def corpus(self, code: str) -> str:
-        return self.resources.path(self.language(code)["corpus"])
+        return self.resources.path(self.config.languages[code].corpus)
 
     def tokenizer_model(self, code: str) -> list[str]:
         return [self.resources.path(name) for name in self._model_names(code)]
 
     def dictionary(self, pair: str) -> str:
-        return self.resources.path(self.config["dictionaries"][pair])
+        return self.resources.path(self.config.dictionaries[pair])
 
-    def dictionary_format(self, pair: str) -> Config:
+    def dictionary_format(self, pair: str) -> dict[str, Any]:
         return {
-            "lowercase": [self.language(code)["lowercase"] for code in pair.split("-")],
-            "encoding": self.config["evaluation"]["dictionary_encoding"],
+            "lowercase": [self.config.languages[code].lowercase for code in pair.split("-")],
+            "encoding": self.config.evaluation.dictionary_encoding,
         }
 
     def input_names(self, sets: list[str]) -> list[str]:
@@ -247,36 +196,37 @@ class Plan:
         names = set()
         for name in sets:
             names |= {file for code in self.languages(name) for file in self._vector_names(code)}
-            names |= {self.language(code)["corpus"] for code in self.split_languages(name)}
+            names |= {self.config.languages[code].corpus for code in self.split_languages(name)}
             names |= {model for code in self.languages(name) for model in self._model_names(code)}
-            names |= {self.config["dictionaries"][pair] for pair in self.pairs(name)}
+            names |= {self.config.dictionaries[pair] for pair in self.pairs(name)}
         return sorted(names)
 
     def inputs(self, sets: list[str]) -> list[str]:
         return [self.resources.path(name) for name in self.input_names(sets)]
 
-    def provenance(self, method: str, sets: list[str]) -> Config:
+    def provenance(self, method: str, sets: list[str]) -> dict[str, Any]:
         """The settings that a column's figures depend on."""
-        config = self.config
-        base, settings = self.method(method)
+        config, base = self.config, self.config.base_of(method)
+        settings = {"base": base, **dict(config.method(method))}
         codes = {code for name in sets for code in self.languages(name)}
         shared = ["data_seed", "seeds", "split", "vocabulary", "evaluation", "synthetic_verses"]
         if base == "lexbridge":
-            settings |= {"aligner": config["aligner"], "neural": self.neural(method, "")}
-        if base in MAPPINGS:
+            settings |= {"aligner": config.aligner, "neural": config.inner_model(method, "")}
+        if METHODS[base].kind == "mapping":
             shared += ("mapping", "fasttext")
-        return {key: config[key] for key in shared} | {
-            "methods": {method: {"base": base, **settings}},
-            "languages": {code: self.language(code) for code in codes},
-            "language_sets": {name: config["language_sets"][name] for name in sets},
+        return {key: getattr(config, key) for key in shared} | {
+            "methods": {method: settings},
+            "languages": {code: config.languages[code] for code in codes},
+            "language_sets": {name: self.groups[name] for name in sets},
         }
 
     def _model_names(self, code: str) -> list[str]:
-        language = self.language(code)
-        return [language["tokenizer_model"]] if language["tokenizer"] in NEED_A_MODEL else []
+        language = self.config.languages[code]
+        model = language.tokenizer_model
+        return [model] if model and language.tokenizer in NEED_A_MODEL else []
 
     def _vector_names(self, code: str) -> list[str]:
-        return [name] if (name := self.config["mapping"]["vectors"].get(code)) else []
+        return [name] if (name := self.config.mapping.vectors.get(code)) else []
 
     def _check(self) -> None:
         labels = [row["label"] for row in self.rows(self.sets)]
@@ -284,5 +234,5 @@ class Plan:
             if labels.count(label) > 1:
                 problem = f"two rows would be called `{label}`. Give one of their sets a `label`."
                 raise ConfigError(["table1", "sets"], problem)
-        if "pair" in self.config["variants"]:
+        if "pair" in self.config.variants:
             raise ConfigError(["variants", "pair"], "the first column has this name.")

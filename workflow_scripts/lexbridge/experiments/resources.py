@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from lexbridge.errors import LexbridgeError
+from lexbridge.settings.config import Download
 
 
 class Resources:
@@ -14,7 +15,7 @@ class Resources:
     A file that is there is never a rule's output, so Snakemake neither touches nor deletes it.
     """
 
-    def __init__(self, folder: Path, spare: Path, downloads: Mapping[str, Any]) -> None:
+    def __init__(self, folder: Path, spare: Path, downloads: Mapping[str, Download]) -> None:
         """`spare` takes the downloads when `folder` is read-only."""
         self._folder = folder
         self._spare = spare
@@ -49,7 +50,8 @@ class Resources:
     def source(self, path: str) -> dict[str, Any]:
         """How to fetch a missing file."""
         name = self.missing[path]
-        how = self._downloads.get(name) or {"urls": [], "note": self._notes[name]}
+        known = self._downloads.get(name)
+        how = dict(known) if known else {"urls": [], "checksum": None, "note": self._notes[name]}
         return {**how, "home": str(self._folder / name)}
 
 

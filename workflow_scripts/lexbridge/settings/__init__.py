@@ -1,1 +1,1 @@
-"""The typed form of config.yaml."""
+"""Typed models of config.yaml, which alone holds the defaults and says what each setting means."""

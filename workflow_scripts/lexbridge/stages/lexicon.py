@@ -3,7 +3,6 @@
 import json
 from itertools import combinations
 from pathlib import Path
-from typing import Any
 
 from scipy.sparse import csr_array
 
@@ -19,18 +18,21 @@ from lexbridge.lexicon.induction import (
     unreserved,
 )
 from lexbridge.lexicon.storage import lexicon_arrays, load_aligner, save_aligners
+from lexbridge.settings.alignment import AlignerSettings
 from lexbridge.stages.record import cpu_seconds, finish
 
 
-def aligners(settings: dict[str, Any], corpus: Path, out: Path, record: Path) -> None:
+def aligners(settings: AlignerSettings, corpus: Path, out: Path, record: Path) -> None:
     text = Corpus.load(corpus)
-    trained = train_aligners(text, settings["unordered_rounds"], settings["ordered_rounds"])
+    trained = train_aligners(text, settings.unordered_rounds, settings.ordered_rounds)
     save_aligners(out, _words(text, 1), trained)
     finish(record, 1, {"cpu_seconds": cpu_seconds(), "device": "cpu"})
 
 
 def induce(
-    settings: dict[str, Any],
+    size: int,
+    min_count: int,
+    seed: int,
     corpus: Path,
     aligners: Path,
     neural: list[Path],
@@ -39,14 +41,14 @@ def induce(
     record: Path,
 ) -> None:
     """`records` are those of the aligners and of the `neural` model, if there is one."""
-    text, seed = Corpus.load(corpus), settings["seed"]
-    words = _words(text, settings["min_count"])
+    text = Corpus.load(corpus)
+    words = _words(text, min_count)
     vectors = {code: load_vectors(path, code).matrix for path in neural for code in words}
     pairs = combinations(text.languages, 2)
     trained = {pair: load_aligner(aligners, pair)[0] for pair in pairs}
-    lexicons = induce_lexicons(text, trained, settings["min_count"], vectors)
+    lexicons = induce_lexicons(text, trained, min_count, vectors)
     if not vectors:
-        rough = verse_vectors(text, settings["size"], seed)
+        rough = verse_vectors(text, size, seed)
         vectors = {code: rough[code][: len(own)] for code, own in words.items()}
     vectors = retrofit(vectors, lexicons, seed)
     save_model(model, words, named("vectors", vectors) | lexicon_arrays(lexicons))
@@ -55,13 +57,13 @@ def induce(
     finish(record, 1, {"cpu_seconds": seconds, "device": "cpu", "parts": parts})
 
 
-def eflomal(settings: dict[str, Any], corpus: Path, model: Path, record: Path) -> None:
+def eflomal(min_count: int, corpus: Path, model: Path, record: Path) -> None:
     text, lexicons = Corpus.load(corpus), {}
     for pair in combinations(text.languages, 2):
         sides = [unreserved(text.train[code]) for code in pair]
-        lexicons[pair] = eflomal_lexicon(sides, describe(text, pair, settings["min_count"], {}))
+        lexicons[pair] = eflomal_lexicon(sides, describe(text, pair, min_count, {}))
         lexicons[pair[::-1]] = csr_array(lexicons[pair].T)
-    save_model(model, _words(text, settings["min_count"]), lexicon_arrays(lexicons))
+    save_model(model, _words(text, min_count), lexicon_arrays(lexicons))
     finish(record, 1, {"cpu_seconds": cpu_seconds(), "device": "cpu"})
 
 

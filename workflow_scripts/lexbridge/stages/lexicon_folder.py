@@ -5,7 +5,6 @@ import logging
 import shutil
 from itertools import combinations, permutations
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -21,13 +20,14 @@ from lexbridge.lexicon.index import write_index
 from lexbridge.lexicon.induction import unreserved
 from lexbridge.reports.lexicon_page import write_lexicon_page
 from lexbridge.reports.workbook import write_workbook
+from lexbridge.settings.corpus import Tokenizing
 
 log = logging.getLogger(__name__)
 
 _SAMPLES = 5
 
 
-def check(settings: dict[str, Any], corpus: Path, verses: list[Path], out: Path) -> None:
+def check(corpus: Path, verses: list[Path], out: Path) -> None:
     """Each pair of languages' size and health score, and any warning."""
     text, raw = Corpus.load(corpus), {path.stem: read_verses(path) for path in verses}
     report = {}
@@ -65,7 +65,10 @@ def check(settings: dict[str, Any], corpus: Path, verses: list[Path], out: Path)
 
 
 def folder(
-    settings: dict[str, Any],
+    method: str,
+    languages: dict[str, Tokenizing],
+    min_count: int,
+    csls_k: int,
     model: Path,
     record: Path,
     vectors: list[Path],
@@ -78,13 +81,13 @@ def folder(
     out: Path,
 ) -> None:
     text, keys = Corpus.load(corpus), json.loads(split.read_bytes())["train"]
-    words = {code: own.frequent(settings["min_count"]) for code, own in text.vocabularies.items()}
+    words = {code: own.frequent(min_count) for code, own in text.vocabularies.items()}
     raw = {path.stem: read_verses(path) for path in verses}
     sentences = {code: [own.get(key, "") for key in keys] for code, own in raw.items()}
     entries = {}
     with replacing_folder(out) as scratch:
         for pair in permutations(text.languages, 2):
-            ranked = model_entries(model, pair, settings["csls_k"])
+            ranked = model_entries(model, pair, csls_k)
             entries[pair] = list(with_examples(ranked, pair, text))
             _write_lexicon(scratch, pair, entries[pair], sentences)
         write_index(scratch / INDEX, sentences, entries)
@@ -93,8 +96,8 @@ def folder(
         for path, name in copies.items():
             shutil.copyfile(path, scratch / name)
         facts = {
-            "method": settings["method"],
-            "languages": settings["languages"],
+            "method": method,
+            "languages": {code: {"language": code, **dict(how)} for code, how in languages.items()},
             "words": {code: len(own) for code, own in words.items()},
             "pairs": json.loads(health.read_bytes()),
             "samples": {"-".join(pair): _samples(own) for pair, own in entries.items()},

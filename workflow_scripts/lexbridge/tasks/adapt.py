@@ -15,7 +15,7 @@ from lexbridge.experiments.launch import default_config
 from lexbridge.formats.manifest import MANIFEST, REPORT, TRANSLATION, read_manifest, write_manifest
 from lexbridge.reports.adaptation_page import write_adaptation_page
 from lexbridge.tasks import Place
-from lexbridge.tasks.workspace import Workspace, fingerprint, workspace
+from lexbridge.tasks.old_workspace import Workspace, fingerprint, workspace
 
 Parallel = Place | Mapping[str, Place]  # one file with both languages, or a file for each
 

@@ -14,8 +14,8 @@ from lexbridge.formats.manifest import LEXICON, read_manifest, write_manifest
 from lexbridge.formats.parallel import locate, read_parallel
 from lexbridge.formats.source import Source
 from lexbridge.tasks import Place
+from lexbridge.tasks.old_workspace import Workspace, workspace
 from lexbridge.tasks.stored_lexicon import Lexicon
-from lexbridge.tasks.workspace import Workspace, workspace
 
 MOST_CHARACTERS = 100_000_000  # in all languages together
 _SAMPLE = 2000  # sentences from which a tokenizer is chosen

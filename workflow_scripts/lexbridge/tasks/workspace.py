@@ -1,135 +1,150 @@
-"""Running the workflow for one command: out of sight, resumably, and publishing by rename."""
+"""The folder `<out>.work` beside a command's result, and publishing that result without loss."""
 
-import fcntl
-import hashlib
+import itertools
 import json
+import logging
 import os
 import re
 import shutil
-import signal
-import subprocess
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
-from lexbridge.atomic import recover_folder, replacing_folder, write_json
+from filelock import FileLock, Timeout
+
+from lexbridge import progress
+from lexbridge.atomic import recover_folder, replacing_folder
 from lexbridge.errors import LexbridgeError
-from lexbridge.experiments.launch import snakemake_command
-from lexbridge.experiments.liveness import is_running
-from lexbridge.formats.manifest import MANIFEST
-from lexbridge.formats.reading import open_bytes
-from lexbridge.tasks.relay import Relay
+from lexbridge.formats.manifest import MANIFEST, changed_files
+from lexbridge.stages.cache import StageCache
+
+log = logging.getLogger(__name__)
+
+_MARKER = "lexbridge-cache.txt"
+_NOTE = "lexbridge keeps finished stages here, to skip them next time. It is safe to delete.\n"
+_LEFT_BY_FILE_MANAGERS = {".DS_Store", "Thumbs.db", "desktop.ini"}
+_OFFICE_LOCK = re.compile(r"~\$(.+)|\.~lock\.(.+)#")
+_EDITED_COPY = re.compile(r".+\.edited-\d+(\.[^.]+)?")
 
 
 class Workspace:
-    """The folder `<out>.work`, which caches the steps that lead to `out`."""
+    """`spared` are files of the user's that may lie in `out`, and then stay there."""
 
-    def __init__(self, out: Path, folder: Path, lock: int) -> None:
-        self.out, self.folder, self._lock = out, folder, lock
-        self.results = self.folder / "results"
-        self._originals: dict[str, str] = {}
+    def __init__(self, out: Path, spared: Collection[Path]) -> None:
+        self.out, self.folder = out, out.with_name(f"{out.name}.work")
+        self.cache = StageCache(self.folder / "stages")
+        self._spared = {path.name for path in spared if path.resolve().parent == out}
 
-    def add(self, path: Path) -> str:
-        """A name for a user's file that changes when, and only when, its content does."""
+    def check_input(self, path: Path) -> Path:
+        """Refuse an input that publishing would replace."""
         if path.resolve().is_relative_to(self.out):
             raise LexbridgeError(f"{path} is inside {self.out}, which would be replaced.")
-        with open_bytes(path):  # says clearly why a file can't be read
-            pass
-        name = re.sub(r"[^\w.]", "_", path.name)
-        copy = self.folder / "inputs" / fingerprint([path]) / name
-        if not copy.exists():
-            with replacing_folder(copy.parent) as scratch:
-                shutil.copyfile(path, scratch / name)
-        self._originals[str(copy)] = str(path)
-        return str(copy)
+        return path
 
-    def run(
-        self,
-        config: Mapping[str, Any],
-        targets: Sequence[str],
-        *,
-        overlay: Path | None = None,
-        cores: int | None = None,
-        verbose: bool = False,
-    ) -> None:
-        """`targets` are below the results folder. The user's `overlay` has the last word."""
-        data = Path(os.environ.get("LEXBRIDGE_DATA") or "data").absolute()
-        own, fixed = self.folder / "config.json", self.folder / "targets.json"
-        write_json(own, {"data_dir": str(data), **config})
-        write_json(fixed, {"results_dir": "results", "targets": list(targets)})
-        files = [own, *([overlay.absolute()] if overlay else []), fixed]
-        arguments = ["--nolock", "--cores", str(cores or "all"), "--configfile", *map(str, files)]
-        relay = Relay(self._originals, verbose)
-        with (
-            (self.folder / "snakemake.log").open("w", encoding="utf-8") as log,
-            subprocess.Popen(
-                snakemake_command(arguments),
-                cwd=self.folder,
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                encoding="utf-8",
-                errors="replace",
-                pass_fds=[self._lock],  # held for as long as either process lives
-                env=os.environ | {"PYTHONIOENCODING": "utf-8"},
-            ) as process,
-        ):
-            try:
-                for line in process.stdout or ():
-                    log.write(line)
-                    relay.show(line.rstrip("\n"))
-            except BaseException:
-                process.send_signal(signal.SIGINT)
-                raise
-            finally:
-                relay.close()
-        if process.returncode:
-            raise LexbridgeError(relay.cause() or f"The workflow failed. See {log.name}.")
+    @contextmanager
+    def publishing(self) -> Iterator[Path]:
+        """Yield an empty folder, which becomes `out` if the block succeeds."""
+        inside = Path.cwd().is_relative_to(self.out)
+        with _replacing_content(self) if inside else replacing_folder(self.out) as new:
+            yield new
+            for name in self.files_to_carry_over():  # again: some may have come during the run
+                shutil.copy2(self.out / name, new / name)
+            edited = {name: self._keep_edited(name, new) for name in changed_files(self.out)}
+        for name, copy in edited.items():
+            log.warning("%s had been changed. That version is now %s", name, self.out / copy)
 
-    def publishing(self) -> AbstractContextManager[Path]:
-        _refuse_to_lose_files(self.out)  # again: some may have come during the run
-        return replacing_folder(self.out)
+    def files_to_carry_over(self) -> list[str]:
+        """Refuses `out` if it holds anything else that an earlier run didn't write."""
+        if not self.out.exists():
+            return []
+        if not self.out.is_dir():
+            raise LexbridgeError(f"{self.out} is a file. --out names a folder for the results.")
+        ours = set(_LEFT_BY_FILE_MANAGERS)
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            ours |= {MANIFEST, *json.loads((self.out / MANIFEST).read_bytes())["files"]}
+        others = sorted({path.name for path in self.out.iterdir()} - ours)
+        for name in others:
+            if lock := _OFFICE_LOCK.fullmatch(name):
+                raise LexbridgeError(
+                    f"{self.out / (lock[1] or lock[2])} seems to be open. Save and close it, or "
+                    f"delete {name} if it isn't."
+                )
+            if name not in self._spared and not _EDITED_COPY.fullmatch(name):
+                raise LexbridgeError(
+                    f"{self.out} holds {name}, which lexbridge didn't write and would replace. "
+                    "Move it, or choose another --out."
+                )
+        return others
+
+    def _keep_edited(self, name: str, new: Path) -> str:
+        flat = Path(name.replace("/", "."))
+        names = (f"{flat.stem}.edited-{number}{flat.suffix}" for number in itertools.count(1))
+        copy = next(free for free in names if not (new / free).exists())
+        shutil.copy2(self.out / name, new / copy)
+        return copy
 
 
 @contextmanager
-def workspace(out: Path) -> Iterator[Workspace]:
-    """Hold the lock of `out`'s workspace. The kernel frees it when its holder dies."""
-    place = out.resolve()
-    _refuse_to_lose_files(place)
-    folder = place.with_name(f"{place.name}.work")
-    folder.mkdir(parents=True, exist_ok=True)
-    with (folder / "lock").open("w") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            busy = is_running(folder)
-        except BlockingIOError:
-            busy = True
-        if busy:
-            raise LexbridgeError(
-                f"Another lexbridge is writing {out}. Wait for it, or choose another --out."
-            )
-        recover_folder(place)
-        yield Workspace(place, folder, lock.fileno())
-
-
-def fingerprint(files: Sequence[Path]) -> str:
-    digest = hashlib.sha256()
-    for path in files:
-        with path.open("rb") as file:
-            hashlib.file_digest(file, lambda: digest)
-    return digest.hexdigest()[:16]
-
-
-def _refuse_to_lose_files(out: Path) -> None:
-    """Only what an earlier run wrote may be replaced."""
-    if not out.exists():
-        return
-    ours = {".DS_Store"}
-    with suppress(OSError, ValueError, KeyError):
-        ours |= {MANIFEST, *json.loads((out / MANIFEST).read_bytes())["files"]}
-    if foreign := sorted({path.name for path in out.iterdir()} - ours):
+def workspace(
+    out: str | os.PathLike[str], *, verbose: bool = False, spared: Collection[Path] = ()
+) -> Iterator[Workspace]:
+    """Hold the lock of `out`'s workspace, and report progress. A process that dies frees it."""
+    place = Path(out).resolve()
+    if not os.fspath(out) or not place.name:
+        raise LexbridgeError(f"`{out}` can't take the results. Name a new folder with --out.")
+    space = Workspace(place, spared)
+    space.files_to_carry_over()
+    _claim(space.folder)
+    lock = FileLock(space.folder / "lock")
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
         raise LexbridgeError(
-            f"{out} holds {foreign[0]}, which lexbridge didn't write and would replace. Move it, "
-            "or choose another --out."
-        )
+            f"Another lexbridge is writing {out}. Wait for it, or choose another --out."
+        ) from None
+    try:
+        recover_folder(place)
+        with progress.reporting(verbose=verbose):
+            yield space
+    finally:
+        lock.release()
+
+
+def _claim(folder: Path) -> None:
+    """Make the folder, or recognise it as ours. The first release left no marker in it."""
+    if folder.exists() and not (folder / _MARKER).exists():
+        first_release = (folder / "lock").is_file() and (folder / "targets.json").is_file()
+        if not folder.is_dir() or (any(folder.iterdir()) and not first_release):
+            raise LexbridgeError(
+                f"lexbridge would keep its cache in {folder}, which is there already and isn't "
+                "its own. Move it, or choose another --out."
+            )
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / _MARKER).write_text(_NOTE, encoding="utf-8")
+    except OSError as error:
+        raise LexbridgeError(f"{folder} can't be written: {error.strerror}.") from None
+
+
+@contextmanager
+def _replacing_content(space: Workspace) -> Iterator[Path]:
+    """Replace `out` entry by entry, since renaming it would strand the shell that stands in it."""
+    new = space.folder / "publishing"
+    shutil.rmtree(new, ignore_errors=True)
+    new.mkdir()
+    yield new
+    entries = sorted(new.iterdir(), key=lambda path: path.name == MANIFEST)
+    outdated = {path.name for path in space.out.iterdir()} - {path.name for path in entries}
+    for name in outdated:
+        _remove(space.out / name)
+    for path in entries:
+        if (space.out / path.name).is_dir():
+            _remove(space.out / path.name)
+        shutil.move(path, space.out / path.name)
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)

@@ -1,0 +1,159 @@
+"""The whole of config.yaml."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+from pydantic import (
+    ConfigDict,
+    Field,
+    SerializeAsAny,
+    ValidationInfo,
+    create_model,
+    field_validator,
+)
+
+from lexbridge.settings.alignment import AlignerSettings, GoldAlignment, GoldAlignmentDefaults
+from lexbridge.settings.base import (
+    Code,
+    Count,
+    DataPath,
+    Flag,
+    Name,
+    Named,
+    OneOrMore,
+    OrNull,
+    Pair,
+    Seed,
+    Settings,
+    Several,
+    Text,
+    matching,
+    over,
+)
+from lexbridge.settings.corpus import (
+    Evaluation,
+    Language,
+    LanguageDefaults,
+    LanguageSet,
+    Splitting,
+    VocabularySettings,
+)
+from lexbridge.settings.methods import (
+    Compute,
+    FastTextSettings,
+    LexbridgeSettings,
+    MappingSettings,
+    MethodSettings,
+)
+from lexbridge.settings.translation import (
+    Domain,
+    Figure3,
+    ProjectionTable,
+    System,
+    Table3,
+    Table4,
+    Translation,
+)
+
+Url = Annotated[Text, matching(r"https?://.*", "an http or https URL")]
+Checksum = Annotated[
+    Text,
+    matching(
+        r"sha256:[0-9a-f]{64}|git:[0-9a-f]{40}",
+        "sha256: or git: followed by a hash in lower-case hex",
+    ),
+]
+
+
+class Table2(Settings):
+    sets: OneOrMore[Name]
+
+
+class Table1(Table2):
+    methods: OneOrMore[Name]
+
+
+class Curve(Table1):
+    verses: OneOrMore[Count]
+
+
+class Variant(Settings):
+    """Its further keys override the settings of its base method."""
+
+    model_config = ConfigDict(extra="allow")
+
+    base: Name
+    ablation: Flag = False
+
+
+class Download(Settings):
+    urls: Annotated[Several[Url], Field(min_length=1)]
+    checksum: Checksum | None = None
+
+
+class Config(Settings):
+    """Its validation context gives the settings class of each method, by name."""
+
+    results_dir: DataPath
+    data_dir: DataPath
+    synthetic_verses: OrNull[Annotated[Count, Field(ge=100)]]
+    targets: OneOrMore[DataPath]
+    data_seed: Seed
+    seeds: OneOrMore[Seed]
+    compute: Compute
+
+    table1: Table1
+    table2: Table2
+    curve: Curve
+    language_sets: Named[Name, LanguageSet]
+    language_defaults: LanguageDefaults
+    languages: Annotated[Named[Code, Language], over("language_defaults")]
+    dictionaries: Named[Pair, DataPath]
+    split: Splitting
+    vocabulary: VocabularySettings
+    evaluation: Evaluation
+    methods: dict[str, SerializeAsAny[MethodSettings]]
+    variants: Named[Name, Variant]
+    mapping: MappingSettings
+    fasttext: FastTextSettings
+
+    aligner: AlignerSettings
+    gold_alignment_defaults: GoldAlignmentDefaults
+    gold_alignments: Annotated[Named[Name, GoldAlignment], over("gold_alignment_defaults")]
+
+    table3: Table3
+    table4: Table4
+    figure3: Figure3
+    projections: ProjectionTable
+    domains: Named[Name, Domain]
+    translation: Translation
+    system_defaults: System
+    systems: Annotated[Named[Name, System], over("system_defaults")]
+
+    downloads: Named[DataPath, Download]
+
+    @field_validator("methods", mode="before")
+    @classmethod
+    def _by_their_own_classes(cls, methods: Any, info: ValidationInfo) -> Any:
+        classes: Mapping[str, type[MethodSettings]] = info.context or {}
+        fields: dict[str, Any] = {name: (group, ...) for name, group in classes.items()}
+        return dict(create_model("Methods", __base__=Settings, **fields).model_validate(methods))
+
+    def base_of(self, method: str) -> str:
+        """The method that a variant changes. A method is its own base."""
+        return self.variants[method].base if method in self.variants else method
+
+    def method(self, name: str) -> MethodSettings:
+        """The whole settings of a method or a variant."""
+        overrides = self.variants[name].model_extra if name in self.variants else None
+        return self.methods[self.base_of(name)].changed(**overrides or {})
+
+    def inner_model(self, method: str, language_set: str) -> MethodSettings | None:
+        """The encoder-decoder inside a `lexbridge` method, unless it goes without."""
+        outer = self.method(method).for_set(language_set)
+        if not isinstance(outer, LexbridgeSettings) or not outer.epochs:
+            return None
+        sizes = {"size": outer.size, "hidden": outer.size}
+        return self.methods["encoder_decoder"].changed(
+            **sizes, epochs=outer.epochs, epoch_factors={}
+        )

@@ -1,0 +1,156 @@
+"""The methods that give word vectors or a lexicon, and where they run."""
+
+from typing import Literal, Self
+
+from pydantic import model_validator
+
+from lexbridge.settings.base import (
+    Code,
+    Count,
+    DataPath,
+    DropRate,
+    EvenCount,
+    Flag,
+    Named,
+    Natural,
+    NonNegative,
+    OneOrMore,
+    OrNull,
+    Positive,
+    PositiveShare,
+    Settings,
+    Share,
+    Text,
+)
+
+Directions = Literal["both", "forward", "random"]
+Keep = Literal["last", "best"]
+Precision = Literal["auto", "fp32", "bf16"]
+
+
+class Compute(Settings):
+    device: Literal["auto", "cpu", "cuda"]
+    jobs_per_gpu: Count
+    threads: Count
+    checkpoint_seconds: NonNegative
+
+
+class MethodSettings(Settings):
+    """An entry of `methods`."""
+
+    def for_set(self, name: str) -> Self:
+        """The settings with which the method trains on one language set."""
+        return self
+
+
+class EpochsBySet(MethodSettings):
+    epochs: Natural
+    epoch_factors: Named[Text, Positive]
+
+    def for_set(self, name: str) -> Self:
+        epochs = self.epochs and max(1, round(self.epoch_factors.get(name, 1) * self.epochs))
+        return self.changed(epochs=epochs, epoch_factors={})
+
+
+class NeuralSettings(EpochsBySet):
+    size: Count
+    dropout: DropRate
+    batch_size: Count
+    softmax_samples: OrNull[Count]
+    epochs: Count
+    keep: Keep
+    learning_rate: Positive
+    weight_decay: NonNegative
+    table_learning_rate: Positive
+    table_weight_decay: NonNegative
+    schedule: Literal["constant", "linear"]
+    clip: Positive
+    precision: Precision
+
+
+class EncoderDecoderSettings(NeuralSettings):
+    hidden: EvenCount
+    decoder_layers: Count
+    tied: Flag
+    start: Literal["uniform", "copying"]
+    dropout_ramp: Share
+    update: Literal["batch", "pass"]
+    directions: Directions
+    translation_sources: OrNull[Count]
+    reconstruction: Share
+    softmax_correction: Flag
+    subsample: OrNull[Positive]
+    table_optimizer: Literal["adam", "rows"]
+
+
+class LanguageModelSettings(NeuralSettings):
+    hidden: Count
+    layers: Count
+    directions: Directions
+    min_gain: OrNull[NonNegative]
+    optimizer: Literal["adam", "sgd"]
+    table_optimizer: Literal["adam", "sgd", "rows"]
+
+
+class XlmSettings(NeuralSettings):
+    feed_forward: Count
+    heads: Count
+    layers: Count
+    masked: PositiveShare
+    objectives: Literal["all", "sampled"]
+    table_optimizer: Literal["adam", "rows"]
+
+    @model_validator(mode="after")
+    def _check_heads(self) -> Self:
+        if self.size % self.heads:
+            raise ValueError("`heads` must divide `size`.")
+        return self
+
+
+class SentenceIdSettings(MethodSettings):
+    size: Count
+    negatives: Count
+    learning_rate: Positive
+    epochs: OneOrMore[Count]
+
+
+class LexbridgeSettings(EpochsBySet):
+    size: EvenCount
+
+
+class VecmapSettings(MethodSettings):
+    centre: Flag
+    seed_words: OneOrMore[Count]
+    words: Count
+    first_share: PositiveShare
+    patience: Count
+    neighbours: Count
+
+
+class ProcrustesSettings(MethodSettings):
+    centre: Flag
+    dictionary_words: Count
+
+
+class RcslsSettings(ProcrustesSettings):
+    neighbours: Count
+    learning_rate: Positive
+    steps: Count
+
+
+class MappingSettings(Settings):
+    pivot: Code
+    vectors: Named[Code, DataPath]
+    max_words: Count
+
+
+class FastTextSettings(Settings):
+    size: Count
+    window: Count
+    negatives: Count
+    subsample: NonNegative
+    shortest_ngram: Count
+    longest_ngram: Natural
+    buckets: Count
+    epochs: Count
+    learning_rate: Positive

@@ -1,0 +1,42 @@
+"""Each stage's revision number. A method's stands in its registry.
+
+Neither Snakemake nor the stage cache sees a change to this package's code. Raise a stage's number
+whenever a change alters its results: it and all that follows it are then run again.
+"""
+
+from lexbridge.embeddings.registry import METHODS
+
+_REVISIONS = {
+    "synthetic_data": 2,
+    "read": 2,
+    "tokenize": 3,
+    "split": 1,
+    "vocabulary": 1,
+    "monolingual": 1,
+    "export": 1,
+    "test_words": 1,
+    "aids": 2,
+    "aligners": 1,
+    "score": 2,
+    "column": 2,
+    "alignment": 1,
+    "publish": 2,
+    "table": 1,
+    "read_domain": 1,
+    "tokenizer": 1,
+    "tokenize_domain": 1,
+    "units": 2,
+    "start_model": 1,
+    "bitext": 1,
+    "fit": 1,
+    "package": 1,
+    "decode": 1,
+    "score_translation": 1,
+    "translation_table": 2,
+    "hyperparameters": 1,
+    "report": 1,
+}
+
+
+def revision(stage: str) -> int:
+    return METHODS[stage].revision if stage in METHODS else _REVISIONS[stage]
