@@ -1,7 +1,16 @@
 """The names of the parts of the folder that `embed` writes."""
 
+Pair = tuple[str, str]  # two language codes, or a word of each language
+
 ALIGNER, INDEX = "aligner.safetensors", "lookup.sqlite"
+
+# Each is a .tsv file, a sheet of the workbook and a view of the page.
+WORDS, TERMS, HEADWORDS, SUSPECTS = "lexicon", "terms", "headwords", "suspects"
 
 
 def tokenizer_file(code: str) -> str:
     return f"{code}.tokenizer"
+
+
+def table_file(name: str, pair: Pair, extension: str = "tsv") -> str:
+    return f"{name}.{'-'.join(pair)}.{extension}"

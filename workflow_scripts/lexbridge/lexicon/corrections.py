@@ -1,0 +1,250 @@
+"""What a user knows about translations: a reviewed workbook, or a plain dictionary."""
+
+import json
+import logging
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice, permutations, product
+from pathlib import Path
+from typing import NamedTuple
+
+import regex
+
+from lexbridge.atomic import write_json
+from lexbridge.corpus.codes import matching_codes
+from lexbridge.corpus.tokenizers import Tokenizer
+from lexbridge.errors import LexbridgeError
+from lexbridge.formats.cells import Rows, read_cells
+from lexbridge.formats.dictionary import read_dictionary
+from lexbridge.formats.glossary import unguarded
+from lexbridge.formats.reading import clean
+from lexbridge.formats.source import TABLES, Source
+from lexbridge.lexicon.folder import HEADWORDS, TERMS, WORDS, Pair
+
+log = logging.getLogger(__name__)
+
+ACCEPT, REJECT = "accept", "reject"
+
+_VERDICTS = dict.fromkeys(
+    (ACCEPT, "accepted", "a", "yes", "y", "ok", "true", "1", "+", "✓", "✔"), True
+) | dict.fromkeys((REJECT, "rejected", "r", "no", "n", "false", "0", "-", "✗", "✘"), False)
+_EXAMPLE_COLUMN = re.compile(r"example \((.+)\)")
+_HEADER_ROWS = 20  # how far down a sheet its header may stand
+_SAMPLE = 20_000  # sentences from which a dictionary's direction is found
+
+
+class Decision(NamedTuple):
+    """That `target` is, or is not, a translation of `source`. Both are as the user wrote them."""
+
+    languages: Pair
+    source: str
+    target: str
+    accepted: bool
+    sheet: str | None = None  # on which it was made; None if it is a dictionary's entry
+
+    def reversed(self) -> "Decision":
+        first, second = self.languages
+        return self._replace(languages=(second, first), source=self.target, target=self.source)
+
+
+class _Row(NamedTuple):
+    source: str
+    target: str
+    accepted: bool
+    sheet: str | None
+    place: str  # for messages
+    implied: bool = False  # a rejection that only follows from a typed correction
+
+
+def read_known(
+    paths: Sequence[Path], texts: Mapping[str, Iterable[str]], encoding: str | None = None
+) -> list[Decision]:
+    """The decisions in the files, one for each pair of words.
+
+    `texts` has each language's sentences. They are read only if a file doesn't name its languages.
+    A reviewer's word counts for more than a dictionary's, and two that conflict are refused.
+    """
+    vocabularies: dict[str, set[str]] = {}
+    chosen: dict[frozenset[Pair], tuple[Pair, _Row]] = {}
+    for path in paths:
+        labels, rows = _read_review(path, encoding) or _read_plain(path, list(texts), encoding)
+        if not rows:
+            log.warning("%s has no decisions. Was it saved after the review?", path)
+            continue
+        languages = _named_languages(path, labels, list(texts))
+        if languages is None:
+            vocabularies = vocabularies or {code: _words(texts[code]) for code in texts}
+            languages = _likeliest_languages(path, rows, vocabularies)
+        for row in rows:
+            key = frozenset(zip(languages, (row.source, row.target), strict=True))
+            if key not in chosen or _overrides(row, chosen[key][1]):
+                chosen[key] = languages, row
+    return [
+        Decision(languages, row.source, row.target, row.accepted, row.sheet)
+        for languages, row in chosen.values()
+    ]
+
+
+def save_decisions(path: Path, decisions: Sequence[Decision]) -> None:
+    write_json(path, decisions)
+
+
+def load_decisions(path: Path | None) -> list[Decision]:
+    stored = json.loads(path.read_bytes()) if path else []
+    return [Decision(tuple(languages), *others) for languages, *others in stored]
+
+
+def between(decisions: Iterable[Decision], pair: Pair) -> list[Decision]:
+    """Those about two languages, from the first to the second. A decision holds both ways."""
+    return [
+        decision if decision.languages == pair else decision.reversed()
+        for decision in decisions
+        if set(decision.languages) == set(pair)
+    ]
+
+
+def word_pairs(
+    decisions: Iterable[Decision], pair: Pair, tokenizers: Sequence[Tokenizer]
+) -> tuple[list[Pair], list[Pair]]:
+    """The pairs of tokens that an aligner should link, and those that it should not.
+
+    A word is linked to each word of the phrase that translates it. Two phrases don't tell which of
+    their words belong together, and a rejected phrase doesn't tell which of its words is wrong.
+    """
+    accepted: list[Pair] = []
+    rejected: list[Pair] = []
+    inside_accepted: set[Pair] = set()
+    for decision in between(decisions, pair):
+        source, target = (
+            [token for token in tokenize(text) if any(map(str.isalnum, token))]
+            for tokenize, text in zip(tokenizers, (decision.source, decision.target), strict=True)
+        )
+        if decision.accepted:
+            inside_accepted.update(product(source, target))
+            if 1 in (len(source), len(target)):
+                accepted += product(source, target)
+        elif len(source) == len(target) == 1:
+            rejected.append((source[0], target[0]))
+    return list(dict.fromkeys(accepted)), [p for p in rejected if p not in inside_accepted]
+
+
+def _read_review(path: Path, encoding: str | None) -> tuple[list[str], list[_Row]] | None:
+    """The languages that a reviewed table names, and its decisions. None for any other file.
+
+    Columns are found by their headers, so that a reviewer may sort, move, add and delete.
+    """
+    source = Source(path, encoding=encoding)
+    if source.kind not in (*TABLES, ".xlsm"):
+        return None
+    labels: list[str] = []
+    rows: list[_Row] = []
+    reviewed = ranked = False
+    for title, cells in read_sheets(source):
+        headers = ([clean(cell).lower() for cell in row] for _, row in islice(cells, _HEADER_ROWS))
+        header = next((names for names in headers if {"source", "target"} <= set(names)), [])
+        ranked |= {"rank", "score"} <= set(header)
+        if "decision" not in header and "correction" not in header:
+            continue
+        reviewed = True
+        sheet = HEADWORDS if "forms" in header else TERMS if TERMS in title.lower() else WORDS
+        labels = labels or [m[1] for name in header if (m := _EXAMPLE_COLUMN.fullmatch(name))]
+        for number, row in cells:
+            place = f"{path}, sheet {title}, row {number}" if title else f"{path}, line {number}"
+            rows += _decisions(dict(zip(header, row, strict=False)), sheet, place)
+    if ranked and not reviewed:
+        raise LexbridgeError(
+            f"{path} lists candidates, but has no `decision` column. Add one, with {ACCEPT} or "
+            f"{REJECT} in it; or, to accept every row, keep only the first two columns."
+        )
+    return (labels, rows) if reviewed else None
+
+
+def _decisions(cells: Mapping[str, str], sheet: str, place: str) -> Iterator[_Row]:
+    """A typed correction replaces the row's translation, unless that is accepted as well."""
+    if not cells.get("decision") and not cells.get("correction"):
+        return
+    source, target, verdict, correction = (
+        clean(cells.get(name, "")) for name in ("source", "target", "decision", "correction")
+    )
+    typed = [text.strip() for text in correction.split(";") if text.strip()]
+    if not verdict and not typed:
+        return
+    if verdict and verdict.lower() not in _VERDICTS:
+        raise LexbridgeError(
+            f"{place}: the decision is {verdict[:40]!r}. Write {ACCEPT} or {REJECT}, and type a "
+            "translation in the column `correction`."
+        )
+    if not source or not (target or typed):
+        raise LexbridgeError(f"{place}: a decision needs both a `source` and a `target`.")
+    for text in typed:
+        yield _Row(source, text, True, sheet, place)
+    if target and target.casefold() not in map(str.casefold, typed):
+        accepted = _VERDICTS.get(verdict.lower(), False)
+        yield _Row(source, target, accepted, sheet, place, implied=not verdict)
+
+
+def _read_plain(
+    path: Path, codes: Sequence[str], encoding: str | None
+) -> tuple[list[str], list[_Row]]:
+    """A dictionary's entries, and the languages in its header if it has one."""
+    entries = read_dictionary(path, (False, False), encoding)
+    rows = [
+        _Row(unguarded(source), unguarded(target), True, None, str(path))
+        for source, targets in entries.items()
+        for target in targets
+    ]
+    first = [rows[0].source, rows[0].target]
+    if all(matching_codes(label, codes) for label in first):
+        return first, rows[1:]
+    return [], rows[1:] if [name.lower() for name in first] == ["source", "target"] else rows
+
+
+def _named_languages(path: Path, labels: Sequence[str], codes: Sequence[str]) -> Pair | None:
+    found = [code for label in labels for code in matching_codes(label, codes)[:1]]
+    if not found or len(labels) != 2:
+        return None
+    if len(set(found)) != 2:
+        raise LexbridgeError(
+            f"{path} is about {' and '.join(labels)}, but the text has {', '.join(codes)}."
+        )
+    return found[0], found[1]
+
+
+def _likeliest_languages(
+    path: Path, rows: Sequence[_Row], vocabularies: Mapping[str, set[str]]
+) -> Pair:
+    """The two languages whose texts have most of the two columns' words; in a tie, the first."""
+    columns = _words(row.source for row in rows), _words(row.target for row in rows)
+
+    def shared(pair: Pair) -> int:
+        return sum(len(columns[side] & vocabularies[code]) for side, code in enumerate(pair))
+
+    best = max(permutations(vocabularies, 2), key=shared)
+    if not shared(best):
+        log.warning("No word of %s occurs in the text. Is it about these languages?", path)
+    return best
+
+
+def _words(texts: Iterable[str]) -> set[str]:
+    return set(regex.findall(r"\w+", " ".join(islice(texts, _SAMPLE)).casefold()))
+
+
+def _overrides(later: _Row, earlier: _Row) -> bool:
+    weights = [0 if row.sheet is None else 1 if row.implied else 2 for row in (later, earlier)]
+    if weights[0] == weights[1] and later.accepted != earlier.accepted:
+        accepting, rejecting = (later, earlier) if later.accepted else (earlier, later)
+        raise LexbridgeError(
+            f"{later.source} = {later.target} is accepted in {accepting.place}, but rejected in "
+            f"{rejecting.place}. Change one of the two."
+        )
+    return weights[0] > weights[1]
+
+
+def read_sheets(source: Source) -> Iterator[tuple[str, Rows]]:
+    if source.kind != ".xlsx":
+        yield "", read_cells(source)
+        return
+    import openpyxl
+
+    for title in openpyxl.load_workbook(source.path, read_only=True).sheetnames:
+        yield title, read_cells(Source(source.path, sheet=title))
