@@ -23,7 +23,7 @@ rule fetch:
         # Not a `log:`, which would have to repeat the whole path.
         log=lambda w: f"{LOGS}/fetch.{Path(w.path).name}.log",
     shell:
-        "{STEP} experiments.fetch.fetch {params.log:q} --settings {params.settings:q} --out {output:q}"
+        "{STEP} experiments.download.download {params.log:q} --settings {params.settings:q} --out {output:q}"
 
 
 if plan.synthetic:

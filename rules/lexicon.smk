@@ -102,21 +102,3 @@ rule eflomal:
     shell:
         "{STEP} stages.lexicon.eflomal {log:q} --settings {params.settings:q}"
         " --corpus {input:q} --model {output.model:q} --record {output.record:q}"
-
-
-rule curve:
-    input:
-        scores=[rules.score.output[0].format(**run) for run in plan.curve()],
-        training=[(RUN + "/training.json").format(**run) for run in plan.curve()],
-    output:
-        RESULTS + "/curve.csv",
-    log:
-        LOGS + "/curve.log",
-    localrule: True
-    resources:
-        **needs(),
-    params:
-        settings=lambda w: stage("table", runs=[run | {"data": DATA} for run in plan.curve()]),
-    shell:
-        "{STEP} experiments.lexicon_tables.curve {log:q} --settings {params.settings:q}"
-        " --scores {input.scores:q} --training {input.training:q} --out {output:q}"

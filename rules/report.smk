@@ -1,15 +1,15 @@
 # The HTML page, and the tables as Markdown and LaTeX.
 
 TABLES = ["table1", "table2", "table3", "table4", "figure3", "projections", "alignment", "curve"]
-TABLES += ["corpus_stats", "hyperparameters"]
+TABLES += ["corpus_stats", "hyperparameters", "genres", "terms", "pretrained"]
 
 
 def other_targets(w):
     """What this run was asked for besides the page, which therefore comes last."""
     asked = set(workflow.dag_settings.targets or ["all"])
-    files = {f"{RESULTS}/{name}" for name in CONFIG["targets"]} if "all" in asked else set()
+    files = {f"{RESULTS}/{name}" for name in CONFIG.targets} if "all" in asked else set()
     files |= {path for path in asked if path.startswith(f"{RESULTS}/")}
-    return sorted(files - {rules.report_page.output[0]})
+    return sorted(files - {RESULTS + "/report.html"})
 
 
 def already_built(w):
@@ -38,14 +38,16 @@ rule report_page:
             data=DATA,
             rows=plan.rows(plan.sets),
             columns=plan.columns,
-            methods=plan.based_on("lexbridge")
+            methods=plan.methods,
+            systems=list(CONFIG.systems),
+            shown_methods=plan.based_on("lexbridge")
             + plan.based_on("encoder_decoder")
-            + plan.based_on("sentence_id", *NEURAL),
-            seed=CONFIG["seeds"][0],
-            csls_k=CONFIG["evaluation"]["csls_k"],
+            + plan.based_on("sentence_id", "mnlm", "shared_lm", "xlm"),
+            seed=CONFIG.seeds[0],
+            csls_k=CONFIG.evaluation.csls_k,
         ),
     shell:
-        "{STEP} experiments.presentation.page {log:q} --settings {params.settings:q} --out {output:q}"
+        "{STEP} experiments.tables.results_page.results_page {log:q} --settings {params.settings:q} --out {output:q}"
 
 
 rule typeset:
@@ -64,5 +66,5 @@ rule typeset:
     params:
         settings=lambda w: stage("report", data=DATA),
     shell:
-        "{STEP} experiments.presentation.typeset {log:q} --settings {params.settings:q}"
+        "{STEP} experiments.tables.typeset.typeset {log:q} --settings {params.settings:q}"
         " --table {input:q} --out {output:q}"

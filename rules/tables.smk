@@ -1,25 +1,31 @@
-# Each method in long form, and the tables joined from those.
+# Wada et al.'s tables: each method in long form, and the tables that are joined from those.
 
 
-def sets_of(w):
+def column_sets(w):
     return plan.table2_sets if w.kind == "ablations" else plan.sets
 
 
-def every_run(pattern):
-    return lambda w: expand(
-        pattern,
-        set=sets_of(w),
-        seed=CONFIG["seeds"],
-        method=w.method,
-        kind="tuning" if w.kind == "tuning" else "columns",
-    )
+def column_runs(w):
+    return [
+        {"method": w.method, "language_set": name, "seed": seed}
+        for name in column_sets(w)
+        for seed in CONFIG.seeds
+    ]
+
+
+def of_runs(path):
+    """The path for each run of a column. An ablation is scored as a column of Table 1 is."""
+    return lambda w: [
+        path.format(kind="tuning" if w.kind == "tuning" else "columns", **run)
+        for run in column_runs(w)
+    ]
 
 
 rule column:
     input:
-        scores=every_run(WORK + "/scores/{kind}/{method}.{set}.seed{seed}.json"),
-        training=every_run(RUN + "/training.json"),
-        sources=lambda w: plan.inputs(sets_of(w)),
+        scores=of_runs(WORK + "/scores/{kind}/{method}.{language_set}.seed{seed}.json"),
+        training=of_runs(RESULTS + "/embeddings/{method}/{language_set}/seed{seed}/training.json"),
+        sources=lambda w: plan.inputs(column_sets(w)),
     output:
         table=RESULTS + "/{kind}/{method}.csv",
         sidecar=RESULTS + "/{kind}/{method}.provenance.json",
@@ -33,21 +39,21 @@ rule column:
     params:
         settings=lambda w: stage(
             "column",
+            runs=column_runs(w),
+            rows=plan.rows(column_sets(w)),
             tuning=w.kind == "tuning",
-            sets=sets_of(w),
-            rows=plan.rows(sets_of(w)),
-            provenance=plan.provenance(w.method, sets_of(w)),
+            recorded=plan.provenance(w.method, column_sets(w)),
         ),
     shell:
-        "{STEP} experiments.lexicon_tables.column {log:q} --settings {params.settings:q}"
+        "{STEP} experiments.tables.lexicons.column {log:q} --settings {params.settings:q}"
         " --scores {input.scores:q} --training {input.training:q} --sources {input.sources:q}"
-        " --out {output.table:q} --sidecar {output.sidecar:q}"
+        " --out {output.table:q}"
 
 
 rule table1:
     input:
-        columns=expand(rules.column.output.table, kind="columns", method=plan.columns),
-        sidecars=expand(rules.column.output.sidecar, kind="columns", method=plan.columns),
+        columns=expand(RESULTS + "/columns/{method}.csv", method=plan.columns),
+        sidecars=expand(RESULTS + "/columns/{method}.provenance.json", method=plan.columns),
     output:
         table=RESULTS + "/table1.csv",
         long=RESULTS + "/table1_long.csv",
@@ -60,21 +66,21 @@ rule table1:
     params:
         settings=lambda w: stage(
             "table",
-            rows="pair",
-            columns=plan.columns,
-            by="method",
-            order=[row["label"] for row in plan.rows(plan.sets)],
+            down="pair",
+            across="method",
+            row_names=[row["label"] for row in plan.rows(plan.sets)],
+            column_names=plan.columns,
         ),
     shell:
-        "{STEP} experiments.lexicon_tables.wide {log:q} --settings {params.settings:q}"
+        "{STEP} experiments.tables.lexicons.joined {log:q} --settings {params.settings:q}"
         " --columns {input.columns:q} --sidecars {input.sidecars:q}"
-        " --out {output.table:q} --long {output.long:q} --sidecar {output.sidecar:q}"
+        " --out {output.table:q} --long {output.long:q}"
 
 
 use rule table1 as table2 with:
     input:
-        columns=expand(rules.column.output.table, kind="ablations", method=plan.table2_rows),
-        sidecars=expand(rules.column.output.sidecar, kind="ablations", method=plan.table2_rows),
+        columns=expand(RESULTS + "/ablations/{method}.csv", method=plan.table2_rows),
+        sidecars=expand(RESULTS + "/ablations/{method}.provenance.json", method=plan.table2_rows),
     output:
         table=RESULTS + "/table2.csv",
         long=RESULTS + "/table2_long.csv",
@@ -84,11 +90,45 @@ use rule table1 as table2 with:
     params:
         settings=lambda w: stage(
             "table",
-            rows="method",
-            columns=plan.table2_sets,
-            by="language_set",
-            order=plan.table2_rows,
+            down="method",
+            across="language_set",
+            row_names=plan.table2_rows,
+            column_names=plan.table2_sets,
         ),
+
+
+def of_curve(path):
+    return [path.format(**run) for run in plan.curve()]
+
+
+rule curve:
+    input:
+        scores=of_curve(WORK + "/scores/columns/{method}.{set}.seed{seed}.json"),
+        training=of_curve(RESULTS + "/embeddings/{method}/{set}/seed{seed}/training.json"),
+        sources=plan.inputs([run["language_set"] for run in plan.curve()]),
+    output:
+        table=RESULTS + "/curve.csv",
+        sidecar=RESULTS + "/curve.provenance.json",
+    log:
+        LOGS + "/curve.log",
+    localrule: True
+    resources:
+        **needs(),
+    params:
+        settings=lambda w: stage(
+            "table",
+            runs=plan.curve(),
+            recorded={
+                "curve": CONFIG.curve,
+                "methods": {name: CONFIG.method(name) for name in CONFIG.curve.methods},
+                "seeds": CONFIG.seeds,
+                "synthetic_verses": CONFIG.synthetic_verses,
+            },
+        ),
+    shell:
+        "{STEP} experiments.tables.lexicons.curve {log:q} --settings {params.settings:q}"
+        " --scores {input.scores:q} --training {input.training:q} --sources {input.sources:q}"
+        " --out {output.table:q}"
 
 
 rule hyperparameters:
@@ -104,8 +144,8 @@ rule hyperparameters:
     params:
         settings=lambda w: stage(
             "hyperparameters",
-            used={key: CONFIG[key] for key in ("methods", "fasttext", "translation")},
+            used={key: getattr(CONFIG, key) for key in ("methods", "fasttext", "translation")},
         ),
     shell:
-        "{STEP} experiments.lexicon_tables.hyperparameters {log:q} --settings {params.settings:q}"
+        "{STEP} experiments.tables.papers.hyperparameters {log:q} --settings {params.settings:q}"
         " --paper {input:q} --out {output:q}"

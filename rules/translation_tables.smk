@@ -1,28 +1,31 @@
 # Sato et al.'s tables and figure.
 
 
-def scored_part(table):
-    return "dev" if table == "projections" else "test"
-
-
-def of_cells(pattern, keep=lambda cell: True):
+def of_cells(path, trained=False):
+    """The path for each model of a table, or with `trained` for each but a model that was given."""
     return lambda w: [
-        pattern.format(part=scored_part(w.table), **cell._asdict())
-        for cell in filter(keep, systems.cells(w.table))
+        path.format(part="dev" if w.table == "projections" else "test", **cell._asdict())
+        for cell in systems.cells(w.table)
+        if not (trained and systems.given and cell.system == BASE)
     ]
 
 
 def example_cells():
-    level, seed = CONFIG["table4"]["level"], CONFIG["seeds"][0]
+    level, seed = CONFIG.table4.level, CONFIG.seeds[0]
     return [cell for cell in systems.cells("table3") if (cell.level, cell.seed) == (level, seed)]
 
 
 rule translation_long:
     input:
-        scores=of_cells(rules.score_translation.output[0]),
-        outputs=of_cells(rules.decode.output[0]),
+        scores=of_cells(
+            RESULTS + "/translation/{system}/{level}/{pairs}/seed{seed}/{part}.scores.json"
+        ),
+        translations=of_cells(
+            RESULTS + "/translation/{system}/{level}/{pairs}/seed{seed}/{part}.txt"
+        ),
         training=of_cells(
-            rules.fit.output.record, lambda cell: not (systems.given and cell.system == BASE)
+            RESULTS + "/translation/{system}/{level}/{pairs}/seed{seed}/training.json",
+            trained=True,
         ),
         text=systems.text("target"),
         tokenizer=systems.tokenizer(systems.languages[1]),
@@ -39,19 +42,19 @@ rule translation_long:
     params:
         settings=lambda w: stage(
             "translation_table",
-            cells=[cell._asdict() for cell in systems.cells(w.table)],
-            provenance=systems.provenance(w.table),
+            cells=systems.cells(w.table),
+            recorded=systems.provenance(w.table),
         ),
     shell:
-        "{STEP} experiments.translation_tables.long {log:q} --settings {params.settings:q}"
-        " --scores {input.scores:q} --outputs {input.outputs:q} --training {input.training:q}"
+        "{STEP} experiments.tables.translation.long_form {log:q} --settings {params.settings:q}"
+        " --scores {input.scores:q} --translations {input.translations:q} --training {input.training:q}"
         " --text {input.text:q} --tokenizer {input.tokenizer:q} --sources {input.sources:q}"
-        " --out {output.table:q} --sidecar {output.sidecar:q}"
+        " --out {output.table:q}"
 
 
 rule translation_table:
     input:
-        rules.translation_long.output.table,
+        RESULTS + "/{table}_long.csv",
     output:
         RESULTS + "/{table}.csv",
     log:
@@ -64,7 +67,7 @@ rule translation_table:
     params:
         settings=lambda w: stage("translation_table", levels=systems.levels(w.table)),
     shell:
-        "{STEP} experiments.translation_tables.wide {log:q} --settings {params.settings:q}"
+        "{STEP} experiments.tables.translation.wide_form {log:q} --settings {params.settings:q}"
         " --long {input:q} --out {output:q}"
 
 
@@ -82,11 +85,12 @@ rule figure3:
     params:
         settings=lambda w: stage(
             "translation_table",
-            title=f"{' to '.join(systems.domains.values())}, {CONFIG['figure3']['level']} level"
+            title=f"{' to '.join(systems.domains.values())}, {CONFIG.figure3.level} level"
             + (" (synthetic data)" if plan.synthetic else ""),
+            systems=list(CONFIG.systems),
         ),
     shell:
-        "{STEP} experiments.translation_tables.figure3 {log:q} --settings {params.settings:q}"
+        "{STEP} experiments.tables.translation.figure3 {log:q} --settings {params.settings:q}"
         " --long {input:q} --table {output.table:q} --picture {output.picture:q}"
 
 
@@ -97,9 +101,9 @@ if not systems.given:  # both compare the target domain with the source domain's
             text=systems.text("target"),
             tokenizers=[systems.tokenizer(code) for code in systems.languages],
             known=tokens_of("source"),
-            outputs=[
-                rules.decode.output[0].format(part="test", **cell._asdict())
-                for cell in example_cells()
+            translations=[
+                RESULTS + f"/translation/{system}/{level}/{pairs}/seed{seed}/test.txt"
+                for system, level, pairs, seed in example_cells()
             ],
         output:
             RESULTS + "/table4.csv",
@@ -111,14 +115,14 @@ if not systems.given:  # both compare the target domain with the source domain's
             settings=lambda w: stage(
                 "translation_table",
                 systems=[cell.system for cell in example_cells()],
-                examples=CONFIG["table4"]["examples"],
-                seed=CONFIG["data_seed"],
+                examples=CONFIG.table4.examples,
+                seed=CONFIG.data_seed,
                 data=DATA,
             ),
         shell:
-            "{STEP} experiments.translation_tables.table4 {log:q} --settings {params.settings:q}"
+            "{STEP} experiments.tables.translation.table4 {log:q} --settings {params.settings:q}"
             " --text {input.text:q} --tokenizers {input.tokenizers:q} --known {input.known:q}"
-            " --outputs {input.outputs:q} --out {output:q}"
+            " --translations {input.translations:q} --out {output:q}"
 
     rule corpus_stats:
         input:
@@ -135,9 +139,9 @@ if not systems.given:  # both compare the target domain with the source domain's
                 "translation_table",
                 domains=list(systems.domains.values()),
                 languages=systems.languages,
-                pairs=systems.own["pairs"],
+                pairs=CONFIG.translation.pairs,
                 data=DATA,
             ),
         shell:
-            "{STEP} experiments.translation_tables.corpus_stats {log:q} --settings {params.settings:q}"
+            "{STEP} experiments.tables.translation.corpus_stats {log:q} --settings {params.settings:q}"
             " --texts {input.texts:q} --tokens {input.tokens:q} --out {output:q}"

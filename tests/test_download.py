@@ -51,7 +51,7 @@ def url(tmp_path, monkeypatch):
     ],
 )
 def test_a_later_url_stands_in_for_a_dead_one(url, tmp_path, checksum):
-    download([f"{url}/gone", f"{url}/hello"], checksum, tmp_path / "out/file", "home")
+    download([f"{url}/gone", f"{url}/hello"], tmp_path / "out/file", "home", checksum)
     assert (tmp_path / "out/file").read_bytes() == b"hello\n"
 
 
@@ -68,8 +68,13 @@ def test_a_failure_names_file_url_and_place_and_leaves_nothing(
     url, tmp_path, name, checksum, cause
 ):
     with pytest.raises(LexbridgeError, match=rf"file from {url}/{name} .*{cause}.*\n.*data/file"):
-        download([f"{url}/{name}"], checksum, tmp_path / "out/file", "data/file")
+        download([f"{url}/{name}"], tmp_path / "out/file", "data/file", checksum)
     assert not list((tmp_path / "out").iterdir())
+
+
+def test_a_failure_gives_the_advice_for_that_file(url, tmp_path):
+    with pytest.raises(LexbridgeError, match=r"put it at data/file\. Or use the overlay\.$"):
+        download([f"{url}/gone"], tmp_path / "file", "data/file", note="Or use the overlay.")
 
 
 def test_a_read_only_data_folder_is_left_alone(tmp_path):

@@ -10,7 +10,7 @@ from lexbridge.cli import main
 from lexbridge.corpus.sentences import Sentences
 from lexbridge.evaluation.bli import Ranked, gold_ranks, summarise
 from lexbridge.evaluation.retrieval import retrieval_accuracy
-from lexbridge.experiments.published import published_p_at_1
+from lexbridge.experiments.tables.papers import published_p_at_1
 from lexbridge.formats.word2vec import Vectors
 
 SPANISH = "uno 1 0 0\ndos 0 1 0\ntres 0 0.9 0.1\n"

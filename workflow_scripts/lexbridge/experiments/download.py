@@ -11,12 +11,20 @@ from lexbridge.atomic import replacing
 from lexbridge.errors import LexbridgeError
 
 
-def download(urls: Sequence[str], checksum: str | None, path: Path, home: str) -> None:
-    """Try each URL in turn. `home` is where a user should put a copy fetched by other means."""
+def download(
+    urls: Sequence[str], out: Path, home: str, checksum: str | None = None, note: str = ""
+) -> None:
+    """Try each URL in turn. `home` is where a user should put a copy fetched by other means.
+
+    `note` is further advice, shown if the file can't be had.
+    """
+    if not urls:
+        remedy = note or "Put the file there, or correct the path in your config."
+        raise LexbridgeError(f"{out} is missing, and `downloads` has no URL for it. {remedy}")
     failures = []
     for url in urls:
         try:
-            with replacing(path) as scratch:
+            with replacing(out) as scratch:
                 pooch.HTTPDownloader(timeout=60)(url, str(scratch), None)
                 _verify(scratch, checksum)
         except (OSError, LexbridgeError) as error:
@@ -24,8 +32,8 @@ def download(urls: Sequence[str], checksum: str | None, path: Path, home: str) -
         else:
             return
     raise LexbridgeError(
-        f"Can't download {path.name} from {' or '.join(failures)}.\n"
-        f"Get it by other means and put it at {home}."
+        f"Can't download {out.name} from {' or '.join(failures)}.\n"
+        f"Get it by other means and put it at {home}. {note}".rstrip()
     )
 
 

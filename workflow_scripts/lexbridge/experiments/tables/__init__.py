@@ -1,17 +1,17 @@
 """The tables of results: CSV files, and the sidecar that says what each was made from."""
 
-import csv
 import hashlib
-import io
+import json
 import logging
 import platform
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from functools import reduce
 from importlib import metadata
 from pathlib import Path
 from statistics import fmean
-from typing import Any
+from typing import Any, Literal
 
 import pandas as pd
 from pydantic import JsonValue
@@ -22,6 +22,7 @@ log = logging.getLogger(__name__)
 
 Rows = Iterable[Mapping[str, object]] | pd.DataFrame
 Recorded = dict[str, JsonValue]  # settings that are written down, and never acted on
+DataKind = Literal["real", "synthetic"]
 
 SYNTHETIC = "The data is synthetic: these scores say nothing about real text."
 
@@ -61,7 +62,8 @@ def publish_table(
     write_table(out, frame(rows).assign(data=data_kind(settings)), columns)
     versions = {"python": platform.python_version()}
     for name in sorted(_PACKAGES):
-        versions |= {name: found.version for found in metadata.distributions(name=name)}
+        with suppress(metadata.PackageNotFoundError):  # some are extras
+            versions[name] = metadata.version(name)
     sidecar = {
         "data": data_kind(settings),
         "inputs": {str(path): {"sha256": _sha256(path)} for path in inputs},
@@ -82,7 +84,16 @@ def sidecar_of(table: Path) -> Path:
     return table.with_name(f"{table.stem.removesuffix('_long')}.provenance.json")
 
 
-def data_kind(settings: Recorded) -> str:
+def merged_sidecars(paths: Iterable[Path]) -> dict[str, Any]:
+    """One sidecar that holds the inputs, settings, metrics and runs of all of these."""
+    return reduce(_merged, map(read_json, paths), {})
+
+
+def read_json(path: Path) -> Any:
+    return json.loads(path.read_bytes())
+
+
+def data_kind(settings: Recorded) -> DataKind:
     return "real" if settings.get("synthetic_verses") is None else "synthetic"
 
 
@@ -96,10 +107,27 @@ def pivot(long: pd.DataFrame, down: str, across: str, value: str, decimals: int)
 
     A cell without any value is empty.
     """
-    filled = long[long[value] != ""].astype({value: float})
+    filled = long.assign(**{value: pd.to_numeric(long[value])}).dropna(subset=value)
     means = filled.pivot_table(value, down, across, aggfunc=fmean)
     means = means.reindex(index=long[down].unique(), columns=long[across].unique())
     return means.map(lambda mean: "" if pd.isna(mean) else f"{mean:.{decimals}f}")
+
+
+def best_cells(
+    cells: pd.DataFrame, within: Literal["row", "column"], *, lowest: bool = False
+) -> pd.DataFrame:
+    """Which cells of a pivot hold the best figure of their row or column, if it has several."""
+    if within == "row":
+        return best_cells(cells.T, "column", lowest=lowest).T
+    figures = cells.apply(pd.to_numeric)
+    return figures.eq(figures.min() if lowest else figures.max()) & (figures.count() > 1)
+
+
+def rounded(cell: str, decimals: int) -> str:
+    """A cell for reading: a number is rounded and gets thousands separators, and text is kept."""
+    if re.fullmatch(r"-?\d+\.\d+", cell):
+        return f"{float(cell):,.{decimals}f}"
+    return f"{int(cell):,}" if cell.isdecimal() else cell
 
 
 def text_cell(text: str) -> str:
@@ -111,6 +139,13 @@ def cell_text(cell: str) -> str:
     return cell.removeprefix("'") if _FORMULA.match(cell) else cell
 
 
+def _merged(first: dict[str, Any], second: dict[str, Any]) -> dict[str, Any]:
+    groups = [
+        key for key in first if isinstance(first[key], dict) and isinstance(second.get(key), dict)
+    ]
+    return first | second | {key: _merged(first[key], second[key]) for key in groups}
+
+
 def _cell(value: str | float | None) -> str:
     return "" if pd.isna(value) else str(round(value, 4) if isinstance(value, float) else value)
 
@@ -120,46 +155,5 @@ def _sha256(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-Row = Mapping[str, Any]
-_KEYS = ["pair", "method", "language_set", "data", "seed", "scored_on", "words"]
-_SCORES = ["p_at_1", "p_at_1_low", "p_at_1_high", "p_at_5", "p_at_10", "mrr"]
-_SCORES += ["p_at_1_top_25", "p_at_1_top_50"]
-LONG_COLUMNS = [*_KEYS, *_SCORES, "coverage", "cpu_seconds", "published_p_at_1"]
-TUNING_COLUMNS = [*_KEYS, *_SCORES, "dev_retrieval", "cpu_seconds"]
-BLEU_COLUMNS = [
-    *("system", "level", "pairs", "data", "seed", "scored_on", "sentences"),
-    *("bleu", "bleu_interval", "over_fine_tuning", "p_value", "chrf", "length_ratio"),
-    *("unknown_source", "unknown_reference", "new_term_recall"),
-    *("rate", "cpu_seconds", "trial_seconds", "peak_mb"),
-    *("published_bleu", "bleu_signature", "chrf_signature"),
-]
-
-
-def write_rows(path: Path, columns: Sequence[str], rows: Iterable[Row]) -> None:
-    """Write CSV, with fractions to four decimals and absent values empty."""
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(columns)
-    for row in rows:
-        values = (row.get(column) for column in columns)
-        writer.writerow(round(value, 4) if isinstance(value, float) else value for value in values)
-    write_text(path, text.getvalue())
-
-
-def read_rows(path: Path) -> list[dict[str, str]]:
-    with path.open(encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file))
-
-
-def wide_table(
-    rows: Iterable[Row], down: str, across: str, order: Sequence[str]
-) -> list[dict[str, str]]:
-    """The mean P@1 on the test words, for each value of the columns `down` and `across`."""
-    cells: dict[str, dict[str, list[float]]] = {name: defaultdict(list) for name in order}
-    for row in rows:
-        if row["scored_on"] == "test":
-            cells[row[down]][row[across]].append(float(row["p_at_1"]))
-    return [
-        {down: name, **{column: f"{fmean(scores):.1f}" for column, scores in own.items()}}
-        for name, own in cells.items()
-    ]
+def write_rows(path: Path, columns: Sequence[str], rows: Rows) -> None:
+    write_table(path, rows, columns)

@@ -2,6 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from pathlib import Path
+
+from lexbridge.atomic import write_text
+from lexbridge.experiments.tables import SYNTHETIC, DataKind, read_table
 
 Cells = Sequence[Sequence[str]]  # the header first
 
@@ -16,6 +20,14 @@ _LATEX = {mark: f"\\{mark}" for mark in "&%$#_{}"} | {
     "[": "{[}",  # these two would be read as part of the line break before them
     "*": "{*}",
 }
+
+
+def typeset(data: DataKind, table: Path, out: Path) -> None:
+    """Write a CSV file in the form that the suffix of `out` names."""
+    rows = read_table(table)
+    form = markdown if out.suffix == ".md" else latex
+    cells = [list(rows.columns), *rows.to_numpy().tolist()]
+    write_text(out, form(cells, SYNTHETIC if data == "synthetic" else None))
 
 
 def markdown(cells: Cells, note: str | None = None) -> str:

@@ -1,6 +1,13 @@
-"""The papers' figures. They come from other data than ours, so they are a guide only."""
+"""The papers' figures and settings. The figures come from other data, so they are a guide only."""
 
+import json
 from collections.abc import Iterable
+from pathlib import Path
+
+import pandas as pd
+import yaml
+
+from lexbridge.experiments.tables import Recorded, write_table
 
 # Wada, Iwata and Matsumoto: P@1
 _METHODS = (
@@ -63,3 +70,21 @@ def published_ablation(method: str, languages: Iterable[str]) -> float | None:
     """Table 2's figure, which is the mean over the pairs of `languages`."""
     row = _TABLE_2.get(" ".join(sorted(languages)), ())
     return dict(zip(_ABLATIONS, row, strict=False)).get(method)
+
+
+def hyperparameters(used: Recorded, paper: Path, out: Path) -> None:
+    """A row for each setting in `used`, beside its value in the overlay `paper` if it has one."""
+    ours, theirs = (
+        pd.json_normalize(settings).to_dict("records")[0]
+        for settings in (used, yaml.safe_load(paper.read_bytes()))
+    )
+    rows = [
+        {"setting": key, "used": _shown(value), "paper": _shown(theirs.get(key, ""))}
+        | {"differs": "yes" if theirs.get(key, value) != value else ""}
+        for key, value in ours.items()
+    ]
+    write_table(out, rows, ["setting", "used", "paper", "differs"])
+
+
+def _shown(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value)

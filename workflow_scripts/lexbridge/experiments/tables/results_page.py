@@ -1,0 +1,259 @@
+"""The page of a results folder: whatever has been built in it."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
+from pathlib import Path
+from typing import Any, Literal
+
+import pandas as pd
+
+from lexbridge.corpus.prepared import Corpus
+from lexbridge.embeddings.model_file import load_vectors
+from lexbridge.experiments.tables import (
+    SYNTHETIC,
+    DataKind,
+    best_cells,
+    cell_text,
+    merged_sidecars,
+    pivot,
+    read_json,
+    read_table,
+    rounded,
+)
+from lexbridge.experiments.tables.lexicons import Table1Row
+from lexbridge.experiments.tables.papers import published_ablation
+from lexbridge.lexicon.entries import model_entries
+from lexbridge.lexicon.storage import load_aligner
+from lexbridge.reports.curves import history_of, learning_curves, picture
+from lexbridge.reports.lexicon_views import alignment_grids, searchable, shared_space
+from lexbridge.reports.page import Block, Cell, Section, flat_settings, marked, table, write_page
+
+log = logging.getLogger(__name__)
+
+_PUBLISHED = "The papers' figures come from other data and larger models, so they are only a guide."
+_BOLD = "Bold marks the highest score in a {}, whether or not its lead is beyond chance."
+_INTERVAL = (
+    "Below a score is its 95% interval, which shows how much it depends on the choice of test {}. "
+    "It doesn't show how much another training run would differ."
+)
+# Who made the data that the default config names, and on what terms, by its folder.
+_SOURCES = {
+    "bible": ("The parallel Bible corpus of Christodoulopoulos and Steedman", "CC0"),
+    "udpipe": ("UDPipe models by Straka and Straková", "CC BY-NC-SA 4.0"),
+    "muse": ("The MUSE dictionaries of Conneau et al.", "CC BY-NC 4.0"),
+    "alignments": ("Gold links of the Hansards and of KFTT", "Unstated; CC BY-SA 3.0"),
+    "xl-wa": ("XL-WA, by Martelli et al.", "CC BY-NC-SA 4.0"),
+    "ntrex": ("NTREX-128, by Federmann et al.", "CC BY-SA 4.0"),
+    "tico19": ("The TICO-19 translations and glossaries", "CC0"),
+    "sap": ("SAP's software documentation data set", "CC BY-NC 4.0"),
+    "tatoeba": ("Tatoeba's contributors, through OPUS", "CC BY 2.0 FR"),
+    "kftt": ("The Kyoto Free Translation Task, translated by NICT", "CC BY-SA 3.0"),
+    "kytea": ("KyTea's model, by Neubig et al.", "See KyTea's site"),
+    "jesc": ("JESC, by Pryzant et al.", "Its own terms"),
+    "aspec": ("ASPEC, by JST and NICT", "Its own terms"),
+}
+
+
+def results_page(
+    data: DataKind,
+    rows: list[Table1Row],
+    columns: list[str],
+    methods: list[str],
+    systems: list[str],
+    shown_methods: list[str],
+    seed: int,
+    csls_k: int,
+    out: Path,
+) -> None:
+    """`columns` orders Table 1, and a place in `methods` or `systems` gives each its colour.
+
+    A set's lexicon and vectors come from the first of `shown_methods` that was trained on it.
+    """
+    folder = out.parent
+    sidecars = [*folder.glob("columns/*.provenance.json"), *folder.glob("*.provenance.json")]
+    sidecar = merged_sidecars(sorted(sidecars))
+    sections = [
+        Section("Lexicon scores", list(_lexicon_scores(folder, columns, sidecar))),
+        Section("Translation scores", list(_translation_scores(folder))),
+        Section("Translations", list(_examples(folder / "table4.csv"))),
+        *_language_pairs(folder, rows, shown_methods, seed, csls_k),
+        Section("Learning curves", list(_curves(folder, seed, methods, systems))),
+        Section("Data, licences and settings", list(_sources(folder, sidecar))),
+    ]
+    write_page(out, "lexbridge results", [_PUBLISHED if data == "real" else SYNTHETIC], sections)
+    log.info("written to %s", out.absolute())
+
+
+def score_table(
+    long: pd.DataFrame, down: str, across: str, decimals: int, title: str, tested_on: str
+) -> Block:
+    """The means of the columns `score`, `low`, `high` and `published`, four to a cell.
+
+    If a cell averages several values of `pair`, their errors count as independent, which narrows
+    its interval by the root of their number. Seeds share their test set, so they don't narrow it.
+    """
+    pairs = long.groupby([down, across])["pair"].transform("nunique") if "pair" in long else 1
+    score = pd.to_numeric(long["score"])
+    ends = {end: score + (pd.to_numeric(long[end]) - score) / pairs**0.5 for end in ("low", "high")}
+    means, lows, highs, published = (
+        pivot(long.assign(**ends), down, across, value, decimals)
+        for value in ("score", "low", "high", "published")
+    )
+    within: Literal["row", "column"] = "row" if across == "method" else "column"
+    intervals = (lows + "–" + highs).mask(lows == "", "")
+    parts = (part.to_numpy() for part in (means, intervals, published, best_cells(means, within)))
+    body = ([name, *map(Cell, *row)] for name, *row in zip(means.index, *parts, strict=True))
+    caption = f"{title} {_BOLD.format(within)}"
+    if (lows != "").any(axis=None):
+        caption += f" {_INTERVAL.format(tested_on)}"
+    return table([down, *means.columns], body, caption)
+
+
+def _lexicon_scores(
+    folder: Path, order: Sequence[str], sidecar: Mapping[str, Any]
+) -> Iterator[Block]:
+    def scores(long: pd.DataFrame, down: str, across: str, title: str) -> Block:
+        long = long[long["scored_on"] == "test"].rename(
+            columns={"p_at_1": "score", "p_at_1_low": "low", "p_at_1_high": "high"}
+        )
+        long = long.assign(published=long.get("published_p_at_1", ""))
+        return score_table(long, down, across, 1, title, "words")
+
+    built = {path.stem: path for path in sorted(folder.glob("columns/*.csv"))}
+    if columns := [built[name] for name in dict.fromkeys([*order, *built]) if name in built]:
+        long = pd.concat(map(read_table, columns), ignore_index=True)
+        yield scores(long, "pair", "method", "Wada et al., Table 1: P@1 in % on the test words.")
+    for long in _if_built(folder / "table2_long.csv"):
+        sets = sidecar["settings"]["language_sets"]
+        long["published_p_at_1"] = [
+            published_ablation(method, sets[name]["languages"]) if data == "real" else None
+            for method, name, data in long[["method", "language_set", "data"]].to_numpy()
+        ]
+        title = "Wada et al., Table 2: each ablation's mean P@1 over the pairs of a set."
+        yield scores(long, "method", "language_set", title)
+    for long in _if_built(folder / "curve.csv"):
+        yield scores(long, "verses", "method", "P@1 in % by the number of training verses.")
+    yield from _listed(folder / "genres.csv", "Lexicons from other kinds of text.")
+    yield from _listed(folder / "terms.csv", "Terms, scored against glossaries.")
+    alignment = ["gold", "method", "aer", "precision", "recall", "cpu_seconds"]
+    yield from _listed(
+        folder / "alignment.csv", "Word alignment: a lower AER is better.", alignment
+    )
+
+
+def _translation_scores(folder: Path) -> Iterator[Block]:
+    for name, across, title in [
+        ("table3", "level", "Sato et al., Table 3: BLEU on the test set."),
+        ("projections", "level", "Ways to embed a new vocabulary: BLEU on the dev set."),
+        ("figure3", "pairs", "Sato et al., Figure 3: BLEU by the number of in-domain pairs."),
+    ]:
+        for long in _if_built(folder / f"{name}_long.csv"):
+            bleu, margin = pd.to_numeric(long["bleu"]), pd.to_numeric(long["bleu_interval"])
+            long = long.assign(score=bleu, low=(bleu - margin).clip(0), high=bleu + margin)
+            long = long.assign(published=long["published_bleu"])
+            yield score_table(long, "system", across, 2, title, "sentences")
+    if (figure := folder / "figure3.png").exists():
+        yield picture(figure.read_bytes(), "Figure 3: BLEU against the number of in-domain pairs.")
+    yield from _listed(folder / "pretrained.csv", "Adapting published models.")
+
+
+def _examples(path: Path) -> Iterator[Block]:
+    for examples in _if_built(path):
+        for line, rows in examples.groupby("line", sort=False):
+            versions = [
+                (system, marked(cell_text(text), cell_text(terms).split()))
+                for system, text, terms in rows[["system", "text", "new_terms"]].to_numpy()
+            ]
+            caption = f"Test sentence {line}. Marked terms are not in the source domain."
+            yield Block("example", {"versions": versions}, caption)
+
+
+def _language_pairs(
+    folder: Path, rows: Sequence[Table1Row], methods: Sequence[str], seed: int, csls_k: int
+) -> list[Section]:
+    """One pair of each set, by the first of `methods` that has been trained on the set."""
+    spaces, lexicons, grids, seen = [], [], [], set()
+    for name, set_rows in groupby(rows, lambda row: row.set):
+        models = (folder / f"embeddings/{m}/{name}/seed{seed}/model.safetensors" for m in methods)
+        model = next((path for path in models if path.exists()), None)
+        pairs = [row.pair for row in set_rows if row.pair not in seen]
+        if not model or not pairs:
+            continue
+        seen.add(pairs[0])
+        source, target = pairs[0].split("-")
+        pair, work = (source, target), folder / "work/sets" / name
+        entries = model_entries(model, pair, csls_k)
+        views = [searchable(pair, entries)]
+        views += shared_space(pair, entries, [load_vectors(model, code) for code in pair])
+        named = [Block(v.kind, v.content, f"{model.parts[-4]}, {v.caption}") for v in views]
+        lexicons += named[:1]
+        spaces += named[1:]
+        if (aligners := work / "aligner/aligner.safetensors").exists():
+            corpus = Corpus.load(work / "all_words.safetensors")
+            aligner, words = load_aligner(aligners, pair)
+            if words == [corpus.vocabularies[code].words for code in pair]:  # or it is stale
+                grids += alignment_grids(pair, corpus, aligner)
+    return [
+        Section("Shared space", spaces),
+        Section("Lexicons", lexicons),
+        Section("Alignments", grids),
+    ]
+
+
+def _curves(
+    folder: Path, seed: int, methods: Sequence[str], systems: Sequence[str]
+) -> Iterator[Block]:
+    pictures: dict[str, dict[str, Any]] = defaultdict(dict)
+    for path in sorted(folder.glob(f"embeddings/*/*/seed{seed}/training.json")):
+        method, name = path.parts[-4:-2]
+        pictures[f"The language set {name}."][method] = history_of(read_json(path))
+    lexicon_titles = set(pictures)
+    for path in sorted(folder.glob(f"translation/*/*/*/seed{seed}/training.json")):
+        system, level, pairs = path.parts[-5:-2]
+        title = f"Translation at {level} level, with {pairs} in-domain pairs."
+        pictures[title][system] = read_json(path)["history"]
+    for title, runs in pictures.items():
+        caption = f"{title} Losses can be compared only under one objective and vocabulary."
+        order = methods if title in lexicon_titles else systems
+        yield from learning_curves(runs, "dev_loss", caption, order)
+
+
+def _sources(folder: Path, sidecar: Mapping[str, Any]) -> Iterator[Block]:
+    if not sidecar:
+        return
+    files = [
+        ["/".join(Path(path).parts[-2:]), hashes["sha256"][:12], *_source(path, sidecar["data"])]
+        for path, hashes in sorted(sidecar["inputs"].items())
+    ]
+    caption = "Inputs. The source and licence are those of the default download of that name."
+    yield table(["file", "SHA-256", "source", "licence"], files, caption)
+    domains = ["quantity", "source_domain", "target_domain"]
+    yield from _listed(folder / "corpus_stats.csv", "The two domains.", domains)
+    for compared in _if_built(folder / "hyperparameters.csv"):
+        shown = compared.drop(columns="differs")
+        yield table(list(shown), shown.to_numpy(), "Settings beside the papers'.", folded=True)
+    settings = flat_settings(sidecar["settings"])
+    yield table(["setting", "value"], settings.items(), "All settings.", folded=True)
+    versions = sidecar["versions"] | sidecar.get("metrics", {})
+    yield table(["name", "value"], versions.items(), "Versions and metric signatures.", folded=True)
+
+
+def _source(path: str, data: DataKind) -> tuple[str, str]:
+    if data == "synthetic":
+        return "Generated by lexbridge", "MIT"
+    folders = [name for name in Path(path).parts[-3:-1] if name in _SOURCES]
+    return _SOURCES[folders[-1]] if folders else ("", "")
+
+
+def _listed(path: Path, caption: str, columns: Sequence[str] = ()) -> Iterator[Block]:
+    """A table's rows as they are, with all its columns or just these."""
+    for rows in _if_built(path):
+        shown = rows[list(columns)] if columns else rows.drop(columns="data")
+        yield table(list(shown), shown.map(rounded, decimals=1).to_numpy(), caption)
+
+
+def _if_built(path: Path) -> list[pd.DataFrame]:
+    """The table, or nothing if it is absent or has no rows."""
+    return [rows] if path.exists() and not (rows := read_table(path)).empty else []
