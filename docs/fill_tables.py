@@ -59,9 +59,8 @@ class Table(BaseModel, extra="forbid"):
     def _crossed(self, long: pd.DataFrame) -> pd.DataFrame:
         cells = pivot(long, self.down, self.across, self.value, self.decimals)
         if self.bold:
-            cells = cells.mask(
-                best_cells(cells, self.bold, lowest=self.lowest), "**" + cells + "**"
-            )
+            best = best_cells(cells if self.bold == "column" else cells.T, lowest=self.lowest)
+            cells = cells.mask(best if self.bold == "column" else best.T, "**" + cells + "**")
         if self.brackets:
             beside = pivot(long, self.down, self.across, self.brackets, self.decimals)
             cells = cells.mask(beside != "", cells + " (" + beside + ")")

@@ -45,8 +45,8 @@ def test_a_pivot_averages_keeps_the_order_and_leaves_gaps():
     means = pivot(long, "pair", "method", "p", decimals=1)
     assert (list(means.index), list(means)) == (["z", "y"], ["b", "a", "c"])
     assert means.to_numpy().tolist() == [["1.5", "10.0", ""], ["7.0", "", ""]]
-    assert list(means.stack()[best_cells(means, "row").stack()]) == ["10.0"]
-    assert list(means.stack()[best_cells(means, "column", lowest=True).stack()]) == ["1.5"]
+    assert list(means.stack()[best_cells(means).stack()]) == ["7.0"]
+    assert list(means.stack()[best_cells(means, lowest=True).stack()]) == ["1.5"]
 
 
 def test_table1_averages_the_seeds_and_records_what_ranked_each_column(tmp_path, write):
@@ -75,13 +75,11 @@ def test_an_interval_is_shown_by_its_ends_and_narrows_over_pairs_but_not_seeds()
         *(f"four,a,{pair},50,46,56," for pair in "wxyz"),
         "one,b,es-en,90,,,",
     )
-    block = score_table(long, "set", "method", 1, "P@1.", "words")
+    block = score_table(long, "method", "set", 1, "P@1.")
     assert [row[1:] for row in block.content["rows"]] == [
-        [Cell("100.0", "96.3–100.0", "65.3", best=True), Cell("90.0")],
-        [Cell("50.0", "48.0–53.0"), Cell("")],
+        [Cell("100.0", "96.3–100.0", "65.3", best=True), Cell("50.0", "48.0–53.0")],
+        [Cell("90.0"), Cell("")],
     ]
-    assert "highest score in a row" in block.caption
-    assert "95% interval" in block.caption
 
 
 def test_the_manual_agrees_with_the_committed_results():
@@ -109,7 +107,7 @@ def test_the_page_shows_what_is_there_and_trains_nothing(copy, browse):
     assert "Translation scores" not in page.locator("h2").all_inner_texts()
     row = next(r for r in copy.rows("table1_long.csv") if r["method"] == "encoder_decoder")
     score, low, high = (f"{float(row['p_at_1' + end]):.1f}" for end in ("", "_low", "_high"))
-    shown = page.locator("table").first.locator("td").nth(2).inner_text()
+    shown = page.locator("table").first.locator("tr").nth(2).locator("td").nth(1).inner_text()
     assert shown.split() == [score, f"{low}–{high}", "paper", "65.3"]
     assert "CC BY-NC 4.0" in page.content()
 

@@ -113,12 +113,8 @@ def pivot(long: pd.DataFrame, down: str, across: str, value: str, decimals: int)
     return means.map(lambda mean: "" if pd.isna(mean) else f"{mean:.{decimals}f}")
 
 
-def best_cells(
-    cells: pd.DataFrame, within: Literal["row", "column"], *, lowest: bool = False
-) -> pd.DataFrame:
-    """Which cells of a pivot hold the best figure of their row or column, if it has several."""
-    if within == "row":
-        return best_cells(cells.T, "column", lowest=lowest).T
+def best_cells(cells: pd.DataFrame, *, lowest: bool = False) -> pd.DataFrame:
+    """Which cells of a pivot hold the best figure of their column, if it has several."""
     figures = cells.apply(pd.to_numeric)
     return figures.eq(figures.min() if lowest else figures.max()) & (figures.count() > 1)
 

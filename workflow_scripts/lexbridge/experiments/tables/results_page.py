@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import pandas as pd
 
@@ -33,10 +33,10 @@ from lexbridge.reports.page import Block, Cell, Section, flat_settings, marked, 
 log = logging.getLogger(__name__)
 
 _PUBLISHED = "The papers' figures come from other data and larger models, so they are only a guide."
-_BOLD = "Bold marks the highest score in a {}, whether or not its lead is beyond chance."
-_INTERVAL = (
-    "Below a score is its 95% interval, which shows how much it depends on the choice of test {}. "
-    "It doesn't show how much another training run would differ."
+_LEGEND = (
+    "Bold marks the highest score in a column, even if its lead is too small to be significant. "
+    "Below a score is its 95% interval: Wilson's for P@1, and a bootstrap's for BLEU. It shows how "
+    "much the score depends on the test set, not how much another training run would differ."
 )
 # Who made the data that the default config names, and on what terms, by its folder.
 _SOURCES = {
@@ -82,13 +82,12 @@ def results_page(
         Section("Learning curves", list(_curves(folder, seed, methods, systems))),
         Section("Data, licences and settings", list(_sources(folder, sidecar))),
     ]
-    write_page(out, "lexbridge results", [_PUBLISHED if data == "real" else SYNTHETIC], sections)
+    notes = [_PUBLISHED if data == "real" else SYNTHETIC, _LEGEND]
+    write_page(out, "lexbridge results", notes, sections)
     log.info("written to %s", out.absolute())
 
 
-def score_table(
-    long: pd.DataFrame, down: str, across: str, decimals: int, title: str, tested_on: str
-) -> Block:
+def score_table(long: pd.DataFrame, down: str, across: str, decimals: int, caption: str) -> Block:
     """The means of the columns `score`, `low`, `high` and `published`, four to a cell.
 
     If a cell averages several values of `pair`, their errors count as independent, which narrows
@@ -101,30 +100,26 @@ def score_table(
         pivot(long.assign(**ends), down, across, value, decimals)
         for value in ("score", "low", "high", "published")
     )
-    within: Literal["row", "column"] = "row" if across == "method" else "column"
     intervals = (lows + "–" + highs).mask(lows == "", "")
-    parts = (part.to_numpy() for part in (means, intervals, published, best_cells(means, within)))
+    parts = (part.to_numpy() for part in (means, intervals, published, best_cells(means)))
     body = ([name, *map(Cell, *row)] for name, *row in zip(means.index, *parts, strict=True))
-    caption = f"{title} {_BOLD.format(within)}"
-    if (lows != "").any(axis=None):
-        caption += f" {_INTERVAL.format(tested_on)}"
     return table([down, *means.columns], body, caption)
 
 
 def _lexicon_scores(
     folder: Path, order: Sequence[str], sidecar: Mapping[str, Any]
 ) -> Iterator[Block]:
-    def scores(long: pd.DataFrame, down: str, across: str, title: str) -> Block:
+    def scores(long: pd.DataFrame, across: str, title: str) -> Block:
         long = long[long["scored_on"] == "test"].rename(
             columns={"p_at_1": "score", "p_at_1_low": "low", "p_at_1_high": "high"}
         )
         long = long.assign(published=long.get("published_p_at_1", ""))
-        return score_table(long, down, across, 1, title, "words")
+        return score_table(long, "method", across, 1, title)
 
     built = {path.stem: path for path in sorted(folder.glob("columns/*.csv"))}
     if columns := [built[name] for name in dict.fromkeys([*order, *built]) if name in built]:
         long = pd.concat(map(read_table, columns), ignore_index=True)
-        yield scores(long, "pair", "method", "Wada et al., Table 1: P@1 in % on the test words.")
+        yield scores(long, "pair", "Wada et al., Table 1: P@1 in % on the test words.")
     for long in _if_built(folder / "table2_long.csv"):
         sets = sidecar["settings"]["language_sets"]
         long["published_p_at_1"] = [
@@ -132,9 +127,9 @@ def _lexicon_scores(
             for method, name, data in long[["method", "language_set", "data"]].to_numpy()
         ]
         title = "Wada et al., Table 2: each ablation's mean P@1 over the pairs of a set."
-        yield scores(long, "method", "language_set", title)
+        yield scores(long, "language_set", title)
     for long in _if_built(folder / "curve.csv"):
-        yield scores(long, "verses", "method", "P@1 in % by the number of training verses.")
+        yield scores(long, "verses", "P@1 in % by the number of training verses.")
     yield from _listed(folder / "genres.csv", "Lexicons from other kinds of text.")
     yield from _listed(folder / "terms.csv", "Terms, scored against glossaries.")
     alignment = ["gold", "method", "aer", "precision", "recall", "cpu_seconds"]
@@ -153,7 +148,7 @@ def _translation_scores(folder: Path) -> Iterator[Block]:
             bleu, margin = pd.to_numeric(long["bleu"]), pd.to_numeric(long["bleu_interval"])
             long = long.assign(score=bleu, low=(bleu - margin).clip(0), high=bleu + margin)
             long = long.assign(published=long["published_bleu"])
-            yield score_table(long, "system", across, 2, title, "sentences")
+            yield score_table(long, "system", across, 2, title)
     if (figure := folder / "figure3.png").exists():
         yield picture(figure.read_bytes(), "Figure 3: BLEU against the number of in-domain pairs.")
     yield from _listed(folder / "pretrained.csv", "Adapting published models.")
@@ -224,11 +219,11 @@ def _sources(folder: Path, sidecar: Mapping[str, Any]) -> Iterator[Block]:
     if not sidecar:
         return
     files = [
-        ["/".join(Path(path).parts[-2:]), hashes["sha256"][:12], *_source(path, sidecar["data"])]
+        ["/".join(Path(path).parts[-2:]), *_source(path, sidecar["data"]), hashes["sha256"][:12]]
         for path, hashes in sorted(sidecar["inputs"].items())
     ]
     caption = "Inputs. The source and licence are those of the default download of that name."
-    yield table(["file", "SHA-256", "source", "licence"], files, caption)
+    yield table(["file", "source", "licence", "SHA-256"], files, caption)
     domains = ["quantity", "source_domain", "target_domain"]
     yield from _listed(folder / "corpus_stats.csv", "The two domains.", domains)
     for compared in _if_built(folder / "hyperparameters.csv"):
@@ -251,7 +246,8 @@ def _listed(path: Path, caption: str, columns: Sequence[str] = ()) -> Iterator[B
     """A table's rows as they are, with all its columns or just these."""
     for rows in _if_built(path):
         shown = rows[list(columns)] if columns else rows.drop(columns="data")
-        yield table(list(shown), shown.map(rounded, decimals=1).to_numpy(), caption)
+        header = [name.replace("_", " ") for name in shown]
+        yield table(header, shown.map(rounded, decimals=1).to_numpy(), caption)
 
 
 def _if_built(path: Path) -> list[pd.DataFrame]:
