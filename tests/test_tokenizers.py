@@ -2,15 +2,10 @@ import pytest
 
 from lexbridge.corpus.tokenizers import make_tokenizer
 from lexbridge.errors import LexbridgeError
-from lexbridge.stages.corpus import tokenize
+from lexbridge.settings.corpus import Tokenizing
+from lexbridge.stages.tokenizing import tokenize
 
-SETTINGS = {
-    "letters": "",
-    "tokenizer": "none",
-    "language": "xx",
-    "lowercase": True,
-    "max_tokens": 3,
-}
+SETTINGS = Tokenizing(tokenizer="none", letters="", lowercase=True, max_tokens=3)
 
 
 def test_moses_does_not_escape():
@@ -47,7 +42,7 @@ def test_long_verses_are_skipped(write, tmp_path):
     tokenize(
         SETTINGS,
         write("in.tsv", "1\tA b c\n2\ta b c d\n"),
-        [],
+        None,
         tmp_path / "out.tsv",
         tmp_path / "used",
     )
@@ -64,8 +59,12 @@ def test_long_verses_are_skipped(write, tmp_path):
     ],
 )
 def test_unsegmented_text_is_never_one_token(write, tmp_path, tokenizer, language, text):
-    settings = SETTINGS | {"tokenizer": tokenizer, "language": language, "max_tokens": 99}
+    settings = SETTINGS.changed(tokenizer=tokenizer, max_tokens=99)
     with pytest.raises(LexbridgeError, match="without spaces"):
         tokenize(
-            settings, write("in.tsv", f"1\t{text}\n"), [], tmp_path / "out.tsv", tmp_path / "used"
+            settings,
+            write(f"{language}.tsv", f"1\t{text}\n"),
+            None,
+            tmp_path / "out.tsv",
+            tmp_path / "used",
         )

@@ -1,13 +1,13 @@
 """The stage that splits one language's sentences into tokens."""
 
 import logging
+from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
 
 from lexbridge.atomic import replacing
-from lexbridge.corpus.own_tokenizers import learn_segmenter
 from lexbridge.corpus.scripts import is_unsegmented
-from lexbridge.corpus.tokenizers import SEGMENTING, make_tokenizer
+from lexbridge.corpus.tokenizers import LEARN_A_MODEL, SEGMENTING, learn_model, make_tokenizer
 from lexbridge.corpus.verses import read_verses, write_verses
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats.reading import copy_unpacked
@@ -15,11 +15,21 @@ from lexbridge.settings.corpus import Tokenizing
 
 log = logging.getLogger(__name__)
 
+_MOST_TRANSLATIONS = 3  # further languages add time, and little evidence
+
 
 def tokenize(
-    settings: Tokenizing, sentences: Path, model: Path | None, out: Path, used: Path
+    settings: Tokenizing,
+    sentences: Path,
+    model: Path | None,
+    out: Path,
+    used: Path,
+    translations: list[Path] = [],  # noqa: B006
 ) -> None:
-    """`sentences` is named after its language. `used` gets the tokenizer's model, or is empty."""
+    """`sentences` is named after its language, and `translations` hold other languages' sentences.
+
+    `used` gets the tokenizer's model, given or learned, and is empty if there is none.
+    """
     name, language, limit = settings.tokenizer, sentences.stem, settings.max_tokens
     texts = {ref: text for ref, text in read_verses(sentences).items() if text}
     if name not in SEGMENTING and is_unsegmented(
@@ -32,14 +42,34 @@ def tokenize(
     with replacing(used) as scratch:
         if model:
             copy_unpacked(model, scratch)
-        elif name == "learned":
-            scratch.write_bytes(learn_segmenter(texts.values(), settings.letters))
         else:
-            scratch.write_bytes(b"")
+            others = translations[:_MOST_TRANSLATIONS] if name in LEARN_A_MODEL else []
+            translated = _translations(texts, others)
+            scratch.write_bytes(
+                learn_model(name, language, list(texts.values()), translated, settings.letters)
+            )
     tokenizer = make_tokenizer(
         name, language, model or used, lowercase=settings.lowercase, letters=settings.letters
     )
-    tokenized = ((ref, tokenizer(text)) for ref, text in texts.items())
-    kept = {ref: " ".join(tokens) for ref, tokens in tokenized if 0 < len(tokens) <= limit}
-    log.info("%d sentences; skipped %d of over %d tokens", len(kept), len(texts) - len(kept), limit)
+    kept, too_long = {}, 0
+    for ref, text in texts.items():
+        tokens = tokenizer(text)
+        if len(tokens) > limit:
+            too_long += 1
+        elif tokens:
+            kept[ref] = " ".join(tokens)
+    if too_long and not kept:
+        raise LexbridgeError(
+            f"Every sentence of `{language}` has over {limit} tokens, which is its `max_tokens`. "
+            "Give the text one sentence to a line, or raise that setting."
+        )
+    if texts and not kept:
+        raise LexbridgeError(f"The text of `{language}` has no words, only markup.")
+    log.info("%d sentences; skipped %d of over %d tokens", len(kept), too_long, limit)
     write_verses(out, kept)
+
+
+def _translations(refs: Iterable[str], paths: list[Path]) -> list[str]:
+    """For each sentence, its text in the other languages, joined into one string."""
+    others = [read_verses(path) for path in paths]
+    return [" ".join(other.get(ref, "") for other in others) for ref in refs]

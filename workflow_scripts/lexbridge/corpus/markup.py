@@ -1,0 +1,151 @@
+"""What a sentence holds besides its words: placeholders, tags, keyboard marks and verse numbers."""
+
+import html.entities
+from collections import Counter
+from collections.abc import Container, Iterator, Sequence
+from itertools import zip_longest
+
+import regex
+
+from lexbridge.corpus.codes import base_code
+
+KEYBOARD_MARKS = "_&~"
+VERSE_NUMBER = regex.compile(r"\(\d{1,3}:\d{1,3}[a-z]?\)")
+
+_STYLES = "a|b|big|em|font|i|mark|s|small|span|strong|tt|u"  # tags that may stand inside a word
+_TAG = rf"""
+    (?:<|&lt;) (?:
+        /[\w:.-]+                                        # a closing tag
+      | [\w:.-]+ \ ?/                                    # an empty one
+      | [\w:.-]+ (?:\ +[\w:.-]+ \ ?=\ ? (?:"[^"<>]*" | '[^'<>]*' | [^\s"'<>]+))+ \ ?/?
+      | (?i:{_STYLES}|br|hr|li|p|div|h[1-6]|ol|ul|td|tr)
+      | (?P<name>[\w:.-]+) (?=.{{0,1000}}?/(?P=name)[>&])  # unlike <file>, it is closed later
+    ) (?:>|&gt;)
+"""
+_PRINTF = r"""
+    %(?:\d+\$|\(\w+\))? [-+\#0']* (?:\d+|\*(?:\d+\$)?)? (?:\.(?:\d+|\*(?:\d+\$)?))?
+    (?: <PRI\w+> | (?:hh?|ll?|[Ljzt])?[cdfgiopsuxX@] | [A-Za-z](?![A-Za-z]) )
+"""
+_PLACEHOLDER = rf"""
+    %[A-Z][A-Z_]{{3,}}\b%?                                 # %PRODUCTNAME
+  | {_PRINTF}
+  | \{{\{{ [^{{}}]{{1,60}} \}}\}} | \{{% [^{{}}]{{1,200}} %\}}     # templates
+  | [$%\#]?\{{ \ ?[$\w.\[\]-]* (?:![rsa])?
+        (?::[^{{}}\s]* | ,\ ?(?:number|date|time)[^{{}}]*)? \ ?\}}
+  | \$\(\w+\)
+  | (?<!\w)\$(?![A-Z]{{3}}\b)[A-Za-z_]\w{{2,}}\$?            # $path, but not US$, $bn or $USD
+"""
+_NUMBERED = r"| %L?[1-9](?!\d|[.,]\d)"  # Qt's %1
+_PERCENT_SIGN_FIRST = {"tr", "tur", "az", "aze", "eu", "eus", "ku", "kmr"}  # %5 is five per cent
+_STYLE_TAG = regex.compile(rf"(?:<|&lt;)/?(?:{_STYLES})\b", regex.IGNORECASE)
+_MAY_HOLD_MARKUP = regex.compile(r"[<%{$&\\`]|[(（][\d_~]")
+
+
+def _markup(placeholder: str) -> regex.Pattern:
+    return regex.compile(
+        rf"""
+        (?P<tags>(?:{_TAG})+)
+      | (?!(?<=\d)%[^\d(] | (?<=\d\ )%(?:-|\p{{L}}{{2}}))  # not 50%ig, 50 %ig or 50%-os
+        (?:{placeholder})+ (?:['\u2019]\p{{Ll}}{{1,4}}\b)?
+      | (?P<entity>&(?:[A-Za-z]{{2,8}}|\#\d{{1,6}}|\#[xX][\dA-Fa-f]{{1,5}});)
+      | [(（][{KEYBOARD_MARKS}][A-Za-z\d][)）]              # the key of a label in another script
+      | \{{\ ?\w+,\ ?(?:plural|select|selectordinal),       # an ICU message, and its cases
+      | (?<=[,}}]\ ?) (?:=\d+|[a-z]+) \ ?\{{ (?<=,\ ?(?:plural|select)\w*,.{{0,1000}})
+      | :[a-z]+(?::[a-z]+)?:(?=`)                          # a role in reStructuredText
+      | \\[nrt] (?<!(?:\b[A-Za-z]:|\\[^\snrt])\S{{0,200}}[nrt])  # an escape, not a Windows path
+      | {VERSE_NUMBER.pattern}
+        """,
+        regex.VERBOSE,
+    )
+
+
+_MARKUP = {True: _markup(_PLACEHOLDER), False: _markup(_PLACEHOLDER + _NUMBERED)}
+
+# A word with one mark in it, and not a part of a path, an address or an assignment.
+_MARKED_WORD = regex.compile(
+    rf"(?<![\w{KEYBOARD_MARKS}=?/\\]|\w\.)(?P<head>[\p{{L}}\p{{M}}]*+)(?P<mark>[{KEYBOARD_MARKS}])"
+    rf"(?P<tail>\p{{L}}[\p{{L}}\p{{M}}]*+)(?![\w{KEYBOARD_MARKS}=]|\(\)|\.\w)"
+)
+_HAS_MARK = regex.compile(f"[{KEYBOARD_MARKS}]")
+_WORD = regex.compile(rf"[\p{{L}}\p{{M}}{KEYBOARD_MARKS}]+")
+_LONGEST_LABEL = 6  # words
+_LEAST_MARKED_SHARE = 0.005  # of the sentences, in a text that uses a mark
+
+
+def find_markup(sentence: str, language: str) -> Iterator[tuple[int, int, str]]:
+    """The start and end of each piece of markup, and the text that it stands for."""
+    if not _MAY_HOLD_MARKUP.search(sentence):
+        return
+    for found in _MARKUP[base_code(language) in _PERCENT_SIGN_FIRST].finditer(sentence):
+        start, end = found.span()
+        if found["entity"]:
+            if found[0][1:] in html.entities.html5 or found[0][1] == "#":
+                yield start, end, html.unescape(found[0])
+        else:
+            yield start, end, "" if _is_inside_word(found) else " "
+
+
+def remove_markup(sentence: str, language: str) -> str:
+    parts, done = [], 0
+    for start, end, text in find_markup(sentence, language):
+        parts += [sentence[done:start], text]
+        done = end
+    return "".join(parts) + sentence[done:]
+
+
+def _is_inside_word(found: regex.Match) -> bool:
+    """Whether tags only style a part of a word, as in <u>S</u>ave."""
+    if not found["tags"]:
+        return False
+    tags = regex.findall("(?:<|&lt;)/?", found[0])
+    only_styles = len(_STYLE_TAG.findall(found[0])) == len(tags)
+    all_open_or_all_close = len(set(tags)) == 1
+    return only_styles and all_open_or_all_close and found.string[found.end() :][:1].islower()
+
+
+def remove_keyboard_marks(sentence: str, marked_words: Container[str], letters: str = "") -> str:
+    """Turn &Save and S_peichern into words. `marked_words` are from `learn_marked_words`."""
+
+    def unmarked(found: regex.Match) -> str:
+        is_key = _is_surely_a_key(found) or found[0] in marked_words
+        return (
+            found["head"] + found["tail"] if is_key and found["mark"] not in letters else found[0]
+        )
+
+    return _MARKED_WORD.sub(unmarked, sentence) if _HAS_MARK.search(sentence) else sentence
+
+
+def _is_surely_a_key(found: regex.Match) -> bool:
+    """A mark before a word, or in a capitalised word that is not two words, as File_name is."""
+    head, tail = found["head"], found["tail"]
+    may_be_a_name = found["mark"] == "_" and min(len(head), len(tail)) > 3
+    return not head or (head.istitle() and tail.islower() and not may_be_a_name)
+
+
+def learn_marked_words(sentences: Sequence[str], translations: Sequence[str]) -> list[str]:
+    """The words with a keyboard mark that look like names, as mar_kieren looks like file_name.
+
+    Only a text that plainly uses a mark has any. A name is kept in the translation. A marked word
+    is not, and it stands in a short label or occurs elsewhere without its mark.
+    """
+    plain_uses: Counter[str] = Counter()
+    doubtful, names = [], set()
+    for sentence, translation in zip_longest(sentences, translations, fillvalue=""):
+        for found in _MARKED_WORD.finditer(sentence) if _HAS_MARK.search(sentence) else ():
+            if _is_surely_a_key(found):  # _private may be a name too
+                plain_uses[found["mark"]] += not (found["head"] + found["tail"]).islower()
+            elif found[0] in translation:
+                names.add(found[0])
+            else:
+                doubtful.append(found)
+    least = _LEAST_MARKED_SHARE * len(sentences)
+    doubtful = [found for found in doubtful if plain_uses[found["mark"]] > least]
+    if not doubtful:
+        return []
+    words = {word.lower() for sentence in sentences for word in _WORD.findall(sentence)}
+    marked = set()
+    for found in doubtful:
+        in_label = len(found.string.split()) <= _LONGEST_LABEL and not found["tail"][0].isupper()
+        if in_label or (found["head"] + found["tail"]).lower() in words:
+            marked.add(found[0])
+    return sorted(marked - names)
