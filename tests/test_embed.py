@@ -1,5 +1,4 @@
 import csv
-import fcntl
 import os
 import pty
 import shutil
@@ -9,6 +8,7 @@ import termios
 
 import openpyxl
 import pytest
+from filelock import FileLock
 from gensim.models import KeyedVectors
 
 from lexbridge.api import LexbridgeError, Lexicon, embed
@@ -57,7 +57,7 @@ def test_the_summary(built):
     assert "P@1 on the dictionary, as en-es" in done.stdout
     assert Lexicon(out).summary["dictionary"]["p_at_1"] > 95
     assert "warning" not in done.stderr
-    assert "rule" not in done.stderr
+    assert "Aligning the words" in done.stderr
 
 
 def test_the_files(built):
@@ -179,8 +179,8 @@ def test_refusals_are_one_line(tmp_path, monkeypatch, capsys, arguments, message
         write_side(tmp_path / code, ROWS, code)
     write_side(tmp_path / "short", ROWS[:9], "en")
     (tmp_path / "busy.work").mkdir()
-    with (tmp_path / "busy.work/lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    (tmp_path / "busy.work/lexbridge-cache.txt").touch()
+    with FileLock(tmp_path / "busy.work/lock"):
         assert main(["embed", "--out", "out", *arguments]) == 1
     assert message in capsys.readouterr().err.splitlines()[-1]
     assert not (tmp_path / "out").exists()

@@ -75,6 +75,7 @@ def _embed(options: argparse.Namespace) -> None:
         letters=by_language(options.letters, "--letters"),
         keep_case=[code.replace("-", "_") for code in options.keep_case],
         dictionary=options.dictionary,
+        device=options.device,
         **shared.reading(options),
         **shared.running(options),
     )

@@ -89,6 +89,7 @@ class Variant(Settings):
 class Download(Settings):
     urls: Annotated[Several[Url], Field(min_length=1)]
     checksum: Checksum | None = None
+    note: Text = ""
 
 
 class Config(Settings):

@@ -68,6 +68,19 @@ class StageCache:
         write_text(done, fingerprint(folder))
         return folder
 
+    def file(
+        self,
+        stage: str,
+        title: str,
+        function: Callable[Arguments, object],
+        /,
+        *positional: Arguments.args,
+        **named: Arguments.kwargs,
+    ) -> Path:
+        """Like `run`, for a stage with one output, whose path is returned."""
+        [made] = self.run(stage, title, function, *positional, **named).glob("[!.]*")
+        return made
+
 
 def _digest(value: object) -> str:
     return hashlib.sha256(json.dumps(value).encode()).hexdigest()

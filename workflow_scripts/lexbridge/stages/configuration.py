@@ -1,5 +1,6 @@
 """From config.yaml and its overlays to checked settings."""
 
+import functools
 import os
 import sys
 from collections.abc import Collection, Mapping
@@ -42,9 +43,14 @@ def read_yaml(path: Path) -> dict[str, Any]:
     return content or {}
 
 
+@functools.cache
+def default_settings() -> Mapping[str, Any]:
+    return read_yaml(workflow_root() / "config.yaml")
+
+
 def load_config(*overlays: Mapping[str, Any]) -> Config:
     """The defaults, with each overlay in turn merged over them as Snakemake would merge it."""
-    merged = read_yaml(workflow_root() / "config.yaml")
+    merged = default_settings()
     for overlay in overlays:
         merged = _merged(merged, overlay)
     return check_config(merged)

@@ -1,0 +1,160 @@
+"""The stages of `embed` that learn from a prepared corpus, for each kind of method."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from lexbridge.embeddings.registry import METHODS
+from lexbridge.errors import LexbridgeError
+from lexbridge.settings.config import Config
+from lexbridge.settings.methods import LexbridgeSettings, MethodSettings
+from lexbridge.stages import embeddings, lexicon
+from lexbridge.stages.cache import StageCache, output
+from lexbridge.stages.configuration import data_folder
+from lexbridge.tasks.embed.options import LANGUAGE_SET
+from lexbridge.tasks.embed.text import PreparedText
+
+_MODEL, _RECORD = "model.safetensors", "training.json"
+
+
+@dataclass(frozen=True)
+class Learned:
+    aligners: Path
+    model: Path
+    record: Path
+    vectors: list[Path]  # a word2vec file for each language
+
+
+def check_method(method: str, config: Config) -> None:
+    base = config.base_of(method)
+    if base in ("procrustes", "rcsls"):
+        raise LexbridgeError(f"{method} learns from a dictionary. Use lexbridge, or quick.")
+    if base == "eflomal":
+        raise LexbridgeError("eflomal is here for comparison only. Use lexbridge, or quick.")
+    if base not in METHODS:
+        choices = "lexbridge, quick, encoder_decoder, sentence_id"
+        raise LexbridgeError(f"There is no method `{method}`. Choose from: {choices}.")
+
+
+def learn(method: str, text: PreparedText, config: Config, cache: StageCache) -> Learned:
+    """Every method gets aligners too, which the folder needs for `align`."""
+    aligned = cache.run(
+        "aligners",
+        "Aligning the words",
+        lexicon.aligners,
+        settings=config.aligner,
+        corpus=text.all_words,
+        out=output("aligner.safetensors"),
+        record=output("aligner.json"),
+    )
+    run = _Run(method, text, config, cache)
+    base, settings = config.base_of(method), config.method(method).for_set(LANGUAGE_SET)
+    if isinstance(settings, LexbridgeSettings):
+        folder = run.induce(settings, aligned)
+    elif METHODS[base].kind == "mapping":
+        folder = run.map(base, settings)
+    else:
+        folder = run.train(base, settings, [], _RECORD)
+    vectors = [
+        cache.file(
+            "export",
+            f"Writing the vectors of {code}",
+            embeddings.export,
+            {},
+            model=folder / _MODEL,
+            out=output(f"{code}.vec"),
+        )
+        for code in text.languages
+    ]
+    return Learned(aligned / "aligner.safetensors", folder / _MODEL, folder / _RECORD, vectors)
+
+
+@dataclass(frozen=True)
+class _Run:
+    """Each method returns the folder with its model and its record."""
+
+    method: str
+    text: PreparedText
+    config: Config
+    cache: StageCache
+
+    def train(self, base: str, settings: MethodSettings, aids: list[Path], record: str) -> Path:
+        own = settings.model_dump(exclude={"epoch_factors"})
+        return self.cache.run(
+            base,
+            f"Training word vectors ({self.method})",
+            embeddings.train,
+            settings={"base": base, "method": own, "seed": self.config.seeds[0]},
+            compute=self.config.compute.model_dump(),
+            threads=self.config.compute.threads,
+            corpus=self.text.corpus,
+            aids=aids,
+            model=output(_MODEL),
+            record=output(record),
+        )
+
+    def induce(self, settings: LexbridgeSettings, aligned: Path) -> Path:
+        neural, records = [], [aligned / "aligner.json"]
+        if inner := self.config.inner_model(self.method, LANGUAGE_SET):
+            aids = self.cache.file(
+                "aids",
+                "Preparing the neural model",
+                embeddings.prepare_aids,
+                {"size": settings.size, "seed": self.config.data_seed},
+                corpus=self.text.corpus,
+                out=output("aids.safetensors"),
+            )
+            trained = self.train("encoder_decoder", inner, [aids], "neural.json")
+            neural.append(trained / _MODEL)
+            records.append(trained / "neural.json")
+        return self.cache.run(
+            "lexbridge",
+            f"Ranking the translations ({self.method})",
+            lexicon.induce,
+            size=settings.size,
+            min_count=self.config.vocabulary.min_count,
+            seed=self.config.seeds[0],
+            corpus=self.text.all_words,
+            aligners=aligned / "aligner.safetensors",
+            neural=neural,
+            records=records,
+            model=output(_MODEL),
+            record=output(_RECORD),
+        )
+
+    def map(self, base: str, settings: MethodSettings) -> Path:
+        from lexbridge.stages import mapping
+
+        config, spaces = self.config, []
+        for code in self.text.languages:
+            given = config.mapping.vectors.get(code)
+            reading = {"limit": config.mapping.max_words}
+            reading["lowercase"] = config.languages[code].lowercase
+            spaces.append(
+                self.cache.run(
+                    "monolingual",
+                    f"Preparing word vectors of {code} alone",
+                    mapping.monolingual,
+                    {"language": code, "seed": config.seeds[0], "reading": reading}
+                    | {"fasttext": config.fasttext.model_dump()},
+                    corpus=self.text.corpus,
+                    given=[data_folder(config) / Path(given).expanduser()] if given else [],
+                    model=output(_MODEL),
+                    record=output(_RECORD),
+                )
+            )
+        listed = config.language_sets[LANGUAGE_SET].languages
+        pivot = config.mapping.pivot if config.mapping.pivot in listed else listed[-1]
+        return self.cache.run(
+            base,
+            f"Mapping the vectors into one space ({self.method})",
+            mapping.into_pivot,
+            {"base": base, "method": settings.model_dump(), "pivot": pivot, "pairs": []}
+            | {"seed": config.seeds[0]},
+            corpus=self.text.corpus,
+            spaces=[space / _MODEL for space in spaces],
+            records=[space / _RECORD for space in spaces],
+            dictionaries=[],
+            test_words=[],
+            model=output(_MODEL),
+            record=output(_RECORD),
+        )
