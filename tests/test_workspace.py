@@ -139,6 +139,7 @@ def test_the_current_folder_can_take_the_results(files, tmp_path, monkeypatch):
         {"corpus": None},
         {"corpus": {"es": None, "en": float("nan")}},
         {"cores": -1},
+        {"cores": "2"},
         {"keep_case": "en"},
         {"tokenizers": ["words"]},
         {"device": "tpu"},

@@ -8,6 +8,7 @@ that a cache doesn't tell 1 from 1.0.
 import math
 import re
 from collections.abc import Mapping
+from numbers import Real
 from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import (
@@ -68,7 +69,7 @@ def _keyword(value: Any) -> Any:
 
 
 def _number(value: Any) -> Any:
-    if type(value) not in (str, int, float):
+    if isinstance(value, bool) or not isinstance(value, str | Real):
         return value
     try:
         number = float(value)

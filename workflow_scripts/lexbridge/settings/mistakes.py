@@ -65,17 +65,20 @@ def checked(function: Callable[Arguments, Result]) -> Callable[Arguments, Result
     @functools.wraps(function)
     def checking(*positional: Arguments.args, **named: Arguments.kwargs) -> Result:
         for name, value in signature.bind(*positional, **named).arguments.items():
-            try:
-                adapter(name).validate_python(value)
-            except ValidationError as failure:
-                errors = failure.errors()
-                problem = (
-                    _problem(errors[0]) if len(errors) == 1 else f"{value!r:.60} is not valid."
-                )
-                raise LexbridgeError(f"`{name}` of {function.__name__}: {problem}") from None
+            if problem := _refusal(adapter(name), value):
+                raise LexbridgeError(f"`{name}` of {function.__name__}: {problem}")
         return function(*positional, **named)
 
     return checking
+
+
+def _refusal(adapter: TypeAdapter[object], value: object) -> str | None:
+    wrong_kind = f"{value!r:.60} is not the kind of value that it takes."
+    try:
+        converted = adapter.validate_python(value)
+    except ValidationError as failure:
+        return _problem(failure.errors()[0]) if failure.error_count() == 1 else wrong_kind
+    return wrong_kind if isinstance(value, str | bytes) and converted != value else None
 
 
 def _problem(error: ErrorDetails) -> str:

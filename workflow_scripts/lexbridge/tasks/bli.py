@@ -6,11 +6,14 @@ from lexbridge.errors import LexbridgeError
 from lexbridge.evaluation.bli import gold_ranks, summarise, usable_entries
 from lexbridge.formats.dictionary import read_dictionary
 from lexbridge.formats.word2vec import read_vectors
+from lexbridge.settings.base import Count
+from lexbridge.settings.mistakes import checked
 from lexbridge.tasks import Place
 
 
+@checked
 def bli(
-    source: Place, target: Place, dictionary: Place, *, k: int = 10, encoding: str | None = None
+    source: Place, target: Place, dictionary: Place, *, k: Count = 10, encoding: str | None = None
 ) -> dict[str, float]:
     """Score two vector files on every covered word of a dictionary in `encoding`.
 
