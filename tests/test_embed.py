@@ -45,7 +45,7 @@ def built(tmp_path_factory):
         "".join(f"{en}\t{es}\n" for es, en in dictionary("es")), "utf-8"
     )
     arguments = ["embed", folder / "texts.csv", "--out", folder / "out", "--letters", "en==</>"]
-    done = lexbridge(*arguments, "--dictionary", folder / "words.txt")
+    done = lexbridge(*arguments, "--cores", 1, "--dictionary", folder / "words.txt")
     assert done.returncode == 0, done.stderr
     return folder / "out", done
 
@@ -98,7 +98,7 @@ def test_a_finished_folder_survives_a_failed_rerun(tmp_path, write):
     out.rename(tmp_path / ".out.old")  # as a kill between the two renames of publishing leaves it
     config = write("wild.yaml", "methods: {encoder_decoder: {learning_rate: 1.0e+30}}")
     with pytest.raises(LexbridgeError, match="Training diverged"):
-        embed(files, out, config=config)
+        embed(files, out, method="lexbridge", config=config, cores=1)
     assert {path.name: path.read_bytes() for path in out.iterdir()} == before
 
 
@@ -147,6 +147,7 @@ def test_shifted_files_get_a_warning_under_a_method_of_vectors(tmp_path):
 def test_the_smallest_text_runs_with_a_bar_on_a_terminal(tmp_path):
     files = [f"{code}={write_side(tmp_path / code, ROWS[:5], code)}" for code in ("es", "en")]
     command = [sys.executable, "-m", "lexbridge", "embed", *files, "--out", str(tmp_path / "out")]
+    command += ["--cores", "1", "--method", "encoder_decoder"]
     screen, terminal = pty.openpty()
     termios.tcsetwinsize(terminal, (24, 80))
     subprocess.run(command, stderr=terminal, check=True)

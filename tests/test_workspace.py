@@ -206,9 +206,10 @@ def test_sigterm_stops_training_which_resumes_to_the_same_bytes(files, tmp_path,
 
 @pytest.mark.slow
 @pytest.mark.parametrize("method", ["encoder_decoder", "lexbridge"])
-def test_cores_reach_training(files, tmp_path, monkeypatch, method):
+def test_cores_reach_training(files, tmp_path, write, monkeypatch, method):
     monkeypatch.setattr("lexbridge.stages.configuration.usable_cores", lambda: 4)
-    embed(files, tmp_path / "out", method=method, cores=2)
+    config = write("short.yaml", f"methods: {{{method}: {{size: 8, epochs: 1}}}}")
+    embed(files, tmp_path / "out", method=method, config=config, cores=2)
     records = [
         json.loads(path.read_bytes()) for path in tmp_path.glob("out.work/stages/*/*/*.json")
     ]
