@@ -405,7 +405,8 @@ systems:
   lexbridge: {projection: focus, phrases: 0.65, training: {epochs: 9, dropout: 0.05}}
 
 # Where to get a file that the data folder lacks; URLs are tried in turn. A file that is there is
-# used as it is. `checksum` is sha256:HEX, or git:HEX for a git blob id.
+# used as it is. `checksum` is sha256:HEX, or git:HEX for a git blob id. `note` is shown if the
+# download fails.
 downloads:
   bible/English.xml:
     urls: [https://raw.githubusercontent.com/christos-c/bible-corpus/44e5fca1bfb369a5da2ee23ebc6f421c88489c5c/bibles/English.xml]
@@ -424,14 +425,19 @@ downloads:
     checksum: git:26c7478601b7ee18934a799048a752a95ca44710
   udpipe/en.udpipe:
     urls: [https://raw.githubusercontent.com/jwijffels/udpipe.models.ud.2.4/9e5a0a46c77bcc0722c74fd174385ac980d9a839/inst/udpipe-ud-2.4-190531/english-ewt-ud-2.4-190531.udpipe]
+    checksum: git:c7d6c65a3ad374de2a05b6692aa3fc2925227513
   udpipe/es.udpipe:
     urls: [https://raw.githubusercontent.com/jwijffels/udpipe.models.ud.2.4/9e5a0a46c77bcc0722c74fd174385ac980d9a839/inst/udpipe-ud-2.4-190531/spanish-gsd-ud-2.4-190531.udpipe]
+    checksum: git:3bce4b0e5f85e894d91cbc92b5c4a584b80615d8
   udpipe/fr.udpipe:
     urls: [https://raw.githubusercontent.com/jwijffels/udpipe.models.ud.2.4/9e5a0a46c77bcc0722c74fd174385ac980d9a839/inst/udpipe-ud-2.4-190531/french-gsd-ud-2.4-190531.udpipe]
+    checksum: git:403807eeddb28c328c1c5be390e0b9cacc88e1b4
   udpipe/it.udpipe:
     urls: [https://raw.githubusercontent.com/jwijffels/udpipe.models.ud.2.4/9e5a0a46c77bcc0722c74fd174385ac980d9a839/inst/udpipe-ud-2.4-190531/italian-isdt-ud-2.4-190531.udpipe]
+    checksum: git:f356977f0906c73bbb0805e54ae61f832b7ee9e7
   udpipe/ja.udpipe:
     urls: [https://raw.githubusercontent.com/jwijffels/udpipe.models.ud.2.4/9e5a0a46c77bcc0722c74fd174385ac980d9a839/inst/udpipe-ud-2.4-190531/japanese-gsd-ud-2.4-190531.udpipe]
+    checksum: git:8c58d69f32205f54712a5e23a2068649930a4be3
   muse/ja-en.txt:
     urls: [https://dl.fbaipublicfiles.com/arrival/dictionaries/ja-en.txt]
   muse/es-en.txt:
@@ -456,11 +462,16 @@ downloads:
     urls:
       - http://www.phontron.com/kytea/download/model/jp-0.4.7-5.mod.gz
       - https://web.archive.org/web/20250824162500id_/http://www.phontron.com/kytea/download/model/jp-0.4.7-5.mod.gz
+    note: Or run with `--configfile configs/udpipe_japanese.yaml`, which needs no KyTea.
   alignments/enfr.src-tgt:
     urls: [https://raw.githubusercontent.com/neulab/awesome-align/5f150d45bbe51e167daf0a84abebaeb07c3323d1/examples/enfr.src-tgt]
+    checksum: git:bc5ddbaffd8e2646622fef227971fa483fe4b4aa
   alignments/enfr.gold:
     urls: [https://raw.githubusercontent.com/neulab/awesome-align/5f150d45bbe51e167daf0a84abebaeb07c3323d1/examples/enfr.gold]
+    checksum: git:76864c51272c435ec1c61af85db942d9b45ee46e
   alignments/jaen.src-tgt:
     urls: [https://raw.githubusercontent.com/neulab/awesome-align/5f150d45bbe51e167daf0a84abebaeb07c3323d1/examples/jaen.src-tgt]
+    checksum: git:1886d0478eb75ee1cdfb1904349570eeb3bf37e6
   alignments/jaen.gold:
     urls: [https://raw.githubusercontent.com/neulab/awesome-align/5f150d45bbe51e167daf0a84abebaeb07c3323d1/examples/jaen.gold]
+    checksum: git:99c1d911d41217d52c35ba9781fc593129680b97

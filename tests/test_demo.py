@@ -99,9 +99,9 @@ def test_the_page_shows_every_result(demo, browse):
         "Lexicon scores", "Translation scores", "Translations", "Shared space", "Lexicons",
         "Alignments", "Learning curves", "Data, licences and settings",
     ]  # fmt: skip
-    assert "synthetic" in page.locator(".note").inner_text()
-    shown = page.locator("table").first.locator("tr").nth(1).locator("span").all_inner_texts()
-    assert shown == list(demo.rows("table1.csv")[0].values())
+    assert "synthetic" in page.locator(".note").first.inner_text()
+    shown = page.locator("table").first.locator("td:nth-child(2) span").all_inner_texts()
+    assert shown == list(demo.rows("table1.csv")[0].values())[1:]
     assert page.locator("mark").count() >= 10
     assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
     for name in ("table1.md", "table1.tex"):
