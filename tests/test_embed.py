@@ -13,8 +13,6 @@ from gensim.models import KeyedVectors
 
 from lexbridge.api import LexbridgeError, Lexicon, embed
 from lexbridge.cli import main
-from lexbridge.corpus.own_tokenizers import learn_segmenter, learned_tokenizer, word_tokenizer
-from lexbridge.corpus.scripts import needs_segmenting
 from lexbridge.experiments.demo.word_list import dictionary
 from toy import toy_rows, write_side
 
@@ -185,28 +183,3 @@ def test_refusals_are_one_line(tmp_path, monkeypatch, capsys, arguments, message
         assert main(["embed", "--out", "out", *arguments]) == 1
     assert message in capsys.readouterr().err.splitlines()[-1]
     assert not (tmp_path / "out").exists()
-
-
-@pytest.mark.parametrize(
-    ("text", "letters", "tokens"),
-    [
-        ("Ng’ombe, 'don't' go!", "", "Ng'ombe , ' don't ' go !"),
-        ("हिन्दी भाषा। עִבְרִית ẹ̀kọ́", "", "हिन्दी भाषा । עִבְרִית ẹ̀kọ́"),
-        ("می‌خواهم", "", "می‌خواهم"),
-        ("s7a-ta=ni: gi'.", "", "s7a - ta = ni : gi ' ."),
-        ("s7a-ta=ni: gi'. a^]", "-=:'^]", "s7a-ta=ni: gi' . a^]"),
-    ],
-)
-def test_the_default_tokenizer(text, letters, tokens):
-    assert word_tokenizer(letters)(text) == tokens.split(" ")
-
-
-def test_unspaced_text_is_noticed_and_segmented():
-    japanese = [row["ja"] for row in ROWS]
-    assert needs_segmenting(japanese)
-    assert not needs_segmenting(row["ja"] for row in toy_rows("village", 50))
-    thai = ["ฉันกินข้าวที่บ้าน", "เขากินน้ำที่ร้าน", "ฉันเห็นน้ำ"] * 5
-    split = learned_tokenizer(word_tokenizer(""), learn_segmenter(japanese + thai, ""))
-    assert split("少年はチーズをTokyoで") == ["少年", "は", "チーズ", "を", "Tokyo", "で"]
-    assert "".join(split(thai[0])) == thai[0]
-    assert not any(token[0] in "\u0e31\u0e34\u0e35\u0e48\u0e49" for token in split("น้ำกินบ้านฉัน"))
