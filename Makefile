@@ -3,8 +3,9 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.installed
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
-.PHONY: install demo test test-slurm lint check-wheel
+.PHONY: install demo test test-quick test-slurm lint check-wheel
 
 install: $(READY)
 
@@ -18,7 +19,10 @@ demo: $(READY)
 	$(BIN)/lexbridge demo
 
 test: $(READY)
-	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+	$(PYTEST)
+
+test-quick: $(READY)
+	$(PYTEST) -m "not slow"
 
 test-slurm: $(READY)
 	bash tests/slurm/cluster.sh $(BIN)/python -m pytest tests/slurm/on_slurm.py

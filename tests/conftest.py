@@ -12,6 +12,13 @@ settings.register_profile("quick", max_examples=40, derandomize=True, deadline=N
 settings.load_profile("quick")
 
 
+def pytest_collection_modifyitems(items):
+    """A test that needs the workflow or a browser is slow, whether or not it says so."""
+    for item in items:
+        if {"built", "browse"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture
 def data_file():
     """Finds a real file in the data folder, and skips the test if it isn't there."""

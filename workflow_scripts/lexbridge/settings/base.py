@@ -5,6 +5,7 @@ YAML reads `1e-3` as text and the language code `no` as false, and Snakemake pas
 that a cache doesn't tell 1 from 1.0.
 """
 
+import functools
 import math
 import re
 from collections.abc import Mapping
@@ -134,17 +135,22 @@ def over(defaults: str) -> BeforeValidator:
     return BeforeValidator(fill)
 
 
-def check_overrides(group: type[Settings], overrides: Any) -> dict[str, Any]:
-    """Check some of a group's settings, which are to be given to `Settings.changed`."""
+@functools.cache
+def _with_optional_fields(group: type[Settings]) -> type[Settings]:
     fields: dict[str, Any] = {
         name: (field.rebuild_annotation(), None) for name, field in group.model_fields.items()
     }
-    partial = create_model(group.__name__, __base__=Settings, **fields)
-    return partial.model_validate(overrides).model_dump(exclude_unset=True)
+    return create_model(group.__name__, __base__=Settings, **fields)
 
 
 def overrides_of(group: type[Settings]) -> AfterValidator:
-    return AfterValidator(lambda given: given and check_overrides(group, given))
+    """Checks some of a group's settings, which are to be given to `Settings.changed`."""
+
+    def check(given: dict[str, Any]) -> dict[str, Any]:
+        partial = _with_optional_fields(group).model_validate(given)
+        return {name: getattr(partial, name) for name in given}
+
+    return AfterValidator(check)
 
 
 Flag = Annotated[bool, Strict(), BeforeValidator(_keyword)]

@@ -1,5 +1,6 @@
 """The whole of config.yaml."""
 
+import functools
 from collections.abc import Mapping
 from typing import Annotated, Any
 
@@ -92,6 +93,12 @@ class Download(Settings):
     note: Text = ""
 
 
+@functools.cache
+def _group_of(*members: tuple[str, type[Settings]]) -> type[Settings]:
+    fields: dict[str, Any] = {name: (group, ...) for name, group in members}
+    return create_model("Group", __base__=Settings, **fields)
+
+
 class Config(Settings):
     """Its validation context gives the settings class of each method, by name."""
 
@@ -137,8 +144,7 @@ class Config(Settings):
     @classmethod
     def _by_their_own_classes(cls, methods: Any, info: ValidationInfo) -> Any:
         classes: Mapping[str, type[MethodSettings]] = info.context or {}
-        fields: dict[str, Any] = {name: (group, ...) for name, group in classes.items()}
-        return dict(create_model("Methods", __base__=Settings, **fields).model_validate(methods))
+        return dict(_group_of(*classes.items()).model_validate(methods))
 
     def base_of(self, method: str) -> str:
         """The method that a variant changes. A method is its own base."""
