@@ -1,12 +1,16 @@
 import json
+import re
 import runpy
 from pathlib import Path
 
 import pandas as pd
 import pytest
+import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lexbridge.experiments.plan import Plan
+from lexbridge.experiments.systems import Systems
 from lexbridge.experiments.tables import (
     best_cells,
     cell_text,
@@ -19,6 +23,7 @@ from lexbridge.experiments.tables.lexicons import Run, Table1Row, column, joined
 from lexbridge.experiments.tables.results_page import score_table
 from lexbridge.experiments.tables.typeset import latex, markdown
 from lexbridge.reports.page import Cell
+from lexbridge.stages.configuration import load_config
 
 DOCS = Path(__file__).parents[1] / "docs"
 PAGE = "my results/report.html"
@@ -96,6 +101,36 @@ def test_a_marked_table_is_made_afresh(tmp_path, write):
     marker += "bold: row, where: {code: no}, names: {code: Code}} -->\n"
     fresh = "| Code | `x` | `y` |\n| --- | --- | --- |\n| no | 1.3 (3.0) | **2.0** |\n"
     assert filled(write("page.md", f"{marker}| old |\n\nText\n")) == f"{marker}{fresh}\nText\n"
+
+
+def test_the_config_of_the_page_on_a_new_pair_gives_its_row(tmp_path, monkeypatch):
+    monkeypatch.setenv("LEXBRIDGE_DATA", str(tmp_path))
+    page = (DOCS / "new-language-pair.md").read_text("utf-8")
+    pair, variant = map(yaml.safe_load, re.findall(r"```yaml\n(.*?)```", page, re.DOTALL))
+    plan = Plan(load_config(pair | variant))
+    assert [row["label"] for row in plan.rows(plan.sets)] == ["en-tr"]
+    assert plan.columns == ["sentence_id", "lexbridge", "smaller"]
+    assert set(plan.inputs(plan.sets)) <= set(plan.resources.missing)
+
+
+def overlay(name):
+    return Plan(load_config(yaml.safe_load((DOCS.parent / "configs" / name).read_bytes())))
+
+
+def test_the_overlay_for_the_papers_size_cuts_no_run_short():
+    systems = Systems(overlay("100k_pairs.yaml"))
+    cells = systems.cells("table3")
+    assert [cell.system for cell in cells] == ["in_domain", "fine_tuning", "linear", "llm"]
+    assert {(cell.level, cell.pairs) for cell in cells} == {("word", "100000")}
+    assert set(cells) < set(systems.cells("figure3"))
+    assert {dict(systems.training(cell.system))["max_updates"] for cell in cells} == {None}
+
+
+def test_the_udpipe_overlay_needs_no_kytea_and_is_named_when_that_download_fails():
+    plan = overlay("udpipe_japanese.yaml")
+    folders = {Path(path).parent.name for path in Systems(plan).inputs()}
+    assert folders == {"tatoeba", "kftt", "udpipe"}
+    assert "configs/udpipe_japanese.yaml" in plan.config.downloads["kytea/ja.mod.gz"].note
 
 
 @pytest.mark.slow
