@@ -41,7 +41,7 @@ def read_table(path: Path) -> pd.DataFrame:
 
 def write_table(path: Path, rows: Rows, columns: Sequence[str]) -> None:
     """Write these columns as CSV, with fractions to four decimals and absent values empty."""
-    cells = frame(rows).reindex(columns=columns).map(_cell)
+    cells = frame(rows).reindex(columns=list(columns)).map(_cell)
     write_text(path, cells.to_csv(index=False, lineterminator="\n"))
 
 

@@ -228,7 +228,9 @@ def _sources(folder: Path, sidecar: Mapping[str, Any]) -> Iterator[Block]:
     yield from _listed(folder / "corpus_stats.csv", "The two domains.", domains)
     for compared in _if_built(folder / "hyperparameters.csv"):
         shown = compared.drop(columns="differs")
-        yield table(list(shown), shown.to_numpy(), "Settings beside the papers'.", folded=True)
+        yield table(
+            list(shown.columns), shown.to_numpy(), "Settings beside the papers'.", folded=True
+        )
     settings = flat_settings(sidecar["settings"])
     yield table(["setting", "value"], settings.items(), "All settings.", folded=True)
     versions = sidecar["versions"] | sidecar.get("metrics", {})
@@ -245,8 +247,8 @@ def _source(path: str, data: DataKind) -> tuple[str, str]:
 def _listed(path: Path, caption: str, columns: Sequence[str] = ()) -> Iterator[Block]:
     """A table's rows as they are, with all its columns or just these."""
     for rows in _if_built(path):
-        shown = rows[list(columns)] if columns else rows.drop(columns="data")
-        header = [name.replace("_", " ") for name in shown]
+        shown = rows[list(columns)] if columns else rows.drop(columns="data", errors="ignore")
+        header = [name.replace("_", " ") for name in shown.columns]
         yield table(header, shown.map(rounded, decimals=1).to_numpy(), caption)
 
 

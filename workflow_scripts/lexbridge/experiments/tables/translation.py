@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import pandas as pd
+
 from lexbridge.adaptation.domain import known_words, word_types
 from lexbridge.adaptation.words import Words
 from lexbridge.atomic import replacing
@@ -98,7 +100,7 @@ def figure3(title: str, systems: list[str], long: Path, table: Path, picture: Pa
     from matplotlib.figure import Figure
 
     means = pivot(read_table(long), "system", "pairs", "bleu", decimals=2)
-    points = means.stack().reset_index(name="bleu").query("bleu != ''")
+    points = pd.Series(means.stack(), name="bleu").reset_index().query("bleu != ''")
     write_table(table, points, ["system", "pairs", "bleu"])
 
     points = points.astype({"pairs": int, "bleu": float})
@@ -108,7 +110,13 @@ def figure3(title: str, systems: list[str], long: Path, table: Path, picture: Pa
         line = points[points["system"] == system].sort_values("pairs")
         style = line_style(systems.index(system))
         if line["pairs"].any():
-            axes.plot(line["pairs"], line["bleu"], label=system, **style)
+            axes.plot(
+                line["pairs"],
+                line["bleu"],
+                style["marker"] + "-",
+                color=style["color"],
+                label=system,
+            )
         else:  # it uses no in-domain pairs
             axes.axhline(line["bleu"].item(), linestyle=":", color=style["color"], label=system)
     sizes = sorted(set(points["pairs"]) - {0})
