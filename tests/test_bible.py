@@ -5,8 +5,10 @@ import unicodedata
 
 import pytest
 
+from lexbridge.corpus.segments import Tally
 from lexbridge.errors import LexbridgeError
-from lexbridge.formats.bible import read_bible
+from lexbridge.formats.parallel import read_language
+from lexbridge.formats.source import Source
 
 CLEAN = """<?xml version="1.0" encoding="utf-8"?>
 <cesDoc><body>
@@ -17,6 +19,10 @@ CLEAN = """<?xml version="1.0" encoding="utf-8"?>
 </body></cesDoc>
 """
 VERSES = {"b.GEN.1.1": "Él creó & vio", "b.GEN.1.2": "null NA"}
+
+
+def read_bible(path, tally=None):
+    return dict(read_language(Source(path), "es", tally))
 
 
 @pytest.mark.parametrize(
@@ -36,13 +42,15 @@ VERSES = {"b.GEN.1.1": "Él creó & vio", "b.GEN.1.2": "null NA"}
     ids=range(10),
 )
 def test_same_as_the_clean_file(write, name, content):
-    assert read_bible(write(name, content)).verses == VERSES
+    assert read_bible(write(name, content)) == VERSES
 
 
 def test_empty_and_repeated_verses_are_counted(write):
     extra = '<seg id="b.GEN.1.3" type="verse"/><seg id="b.GEN.1.2" type="verse">again</seg></body>'
-    bible = read_bible(write("a.xml", CLEAN.replace("</body>", extra)))
-    assert (bible.verses, bible.empty, bible.repeated) == (VERSES, 1, 1)
+    tally = Tally()
+    verses = read_bible(write("a.xml", CLEAN.replace("</body>", extra)), tally)
+    assert verses == VERSES | {"b.GEN.1.3": ""}
+    assert tally.left_out == {"that repeat a verse's number": 1}
 
 
 @pytest.mark.parametrize(
@@ -50,7 +58,7 @@ def test_empty_and_repeated_verses_are_counted(write):
     [
         ("a.xml", CLEAN[:-20], "line 6: not readable as XML"),
         ("a.xml", CLEAN.encode("latin-1"), "line 4: .*UTF-8"),
-        ("a.xml", "<html></html>", "has no verses"),
+        ("a.xml", "<text></text>", "has no verses"),
         ("a.xml", CLEAN.replace('id="b.GEN.1.2"', ""), "line 6: this verse has no id"),
         ("a.xml", '<!DOCTYPE a [<!ENTITY b "bb">]><a>&b;</a>', "entities can expand"),
         ("a.xml.gz", gzip.compress(CLEAN.encode(), mtime=0)[:-20], "Can't read"),
@@ -63,5 +71,5 @@ def test_refusals_name_the_cause(write, name, content, message):
 
 
 def test_a_real_file_of_the_corpus(data_file):
-    verses = read_bible(data_file("bible/Gaelic-PART.xml")).verses
+    verses = read_bible(data_file("bible/Gaelic-PART.xml"))
     assert verses["b.MAR.1.4"].startswith("Bha Eoin")

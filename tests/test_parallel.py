@@ -14,7 +14,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lexbridge.errors import LexbridgeError
-from lexbridge.formats import cells, reading
+from lexbridge.formats import reading, sheets
 from lexbridge.formats.parallel import locate, read_parallel, sides_of
 from lexbridge.formats.reading import clean
 from lexbridge.formats.source import Source
@@ -166,7 +166,6 @@ def test_tmx_drops_formatting_codes_and_tells_regions_apart(write):
         ("t.tsv", joined(ROWS).encode("utf-16"), "--encoding"),
         ("t.csv", "en,no\nyes, sir,ja\n", "line 2: 3 cells under a header of 2"),
         ("t.csv", 'en,no\nno,nei\n"Stop,ja\n', "line 3: a quote mark"),
-        ("t.tsv", 'en\tno\n"one\ntwo"\ten\n', "line 2: a cell seems to go on"),
         ("t.tsv", "", "It is empty"),
         ("t.tsv", "ID\tRef\tText\n1\t2\tone\n", "no header of language codes"),
         ("t.tsv", "en\tno\none\t\n", r"no sentences under \['no'\]"),
@@ -194,10 +193,10 @@ def test_files_of_different_length_are_refused_with_both_counts(write):
 
 def test_size_limits(write, monkeypatch):
     monkeypatch.setattr(reading, "LONGEST_LINE", 20)
-    monkeypatch.setattr(cells, "LARGEST_WORKBOOK", 100)
-    with pytest.raises(LexbridgeError, match="line 2: a line may have at most 20"):
+    monkeypatch.setattr(sheets, "LARGEST_WORKBOOK", 100)
+    with pytest.raises(LexbridgeError, match=r"line 2: .*A line may have at most 20"):
         read(write("t.tsv", joined(ROWS)))
-    with pytest.raises(LexbridgeError, match="unpacks to over"):
+    with pytest.raises(LexbridgeError, match="too large"):
         read(write("t.xlsx", TABLES["book.xlsx"]))
 
 

@@ -1,13 +1,37 @@
-"""Language codes, as people write them: en, EN, en-GB, en_US."""
+"""Language codes, as people write them: en, EN, en-GB, en_US, ca-ES-valencia."""
 
 import re
 from collections.abc import Iterable
 
-_CODE = re.compile(r"[a-z]{2,3}([-_]([a-z]{2}|[a-z]{4}|\d{3})){0,2}", re.IGNORECASE)
+_TAG = re.compile(  # BCP 47, in the spelling of `full_code`
+    r"""(?: [a-z]{2,3} (?:_[a-z]{3})?
+            (?:_(?P<script>[a-z]{4}))?
+            (?:_(?P<region>[a-z]{2}|[0-9]{3}))?
+            (?:_(?:[a-z0-9]{5,8}|[0-9][a-z0-9]{3}))*    # variants
+            (?:_[a-z0-9](?:_[a-z0-9]{1,8})+)?           # extensions, and private use
+          | x (?:_[a-z0-9]{1,8})+ )""",
+    re.VERBOSE,
+)
+# Names of columns and endings of files that have the shape of a code. Many are, by ISO 639-3, the
+# code of some small language as well, which must then be named outright.
+_ORDINARY_WORDS = re.compile(
+    r"(?:^|_)(?:key|url|uri|ref|uid|uuid|guid|idx|ids|num|seq|row|col|doc|tag|pos|src|tgt|trg|dst"
+    r"|txt|text|str|msg|ctx|loc|len|val|sid|pid|qid|rev|ver|set|raw|old|new|alt|def|ipa|lex|gls"
+    r"|top|end|day|age|sex|use|who|xml|tmx|csv|tsv|log|bak|tmp|tok|bpe|dev|png|jpg|pdf|zip"
+    r"|lang|code|name|type|date|time|file|line|word|sent|note|notes|gloss|score|count|length"
+    r"|number|index|source|target|comment|context|status|valid)(?:_|$)"
+)
+_CHINESE_SCRIPTS = {"cn": "hans", "sg": "hans", "tw": "hant", "hk": "hant", "mo": "hant"}
 
 
 def is_code(text: str) -> bool:
-    return bool(_CODE.fullmatch(text))
+    return len(text) < 64 and bool(_TAG.fullmatch(full_code(text)))
+
+
+def names_language(text: str) -> bool:
+    """Whether a header or a part of a file's name is to be taken for a language, unasked."""
+    code = full_code(text)
+    return is_code(text) and not _ORDINARY_WORDS.search(code) and not text.endswith("_id")
 
 
 def full_code(code: str) -> str:
@@ -16,15 +40,26 @@ def full_code(code: str) -> str:
 
 def base_code(code: str) -> str:
     """The language without its script or region."""
-    return full_code(code).partition("_")[0]
+    full = full_code(code)
+    return full if full.startswith("x_") else full.partition("_")[0]
+
+
+def script_of(code: str) -> str:
+    """The script that a code names or, for Chinese, that its region implies. It may be empty."""
+    if not (tag := _TAG.fullmatch(full_code(code))):
+        return ""
+    implied = _CHINESE_SCRIPTS.get(tag["region"], "") if base_code(code) == "zh" else ""
+    return tag["script"] or implied
 
 
 def matching_codes(code: str, labels: Iterable[str]) -> list[str]:
-    """The labels that spell `code` or, failing that, add a region to it or leave its own out."""
+    """The labels that spell `code` or, failing that, that add to it or leave a part of it out."""
     labels = [label for label in labels if label]
     return [label for label in labels if full_code(label) == full_code(code)] or [
-        label
-        for label in labels
-        if is_code(label)
-        and (base_code(label) == full_code(code) or full_code(label) == base_code(code))
+        label for label in labels if is_code(label) and _nested(label, code)
     ]
+
+
+def _nested(first: str, second: str) -> bool:
+    fewer, more = sorted((set(full_code(code).split("_")) for code in (first, second)), key=len)
+    return base_code(first) == base_code(second) and fewer <= more

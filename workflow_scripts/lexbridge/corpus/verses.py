@@ -1,20 +1,7 @@
-"""The workflow's file of one language's verses: an id, a tab and the text on each line."""
+"""Former names, until their callers have moved to `corpus.segments`."""
 
-import sys
-from collections.abc import Mapping
-from pathlib import Path
+from lexbridge.corpus.segments import read_segments as read_verses
+from lexbridge.corpus.segments import read_tokens
+from lexbridge.corpus.segments import write_segments as write_verses
 
-from lexbridge.atomic import write_text
-
-
-def write_verses(path: Path, verses: Mapping[str, str]) -> None:
-    write_text(path, "".join(f"{key}\t{text}\n" for key, text in verses.items()))
-
-
-def read_verses(path: Path) -> dict[str, str]:
-    lines = path.read_text("utf-8").split("\n")[:-1]
-    return dict(line.split("\t") for line in lines)
-
-
-def read_tokens(path: Path) -> dict[str, list[str]]:
-    return {key: list(map(sys.intern, text.split(" "))) for key, text in read_verses(path).items()}
+__all__ = ["read_tokens", "read_verses", "write_verses"]

@@ -2,115 +2,149 @@
 
 import csv
 import re
-import zipfile
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from lexbridge.errors import LexbridgeError
-from lexbridge.formats.reading import LONGEST_LINE, read_lines
+from lexbridge.formats import reading
+from lexbridge.formats.sheets import WORKBOOKS, Rows, is_wanted, workbook_sheets
 from lexbridge.formats.source import Source
 
-Rows = Iterator[tuple[int, list[str]]]  # each with its line or row number
-
-LARGEST_WORKBOOK = 1 << 30  # bytes, unpacked
+BARS = " ||| "
+ONE_COLUMN = "\0"  # a separator that no line has
 _BARS = re.compile(r"(?<!\S)\|\|\|(?!\S)")
-_QUOTED = re.compile(r'"(?:[^"]|"")*"')
+_SAMPLE = 200  # lines with text, by which the separator is chosen
 
 
-def read_cells(source: Source) -> Rows:
+def read_cells(source: Source, warnings: list[str] | None = None, mark: str = "") -> Rows:
     """Yield every row, the empty ones too. Cells are text, whatever they look like."""
-    if source.kind == ".xlsx":
-        return _workbook(source)
-    start = list(islice(filter(str.strip, _lines(source)), 200))
-    if 2 * sum(bool(_BARS.search(line)) for line in start) > len(start):
-        return ((n, _BARS.split(line)) for n, line in enumerate(_lines(source), 1))
-    if source.kind != ".csv" and (any("\t" in line for line in start) or source.kind != ".tsv"):
-        return _tabbed(source)
-    return _separated(source, max(",;\t", key=lambda mark: _regularity(start, mark)))
+    if source.suffix in WORKBOOKS:
+        return _chosen_sheet(source)
+    mark = mark or _separator(source)
+    if mark == BARS:
+        return enumerate(map(_BARS.split, source.lines()), 1)
+    if mark in ("\t", ONE_COLUMN) and not _has_quoted_cells(source, mark):
+        return enumerate((line.split(mark) for line in source.lines()), 1)
+    return _quoted_rows(source, mark, [] if warnings is None else warnings)
 
 
-def _lines(source: Source) -> Iterator[str]:
-    return read_lines(source.path, source.encoding, member=source.member)
+def read_sheets(source: Source) -> Iterator[tuple[str, Rows]]:
+    """The title and rows of each visible sheet that has text. A text file is one, untitled."""
+    if source.suffix in WORKBOOKS:
+        yield from workbook_sheets(source)
+    else:
+        yield "", read_cells(source)
 
 
-def _regularity(lines: list[str], mark: str) -> int:
-    """How many rows have as many cells as the first row that `mark` splits at all."""
-    rows = csv.reader((line[:10000].replace("\r", " ") for line in lines), delimiter=mark)
-    widths = [len(row) for row in islice(rows, len(lines)) if len(row) > 1]
-    return max(map(widths.count, widths[:3]), default=0)
+def _separator(source: Source) -> str:
+    """The mark that splits most lines into equally many cells, or else ONE_COLUMN.
+
+    In a tie, the mark that is rarer in sentences wins.
+    """
+    sample = [line[:10_000] for line in islice(filter(str.strip, source.lines()), _SAMPLE)]
+    if 2 * sum(bool(_BARS.search(line)) for line in sample) > len(sample):
+        return BARS
+    if source.suffix != ".csv" and 2 * sum("\t" in line for line in sample) >= len(sample):
+        return "\t"
+    if 2 * sum("|||" in line for line in sample) > len(sample):
+        raise LexbridgeError(f"{source}: the bars need a space on each side, as in `a ||| b`.")
+    regular = {mark: _regular_rows(sample, mark) for mark in "\t;,"}
+    mark = max(regular, key=regular.__getitem__)
+    return mark if regular[mark] else ONE_COLUMN
 
 
-def _separated(source: Source, mark: str) -> Rows:
-    csv.field_size_limit(LONGEST_LINE)
-    lines = (line.replace("\r", " ") + "\n" for line in _lines(source))
-    reader = csv.reader(lines, delimiter=mark, skipinitialspace=True, strict=True)
-    number = 1
+def _regular_rows(lines: list[str], mark: str) -> int:
+    """How many rows have the usual number of cells, if most rows are split at all."""
+    csv.field_size_limit(reading.LONGEST_LINE)
+    text = (line.replace("\r", " ") for line in lines)
+    widths = [len(row) for row in csv.reader(text, delimiter=mark, skipinitialspace=True)]
+    split = Counter(width for width in widths if width > 1)
+    return max(split.values()) if 2 * split.total() > len(widths) else 0
+
+
+def _records(lines: Iterable[str], mark: str) -> Iterator[tuple[list[str], list[str]]]:
+    """Each row as `csv` reads it, with the lines that it was read from."""
+    taken: list[str] = []
+
+    def taking() -> Iterator[str]:
+        for line in lines:
+            taken.append(line)
+            yield line.replace("\r", " ") + "\n"
+
+    csv.field_size_limit(reading.LONGEST_LINE)
+    for cells in csv.reader(taking(), delimiter=mark, skipinitialspace=mark in ",;", strict=True):
+        yield cells, taken.copy()
+        taken.clear()
+
+
+def _quoted_rows(source: Source, mark: str, warnings: list[str]) -> Rows:
+    line, stray = 1, []
     try:
-        for row in reader:
-            yield number, row
-            number = reader.line_num + 1
+        for number, (cells, lines) in enumerate(_records(source.lines(), mark), 1):
+            if len(lines) > 1 and _are_rows(lines, mark, len(cells)):
+                stray.append(f"{line} to {line + len(lines) - 1}")
+            yield number, cells
+            line += len(lines)
     except csv.Error as error:
+        if "field limit" in str(error):
+            raise reading.too_large(f"{source}, line {line}", "cell") from error
         raise LexbridgeError(
-            f"{source}, line {number}: a quote mark opens a cell and doesn't close it ({error}). "
+            f"{source}, line {line}: a quote mark opens a cell and doesn't close it ({error}). "
             "Save the table from a spreadsheet, or with tabs as .tsv."
         ) from error
+    if stray:
+        warnings.append(
+            f"{source}, line {', '.join(stray[:5])}: these look like rows, but quote marks make "
+            "them one cell. If they are rows, remove the quote marks or double them."
+        )
 
 
-def _tabbed(source: Source) -> Rows:
-    quoting = _is_quoted(source)
-    width = 0
-    for number, line in enumerate(_lines(source), 1):
-        cells = line.split("\t")
-        if len(cells) < width and cells[-1].startswith('"') and cells[-1].count('"') % 2:
-            raise LexbridgeError(
-                f"{source}, line {number}: a cell seems to go on in the next line. Remove its "
-                "line break, or save the table as .csv or .xlsx."
-            )
-        width = max(width, len(cells))
-        if quoting:
-            cells = [cell[1:-1].replace('""', '"') if '"' in cell else cell for cell in cells]
-        yield number, cells
+def _are_rows(lines: list[str], mark: str, width: int) -> bool:
+    """Whether lines would each make a row, if their quote marks were text."""
+    return width > 1 and all(line.count(mark) >= width - 1 for line in lines if line)
 
 
-def _is_quoted(source: Source) -> bool:
-    """Whether a spreadsheet put the quote marks around cells. Otherwise they are text.
+def _has_quoted_cells(source: Source, mark: str) -> bool:
+    """Whether the quote marks in a file with tabs, or with one column, enclose cells.
 
-    It did if they only ever enclose whole cells, and either some are doubled inside, or they
-    enclose every cell, or just those with a comma.
+    They do if the whole file reads so, no row is lost by it, and a program had a reason to write
+    them: a tab, a line break or a quote mark in the cell; every comma; or the whole first row.
+    Otherwise they are text.
     """
-    doubled, all_cells, at_commas = False, True, True
-    for line in _lines(source):
-        for cell in filter(None, line.split("\t")):
-            quoted = '"' in cell
-            if quoted and not _QUOTED.fullmatch(cell):
-                return False
-            doubled |= '"' in cell[1:-1]
-            all_cells &= quoted or cell.isdecimal()
-            at_commas &= quoted == ("," in cell)
-    return doubled or all_cells or at_commas
-
-
-def _workbook(source: Source) -> Rows:
-    import openpyxl
-
+    needed, width = False, 0
+    comma_is_quoted: set[bool] = set()
     try:
-        with zipfile.ZipFile(source.path) as zipped:
-            if sum(entry.file_size for entry in zipped.infolist()) > LARGEST_WORKBOOK:
-                raise LexbridgeError(f"{source} unpacks to over 1 GiB. Save it as .csv.")
-        book = openpyxl.load_workbook(source.path, read_only=True, data_only=True)
-        try:
-            for sheet in book.worksheets:
-                sheet.reset_dimensions()  # some programs write a wrong size
-            filled = [sheet.title for sheet in book.worksheets if any(map(any, sheet.values))]
-            wanted = (source.sheet or "").casefold()
-            names = [name for name in filled if not wanted or name.casefold() == wanted]
-            if len(names) != 1:
-                raise LexbridgeError(
-                    f"{source} has text in the sheets {filled}. Choose one with --sheet."
-                )
-            for number, row in enumerate(book[names[0]].values, 1):
-                yield number, ["" if value is None else str(value) for value in row]
-        finally:
-            book.close()
-    except (OSError, zipfile.BadZipFile, KeyError, ValueError, SyntaxError) as error:
-        raise LexbridgeError(f"Can't read {source} as a workbook: {error}.") from error
+        for cells, lines in _records(source.lines(), mark):
+            raw = "\n".join(lines)
+            if raw.startswith('"') or f'{mark}"' in raw:
+                if len(cells) < width == raw.count(mark) + 1 or (
+                    len(lines) > 1 and _are_rows(lines, mark, max(width, len(cells)))
+                ):
+                    return False
+                needed |= not width and all(f'"{cell}"' in raw for cell in cells)
+                needed |= any(_needs_quotes(cell) and _quoted(cell) in raw for cell in cells)
+            if "," in raw and False not in comma_is_quoted:
+                comma_is_quoted.update(_quoted(cell) in raw for cell in cells if "," in cell)
+            width = max(width, len(cells))
+    except csv.Error:
+        return False
+    return needed or comma_is_quoted == {True}
+
+
+def _needs_quotes(cell: str) -> bool:
+    return "\t" in cell or "\n" in cell or '"' in cell
+
+
+def _quoted(cell: str) -> str:
+    return '"' + cell.replace('"', '""') + '"'
+
+
+def _chosen_sheet(source: Source) -> Rows:
+    sheets = dict(workbook_sheets(source))
+    chosen = [title for title in sheets if not source.sheet or is_wanted(title, source)]
+    if sheets and len(chosen) != 1:
+        raise LexbridgeError(
+            f"{source} has text in the sheets {list(sheets)}. Choose one with --sheet."
+        )
+    return sheets[chosen[0]] if chosen else iter(())

@@ -1,106 +1,129 @@
-"""Finding a language's column in a table."""
+"""Finding a table's header, and the languages' columns under it."""
 
-from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 
-from lexbridge.corpus.codes import is_code, matching_codes
+from lexbridge.corpus.codes import matching_codes, names_language
 from lexbridge.errors import LexbridgeError
-from lexbridge.formats.cells import read_cells
+from lexbridge.formats.cells import ONE_COLUMN, read_cells
 from lexbridge.formats.reading import clean
-from lexbridge.formats.source import Source
+from lexbridge.formats.sheets import WORKBOOKS, Rows
+from lexbridge.formats.source import Source, Unit
 
-_TOP = 20  # filled rows in which the header is looked for
+Column = str | int | None  # a header, a position, or None for the language's code
+_Top = list[tuple[int, list[str]]]
+
+_TOP = 20  # rows with text in which the header is looked for
+_HEADING = re.compile(r"[^\W\d][\w-]*|(?:\w+ )?(?:source|target|translation|text)(?: \w+)?", re.I)
 
 
-def read_column(source: Source, language: str) -> Iterator[tuple[str, str]]:
-    """Yield the row number and text of each cell below the header that `source.column` names.
+def read_columns(
+    source: Source, columns: Mapping[str, Column], warnings: list[str]
+) -> Iterator[Unit]:
+    """Yield each row below the header, labelled by language. Positions alone need no header.
 
-    Without a name, the header is the language's code. A column given by position has no header.
+    A row's key is the number that it would have without a title above the header.
     """
-    rows = _filled(source)
-    top = list(islice(rows, _TOP))
-    if isinstance(source.column, int):
-        place, width = source.column - (source.column > 0), None
-        if not any(len(cells) >= abs(source.column) for _, cells in top):
-            raise LexbridgeError(f"{source} has no column {source.column}. {_found(top)}")
-    else:
-        row, place = _header(source, language, top)
-        top, width = top[row + 1 :], len(top[row][1])
-    for number, cells in chain(top, rows):
-        if width and source.kind != ".xlsx" and any(cells[width:]):
+    rows = read_cells(source, warnings)
+    top = _top(rows)
+    named = {code: column for code, column in columns.items() if not isinstance(column, int)}
+    start, places = _header(source, named, top) if named else (0, {})
+    if named and len(top[start - 1][1]) == 1:  # then commas and semicolons are text
+        rows = read_cells(source, warnings, ONE_COLUMN)
+        top = _top(rows)
+    for code, column in columns.items():
+        if isinstance(column, int):
+            if not any(len(cells) >= abs(column) for _, cells in top):
+                raise LexbridgeError(f"{source} has no column {column}. {_found(top)}")
+            places[code] = column - (column > 0)
+    if len(set(places.values())) < len(places):
+        raise LexbridgeError(f"Two languages are given the same text of {source}: one column.")
+    width = len(top[start - 1][1]) if named and source.suffix not in WORKBOOKS else None
+    for number, cells in chain(top[start:], rows):
+        if width and len(cells) > width and any(map(str.strip, cells[width:])):
             raise LexbridgeError(
                 f"{source}, line {number}: {len(cells)} cells under a header of {width}. A "
                 "sentence seems to hold the mark that separates the cells: quote it, or remove it."
             )
-        yield str(number), cells[place] if -len(cells) <= place < len(cells) else ""
+        texts = {
+            code: cells[n] if -len(cells) <= n < len(cells) else "" for code, n in places.items()
+        }
+        yield Unit(str(number), texts, str(number - start + bool(named)))
 
 
-def header_codes(source: Source) -> list[str]:
-    """The language codes in the table's header. A column called `id` or `no` of numbers is none."""
-    top = list(islice(_filled(source), _TOP))
-    for row, (_, header) in enumerate(top):
-        below = [cells for _, cells in top[row + 1 :]]
-        codes = [
-            name
-            for place, name in enumerate(header)
-            if is_code(name) and _holds_text([c[place] for c in below if place < len(c)])
-        ]
+def read_coded_columns(source: Source) -> Iterator[Unit]:
+    """Yield the columns under the first row that has two language codes, labelled by those."""
+    for _, cells in _top(read_cells(source)):
+        codes = list(filter(names_language, map(clean, cells)))
         if len(codes) > 1:
-            return codes
-        if len(header) > 1 and all(map(is_code, header)):
-            empty = [name for name in header if name not in codes]
-            raise LexbridgeError(f"{source} has no sentences under {empty}.")
-        if sum(map(bool, header)) > 1:
-            break
-    raise LexbridgeError(
-        f"{source} has no header of language codes. {_found(top)} Name each language's column, "
-        'as in --column en="Free translation", or without a header --column en=1.'
+            return read_columns(source, {code: code for code in codes}, [])
+    return iter(())
+
+
+def no_header(source: Source) -> LexbridgeError:
+    return LexbridgeError(
+        f"{source} has no header of language codes. {_found(_top(read_cells(source)))} Name each "
+        'language\'s column, as in --column en="Free translation", or without a header '
+        "--column en=1."
     )
 
 
 def is_bare_pairs(source: Source) -> bool:
     """Whether the table is two columns of sentences, with nothing like a header above them."""
-    top = [cells for _, cells in islice(_filled(source), _TOP)]
-    if not top or max(map(len, top)) != 2:
+    top = [list(map(clean, cells)) for _, cells in _top(read_cells(source))]
+    filled = list(filter(any, top))
+    if not filled or any(any(cells[2:]) for cells in filled) or max(map(len, filled)) < 2:
         return False
-    return any(len(cell.split()) > 3 or (cell and not cell[-1].isalnum()) for cell in top[0][1:])
+    has_codes = any(len(cells) > 1 and all(map(names_language, cells[:2])) for cells in filled[:3])
+    return not has_codes and not all(map(_HEADING.fullmatch, filter(None, filled[0])))
 
 
-def _filled(source: Source) -> Iterator[tuple[int, list[str]]]:
-    rows = ((number, list(map(clean, cells))) for number, cells in read_cells(source))
-    return (row for row in rows if any(row[1]))
+def _top(rows: Rows) -> _Top:
+    """Take the first rows. Item i is row i + 1."""
+    top, filled = [], 0
+    for number, cells in rows:
+        top.append((number, cells))
+        filled += any(map(str.strip, cells))
+        if filled == _TOP or number > 100_000:
+            break
+    return top
 
 
-def _holds_text(cells: Sequence[str]) -> bool:
-    filled = list(filter(None, cells))
-    return 2 * sum(not any(map(str.isdigit, cell)) or len(cell) > 20 for cell in filled) > len(
-        filled
-    )
-
-
-def _header(source: Source, language: str, top: Sequence[tuple[int, list[str]]]) -> tuple[int, int]:
-    """The header's row in `top`, and the column's place in it."""
-    wanted = clean(str(source.column or language))
-    for row, (number, cells) in enumerate(top):
-        if source.column:
-            names = [cell for cell in cells if cell.casefold() == wanted.casefold()]
-        else:
-            names = matching_codes(language, cells)
-        if len(names) > 1:
-            raise LexbridgeError(
-                f"{source}, line {number}: the columns {names} all fit `{wanted}`. Rename one, "
-                "or choose with --column."
-            )
-        if names:
-            return row, cells.index(names[0])
+def _header(
+    source: Source, columns: Mapping[str, str | None], top: _Top
+) -> tuple[int, dict[str, int]]:
+    """The number of the first row that has all the columns, and the place of each in it."""
+    best: dict[str, list[int]] = {}
+    for number, row in top:
+        cells = [clean(cell[:200]) for cell in row]
+        found = {code: p for code, name in columns.items() if (p := _places(code, name, cells))}
+        if len(found) == len(columns):
+            for code, places in found.items():
+                if len(places) > 1:
+                    raise LexbridgeError(
+                        f"{source}, line {number}: the columns {[cells[n] for n in places]} all "
+                        f"fit `{columns[code] or code}`. Rename one, or choose with --column."
+                    )
+            return number, {code: places[0] for code, places in found.items()}
+        best = max(best, found, key=len)
+    code = next(code for code in columns if code not in best)
     raise LexbridgeError(
-        f"{source} has no column `{wanted}`. {_found(top)} Name the right one, as in "
-        f"--column {language}=NAME (`column` in a config), or without a header by its number."
+        f"{source} has no column `{columns[code] or code}`. {_found(top)} Name the right one, as "
+        f"in --column {code}=NAME (`column` in a config), or without a header by its number."
     )
 
 
-def _found(top: Sequence[tuple[int, list[str]]]) -> str:
-    if not top:
+def _places(code: str, name: str | None, cells: Sequence[str]) -> list[int]:
+    if name:
+        return [n for n, cell in enumerate(cells) if cell.casefold() == clean(name).casefold()]
+    fitting = matching_codes(code, (c for c in cells if names_language(c) or c.lower() == code))
+    return [n for n, cell in enumerate(cells) if cell in fitting]
+
+
+def _found(top: _Top) -> str:
+    filled = [(number, cells) for number, cells in top if any(map(str.strip, cells))]
+    if not filled:
         return "It is empty."
-    number, cells = next((row for row in top if sum(map(bool, row[1])) > 1), top[0])
-    return f"Line {number} has {[cell[:30] for cell in cells[:12]]}."
+    number, cells = next((row for row in filled if sum(map(bool, row[1])) > 1), filled[0])
+    return f"Line {number} has {[clean(cell[:30]) for cell in cells[:12]]}."

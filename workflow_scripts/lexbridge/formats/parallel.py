@@ -1,112 +1,274 @@
 """The one way in for corpora, whatever their format."""
 
-import logging
-import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
-from itertools import zip_longest
-from os import PathLike
-from pathlib import Path
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
+from lexbridge.corpus.codes import full_code, matching_codes
+from lexbridge.corpus.join import (
+    Record,
+    Side,
+    join_by_key,
+    join_by_position,
+    merged,
+    ranges,
+    unequal_lengths,
+)
+from lexbridge.corpus.segments import Row, Segment, Tally
 from lexbridge.errors import LexbridgeError
-from lexbridge.formats.bible import read_bible
-from lexbridge.formats.columns import header_codes, is_bare_pairs, read_column
-from lexbridge.formats.reading import clean, read_lines
-from lexbridge.formats.source import TABLES, Source, is_line_by_line
-from lexbridge.formats.tmx import read_tmx, tmx_codes
+from lexbridge.formats import labels
+from lexbridge.formats.columns import read_columns
+from lexbridge.formats.plain import is_ebible
+from lexbridge.formats.reading import clean
+from lexbridge.formats.registry import (
+    EBIBLE,
+    LINES,
+    TABLE,
+    Contents,
+    Format,
+    contents_of,
+    files_by_language,
+    read_units,
+)
+from lexbridge.formats.sides import languages_in, locate, sides_of
+from lexbridge.formats.source import Labels, Source, Unit
+from lexbridge.formats.verses import numbering_warnings, parse_key
 
-log = logging.getLogger(__name__)
+__all__ = ["languages_in", "locate", "read_language", "read_rows", "sides_of", "unequal_lengths"]
 
-_CODE = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
-_UNREAD = (".xls", ".ods", ".numbers", ".doc", ".docx", ".odt", ".rtf", ".pdf")
+UNPAIRED = "without a translation"
 
 
-def read_side(source: Source, language: str) -> Iterator[tuple[str, str]]:
-    """Yield the id and the cleaned text, which may be empty, of each of a language's sentences.
+@dataclass(frozen=True)
+class _Part:
+    """A file, folder or archive, and the languages that are read from it."""
 
-    The id is a verse's, or the number of the line, row or unit.
+    source: Source
+    contents: Contents
+    columns: dict[str, str | int | None]  # by language
+
+    def read_as(self, format_: Format) -> "_Part":
+        return replace(self, contents=replace(self.contents, format=format_))
+
+
+def read_rows(
+    sources: Mapping[str, Source], tally: Tally | None = None, *, verbatim: bool = False
+) -> Iterator[Row]:
+    """Yield each sentence in all the languages, and count in `tally` what can't be used.
+
+    Lines, rows and units that lack a translation are yielded too, so that output can follow the
+    input line for line. Text is cleaned, unless `verbatim`.
     """
-    _check_kind(source)
-    if source.kind == ".xml":
-        bible = read_bible(source.path, source.member)
-        log.info("skipped %d empty verses and %d with a repeated id", bible.empty, bible.repeated)
-        return iter(bible.verses.items())
-    if source.kind == ".tmx":
-        return read_tmx(source, language)
-    if not is_line_by_line(source):
-        return read_column(source, language)
-    lines = read_lines(source.path, source.encoding, member=source.member)
-    return ((str(number), clean(line)) for number, line in enumerate(lines, 1))
+    tally = Tally() if tally is None else tally
+    parts = _joinable(_parts(sources))
+    sides = [_side(part, tally, str if verbatim else clean) for part in parts]
+    codes = [code for part in parts for code in part.columns]
+    order = [codes.index(code) for code in sources]
+    joined_by = parts[0].contents.format.joined_by
+    if joined_by == "verse":
+        records = _verses(sides, codes, tally)
+    elif joined_by == "key":
+        records = _messages(sides)
+    else:
+        has_header = parts[0].contents.format is TABLE and not all(
+            isinstance(column, int) for column in parts[0].columns.values()
+        )
+        records = _lines(sides, trim=has_header)
+    if parts[0].contents.format.holds in ("two", "tags") or len(parts[0].contents.files) > 1:
+        records = _with_distinct_refs(records)
+    for ref, texts, _, reason in records:
+        filled = sum(bool(text.strip()) for text in texts)
+        if filled >= min(2, len(texts)):
+            tally.used += 1
+        elif filled:
+            tally.left_out[reason or UNPAIRED] += 1
+        if filled > 1 or joined_by != "key" or len(texts) == 1:
+            yield Row(ref, tuple(texts[place] for place in order))
 
 
-def read_parallel(sources: Mapping[str, Source]) -> Iterator[tuple[str, ...]]:
-    """Yield each sentence in all the languages, as a stream. A side that lacks it is empty."""
-    sides = [read_side(source, language) for language, source in sources.items()]
-    if all(source.kind == ".xml" for source in sources.values()):
-        verses = list(map(dict, sides))
-        for key in dict.fromkeys(key for own in verses for key in own):
-            yield tuple(own.get(key, "") for own in verses)
-        return
-    counts = [0] * len(sides)  # up to the last filled line: blank ones may trail
-    for number, row in enumerate(zip_longest(*sides), 1):
-        counts = [number if own else count for own, count in zip(row, counts, strict=True)]
-        if all(row):
-            yield tuple(text for _, text in row)
-        elif any(own and own[1] for own in row):
-            totals = (n + sum(1 for _ in rest) for n, rest in zip(counts, sides, strict=True))
-            raise unequal_lengths(zip(map(str, sources.values()), totals, strict=True))
+def read_language(source: Source, language: str, tally: Tally | None = None) -> Iterator[Segment]:
+    """Yield one language's cleaned text, for a join that is made later or not at all.
+
+    A reference is then what every language's file has for that sentence. The text may be empty,
+    or RANGE.
+    """
+    (part,) = _parts({language: source})
+    if part.contents.format is LINES and is_ebible(part.contents.files[""]):
+        part = part.read_as(EBIBLE)
+    for record in _side(part, Tally() if tally is None else tally, clean).records:
+        yield Segment(clean(record.key), record.texts[0])
 
 
-def unequal_lengths(counts: Iterable[tuple[str, int]]) -> LexbridgeError:
-    found = " but ".join(f"{name} has {count:,}" for name, count in counts)
+def _parts(sources: Mapping[str, Source]) -> list[_Part]:
+    """Group the languages by file, so that each is read once."""
+    columns: dict[Source, dict[str, str | int | None]] = defaultdict(dict)
+    for code, source in sources.items():
+        if files := files_by_language(source):
+            fitting = matching_codes(code, files)
+            if len(fitting) != 1:
+                raise LexbridgeError(f"{source} has no one file for `{code}`, but {list(files)}.")
+            source = files[fitting[0]]
+        columns[replace(source, column=None)][code] = source.column
+    parts = []
+    for source, wanted in columns.items():
+        part = _Part(source, contents_of(source), wanted)
+        if part.contents.format is LINES and (len(wanted) > 1 or any(wanted.values())):
+            part = part.read_as(TABLE)
+        if part.contents.format.holds == "one" and len(wanted) > 1:
+            raise _same_text(source)
+        parts.append(part)
+    return parts
+
+
+def _joinable(parts: list[_Part]) -> list[_Part]:
+    if any(part.contents.format.joined_by == "verse" for part in parts):
+        parts = [part.read_as(EBIBLE) if part.contents.format is LINES else part for part in parts]
+    for part in parts:
+        first, other = parts[0].contents.format, part.contents.format
+        if first.joined_by != other.joined_by:
+            raise LexbridgeError(
+                f"{parts[0].source} is {first.name} and {part.source} is {other.name}. Their "
+                "sentences can't be paired, since they aren't numbered in the same way."
+            )
+    return parts
+
+
+def _side(part: _Part, tally: Tally, prepare: Callable[[str], str]) -> Side:
+    format_ = part.contents.format
+    units: Iterable[Unit]
+    if format_ is TABLE:
+        units = read_columns(part.contents.files[""], part.columns, tally.warnings)
+        chosen = [[code] for code in part.columns]
+    else:
+        units, found = read_units(part.contents), part.source.labels
+        if not found and format_.joined_by == "key":  # small enough to keep, and slow to parse
+            units = list(units)
+            found = labels.survey(part.contents, units)
+        chosen = [[""]] if format_.holds == "one" else _labels(part, found, tally)
+    records: Iterable[Record] = (
+        _record(number, unit, chosen, prepare) for number, unit in enumerate(units, 1)
+    )
+    if format_.joined_by == "verse":
+        records = _first_of_each(records, tally)
+    elif format_.joined_by == "key":
+        records = _with_distinct_keys(records)
+    return Side(str(part.source), len(chosen), records)
+
+
+def _labels(part: _Part, found: Labels | None, tally: Tally) -> list[list[str]]:
+    found, alone = found or labels.survey(part.contents), len(part.columns) == 1
+    chosen = [
+        labels.choose(replace(part.source, column=column), code, found, part.contents, alone=alone)
+        for code, column in part.columns.items()
+    ]
+    if max(Counter(name for names in chosen for name in names).values(), default=0) > 1:
+        raise _same_text(part.source)
+    for code, names in zip(part.columns, chosen, strict=True):
+        if len(set(map(full_code, names))) > 1:
+            tally.notes.append(f"{' and '.join(names)} were read as one language, {code}.")
+    return chosen
+
+
+def _record(
+    number: int, unit: Unit, chosen: Sequence[Sequence[str]], prepare: Callable[[str], str]
+) -> Record:
+    texts = (next(filter(None, map(unit.texts.get, names)), "") for names in chosen)
+    reasons = (unit.left_out.get(name) for names in chosen for name in names)
+    reason = next(filter(None, reasons), "") if unit.left_out else ""
+    return Record(unit.ref, tuple(map(prepare, texts)), unit.key or str(number), reason)
+
+
+def _lines(sides: Sequence[Side], *, trim: bool) -> Iterator[Record]:
+    """A line inside a range stays, empty. With `trim`, empty rows at the end don't."""
+    held: list[Record] = []
+    for group in ranges(join_by_position(sides)):
+        record = merged(group)
+        if not trim or any(map(str.strip, record.texts)):
+            yield from held
+            yield record
+            held.clear()
+        elif len(held) < 100_000:
+            held.append(record)
+        for later in group[1:]:
+            yield later._replace(texts=("",) * len(later.texts))
+
+
+def _messages(sides: Sequence[Side]) -> Iterator[Record]:
+    return iter(sides[0].records) if len(sides) == 1 else join_by_key(sides)
+
+
+def _verses(sides: Sequence[Side], codes: Sequence[str], tally: Tally) -> Iterator[Record]:
+    """Join by verse. A book that only one language has is a reason of its own to leave one out."""
+    sides = [side._replace(records=list(side.records)) for side in sides]
+    keys = {code: [r.key for r in side.records] for code, side in zip(codes, sides, strict=True)}
+    tally.warnings.extend(numbering_warnings(keys))
+    holders: dict[str, set[str]] = defaultdict(set)  # by book
+    for code, side in zip(codes, sides, strict=True):
+        for book in {_book(record) for record in side.records if record.texts[0]}:
+            holders[book].add(code)
+    only = {book: min(found) for book, found in holders.items() if book and len(found) == 1}
+    counts = Counter(only.values())
+    for group in ranges(join_by_key(sides)):
+        record = merged(group)
+        if len(group) > 1 and (last := parse_key(group[-1].key)):
+            record = record._replace(ref=f"{record.ref}-{last.number}")
+        if code := only.get(_book(record)):
+            books = f"{counts[code]} books" if counts[code] > 1 else "a book"
+            record = record._replace(reason=f"in {books} that only {code} has")
+        if any(record.texts):
+            yield record
+
+
+def _book(record: Record) -> str:
+    verse = parse_key(record.key)
+    return verse.book if verse else ""
+
+
+def _first_of_each(records: Iterable[Record], tally: Tally) -> Iterator[Record]:
+    """Of several texts for one verse, the first."""
+    verses: dict[str, Record] = {}
+    for record in records:
+        if record.key not in verses or not verses[record.key].texts[0]:
+            verses[record.key] = record
+        elif record.texts[0]:
+            tally.left_out["that repeat a verse's number"] += 1
+    yield from verses.values()
+
+
+def _with_distinct_keys(records: Iterable[Record]) -> Iterator[Record]:
+    distinct = _numbering_repeats()
+    return (record._replace(key=distinct(record.key)) for record in records)
+
+
+def _with_distinct_refs(records: Iterable[Record]) -> Iterator[Record]:
+    distinct = _numbering_repeats()
+    return (record._replace(ref=distinct(record.ref)) for record in records)
+
+
+def _numbering_repeats() -> Callable[[str], str]:
+    """A function that cleans names, and returns "a (2)" when it is given "a" a second time."""
+    seen: Counter[str] = Counter()
+
+    def distinct(name: str) -> str:
+        name = clean(name)
+        while seen[name]:
+            seen[name] += 1
+            name = f"{name} ({seen[name]})"
+        seen[name] = 1
+        return name
+
+    return distinct
+
+
+def _same_text(source: Source) -> LexbridgeError:
     return LexbridgeError(
-        f"The files differ in their number of lines: {found}. Line n of each must be the same "
-        "sentence."
+        f"Two languages are given the same text of {source}. Name each one's file or --column."
     )
 
 
-def sides_of(source: Source, languages: Sequence[str]) -> dict[str, Source]:
-    """The columns of one file with two known languages: by their codes, or else in order."""
-    _check_kind(source)
-    if source.kind == ".tmx":
-        return dict.fromkeys(languages, source)
-    if source.kind != ".xlsx" and is_bare_pairs(source):
-        return {code: replace(source, column=n) for n, code in enumerate(languages, 1)}
-    named = source.kind in TABLES
-    return {code: source if named else replace(source, column=code) for code in languages}
+def read_side(source: Source, language: str) -> Iterator[Segment]:  # until its callers have moved
+    return read_language(source, language)
 
 
-def locate(
-    corpus: str | PathLike[str] | Mapping[str, str | PathLike[str]],
-    columns: Mapping[str, str | int],
-    sheet: str | None,
-    encoding: str | None,
-) -> dict[str, Source]:
-    """Each language's place in the files that a user names."""
-    if isinstance(corpus, Mapping):
-        sources = {
-            code: Source(Path(path), None, columns.get(code), sheet, encoding)
-            for code, path in corpus.items()
-        }
-    else:
-        whole = Source(Path(corpus), sheet=sheet, encoding=encoding)
-        _check_kind(whole)
-        if not columns:
-            codes = tmx_codes(whole) if whole.kind == ".tmx" else header_codes(whole)
-            columns = {code.lower().replace("-", "_"): code for code in codes}
-        sources = {code: replace(whole, column=column) for code, column in columns.items()}
-    for code in {*sources, *columns}:
-        if not _CODE.fullmatch(code) or code not in sources:
-            raise LexbridgeError(f"{code!r} is not the code of a language here, like en or pt_BR.")
-    if len(sources) < 2:
-        raise LexbridgeError("Two languages or more are needed: name a file or a column for each.")
-    if len(set(sources.values())) < len(sources) and not all(
-        source.kind in (".tmx", *TABLES) and source.column is None for source in sources.values()
-    ):
-        raise LexbridgeError("Two languages are given the same text. Name each one's --column.")
-    return sources
-
-
-def _check_kind(source: Source) -> None:
-    if source.kind in _UNREAD:
-        raise LexbridgeError(f"{source} can't be read. Save it as .xlsx, .csv or plain text.")
+def read_parallel(sources: Mapping[str, Source]) -> Iterator[tuple[str, ...]]:  # likewise
+    return (row.texts for row in read_rows(sources))

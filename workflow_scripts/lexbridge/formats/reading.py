@@ -1,51 +1,133 @@
 """Opening a user's file, and the one normal form that its text is brought to."""
 
+import atexit
+import codecs
 import io
 import lzma
+import posixpath
+import re
 import shutil
+import sys
 import tarfile
+import tempfile
 import unicodedata
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO
 
 from lexbridge.errors import LexbridgeError
 
-_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u00ad"))  # a stray byte-order mark, a soft hyphen
+LONGEST_LINE = 1 << 24  # characters; also of a cell, a segment or a message
+DEEPEST_NESTING = 100
+
+_INVISIBLE = re.compile("[\ufeff\u00ad]")  # a stray byte-order mark, a soft hyphen
+_UNDECODED = re.compile("[\ud800-\udfff]")
 _DAMAGE = (OSError, EOFError, lzma.LZMAError, zlib.error, tarfile.TarError, zipfile.BadZipFile)
-LONGEST_LINE = 1 << 24  # characters
+_ARCHIVES = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
+
+# Leaves a mark where bytes can't be decoded, so that the message can give the line.
+codecs.register_error("lexbridge.mark", lambda error: ("\udcff", error.end))  # type: ignore[attr-defined]
+
+
+class Archive:
+    """A zip or tar file. Its members are read in place: nothing is ever unpacked to disk."""
+
+    def __init__(self, path: Path, opened: zipfile.ZipFile | tarfile.TarFile) -> None:
+        self._path, self._opened = path, opened
+
+    def names(self) -> list[str]:
+        """The plain files in it. Links are never followed."""
+        if isinstance(self._opened, zipfile.ZipFile):
+            return [entry.filename for entry in self._opened.infolist() if not entry.is_dir()]
+        return [posixpath.normpath(entry.name) for entry in self._opened if entry.isfile()]
+
+    def open(self, member: str) -> IO[bytes]:
+        if isinstance(self._opened, zipfile.ZipFile):
+            try:
+                return self._opened.open(member)
+            except RuntimeError as error:  # a password, or an unknown kind of compression
+                raise LexbridgeError(
+                    f"Can't read {member} in {self._path}: {error}. Unpack it first."
+                ) from error
+            except KeyError:
+                pass
+        else:
+            wanted = posixpath.normpath(member)
+            for entry in self._opened:
+                if entry.isfile() and posixpath.normpath(entry.name) == wanted:
+                    return self._opened.extractfile(entry) or io.BytesIO()
+        raise LexbridgeError(f"{self._path} holds no file called {member}.")
+
+
+def is_archive(path: Path) -> bool:
+    return path.name.lower().endswith(_ARCHIVES)
 
 
 @contextmanager
-def open_bytes(path: Path, member: str | None = None) -> Iterator[IO[bytes]]:
-    """Open a local file, decompressing it if its name ends in .gz, .bz2 or .xz.
+def open_archive(path: Path) -> Iterator[Archive]:
+    is_zip = path.suffix.lower() == ".zip"
+    with _naming_damage(path), zipfile.ZipFile(path) if is_zip else tarfile.open(path) as opened:
+        yield Archive(path, opened)
 
-    A `member` of a zip or tar archive is read in place: nothing is ever unpacked to disk.
-    """
-    import smart_open  # here, so that a machine that only trains doesn't need it
 
-    try:
+@contextmanager
+def open_bytes(
+    path: Path, member: str | None = None, archive: Archive | None = None
+) -> Iterator[IO[bytes]]:
+    """Open a local file or an archive's `member`, unpacking .gz, .bz2 or .xz as it is read."""
+    with _naming_damage(path), ExitStack() as stack:
+        stream: IO[bytes]
         if member is None:
-            with smart_open.open(path.absolute(), "rb") as stream:  # absolute: never a URL
-                yield stream
-        elif path.suffix.lower() == ".zip":
-            with zipfile.ZipFile(path) as zipped:
-                if member not in zipped.namelist():
-                    raise LexbridgeError(f"{path} holds no file called {member}.")
-                with zipped.open(member) as stream:
-                    yield stream
+            stream = stack.enter_context(path.open("rb"))
         else:
-            with tarfile.open(path) as tar:
-                found = (each for each in tar if each.isfile() and Path(each.name) == Path(member))
-                if (entry := next(found, None)) is None:
-                    raise LexbridgeError(f"{path} holds no file called {member}.")
-                yield tar.extractfile(entry) or io.BytesIO()
+            archive = archive or stack.enter_context(open_archive(path))
+            stream = stack.enter_context(archive.open(member))
+        suffix = posixpath.splitext(member or path.name)[1].lower()
+        if suffix in (".gz", ".bz2", ".xz"):
+            from smart_open.compression import compression_wrapper  # slow to import
+
+            stream = stack.enter_context(compression_wrapper(stream, "rb", suffix))
+        yield stream
+
+
+@contextmanager
+def _naming_damage(path: Path) -> Iterator[None]:
+    try:
+        yield
     except _DAMAGE as error:
         cause = getattr(error, "strerror", None) or error
         raise LexbridgeError(f"Can't read {path}: {cause}.") from error
+
+
+def is_pipe(path: Path) -> bool:
+    """Whether it can be read only once. `-` is standard input."""
+    return str(path) in ("-", "/dev/stdin") or path.is_fifo() or path.is_char_device()
+
+
+def spooled(path: Path) -> Path:
+    """A copy of a pipe's content, which lasts until the program ends; or else `path` itself."""
+    if not is_pipe(path):
+        return path
+    folder = tempfile.mkdtemp(prefix="lexbridge-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    copy = Path(folder, f"piped{''.join(path.suffixes)}")
+    with _naming_damage(path), ExitStack() as stack:
+        pipe = sys.stdin.buffer if str(path) == "-" else stack.enter_context(path.open("rb"))
+        shutil.copyfileobj(pipe, stack.enter_context(copy.open("wb")))
+    return copy
+
+
+def read_whole(stream: IO[bytes], name: str, limit: int) -> bytes:
+    """For formats that can't be streamed. `limit` is in bytes."""
+    content = io.BytesIO()
+    while chunk := stream.read(1 << 20):
+        content.write(chunk)
+        if content.tell() > limit:
+            raise LexbridgeError(f"{name} is too large: over {limit >> 20} MiB. Split it.")
+    return content.getvalue()
 
 
 def read_lines(
@@ -64,28 +146,56 @@ def stream_lines(
     `hint` is added to the message for a file that is not text in that encoding.
     """
     remedy = f"Save it as UTF-8, or name its `encoding` (--encoding). {hint}".strip()
+    text = decoded(stream, name, encoding)
     try:
-        text = io.TextIOWrapper(stream, encoding or "utf-8-sig", newline="\n")
         for number, line in enumerate(iter(lambda: text.readline(LONGEST_LINE), ""), 1):
+            if first_undecoded(line) is not None:
+                raise LexbridgeError(
+                    f"{name}, line {number}: this is not {encoding or 'UTF-8'} text. {remedy}"
+                )
             if "\0" in line:
                 raise LexbridgeError(f"{name} holds NUL bytes, as UTF-16 does. {remedy}")
             if len(line) == LONGEST_LINE:
-                raise LexbridgeError(
-                    f"{name}, line {number}: a line may have at most {LONGEST_LINE:,} characters."
-                )
-            if number == 1 and not line.endswith("\n"):
-                yield from line.removesuffix("\r").split("\r")
-            else:
+                raise too_large(f"{name}, line {number}", "line")
+            if number > 1:
                 yield line.rstrip("\r\n")
-    except UnicodeError as error:
-        raise LexbridgeError(f"{name} is not {encoding or 'UTF-8'} text. {remedy}") from error
-    except LookupError as error:
+            elif line.endswith("\n"):
+                yield line.removeprefix("\ufeff").rstrip("\r\n")
+            elif line := line.removeprefix("\ufeff"):
+                yield from line.removesuffix("\r").split("\r")
+    except UnicodeError as error:  # UTF-16 without its byte-order mark
+        raise LexbridgeError(f"{name} is not {encoding} text: {error}. {remedy}") from error
+
+
+def decoded(stream: IO[bytes], name: str, encoding: str | None) -> IO[str]:
+    """The stream as text, with a mark for `first_undecoded` wherever it isn't in that encoding."""
+    try:
+        return io.TextIOWrapper(stream, encoding or "utf-8", "lexbridge.mark", newline="\n")
+    except (LookupError, ValueError) as error:
         raise LexbridgeError(f"Can't read {name}: unknown `encoding` {encoding!r}.") from error
+
+
+def first_undecoded(text: str) -> int | None:
+    found = None if text.isascii() else _UNDECODED.search(text)
+    return found.start() if found else None
+
+
+def too_large(where: str, what: str) -> LexbridgeError:
+    return LexbridgeError(
+        f"{where}: too large. A {what} may have at most {LONGEST_LINE:,} characters."
+    )
 
 
 def copy_unpacked(origin: Path, copy: Path) -> None:
     with open_bytes(origin) as packed, copy.open("wb") as plain:
         shutil.copyfileobj(packed, plain)
+
+
+def paired_surrogates(text: str) -> str:
+    """Mend text that was written as UTF-16 escapes, where half a character may stand alone."""
+    if first_undecoded(text) is None:
+        return text
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def compose(text: str) -> str:
@@ -95,4 +205,4 @@ def compose(text: str) -> str:
 
 def clean(text: str) -> str:
     """Compose accents, and turn each run of white space of any kind into one space."""
-    return " ".join(compose(text.translate(_INVISIBLE)).split())
+    return " ".join((text if text.isascii() else compose(_INVISIBLE.sub("", text))).split())

@@ -1,0 +1,124 @@
+"""The languages of a file that has several, and which of its labels stand for each."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+
+from lexbridge.corpus.codes import base_code, full_code, matching_codes, names_language, script_of
+from lexbridge.errors import LexbridgeError
+from lexbridge.formats.columns import read_coded_columns
+from lexbridge.formats.registry import TABLE, Contents, read_units
+from lexbridge.formats.source import SOURCE, TARGET, Labels, Source, Unit
+
+_ROLES = {SOURCE: 0, "msgid": 0, TARGET: 1, "msgstr": 1}
+_MOST_LABELS = 2000
+_SAMPLE = 200  # texts of a column that tell whether it holds sentences
+# A number, a key such as menu.open or item_7, an address, or a reference such as GEN 1:1.
+_IDENTIFIER = re.compile(r"(?=.*(?:\d|\w[_./:]+\w))[!-~]+(?: [!-~]+)?(?: [\d:.]+)?|[\W\d]+")
+_OFTEN_IDS = ("id", "no", "nr")  # and also Indonesian, Norwegian and Southern Ndebele
+
+
+def survey(contents: Contents, units: Iterable[Unit] | None = None) -> Labels:
+    """Read a corpus through, unless its `units` are at hand."""
+    source = next(iter(contents.files.values()))
+    if units is None:
+        units = read_coded_columns(source) if contents.format is TABLE else read_units(contents)
+    labels = Labels()
+    for unit in units:
+        if len(labels.together) < 100_000:
+            labels.together.add(tuple(unit.texts))
+        for label, text in unit.texts.items():
+            filled = bool(text.strip())
+            labels.counts[label] += filled
+            if filled and labels.counts[label] <= _SAMPLE:
+                labels.samples[label].append(text[:200].strip())
+        if len(labels.counts) > _MOST_LABELS:
+            raise LexbridgeError(f"{source} has over {_MOST_LABELS:,} languages or keys.")
+    return labels
+
+
+def languages(labels: Labels, contents: Contents) -> dict[str, list[str]]:
+    """The labels by language code. A region is kept only where a unit has two of one language."""
+    names = [name for name in labels.counts if name not in (SOURCE, TARGET)]
+    if contents.format.holds == "columns":
+        return {full_code(name): [name] for name in _language_columns(labels)}
+    regional = set()
+    for together in labels.together:
+        bases = Counter(map(base_code, set(map(full_code, together))))
+        regional |= {base for base, count in bases.items() if count > 1}
+    found = defaultdict(list)
+    for name in filter(labels.counts.get, names):
+        found[full_code(name) if base_code(name) in regional else base_code(name)].append(name)
+    return found
+
+
+def _language_columns(labels: Labels) -> list[str]:
+    def mostly(name: str, pattern: re.Pattern[str]) -> bool:
+        texts = labels.samples[name]
+        return 2 * sum(bool(pattern.fullmatch(text)) for text in texts) > len(texts)
+
+    names = [n for n in labels.counts if names_language(n) and not mostly(n, _IDENTIFIER)]
+    names = [name for name in names if labels.counts[name]]
+    if sum(name.lower() not in _OFTEN_IDS for name in names) < 2:
+        return names
+    return [n for n in names if n.lower() not in _OFTEN_IDS or not mostly(n, re.compile(r"\S+"))]
+
+
+def choose(
+    source: Source, code: str, labels: Labels, contents: Contents, *, alone: bool
+) -> list[str]:
+    """The labels to read as the language `code`, the best first.
+
+    `alone` says that the file is given for no other language.
+    """
+    wanted, names = str(source.column or code), list(labels.counts)
+    if contents.format.holds == "two" and wanted.lower() in _ROLES:
+        firsts = {together[0] for together in labels.together}
+        return [name for name in names if (name in firsts) != bool(_ROLES[wanted.lower()])]
+    if contents.format.holds == "columns":
+        exact = [name for name in names if name.casefold() == wanted.casefold()]
+        chosen = exact or matching_codes(wanted, filter(names_language, names))
+    else:
+        listed = languages(labels, contents)
+        exact = [name for name in names if full_code(name) == full_code(wanted)]
+        merged = sorted(listed.get(full_code(wanted), []), key=lambda name: name not in exact)
+        chosen = merged or matching_codes(wanted, names)
+        if source.column and exact and len(set(map(script_of, chosen))) > 1:
+            chosen = exact
+    if labels.counts[TARGET] and not source.column and (alone or not chosen):
+        return [TARGET]
+    if not chosen and SOURCE in names and not source.column:
+        return [SOURCE]
+    if not any(map(labels.counts.get, chosen)):
+        raise _lacking(source, code, wanted, labels, contents)
+    refuse_to_mix(source, {code: chosen}, labels)
+    return chosen
+
+
+def _lacking(
+    source: Source, code: str, wanted: str, labels: Labels, contents: Contents
+) -> LexbridgeError:
+    filled = [name for name, count in labels.counts.items() if count]
+    if not filled:
+        return LexbridgeError(f"{source} has no text.")
+    example = "target" if contents.format.holds == "two" else filled[-1]
+    return LexbridgeError(
+        f"{source} has no text in `{wanted}`, only in {filled[:30]}. If one of these is meant, "
+        f"name it, as in --column {code}={example} (`column` in a config)."
+    )
+
+
+def refuse_to_mix(source: Source, chosen: Mapping[str, Sequence[str]], labels: Labels) -> None:
+    """Regions may merge into one language. Scripts may not, nor two texts of one unit."""
+
+    def differ(names: Sequence[str]) -> bool:
+        in_a_unit = ({full_code(n) for n in names if n in unit} for unit in labels.together)
+        return len(set(map(script_of, names))) > 1 or any(len(codes) > 1 for codes in in_a_unit)
+
+    if mixed := {code: names for code, names in chosen.items() if len(names) > 1 and differ(names)}:
+        code, names = next(iter(mixed.items()))
+        raise LexbridgeError(
+            f"{source} has {', and '.join(' beside '.join(names) for names in mixed.values())}, "
+            f"which can't be read as one language. Pick by the full codes with --languages, or "
+            f"choose one as in --column {code}={names[0]} (`column` in a config)."
+        )

@@ -1,0 +1,244 @@
+"""The formats of corpora, and which of them a file, a folder or an archive holds.
+
+A new format is a module with `read(source) -> Iterator[Unit]`, and a line in FORMATS.
+"""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePosixPath
+from pkgutil import resolve_name
+from typing import Literal
+
+from lexbridge.corpus.codes import base_code, names_language
+from lexbridge.errors import LexbridgeError
+from lexbridge.formats.markup import declared_encoding
+from lexbridge.formats.paratext import SETTINGS, read_project
+from lexbridge.formats.reading import is_archive, open_archive
+from lexbridge.formats.source import TABLES, Source, Unit
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    reader: str  # in this package; it is imported when it is first used
+    suffixes: str
+    start: str | None = None  # matches the start of such a file, if its name doesn't tell
+    # Its languages: just one; a source and a target; any number, by their tags; or as columns.
+    holds: Literal["one", "two", "tags", "columns"] = "one"
+    joined_by: Literal["position", "verse", "key"] = "position"  # to another file's languages
+    in_many_files: bool = False  # a folder of them is one corpus
+
+
+def _root(name: str) -> str:
+    return rf"\s*(?:<[?!][^<]*)*<(?:\w+:)?(?:{name})[\s>]"
+
+
+LINES = Format("plain text", "plain:read", "")
+EBIBLE = Format("eBible", "plain:read_ebible", "", joined_by="verse")
+TABLE = Format("a table", "", " ".join(TABLES), holds="columns")  # see columns.py
+BIBLE = Format("Bible XML", "bible:read", ".xml", _root("cesDoc"), joined_by="verse")
+USFM = Format("USFM", "usfm:read", ".usfm .sfm .ptx", r"\s*\\id \w{3}\b", "one", "verse", True)
+PO = Format("PO", "po:read", ".po .pot", r'(?:#.*\n|\s)*msgid\s+"', "two", "key", True)
+MO = Format("MO", "po:read", ".mo .gmo", None, "two", "key", True)
+FORMATS = (
+    TABLE,
+    BIBLE,
+    USFM,
+    PO,
+    MO,
+    Format("TMX", "tmx:read", ".tmx", _root("tmx"), "tags", in_many_files=True),
+    Format(
+        "XLIFF",
+        "xliff:read",
+        ".xlf .xliff .sdlxliff .mqxliff .mxliff .txlf",
+        _root("xliff"),
+        "two",
+        "key",
+        in_many_files=True,
+    ),
+    Format(
+        "FLEx text",
+        "flextext:read",
+        ".flextext",
+        _root("document") + r"[^<]*<interlinear-text",
+        "tags",
+        in_many_files=True,
+    ),
+    Format("JSON Lines", "jsonl:read", ".jsonl .ndjson .json", r'\{\s*"[^"\n]*"\s*:', "columns"),
+)
+_BY_SUFFIX = {suffix: format_ for format_ in FORMATS for suffix in format_.suffixes.split()}
+
+_AS_TABLE = "Save it as .xlsx, .csv or plain text"
+_UNREAD = (  # endings, or the root of an XML file; what that is; and the remedy
+    (".xls .xlsb .ods .numbers", "a spreadsheet", _AS_TABLE),
+    (".doc .docx .odt .rtf .pdf .pages .epub .htm .html html", "a document", _AS_TABLE),
+    (".srt .vtt .ass", "a file of subtitles", "Pair its sentences, and save them as a table"),
+    (".parquet .arrow .sqlite", "a binary table", "Save it as .jsonl or .csv"),
+    (".sdltm .tmw .ttx", "a Trados file", "Export it as TMX"),
+    (".sdlppx .sdlrpx .mqxlz .xlz", "a translation package", "Give it a name that ends in .zip"),
+    (".7z .rar .zst", "an archive", "Unpack it, or pack it as .zip"),
+    (".usx .usj .osis usx osis usfx XMLBIBLE", "a Bible", "Export it as USFM"),
+    (".eaf ANNOTATION_DOCUMENT", "an ELAN file", "Export it as a FLEx file"),
+    (".fwdata .fwbackup", "a FLEx project", "Export its texts as .flextext"),
+    (".tbx .lift tbx martif lift", "a dictionary", "Give sentences and their translations"),
+    (".resx .arb .strings .properties .ftl TS resources", "a resource file", "Export it as XLIFF"),
+)
+
+
+@dataclass(frozen=True)
+class Contents:
+    """The files that make up one corpus, each with the name that its references begin with."""
+
+    format: Format
+    files: dict[str, Source]
+
+
+def contents_of(source: Source) -> Contents:
+    """What a file is, or which corpus a folder or an archive holds."""
+    if not is_container(source):
+        return Contents(_format_of(source), {"": source})
+    files = _listing(source)
+    if books := _paratext_books(source, files):
+        return Contents(USFM, books)
+    by_format: dict[Format, dict[str, Source]] = {}
+    for name, file in files.items():
+        if file.suffix in _BY_SUFFIX and file.suffix != ".pot":
+            by_format.setdefault(_BY_SUFFIX[file.suffix], {})[name] = file
+    if PO in by_format:
+        by_format.pop(MO, None)
+    collections = [format_ for format_ in by_format if format_.in_many_files]
+    if len(collections) == 1:
+        return Contents(collections[0], by_format[collections[0]])
+    known = [file for group in by_format.values() for file in group.values()]
+    if len(candidates := known or list(files.values())) == 1:
+        return Contents(_format_of(candidates[0]), {"": candidates[0]})
+    if not files:
+        raise LexbridgeError(f"{source} holds no corpus.")
+    names = ", ".join(list(files)[:6]) + (", ..." if len(files) > 6 else "")
+    raise LexbridgeError(
+        f"{source} holds several files that don't make one corpus: {names}. Name the file to read "
+        "or, of an archive, unpack it first (or set `member` in a config)."
+    )
+
+
+def files_by_language(source: Source) -> dict[str, Source]:
+    """In a folder or archive, a file for each language: corpus.en and corpus.de, or en.txt."""
+    if not is_container(source):
+        return {}
+    found: dict[str, Source] = {}
+    for file in _listing(source).values():
+        format_ = _BY_SUFFIX.get(file.suffix)
+        if format_ and format_.in_many_files:
+            return {}
+        name = file.file.stem if format_ or file.suffix == ".txt" else file.file.name
+        code = name.rpartition(".")[2]
+        if names_language(code) and (code != name or len(base_code(code)) == 2):
+            if code in found:
+                return {}
+            found[code] = file
+    return found if len(found) > 1 else {}
+
+
+def is_container(source: Source) -> bool:
+    if source.member is not None:
+        return source.member.endswith("/")
+    return source.path.is_dir() or is_archive(source.path)
+
+
+def read_units(contents: Contents) -> Iterator[Unit]:
+    """The units of all the files, with a message's translations from several files together."""
+    units = _each_unit(contents)
+    if len(contents.files) == 1 or contents.format.joined_by != "key":
+        return units
+    together: dict[tuple[str, int], Unit] = {}
+    seen: Counter[tuple[str, ...]] = Counter()
+    for unit in units:
+        seen[unit.key, *unit.texts] += 1
+        place = (unit.key, seen[unit.key, *unit.texts])
+        if earlier := together.get(place):
+            left_out = {**earlier.left_out, **unit.left_out}
+            unit = earlier._replace(texts=earlier.texts | unit.texts, left_out=left_out)
+        together[place] = unit
+    return iter(together.values())
+
+
+def _each_unit(contents: Contents) -> Iterator[Unit]:
+    read = resolve_name(f"{__package__}.{contents.format.reader}")
+    named = len(contents.files) > 1 and contents.format.joined_by != "verse"
+    first = next(iter(contents.files.values()))
+    with open_archive(first.path) if first.member else nullcontext() as archive:
+        for name, file in contents.files.items():
+            units = read(replace(file, archive=archive))
+            yield from (u._replace(ref=f"{name}:{u.ref}") for u in units) if named else units
+
+
+def _format_of(file: Source) -> Format:
+    _refuse_unread(file, file.suffix)
+    named = _BY_SUFFIX.get(file.suffix)
+    if named not in (None, BIBLE):
+        return named
+    with file.open() as stream:
+        first_bytes = stream.read(4096)
+    encoding = declared_encoding(first_bytes)
+    start = first_bytes.decode(encoding if "16" in encoding else "utf-8", "replace").lstrip(
+        "\ufeff"
+    )
+    for format_ in FORMATS:
+        if format_.start and re.match(format_.start, start):
+            return format_
+    if (named or start.startswith("<?xml")) and (root := re.match(_root(r"(\w+)"), start)):
+        _refuse_unread(file, root[1])
+        return BIBLE
+    if first_bytes.startswith((b"PK\3\4", b"\x1f\x8b")):
+        raise LexbridgeError(f"{file} is packed. Give it a name that ends in .zip, .xlsx or .gz.")
+    return named or LINES
+
+
+def _refuse_unread(file: Source, sign: str) -> None:
+    for signs, what, remedy in _UNREAD:
+        if sign in signs.split():
+            raise LexbridgeError(
+                f"{file} is {what} in a format that lexbridge doesn't read ({sign}). {remedy}."
+            )
+
+
+def _listing(source: Source) -> dict[str, Source]:
+    """The files in a folder or archive by their names in it, without hidden ones and read-mes."""
+    if source.path.is_dir():
+        files = {}
+        for folder, folders, names in os.walk(source.path):
+            folders[:] = [name for name in folders if not name.startswith(".")]
+            for path in filter(Path.is_file, (Path(folder, name) for name in names)):
+                files[path.relative_to(source.path).as_posix()] = replace(source, path=path)
+    else:
+        with open_archive(source.path) as archive:
+            names = [name for name in archive.names() if name.startswith(source.member or "")]
+        files = {name: replace(source, member=name) for name in names}
+    return {name: files[name] for name in sorted(files) if not _IGNORED.search(name)}
+
+
+_IGNORED = re.compile(
+    r"(?:^|/)(?:\.[^./]|~\$|__MACOSX/"
+    r"|(?:readme|licen[cs]e|copying|citation|thumbs|desktop)(?:\.\w+)?$)",
+    re.IGNORECASE,
+)
+
+
+def _paratext_books(source: Source, files: dict[str, Source]) -> dict[str, Source]:
+    projects = [PurePosixPath(name) for name in files if PurePosixPath(name).name == SETTINGS]
+    if not projects:
+        return {}
+    top = [path for path in projects if len(path.parts) == min(len(p.parts) for p in projects)]
+    if len(top) > 1:
+        names = ", ".join(str(path.parent) for path in top)
+        raise LexbridgeError(f"{source} holds several Paratext projects: {names}. Name one.")
+    ending = read_project(files[str(top[0])]).ending.lower()
+    return {
+        name: file
+        for name, file in files.items()
+        if ending and PurePosixPath(name).parent == top[0].parent and name.lower().endswith(ending)
+    }
