@@ -1,9 +1,21 @@
 # From each language's file to a prepared corpus for each language set.
 
+from lexbridge.corpus.tokenizers import LEARN_A_MODEL
+from lexbridge.formats.registry import files_in
+
+
+def translations_of(code):
+    """The languages whose sentences a tokenizer learns from, beside those of its own."""
+    if CONFIG.languages[code].tokenizer not in LEARN_A_MODEL:
+        return []
+    sets = [group.languages for group in plan.groups.values() if code in group.languages]
+    return [other for other in CONFIG.languages if other != code and any(other in s for s in sets)]
+
 
 rule read:
     input:
-        lambda w: plan.corpus(w.language),
+        corpus=lambda w: plan.corpus(w.language),
+        files=lambda w: files_in(plan.corpus(w.language)),
     output:
         WORK + "/verses/{language}.tsv",
     log:
@@ -14,12 +26,15 @@ rule read:
         settings=lambda w: stage("read", settings=CONFIG.languages[w.language].reading),
     shell:
         "{STEP} stages.corpus.read {log:q} --settings {params.settings:q}"
-        " --corpus {input:q} --out {output:q}"
+        " --corpus {input.corpus:q} --out {output:q}"
 
 
 rule tokenize:
     input:
         sentences=WORK + "/verses/{language}.tsv",
+        translations=lambda w: expand(
+            WORK + "/verses/{language}.tsv", language=translations_of(w.language)
+        ),
         model=lambda w: plan.tokenizer_model(w.language),
     output:
         tokens=WORK + "/tokens/{language}.tsv",
@@ -32,7 +47,8 @@ rule tokenize:
         settings=lambda w: stage("tokenize", settings=CONFIG.languages[w.language].tokenizing),
     shell:
         "{STEP} stages.tokenizing.tokenize {log:q} --settings {params.settings:q}"
-        " --sentences {input.sentences:q} --model {input.model:q}"
+        " --sentences {input.sentences:q} --translations {input.translations:q}"
+        " --model {input.model:q}"
         " --out {output.tokens:q} --used {output.model:q}"
 
 
@@ -51,7 +67,7 @@ rule split:
             settings=plan.splitting(w.set),
             seed=CONFIG.data_seed,
             partial=plan.groups[w.set].partial,
-            line_files=plan.line_files(w.set),
+            files={code: plan.corpus(code) for code in plan.split_languages(w.set)},
         ),
     shell:
         "{STEP} stages.corpus.split {log:q} --settings {params.settings:q}"

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 from pathlib import Path
 from typing import Self
 
@@ -17,38 +18,44 @@ from lexbridge.errors import LexbridgeError
 
 @dataclass(frozen=True)
 class Corpus:
-    """Each dict is keyed by language. Row i of `train` or `dev` is one verse in every language."""
+    """Each dict is keyed by language. Row i of `train` or `dev` is one sentence in them all."""
 
     vocabularies: dict[str, Vocabulary]
     train: dict[str, Sentences]
     dev: dict[str, Sentences]
+    chosen_pairs: tuple[tuple[str, str], ...] = ()  # none stands for all
 
     @property
     def languages(self) -> list[str]:
         return list(self.vocabularies)
 
+    @property
+    def pairs(self) -> list[tuple[str, str]]:
+        """The pairs of languages to align and to make lexicons for, each in one order only."""
+        return list(self.chosen_pairs or combinations(self.languages, 2))
+
     @classmethod
     def build(
         cls, texts: Mapping[str, Mapping[str, Sequence[str]]], split: Split, min_count: int
     ) -> Self:
-        """Encode `texts[language][verse id]`, with vocabularies from the training verses alone."""
+        """Encode `texts[language][reference]`, with vocabularies of the training text alone."""
         corpus = cls({}, {}, {})
-        for language, verses in sorted(texts.items()):
-            train = [verses.get(key, ()) for key in split.train]
-            dev = [verses.get(key, ()) for key in split.dev]
+        for language, sentences in sorted(texts.items()):
+            train = [sentences.get(ref, ()) for ref in split.train]
+            dev = [sentences.get(ref, ()) for ref in split.dev]
             vocabulary = Vocabulary.build(train, min_count)
             if not vocabulary.words:
                 raise LexbridgeError(
-                    f"No word of `{language}` occurs {min_count} times in the training verses. "
+                    f"No word of `{language}` occurs {min_count} times in the training sentences. "
                     "Lower `vocabulary.min_count`, or check that its tokenizer splits words."
                 )
             corpus.vocabularies[language] = vocabulary
-            corpus.train[language] = Sentences.join([vocabulary.encode(verse) for verse in train])
-            corpus.dev[language] = Sentences.join([vocabulary.encode(verse) for verse in dev])
+            corpus.train[language] = Sentences.join([vocabulary.encode(words) for words in train])
+            corpus.dev[language] = Sentences.join([vocabulary.encode(words) for words in dev])
         return corpus
 
     def unaligned(self, seed: int) -> "Corpus":
-        """Each language in an order of its own, which owes nothing to the order of the verses."""
+        """Each language in an order of its own, which owes nothing to the original one."""
 
         def shuffled(code: str, side: Sentences) -> Sentences:
             ordered = sorted(ids.tolist() for ids in side.split())
@@ -59,7 +66,7 @@ class Corpus:
             {code: shuffled(code, side) for code, side in part.items()}
             for part in (self.train, self.dev)
         )
-        return Corpus(self.vocabularies, train, dev)
+        return Corpus(self.vocabularies, train, dev, self.chosen_pairs)
 
     def save(self, path: Path) -> None:
         arrays = {}
@@ -69,14 +76,18 @@ class Corpus:
             for part, side in (("train", self.train[language]), ("dev", self.dev[language])):
                 arrays[f"{part}/{language}/ids"] = side.ids
                 arrays[f"{part}/{language}/lengths"] = side.lengths
+        if self.chosen_pairs:
+            arrays["pairs"] = np.array([list(map(self.languages.index, p)) for p in self.pairs])
         with replacing(path) as scratch:
             scratch.write_bytes(safetensors.numpy.save(arrays))
 
     @classmethod
     def load(cls, path: Path) -> Self:
         arrays = safetensors.numpy.load_file(path)
-        corpus = cls({}, {}, {})
-        for language in sorted({key.split("/")[1] for key in arrays}):
+        languages = sorted({key.split("/")[1] for key in arrays if "/" in key})
+        pairs = tuple((languages[i], languages[j]) for i, j in arrays.get("pairs", ()))
+        corpus = cls({}, {}, {}, pairs)
+        for language in languages:
             text = arrays[f"vocabulary/{language}"].tobytes().decode()
             corpus.vocabularies[language] = Vocabulary.from_text(text)
             for part, sides in (("train", corpus.train), ("dev", corpus.dev)):

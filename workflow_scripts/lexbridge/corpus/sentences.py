@@ -73,7 +73,7 @@ class Sentences:
 
 
 def total_lengths(sides: Mapping[str, Sentences]) -> np.ndarray:
-    """For each verse, its tokens in all languages together."""
+    """For each sentence, its tokens in all languages together."""
     return np.sum([side.lengths for side in sides.values()], axis=0)
 
 

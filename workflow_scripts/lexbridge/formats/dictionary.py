@@ -6,7 +6,10 @@ from pathlib import Path
 from statistics import mode
 
 from lexbridge.errors import LexbridgeError
-from lexbridge.formats.reading import clean, read_lines
+from lexbridge.formats.cells import read_cells
+from lexbridge.formats.reading import LONGEST_LINE, clean, read_lines
+from lexbridge.formats.sheets import WORKBOOKS
+from lexbridge.formats.source import Source
 
 Dictionary = dict[str, list[str]]
 
@@ -48,15 +51,21 @@ def covered(
 
 
 def _rows(path: Path, encoding: str | None) -> Iterator[tuple[int, list[str]]]:
-    """Split at the separator that most lines have: tab, semicolon, comma or else space."""
+    """Split text at the separator that most lines have: tab, semicolon, comma or else space."""
+    if (source := Source(path)).suffix in WORKBOOKS:
+        yield from ((number, [*cells, ""]) for number, cells in read_cells(source) if any(cells))
+        return
     lines = {n: line for n, line in enumerate(read_lines(path, encoding), 1) if line.strip()}
+    csv.field_size_limit(LONGEST_LINE)
     usual = [s for s in "\t;," if 2 * sum(s in line for line in lines.values()) > len(lines)]
     columns = mode(len(line.split()) for line in lines.values()) if lines else 0
     for number, line in lines.items():
         if "\t" in line:
             cells = [_unquoted(cell) for cell in line.split("\t")]
         elif usual and usual[0] != "\t" and not _is_spaced(line, usual[0]):
-            cells = next(csv.reader([line], delimiter=usual[0], skipinitialspace=True))
+            cells = next(
+                csv.reader([line.replace("\r", " ")], delimiter=usual[0], skipinitialspace=True)
+            )
         else:
             cells = line.split()
             if len(cells) > max(2, columns) and not _is_number(cells[-1]):

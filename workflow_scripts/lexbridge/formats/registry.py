@@ -143,6 +143,12 @@ def files_by_language(source: Source) -> dict[str, Source]:
     return found if len(found) > 1 else {}
 
 
+def files_in(path: str) -> list[str]:
+    """If `path` is a folder, its files: editing one doesn't change the folder's own date."""
+    folder = Source(Path(path))
+    return [str(file.path) for file in _listing(folder).values()] if folder.path.is_dir() else []
+
+
 def is_container(source: Source) -> bool:
     if source.member is not None:
         return source.member.endswith("/")

@@ -48,7 +48,7 @@ def locate(
         if not _CODE.fullmatch(code) or code not in sources:
             raise LexbridgeError(f"{code!r} is not the code of a language here, like en or pt_BR.")
     if languages:
-        sources = {code: sources[code] for code in _picked(languages, sources)}
+        sources = {code: sources[code] for code in pick(languages, sources)}
     if len(sources) < 2:
         raise LexbridgeError("Two languages or more are needed: name a file or a column for each.")
     return sources
@@ -136,7 +136,8 @@ def _with_languages(source: Source) -> Contents:
     return contents
 
 
-def _picked(wanted: Collection[str], codes: Collection[str]) -> list[str]:
+def pick(wanted: Collection[str], codes: Collection[str]) -> list[str]:
+    """The codes that a user means, who may spell them in another way."""
     picked = []
     for code in wanted:
         fitting = matching_codes(code, codes)

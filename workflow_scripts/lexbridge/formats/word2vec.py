@@ -1,16 +1,35 @@
 """Word vectors, and files in word2vec's formats."""
 
+import bz2
+import gzip
 import itertools
-from collections.abc import Iterator
+import logging
+import lzma
+import re
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from lexbridge.atomic import writing
+from lexbridge.atomic import replacing
 from lexbridge.errors import LexbridgeError
-from lexbridge.formats.reading import compose, read_lines
+from lexbridge.formats.reading import compose, open_bytes, read_lines
+from lexbridge.formats.source import Source
+
+log = logging.getLogger(__name__)
+
+_FASTTEXT = (793712314).to_bytes(4, "little")
+_NUMBER = re.compile(r"[-+]?\.?\d[\d.,eE+-]*")
+_LONGEST_WORD = 10_000  # bytes
+_PACKERS: dict[str, Callable[..., Any]] = {
+    ".gz": lambda file: gzip.GzipFile("", "wb", 6, file, mtime=0),
+    ".bz2": lambda file: bz2.open(file, "wb"),  # noqa: SIM115
+    ".xz": lambda file: lzma.open(file, "wb"),  # noqa: SIM115
+}
 
 
 @dataclass(frozen=True)
@@ -35,25 +54,33 @@ class Vectors:
 
 
 def write_vectors(path: Path, vectors: Vectors) -> None:
-    """Write word2vec text, with enough digits for each fp32 value to be read back exactly."""
+    """Write what the name says: word2vec text or, for .bin, binary; packed for .gz, .bz2 or .xz.
+
+    Text has enough digits for each fp32 value to be read back exactly.
+    """
     count, size = vectors.matrix.shape
     numbers = " %.9g" * size + "\n"
-    with writing(path) as file:
-        file.write(f"{count} {size}\n")
+    pack = _PACKERS.get(path.suffix.lower(), nullcontext)
+    with replacing(path) as scratch, scratch.open("wb") as plain, pack(plain) as file:
+        file.write(f"{count} {size}\n".encode())
+        binary = _is_binary(path)
         for word, row in zip(vectors.words, vectors.matrix, strict=True):
-            file.write(word + numbers % tuple(row.tolist()))
+            if binary:
+                file.write(f"{word} ".encode() + row.astype("<f4").tobytes() + b"\n")
+            else:
+                file.write((word + numbers % tuple(row.tolist())).encode())
 
 
 def read_vectors(
     path: Path, encoding: str | None = None, *, limit: int | None = None, lowercase: bool = False
 ) -> Vectors:
-    """Read word2vec text, with or without its header, or binary if the name has `.bin`.
+    """Read word2vec text, with or without its header, or binary if the name ends in .bin.
 
     Of several rows for one word, the first is kept. Reading stops after `limit` words.
     """
     rows: dict[str, int] = {}
     values = bytearray()
-    for word, row in _binary(path, encoding) if ".bin" in path.suffixes else _text(path, encoding):
+    for word, row in _binary(path, encoding) if _is_binary(path) else _text(path, encoding):
         if not np.isfinite(row).all():
             raise LexbridgeError(f"{path}: the vector of {word!r} holds NaN or infinity.")
         if (word := compose(word.lower() if lowercase else word)) not in rows:
@@ -66,38 +93,62 @@ def read_vectors(
     return Vectors(list(rows), np.frombuffer(values, dtype=np.float32).reshape(len(rows), -1))
 
 
-def _binary(path: Path, encoding: str | None) -> Iterator[tuple[str, np.ndarray]]:
-    from gensim.models import KeyedVectors
+def _is_binary(path: Path) -> bool:
+    return Source(path).suffix == ".bin"
 
-    try:
-        loaded = KeyedVectors.load_word2vec_format(
-            str(path.absolute()), binary=True, encoding=encoding or "utf-8"
-        )
-    except (OSError, EOFError, ValueError, LookupError) as error:
-        raise LexbridgeError(f"Can't read {path} as binary word2vec: {error}.") from error
-    return ((word, loaded.vectors[row]) for word, row in loaded.key_to_index.items())
+
+def _binary(path: Path, encoding: str | None) -> Iterator[tuple[str, np.ndarray]]:
+    damaged = f"Can't read {path} as binary word2vec"
+    with open_bytes(path) as stream:
+        header = stream.readline(50)
+        if header.startswith(_FASTTEXT):
+            raise LexbridgeError(
+                f"{path} is a fastText model, not a file of vectors. Give its .vec."
+            )
+        if not (found := re.fullmatch(rb"\s*(\d+) ([1-9]\d{0,5})\s*", header)):
+            raise LexbridgeError(f"{damaged}: its first line must have two numbers.")
+        count, size = map(int, found.groups())
+        for number in range(1, count + 1):
+            letters = itertools.takewhile(b" ".__ne__, iter(lambda: stream.read(1), b""))
+            word = b"".join(itertools.islice(letters, _LONGEST_WORD)).lstrip(b"\n")
+            if len(values := stream.read(4 * size)) < 4 * size:
+                raise LexbridgeError(f"{damaged}: it ends in vector {number:,} of {count:,}.")
+            try:
+                yield word.decode(encoding or "utf-8"), np.frombuffer(values, "<f4")
+            except (UnicodeError, LookupError) as error:
+                raise LexbridgeError(
+                    f"{damaged}: word {number:,} is not {encoding or 'UTF-8'} text. Name its "
+                    "`encoding` (--encoding)."
+                ) from error
+        if stream.read(100).strip():
+            raise LexbridgeError(
+                f"{damaged}: it goes on after its {count:,} vectors. If it is text, name it .vec."
+            )
 
 
 def _text(path: Path, encoding: str | None) -> Iterator[tuple[str, np.ndarray]]:
     hint = "If it is binary word2vec, give it a name that ends in .bin."
     # Only ASCII blanks separate: a no-break or ideographic space may be part of a word.
     lines = (
-        (number, fields)
+        (number, line[0] in " \t", fields)
         for number, line in enumerate(read_lines(path, encoding, hint), 1)
         if (fields := list(filter(None, line.replace("\t", " ").split(" "))))
     )
     first = next(lines, None)
     if first is None:
         return
-    if len(first[1]) == 2 and all(field.isdecimal() for field in first[1]):
-        promised, size = map(int, first[1])
-        body: Iterator[tuple[int, list[str]]] = lines
+    if len(first[2]) == 2 and all(re.fullmatch("[0-9]{1,12}", field) for field in first[2]):
+        promised, size = map(int, first[2])
+        body: Iterator[tuple[int, bool, list[str]]] = lines
     else:
-        promised, size = None, len(first[1]) - 1
+        promised, size = None, len(first[2]) - 1
         body = itertools.chain([first], lines)
-    found = 0
-    for number, (word, *numbers) in body:
-        where = f"{path}, line {number}"
+    found = skipped = 0
+    for number, indented, (word, *numbers) in body:
+        where, extra = f"{path}, line {number}", len(numbers) - size
+        if (indented and extra == -1) or (extra > 0 and not _NUMBER.fullmatch(numbers[extra - 1])):
+            skipped += 1
+            continue
         if len(numbers) != size or not size:
             raise LexbridgeError(
                 f"{where}: expected a word and {size or 'its'} numbers, with spaces between them, "
@@ -108,7 +159,9 @@ def _text(path: Path, encoding: str | None) -> Iterator[tuple[str, np.ndarray]]:
         except ValueError as error:
             raise LexbridgeError(f"{where}: {error}. Numbers must look like -0.25.") from error
         found += 1
-    if promised not in (None, found):
+    if skipped:
+        log.warning("%s: skipped %d row(s) whose word is or holds a space.", path, skipped)
+    if promised not in (None, found + skipped):
         raise LexbridgeError(
             f"{path} has {found} vectors, but its first line says {promised}. If you cut the file "
             "on purpose, correct or remove that line."

@@ -3,43 +3,21 @@
 import logging
 import sys
 from collections.abc import Mapping
-from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
-from lexbridge.atomic import write_json, writing
+from lexbridge.atomic import write_json
 from lexbridge.corpus.join import Record, Side, join_by_key, merged, ranges, unequal_lengths
 from lexbridge.corpus.prepared import Corpus
 from lexbridge.corpus.segments import Tally, read_segments, write_segments
 from lexbridge.corpus.split import Split, draw_split
 from lexbridge.errors import LexbridgeError
-from lexbridge.formats.parallel import read_language, read_rows
+from lexbridge.formats.parallel import read_language
 from lexbridge.formats.source import Source
-from lexbridge.formats.verses import numbering_warnings, parse_key
+from lexbridge.formats.verses import numbering_warnings
 from lexbridge.settings.corpus import Reading, Splitting
 
 log = logging.getLogger(__name__)
-
-
-def read_corpus(
-    sources: Mapping[str, Source], folder: Path, most_characters: int | None = None
-) -> Tally:
-    """Join the languages, and write each one's segments to `folder`/CODE.tsv."""
-    tally, characters = Tally(), 0
-    with ExitStack() as stack:
-        files = [stack.enter_context(writing(folder / f"{code}.tsv")) for code in sources]
-        for ref, texts in read_rows(sources, tally):
-            if not any(texts):
-                continue
-            characters += sum(map(len, texts))
-            if most_characters and characters > most_characters:
-                raise LexbridgeError(
-                    f"The text has over {most_characters:,} characters, more than a lexicon is "
-                    "made for. Give a part of it, or fewer languages with --languages."
-                )
-            for file, text in zip(files, texts, strict=True):
-                file.write(f"{ref}\t{text}\n")
-    return tally
 
 
 def read(settings: Reading, corpus: Path, out: Path) -> None:
@@ -61,13 +39,13 @@ def split(
     settings: Splitting,
     seed: int,
     partial: bool,
-    line_files: dict[str, str],
+    files: dict[str, str],
     sentences: list[Path],
     out: Path,
 ) -> None:
-    """`line_files` names, by language, the files that must be of equal length."""
+    """Join the languages and draw the split. `files` names their originals, for messages."""
     texts = {path.stem: read_segments(path, ranges=True) for path in sentences}
-    _check_numbering(texts, line_files)
+    _check_numbering(texts, files)
     sides = [
         Side(code, 1, [Record(ref, (text,), ref) for ref, text in segments.items()])
         for code, segments in texts.items()
@@ -89,19 +67,34 @@ def split(
     write_json(out, {name: value for name, value in fields.items() if value or name != "ranges"})
 
 
-def _check_numbering(texts: Mapping[str, Mapping[str, str]], line_files: Mapping[str, str]) -> None:
-    firsts = {code: next(iter(segments)) for code, segments in texts.items()}
-    numbered = {code: line_files[code] for code in line_files if firsts[code].isdecimal()}
-    lines = {name: list(texts[code].values()) for code, name in numbered.items()}
-    shortest = min(map(len, lines.values()), default=0)
-    if any(any(file[shortest:]) for file in lines.values()):
-        raise unequal_lengths((name, len(file)) for name, file in lines.items())
-    if any(map(parse_key, firsts.values())):
-        for warning in numbering_warnings(texts):
-            log.warning("%s", warning)
+def _check_numbering(texts: Mapping[str, Mapping[str, str]], files: Mapping[str, str]) -> None:
+    """Files that pair their sentences by position must be of equal length."""
+    numbered = {files[code]: texts[code] for code in files if _is_numbered(texts[code])}
+    shortest = min(map(len, numbered.values()), default=0)
+    if any(any(list(file.values())[shortest:]) for file in numbered.values()):
+        raise unequal_lengths((name, len(file)) for name, file in numbered.items())
+    if len({next(iter(file)) for file in numbered.values()}) > 1:
+        raise LexbridgeError(
+            f"Of {', '.join(numbered)}, some have a header row and some don't, so their rows "
+            "would be shifted by one. Remove the header, and give `column` as a number."
+        )
+    for warning in numbering_warnings(texts):
+        log.warning("%s", warning)
 
 
-def vocabulary(min_count: int, tokens: list[Path], split: Path, out: Path) -> None:
+def _is_numbered(segments: Mapping[str, str]) -> bool:
+    refs = list(segments)
+    return any(refs == list(map(str, range(first, first + len(refs)))) for first in (1, 2))
+
+
+def vocabulary(
+    min_count: int,
+    tokens: list[Path],
+    split: Path,
+    out: Path,
+    pairs: list[tuple[str, str]] | None = None,
+) -> None:
+    """`pairs` are the pairs of languages to make lexicons for, if not all."""
     drawn = Split.load(split)
     texts = {
         path.stem: {
@@ -111,7 +104,7 @@ def vocabulary(min_count: int, tokens: list[Path], split: Path, out: Path) -> No
         }
         for path in tokens
     }
-    corpus = Corpus.build(texts, drawn, min_count)
+    corpus = replace(Corpus.build(texts, drawn, min_count), chosen_pairs=tuple(pairs or ()))
     for language, known in corpus.vocabularies.items():
         count = len(corpus.train[language].ids)
         log.info("%s: %d words in %d training tokens", language, len(known.words), count)

@@ -28,6 +28,8 @@ def embed(
     *,
     method: str = "lexbridge",
     columns: Mapping[str, str | int] | None = None,
+    languages: Collection[str] = (),
+    pairs_with: str | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
     tokenizers: Mapping[str, str] | None = None,
@@ -40,7 +42,7 @@ def embed(
     verbose: bool = False,
 ) -> Lexicon:
     """`corpus` is one file with all the languages, or a file for each language code."""
-    sources = locate(corpus, columns or {}, sheet, encoding)
+    sources = locate(corpus, columns, sheet, encoding, languages=languages)
     overlay = Path(config) if config else None
     options = Options(sources, tokenizers or {}, letters or {}, keep_case, overlay, cores, device)
     settings = options.config()
@@ -53,7 +55,7 @@ def embed(
         models = {code: options.tokenizer_model(code, settings) for code in sources}
         for path in [*(source.path for source in sources.values()), *filter(None, models.values())]:
             space.check_input(path)
-        raw = read(options.sources_under(settings), space)
+        raw = read(options.sources_under(settings), space, pairs_with)
         settings = options.config(raw.pairs, raw.unspaced)
         text = prepare(raw, models, settings, space.cache)
         health = space.cache.file(

@@ -1,22 +1,30 @@
 """The stages of `embed` from the user's files to a prepared corpus."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
+from itertools import combinations
 from pathlib import Path
 
 from lexbridge import progress
+from lexbridge.atomic import writing
 from lexbridge.corpus.scripts import needs_segmenting
+from lexbridge.corpus.segments import Tally
 from lexbridge.corpus.tokenizers import SEGMENTING
 from lexbridge.errors import LexbridgeError
-from lexbridge.formats.parallel import read_parallel
+from lexbridge.formats.parallel import read_rows
+from lexbridge.formats.sides import pick
 from lexbridge.formats.source import Source
 from lexbridge.settings.config import Config
-from lexbridge.settings.corpus import Reading
 from lexbridge.stages import corpus, tokenizing
 from lexbridge.stages.cache import StageCache, output
 from lexbridge.tasks.embed.options import LANGUAGE_SET
 from lexbridge.tasks.workspace import Workspace
 
+Pair = tuple[str, str]  # of languages, in alphabetical order
+
+FEWEST_SENTENCES = 5  # that two languages must share
 MOST_CHARACTERS = 100_000_000  # in all languages together
 _SAMPLE = 2000  # sentences from which a tokenizer is chosen
 
@@ -26,6 +34,8 @@ class RawText:
     sentences: dict[str, Path]  # by language
     pairs: int  # sentences that have a translation
     unspaced: list[str]  # languages that are written without spaces
+    tally: Tally
+    language_pairs: list[Pair]  # to make lexicons for
 
 
 @dataclass(frozen=True)
@@ -40,31 +50,86 @@ class PreparedText:
     all_words: Path  # the corpus, with the words that are too rare for its vocabulary
 
 
-def read(sources: Mapping[str, Source], space: Workspace) -> RawText:
+def read(sources: Mapping[str, Source], space: Workspace, pairs_with: str | None = None) -> RawText:
     """Read it all, so that a fault shows before any training."""
-    sample: list[tuple[str, ...]] = []
-    pairs = characters = 0
-    with progress.titled("Reading the text"):
-        for row in read_parallel(sources):
-            pairs += sum(map(bool, row)) > 1
-            characters += sum(map(len, row))
-            if len(sample) < _SAMPLE and all(row):
-                sample.append(row)
-            if characters > MOST_CHARACTERS:
+    pivot = None if pairs_with is None else pick([pairs_with], sources)[0]
+    sentences = {code: space.folder / "text" / f"{code}.tsv" for code in sorted(sources)}
+    samples: dict[str, list[str]] = {code: [] for code in sources}
+    present: Counter[tuple[str, ...]] = Counter()  # rows, by the languages that they have
+    tally, characters = Tally(), Counter[str]()
+    with progress.titled("Reading the text"), ExitStack() as stack:
+        files = {code: stack.enter_context(writing(path)) for code, path in sentences.items()}
+        for row in read_rows(sources, tally):
+            texts = {code: text for code, text in zip(sources, row.texts, strict=True) if text}
+            present[tuple(sorted(texts))] += 1
+            for code, file in files.items() if texts else ():
+                file.write(f"{row.ref}\t{texts.get(code, '')}\n")
+            for code, text in texts.items():
+                characters[code] += len(text)
+                if len(samples[code]) < _SAMPLE:
+                    samples[code].append(text)
+            if characters.total() > MOST_CHARACTERS:
                 raise LexbridgeError(
                     f"The text has over {MOST_CHARACTERS:,} characters, more than `embed` is made "
-                    "for. Give it a part."
+                    "for. Give it a part, or fewer languages with --languages."
                 )
-        if pairs < 5:
-            raise LexbridgeError(
-                f"Only {pairs} sentences have a translation: too few to learn from."
-            )
-        sentences = {code: space.folder / "text" / f"{code}.tsv" for code in sorted(sources)}
-        for code, source in sources.items():
-            reading = Reading(**{key: getattr(source, key) for key in Reading.model_fields})
-            corpus.read(reading, source.path, sentences[code])
-    texts = zip(sources, zip(*sample, strict=True), strict=False)
-    return RawText(sentences, pairs, [code for code, text in texts if needs_segmenting(text)])
+    shared = _shared_sentences(sources, present, pivot, tally)
+    if len(sources) > 2:
+        progress.log.info("%s", _cost(list(sources), shared, pivot))
+    unspaced = [code for code, sample in samples.items() if needs_segmenting(sample)]
+    return RawText(sentences, tally.used, unspaced, tally, sorted(shared))
+
+
+def _shared_sentences(
+    sources: Mapping[str, Source],
+    present: Mapping[tuple[str, ...], int],
+    pivot: str | None,
+    tally: Tally,
+) -> dict[Pair, int]:
+    """For each pair of languages that is wanted and can be learned, its number of sentences."""
+    counts: Counter[Pair] = Counter()
+    for languages, rows in present.items():
+        counts.update(dict.fromkeys(combinations(languages, 2), rows))
+    wanted = [pair for pair in combinations(sorted(sources), 2) if pivot is None or pivot in pair]
+    shared = {pair: counts[pair] for pair in wanted if counts[pair] >= FEWEST_SENTENCES}
+    for code, source in sources.items():
+        if not any(code in languages for languages in present):
+            raise LexbridgeError(f"{source} has no text in `{code}`.")
+    if not shared:
+        reasons = ", ".join(f"{count:,} {reason}" for reason, count in tally.left_out.items())
+        raise LexbridgeError(
+            f"Only {max(counts[pair] for pair in wanted)} sentences have a translation: too few to "
+            "learn from."
+            + (f" Left out: {reasons}." if reasons else "")
+            + "".join(f"\n{warning}" for warning in tally.warnings)
+        )
+    if lone := [code for code in sources if not any(code in pair for pair in shared)]:
+        others = ",".join(code for code in sources if code not in lone)
+        raise LexbridgeError(
+            f"Under {FEWEST_SENTENCES} sentences of {', '.join(lone)} have a translation"
+            f"{f' into {pivot}' if pivot else ''}: too few to learn from. Pick the other "
+            f"languages with --languages {others}."
+        )
+    if lacking := ["-".join(pair) for pair in wanted if pair not in shared]:
+        names = ", ".join(lacking) if len(lacking) < 7 else f"{len(lacking)} pairs of languages"
+        tally.notes.append(f"There is no lexicon for {names}: too few sentences are in both.")
+    return shared
+
+
+def _cost(languages: Sequence[str], shared: Mapping[Pair, int], pivot: str | None) -> str:
+    cost = (
+        f"  {len(languages)} languages ({', '.join(languages)}) make {len(shared)} pairs: "
+        f"{len(shared)} aligners to train on {sum(shared.values()):,} sentence pairs in all, and "
+        f"{2 * len(shared)} lexicons."
+    )
+    if pivot or len(shared) < len(languages):
+        return cost
+    first = "en" if "en" in languages else languages[0]
+    second = next(code for code in languages if code != first)
+    return (
+        f"{cost}\n  For less, stop this and add --languages {first},{second}, or "
+        f"--pairs-with {first} for the {sum(first in pair for pair in shared)} pairs with {first}."
+    )
 
 
 def prepare(
@@ -79,6 +144,7 @@ def prepare(
             )
     tokens, tokenizers = [], []
     for code, sentences in raw.sentences.items():
+        partners = {other for pair in raw.language_pairs if code in pair for other in pair} - {code}
         folder = cache.run(
             "tokenize",
             f"Finding the words of {code}",
@@ -87,6 +153,7 @@ def prepare(
             sentences=sentences,
             model=models[code],
             out=output(f"{code}.tsv"),
+            translations=[path for other, path in raw.sentences.items() if other in partners],
             used=output(f"{code}.model"),
         )
         tokens.append(folder / f"{code}.tsv")
@@ -98,14 +165,23 @@ def prepare(
         settings=config.split,
         seed=config.data_seed,
         partial=config.language_sets[LANGUAGE_SET].partial,
-        line_files={},
+        files={},
         sentences=list(raw.sentences.values()),
         out=output("split.json"),
     )
 
     def count(title: str, min_count: int) -> Path:
         out = output("corpus.safetensors")
-        return cache.file("vocabulary", title, corpus.vocabulary, min_count, tokens, split, out)
+        return cache.file(
+            "vocabulary",
+            title,
+            corpus.vocabulary,
+            min_count,
+            tokens,
+            split,
+            out,
+            raw.language_pairs,
+        )
 
     all_words, min_count = count("Counting the words", 1), config.vocabulary.min_count
     frequent = all_words if min_count == 1 else count("Leaving out rare words", min_count)
