@@ -10,7 +10,10 @@ from lexbridge.cli import options as shared
 from lexbridge.cli.options import add_command, by_language, corpus
 from lexbridge.errors import LexbridgeError
 
-_TEXT = "CODE=FILE for each language, or one table (.xlsx, .csv, .tsv) or TMX file"
+_TEXT = (
+    "CODE=FILE for each language (text, USFM, a Paratext folder, Bible XML), or one file, folder "
+    "or zip with them all (a table, TMX, XLIFF, PO, .flextext, .jsonl); - is standard input"
+)
 
 
 def add_commands(commands: Any) -> None:
@@ -36,6 +39,10 @@ def add_commands(commands: Any) -> None:
         ("--keep-case", "CODE", "don't lower-case this language"),
     ):
         embed.add_argument(flag, action="append", default=[], metavar=metavar, help=what)
+    embed.add_argument(
+        "--languages", default="", metavar="CODES", help="only these of the text's, as in en,de,fr"
+    )
+    embed.add_argument("--pairs-with", metavar="CODE", help="only the pairs with this language")
     shared.add_reading(embed)
     shared.add_running(embed)
 
@@ -74,6 +81,8 @@ def _embed(options: argparse.Namespace) -> None:
         tokenizers=by_language(options.tokenizer, "--tokenizer"),
         letters=by_language(options.letters, "--letters"),
         keep_case=[code.replace("-", "_") for code in options.keep_case],
+        languages=options.languages.replace(",", " ").split(),
+        pairs_with=options.pairs_with,
         dictionary=options.dictionary,
         device=options.device,
         **shared.reading(options),
