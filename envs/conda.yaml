@@ -8,4 +8,4 @@ dependencies:
   - pip
   - pip:  # pip runs in this file's folder
       - --constraint constraints.txt
-      - --editable ..
+      - --editable ..[slurm]

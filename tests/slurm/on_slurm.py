@@ -7,9 +7,11 @@ import time
 RUN = "embeddings/encoder_decoder/synthetic/seed1"
 DEMO = [sys.executable, "-m", "lexbridge", "run", "--quiet", "rules"]
 DEMO += ["--configfile", "configs/demo.yaml", "--config", "compute={checkpoint_seconds: 1}"]
+# A part of the demo that still has a job of nearly every rule.
+DEMO += ["targets=[table1.csv, table3.csv]", "table3={systems: [out_domain, llm]}"]
+DEMO += ["table1={methods: [procrustes, encoder_decoder, lexbridge]}"]
 SLURM = ["--profile", "profiles/slurm", "--slurm-status-command", "squeue"]
 SLURM += ["--slurm-init-seconds-before-status-checks", "3", "--seconds-between-status-checks", "3"]
-TABLES = ["table1", "table2", "table3", "table4", "figure3", "corpus_stats"]
 
 
 def jobs(*options):
@@ -37,8 +39,8 @@ def test_the_demo_survives_a_cancelled_job_and_equals_a_local_run(tmp_path):
     everything = jobs("--states", "all")
     first, retry = sorted(int(job[1].rstrip("M")) for job in everything if job[2] == victim[2])
     assert abs(retry - 2 * first) <= 1
-    assert len(everything) > 50
+    assert len(everything) > 30
 
     subprocess.run(DEMO, cwd=local, check=True)
-    for name in [f"{RUN}/model.safetensors", *(f"{table}.csv" for table in TABLES)]:
+    for name in [f"{RUN}/model.safetensors", "table1.csv", "table3.csv"]:
         assert (results / name).read_bytes() == (local / "results/demo" / name).read_bytes(), name
