@@ -58,8 +58,8 @@ language_sets:
     pairs: [es-en, fr-en, it-en, es-fr, es-it, fr-it]
     split_with: [ja]
 
-# `corpus` is Bible XML, a sentence on each line, a table or TMX. Paths are below the data folder,
-# or absolute. A language may also set any of `language_defaults`.
+# `corpus` is a file, folder or archive in any format of docs/formats.md. Paths are below the data
+# folder, or absolute. A language may also set any of `language_defaults`.
 languages:
   en: {corpus: bible/English.xml, tokenizer: udpipe, tokenizer_model: udpipe/en.udpipe}
   es: {corpus: bible/Spanish.xml, tokenizer: udpipe, tokenizer_model: udpipe/es.udpipe}
@@ -68,8 +68,10 @@ languages:
   ja: {corpus: bible/Japanese.xml, tokenizer: udpipe, tokenizer_model: udpipe/ja.udpipe}
 
 language_defaults:
-  member: null  # the file to read, if `corpus` is a zip or tar archive
-  column: null  # of a table: a header, or a position from 1; null: the language's code
+  member: null  # the file to read (or a folder, ending in /), if `corpus` is an archive
+  # Of a table: a header, or a position from 1. Of TMX, XLIFF or PO: a language tag, source or
+  # target. With null, the language's code.
+  column: null
   sheet: null  # of a workbook that has several
   encoding: null  # null is UTF-8; otherwise a name such as shift_jis or utf-16
   tokenizer: moses  # words, learned, moses, udpipe, kytea, or none for tokenized text

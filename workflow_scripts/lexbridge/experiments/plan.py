@@ -10,7 +10,6 @@ from pydantic_core import to_jsonable_python
 from lexbridge.embeddings.registry import METHODS
 from lexbridge.errors import ConfigError
 from lexbridge.experiments.resources import Resources
-from lexbridge.formats.source import Source, is_line_by_line
 from lexbridge.settings.config import Config
 from lexbridge.settings.corpus import NEED_A_MODEL, LanguageSet, Splitting
 from lexbridge.stages.configuration import data_folder
@@ -72,14 +71,6 @@ class Plan:
     def splitting(self, name: str) -> Splitting:
         size = name.partition(".")[2]
         return self.config.split.changed(train=int(size)) if size else self.config.split
-
-    def line_files(self, name: str) -> dict[str, str]:
-        """By language, the files of a set that pair their sentences by line number alone."""
-        sources = {
-            code: Source(Path(self.corpus(code)), **dict(self.config.languages[code].reading))
-            for code in self.split_languages(name)
-        }
-        return {code: str(source) for code, source in sources.items() if is_line_by_line(source)}
 
     def curve(self) -> list[dict[str, Any]]:
         """The runs behind curve.csv."""

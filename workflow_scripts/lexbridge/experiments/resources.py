@@ -34,7 +34,7 @@ class Resources:
 
     def require(self, name: str) -> None:
         path = self.path(name)
-        if name not in self._downloads and not Path(path).is_file():
+        if name not in self._downloads and not Path(path).exists():
             raise LexbridgeError(
                 f"{path} is missing, and `downloads` has no URL for `{name}`. "
                 "Put the file there, or correct the path in your config."

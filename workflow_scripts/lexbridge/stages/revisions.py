@@ -8,9 +8,9 @@ from lexbridge.embeddings.registry import METHODS
 
 _REVISIONS = {
     "synthetic_data": 2,
-    "read": 2,
+    "read": 3,
     "tokenize": 3,
-    "split": 1,
+    "split": 2,
     "vocabulary": 1,
     "monolingual": 1,
     "export": 1,
