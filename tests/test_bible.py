@@ -4,11 +4,18 @@ import lzma
 import unicodedata
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from corpora import read, rows_of, tally_of, zipped
+from lexbridge.corpus.prepared import Corpus
 from lexbridge.corpus.segments import Tally
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats.parallel import read_language
 from lexbridge.formats.source import Source
+from lexbridge.formats.verses import ebible_verses
+from lexbridge.settings.corpus import Reading, Splitting
+from lexbridge.stages import corpus as stages
 
 CLEAN = """<?xml version="1.0" encoding="utf-8"?>
 <cesDoc><body>
@@ -73,3 +80,223 @@ def test_refusals_name_the_cause(write, name, content, message):
 def test_a_real_file_of_the_corpus(data_file):
     verses = read_bible(data_file("bible/Gaelic-PART.xml"))
     assert verses["b.MAR.1.4"].startswith("Bha Eoin")
+
+
+USFM = r"""\id JHN A draft
+\h John
+\mt1 The Gospel
+\ip An introduction.
+\c 1
+\s1 A heading \f + \ft with a note\f*
+\p
+\v 1 \w In|lemma="in"\w* the \add very\add* begin\nd ning\nd*,\f + \fr 1:1 \ft Or
+\+w start|x\+w*\f* was
+\s2 Inside a verse
+\q1 the~Word.\x - \xo 1:1 \xt Gen 1:1\x*
+\v 2-3 He \wj \+w made|strong="G1"\+w* it\wj*.\fig A lamp|src="a.png"\fig*
+\rem Check this.
+\v 4a Life
+\v 4b \va 5\va* came.
+\c 2
+\cp B
+\d A title
+\q1 \v 1 \zaln-s |x-strong="G2"\*\w Wine|x-n="1"\w*\zaln-e\* ran
+\esb \p An aside. \esbe
+\li1 out \rq Isa 1:1\rq*
+"""
+JOHN = {
+    "b.JOH.1.1": "In the very beginning, was the Word.",
+    "b.JOH.1.2": "He made it.",
+    "b.JOH.1.3": "<range>",
+    "b.JOH.1.4": "Life came.",
+    "b.JOH.2.1": "Wine ran out",
+}
+SETTINGS = """<ScriptureText><Versification>{}</Versification><Encoding>1252</Encoding>
+<Naming PrePart="" PostPart="ABC.PTU" BookNameForm="41MAT"/></ScriptureText>"""
+
+
+def bible_xml(*refs):
+    segs = (f'<seg id="b.{ref}" type="verse">{ref}</seg>' for ref in refs)
+    return f"<cesDoc>{''.join(segs)}</cesDoc>"
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.usfm", USFM),
+        ("a.txt", "\ufeff" + USFM.replace("\n", "\r\n")),
+        ("a.SFM", USFM.replace("\\v ", "\\v").replace("\\c ", "\\c")),
+        ("a.usfm", USFM.replace("2-3", "2\u200f-3").replace("\\v 4b", "\\s5\n\\v 4b")),
+        ("a.usfm", USFM.replace("1 \\w In", "1\\w In").replace("\\x*", "")),
+        ("a.zip", zipped({"b/JHN.usfm": USFM, "b/FRT.usfm": "\\id FRT\n\\v 1 No", "copr.htm": ""})),
+    ],
+    ids=range(6),
+)
+def test_usfm_gives_the_text_of_verses_alone(write, name, content):
+    assert read_bible(write(name, content)) == JOHN
+
+
+def test_a_bar_outside_attributes_is_text(write):
+    path = write("a.usfm", "\\id JUD\n\\v 1 वह आया | \\wj आओ |\\wj*")
+    assert read_bible(path) == {"b.JUD.1.1": "वह आया | आओ |"}
+
+
+words = st.lists(
+    st.text(st.characters(categories=["Lo", "Nd"]), min_size=1), min_size=1, max_size=4
+)
+markup = st.sampled_from(
+    [
+        "{}",
+        '\\w {}|lemma="a"\\w*',
+        "\\wj \\+nd {}\\+nd*\\wj*",
+        "{}\\f + \\ft a\n\\fq b\\f*",
+        "\n\\s a\n\\r b\n\\q2 {}",
+        '\\qt-s |who="a"\\*{}\\qt-e\\*',
+    ]
+)
+
+
+@given(st.lists(words, min_size=1, max_size=4), st.data())
+def test_markup_never_changes_a_verse(tmp_path_factory, verses, data):
+    lines = (
+        f"\\v {number} " + " ".join(data.draw(markup).format(word) for word in verse)
+        for number, verse in enumerate(verses, 1)
+    )
+    path = tmp_path_factory.mktemp("any") / "a.usfm"
+    path.write_bytes(("\\id GEN\n\\c 1\n\\p\n" + "\n".join(lines)).encode())
+    expected = [unicodedata.normalize("NFC", " ".join(verse)) for verse in verses]
+    assert list(read_bible(path).values()) == expected
+
+
+def test_usfm_joins_bible_xml_and_a_range_takes_its_verses_together(write):
+    xml = bible_xml("GEN.1.1", "GEN.1.2", *(key[2:] for key in JOHN), "JOH.3.1")
+    files = {"en": write("a.usfm", USFM), "es": write("b.xml", xml)}
+    rows, tally = rows_of(files), tally_of(files)
+    assert rows["JHN 1:2-3"] == ("He made it.", "JOH.1.2 JOH.1.3")
+    assert rows["JHN 2:1"] == ("Wine ran out", "JOH.2.1")
+    assert (tally.used, tally.warnings) == (4, [])
+    assert tally.left_out == {"in a book that only es has": 2, "without a translation": 1}
+
+
+def test_ranges_that_overlap_become_one(write):
+    files = {
+        "en": write("a.usfm", "\\id JUD\n\\v 2-3 bc\n\\v 4 d"),
+        "es": write("b.usfm", "\\id JUD\n\\v 1-2 AB\n\\v 3 C\n\\v 4 D"),
+    }
+    assert rows_of(files) == {"JUD 1:1-3": ("bc", "AB C"), "JUD 1:4": ("d", "D")}
+
+
+@pytest.mark.parametrize(
+    ("theirs", "place"),
+    [(("1CO.11.1", "1CO.111.1"), "1CO 1, 111"), (("1CO.1.1", "1CO.1.2", "1CO.11.1"), "1CO 1")],
+)
+def test_numbering_that_does_not_fit_gives_a_warning(write, theirs, place):
+    files = {
+        "en": write("a.xml", bible_xml("ROM.1.1", "1CO.1.1", "1CO.11.1")),
+        "es": write("b.xml", bible_xml("ROM.1.1", *theirs)),
+    }
+    assert [warning.endswith(f": {place}.") for warning in tally_of(files).warnings] == [True]
+
+
+@pytest.mark.parametrize("packed", [False, True])
+def test_a_paratext_project_has_its_own_file_names_encoding_and_numbering(tmp_path, write, packed):
+    files = {
+        "Settings.xml": SETTINGS.format(1).encode(),
+        "39MALABC.PTU": "\\id MAL\n\\c 3\n\\v 19 El día".encode("cp1252"),
+        "39MALABC.PTU.BAK": b"\\id MAL\n\\c 3\n\\v 20 Older",
+        "BookNames.xml": b"<BookNames/>",
+    }
+    (tmp_path / "ABC").mkdir()
+    for name, content in files.items():
+        write(f"ABC/{name}", content)
+    project = write("ABC.zip", zipped(files)) if packed else tmp_path / "ABC"
+    english = write("en.xml", bible_xml("MAL.4.1"))
+    assert rows_of({"es": project, "en": english}) == {"MAL 3:19": ("El día", "MAL.4.1")}
+
+
+def test_a_range_in_line_files_belongs_to_the_line_above(write):
+    files = {
+        "en": write("a", "one\ntwo\nthree\nfour\n"),
+        "es": write("b", "u d t\n<range>\n<range>\nc\n"),
+    }
+    assert read(files) == [("one two three", "u d t"), ("", ""), ("", ""), ("four", "c")]
+    assert (tally_of(files).used, tally_of(files).left_out) == (2, {})
+
+
+def test_ebible_lines_join_verses_across_the_two_numberings(write):
+    verses = list(map(str, ebible_verses()))
+    assert (len(verses), verses.index("MAT 1:1"), verses.index("REV 22:21")) == (
+        41899,
+        23213,
+        31169,
+    )
+    texts = {"PSA 3:1": "title", "PSA 3:2": "Lord", "JHN 1:1": "a b", "JHN 1:2": "<range>"}
+    lines = write("spa-x.txt", "".join(texts.get(verse, "") + "\n" for verse in verses))
+    rows = read({"es": lines, "en": write("en.xml", bible_xml("PSA.3.1", "JOH.1.1", "JOH.1.2"))})
+    assert list(filter(all, rows)) == [("Lord", "PSA.3.1"), ("a b", "JOH.1.1 JOH.1.2")]
+    assert read_bible(lines)["b.JOH.1.1"] == "a b"
+
+
+def test_other_lines_join_a_bible_only_by_a_list_of_their_verses(write):
+    files = {"en": write("a.usfm", USFM), "es": write("b.txt", "Vino\nVida\n")}
+    with pytest.raises(LexbridgeError, match="no verse numbers"):
+        read(files)
+    write("vref.txt", "JHN 2:1\nJHN 1:4\n")
+    assert list(filter(all, read(files))) == [("Life came.", "Vida"), ("Wine ran out", "Vino")]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (USFM.replace("\\v 4a", "\\v"), r"line 14: \\v must be followed by a number"),
+        ("\\_sh v3.0 Text\n\\ref 1\n\\tx kuti", "Toolbox"),
+        ("\\id GEN\n" + "\\v 1-999 a\n" * 200, "too large"),
+    ],
+    ids=range(3),
+)
+def test_usfm_refusals(write, content, message):
+    with pytest.raises(LexbridgeError, match=message):
+        read_bible(write("a.sfm", content))
+
+
+def prepared(folder, files):
+    """The workflow's stages, which read each language alone. The text is taken as tokenized."""
+    paths = [folder / f"{code}.tsv" for code in files]
+    for original, path in zip(files.values(), paths, strict=True):
+        stages.read(Reading(member=None, column=None, sheet=None, encoding=None), original, path)
+    names, split = {code: path.name for code, path in files.items()}, folder / "split.json"
+    stages.split(Splitting(train=None, dev=1, train_on_dev=True), 0, False, names, paths, split)
+    stages.vocabulary(1, paths, split, folder / "corpus")
+    corpus = Corpus.load(folder / "corpus")
+    sides = (
+        [" ".join(corpus.vocabularies[code].words[i - 3] for i in ids) for ids in side.split()]
+        for code, side in corpus.train.items()
+    )
+    return sorted(zip(*sides, strict=True))
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"a.usfm": USFM + "\\v 2 End", "b.xml": bible_xml(*(k[2:] for k in JOHN), "JOH.2.2")},
+        {"a.txt": "a\nb\nc\nd\ne\nf\ng\n", "b.txt": "A B\n<range>\nC\nD\n\nF\nG\n"},
+        {"a.csv": "Title\nen\na\nb\n\nd\ne\nf\ng\n", "b.csv": "es\nA\n\nC\nD\nE\nF\nG\n"},
+    ],
+    ids=range(3),
+)
+def test_corpora_named_in_config_are_joined_as_the_commands_join_them(tmp_path, write, files):
+    files = {code: write(*file) for code, file in zip(("en", "es"), files.items(), strict=True)}
+    assert prepared(tmp_path, files) == sorted(filter(all, read(files)))
+
+
+def test_the_workflow_refuses_files_of_unequal_length(tmp_path, write):
+    with pytest.raises(LexbridgeError, match="a has 2 but b has 1"):
+        prepared(tmp_path, {"en": write("a", "a\nb\n"), "es": write("b", "A\n")})
+
+
+def test_real_usfm_has_the_verses_that_usfmtc_finds(data_file):
+    import usfmtc
+
+    path = data_file("formats/usfm-assamese/44_JHNASM.usfm")
+    numbered = list(usfmtc.readFile(str(path)).getroot().iter("verse"))
+    assert sum(text != "<range>" for text in read_bible(path).values()) == len(numbered)

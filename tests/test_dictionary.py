@@ -1,5 +1,6 @@
 import unicodedata
 
+import openpyxl
 import pytest
 
 from lexbridge.errors import LexbridgeError
@@ -67,3 +68,11 @@ def test_another_encoding_must_be_named(write, encoding):
 def test_refusals_name_the_cause(write, content, message):
     with pytest.raises(LexbridgeError, match=message):
         read_dictionary(write("d.txt", content))
+
+
+def test_a_workbook(tmp_path):
+    book = openpyxl.Workbook()
+    for line in [*CLEAN.splitlines(), "", "untranslated"]:
+        book.active.append(line.split())
+    book.save(tmp_path / "d.xlsx")
+    assert read_dictionary(tmp_path / "d.xlsx") == ENTRIES

@@ -2,20 +2,23 @@ import bz2
 import csv
 import gzip
 import io
+import json
 import lzma
+import re
+import sys
 import tarfile
 import unicodedata
 import zipfile
-from xml.sax.saxutils import escape
 
 import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from corpora import read, rows_of, tally_of, texts, tmx, zipped
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats import reading, sheets
-from lexbridge.formats.parallel import locate, read_parallel, sides_of
+from lexbridge.formats.parallel import languages_in, locate, read_rows, sides_of
 from lexbridge.formats.reading import clean
 from lexbridge.formats.source import Source
 
@@ -26,10 +29,6 @@ PAIRS = [
     ("Café & <b>", '"Kafé"'),
 ]
 ROWS = [("en", "no"), *PAIRS]
-
-
-def read(corpus, columns=None, sheet=None, encoding=None):
-    return list(read_parallel(locate(corpus, columns or {}, sheet, encoding)))
 
 
 def separated(rows, **form):
@@ -54,17 +53,16 @@ def workbook(**sheets):
     return file.getvalue()
 
 
-def tmx(pairs, codes=("EN-GB", "no"), head=""):
-    units = (
-        "<tu>"
-        + "".join(
-            f'<tuv xml:lang="{code}"><seg>{escape(text)}</seg></tuv>'
-            for code, text in zip(codes, pair, strict=True)
-        )
-        + "</tu>"
-        for pair in pairs
-    )
-    return f"{head}<tmx><body>{''.join(units)}</body></tmx>"
+def jsonl(pairs, under=None):
+    rows = ({"en": en, "no": no} for en, no in pairs)
+    return "".join(json.dumps({"id": 7} | ({under: row} if under else row)) + "\n" for row in rows)
+
+
+def rewritten(book, part, old, new):
+    with zipfile.ZipFile(io.BytesIO(book)) as package:
+        parts = {name: package.read(name) for name in package.namelist()}
+    assert old in parts[part]
+    return zipped(parts | {part: parts[part].replace(old, new)})
 
 
 TABLES = {
@@ -87,6 +85,23 @@ TABLES = {
     "book.xlsx": workbook(Text=[("Title",), (), *ROWS]),
     "memory.tmx": tmx(PAIRS),
     "declared.tmx": tmx(PAIRS, head='<?xml version="1.0" encoding="UTF-16"?>').encode("utf-16"),
+    "title with a comma.csv": separated([("Field notes", "2020"), *ROWS]),
+    "told.csv": "sep=;\n" + separated(ROWS, delimiter=";"),
+    "keys.csv": separated(
+        [("key", "url", *ROWS[0], "en_notes"), *(("a", "b", *p, "c") for p in PAIRS)]
+    ),
+    "macros.xlsm": workbook(Text=ROWS),
+    "flat.jsonl": jsonl(PAIRS),
+    "nested.json": jsonl(PAIRS, "translation").replace("\n", "\r\n\r\n"),
+    "unnamed": jsonl(PAIRS),
+    "memory.xml": tmx(PAIRS),
+    "resaved.tmx": tmx(PAIRS, head='<?xml version="1.0" encoding="UTF-16"?>'),
+    "memory.zip": zipped({"a/m.tmx": tmx(PAIRS), "README": "", "__MACOSX/a/._m.tmx": "junk"}),
+    "book.zip": zipped({"b.xlsx": workbook(Text=ROWS)}),
+    "opus.zip": zipped(
+        {f"c.en-no.{code}": joined([p[n]] for p in PAIRS) for n, code in enumerate(ROWS[0])}
+        | {"c.en-no.xml": "<cesAlign/>", "c.en-no.ids": "1", "LICENSE": ""}
+    ),
     "packed.tsv.gz": gzip.compress(joined(ROWS).encode()),
     "packed.csv.bz2": bz2.compress(separated(ROWS).encode()),
     "packed.tmx.xz": lzma.compress(tmx(PAIRS).encode()),
@@ -98,22 +113,24 @@ def test_every_form_gives_the_same_pairs(write, name):
     path = write(name, TABLES[name])
     assert list(locate(path, {}, None, None)) == ["en", "no"]
     assert read(path) == PAIRS
-    assert list(read_parallel(sides_of(Source(path), ["no", "en"]))) == [p[::-1] for p in PAIRS]
+    assert texts(sides_of(Source(path), ["no", "en"])) == [p[::-1] for p in PAIRS]
 
 
 sentences = st.text(st.characters(exclude_categories=["Cs", "Cc", "Cn"]), min_size=1).filter(clean)
 
 
 @given(st.lists(st.tuples(sentences, sentences), min_size=1, max_size=5))
-def test_any_text_survives_lines_csv_and_tmx(tmp_path_factory, pairs):
+def test_any_text_survives_lines_csv_json_and_tmx(tmp_path_factory, pairs):
     folder, expected = tmp_path_factory.mktemp("any"), [tuple(map(clean, pair)) for pair in pairs]
-    texts = {"t.csv": separated([ROWS[0], *pairs]), "t.tmx": tmx(pairs)}
-    texts |= {code: joined([pair[n]] for pair in pairs) for n, code in enumerate(ROWS[0])}
-    for name, text in texts.items():
+    files = {"t.csv": separated([ROWS[0], *pairs]), "t.tmx": tmx(pairs)}
+    files["t.jsonl"] = jsonl(pairs)
+    files |= {code: joined([pair[n]] for pair in pairs) for n, code in enumerate(ROWS[0])}
+    for name, text in files.items():
         (folder / name).write_bytes(text.encode())
     assert read({code: folder / code for code in ROWS[0]}) == expected
     assert read(folder / "t.csv", {"en": "en", "no": "no"}) == expected
     assert read(folder / "t.tmx") == expected
+    assert read(folder / "t.jsonl", {"en": "en", "no": "no"}) == expected
 
 
 @pytest.mark.parametrize("inside", ["\u2028", "\x85", "\f", "\r"])
@@ -146,17 +163,10 @@ def test_columns_and_sheets_by_name(write):
 
 def test_two_bare_columns_go_in_order_unless_the_first_row_may_be_a_header(write):
     path = write("t.tsv", joined(PAIRS))
-    assert list(read_parallel(sides_of(Source(path), ["en", "no"]))) == PAIRS
+    assert texts(sides_of(Source(path), ["en", "no"])) == PAIRS
     path = write("t.tsv", joined([("Norwegian", "English"), *PAIRS]))
     with pytest.raises(LexbridgeError, match="'Norwegian', 'English'"):
-        list(read_parallel(sides_of(Source(path), ["en", "no"])))
-
-
-def test_tmx_drops_formatting_codes_and_tells_regions_apart(write):
-    text = tmx([("A@", "B")]).replace("@", "<bpt>&lt;b></bpt> bo<hi>l</hi>d<ept>&lt;/b></ept>!")
-    assert read(write("m.tmx", text)) == [("A bold!", "B")]
-    path = write("m.tmx", tmx([("a", "b")], ("pt-BR", "pt-PT")))
-    assert list(locate(path, {}, None, None)) == ["pt_br", "pt_pt"]
+        texts(sides_of(Source(path), ["en", "no"]))
 
 
 @pytest.mark.parametrize(
@@ -170,11 +180,25 @@ def test_tmx_drops_formatting_codes_and_tells_regions_apart(write):
         ("t.tsv", "ID\tRef\tText\n1\t2\tone\n", "no header of language codes"),
         ("t.tsv", "en\tno\none\t\n", r"no sentences under \['no'\]"),
         ("t.xlsx", "en,no", "as a workbook"),
+        ("t.csv", "key,en,Spanish\nsave,Save it.,Guárdalo.\n", r"\['key', 'en', 'Spanish'\]"),
+        ("t.csv", "id,en,Spanish\nsave,Save it.,Guárdalo.\n", "no header of language codes"),
+        ("t.csv", "English,Spanish\ndog,can\nsun,sol\n", "no header of language codes"),
+        ("t.txt", "one||| en\ntwo||| to\n", "bars need a space"),
+        ("t.jsonl", '{"en": "a", "no": "b"}\n{"en": "a",\n', "line 2: expected a whole JSON"),
+        ("t.jsonl", '{"src": "a b", "tgt": "c d"}', "--column en=tgt"),
+        ("t.jsonl", "[" * 200_000, "nested too deeply|expected a whole"),
+        ("t.tmx", re.sub("</?seg>", "", tmx(PAIRS)), "no <seg> text"),
+        ("t.tmx", tmx([("@", "b")]).replace("@", "<hi>" * 200), "nested too deeply"),
+        ("t.xml", "<?xml version='1.0'?><usx/>", "Export it as USFM"),
+        ("t.zip", zipped({"a.csv": "", "b.csv": ""}), "a.csv, b.csv"),
+        ("t.zip", zipped({"README.md": ""}), "holds no corpus"),
+        ("t.srt", "", "subtitles"),
         ("t.ods", "", "Save it as .xlsx"),
         ("t.tmx", tmx(PAIRS)[:-9], "not readable as XML"),
         ("t.tmx", tmx(PAIRS, head='<!DOCTYPE t [<!ENTITY a "aa">]>'), "entities"),
-        ("t.tsv.gz", gzip.compress(joined(ROWS).encode())[:-12], "Can't read"),
+        ("t.tsv.gz", gzip.compress(joined(ROWS).encode(), mtime=0)[:-12], "Can't read"),
     ],
+    ids=lambda value: value if isinstance(value, str) and len(value) < 30 else "",
 )
 def test_refusals_name_the_file_and_the_cause(write, name, content, message):
     with pytest.raises(LexbridgeError, match=message) as refusal:
@@ -201,8 +225,8 @@ def test_size_limits(write, monkeypatch):
 
 
 def test_archive_members_are_read_in_place_and_links_are_not_followed(tmp_path, write):
-    with zipfile.ZipFile(tmp_path / "a.zip", "w") as zipped:
-        zipped.writestr("../outside", "one\n")
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        archive.writestr("../outside", "one\n")
     assert list(reading.read_lines(tmp_path / "a.zip", member="../outside")) == ["one"]
     assert not (tmp_path.parent / "outside").exists()
     with tarfile.open(tmp_path / "a.tar", "w") as tar:
@@ -211,3 +235,133 @@ def test_archive_members_are_read_in_place_and_links_are_not_followed(tmp_path, 
         tar.addfile(link)
     with pytest.raises(LexbridgeError, match="holds no file called train"):
         list(reading.read_lines(tmp_path / "a.tar", member="train"))
+
+
+def test_two_tables_are_joined_by_row_whatever_is_above_their_headers(write):
+    files = {
+        "en": write("en.csv", "My notes\n\nen\nOne; or two.\n\nThree; or so.\nFour\n"),
+        "es": write("es.csv", 'es\n"Uno,\no dos."\nDos\n\nCuatro\n\n\n'),
+        "de": write("de.txt", "Eins\nZwei\nDrei\nVier\n"),
+    }
+    assert rows_of(files) == {
+        "4": ("One; or two.", "Uno, o dos.", "Eins"),
+        "5": ("", "Dos", "Zwei"),
+        "6": ("Three; or so.", "", "Drei"),
+        "7": ("Four", "Cuatro", "Vier"),
+    }
+
+
+def test_every_line_of_a_file_without_a_header_gives_a_row(write):
+    path = write("t.txt", "Hello ||| Hola\n ||| \n\nyes ||| ja\n ||| sola\n ||| \n")
+    rows = rows_of(path, unnamed=("a", "b"))
+    assert list(rows) == ["1", "2", "3", "4", "5", "6"]
+    assert tally_of(path, unnamed=("a", "b")).left_out == {"without a translation": 1}
+    assert read(write("t.tsv", "Hello there\tHola amigo\n"), unnamed=("a", "b")) == [
+        ("Hello there", "Hola amigo")
+    ]
+    with pytest.raises(LexbridgeError, match="no header"):
+        read(write("prose.txt", "Well, he came.\nThen, he left.\n"), unnamed=("a", "b"))
+
+
+def test_verbatim_text_keeps_every_character(write):
+    line = "a\u00a0b \u3000  e\u0301\u00ad"
+    sources = locate({"en": write("a", line + "\n"), "no": write("b", "c\n")})
+    assert [row.texts for row in read_rows(sources, verbatim=True)] == [(line, "c")]
+
+
+@pytest.mark.parametrize(
+    ("table", "languages"),
+    [
+        ("en,es,fr\n" + "a b,c d,\n" * 30 + "a b,c d,e f\n", ["en", "es", "fr"]),
+        ("en,zh\nItem 1 is ready,第1项\n", ["en", "zh"]),
+        ("id,en,es\nsave,Save,Guardar\n", ["en", "es"]),
+        ("id,en,es\nAnjing itu tidur.,The dog sleeps.,El perro duerme.\n", ["id", "en", "es"]),
+        ("id,en\nanjing,dog\n", ["id", "en"]),
+        ("no,cat,en,es\nGEN 1:1,noun,The dog,El perro\n", ["en", "es"]),
+        ("en,ca-ES-valencia,qaa-x-kal\na,b,c\n", ["en", "ca_es_valencia", "qaa_x_kal"]),
+        ("eng_Latn,zho_Hans,doc_id\na b,狗,x\n", ["eng_latn", "zho_hans"]),
+    ],
+)
+def test_which_columns_are_languages(write, table, languages):
+    assert list(locate(write("t.csv", table))) == languages
+
+
+def test_a_tie_between_separators_goes_to_the_rarer_one(write):
+    path = write("t.csv", "Well, one;uno\nWell, two;dos\n")
+    assert read(path, {"en": 1, "es": 2}) == [("Well, one", "uno"), ("Well, two", "dos")]
+
+
+def test_quote_marks_that_swallow_rows_give_a_warning(write):
+    tally = tally_of(write("t.csv", 'en,no\nyes,ja\n"Come,Kom\nup,opp\nnow",nå\n'))
+    assert ["line 3 to 5" in warning for warning in tally.warnings] == [True]
+    assert not tally_of(write("t.csv", 'en,no\n"Come\nup, now",Kom\n')).warnings
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        ('a\t"b\t \t"\nsay "hi"\tc\n', [("a", "b"), ('say "hi"', "c")]),
+        ('"one\ntwo"\ten\n', [("one two", "en")]),
+        ('"Yes, sir"\tja\n', [("Yes, sir", "ja")]),
+        ('"Yes."\t"Ja."\n', [('"Yes."', '"Ja."')]),
+        ('"Come\tKom\nnow"\tnå\n', [('"Come', "Kom"), ('now"', "nå")]),
+        ('a\tb\n"Come\tKom"\n', [("a", "b"), ('"Come', 'Kom"')]),
+    ],
+)
+def test_quote_marks_between_tabs(write, rows, expected):
+    assert read(write("t.tsv", "en\tno\n" + rows)) == expected
+
+
+def test_a_byte_order_mark_goes_under_a_named_encoding_too(write):
+    path = write("t.csv", "\ufeff" + separated(ROWS, quoting=csv.QUOTE_ALL))
+    assert read(path, encoding="utf-8") == PAIRS
+
+
+def test_what_is_not_text_in_a_workbook(write):
+    book = workbook(Text=[("en", "no"), ("a_x000D_b", "#N/A"), (1984, "c")], Lists=[("x",)])
+    book = rewritten(
+        book, "xl/workbook.xml", b'sheetId="3" state="visible"', b'sheetId="3" state="hidden"'
+    )
+    book = rewritten(book, "xl/styles.xml", b"</fills>", b"<fill/></fills>")
+    assert read(write("t.xlsx", book)) == [("a b", ""), ("1984", "c")]
+
+
+def test_workbooks_that_are_refused(write, monkeypatch):
+    book = workbook(Text=[("en", "no"), ("a" * 30_000, "b")])
+    ordinary = b"schemas.openxmlformats.org/spreadsheetml/2006"
+    strict = rewritten(book, "xl/workbook.xml", ordinary, b"purl.oclc.org/ooxml/spreadsheetml")
+    with pytest.raises(LexbridgeError, match="ordinary workbook"):
+        read(write("t.xlsx", strict))
+    with pytest.raises(LexbridgeError, match="damaged"):
+        read(write("t.xlsx", rewritten(book, "xl/worksheets/sheet2.xml", b"</row>", b"")))
+    monkeypatch.setattr(reading, "LONGEST_LINE", 20_000)
+    with pytest.raises(LexbridgeError, match="cell that is too large"):
+        read(write("t.xlsx", book))
+
+
+def test_standard_input_is_read_and_named(monkeypatch):
+    def piping(text):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(text.encode())))
+
+    for text in (joined(ROWS), separated(ROWS), tmx(PAIRS), jsonl(PAIRS)):
+        piping(text)
+        assert read("-") == PAIRS
+    piping("")
+    with pytest.raises(LexbridgeError, match=r"^standard input .*empty"):
+        read("-")
+
+
+def test_languages_are_listed_and_picked(write):
+    path = write("t.csv", "en,de,pt-BR\na b,c d,e f\ng h,,i j\n")
+    assert languages_in(Source(path)) == {"en": 2, "de": 1, "pt_br": 2}
+    assert read(path, languages=["pt", "en"]) == [("e f", "a b"), ("i j", "g h")]
+    with pytest.raises(LexbridgeError, match="no column `fr`"):
+        read(path, languages=["fr", "en"])
+
+
+def test_one_text_is_not_two_languages(write):
+    path = write("t.tsv", joined(ROWS))
+    with pytest.raises(LexbridgeError, match="same text"):
+        read(path, {"en": "en", "fr": "EN"})
+    with pytest.raises(LexbridgeError, match="same text"):
+        read(write("m.tmx", tmx(PAIRS)), {"en": "en", "fr": "en-GB"})

@@ -86,3 +86,25 @@ def test_model_file_round_trip_and_refusals(tmp_path):
     safetensors.numpy.save_file({}, path, {"lexbridge": '{"format": 99}'})
     with pytest.raises(LexbridgeError, match="newer"):
         load_vectors(path, "es")
+
+
+@pytest.mark.parametrize("name", ["x.vec.gz", "x.vec.xz", "x.bin", "x.bin.bz2"])
+def test_a_file_is_written_as_its_name_says(tmp_path, name):
+    write_vectors(tmp_path / name, VECTORS)
+    assert_same(read_vectors(tmp_path / name), VECTORS)
+    theirs = KeyedVectors.load_word2vec_format(str(tmp_path / name), binary=".bin" in name)
+    assert_same(Vectors(theirs.index_to_key, theirs.vectors), VECTORS)
+
+
+def test_rows_whose_word_has_a_space_are_skipped_and_counted(write, caplog):
+    assert_same(read_vectors(write("x.vec", "4" + CLEAN[1:] + "  1 1\n. . 1 1\n")), VECTORS)
+    assert "skipped 2 " in caplog.text
+
+
+def test_a_fasttext_model_and_a_bad_byte_are_named(write):
+    with pytest.raises(LexbridgeError, match=r"fastText model.*\.vec"):
+        read_vectors(write("x.bin", b"\xba\x16\x4f\x2f\x0c\0\0\0"))
+    path = write("x.vec", CLEAN.encode("latin-1"))
+    with pytest.raises(LexbridgeError, match="line 2: this is not UTF-8"):
+        read_vectors(path)
+    assert_same(read_vectors(path, "latin-1"), VECTORS)

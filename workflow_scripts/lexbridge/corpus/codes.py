@@ -21,7 +21,6 @@ _ORDINARY_WORDS = re.compile(
     r"|lang|code|name|type|date|time|file|line|word|sent|note|notes|gloss|score|count|length"
     r"|number|index|source|target|comment|context|status|valid)(?:_|$)"
 )
-_CHINESE_SCRIPTS = {"cn": "hans", "sg": "hans", "tw": "hant", "hk": "hant", "mo": "hant"}
 
 
 def is_code(text: str) -> bool:
@@ -48,8 +47,9 @@ def script_of(code: str) -> str:
     """The script that a code names or, for Chinese, that its region implies. It may be empty."""
     if not (tag := _TAG.fullmatch(full_code(code))):
         return ""
-    implied = _CHINESE_SCRIPTS.get(tag["region"], "") if base_code(code) == "zh" else ""
-    return tag["script"] or implied
+    if tag["script"] or base_code(code) != "zh":
+        return tag["script"] or ""
+    return "hant" if tag["region"] in ("tw", "hk", "mo") else "hans"
 
 
 def matching_codes(code: str, labels: Iterable[str]) -> list[str]:

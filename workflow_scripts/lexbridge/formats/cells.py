@@ -14,19 +14,27 @@ from lexbridge.formats.source import Source
 BARS = " ||| "
 ONE_COLUMN = "\0"  # a separator that no line has
 _BARS = re.compile(r"(?<!\S)\|\|\|(?!\S)")
+_MOST_COLUMNS = 16_384
 _SAMPLE = 200  # lines with text, by which the separator is chosen
 
 
 def read_cells(source: Source, warnings: list[str] | None = None, mark: str = "") -> Rows:
     """Yield every row, the empty ones too. Cells are text, whatever they look like."""
     if source.suffix in WORKBOOKS:
-        return _chosen_sheet(source)
-    mark = mark or _separator(source)
+        yield from _chosen_sheet(source)
+        return
+    mark = mark or separator(source)
+    rows: Rows
     if mark == BARS:
-        return enumerate(map(_BARS.split, source.lines()), 1)
-    if mark in ("\t", ONE_COLUMN) and not _has_quoted_cells(source, mark):
-        return enumerate((line.split(mark) for line in source.lines()), 1)
-    return _quoted_rows(source, mark, [] if warnings is None else warnings)
+        rows = enumerate(map(_BARS.split, source.lines()), 1)
+    elif mark in ("\t", ONE_COLUMN) and not _has_quoted_cells(source, mark):
+        rows = enumerate((line.split(mark) for line in source.lines()), 1)
+    else:
+        rows = _quoted_rows(source, mark, [] if warnings is None else warnings)
+    for number, cells in rows:
+        if len(cells) > _MOST_COLUMNS:
+            raise LexbridgeError(f"{source}, line {number}: too large, with {len(cells):,} cells.")
+        yield number, cells
 
 
 def read_sheets(source: Source) -> Iterator[tuple[str, Rows]]:
@@ -37,7 +45,7 @@ def read_sheets(source: Source) -> Iterator[tuple[str, Rows]]:
         yield "", read_cells(source)
 
 
-def _separator(source: Source) -> str:
+def separator(source: Source) -> str:
     """The mark that splits most lines into equally many cells, or else ONE_COLUMN.
 
     In a tie, the mark that is rarer in sentences wins.
@@ -45,7 +53,7 @@ def _separator(source: Source) -> str:
     sample = [line[:10_000] for line in islice(filter(str.strip, source.lines()), _SAMPLE)]
     if 2 * sum(bool(_BARS.search(line)) for line in sample) > len(sample):
         return BARS
-    if source.suffix != ".csv" and 2 * sum("\t" in line for line in sample) >= len(sample):
+    if source.suffix != ".csv" and any("\t" in line for line in sample):
         return "\t"
     if 2 * sum("|||" in line for line in sample) > len(sample):
         raise LexbridgeError(f"{source}: the bars need a space on each side, as in `a ||| b`.")
@@ -55,12 +63,14 @@ def _separator(source: Source) -> str:
 
 
 def _regular_rows(lines: list[str], mark: str) -> int:
-    """How many rows have the usual number of cells, if most rows are split at all."""
+    """How many rows have the usual number of cells, if the first or most are split at all."""
     csv.field_size_limit(reading.LONGEST_LINE)
     text = (line.replace("\r", " ") for line in lines)
     widths = [len(row) for row in csv.reader(text, delimiter=mark, skipinitialspace=True)]
     split = Counter(width for width in widths if width > 1)
-    return max(split.values()) if 2 * split.total() > len(widths) else 0
+    return (
+        max(split.values()) if split and (widths[0] > 1 or 2 * split.total() > len(widths)) else 0
+    )
 
 
 def _records(lines: Iterable[str], mark: str) -> Iterator[tuple[list[str], list[str]]]:
@@ -68,7 +78,11 @@ def _records(lines: Iterable[str], mark: str) -> Iterator[tuple[list[str], list[
     taken: list[str] = []
 
     def taking() -> Iterator[str]:
+        size = 0
         for line in lines:
+            size = len(line) + 1 + (size if taken else 0)
+            if size > reading.LONGEST_LINE:
+                raise csv.Error("field limit")
             taken.append(line)
             yield line.replace("\r", " ") + "\n"
 
@@ -88,7 +102,7 @@ def _quoted_rows(source: Source, mark: str, warnings: list[str]) -> Rows:
             line += len(lines)
     except csv.Error as error:
         if "field limit" in str(error):
-            raise reading.too_large(f"{source}, line {line}", "cell") from error
+            raise reading.too_large(f"{source}, line {line}", "row") from error
         raise LexbridgeError(
             f"{source}, line {line}: a quote mark opens a cell and doesn't close it ({error}). "
             "Save the table from a spreadsheet, or with tabs as .tsv."

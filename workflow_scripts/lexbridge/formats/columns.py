@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain
+from itertools import chain, islice
 
-from lexbridge.corpus.codes import matching_codes, names_language
+from lexbridge.corpus.codes import base_code, matching_codes, names_language
 from lexbridge.errors import LexbridgeError
-from lexbridge.formats.cells import ONE_COLUMN, read_cells
+from lexbridge.formats.cells import BARS, ONE_COLUMN, read_cells, separator
 from lexbridge.formats.reading import clean
 from lexbridge.formats.sheets import WORKBOOKS, Rows
-from lexbridge.formats.source import Source, Unit
+from lexbridge.formats.source import TABLES, Source, Unit
 
 Column = str | int | None  # a header, a position, or None for the language's code
 _Top = list[tuple[int, list[str]]]
@@ -53,12 +53,22 @@ def read_columns(
 
 
 def read_coded_columns(source: Source) -> Iterator[Unit]:
-    """Yield the columns under the first row that has two language codes, labelled by those."""
-    for _, cells in _top(read_cells(source)):
-        codes = list(filter(names_language, map(clean, cells)))
-        if len(codes) > 1:
-            return read_columns(source, {code: code for code in codes}, [])
-    return iter(())
+    """Yield the columns under a header of language codes, labelled by those, if there is one."""
+    codes = _header_codes(_top(read_cells(source)))
+    return read_columns(source, {code: code for code in codes}, []) if codes else iter(())
+
+
+def _header_codes(top: _Top) -> list[str]:
+    """Those of the first row with several cells or, below a title, of one of the next.
+
+    A row of short words could pass for the latter, so it needs a code of two letters.
+    """
+    rows = ([clean(cell[:200]) for cell in cells if cell.strip()] for _, cells in top)
+    for place, cells in enumerate(islice((cells for cells in rows if len(cells) > 1), 4)):
+        codes = list(dict.fromkeys(filter(names_language, cells)))
+        if len(codes) > 1 and (not place or any(len(base_code(code)) == 2 for code in codes)):
+            return codes
+    return []
 
 
 def no_header(source: Source) -> LexbridgeError:
@@ -71,20 +81,26 @@ def no_header(source: Source) -> LexbridgeError:
 
 def is_bare_pairs(source: Source) -> bool:
     """Whether the table is two columns of sentences, with nothing like a header above them."""
-    top = [list(map(clean, cells)) for _, cells in _top(read_cells(source))]
-    filled = list(filter(any, top))
-    if not filled or any(any(cells[2:]) for cells in filled) or max(map(len, filled)) < 2:
+    top = _top(read_cells(source))
+    rows = [cells for _, cells in top if cells]
+    if max(map(len, rows), default=0) < 2 or any("".join(cells[2:]).strip() for cells in rows):
         return False
-    has_codes = any(len(cells) > 1 and all(map(names_language, cells[:2])) for cells in filled[:3])
-    return not has_codes and not all(map(_HEADING.fullmatch, filter(None, filled[0])))
+    if source.suffix not in WORKBOOKS:
+        mark = separator(source)
+        if mark == BARS:
+            return not _header_codes(top[:1])
+        if mark != "\t" and source.suffix not in TABLES:  # prose with commas
+            return False
+    first = filter(None, (clean(cell[:200]) for cell in rows[0]))
+    return not _header_codes(top) and not all(map(_HEADING.fullmatch, first))
 
 
 def _top(rows: Rows) -> _Top:
     """Take the first rows. Item i is row i + 1."""
     top, filled = [], 0
     for number, cells in rows:
-        top.append((number, cells))
-        filled += any(map(str.strip, cells))
+        top.append((number, cells if any(map(str.strip, cells)) else []))
+        filled += bool(top[-1][1])
         if filled == _TOP or number > 100_000:
             break
     return top
@@ -122,7 +138,7 @@ def _places(code: str, name: str | None, cells: Sequence[str]) -> list[int]:
 
 
 def _found(top: _Top) -> str:
-    filled = [(number, cells) for number, cells in top if any(map(str.strip, cells))]
+    filled = [(number, cells) for number, cells in top if cells]
     if not filled:
         return "It is empty."
     number, cells = next((row for row in filled if sum(map(bool, row[1])) > 1), filled[0])

@@ -5,6 +5,7 @@ from collections.abc import Container, Iterator, Mapping, Sequence
 from pathlib import Path
 from statistics import mode
 
+from lexbridge.corpus.normalising import normalise
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats.cells import read_cells
 from lexbridge.formats.reading import LONGEST_LINE, clean, read_lines
@@ -15,9 +16,14 @@ Dictionary = dict[str, list[str]]
 
 
 def read_dictionary(
-    path: Path, lowercase: Sequence[bool] = (True, True), encoding: str | None = None
+    path: Path,
+    lowercase: Sequence[bool] = (True, True),
+    encoding: str | None = None,
+    languages: Sequence[str] | None = None,
 ) -> Dictionary:
     """Map each source entry to its translations. `lowercase` is for the source and the target.
+
+    With the two `languages`, words are spelt and lower-cased as their tokenizers do it.
 
     Columns after the second are ignored. An entry of several words is kept whole, so no vocabulary
     covers it.
@@ -29,13 +35,19 @@ def read_dictionary(
                 f"{path}, line {number}: expected a word and its translation, but found "
                 f"{' '.join(cells)[:60]!r}. Give one pair a line, with a tab between the two."
             )
-        sides = zip(map(clean, cells[:2]), lowercase, strict=True)
-        source, target = (cell.lower() if lower else cell for cell, lower in sides)
+        sides = zip(cells[:2], languages or (None, None), lowercase, strict=True)
+        source, target = (_spelt(*side) for side in sides)
         if source and target and target not in dictionary.setdefault(source, []):
             dictionary[source].append(target)
     if not dictionary:
         raise LexbridgeError(f"{path} holds no word pairs.")
     return dictionary
+
+
+def _spelt(cell: str, language: str | None, lowercase: bool) -> str:
+    if language is None:
+        return clean(cell).lower() if lowercase else clean(cell)
+    return normalise(cell, language, lowercase=lowercase)
 
 
 def covered(

@@ -10,12 +10,13 @@ from lexbridge.formats.columns import read_coded_columns
 from lexbridge.formats.registry import TABLE, Contents, read_units
 from lexbridge.formats.source import SOURCE, TARGET, Labels, Source, Unit
 
-_ROLES = {SOURCE: 0, "msgid": 0, TARGET: 1, "msgstr": 1}
+_ROLES = {SOURCE: SOURCE, "msgid": SOURCE, TARGET: TARGET, "msgstr": TARGET}
 _MOST_LABELS = 2000
 _SAMPLE = 200  # texts of a column that tell whether it holds sentences
 # A number, a key such as menu.open or item_7, an address, or a reference such as GEN 1:1.
 _IDENTIFIER = re.compile(r"(?=.*(?:\d|\w[_./:]+\w))[!-~]+(?: [!-~]+)?(?: [\d:.]+)?|[\W\d]+")
-_OFTEN_IDS = ("id", "no", "nr")  # and also Indonesian, Norwegian and Southern Ndebele
+_DOUBTFUL_NAME = re.compile(r"id|[a-z]{3}", re.IGNORECASE)
+_WORD, _SENTENCE = re.compile(r"[!-~]+"), re.compile(r"(?s)\S+\s.*")
 
 
 def survey(contents: Contents, units: Iterable[Unit] | None = None) -> Labels:
@@ -53,42 +54,47 @@ def languages(labels: Labels, contents: Contents) -> dict[str, list[str]]:
 
 
 def _language_columns(labels: Labels) -> list[str]:
+    """The columns that are named like a language, and hold more than identifiers."""
+
     def mostly(name: str, pattern: re.Pattern[str]) -> bool:
         texts = labels.samples[name]
         return 2 * sum(bool(pattern.fullmatch(text)) for text in texts) > len(texts)
 
-    names = [n for n in labels.counts if names_language(n) and not mostly(n, _IDENTIFIER)]
-    names = [name for name in names if labels.counts[name]]
-    if sum(name.lower() not in _OFTEN_IDS for name in names) < 2:
-        return names
-    return [n for n in names if n.lower() not in _OFTEN_IDS or not mostly(n, re.compile(r"\S+"))]
+    names = [n for n in filter(labels.counts.get, labels.counts) if names_language(n)]
+    names = [name for name in names if not mostly(name, _IDENTIFIER)]
+    # Such a name may well be a word, so single words under it count only in a list of words.
+    doubtful = {n for n in names if _DOUBTFUL_NAME.fullmatch(n) and mostly(n, _WORD)}
+    sure = [name for name in names if name not in doubtful]
+    return sure if len(sure) > 1 or any(mostly(name, _SENTENCE) for name in sure) else names
 
 
 def choose(
-    source: Source, code: str, labels: Labels, contents: Contents, *, alone: bool
+    source: Source, code: str, labels: Labels, contents: Contents, *, as_target: bool
 ) -> list[str]:
     """The labels to read as the language `code`, the best first.
 
-    `alone` says that the file is given for no other language.
+    `as_target` prefers a bilingual file's translations, as for each of en=en.po de=de.po.
     """
     wanted, names = str(source.column or code), list(labels.counts)
-    if contents.format.holds == "two" and wanted.lower() in _ROLES:
-        firsts = {together[0] for together in labels.together}
-        return [name for name in names if (name in firsts) != bool(_ROLES[wanted.lower()])]
+    firsts = {together[0] for together in labels.together if together}
+    targets = [name for name in names if name not in firsts and labels.counts[name]]
     if contents.format.holds == "columns":
         exact = [name for name in names if name.casefold() == wanted.casefold()]
         chosen = exact or matching_codes(wanted, filter(names_language, names))
+    elif contents.format.holds == "two" and wanted.lower() in _ROLES:
+        chosen = targets if _ROLES[wanted.lower()] == TARGET else sorted(firsts)
+    elif (
+        as_target and len(targets) == 1 and (targets == [TARGET] or matching_codes(wanted, targets))
+    ):
+        chosen = targets
     else:
-        listed = languages(labels, contents)
         exact = [name for name in names if full_code(name) == full_code(wanted)]
-        merged = sorted(listed.get(full_code(wanted), []), key=lambda name: name not in exact)
-        chosen = merged or matching_codes(wanted, names)
+        merged = languages(labels, contents).get(full_code(wanted), [])
+        chosen = sorted(merged, key=lambda name: name not in exact) or matching_codes(wanted, names)
         if source.column and exact and len(set(map(script_of, chosen))) > 1:
             chosen = exact
-    if labels.counts[TARGET] and not source.column and (alone or not chosen):
-        return [TARGET]
-    if not chosen and SOURCE in names and not source.column:
-        return [SOURCE]
+        if not chosen and not source.column:  # it is the side that the file doesn't name
+            chosen = [role for role in (TARGET, SOURCE) if labels.counts[role]][:1]
     if not any(map(labels.counts.get, chosen)):
         raise _lacking(source, code, wanted, labels, contents)
     refuse_to_mix(source, {code: chosen}, labels)
@@ -101,7 +107,7 @@ def _lacking(
     filled = [name for name, count in labels.counts.items() if count]
     if not filled:
         return LexbridgeError(f"{source} has no text.")
-    example = "target" if contents.format.holds == "two" else filled[-1]
+    example = f"source or --column {code}=target" if contents.format.holds == "two" else filled[-1]
     return LexbridgeError(
         f"{source} has no text in `{wanted}`, only in {filled[:30]}. If one of these is meant, "
         f"name it, as in --column {code}={example} (`column` in a config)."

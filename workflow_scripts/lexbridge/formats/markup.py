@@ -25,7 +25,7 @@ _PAIRED_CODES = {"bpt", "ept", "it", "bx", "ex", "sc", "ec"}
 _LONE_CODES = {"ph", "ut", "x"}
 _BREAK_TYPE = re.compile(r"\b(?:[lpc]b|br|tab|(?:line|soft|page)?-?break|newline|nbsp)\b", re.I)
 _BREAK_CODE = re.compile(
-    r"</?(?:\w+:)?(?:br|cr|tab|p|div|li|td|th|tr|h\d|line-?break)\b"
+    r"</?(?:\w+:)?(?:br|cr|ch|tab|p|div|li|td|th|tr|h\d|line-?break)\b"
     r"|\\(?:line|tab|par|page|cell)\b|\\[nrt](?![a-z])|&(?:nbsp|#160|#10|#13|#9);|\A\s+\Z",
     re.I,
 )

@@ -23,6 +23,8 @@ from lexbridge.formats.reading import clean
 from lexbridge.formats.registry import (
     EBIBLE,
     LINES,
+    MO,
+    PO,
     TABLE,
     Contents,
     Format,
@@ -61,7 +63,7 @@ def read_rows(
     """
     tally = Tally() if tally is None else tally
     parts = _joinable(_parts(sources))
-    sides = [_side(part, tally, str if verbatim else clean) for part in parts]
+    sides = [_side(part, tally, verbatim=verbatim, among=len(parts)) for part in parts]
     codes = [code for part in parts for code in part.columns]
     order = [codes.index(code) for code in sources]
     joined_by = parts[0].contents.format.joined_by
@@ -95,7 +97,7 @@ def read_language(source: Source, language: str, tally: Tally | None = None) -> 
     (part,) = _parts({language: source})
     if part.contents.format is LINES and is_ebible(part.contents.files[""]):
         part = part.read_as(EBIBLE)
-    for record in _side(part, Tally() if tally is None else tally, clean).records:
+    for record in _side(part, Tally() if tally is None else tally).records:
         yield Segment(clean(record.key), record.texts[0])
 
 
@@ -133,8 +135,9 @@ def _joinable(parts: list[_Part]) -> list[_Part]:
     return parts
 
 
-def _side(part: _Part, tally: Tally, prepare: Callable[[str], str]) -> Side:
-    format_ = part.contents.format
+def _side(part: _Part, tally: Tally, *, verbatim: bool = False, among: int = 1) -> Side:
+    """`among` is the number of parts that are read together."""
+    format_, prepare = part.contents.format, str if verbatim else clean
     units: Iterable[Unit]
     if format_ is TABLE:
         units = read_columns(part.contents.files[""], part.columns, tally.warnings)
@@ -144,7 +147,7 @@ def _side(part: _Part, tally: Tally, prepare: Callable[[str], str]) -> Side:
         if not found and format_.joined_by == "key":  # small enough to keep, and slow to parse
             units = list(units)
             found = labels.survey(part.contents, units)
-        chosen = [[""]] if format_.holds == "one" else _labels(part, found, tally)
+        chosen = [[""]] if format_.holds == "one" else _labels(part, found, tally, among)
     records: Iterable[Record] = (
         _record(number, unit, chosen, prepare) for number, unit in enumerate(units, 1)
     )
@@ -155,10 +158,14 @@ def _side(part: _Part, tally: Tally, prepare: Callable[[str], str]) -> Side:
     return Side(str(part.source), len(chosen), records)
 
 
-def _labels(part: _Part, found: Labels | None, tally: Tally) -> list[list[str]]:
-    found, alone = found or labels.survey(part.contents), len(part.columns) == 1
+def _labels(part: _Part, found: Labels | None, tally: Tally, among: int) -> list[list[str]]:
+    """For each of the part's languages, the file's labels for it."""
+    found = found or labels.survey(part.contents)
+    as_target = among > 1 and len(part.columns) == 1 and part.contents.format in (PO, MO)
     chosen = [
-        labels.choose(replace(part.source, column=column), code, found, part.contents, alone=alone)
+        labels.choose(
+            replace(part.source, column=column), code, found, part.contents, as_target=as_target
+        )
         for code, column in part.columns.items()
     ]
     if max(Counter(name for names in chosen for name in names).values(), default=0) > 1:

@@ -22,6 +22,7 @@ from lexbridge.errors import LexbridgeError
 
 LONGEST_LINE = 1 << 24  # characters; also of a cell, a segment or a message
 DEEPEST_NESTING = 100
+NAME_THE_ENCODING = "Save it as UTF-8, or name its `encoding` (--encoding)."
 
 _INVISIBLE = re.compile("[\ufeff\u00ad]")  # a stray byte-order mark, a soft hyphen
 _UNDECODED = re.compile("[\ud800-\udfff]")
@@ -131,21 +132,23 @@ def read_whole(stream: IO[bytes], name: str, limit: int) -> bytes:
 
 
 def read_lines(
-    path: Path, encoding: str | None = None, hint: str = "", member: str | None = None
+    path: Path,
+    encoding: str | None = None,
+    remedy: str = NAME_THE_ENCODING,
+    member: str | None = None,
 ) -> Iterator[str]:
     """Yield the lines of a text file, as `stream_lines` does."""
     with open_bytes(path, member) as stream:
-        yield from stream_lines(stream, str(path), encoding, hint)
+        yield from stream_lines(stream, str(path), encoding, remedy)
 
 
 def stream_lines(
-    stream: IO[bytes], name: str, encoding: str | None = None, hint: str = ""
+    stream: IO[bytes], name: str, encoding: str | None = None, remedy: str = NAME_THE_ENCODING
 ) -> Iterator[str]:
     """LF and CRLF end a line. A lone CR does only in a file that has no other line ends.
 
-    `hint` is added to the message for a file that is not text in that encoding.
+    `remedy` ends the message for a file that is not text in that encoding.
     """
-    remedy = f"Save it as UTF-8, or name its `encoding` (--encoding). {hint}".strip()
     text = decoded(stream, name, encoding)
     try:
         for number, line in enumerate(iter(lambda: text.readline(LONGEST_LINE), ""), 1):

@@ -20,6 +20,8 @@ from lexbridge.formats.paratext import SETTINGS, read_project
 from lexbridge.formats.reading import is_archive, open_archive
 from lexbridge.formats.source import TABLES, Source, Unit
 
+MOST_UNITS, MOST_CHARACTERS = 1_000_000, 200_000_000
+
 
 @dataclass(frozen=True)
 class Format:
@@ -34,7 +36,7 @@ class Format:
 
 
 def _root(name: str) -> str:
-    return rf"\s*(?:<[?!][^<]*)*<(?:\w+:)?(?:{name})[\s>]"
+    return rf"\s*(?:<[?!][^<]*)*<(?:\w+:)?(?:{name})[\s/>]"
 
 
 LINES = Format("plain text", "plain:read", "")
@@ -76,7 +78,7 @@ _AS_TABLE = "Save it as .xlsx, .csv or plain text"
 _UNREAD = (  # endings, or the root of an XML file; what that is; and the remedy
     (".xls .xlsb .ods .numbers", "a spreadsheet", _AS_TABLE),
     (".doc .docx .odt .rtf .pdf .pages .epub .htm .html html", "a document", _AS_TABLE),
-    (".srt .vtt .ass", "a file of subtitles", "Pair its sentences, and save them as a table"),
+    (".srt .vtt", "a file of subtitles", "Pair its sentences, and save them as a table"),
     (".parquet .arrow .sqlite", "a binary table", "Save it as .jsonl or .csv"),
     (".sdltm .tmw .ttx", "a Trados file", "Export it as TMX"),
     (".sdlppx .sdlrpx .mqxlz .xlz", "a translation package", "Give it a name that ends in .zip"),
@@ -85,7 +87,7 @@ _UNREAD = (  # endings, or the root of an XML file; what that is; and the remedy
     (".eaf ANNOTATION_DOCUMENT", "an ELAN file", "Export it as a FLEx file"),
     (".fwdata .fwbackup", "a FLEx project", "Export its texts as .flextext"),
     (".tbx .lift tbx martif lift", "a dictionary", "Give sentences and their translations"),
-    (".resx .arb .strings .properties .ftl TS resources", "a resource file", "Export it as XLIFF"),
+    (".resx .strings .properties TS resources", "a resource file", "Export it as XLIFF"),
 )
 
 
@@ -127,20 +129,22 @@ def contents_of(source: Source) -> Contents:
 
 def files_by_language(source: Source) -> dict[str, Source]:
     """In a folder or archive, a file for each language: corpus.en and corpus.de, or en.txt."""
-    if not is_container(source):
+    files = list(_listing(source).values()) if is_container(source) else []
+    if any(_BY_SUFFIX.get(file.suffix, LINES).in_many_files for file in files):
         return {}
-    found: dict[str, Source] = {}
-    for file in _listing(source).values():
-        format_ = _BY_SUFFIX.get(file.suffix)
-        if format_ and format_.in_many_files:
-            return {}
-        name = file.file.stem if format_ or file.suffix == ".txt" else file.file.name
-        code = name.rpartition(".")[2]
-        if names_language(code) and (code != name or len(base_code(code)) == 2):
-            if code in found:
-                return {}
-            found[code] = file
-    return found if len(found) > 1 else {}
+    by_ending = [(file.file.suffix[1:], file) for file in files if file.suffix not in _BY_SUFFIX]
+    by_stem = [
+        (code, file)
+        for file in files
+        # A whole name of three letters, as in one.txt, is more likely a word.
+        if (code := file.file.stem.rpartition(".")[2]) != file.file.stem
+        or len(base_code(code)) == 2
+    ]
+    for named in (by_ending, by_stem):
+        found = [(code, file) for code, file in named if names_language(code)]
+        if 1 < len(found) == len(dict(found)):
+            return dict(found)
+    return {}
 
 
 def files_in(path: str) -> list[str]:
@@ -158,6 +162,8 @@ def is_container(source: Source) -> bool:
 def read_units(contents: Contents) -> Iterator[Unit]:
     """The units of all the files, with a message's translations from several files together."""
     units = _each_unit(contents)
+    if contents.format.joined_by != "position":
+        units = _bounded(units, contents)
     if len(contents.files) == 1 or contents.format.joined_by != "key":
         return units
     together: dict[tuple[str, int], Unit] = {}
@@ -166,10 +172,26 @@ def read_units(contents: Contents) -> Iterator[Unit]:
         seen[unit.key, *unit.texts] += 1
         place = (unit.key, seen[unit.key, *unit.texts])
         if earlier := together.get(place):
-            left_out = {**earlier.left_out, **unit.left_out}
-            unit = earlier._replace(texts=earlier.texts | unit.texts, left_out=left_out)
+            (source, text), target = unit.texts.items()
+            earlier.texts.setdefault(source, text)  # en.po may have reworded it
+            earlier.texts.update([target])
+            unit = earlier._replace(left_out={**earlier.left_out, **unit.left_out})
         together[place] = unit
     return iter(together.values())
+
+
+def _bounded(units: Iterator[Unit], contents: Contents) -> Iterator[Unit]:
+    """Units that are joined by a key are all in memory at once."""
+    characters = 0
+    for count, unit in enumerate(units):
+        characters += sum(map(len, unit.texts.values()))
+        if count == MOST_UNITS or characters > MOST_CHARACTERS:
+            raise LexbridgeError(
+                f"{next(iter(contents.files.values()))}: too large. A corpus in "
+                f"{contents.format.name} may have {MOST_UNITS:,} segments and {MOST_CHARACTERS:,} "
+                "characters. Give a part of it, or convert it to a table."
+            )
+        yield unit
 
 
 def _each_unit(contents: Contents) -> Iterator[Unit]:
@@ -229,7 +251,7 @@ def _listing(source: Source) -> dict[str, Source]:
 
 _IGNORED = re.compile(
     r"(?:^|/)(?:\.[^./]|~\$|__MACOSX/"
-    r"|(?:readme|licen[cs]e|copying|citation|thumbs|desktop)(?:\.\w+)?$)",
+    r"|(?:readme|licen[cs]e|copying|citation)(?:\.(?:txt|md|html?|pdf))?$|thumbs\.db$)",
     re.IGNORECASE,
 )
 

@@ -19,12 +19,13 @@ from lexbridge.formats.paratext import project_of
 from lexbridge.formats.source import Source, Unit
 from lexbridge.formats.verses import Verse, in_english_numbering
 
-_MARKER = re.compile(r"\\\+?([A-Za-z][A-Za-z0-9_-]*|(?=\*))(?:(\*)|[ \t\n]?)")
-_PLAIN_WORD = re.compile(r"\\\+?w ([^\\|]*+)(?:\|[^\\]*+)?\\\+?w\*")
+_MOST_VERSES = 100_000
+_MARKER = re.compile(r"\\\+?([cv](?=[0-9])|[A-Za-z][A-Za-z0-9_-]*|(?=\*))(?:(\*)|[ \t\n]?)")
+_PLAIN_WORD = re.compile(r"\\(?<![A-Za-z0-9]\\)\+?w ([^\\|]*+)(?:\|[^\\]*+)?\\\+?w\*")
 # A bar opens attributes only before a closing marker. Elsewhere it is typed for a danda.
 _ATTRIBUTES = re.compile(r"\|[^\\|]*+(?=\\(?:\+?(?:w[agh]?|rb|jmp|ref|xt|k|tl|z[\w-]*))?\*)")
 _NUMBERS = re.compile(
-    r"\s*(\d{1,3})(?!\d)[^\W\d]?(?:[\u200e\u200f]?[-–,]\u200f?(\d{1,3})[^\W\d]?)*\.?"
+    r"\s*(\d{1,3})(?!\d)(?:[a-z]\b)?(?:[\u200e\u200f]?[-–,]\u200f?(\d{1,3})(?:[a-z]\b)?)*\.?"
 )
 _ESCAPE = re.compile(r"\\([\\|~/])|~|//")
 _PERIPHERAL = re.compile(r"FRT|INT|BAK|OTH|CNC|GLO|TDX|NDX|XX[A-G]")
@@ -77,7 +78,7 @@ class _Scanner:
         self._verses: list[tuple[Verse, int, list[str]]] = []  # with a range's last number
         self._book, self._chapter = "", 0
         self._parts: list[str] | None = None  # of the verse that is open
-        self._size = 0
+        self._size = self._count = 0  # characters of that verse; verses so far
         self._in_heading = self._in_sidebar = False
         self._aside = ""  # the marker that opened it
 
@@ -101,7 +102,6 @@ class _Scanner:
             self._aside, self._in_heading, self._in_sidebar = "", False, False
             return self._number(kind, text)
         if kind in ("heading", "paragraph"):
-            self._add(" ")
             self._aside, self._in_heading = "", kind == "heading"
             self._add(" ")
         elif kind == "aside":
@@ -131,6 +131,9 @@ class _Scanner:
             last = max(last, earlier_last)
         else:
             self._parts, self._size = [], 0
+        self._count += 1 + max(0, last - first)
+        if self._count > _MOST_VERSES:
+            self._refuse(f"too large. A file may have at most {_MOST_VERSES:,} verses")
         self._verses.append((verse, last, self._parts))
         return text[found.end() :]
 

@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
-from itertools import combinations, pairwise
-from typing import Any, NamedTuple
+from itertools import combinations, islice, pairwise
+from typing import NamedTuple
 
 from lexbridge.corpus.segments import RANGE, joined_text
 from lexbridge.formats.source import Unit
@@ -16,6 +16,7 @@ _XML_BOOKS = {
     **{"PHP": "PHI", "JAS": "JAM", "1JN": "1JO", "2JN": "2JO", "3JN": "3JO"},
 }
 _NOT_IN_EBIBLE = {"JSA", "JDB", "TBS", "SST", "DNT", "BLT"}
+_EBIBLE_GAPS = {("ESG", 4, 6), ("ESG", 9, 5), ("ESG", 9, 30)}
 _KEY = re.compile(r"b\.(\w+)\.([0-9]{1,4})\.([0-9]{1,4})")
 
 
@@ -40,10 +41,12 @@ def parse_key(key: str) -> Verse | None:
 
 def ebible_verses() -> Iterator[Verse]:
     """The verse of each line in an eBible file, in the Original (Hebrew and Greek) numbering."""
-    for book, starts in _versification("org").vnums.items():
-        if book not in _NOT_IN_EBIBLE:
-            for chapter, (start, end) in enumerate(pairwise(starts), 1):
-                yield from (Verse(book, chapter, number + 1) for number in range(end - start))
+    for book, chapters in re.findall(r"(?m)^(\w{3})((?: \d+:\d+)+) *$", _versification("org")):
+        for chapter, count in re.findall(
+            r"(\d+):(\d+)", "" if book in _NOT_IN_EBIBLE else chapters
+        ):
+            verses = (Verse(book, int(chapter), number) for number in range(1, 999))
+            yield from islice((verse for verse in verses if verse not in _EBIBLE_GAPS), int(count))
 
 
 def in_english_numbering(units: Iterable[Unit]) -> list[Unit]:
@@ -65,23 +68,23 @@ def in_english_numbering(units: Iterable[Unit]) -> list[Unit]:
 
 @cache
 def _english_keys() -> dict[str, str]:
-    def key(ref: Any) -> str:
-        return Verse(ref.first.book, ref.first.chapter, ref.first.verse).key
-
+    """By its Original key, the English key of each verse that has another number there."""
+    span = r"(\d+):(\d+)(?:-(\d+))?"
     keys = {}
-    for original, english in _versification("eng").fromorg.items():
-        found = re.fullmatch(r"(\w+) (\d+):(\d+)", original)
-        if found and found[1] == english.first.book:
-            keys[Verse(found[1], int(found[2]), int(found[3])).key] = key(english)
+    for book, *numbers in re.findall(rf"(?m)^(\w{{3}}) {span} = \1 {span}", _versification("eng")):
+        english, original = (
+            [Verse(book, int(chapter), n).key for n in range(int(first), int(last or first) + 1)]
+            for chapter, first, last in (numbers[:3], numbers[3:])
+        )
+        keys |= dict(zip(original, english, strict=False))
     return keys
 
 
-def _versification(name: str) -> Any:
+def _versification(name: str) -> str:
+    """One of Paratext's standard .vrs files. usfmtc's reader of them skips five books."""
     from importlib.resources import files
 
-    from usfmtc.versification import Versification
-
-    return Versification(str(files("usfmtc") / f"{name}.vrs"))
+    return (files("usfmtc") / f"{name}.vrs").read_text("utf-8")
 
 
 def numbering_warnings(keys: Mapping[str, Iterable[str]]) -> Iterator[str]:

@@ -117,8 +117,7 @@ def _binary(path: Path, encoding: str | None) -> Iterator[tuple[str, np.ndarray]
                 yield word.decode(encoding or "utf-8"), np.frombuffer(values, "<f4")
             except (UnicodeError, LookupError) as error:
                 raise LexbridgeError(
-                    f"{damaged}: word {number:,} is not {encoding or 'UTF-8'} text. Name its "
-                    "`encoding` (--encoding)."
+                    f"{damaged}: word {number:,} is not {encoding or 'UTF-8'} text."
                 ) from error
         if stream.read(100).strip():
             raise LexbridgeError(
@@ -127,11 +126,14 @@ def _binary(path: Path, encoding: str | None) -> Iterator[tuple[str, np.ndarray]
 
 
 def _text(path: Path, encoding: str | None) -> Iterator[tuple[str, np.ndarray]]:
-    hint = "If it is binary word2vec, give it a name that ends in .bin."
+    remedy = (
+        "Save it as UTF-8 or, for `project`, name its --encoding. If it is binary word2vec, give "
+        "it a name that ends in .bin."
+    )
     # Only ASCII blanks separate: a no-break or ideographic space may be part of a word.
     lines = (
         (number, line[0] in " \t", fields)
-        for number, line in enumerate(read_lines(path, encoding, hint), 1)
+        for number, line in enumerate(read_lines(path, encoding, remedy), 1)
         if (fields := list(filter(None, line.replace("\t", " ").split(" "))))
     )
     first = next(lines, None)

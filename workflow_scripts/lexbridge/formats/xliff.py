@@ -24,7 +24,7 @@ def read(source: Source) -> Iterator[Unit]:
             unit, "target", inherited.get("target-language", inherited.get("trgLang"))
         )
         if full_code(first) == full_code(second):
-            first = SOURCE
+            first, second = SOURCE, TARGET if second == SOURCE else second
         segments = list(_segments_2(unit) if unit.tag == "unit" else _segments_1(unit))
         for name, original, target, state in segments:
             text, translation = inline_text(original), "" if target is None else inline_text(target)
