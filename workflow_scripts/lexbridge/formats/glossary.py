@@ -11,7 +11,7 @@ import regex
 
 from lexbridge import __version__
 from lexbridge.atomic import replacing, write_lines
-from lexbridge.formats.markup import escaped
+from lexbridge.formats.escaping import escaped
 
 Pair = tuple[str, str]
 

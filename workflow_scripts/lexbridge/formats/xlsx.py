@@ -14,7 +14,7 @@ from string import ascii_uppercase
 from typing import NamedTuple
 
 from lexbridge.atomic import replacing
-from lexbridge.formats.markup import escaped
+from lexbridge.formats.escaping import escaped
 
 Value = str | float | None
 
