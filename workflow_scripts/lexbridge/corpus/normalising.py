@@ -7,7 +7,7 @@ from lexbridge.corpus.codes import base_code
 
 # The version of the rules for tokenizing and lower-casing. A stored folder records it, and is
 # always read by the rules that it was made with: a change to the rules needs a new number.
-RULES = 1
+RULES = 2
 
 # Languages that pair I with a dotless i, and a dotted I with i.
 _DOTLESS_I = {"tr", "tur", "az", "aze", "azj", "crh", "gag", "kaa", "tt", "tat"}

@@ -3,8 +3,14 @@
 import re
 from collections.abc import Iterable
 
-# Thai and Lao, Myanmar, Khmer, kana, Han
-UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
+UNSPACED = re.compile(
+    "["
+    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Thai and Lao, Myanmar, Khmer
+    "\u1950-\u19df\u1a20-\u1aaf\ua9e0-\ua9ff\uaa60-\uaadf"  # the Tai scripts, and more of Myanmar
+    "\u3040-\u30ff\u31f0-\u31ff\uff66-\uff9f"  # kana
+    "\u3005\u3007\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"  # Han
+    "]"
+)
 _GAP = re.compile(f"(?<={UNSPACED.pattern}) (?={UNSPACED.pattern})")
 _LONGEST_LIKELY_WORD = 10
 

@@ -11,7 +11,7 @@ from lexbridge.corpus.scripts import UNSPACED
 # Where Japanese changes script, and where an unspaced script meets another, a word ends. A `whole`
 # run is one word.
 RUN = regex.compile(
-    r"(?P<whole>[\p{Katakana}\u30fc\uff70\uff9e\uff9f]+\p{M}*|\d+(?![\p{Latin}\p{M}]))"
+    r"(?P<whole>[\p{Katakana}\u30fc\uff70\uff9e\uff9f]+\p{M}*|\d++(?![\p{Latin}\p{M}]))"
     r"|(?:\p{Han}\p{M}*)+|\p{Hiragana}[\p{Hiragana}\u30fc\p{M}]*"
     r"|(?:(?!\d)\p{Line_Break=Complex_Context})+"
     rf"|(?P<whole>(?:(?!{UNSPACED.pattern}).)+|.)"
@@ -29,7 +29,6 @@ CLUSTER = regex.compile(
     """,
     regex.VERBOSE,
 )
-LONGEST_WORD = 8  # clusters
 _UNKNOWN_PENALTY = 2.0  # an unknown cluster's log probability is this far below the rarest word's
 
 

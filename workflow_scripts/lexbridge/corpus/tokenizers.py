@@ -74,10 +74,6 @@ def learn_model(
     """
     if name not in LEARN_A_MODEL:
         return b""
-    if RULES == 1:
-        from lexbridge.corpus.own_tokenizers import learn_segmenter
-
-        return learn_segmenter(sentences, letters) if name == "learned" else b""
     from lexbridge.corpus.markup import learn_marked_words
 
     model: dict[str, object] = {}
