@@ -9,7 +9,7 @@ from lexbridge.embeddings.registry import METHODS
 _REVISIONS = {
     "synthetic_data": 2,
     "read": 3,
-    "tokenize": 3,
+    "tokenize": 4,
     "split": 2,
     "vocabulary": 1,
     "monolingual": 1,
@@ -24,7 +24,7 @@ _REVISIONS = {
     "table": 1,
     "read_domain": 1,
     "tokenizer": 1,
-    "tokenize_domain": 1,
+    "tokenize_domain": 2,
     "units": 2,
     "start_model": 1,
     "bitext": 1,
