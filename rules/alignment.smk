@@ -1,42 +1,85 @@
-# Word alignments, scored on gold links.
+# Word alignments, scored on gold links, and the fitting of the link classifier.
 
-GOLD = {
-    name: {"first_index": 0, "dev": 100, "pairs": None} | own
-    for name, own in CONFIG["gold_alignments"].items()
-}
+GOLD = CONFIG.gold_alignments
+FITTED_GOLD = [name for name, gold in GOLD.items() if gold.fitted]
+ALIGNERS = ["lexbridge", *(["eflomal"] if "eflomal" in plan.columns else [])]
 
 
-def gold_file(name, key):
-    return plan.resources.path(GOLD[name][key])
+def gold_files(name):
+    return [plan.resources.path(path) for path in GOLD[name].files]
+
+
+GOLD_FILES = [path for name in GOLD for path in gold_files(name)]
 
 
 def more_text(w):
-    own = GOLD[w.gold]
-    if "domain" in own:
-        return expand(rules.tokenize_domain.output, domain=own["domain"], side=own["languages"])
-    return expand(rules.tokenize.output.tokens, language=own.get("languages", []))
+    gold = GOLD[w.gold]
+    if gold.domain:
+        return expand(rules.tokenize_domain.output, domain=gold.domain, side=gold.languages)
+    return expand(rules.tokenize.output.tokens, language=gold.languages)
 
 
-ALIGNERS = ["lexbridge", *(["eflomal"] if "eflomal" in plan.columns else [])]
-GOLD_FILES = [gold_file(name, key) for name in GOLD for key in ("text", "links")]
+def other_examples(w):
+    """A set that the shipped classifier has seen is scored with one fitted on the others."""
+    refit = w.method == "lexbridge" and w.gold in FITTED_GOLD
+    others = [name for name in FITTED_GOLD if refit and name != w.gold]
+    return expand(rules.link_examples.output, gold=others)
+
+
+rule link_examples:
+    input:
+        files=lambda w: gold_files(w.gold),
+        more=more_text,
+    output:
+        WORK + "/link_examples/{gold}.safetensors",
+    log:
+        LOGS + "/link_examples.{gold}.log",
+    resources:
+        **needs(mb=(500, 2), minutes=(2, 0.01)),
+    params:
+        settings=lambda w: stage("alignment", settings=CONFIG.aligner, gold=GOLD[w.gold]),
+    shell:
+        "{STEP} experiments.alignment_table.link_examples {log:q} --settings {params.settings:q}"
+        " --files {input.files:q} --more {input.more:q} --out {output:q}"
+
+
+# The package's alignment/link_classifier.safetensors is a copy of this.
+rule link_classifier:
+    input:
+        expand(rules.link_examples.output, gold=FITTED_GOLD),
+    output:
+        RESULTS + "/link_classifier.safetensors",
+    log:
+        LOGS + "/link_classifier.log",
+    localrule: True
+    resources:
+        **needs(),
+    params:
+        settings=lambda w: stage("alignment"),
+    shell:
+        "{STEP} experiments.alignment_table.link_classifier {log:q} --settings {params.settings:q}"
+        " --examples {input:q} --out {output:q}"
 
 
 rule score_alignment:
     input:
-        text=lambda w: gold_file(w.gold, "text"),
-        links=lambda w: gold_file(w.gold, "links"),
+        files=lambda w: gold_files(w.gold),
         more=more_text,
+        examples=other_examples,
     output:
         WORK + "/scores/alignment/{gold}/{method}.json",
     log:
         LOGS + "/score_alignment.{gold}.{method}.log",
     resources:
-        **needs(mb=(500, 2), minutes=(4, 0.01)),
+        **needs(mb=(500, 2), minutes=(12, 0.03)),
     params:
-        settings=lambda w: stage("alignment", method=w.method, **GOLD[w.gold], **CONFIG["aligner"]),
+        settings=lambda w: stage(
+            "alignment", settings=CONFIG.aligner, gold=GOLD[w.gold], method=w.method
+        ),
     shell:
-        "{STEP} experiments.alignment_table.score {log:q} --settings {params.settings:q} --text {input.text:q}"
-        " --links {input.links:q} --more {input.more:q} --out {output:q}"
+        "{STEP} experiments.alignment_table.score {log:q} --settings {params.settings:q}"
+        " --files {input.files:q} --more {input.more:q} --examples {input.examples:q}"
+        " --out {output:q}"
 
 
 rule alignment:
@@ -54,8 +97,12 @@ rule alignment:
     params:
         settings=lambda w: stage(
             "table",
-            provenance={k: CONFIG[k] for k in ("aligner", "gold_alignments", "synthetic_verses")},
+            settings={
+                "aligner": CONFIG.aligner,
+                "gold_alignments": GOLD,
+                "synthetic_verses": CONFIG.synthetic_verses,
+            },
         ),
     shell:
-        "{STEP} experiments.alignment_table.table {log:q} --settings {params.settings:q} --scores {input.scores:q}"
-        " --sources {input.sources:q} --out {output.table:q} --sidecar {output.sidecar:q}"
+        "{STEP} experiments.alignment_table.table {log:q} --settings {params.settings:q}"
+        " --scores {input.scores:q} --sources {input.sources:q} --out {output.table:q}"

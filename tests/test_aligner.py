@@ -1,73 +1,144 @@
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.sparse import csr_array
 
-from lexbridge.alignment import hmm
-from lexbridge.alignment.aligner import align_tokens
+import plain_aligner as plain
+from lexbridge.alignment import hmm, model
+from lexbridge.alignment.aligner import align_tokens, find_links, learn_links, numbered
+from lexbridge.alignment.classifier import fit_classifier, shipped_classifier
+from lexbridge.alignment.counting import KEPT, LinkCounter, agree
+from lexbridge.alignment.emissions import Emissions, Shares, Smoothing
 from lexbridge.alignment.grid import Grid
+from lexbridge.alignment.link_features import FEATURES, MIRRORED
 from lexbridge.alignment.phrases import consistent_spans, phrase_pairs
 from lexbridge.alignment.spelling import Spellings
-from lexbridge.alignment.symmetrize import HEURISTICS, POSTERIOR, symmetrize
+from lexbridge.alignment.stems import extend_stems
+from lexbridge.alignment.storage import load_aligner, save_aligners
+from lexbridge.alignment.symmetrize import SYMMETRIZATIONS, symmetrize
 from lexbridge.corpus.sentences import Sentences
 from lexbridge.errors import LexbridgeError
-from lexbridge.evaluation.aer import alignment_scores
+from lexbridge.evaluation.aer import aer_interval, alignment_scores
 from lexbridge.formats.pharaoh import read_gold
-from lexbridge.lexicon.induction import train_aligners
-from toy import toy_corpus, toy_rows
+from lexbridge.stages.configuration import load_config
+from toy import toy_rows
+
+SETTINGS = load_config().aligner
 
 
-def test_forward_backward_equals_the_sum_over_all_paths():
+def one_batch(pairs):
+    """The grid of pairs of id lists, its only batch, and a way to cut cells into each pair's."""
+    grid = Grid([Sentences.join(side) for side in zip(*pairs, strict=True)])
+    (batch,) = grid.batches(1 << 30)
+
+    def by_pair(cells):
+        parts = np.split(cells, batch.cell_starts[1:-1])
+        return [part.reshape(rows, -1) for part, rows in zip(parts, grid.lengths[0], strict=True)]
+
+    return grid, batch, by_pair
+
+
+def random_posteriors(lengths, generated, jumps):
+    """For each pair: its emissions [steps, states], those of no word, and the posteriors."""
     rng = np.random.default_rng(0)
-    states, steps = np.array([3, 2]), np.array([2, 3])
-    emissions, unlinked = rng.random((3, 2, 3), np.float32), rng.random((3, 2), np.float32)
-    emissions[2, 0] = emissions[:, 1, 2] = 0
-    jumps = rng.random(hmm.JUMPS)
-    expected, taken = np.zeros_like(emissions), np.zeros(hmm.JUMPS)
-    for row in range(2):
-        paths = []
-        for path in product([None, *range(states[row])], repeat=steps[row]):
-            at, chance, moves = -1, 1.0, []
-            for step, state in enumerate(path):
-                if state is None:
-                    chance *= unlinked[step, row]
-                    continue
-                weights = jumps[hmm.REACH + np.arange(states[row]) - at]
-                chance *= weights[state] / weights.sum() * emissions[step, row, state]
-                moves.append((step, state, hmm.REACH + state - at))
-                at = state
-            paths.append((chance * jumps[hmm.REACH + states[row] - at], moves))
-        total = sum(chance for chance, _ in paths)
-        for chance, moves in paths:
-            for step, state, jump in moves:
-                expected[step, row, state] += chance / total
-                taken[jump] += chance / total
-    found = hmm.posteriors(emissions, unlinked, states, steps, jumps)
-    assert found[0] == pytest.approx(expected, abs=1e-5)
-    assert found[1] == pytest.approx(taken, abs=1e-5)
+    _, batch, by_pair = one_batch([([0] * n, [0] * m) for n, m in lengths])
+    starts = batch.sides[generated].starts
+    emissions = rng.random(batch.cell_starts[-1], np.float32) ** 6
+    unlinked = rng.random(starts[-1], np.float32) / 20
+    found, taken = hmm.posteriors(batch, generated, emissions, unlinked, jumps, 1)
+    grids = ([g.T if generated else g for g in by_pair(cells)] for cells in (emissions, found))
+    return list(zip(next(grids), np.split(unlinked, starts[1:-1]), next(grids), strict=True)), taken
 
 
-sentence = st.lists(st.integers(0, 6), max_size=6)
+JUMPS = np.random.default_rng(0).random(hmm.JUMPS)
 
 
-@given(st.lists(st.tuples(sentence, sentence), min_size=1, max_size=12))
-def test_the_grid_holds_each_meeting_of_two_words_once(pairs):
-    grid = Grid(*map(Sentences.join, zip(*pairs, strict=True)))
-    cells = [n for batch in grid.batches for n in batch.pairs.ravel() if n < len(grid)]
-    expected = [met for first, second in pairs for met in product(first, second)]
-    assert sorted((grid.words[0][n], grid.words[1][n]) for n in cells) == sorted(expected)
+@pytest.mark.parametrize("generated", [0, 1])
+def test_forward_backward_equals_the_sum_over_all_paths(generated):
+    pairs, taken = random_posteriors([(3, 2), (2, 4), (1, 1)], generated, JUMPS)
+    for emissions, unlinked, found in pairs:
+        expected, jumps = plain.posteriors_by_paths(emissions, unlinked, JUMPS)
+        assert found == pytest.approx(expected, abs=1e-5)
+        taken -= jumps
+    assert taken == pytest.approx(0, abs=1e-5)
+
+
+@pytest.mark.parametrize(("generated", "jumps"), list(product([0, 1], [JUMPS, None])))
+def test_the_band_and_running_sums_equal_a_full_matrix(generated, jumps):
+    lengths = [
+        (1, 70),
+        (250, 240),
+        (15, 16),
+        (31, 1),
+        *zip(range(2, 40), range(45, 7, -1), strict=True),
+    ]
+    for emissions, unlinked, found in random_posteriors(lengths, generated, jumps)[0]:
+        assert np.abs(found - plain.posteriors(emissions, unlinked, jumps)).max() < 1e-4
+
+
+WORDS = 7
+sentence = st.lists(st.integers(0, WORDS - 1), min_size=1, max_size=8)
+
+
+@given(st.lists(st.tuples(sentence, sentence), min_size=1, max_size=20))
+def test_counts_and_emissions_equal_the_plain_ones_with_a_pair_and_its_copies_left_out(pairs):
+    rng, (grid, batch, by_pair) = np.random.default_rng(0), one_batch([*pairs, pairs[0]])
+    pairs = [[*pairs, pairs[0]][row] for row in grid.rows]
+    # Copies of a pair get the same posteriors, and a row's sum stays under 1.
+    weights = rng.random((WORDS, WORDS, 8), np.float32) / 8
+    grids = [weights[np.array(a)[:, None], b, np.arange(len(b))] for a, b in pairs]
+    cells = np.concatenate([cells.ravel() for cells in grids])
+    shape = len(grid.sides[0].ids), KEPT
+    shares = Shares(np.zeros(shape, np.uint16), np.zeros(shape, np.float32))
+    agree(batch, [cells, np.ones_like(cells)], 0, shares)
+    given_by = np.zeros((len(pairs), WORDS, WORDS))
+    for table, (first, second), cells in zip(given_by, pairs, grids, strict=True):
+        for word, row in zip(first, cells, strict=True):
+            for j in np.argsort(-row)[:KEPT]:
+                table[word, second[j]] += row[j]
+    links = LinkCounter(grid, (WORDS, WORDS)).count(shares, 1)
+    assert links.toarray() == pytest.approx(given_by.sum(axis=0), abs=1e-4)
+
+    alike, stems = np.eye(WORDS, dtype=np.float32), np.arange(WORDS, dtype=np.int32) // 2
+    counts = [np.bincount(side.ids, minlength=WORDS) for side in grid.sides]
+    tables = links, csr_array(alike), csr_array(links.shape)
+    emissions = Emissions(*tables, counts, [stems] * 2, Smoothing())
+    reverse, forward = map(by_pair, emissions.of(batch, (shares, grid.copies()))[0])
+    for n, (first, second) in enumerate(pairs):
+        others = given_by[[pair != pairs[n] for pair in pairs]].sum(axis=0)
+        how = [stems] * 2, Smoothing()
+        expected = plain.emissions(others, alike, counts[0], *how, first, second)
+        assert reverse[n] == pytest.approx(expected, abs=1e-5)
+        expected = plain.emissions(others.T, alike, counts[1], *how, second, first)
+        assert pytest.approx(expected, abs=1e-5) == forward[n].T
+
+
+def toy_pairs(count, languages=("en", "es")):
+    rows = toy_rows("village", count)
+    return [[row[code].lower().replace(".", " .").split() for code in languages] for row in rows]
+
+
+def learn(pairs, **options):
+    sides, spellings = numbered(pairs)
+    return *learn_links(sides, spellings, SETTINGS, **options), sides, spellings
 
 
 @pytest.fixture(scope="module")
-def links():
-    corpus = toy_corpus(300, ("en", "es"), min_count=1)
-    aligner = train_aligners(corpus, 3, 5)["en", "es"]
-    words = [own.words for own in corpus.vocabularies.values()]
+def trained():
+    return learn(toy_pairs(300))
 
-    def find(*pairs, how=POSTERIOR):
-        return align_tokens(aligner, words, [[s.split() for s in pair] for pair in pairs], how)
+
+@pytest.fixture(scope="module")
+def links(trained):
+    aligner, _, _, spellings = trained
+
+    def find(*pairs, how="posterior"):
+        tokens = [[sentence.split() for sentence in pair] for pair in pairs]
+        return align_tokens(aligner, [side.words for side in spellings], tokens, how)
 
     return find
 
@@ -75,7 +146,7 @@ def links():
 SWAPPED = {(0, 0), (1, 2), (2, 1), (3, 3), (4, 4), (5, 5), (6, 6)}
 
 
-@pytest.mark.parametrize("how", [POSTERIOR, *HEURISTICS])
+@pytest.mark.parametrize("how", SYMMETRIZATIONS)
 def test_a_new_sentence_is_aligned_across_word_order(links, how):
     pair = "the red fox stole the drum .", "el zorro rojo robó el tambor ."
     assert links(pair, ("", "el"), how=how) == [SWAPPED, set()]
@@ -85,6 +156,133 @@ def test_unseen_words_are_aligned_by_stem_and_by_spelling(links):
     by_stem = "the whiter monkeys saw the egg .", "el monos blancos vio el huevo ."
     by_spelling = "the electric zebra saw the egg .", "el cebra eléctrico vio el huevo ."
     assert links(by_stem, by_spelling) == [SWAPPED, SWAPPED]
+
+
+def same_links(one, other):
+    return all(np.array_equal(a, b) for a, b in zip(one[:4], other[:4], strict=True))
+
+
+def test_links_and_counts_are_the_same_on_any_number_of_threads(monkeypatch):
+    monkeypatch.setattr(model, "_BATCH_CELLS", 1)
+    (aligner, found, *_), (again, found_again, *_) = (
+        learn(toy_pairs(300), threads=n) for n in (1, 3)
+    )
+    assert same_links(found, found_again)
+    assert np.array_equal(aligner.links.toarray(), again.links.toarray())
+    assert np.array_equal(aligner.scores, again.scores)
+
+
+def test_a_stored_aligner_gives_the_same_links_in_both_directions(trained, tmp_path):
+    aligner, found, sides, spellings = trained
+    words = {"en": spellings[0].words, "es": spellings[1].words}
+    save_aligners(tmp_path / "file", words, {("en", "es"): aligner})
+    stored = load_aligner(tmp_path / "file", ("en", "es"))[0]
+    assert stored.stems == aligner.stems
+    assert np.array_equal(stored.scores, aligner.scores)
+    assert find_links(stored, sides, spellings).sets() == found.sets()
+    back = find_links(
+        load_aligner(tmp_path / "file", ("es", "en"))[0], sides[::-1], spellings[::-1]
+    )
+    assert [{(i, j) for j, i in links} for links in back.sets()] == found.sets()
+
+
+def test_a_stored_table_with_a_wrong_index_is_refused(trained, tmp_path):
+    aligner, _, _, spellings = trained
+    damaged = replace(aligner, links=aligner.links.copy())
+    damaged.links.indices[0] = 10**6
+    words = {"en": spellings[0].words, "es": spellings[1].words}
+    save_aligners(tmp_path / "file", words, {("en", "es"): damaged})
+    with pytest.raises(LexbridgeError, match="not a whole lexbridge model"):
+        load_aligner(tmp_path / "file", ("en", "es"))
+
+
+def test_a_wrong_pair_scores_lowest_even_if_it_is_repeated():
+    pairs = toy_pairs(300)
+    wrong = [
+        ["zip", "qux", "the", "zip", "dog", "of", "blor"],
+        ["vio", "mek", "wug", "pan", "tam", "mek"],
+    ]
+    _, found, *_ = learn([*[wrong] * 5, [[], ["el"]], *pairs])
+    assert found.scores[0] < np.nanmin(found.scores[6:]) - 0.1
+    assert np.isnan(found.scores[5])
+
+
+def test_known_pairs_draw_links_and_rejected_ones_lose_them():
+    pairs = [[["the", "zib", "vork", "."], ["el", "mau", "tek", "."]], *toy_pairs(100)]
+    for known, expected in (("mau", (1, 1)), ("tek", (1, 2))):
+        found = learn(pairs, known=[("zib", known), ("absent", "el")])[1]
+        assert {link for link in found.sets()[0] if link[0] == 1} == {expected}
+
+    def count(**priors):
+        aligner, _, _, (english, spanish) = learn(pairs, **priors)
+        return aligner.links[english.words.index("dog"), spanish.words.index("perro")]
+
+    assert count(rejected=[("dog", "perro")]) < 0.7 * count()
+
+
+def test_stems_are_found_behind_prefixes_and_before_suffixes():
+    rng = np.random.default_rng(0)
+
+    def strings(count, letters):
+        return ["".join(rng.choice(list("bdeghilmnoprstu"), letters)) for _ in range(count)]
+
+    roots, meanings, affixes, particles = (
+        strings(400, 4),
+        strings(400, 6),
+        strings(12, 4),
+        strings(12, 2),
+    )
+    for inflect in (lambda affix, root: affix + root, lambda affix, root: root + affix):
+        pairs = []
+        for words in rng.integers((12, 400), size=(800, 5, 2)):
+            forms = [inflect(affixes[affix], roots[root]) for affix, root in words]
+            pairs.append([forms, [w for a, r in words for w in (particles[a], meanings[r])]])
+        aligner, _, _, spellings = learn(pairs)
+        assert np.isin(aligner.stems[0], roots).mean() > 0.9
+        unseen = inflect("zzzz", roots[0])
+        assert extend_stems(aligner.stems[0], [*spellings[0].words, unseen])[-1] == roots[0]
+
+
+@pytest.mark.parametrize("pairs", [[], [[[], []]], [[["a"], []]], [[["a"], ["b"]]]])
+def test_a_text_with_nothing_to_learn_from_is_aligned(pairs):
+    assert len(learn(pairs)[1].sets()) == len(pairs)
+
+
+def test_a_sentence_whose_grid_would_not_fit_is_refused():
+    with pytest.raises(LexbridgeError, match="2,001 tokens"):
+        learn([[["a"] * 2001, ["b"]]])
+
+
+def test_the_classifier_equals_its_formula_and_learns():
+    features = np.random.default_rng(0).random((3000, FEATURES), np.float32)
+    hidden, bias, output, output_bias = shipped_classifier()
+    views = features, features[:, MIRRORED]
+    logits = sum(np.maximum(view @ hidden + bias, 0) @ output for view in views) + output_bias
+    expected = 1 / (1 + np.exp(-logits))
+    assert shipped_classifier().probabilities(features) == pytest.approx(expected, abs=1e-4)
+    labels = features[:, 0] + features[:, MIRRORED[0]] > 1
+    fitted = fit_classifier(features[500:], labels[500:].astype(np.float32), np.ones(2500))
+    assert np.mean((fitted.probabilities(features[:500]) > 0.5) == labels[:500]) > 0.93
+
+
+word = st.text("abelmnoрусский犬", min_size=1, max_size=12)
+
+
+@given(st.lists(word, min_size=1, max_size=5), st.lists(word, min_size=1, max_size=20))
+def test_likeness_and_the_search_equal_the_plain_ones(ours, theirs):
+    ours, theirs = Spellings(ours), Spellings(theirs)
+    expected = np.array([[plain.likeness(a, b) for b in theirs.sounds] for a in ours.sounds])
+    found = ours.likeness(theirs, *np.indices(expected.shape).reshape(2, -1))
+    assert found == pytest.approx(expected.ravel())
+    best = np.take_along_axis(expected, ours.most_alike(theirs, 3), axis=1)
+    assert best == pytest.approx(-np.sort(-expected)[:, :3])
+
+
+def test_the_search_finds_a_changed_word_among_many():
+    rng = np.random.default_rng(0)
+    words = ["".join(letters) for letters in rng.choice(list("abdeghilmnorstu"), (20_000, 9))]
+    changed = Spellings([f"{word[:4]}x{word[5:]}" for word in words[::100]])
+    assert changed.most_alike(Spellings(words), 1)[:, 0].tolist() == list(range(0, 20_000, 100))
 
 
 def test_symmetrisation_known_answers():
@@ -101,6 +299,9 @@ def test_gold_links_and_aer(write):
     assert gold == [({(0, 0), (1, 1)}, {(0, 0), (1, 1), (1, 2)})]
     scores = alignment_scores([{(0, 0), (1, 2), (4, 4)}], gold)
     assert scores == pytest.approx({"aer": 40, "precision": 200 / 3, "recall": 50})
+    assert read_gold(write("table", "a b\tc\t1-0\n"), 0) == [({(1, 0)}, {(1, 0)})]
+    low, high = aer_interval([{(0, 0), (1, 1)}, {(5, 5), (6, 6)}] * 50, gold * 100)
+    assert (low, high) == pytest.approx((40, 60), abs=1.5)  # 50, less or more 1.96 * 5
     with pytest.raises(LexbridgeError, match="line 1: '0-1'"):
         read_gold(write("gold", "0-1\n"), 1)
 

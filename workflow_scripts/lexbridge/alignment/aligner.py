@@ -1,23 +1,31 @@
-"""Word alignment by two hidden Markov models that are trained to agree (Liang et al. 2006)."""
+"""Word alignment by two hidden Markov models that are trained to agree, and a link classifier."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from lexbridge.alignment import hmm
-from lexbridge.alignment.emissions import Emissions
-from lexbridge.alignment.grid import Batch, Grid
-from lexbridge.alignment.spelling import Spellings
-from lexbridge.alignment.symmetrize import HEURISTICS, POSTERIOR, symmetrize
+from lexbridge.alignment.classifier import shipped_classifier
+from lexbridge.alignment.decoding import Alignments, decode
+from lexbridge.alignment.emissions import Emissions, Smoothing
+from lexbridge.alignment.encoding import encode
+from lexbridge.alignment.grid import Grid
+from lexbridge.alignment.meetings import alike_words
+from lexbridge.alignment.model import Model
+from lexbridge.alignment.spelling import Spellings, group_numbers
+from lexbridge.alignment.stems import extend_stems
+from lexbridge.alignment.symmetrize import MEAN, POSTERIOR
+from lexbridge.alignment.training import Training
 from lexbridge.corpus.sentences import Sentences
-from lexbridge.corpus.vocabulary import RESERVED, Vocabulary
-from lexbridge.errors import LexbridgeError
+from lexbridge.corpus.vocabulary import Vocabulary
 from lexbridge.formats.pharaoh import Links
+from lexbridge.settings.alignment import AlignerSettings
 
-_LEAST_LINKS = 1e-3  # word pairs with fewer expected links aren't stored
-_SURE = 0.5
+TokenPairs = Sequence[Sequence[Sequence[str]]]
+WordPairs = Iterable[tuple[str, str]]
+
+_KNOWN_LINKS = 3  # what a dictionary's entry counts as
 
 
 @dataclass(frozen=True)
@@ -27,124 +35,144 @@ class Aligner:
     links: csr_array  # [the first language's words, the second's]: expected links
     counts: tuple[np.ndarray, ...]  # of each language's words, in the sentences trained on
     jumps: np.ndarray  # [the language generated, hmm.JUMPS]
+    stems: tuple[list[str], ...]  # of each language's words
+    priors: csr_array  # as `links`: above 0 for known pairs, and below for rejected ones
+    # [training pairs]: as `Alignments.scores`, but with the links of each, and of its copies,
+    # left out of the model.
+    scores: np.ndarray
+    smoothing: Smoothing
+    classified: bool = True  # if not, POSTERIOR is MEAN
 
     def reversed(self) -> "Aligner":
-        return Aligner(csr_array(self.links.T), self.counts[::-1], self.jumps[::-1])
+        return replace(
+            self,
+            links=csr_array(self.links.T),
+            counts=self.counts[::-1],
+            jumps=self.jumps[::-1],
+            stems=self.stems[::-1],
+            priors=csr_array(self.priors.T),
+        )
+
+    def model(
+        self, sides: Sequence[Sentences], spellings: Sequence[Spellings], threads: int = 1
+    ) -> Model:
+        """The model of these sentences. `spellings` may go on with unseen words."""
+        grid, shape = Grid(sides), tuple(map(len, spellings))
+        links, priors = (csr_array(table, copy=True) for table in (self.links, self.priors))
+        for table in (links, priors):
+            table.resize(shape)
+        counts = [np.pad(c, (0, size - len(c))) for c, size in zip(self.counts, shape, strict=True)]
+        stems = [
+            group_numbers(extend_stems(known, side.words))
+            for known, side in zip(self.stems, spellings, strict=True)
+        ]
+        alike = alike_words(grid, spellings, threads)
+        return Model(
+            grid, Emissions(links, alike, priors, counts, stems, self.smoothing), self.jumps
+        )
 
 
-def numbered(pairs: Sequence[Sequence[Sequence[str]]]) -> tuple[list[Sentences], list[Spellings]]:
-    """What an aligner reads, from pairs of word lists."""
-    sides, spellings = [], []
-    for sentences in zip(*pairs, strict=True):
-        vocabulary = Vocabulary.build(sentences, 1)
-        encoded = Sentences.join(list(map(vocabulary.encode, sentences)))
-        sides.append(Sentences(encoded.ids - RESERVED, encoded.lengths))
-        spellings.append(Spellings(vocabulary.words))
-    return sides, spellings
+def numbered(pairs: TokenPairs) -> tuple[list[Sentences], list[Spellings]]:
+    """What an aligner reads, from pairs of token lists. Words are in order of falling count."""
+    words = [Vocabulary.build((pair[side] for pair in pairs), 1).words for side in (0, 1)]
+    return _encode(pairs, words)
 
 
 def train_aligner(
-    sides: Sequence[Sentences], spellings: Sequence[Spellings], unordered: int, ordered: int
+    sides: Sequence[Sentences],
+    spellings: Sequence[Spellings],
+    unordered: int,
+    ordered: int,
+    *,
+    known: WordPairs = (),
+    rejected: WordPairs = (),
+    threads: int = 1,
 ) -> Aligner:
-    """Run `unordered` rounds of IBM Model 1, then `ordered` rounds of the Markov models."""
-    grid, shape = Grid(*sides), tuple(map(len, spellings))
-    both = (sides[0].lengths > 0) & (sides[1].lengths > 0)
-    counts = tuple(
-        np.bincount(side.ids[both[side.owners]], minlength=words)
-        for side, words in zip(sides, shape, strict=True)
-    )
-    emissions = Emissions(grid, spellings, counts)
-    shares = [
-        (batch.pairs < len(grid)) / np.maximum(*batch.lengths)[:, None].astype(np.float32)
-        for batch in grid.batches
-    ]
+    """Run `unordered` iterations of IBM Model 1, and then `ordered` ones of the Markov models."""
+    settings = AlignerSettings(unordered_rounds=unordered, ordered_rounds=ordered)
+    return train_with_model(sides, spellings, settings, known, rejected, threads)[0]
 
-    def links() -> csr_array:
-        total = np.zeros(len(grid) + 1, np.float32)
-        for batch, share in zip(grid.batches, shares, strict=True):
-            np.add.at(total, batch.pairs.ravel(), share.ravel())
-        return grid.matrix(total[:-1], shape)
 
-    for _ in range(unordered):
-        emissions.update(links())
-        for batch, share in zip(grid.batches, shares, strict=True):
-            one, other = (hmm.unordered_posteriors(*own) for own in emissions.of(batch))
-            np.sqrt(one * other.T, out=share)  # a plain product would be too faint this early
-    jumps = np.stack([hmm.FIRST_JUMPS] * 2)
-    for _ in range(ordered):
-        emissions.update(links())
-        taken = np.zeros_like(jumps)
-        for batch, share in zip(grid.batches, shares, strict=True):
-            one, other, own = _posteriors(batch, emissions, jumps, share)
-            np.multiply(one, other, out=share)
-            taken += own
-        jumps = np.stack([hmm.jump_weights(own) for own in taken])
-    table = links()
-    table.data[table.data < _LEAST_LINKS] = 0
-    table.eliminate_zeros()
-    return Aligner(table, counts, jumps)
+def train_with_model(
+    sides: Sequence[Sentences],
+    spellings: Sequence[Spellings],
+    settings: AlignerSettings,
+    known: WordPairs = (),
+    rejected: WordPairs = (),
+    threads: int = 1,
+) -> tuple[Aligner, Model]:
+    """Also returns the model of the training text, which leaves each pair's own links out."""
+    right, wrong = _word_table(known, spellings), _word_table(rejected, spellings)
+    priors = _KNOWN_LINKS * (right - right * wrong) - wrong
+    training = Training(sides, spellings, priors, threads)
+    model = training.run(settings.unordered_rounds, settings.ordered_rounds)
+    assert model.jumps is not None
+    links, counts, stems = training.links.sorted_indices(), training.counts, training.stems
+    return Aligner(links, counts, model.jumps, stems, priors, training.scores, Smoothing()), model
+
+
+def find_links(
+    aligner: Aligner,
+    sides: Sequence[Sentences],
+    spellings: Sequence[Spellings],
+    symmetrization: str = POSTERIOR,
+    threads: int = 1,
+) -> Alignments:
+    """`spellings` may go on, after the aligner's words, with unseen ones."""
+    if symmetrization == POSTERIOR and not aligner.classified:
+        symmetrization = MEAN
+    model = aligner.model(sides, spellings, threads)
+    return decode(model, spellings, symmetrization, shipped_classifier(), threads)
+
+
+def learn_links(
+    sides: Sequence[Sentences],
+    spellings: Sequence[Spellings],
+    settings: AlignerSettings,
+    symmetrization: str = POSTERIOR,
+    *,
+    known: WordPairs = (),
+    rejected: WordPairs = (),
+    threads: int = 1,
+) -> tuple[Aligner, Alignments]:
+    """Train on the sentences, and align them. The scores leave each pair's own links out."""
+    aligner, model = train_with_model(sides, spellings, settings, known, rejected, threads)
+    model = replace(model, left_out=None)
+    alignments = decode(model, spellings, symmetrization, shipped_classifier(), threads)
+    return aligner, alignments._replace(scores=aligner.scores)
 
 
 def align(
-    aligner: Aligner, sides: Sequence[Sentences], spellings: Sequence[Spellings], heuristic: str
+    aligner: Aligner,
+    sides: Sequence[Sentences],
+    spellings: Sequence[Spellings],
+    symmetrization: str = POSTERIOR,
 ) -> list[Links]:
-    """Each pair's links. `spellings` may go on, after the aligner's words, with unseen ones.
-
-    `heuristic` is one of `symmetrize`, or POSTERIOR: links that are likely in the two directions'
-    mean.
-    """
-    grid, known = Grid(*sides), aligner.links.tocoo()
-    counts = [
-        np.pad(c, (0, len(w) - len(c))) for c, w in zip(aligner.counts, spellings, strict=True)
-    ]
-    emissions = Emissions(grid, spellings, counts)
-    emissions.update(csr_array((known.data, known.coords), tuple(map(len, spellings))))
-    found: list[Links] = [set() for _ in range(len(sides[0]))]
-    for batch in grid.batches:
-        one, other, _ = _posteriors(batch, emissions, aligner.jumps)
-        for place, row in enumerate(batch.rows):
-            reverse, forward = one[:, place], other[:, place]
-            if heuristic == POSTERIOR:
-                found[row] = _where(reverse + forward > 2 * _SURE)
-            else:
-                found[row] = symmetrize(_best(forward, 0), _best(reverse, 1), heuristic)
-    return found
+    return find_links(aligner, sides, spellings, symmetrization).sets()
 
 
 def align_tokens(
     aligner: Aligner,
     words: Sequence[Sequence[str]],
-    pairs: Sequence[Sequence[Sequence[str]]],
-    heuristic: str,
+    pairs: TokenPairs,
+    symmetrization: str = POSTERIOR,
 ) -> list[Links]:
     """As `align`, for pairs of token lists. `words` are each language's known ones."""
-    if heuristic not in (POSTERIOR, *HEURISTICS):
-        raise LexbridgeError(f"There is no symmetrisation `{heuristic}`.")
-    sides, spellings = [], []
-    for known, sentences in zip(words, zip(*pairs, strict=True), strict=True):
-        ids = {word: n for n, word in enumerate(known)}
-        sides.append(Sentences.join([[ids.setdefault(w, len(ids)) for w in s] for s in sentences]))
-        spellings.append(Spellings(list(ids)))
-    return align(aligner, sides, spellings, heuristic)
+    return align(aligner, *_encode(pairs, words), symmetrization)
 
 
-def _posteriors(
-    batch: Batch, emissions: Emissions, jumps: np.ndarray, own: np.ndarray | None = None
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Link chances when the first language is generated and when the second is, and the jumps."""
-    (one, one_jumps), (other, other_jumps) = (
-        hmm.posteriors(*chances, batch.lengths[made], jumps[made])
-        for made, chances in enumerate(emissions.of(batch, own))
-    )
-    return one, other.T, np.stack([one_jumps, other_jumps])
+def _encode(
+    pairs: TokenPairs, words: Sequence[Sequence[str]]
+) -> tuple[list[Sentences], list[Spellings]]:
+    both = [encode((pair[side] for pair in pairs), words[side]) for side in (0, 1)]
+    return [sentences for sentences, _ in both], [spellings for _, spellings in both]
 
 
-def _best(chances: np.ndarray, axis: int) -> Links:
-    """Each generated word's likeliest link, unless having none is likelier."""
-    best = chances.max(axis=axis, keepdims=True)
-    first = np.cumsum(chances == best, axis=axis) == 1
-    return _where((chances == best) & first & (best > 1 - chances.sum(axis=axis, keepdims=True)))
-
-
-def _where(chosen: np.ndarray) -> Links:
-    return set(zip(*(places.tolist() for places in np.nonzero(chosen)), strict=True))
+def _word_table(pairs: WordPairs, spellings: Sequence[Spellings]) -> csr_array:
+    """[first words, second words]: 1 for each pair whose words the text has."""
+    pairs, found = set(pairs), []
+    if pairs:
+        ours, theirs = ({word: n for n, word in enumerate(side.words)} for side in spellings)
+        found = [(ours[a], theirs[b]) for a, b in pairs if a in ours and b in theirs]
+    places = tuple(np.array(found, np.int32).reshape(-1, 2).T)
+    return csr_array((np.ones(len(found), np.float32), places), tuple(map(len, spellings)))

@@ -1,18 +1,38 @@
-"""The chance that one word translates as another, from expected links, stems and spelling."""
+"""The probability that one word translates as another, from expected links, stems and spelling."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from lexbridge.alignment.grid import Batch, Grid
-from lexbridge.alignment.sparse import membership, values
-from lexbridge.alignment.spelling import Spellings
+from lexbridge.alignment.compiled import Index, compiled
+from lexbridge.alignment.grid import Batch, Side
+from lexbridge.alignment.sparse import compact, membership
 
-_STEM = 4  # letters
-_WORD_PRIOR = np.float32(20)  # links that a word needs to weigh as much as its stem
-_STEM_PRIOR = np.float32(5)  # links that a stem needs to weigh as much as plain frequency
-_UNLINKED = np.float32(0.3)
+# The columns of a side's statistics of words.
+_FREQUENCY, _STEM_FREQUENCY, _LINKS, _STEM_LINKS, _UNLINKED_SHARE, _ONE_UNLINKED = range(6)
+# The rows of a side's factors for tokens.
+_STEM_BACKOFF, _SHARE_OF_STEM, _STEM_WEIGHT, _NORMALISER, _NO_LINK = range(5)
+
+
+class Smoothing(NamedTuple):
+    """The model's constants. They are stored with an aligner, so that its links never change."""
+
+    word_prior: float = 20.0  # A: links that a word needs to weigh as much as its stem
+    stem_prior: float = 4.0  # links that a stem needs to weigh as much as plain frequency
+    unlinked: float = 0.2  # the weight of no link, for words as they were left unlinked
+    any_unlinked: float = 0.02  # and for all words, by frequency
+
+
+class Shares(NamedTuple):
+    """What each token of the first side last gave to the expected links: its likeliest few."""
+
+    positions: np.ndarray  # uint16 [tokens, kept], in the second sentence
+    amounts: np.ndarray  # float32 [tokens, kept], falling
+
+    def of(self, batch: Batch) -> "Shares":
+        return Shares(self.positions[batch.tokens[0]], self.amounts[batch.tokens[0]])
 
 
 class Emissions:
@@ -22,70 +42,179 @@ class Emissions:
     """
 
     def __init__(
-        self, grid: Grid, spellings: Sequence[Spellings], counts: Sequence[np.ndarray]
+        self,
+        links: csr_array,
+        alike: csr_array,
+        priors: csr_array,
+        counts: Sequence[np.ndarray],
+        stems: Sequence[np.ndarray],
+        smoothing: Smoothing,
+        stem_links: csr_array | None = None,
     ) -> None:
-        self._grid, self._counts = grid, [own.astype(np.float32) for own in counts]
-        self._stems = [own.stems(_STEM) for own in spellings]
-        self._members = [membership(stems) for stems in self._stems]
-        likeness = spellings[0].likeness(spellings[1], *grid.words)
-        shorter = np.minimum(*(s.lengths[w] for s, w in zip(spellings, grid.words, strict=True)))
-        trust = np.where(likeness == 1, 1, np.minimum(shorter / 5, 1))
-        self._alike = np.square(np.maximum(2 * likeness - 1, 0) * trust, dtype=np.float32)
-        seen = [np.maximum(own, 1) for own in self._counts]
-        # Unseen words don't enter the total, so one sentence's links don't depend on the others.
-        totals = [max(own.sum(), 1) for own in self._counts]
-        self._frequency = [own / total for own, total in zip(seen, totals, strict=True)]
-        self._stem_frequency = [
-            (of_stem + (own == 0)) / total
-            for of_stem, own, total in zip(
-                self._by_stem(self._counts), self._counts, totals, strict=True
-            )
+        """The tables are [first words, second words]. `stems` has a number for each word.
+
+        A positive prior counts as so many links. A negative one takes away the pair's links and
+        likeness, which leaves it what other words of the two stems give. `stem_links` stands in
+        for the sum of `links` over stems.
+        """
+        self.counts, self.linked = counts, (links.sum(axis=1), links.sum(axis=0))
+        if priors.nnz:
+            links, alike = (table - table * (priors < 0) for table in (links, alike))
+            links = links + priors.maximum(0)
+        if stem_links is None:
+            stem_links = membership(stems[0]).T.tocsr() @ links @ membership(stems[1])
+        self._stems, self._smoothing = stems, smoothing
+        self.word_table, self._stem_table = compact(links + alike), compact(stem_links)
+        self._statistics = [
+            self._describe(side, links.sum(axis=1 - side), stem_links.sum(axis=1 - side))
+            for side in (0, 1)
         ]
 
-    def update(self, links: csr_array) -> None:
-        first, second = self._grid.words
-        by_stem = csr_array(self._members[0].T @ links @ self._members[1])
-        self._word_links = _padded(values(links, first, second) + self._alike)
-        self._stem_links = _padded(values(by_stem, self._stems[0][first], self._stems[1][second]))
-        self._totals = [links.sum(axis=1), links.sum(axis=0)]
-        self._stem_totals = self._by_stem(self._totals)
-        self._free = [np.maximum(c - t, 0) for c, t in zip(self._counts, self._totals, strict=True)]
+    def frequencies(self, side: int) -> np.ndarray:
+        """float32 [words]: each one's share of the tokens."""
+        return self._statistics[side][:, _FREQUENCY]
 
     def of(
-        self, batch: Batch, own: np.ndarray | None = None
-    ) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
-        """For generating each language: the first three arguments of `hmm.posteriors`.
+        self, batch: Batch, left_out: tuple[Shares, np.ndarray] | None = None
+    ) -> tuple[list[np.ndarray], list[np.ndarray]]:
+        """For generating each side: the emissions [cells], and those from no word [its tokens].
 
-        `own` is the batch's share of the links, which is left out: a sentence can't vouch for
-        itself, so rare words don't collect the words around them.
+        `left_out` has the corpus's shares of the links, and how many copies of each pair gave the
+        same. A pair can't vouch for itself, so rare words don't collect the words around them.
         """
-        word, stem = self._word_links[batch.pairs], self._stem_links[batch.pairs]
-        real = batch.pairs < len(self._grid)
-        used = [np.zeros(words.shape, np.float32) for words in batch.words]
-        if own is not None:
-            word, stem = np.maximum(word - own, 0), np.maximum(stem - own, 0)
-            used = [own.sum(axis=2), own.sum(axis=0).T]
-        for made, by in ((0, 1), (1, 0)):
-            f, e = batch.words[made], batch.words[by].T
-            frequency, stem_frequency = self._frequency[made][f], self._stem_frequency[made][f]
-            chances = (stem.T if made else stem) + _STEM_PRIOR * stem_frequency[:, :, None]
-            chances *= (frequency / stem_frequency)[:, :, None]
-            stem_totals = np.maximum(self._stem_totals[by][e] - used[by].T, 0)
-            chances *= _WORD_PRIOR / (stem_totals + _STEM_PRIOR)
-            chances += word.T if made else word
-            chances /= np.maximum(self._totals[by][e] - used[by].T, 0) + _WORD_PRIOR
-            chances *= real.T if made else real
-            free = self._free[made][f]
-            if own is not None:
-                free = np.maximum(free - np.maximum(1 - used[made], 0), 0)
-            unlinked = _UNLINKED / 2 * (free / max(self._free[made].sum(), 1) + frequency)
-            yield np.ascontiguousarray(chances), unlinked, batch.lengths[by]
+        stems = [
+            Side(of[ids], starts)
+            for of, (ids, starts) in zip(self._stems, batch.sides, strict=True)
+        ]
+        # [word or stem, links or occurrences, tokens]: what the token's pair gave to the tables
+        given = [np.zeros((2, 2, len(side.ids)), np.float32) for side in batch.sides]
+        cells = []
+        for level, (table, sides) in enumerate(
+            ((self.word_table, batch.sides), (self._stem_table, stems))
+        ):
+            cells.append(batch.look_up(table, sides))
+            if left_out:
+                firsts = [
+                    side.first_mentions(n) for side, n in zip(sides, table.shape, strict=True)
+                ]
+                shares, copies = left_out[0].of(batch), left_out[1][batch.pairs]
+                totals = given[0][level], given[1][level]
+                _leave_out(shares, copies, *firsts, batch.cell_starts, cells[level], *totals)
+        factors = [np.empty((5, len(side.ids)), np.float32) for side in batch.sides]
+        for side, (ids, _) in enumerate(batch.sides):
+            _token_factors(self._statistics[side], ids, given[side], self._smoothing, factors[side])
+        _combine(*cells, *factors, *batch.sides, batch.cell_starts)
+        return cells, [side[_NO_LINK] for side in factors]
 
-    def _by_stem(self, sides: Sequence[np.ndarray]) -> list[np.ndarray]:
-        """For each word, the sum over the words of its stem."""
-        pairs = zip(self._stems, sides, strict=True)
-        return [np.bincount(stems, own)[stems].astype(np.float32) for stems, own in pairs]
+    def _describe(self, side: int, links: np.ndarray, stem_links: np.ndarray) -> np.ndarray:
+        counts, stems = self.counts[side], self._stems[side]
+        # Unseen words don't enter the total, so one sentence's links don't depend on the others.
+        total, unlinked = max(counts.sum(), 1), np.maximum(counts - self.linked[side], 0)
+        columns = np.empty((len(counts), 6), np.float32)
+        columns[:, _FREQUENCY] = np.maximum(counts, 1) / total
+        columns[:, _STEM_FREQUENCY] = (np.bincount(stems, counts)[stems] + (counts == 0)) / total
+        columns[:, _LINKS], columns[:, _STEM_LINKS] = links, stem_links[stems]
+        columns[:, _ONE_UNLINKED] = one = 1 / max(unlinked.sum(), 1)
+        columns[:, _UNLINKED_SHARE] = unlinked * one
+        return columns
 
 
-def _padded(pairs: np.ndarray) -> np.ndarray:
-    return np.append(pairs, np.float32(0))
+@compiled
+def _leave_out(
+    shares: Shares,
+    copies: np.ndarray,
+    first: Side,
+    second: Side,
+    cell_starts: np.ndarray,
+    cells: np.ndarray,
+    ours: np.ndarray,
+    theirs: np.ndarray,
+) -> None:
+    """Take each pair's shares off its cells, and sum its links and occurrences for each token.
+
+    The sides hold first mentions. All is done at those, and then copied to the later mentions.
+    """
+    for pair in range(len(copies)):
+        top, left, corner = first.starts[pair], second.starts[pair], cell_starts[pair]
+        height, width = first.starts[pair + 1] - top, second.starts[pair + 1] - left
+        for i in range(height):
+            row = first.ids[top + i]
+            ours[1, top + row] += copies[pair]
+            for slot in range(shares.amounts.shape[1]):
+                amount = shares.amounts[top + i, slot] * copies[pair]
+                if amount == 0:
+                    break
+                column = second.ids[left + shares.positions[top + i, slot]]
+                cell = corner + row * width + column
+                cells[cell] = max(cells[cell] - amount, np.float32(0))
+                ours[0, top + row] += amount
+                theirs[0, left + column] += amount
+        for j in range(width):
+            theirs[1, left + second.ids[left + j]] += copies[pair]
+        for j in range(width):
+            column = second.ids[left + j]
+            if column < j:
+                theirs[0, left + j], theirs[1, left + j] = (
+                    theirs[0, left + column],
+                    theirs[1, left + column],
+                )
+                for i in range(height):
+                    cells[Index(corner + i * width + j)] = cells[Index(corner + i * width + column)]
+        for i in range(height):
+            row = first.ids[top + i]
+            if row < i:
+                ours[0, top + i], ours[1, top + i] = ours[0, top + row], ours[1, top + row]
+                for j in range(width):
+                    cells[Index(corner + i * width + j)] = cells[Index(corner + row * width + j)]
+
+
+@compiled
+def _token_factors(
+    statistics: np.ndarray,
+    ids: np.ndarray,
+    given: np.ndarray,
+    smoothing: Smoothing,
+    factors: np.ndarray,
+) -> None:
+    """The parts of the formula that depend on one token only."""
+    for token in range(len(ids)):
+        word = statistics[Index(ids[token])]
+        links = max(word[_LINKS] - given[0, 0, token], 0)
+        stem_links = max(word[_STEM_LINKS] - given[1, 0, token], 0)
+        left_unlinked = max(given[0, 1, token] - given[0, 0, token], 0)
+        unlinked = max(word[_UNLINKED_SHARE] - left_unlinked * word[_ONE_UNLINKED], 0)
+        factors[_STEM_BACKOFF, token] = smoothing.stem_prior * word[_STEM_FREQUENCY]
+        factors[_SHARE_OF_STEM, token] = word[_FREQUENCY] / word[_STEM_FREQUENCY]
+        factors[_STEM_WEIGHT, token] = smoothing.word_prior / (stem_links + smoothing.stem_prior)
+        factors[_NORMALISER, token] = 1 / (links + smoothing.word_prior)
+        factors[_NO_LINK, token] = (
+            smoothing.unlinked * unlinked + smoothing.any_unlinked * word[_FREQUENCY]
+        )
+
+
+@compiled
+def _combine(
+    word_links: np.ndarray,
+    stem_links: np.ndarray,
+    ours: np.ndarray,
+    theirs: np.ndarray,
+    first: Side,
+    second: Side,
+    cell_starts: np.ndarray,
+) -> None:
+    """Replace the two kinds of links with the emissions of the first side and of the second."""
+    for pair in range(len(cell_starts) - 1):
+        cell = Index(cell_starts[pair])
+        start, end = Index(second.starts[pair]), Index(second.starts[pair + 1])
+        for i in range(first.starts[pair], first.starts[pair + 1]):
+            backoff, share = ours[_STEM_BACKOFF, i], ours[_SHARE_OF_STEM, i]
+            stem_weight, normaliser = ours[_STEM_WEIGHT, i], ours[_NORMALISER, i]
+            for column in range(end - start):
+                j, word, stem = start + column, word_links[cell + column], stem_links[cell + column]
+                reverse = (stem + backoff) * share * theirs[_STEM_WEIGHT, j]
+                forward = (
+                    (stem + theirs[_STEM_BACKOFF, j]) * theirs[_SHARE_OF_STEM, j] * stem_weight
+                )
+                word_links[cell + column] = (word + reverse) * theirs[_NORMALISER, j]
+                stem_links[cell + column] = (word + forward) * normaliser
+            cell += end - start

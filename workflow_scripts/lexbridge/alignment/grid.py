@@ -1,65 +1,171 @@
-"""Every pair of words that meet in a sentence pair, laid out in batches."""
+"""Sentence pairs as grids, with a cell for each token of one sentence and each of the other.
 
-from dataclasses import dataclass
+No array has an entry for each cell of a whole corpus. Cells exist for one batch at a time, pair
+after pair, each grid a row for each token of the first sentence.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from lexbridge.alignment.compiled import Index, blocks, compiled
+from lexbridge.alignment.vectors import LANES
 from lexbridge.corpus.sentences import Sentences
+from lexbridge.errors import LexbridgeError
 
-_PADDING = np.iinfo(np.int64).max
-_BATCH_CELLS = 150_000  # so that a batch's arrays stay in the processor's cache
+_MOST_TOKENS = 2000  # in a sentence: the grid of such a pair takes about 1 GB
 
 
-@dataclass(frozen=True)
-class Batch:
-    """Each pair of fields is for the first language and the second."""
+class Side(NamedTuple):
+    """One language's sentences, in the form that compiled code reads."""
 
-    rows: np.ndarray  # sentence numbers
-    words: tuple[np.ndarray, np.ndarray]  # [length, batch]
-    lengths: tuple[np.ndarray, np.ndarray]
-    pairs: np.ndarray  # [first length, batch, second length]: numbers of word pairs
+    ids: np.ndarray  # int32 [tokens]
+    starts: np.ndarray  # int64 [sentences + 1]: where each begins in `ids`
+
+    def occurrences(self, words: int, weights: np.ndarray | None = None) -> csr_array:
+        """[sentences, words]. A word that a sentence repeats has an entry for each token."""
+        weights = np.ones(len(self.ids), np.float32) if weights is None else weights
+        parts = weights, self.ids.copy(), self.starts.astype(np.int32)
+        return csr_array(parts, (len(self.starts) - 1, words))
+
+    def first_mentions(self, words: int) -> "Side":
+        """For each token, the position at which its word first comes in its sentence."""
+        positions = np.empty_like(self.ids)
+        _first_mentions(self, np.full(words, -1, np.int32), positions)
+        return Side(positions, self.starts)
+
+
+class Batch(NamedTuple):
+    """Consecutive sentence pairs. Each pair of fields is for the first side and the second."""
+
+    pairs: slice
+    tokens: tuple[slice, slice]  # of the corpus
+    sides: tuple[Side, Side]
+    cell_starts: np.ndarray  # int64 [pairs + 1]
+
+    def places(self, cells: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each cell's pair in the batch, its row and its column. `cells` must not fall."""
+        counts = np.diff(np.searchsorted(cells, self.cell_starts))
+        pairs = np.repeat(np.arange(len(counts)), counts)
+        return pairs, *np.divmod(
+            cells - self.cell_starts[pairs], np.diff(self.sides[1].starts)[pairs]
+        )
+
+    def look_up(self, table: csr_array, sides: Sequence[Side]) -> np.ndarray:
+        """[cells]: the table's entry for each cell's two ids in `sides`: words, or their stems."""
+        cells = np.empty(self.cell_starts[-1], np.float32)
+        last_tokens = np.full(table.shape[0], -1, np.int32)
+        row = np.zeros(table.shape[1], np.float32)
+        parts = table.data, table.indices.view(np.uint32), table.indptr
+        _look_up(*parts, *sides, self.cell_starts, last_tokens, row, cells)
+        return cells
 
 
 class Grid:
-    """Word pair n is (`words[0][n]`, `words[1][n]`). Padding has the number after the last."""
+    """The sentence pairs of a corpus that have both sides."""
 
-    def __init__(self, first: Sentences, second: Sentences) -> None:
-        width = int(second.ids.max(initial=0)) + 1
-        self.batches, found = [], []
-        for rows in _groups(first.lengths, second.lengths):
-            ours, theirs = first.take(rows), second.take(rows)
-            words = ours.padded().T, theirs.padded().T
-            keys = words[0][:, :, None] * width + words[1].T
-            keys[np.arange(len(words[0]))[:, None] >= ours.lengths] = _PADDING
-            keys[:, np.arange(len(words[1])) >= theirs.lengths[:, None]] = _PADDING
-            distinct, local = np.unique(keys, return_inverse=True)
-            found.append(distinct)
-            lengths = ours.lengths, theirs.lengths
-            self.batches.append(Batch(rows, words, lengths, local.astype(np.int32)))
-        # So far each batch has numbered its own pairs.
-        keys = np.sort(np.concatenate([[_PADDING], *found]))
-        keys = keys[np.append(True, keys[1:] != keys[:-1])]
-        self.words = tuple(side.astype(np.int32) for side in np.divmod(keys[:-1], width))
-        for batch, distinct in zip(self.batches, found, strict=True):
-            batch.pairs[:] = np.searchsorted(keys, distinct)[batch.pairs]
+    def __init__(self, sides: Sequence[Sentences]) -> None:
+        self.sentences = len(sides[0])
+        first, second = (side.lengths for side in sides)
+        complete = np.flatnonzero((first > 0) & (second > 0))
+        if (longest := np.maximum(first, second)[complete].max(initial=0)) > _MOST_TOKENS:
+            raise LexbridgeError(
+                f"A sentence has {longest:,} tokens, and the aligner takes at most "
+                f"{_MOST_TOKENS:,}. Split it, or lower `max_tokens`."
+            )
+        bands = (12 * np.log2(first[complete])).astype(int)
+        # Each pair's number in `sides`. Pairs that share vector registers have similar lengths.
+        self.rows = complete[np.lexsort((second[complete], bands))]
+        self.lengths = [side.lengths[self.rows].astype(np.int64) for side in sides]
+        self.sides = [
+            Side(side.take(self.rows).ids.astype(np.int32), _starts(lengths))
+            for side, lengths in zip(sides, self.lengths, strict=True)
+        ]
 
-    def __len__(self) -> int:
-        return len(self.words[0])
+    def batches(self, cells: int) -> list[Batch]:
+        """Batches of about so many cells."""
+        if not len(self.rows):
+            return []
+        sizes, batches = self.lengths[0] * self.lengths[1], []
+        for groups in blocks(np.add.reduceat(sizes, np.arange(0, len(sizes), LANES)), cells):
+            pairs = slice(LANES * groups.start, min(LANES * groups.stop, len(sizes)))
+            one, other = (slice(s.starts[pairs.start], s.starts[pairs.stop]) for s in self.sides)
+            first, second = (
+                Side(side.ids[tokens], _starts(lengths[pairs]))
+                for side, tokens, lengths in zip(
+                    self.sides, (one, other), self.lengths, strict=True
+                )
+            )
+            batches.append(Batch(pairs, (one, other), (first, second), _starts(sizes[pairs])))
+        return batches
 
-    def matrix(self, values: np.ndarray, shape: tuple[int, ...]) -> csr_array:
-        """A table from a value for each word pair."""
-        starts = np.searchsorted(self.words[0], np.arange(shape[0] + 1, dtype=np.int32))
-        return csr_array((values, self.words[1].copy(), starts), shape)
+    def copies(self) -> np.ndarray:
+        """float32 [pairs]: how often the corpus has each pair, itself included."""
+        keys = _fingerprints(self.sides[0], np.zeros(len(self.rows), np.uint64))
+        keys = _fingerprints(self.sides[1], keys)
+        _, groups, sizes = np.unique(keys, return_inverse=True, return_counts=True)
+        return sizes[groups].astype(np.float32)
 
 
-def _groups(first: np.ndarray, second: np.ndarray) -> list[np.ndarray]:
-    """The sentences that both languages have, in groups of similar lengths."""
-    bands = (4 * np.log2(np.maximum(first, 1))).astype(int)
-    order = np.lexsort((second, bands))
-    order = order[(first[order] > 0) & (second[order] > 0)]
-    groups = []
-    for band in np.split(order, np.flatnonzero(np.diff(bands[order])) + 1):
-        filled = np.cumsum(first[band] * second[band]) // _BATCH_CELLS
-        groups += np.split(band, np.flatnonzero(np.diff(filled)) + 1)
-    return [group for group in groups if len(group)]
+def _starts(lengths: np.ndarray) -> np.ndarray:
+    return np.concatenate([np.zeros(1, np.int64), np.cumsum(lengths)])
+
+
+@compiled
+def _fingerprints(side: Side, keys: np.ndarray) -> np.ndarray:
+    """Mix each sentence into its key, by FNV-1a over its length and its ids."""
+    for pair in range(len(keys)):
+        key = keys[pair] ^ np.uint64(side.starts[pair + 1] - side.starts[pair])
+        for token in range(side.starts[pair], side.starts[pair + 1]):
+            key = (key * np.uint64(0x100000001B3)) ^ np.uint64(side.ids[token])
+        keys[pair] = key * np.uint64(0x100000001B3)
+    return keys
+
+
+@compiled
+def _first_mentions(side: Side, first_tokens: np.ndarray, positions: np.ndarray) -> None:
+    for pair in range(len(side.starts) - 1):
+        start = side.starts[pair]
+        for token in range(start, side.starts[pair + 1]):
+            word = Index(side.ids[token])
+            first_tokens[word] = token if first_tokens[word] < start else first_tokens[word]
+            positions[token] = first_tokens[word] - start
+
+
+@compiled
+def _look_up(
+    data: np.ndarray,
+    indices: np.ndarray,
+    indptr: np.ndarray,
+    first: Side,
+    second: Side,
+    cell_starts: np.ndarray,
+    last_tokens: np.ndarray,
+    row: np.ndarray,
+    cells: np.ndarray,
+) -> None:
+    """Unpack a word's row of the table once, and fill the cells of all its tokens from that."""
+    earlier_tokens = np.empty(len(first.ids), np.int32)  # of the same word
+    pairs = np.empty(len(first.ids), np.int32)
+    for pair in range(len(cell_starts) - 1):
+        for token in range(first.starts[pair], first.starts[pair + 1]):
+            earlier_tokens[token], pairs[token] = last_tokens[first.ids[token]], pair
+            last_tokens[first.ids[token]] = token
+    for word in range(len(last_tokens)):
+        token = last_tokens[word]
+        if token < 0:
+            continue
+        entries = range(Index(indptr[word]), Index(indptr[word + 1]))
+        for entry in entries:
+            row[indices[entry]] = data[entry]
+        while token >= 0:
+            pair = pairs[token]
+            start, end = Index(second.starts[pair]), Index(second.starts[pair + 1])
+            cell = Index(cell_starts[pair]) + Index(token - first.starts[pair]) * (end - start)
+            for j in range(end - start):
+                cells[cell + j] = row[np.uint32(second.ids[start + j])]
+            token = earlier_tokens[token]
+        for entry in entries:
+            row[indices[entry]] = 0

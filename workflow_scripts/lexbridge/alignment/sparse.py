@@ -6,7 +6,8 @@ from scipy.sparse import csr_array
 
 def membership(groups: np.ndarray) -> csr_array:
     """[words, groups]: 1 for each word's group."""
-    return csr_array((np.ones(len(groups), np.float32), (np.arange(len(groups)), groups)))
+    parts = np.ones(len(groups), np.float32), groups, np.arange(len(groups) + 1, dtype=np.int32)
+    return csr_array(parts, (len(groups), groups.max(initial=-1) + 1))
 
 
 def values(table: csr_array, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
@@ -41,3 +42,10 @@ def marks(columns: np.ndarray, width: int) -> csr_array:
     rows = np.repeat(np.arange(len(columns)), columns.shape[1])
     ones = np.ones(columns.size, np.float32)
     return csr_array((ones, (rows, columns.ravel())), (len(columns), width))
+
+
+def compact(table: csr_array) -> csr_array:
+    """The table in the one form that compiled code reads, so that it is compiled only once."""
+    data = table.data.astype(np.float32, copy=False)
+    indices, indptr = (part.astype(np.int32, copy=False) for part in (table.indices, table.indptr))
+    return csr_array((data, indices, indptr), table.shape)

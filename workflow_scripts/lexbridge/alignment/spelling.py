@@ -1,20 +1,30 @@
-"""What a word's look says: its stem, its ending, and its likeness to other languages' words."""
+"""What a word's look says: its start, its ending, and its likeness to other languages' words."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from anyascii import anyascii
-from rapidfuzz import process
-from rapidfuzz.distance import Indel, Prefix
+from scipy.sparse import csr_array
 
-from lexbridge.evaluation.neighbours import nearest
+from lexbridge.alignment.compiled import Index, compiled
 
 _HAN = re.compile("[\u3400-\u9fff]")
 _SYLLABLE = re.compile("[\u1200-\u139f\u3040-\u30ff\uac00-\ud7af]")  # Ethiopic, kana, Hangul
+_WIDE = re.compile(f"{_HAN.pattern}|{_SYLLABLE.pattern}")
 _DOUBLED = re.compile(r"([a-z])\1")
 _ALIKE = str.maketrans("kqyjzw", "cciisv")
+_SHORTLIST = 64  # words that share most n-grams with a word, and are compared with it in full
+_POSTINGS = 3000  # entries of the n-gram index that the search for one word may read
+
+
+class Letters(NamedTuple):
+    """Words in the form that compiled code reads."""
+
+    codes: np.ndarray  # uint32 [letters]: code points, word after word
+    starts: np.ndarray  # int64 [words + 1]
 
 
 class Spellings:
@@ -29,47 +39,88 @@ class Spellings:
     @cached_property
     def sounds(self) -> np.ndarray:
         """Each word in plain Latin letters, with some that often trade places made one."""
-        plain = (
-            word if _HAN.search(word) else anyascii(word).lower() or word for word in self.words
-        )
-        merged = [_DOUBLED.sub(r"\1", word.replace("ph", "f").translate(_ALIKE)) for word in plain]
-        return np.array(merged, dtype=object)
+        return np.array(list(map(_sound, self.words)), dtype=object)
 
     @cached_property
     def lengths(self) -> np.ndarray:
-        return np.array([len(sound) for sound in self.sounds])
+        return np.fromiter(map(len, self.sounds), np.int64, len(self))
+
+    @cached_property
+    def letters(self) -> Letters:
+        codes = np.frombuffer("".join(self.sounds).encode("utf-32-le", "surrogatepass"), np.uint32)
+        return Letters(codes, np.concatenate([[0], np.cumsum(self.lengths)]))
 
     @cached_property
     def is_word(self) -> np.ndarray:
         """False for punctuation."""
-        return np.array([any(map(str.isalnum, word)) for word in self.words])
+        return np.array([w.isalnum() or any(map(str.isalnum, w)) for w in self.words], bool)
 
     def stems(self, letters: int) -> np.ndarray:
         """A number for each word, shared by those that begin alike."""
-        return _numbered([_head(word.lower(), letters) for word in self.words])
+        return group_numbers(head(word.lower(), letters) for word in self.words)
 
     def endings(self, letters: int) -> np.ndarray:
-        return _numbered([_head(word.lower()[::-1], letters) for word in self.words])
+        return group_numbers(head(word.lower()[::-1], letters) for word in self.words)
 
     def likeness(self, other: "Spellings", ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
         """For each pair, the share of their letters that are in a longest common subsequence."""
-        pairs = self.sounds[ours], other.sounds[theirs]
-        return process.cpdist(*pairs, scorer=Indel.normalized_similarity, dtype=np.float32)
+        shares = np.empty(len(ours), np.float32)
+        highest = max(side.letters.codes.max(initial=0) for side in (self, other))
+        rows, columns = (np.ascontiguousarray(words, np.int32) for words in (ours, theirs))
+        masks = np.zeros(highest + 1, np.uint64)
+        _likeness(self.letters, other.letters, rows, columns, masks, shares)
+        return shares
 
     def common_start(self, other: "Spellings", ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
+        from rapidfuzz import process
+        from rapidfuzz.distance import Prefix
+
         return process.cpdist(self.sounds[ours], other.sounds[theirs], scorer=Prefix.similarity)
 
     def most_alike(self, other: "Spellings", k: int) -> np.ndarray:
-        """[words, k]: the other language's words with the highest likeness."""
-        blocks = (
-            process.cdist(block, other.sounds, scorer=Indel.normalized_similarity, dtype=np.float32)
-            for block in np.array_split(self.sounds, 1 + len(self) * len(other) // (1 << 23))
-        )
-        return np.concatenate([nearest(block, min(k, len(other))).copy() for block in blocks])
+        """[words, k]: the other language's words of the highest likeness, best first.
+
+        Only those that share most n-grams with a word are compared, so each takes a bounded time.
+        """
+        keys, index = other._ngram_index
+        words, wanted = self._ngrams
+        found = np.isin(wanted, keys)
+        words, ngrams = words[found], np.searchsorted(keys, wanted[found])
+        ngrams = ngrams[np.lexsort((np.diff(index.indptr)[ngrams], words))]  # the rarest first
+        starts = np.searchsorted(words, np.arange(len(self) + 1))
+        shortlist = np.empty((len(self), min(max(_SHORTLIST, k), len(other))), np.int32)
+        postings = index.indices.astype(np.int32, copy=False), index.indptr.astype(np.int64)
+        _shortlist(ngrams, starts, *postings, self.lengths, other.lengths, shortlist)
+        shortlist.sort(axis=1)  # of equally alike words, the earliest wins
+        rows = np.repeat(np.arange(len(self), dtype=np.int32), shortlist.shape[1])
+        likeness = self.likeness(other, rows, shortlist.ravel()).reshape(shortlist.shape)
+        return np.take_along_axis(shortlist, np.argsort(-likeness, kind="stable")[:, :k], axis=1)
+
+    @cached_property
+    def _ngrams(self) -> tuple[np.ndarray, np.ndarray]:
+        """The word and the key of each run of 2 or 3 letters, a word's two ends included."""
+        codes, starts = self.letters
+        codes = np.insert(codes.astype(np.int64) + 1, np.repeat(starts, 2)[1:-1], 0)
+        words = np.repeat(np.arange(len(self)), self.lengths + 2)
+        bigrams = codes[:-1] << 21 | codes[1:]
+        trigrams = ~(bigrams[:-1] << 21 | codes[2:])
+        two, three = words[:-1] == words[1:], words[:-2] == words[2:]
+        words = np.concatenate([words[1:][two], words[2:][three]])
+        order = np.argsort(words, kind="stable")
+        return words[order], np.concatenate([bigrams[two], trigrams[three]])[order]
+
+    @cached_property
+    def _ngram_index(self) -> tuple[np.ndarray, csr_array]:
+        """The distinct keys, sorted, and the words of each: [keys, words]."""
+        words, keys = self._ngrams
+        keys, rows = np.unique(keys, return_inverse=True)
+        return keys, csr_array((np.ones(len(rows), bool), (rows, words)), (len(keys), len(self)))
 
 
-def _head(word: str, letters: int) -> str:
+def head(word: str, letters: int) -> str:
     """The first letters. A syllable sign counts as two, and a Han character as four."""
+    if word.isascii() or not _WIDE.search(word):
+        return word[:letters]
     for end, character in enumerate(word, 1):
         letters -= 4 if _HAN.match(character) else 2 if _SYLLABLE.match(character) else 1
         if letters <= 0:
@@ -77,6 +128,97 @@ def _head(word: str, letters: int) -> str:
     return word
 
 
-def _numbered(keys: Sequence[str]) -> np.ndarray:
+def substrings(word: str, letters: int) -> list[str]:
+    """The word's `head`, and then each later run of as many letters."""
+    if word.isascii() or not _WIDE.search(word):
+        return [word[start : start + letters] for start in range(max(len(word) - letters, 0) + 1)]
+    runs = (head(word[start : start + letters] + " ", letters) for start in range(1, len(word)))
+    return [head(word, letters), *(run for run in runs if not run.endswith(" "))]
+
+
+def group_numbers(keys: Iterable[str]) -> np.ndarray:
+    """Number the distinct keys from 0, in the order in which they first come."""
     numbers: dict[str, int] = {}
-    return np.array([numbers.setdefault(key, len(numbers)) for key in keys])
+    return np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int32)
+
+
+def _sound(word: str) -> str:
+    if word.isascii():
+        word = word.lower()
+    elif not _HAN.search(word):
+        word = anyascii(word).lower() or word
+    return _DOUBLED.sub(lambda double: double[1], word.replace("ph", "f").translate(_ALIKE))
+
+
+@compiled
+def _likeness(
+    ours: Letters,
+    theirs: Letters,
+    rows: np.ndarray,
+    columns: np.ndarray,
+    masks: np.ndarray,
+    shares: np.ndarray,
+) -> None:
+    """By bit vectors, on each word's first 64 letters. It is fastest if equal rows adjoin."""
+    start = length = 0
+    one = np.uint64(1)
+    for n in range(len(rows)):
+        if n == 0 or rows[n] != rows[n - 1]:
+            for place in range(length):
+                masks[ours.codes[start + place]] = 0
+            start = ours.starts[rows[n]]
+            length = min(ours.starts[rows[n] + 1] - start, 64)
+            for place in range(length):
+                masks[ours.codes[start + place]] |= one << np.uint64(place)
+        other_start = theirs.starts[columns[n]]
+        other_length = min(theirs.starts[columns[n] + 1] - other_start, 64)
+        unmatched = ~np.uint64(0)
+        for place in range(other_length):
+            matched = unmatched & masks[theirs.codes[Index(other_start + place)]]
+            unmatched = (unmatched + matched) | (unmatched - matched)
+        common, bits = 0, ~unmatched
+        while bits:
+            common, bits = common + 1, bits & (bits - one)
+        shares[n] = 2 * common / max(length + other_length, 1)
+
+
+@compiled
+def _shortlist(
+    ngrams: np.ndarray,
+    starts: np.ndarray,
+    postings: np.ndarray,
+    posting_starts: np.ndarray,
+    our_lengths: np.ndarray,
+    their_lengths: np.ndarray,
+    shortlist: np.ndarray,
+) -> None:
+    """Fill each row with the words that share most of its n-grams, for their length."""
+    last = shortlist.shape[1] - 1
+    shared, met = np.zeros(len(their_lengths), np.int32), np.zeros(_POSTINGS + last + 2, np.int32)
+    scores = np.zeros(last + 1, np.float32)
+    for word in range(len(shortlist)):
+        for other in range(last + 1):  # so that the row is filled whatever is found
+            met[other], shared[other], scores[other] = other, 1, -1
+        count, budget = last + 1, _POSTINGS
+        for ngram in ngrams[starts[word] : starts[word + 1]]:
+            size = min(posting_starts[ngram + 1] - posting_starts[ngram], budget)
+            budget -= size
+            for entry in range(size):
+                other = postings[Index(posting_starts[ngram] + entry)]
+                met[Index(count)] = other
+                count += shared[Index(other)] == 0
+                shared[Index(other)] += 2
+        for other in met[:count]:
+            score = np.float32(shared[other] // 2) / np.float32(
+                our_lengths[word] + their_lengths[other] + 2
+            )
+            shared[other] = 0
+            if score > scores[last]:
+                place = last
+                while place > 0 and scores[place - 1] < score:
+                    scores[place], shortlist[word, place] = (
+                        scores[place - 1],
+                        shortlist[word, place - 1],
+                    )
+                    place -= 1
+                scores[place], shortlist[word, place] = score, other

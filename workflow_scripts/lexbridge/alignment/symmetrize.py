@@ -4,7 +4,9 @@ from collections.abc import Iterable
 
 from lexbridge.formats.pharaoh import Links
 
-POSTERIOR = "posterior"  # no heuristic: it needs the links' chances, which only our aligner has
+# These two need probabilities, which only our aligner has.
+POSTERIOR = "posterior"  # the link classifier's
+MEAN = "mean"  # of the two directions' posteriors: fewer links, and nearly one to one
 HEURISTICS = (
     "forward",
     "reverse",
@@ -14,6 +16,7 @@ HEURISTICS = (
     "grow-diag-final",
     "grow-diag-final-and",
 )
+SYMMETRIZATIONS = (POSTERIOR, MEAN, *HEURISTICS)
 _AROUND = [(-1, 0), (0, -1), (1, 0), (0, 1), (-1, -1), (-1, 1), (1, -1), (1, 1)]
 
 

@@ -5,10 +5,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from lexbridge.alignment.symmetrize import HEURISTICS, POSTERIOR
 from lexbridge.cli import options as shared
 from lexbridge.cli.options import add_command, by_language, corpus
-from lexbridge.errors import LexbridgeError
 
 _TEXT = (
     "CODE=FILE for each language (text, USFM, a Paratext folder, Bible XML), or one file, folder "
@@ -54,21 +52,6 @@ def add_commands(commands: Any) -> None:
         "--from", dest="source", metavar="CODE", help="(default: the first language)"
     )
     lookup.add_argument("--to", dest="target", metavar="CODE", help="(default: the other one)")
-
-    summary = "print word links, such as 0-1, for each sentence pair"
-    align = add_command(commands, "align", summary, "story/ lv=new.lv en=new.en > links", _align)
-    align.add_argument("folder", type=Path, metavar="DIR", help="written by embed")
-    align.add_argument("text", nargs="+", metavar="TEXT", help=_TEXT)
-    align.add_argument(
-        "--symmetrize",
-        choices=[POSTERIOR, *HEURISTICS],
-        default=POSTERIOR,
-        metavar="NAME",
-        help=f"{POSTERIOR} (the default), {', '.join(HEURISTICS)}",
-    )
-    align.add_argument("--tokenized", action="store_true", help="split the text only at spaces")
-    align.add_argument("--tokens", action="store_true", help="print tokens ||| tokens ||| links")
-    shared.add_reading(align)
 
 
 def _embed(options: argparse.Namespace) -> None:
@@ -126,28 +109,3 @@ def _lookup(options: argparse.Namespace) -> None:
             print(f"  {own.word}  (score {own.score:.2f}, count {own.together})")
             for sentence in own.example or ():
                 print(f"      {sentence}")
-
-
-def _align(options: argparse.Namespace) -> None:
-    from lexbridge.formats.parallel import locate, read_parallel, sides_of
-    from lexbridge.formats.pharaoh import format_links
-    from lexbridge.formats.source import Source
-    from lexbridge.tasks.stored_lexicon import Lexicon
-
-    lexicon, text, how = (
-        Lexicon(options.folder),
-        corpus(options.text, "align"),
-        shared.reading(options),
-    )
-    if isinstance(text, str) and not how["columns"]:
-        whole = Source(Path(text), sheet=how["sheet"], encoding=how["encoding"])
-        sources = sides_of(whole, lexicon.direction(None, None))
-    else:
-        sources = locate(text, **how)
-    if len(sources) != 2:
-        raise LexbridgeError(f"align takes two languages, not {len(sources)}.")
-    pairs = list(read_parallel(sources))  # so that a fault shows before any output
-    keys = ("symmetrize", "tokenized")
-    for own in lexicon.align(pairs, *sources, **{key: getattr(options, key) for key in keys}):
-        sides = [" ".join(own.source), " ".join(own.target)] if options.tokens else []
-        print(*sides, format_links(set(own.links)), sep=" ||| ")

@@ -1,83 +1,187 @@
-"""The steps that score word aligners on gold links."""
+"""The steps that score word aligners on gold links, and that fit the link classifier."""
 
 import json
-import logging
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from lexbridge.alignment.aligner import align, numbered, train_aligner
-from lexbridge.alignment.eflomal import eflomal_links
-from lexbridge.alignment.symmetrize import HEURISTICS, POSTERIOR, symmetrize
-from lexbridge.atomic import write_json
-from lexbridge.corpus.lines import own_tokens
+import numpy as np
+import safetensors.numpy
+
+from lexbridge.alignment.aligner import numbered, train_with_model
+from lexbridge.alignment.classifier import LinkClassifier, fit_classifier, shipped_classifier
+from lexbridge.alignment.decoding import decode
+from lexbridge.alignment.eflomal import PREFIXES, eflomal_links
+from lexbridge.alignment.link_features import LinkFeatures
+from lexbridge.alignment.spelling import Spellings
+from lexbridge.alignment.symmetrize import HEURISTICS, SYMMETRIZATIONS, symmetrize
+from lexbridge.atomic import replacing, write_json
+from lexbridge.corpus.lines import stored_tokens
+from lexbridge.corpus.segments import read_tokens
 from lexbridge.corpus.sentences import Sentences
-from lexbridge.corpus.verses import read_tokens
 from lexbridge.errors import LexbridgeError
-from lexbridge.evaluation.aer import alignment_scores
-from lexbridge.experiments import provenance
-from lexbridge.experiments.tables import write_rows
-from lexbridge.formats.pharaoh import read_gold
+from lexbridge.evaluation.aer import SIGNATURE, Gold, aer_interval, alignment_scores
+from lexbridge.experiments.tables import Recorded, publish_table
+from lexbridge.formats.pharaoh import Links, read_gold
 from lexbridge.formats.reading import compose, read_lines
+from lexbridge.settings.alignment import AlignerSettings, GoldAlignment
 from lexbridge.stages.record import cpu_seconds
 
-log = logging.getLogger(__name__)
+_COLUMNS = ["gold", "method", "data", "training_pairs", "stems", "symmetrization", "dev_aer"]
+_COLUMNS += ["test_sentences", "aer", "aer_low", "aer_high", "precision", "recall", "cpu_seconds"]
+_POSSIBLE_WEIGHT = 0.3  # of a link that is only possible, whose label is a half
 
-_COLUMNS = ["gold", "method", "data", "training_pairs", "symmetrization", "dev_aer"]
-_COLUMNS += ["test_sentences", "aer", "precision", "recall", "cpu_seconds"]
+
+class _GoldSet(NamedTuple):
+    """The sentences with gold links come first, and of those the dev ones."""
+
+    sides: list[Sentences]
+    spellings: list[Spellings]
+    links: Gold
+    dev: int
+
+    def first(self, count: int) -> list[Sentences]:
+        return [side.take(np.arange(count)) for side in self.sides]
 
 
-def score(settings: dict[str, Any], text: Path, links: Path, more: list[Path], out: Path) -> None:
-    """Train on the gold sentences and `more` text, and choose a symmetrisation on the dev ones."""
-    gold, dev = read_gold(links, settings["first_index"]), settings["dev"]
-    # Only ASCII spaces separate: the links count an ideographic space as a word.
-    pairs = [
-        [list(filter(None, side.split(" "))) for side in compose(line).lower().split("|||")]
-        for line in read_lines(text)
-    ]
-    if len(pairs) != len(gold) or len(gold) <= dev or any(len(pair) != 2 for pair in pairs):
-        raise LexbridgeError(
-            f"{text} must have one line `a ||| b` for each line of {links}, and more than {dev} of "
-            f"them. They have {len(pairs)} and {len(gold)} lines."
-        )
-    pairs += _more_pairs(more, settings["pairs"])
-    sides, spellings = numbered(pairs)
-    if settings["method"] == "eflomal":
-        both = list(eflomal_links(sides))[: len(gold)]
-        found = {name: [symmetrize(*own, name) for own in both] for name in HEURISTICS}
+def link_examples(
+    settings: AlignerSettings, gold: GoldAlignment, files: list[Path], more: list[Path], out: Path
+) -> None:
+    """The dev sentences' candidate links, to fit the classifier on. Test links play no part.
+
+    Each comes twice: as in a text that was trained on, and as in a new one.
+    """
+    text = _read(gold, files, more)
+    _, seen = train_with_model(text.sides, text.spellings, settings)
+    describe, features, labels = LinkFeatures(seen, text.spellings), [], []
+    for model in (replace(seen, left_out=None), seen):
+        for batch in model.batches():
+            rows = model.grid.rows[batch.pairs]
+            if rows.min() < text.dev:
+                cells, described = describe.of(batch, model.infer(batch))
+                pairs, first, second = batch.places(cells)
+                dev = rows[pairs] < text.dev
+                features.append(described[dev])
+                for row, *link in zip(rows[pairs][dev], first[dev], second[dev], strict=True):
+                    labels.append(sum(tuple(link) in links for links in text.links[row]) / 2)
+    arrays = {"features": np.concatenate(features), "labels": np.array(labels, np.float32)}
+    with replacing(out) as scratch:
+        scratch.write_bytes(safetensors.numpy.save(arrays))
+
+
+def link_classifier(examples: list[Path], out: Path) -> None:
+    _fit(examples).save(out)
+
+
+def score(
+    settings: AlignerSettings,
+    gold: GoldAlignment,
+    method: str,
+    files: list[Path],
+    more: list[Path],
+    examples: list[Path],
+    out: Path,
+) -> None:
+    """Train on the gold sentences and `more` text, and choose among options on the dev ones.
+
+    With `examples`, which are other gold sets', our classifier is fitted anew on those.
+    """
+    text = _read(gold, files, more)
+    if method == "eflomal":
+        runs = [run for prefix in (*PREFIXES, None) for run in _eflomal_runs(text, prefix)]
     else:
-        rounds = settings["unordered_rounds"], settings["ordered_rounds"]
-        aligner = train_aligner(sides, spellings, *rounds)
-        sides = [Sentences.join(side.split()[: len(gold)]) for side in sides]
-        found = {name: align(aligner, sides, spellings, name) for name in (POSTERIOR, *HEURISTICS)}
-    errors = {name: alignment_scores(own[:dev], gold[:dev])["aer"] for name, own in found.items()}
-    best = min(errors, key=errors.__getitem__)
-    record = {"symmetrization": best, "dev_aer": errors[best], "training_pairs": len(pairs)}
-    record |= {"test_sentences": len(gold) - dev, "cpu_seconds": cpu_seconds()}
-    write_json(out, record | alignment_scores(found[best][dev:], gold[dev:]))
+        runs = _our_runs(text, settings, _fit(examples) if examples else shipped_classifier())
+    for record, links in runs:
+        record["dev_aer"] = alignment_scores(links[: text.dev], text.links[: text.dev])["aer"]
+    record, links = min(runs, key=lambda run: run[0]["dev_aer"])
+    test = links[text.dev :], text.links[text.dev :]
+    record["aer_low"], record["aer_high"] = aer_interval(*test)
+    record |= {"training_pairs": len(text.sides[0]), "test_sentences": len(test[0])}
+    write_json(out, record | alignment_scores(*test))
+
+
+def table(settings: Recorded, scores: list[Path], sources: list[Path], out: Path) -> None:
+    rows = [
+        json.loads(path.read_bytes()) | {"gold": path.parent.name, "method": path.stem}
+        for path in scores
+    ]
+    publish_table(
+        out, rows, _COLUMNS, settings=settings, inputs=sources, metrics={"aer": SIGNATURE}
+    )
+
+
+_Run = tuple[dict[str, Any], list[Links]]  # the options, and the gold sentences' links
+
+
+def _our_runs(text: _GoldSet, settings: AlignerSettings, classifier: LinkClassifier) -> list[_Run]:
+    """The time is that of training, and of aligning all the text as `align` would."""
+    start = cpu_seconds()
+    aligner, model = train_with_model(text.sides, text.spellings, settings)
+    decode(replace(model, left_out=None), text.spellings, SYMMETRIZATIONS[0], classifier, 1)
+    record = {"stems": "learned", "cpu_seconds": round(cpu_seconds() - start, 1)}
+    model = aligner.model(text.first(len(text.links)), text.spellings)
+    return [
+        (
+            record | {"symmetrization": name},
+            decode(model, text.spellings, name, classifier, 1).sets(),
+        )
+        for name in SYMMETRIZATIONS
+    ]
+
+
+def _eflomal_runs(text: _GoldSet, prefix: int | None) -> list[_Run]:
+    start = cpu_seconds()
+    both = eflomal_links(text.sides, text.spellings, prefix)[: len(text.links)]
+    stems = f"{prefix} letters" if prefix else "learned"
+    record = {"stems": stems, "cpu_seconds": round(cpu_seconds() - start, 1)}
+    return [
+        (record | {"symmetrization": name}, [symmetrize(*links, name) for links in both])
+        for name in HEURISTICS
+    ]
+
+
+def _fit(examples: Sequence[Path]) -> LinkClassifier:
+    """Each gold set weighs the same."""
+    sets = [safetensors.numpy.load_file(path) for path in examples]
+    features, labels = (np.concatenate([s[name] for s in sets]) for name in ("features", "labels"))
+    sizes = [len(arrays["labels"]) for arrays in sets]
+    weights = np.where(labels == 0.5, _POSSIBLE_WEIGHT, 1) / np.repeat(sizes, sizes)
+    return fit_classifier(features, labels, weights)
+
+
+def _read(gold: GoldAlignment, files: list[Path], more: list[Path]) -> _GoldSet:
+    if gold.tables:
+        dev, test = (read_gold(path, gold.first_index) for path in files[:2])
+        rows = [line.split("\t")[:2] for path in files for line in read_lines(path)]
+        links, dev_count = dev + test, len(dev)
+        if not dev or not test or any(len(row) != 2 for row in rows):
+            raise LexbridgeError(
+                f"Each line of the tables in {files[0].parent} must have two sentences and their "
+                "links, with tabs between, and there must be dev and test lines."
+            )
+    else:
+        links, dev_count = read_gold(files[1], gold.first_index), gold.dev
+        rows = [line.split("|||") for line in read_lines(files[0])]
+        if len(rows) != len(links) or len(links) <= gold.dev or any(len(row) != 2 for row in rows):
+            raise LexbridgeError(
+                f"{files[0]} must have one line `a ||| b` for each line of {files[1]}, and more "
+                f"than {gold.dev} of them. They have {len(rows)} and {len(links)} lines."
+            )
+    # Only ASCII spaces separate: the links count an ideographic space as a word.
+    pairs = [[list(filter(None, compose(side).lower().split(" "))) for side in row] for row in rows]
+    return _GoldSet(*numbered(pairs + _more_pairs(more, gold.pairs)), links, dev_count)
 
 
 def _more_pairs(more: list[Path], limit: int | None) -> list[list[list[str]]]:
-    """From two languages' verse files, or their folders of a domain's tokens."""
+    """From two languages' token files, or their folders of a domain's tokens."""
     if more and more[0].is_dir():
-        pairs = zip(*(own_tokens([folder / "train"]) for folder in more), strict=True)
+        pairs = zip(*(stored_tokens([folder / "train"]) for folder in more), strict=True)
     else:
         first, second = map(read_tokens, more) if more else ({}, {})
         pairs = zip(
-            *([own[k] for k in first if k in second] for own in (first, second)), strict=True
+            *([side[ref] for ref in first if ref in second] for side in (first, second)),
+            strict=True,
         )
     return [[[word.lower() for word in side] for side in pair] for pair in islice(pairs, limit)]
-
-
-def table(
-    settings: dict[str, Any], scores: list[Path], sources: list[Path], out: Path, sidecar: Path
-) -> None:
-    record = provenance.describe(settings["provenance"], sources)
-    rows = [
-        json.loads(path.read_bytes())
-        | {"gold": path.parent.name, "method": path.stem, "data": record["data"]}
-        for path in scores
-    ]
-    write_rows(out, _COLUMNS, rows)
-    write_json(sidecar, record)
-    log.info("written to %s:\n%s", out.absolute(), out.read_text("utf-8"))

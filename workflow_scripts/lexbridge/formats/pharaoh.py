@@ -1,6 +1,7 @@
 """Word links as text: `0-1 2-2`, a line for each sentence pair."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from lexbridge.errors import LexbridgeError
@@ -11,8 +12,8 @@ Links = set[tuple[int, int]]
 _GOLD_LINK = re.compile(r"(\d+)([-p?])(\d+)")
 
 
-def format_links(links: Links) -> str:
-    return " ".join(f"{i}-{j}" for i, j in sorted(links))
+def format_links(links: Iterable[tuple[int, int]]) -> str:
+    return " ".join([f"{i}-{j}" for i, j in sorted(links)])
 
 
 def parse_links(line: str) -> Links:
@@ -22,13 +23,14 @@ def parse_links(line: str) -> Links:
 def read_gold(path: Path, first: int) -> list[tuple[Links, Links]]:
     """Each line's sure links (i-j), and all its links, with the possible ones (ipj or i?j).
 
-    `first` is the number that the file gives to a sentence's first word.
+    `first` is the number that the file gives to a sentence's first word. A line may also be
+    XL-WA's: two sentences and the links, with tabs between.
     """
     gold = []
     for number, line in enumerate(read_lines(path), 1):
         sure: Links = set()
         possible: Links = set()
-        for field in line.split():
+        for field in (line.split("\t")[2] if line.count("\t") == 2 else line).split():
             link = _GOLD_LINK.fullmatch(field)
             if not link or min(int(link[1]), int(link[3])) < first:
                 raise LexbridgeError(

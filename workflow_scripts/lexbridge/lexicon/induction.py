@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from itertools import combinations
 
 import numpy as np
@@ -12,7 +12,7 @@ from lexbridge.alignment.aligner import Aligner, train_aligner
 from lexbridge.alignment.spelling import Spellings
 from lexbridge.corpus.prepared import Corpus
 from lexbridge.corpus.sentences import Sentences
-from lexbridge.corpus.vocabulary import RESERVED, Vocabulary
+from lexbridge.corpus.vocabulary import RESERVED
 from lexbridge.embeddings.verse_svd import occurrences
 from lexbridge.evaluation.neighbours import unit
 from lexbridge.lexicon.features import Language, gather
@@ -37,16 +37,6 @@ def train_aligners(corpus: Corpus, unordered: int, ordered: int) -> dict[Pair, A
 
 def unreserved(side: Sentences) -> Sentences:
     return Sentences(side.ids - RESERVED, side.lengths)
-
-
-def numbered(pairs: Sequence[Sequence[Sequence[str]]]) -> tuple[list[Sentences], list[Spellings]]:
-    """What an aligner reads, from pairs of word lists."""
-    sides, spellings = [], []
-    for sentences in zip(*pairs, strict=True):
-        vocabulary = Vocabulary.build(sentences, 1)
-        sides.append(unreserved(Sentences.join(list(map(vocabulary.encode, sentences)))))
-        spellings.append(Spellings(vocabulary.words))
-    return sides, spellings
 
 
 def describe(

@@ -2,15 +2,14 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from lexbridge.alignment.aligner import Aligner
 from lexbridge.alignment.sparse import marks
-from lexbridge.embeddings.model_file import load_vectors, named, open_model, save_model
-from lexbridge.errors import LexbridgeError
+from lexbridge.alignment.storage import load_aligner as load_aligner  # until the page has moved
+from lexbridge.alignment.storage import load_table, table_arrays
+from lexbridge.embeddings.model_file import load_vectors, named, open_model
 from lexbridge.evaluation.bli import Ranked, gold_ranks, ranks_in
 from lexbridge.evaluation.neighbours import csls_blocks, nearest
 from lexbridge.formats.dictionary import Dictionary
@@ -18,14 +17,12 @@ from lexbridge.lexicon.ranker import CANDIDATES
 
 Pair = tuple[str, str]
 
-_PARTS = ("data", "indices", "indptr")
-
 
 def lexicon_arrays(lexicons: Mapping[Pair, csr_array]) -> dict[str, np.ndarray]:
     return {
         name: array
         for pair, table in lexicons.items()
-        for name, array in named(f"lexicons/{'-'.join(pair)}", _parts(table)).items()
+        for name, array in named(f"lexicons/{'-'.join(pair)}", table_arrays(table)).items()
     }
 
 
@@ -34,7 +31,7 @@ def load_lexicon(path: Path, pair: Pair) -> csr_array | None:
     with open_model(path) as (words, file):
         group = f"lexicons/{'-'.join(pair)}"
         stored = f"{group}/data" in file.keys()  # noqa: SIM118 (the file is no mapping)
-        return _table(file, group, [len(words[code]) for code in pair]) if stored else None
+        return load_table(file, group, [len(words[code]) for code in pair]) if stored else None
 
 
 def model_ranks(
@@ -58,36 +55,3 @@ def lexicon_of_vectors(path: Path, pair: Pair, k: int) -> csr_array:
     blocks = csls_blocks(source, target, np.arange(len(source)), k)
     width = len(target)
     return vstack([marks(nearest(b, min(CANDIDATES, width)), width) * b for b in blocks], "csr")
-
-
-def save_aligners(
-    path: Path, words: Mapping[str, list[str]], aligners: Mapping[Pair, Aligner]
-) -> None:
-    arrays: dict[str, np.ndarray] = {}
-    for pair, own in aligners.items():
-        counts = named("counts", dict(zip(pair, own.counts, strict=True)))
-        arrays |= named(
-            f"aligners/{'-'.join(pair)}", _parts(own.links) | counts | {"jumps": own.jumps}
-        )
-    save_model(path, words, arrays)
-
-
-def load_aligner(path: Path, pair: Pair) -> tuple[Aligner, list[list[str]]]:
-    """The aligner from the pair's first language to its second, and their words."""
-    order = sorted(pair)
-    group = f"aligners/{'-'.join(order)}"
-    with open_model(path) as (words, file):
-        counts = tuple(file.get_tensor(f"{group}/counts/{code}") for code in order)
-        if list(map(len, counts)) != [len(words[code]) for code in order]:
-            raise LexbridgeError(f"{path}: its words and its tables disagree. Train it again.")
-        links = _table(file, group, list(map(len, counts)))
-        aligner = Aligner(links, counts, file.get_tensor(f"{group}/jumps"))
-    return aligner if list(pair) == order else aligner.reversed(), [words[code] for code in pair]
-
-
-def _parts(table: csr_array) -> dict[str, np.ndarray]:
-    return {name: getattr(table, name) for name in _PARTS}
-
-
-def _table(file: Any, group: str, shape: list[int]) -> csr_array:
-    return csr_array(tuple(file.get_tensor(f"{group}/{name}") for name in _PARTS), tuple(shape))

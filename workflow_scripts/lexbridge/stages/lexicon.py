@@ -6,7 +6,9 @@ from pathlib import Path
 
 from scipy.sparse import csr_array
 
-from lexbridge.alignment.eflomal import eflomal_lexicon
+from lexbridge.alignment.eflomal import link_counts
+from lexbridge.alignment.sparse import values
+from lexbridge.alignment.storage import load_aligner, save_aligners
 from lexbridge.corpus.prepared import Corpus
 from lexbridge.embeddings.model_file import load_vectors, named, save_model
 from lexbridge.embeddings.verse_svd import verse_vectors
@@ -17,7 +19,7 @@ from lexbridge.lexicon.induction import (
     train_aligners,
     unreserved,
 )
-from lexbridge.lexicon.storage import lexicon_arrays, load_aligner, save_aligners
+from lexbridge.lexicon.storage import lexicon_arrays
 from lexbridge.settings.alignment import AlignerSettings
 from lexbridge.stages.record import cpu_seconds, finish
 
@@ -61,7 +63,11 @@ def eflomal(min_count: int, corpus: Path, model: Path, record: Path) -> None:
     text, lexicons = Corpus.load(corpus), {}
     for pair in combinations(text.languages, 2):
         sides = [unreserved(text.train[code]) for code in pair]
-        lexicons[pair] = eflomal_lexicon(sides, describe(text, pair, min_count, {}))
+        one, other = describe(text, pair, min_count, {})
+        links = link_counts(sides, [one.spellings, other.spellings], 4).tocoo()
+        met = values(csr_array(one.occurrences @ other.occurrences.T), links.row, links.col)
+        scores = csr_array((links.data / (met + 20), links.coords), links.shape)  # Shi et al. 2021
+        lexicons[pair] = scores[: one.listed, : other.listed]
         lexicons[pair[::-1]] = csr_array(lexicons[pair].T)
     save_model(model, _words(text, min_count), lexicon_arrays(lexicons))
     finish(record, 1, {"cpu_seconds": cpu_seconds(), "device": "cpu"})

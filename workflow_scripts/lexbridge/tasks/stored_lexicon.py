@@ -2,31 +2,25 @@
 
 import logging
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from lexbridge.corpus.codes import matching_codes
-from lexbridge.corpus.tokenizers import Tokenizer, make_tokenizer
+from lexbridge.corpus.normalising import normalise
+from lexbridge.corpus.tokenizers import make_tokenizer
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats.manifest import LEXICON, read_manifest
 from lexbridge.formats.reading import clean
 from lexbridge.lexicon import index
 from lexbridge.lexicon.folder import ALIGNER, INDEX, tokenizer_file
 from lexbridge.tasks import Place
+from lexbridge.tasks.align import Alignment, Splitter, align_by_stored
 
 if TYPE_CHECKING:
     from lexbridge.formats.word2vec import Vectors
 
 log = logging.getLogger(__name__)
-
-_PAIRS_AT_ONCE = 10_000
-
-
-class Alignment(NamedTuple):
-    source: list[str]
-    target: list[str]
-    links: list[tuple[int, int]]  # places in `source` and `target`, from 0
 
 
 class Lexicon:
@@ -74,26 +68,13 @@ class Lexicon:
         *,
         symmetrize: str = "posterior",
         tokenized: bool = False,
+        cores: int | None = None,
     ) -> Iterator[Alignment]:
         """Align each (source sentence, target sentence). With `tokenized`, only spaces split."""
-        from lexbridge.alignment.aligner import align_tokens
-        from lexbridge.lexicon.storage import load_aligner
-
         codes = self.direction(source, target)
-        aligner, words = load_aligner(self.folder / ALIGNER, codes)
-        splitters = [self._tokenizer(code, tokenized) for code in codes]
+        splitters = [self._splitter(code, tokenized) for code in codes]
         limit = max(self.summary["languages"][code]["max_tokens"] for code in codes)
-        numbered = enumerate(pairs, 1)
-        while group := list(islice(numbered, _PAIRS_AT_ONCE)):
-            tokens = [
-                [s(clean(t)) for s, t in zip(splitters, pair, strict=True)] for _, pair in group
-            ]
-            fitting = [pair if max(map(len, pair)) <= limit else ("", "") for pair in tokens]
-            found = align_tokens(aligner, words, fitting, symmetrize)
-            for (number, _), pair, links in zip(group, tokens, found, strict=True):
-                if max(map(len, pair)) > limit:
-                    log.warning("pair %d has over %d tokens, and gets no links", number, limit)
-                yield Alignment(pair[0], pair[1], sorted(links))
+        return align_by_stored(self.folder / ALIGNER, splitters, pairs, symmetrize, limit, cores)
 
     def direction(self, source: str | None, target: str | None) -> tuple[str, str]:
         """Fill in what goes without saying: with two languages, the first to the second."""
@@ -115,9 +96,15 @@ class Lexicon:
         word = clean(word).lower() if self.summary["languages"][code]["lowercase"] else clean(word)
         return [word.replace("\u2019", "'"), word]
 
-    def _tokenizer(self, code: str, tokenized: bool) -> Tokenizer:
-        own, model = self.summary["languages"][code], self.folder / tokenizer_file(code)
-        name = "none" if tokenized else own["tokenizer"]
+    def _splitter(self, code: str, tokenized: bool) -> Splitter:
+        entry, model = self.summary["languages"][code], self.folder / tokenizer_file(code)
+        how = {"lowercase": entry["lowercase"], "rules": entry.get("rules", 1)}
+        spell = partial(normalise, language=code, **how)
+        if tokenized:
+            return Splitter(code, None, spell)
+        name = entry["tokenizer"]
         if name == "learned" and model.name not in self.summary["files"]:
             name = "words"  # the text had nothing to segment
-        return make_tokenizer(name, code, model, lowercase=own["lowercase"], letters=own["letters"])
+        return Splitter(
+            code, make_tokenizer(name, code, model, letters=entry["letters"], **how), spell
+        )

@@ -149,7 +149,3 @@ def _cell(value: str | float | None) -> str:
 def _sha256(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def write_rows(path: Path, columns: Sequence[str], rows: Rows) -> None:
-    write_table(path, rows, columns)

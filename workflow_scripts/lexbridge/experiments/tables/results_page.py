@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 
+from lexbridge.alignment.storage import load_aligner
 from lexbridge.corpus.prepared import Corpus
 from lexbridge.embeddings.model_file import load_vectors
 from lexbridge.experiments.tables import (
@@ -25,7 +26,6 @@ from lexbridge.experiments.tables import (
 from lexbridge.experiments.tables.lexicons import Table1Row
 from lexbridge.experiments.tables.papers import published_ablation
 from lexbridge.lexicon.entries import model_entries
-from lexbridge.lexicon.storage import load_aligner
 from lexbridge.reports.curves import history_of, learning_curves, picture
 from lexbridge.reports.lexicon_views import alignment_grids, searchable, shared_space
 from lexbridge.reports.page import Block, Cell, Section, flat_settings, marked, table, write_page

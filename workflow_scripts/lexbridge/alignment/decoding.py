@@ -1,0 +1,121 @@
+"""From posteriors to links."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from lexbridge.alignment.classifier import THRESHOLD, LinkClassifier
+from lexbridge.alignment.compiled import compiled
+from lexbridge.alignment.grid import Batch, Side
+from lexbridge.alignment.link_features import LinkFeatures
+from lexbridge.alignment.model import Inference, Model
+from lexbridge.alignment.spelling import Spellings
+from lexbridge.alignment.symmetrize import MEAN, POSTERIOR, symmetrize
+from lexbridge.formats.pharaoh import Links
+
+_REVERSE, _FORWARD = 1, 2  # bits, for the best link of a first side's token and of a second's
+_WANTED_BITS = {"reverse": _REVERSE, "forward": _FORWARD, "intersect": _REVERSE | _FORWARD}
+
+
+class Alignments(NamedTuple):
+    """Link n joins positions `first[n]` and `second[n]` of pair `pairs[n]`. They are sorted."""
+
+    pairs: np.ndarray
+    first: np.ndarray
+    second: np.ndarray
+    probabilities: np.ndarray  # the classifier's, or else the mean of the two posteriors
+    scores: np.ndarray  # [sentence pairs], from 0 to 1; NaN if a side is empty
+
+    def slices(self) -> Iterator[slice]:
+        """Each sentence pair's links."""
+        starts = np.searchsorted(self.pairs, np.arange(len(self.scores) + 1))
+        return (slice(*ends) for ends in pairwise(starts.tolist()))
+
+    def sets(self) -> list[Links]:
+        return [
+            set(zip(self.first[links].tolist(), self.second[links].tolist(), strict=True))
+            for links in self.slices()
+        ]
+
+
+def decode(
+    model: Model,
+    spellings: Sequence[Spellings],
+    symmetrization: str,
+    classifier: LinkClassifier,
+    threads: int,
+) -> Alignments:
+    features = LinkFeatures(model, spellings)
+    scores = np.full(model.grid.sentences, np.nan, np.float32)
+
+    def links(batch: Batch) -> tuple[np.ndarray, ...]:
+        inference, rows = model.infer(batch), model.grid.rows[batch.pairs]
+        scores[rows] = inference.scores(batch)
+        if symmetrization == POSTERIOR:
+            cells, described = features.of(batch, inference)
+            probabilities = classifier.probabilities(described)
+            cells, probabilities = (x[probabilities > THRESHOLD] for x in (cells, probabilities))
+        else:
+            cells = _symmetrized(batch, inference, symmetrization)
+            probabilities = np.minimum(sum(side[cells] for side in inference.posteriors) / 2, 1)
+        pairs, first, second = batch.places(cells)
+        return *(x.astype(np.int32) for x in (rows[pairs], first, second)), probabilities
+
+    none = *[np.zeros(0, np.int32)] * 3, np.zeros(0, np.float32)
+    columns = list(map(np.concatenate, zip(none, *model.map(links, threads), strict=True)))
+    order = np.argsort(columns[0], kind="stable")
+    pairs, first, second, probabilities = (column[order] for column in columns)
+    return Alignments(pairs, first, second, probabilities, scores)
+
+
+def _symmetrized(batch: Batch, inference: Inference, name: str) -> np.ndarray:
+    """The cells that are links, rising."""
+    reverse, forward = inference.posteriors
+    if name == MEAN:
+        return np.flatnonzero(reverse + forward > 1)
+    marks = np.zeros(len(reverse), np.uint8)
+    _mark_best(reverse, *batch.sides, batch.cell_starts, _REVERSE, marks)
+    _mark_best(forward, *batch.sides, batch.cell_starts, _FORWARD, marks)
+    if wanted := _WANTED_BITS.get(name):
+        return np.flatnonzero(marks & wanted == wanted)
+    cells = np.flatnonzero(marks)
+    _, rows, columns = batch.places(cells)
+    union, bits = list(zip(rows.tolist(), columns.tolist(), strict=True)), marks[cells].tolist()
+    kept: list[bool] = []
+    for start, end in pairwise(np.searchsorted(cells, batch.cell_starts).tolist()):
+        directions = (
+            {union[n] for n in range(start, end) if bits[n] & bit} for bit in (_FORWARD, _REVERSE)
+        )
+        kept += map(
+            symmetrize(next(directions), next(directions), name).__contains__, union[start:end]
+        )
+    return cells[np.array(kept, bool)]
+
+
+@compiled
+def _mark_best(
+    posteriors: np.ndarray,
+    first: Side,
+    second: Side,
+    cell_starts: np.ndarray,
+    bit: int,
+    marks: np.ndarray,
+) -> None:
+    """Mark each generated token's likeliest link, unless having none is likelier."""
+    for pair in range(len(cell_starts) - 1):
+        height = first.starts[pair + 1] - first.starts[pair]
+        width = second.starts[pair + 1] - second.starts[pair]
+        steps, states, step_stride, stride = (
+            (width, height, 1, width) if bit == _FORWARD else (height, width, width, 1)
+        )
+        for step in range(steps):
+            best = start = cell_starts[pair] + step * step_stride
+            total = 0.0
+            for cell in range(start, start + states * stride, stride):
+                total += posteriors[cell]
+                if posteriors[cell] > posteriors[best]:
+                    best = cell
+            if posteriors[best] > 1 - total:
+                marks[best] |= bit

@@ -1,0 +1,144 @@
+"""The command `align`."""
+
+import argparse
+import json
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from lexbridge import progress
+from lexbridge.alignment.symmetrize import POSTERIOR, SYMMETRIZATIONS
+from lexbridge.cli import options as shared
+from lexbridge.errors import LexbridgeError
+
+if TYPE_CHECKING:
+    from lexbridge.tasks.align import Alignment
+
+
+def add_commands(commands: Any) -> None:
+    summary = "print word links, such as 0-1, for each sentence pair"
+    example = (
+        "text.en-de > links\n"
+        "  lexbridge align en=story.en lv=story.lv --format json --known words.tsv\n"
+        "  lexbridge align story/ lv=new.lv en=new.en > links"
+    )
+    align = shared.add_command(commands, "align", summary, example, _align)
+    align.usage = "%(prog)s [options] [DIR] TEXT [TEXT]"
+    align.add_argument(
+        "text",
+        nargs="+",
+        metavar="TEXT",
+        help="lines of `a ||| b`, or - to read them; CODE=FILE for each language; or one file with "
+        "both. A folder that embed wrote may come first, to be used instead of learning from TEXT",
+    )
+    align.add_argument(
+        "--format",
+        choices=["pharaoh", "json"],
+        default="pharaoh",
+        help="json adds references, offsets, probabilities and a score (default: pharaoh)",
+    )
+    align.add_argument("--tokens", action="store_true", help="print tokens ||| tokens ||| links")
+    align.add_argument(
+        "--known",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="a dictionary, or a reviewed workbook, to start from",
+    )
+    align.add_argument(
+        "--symmetrize",
+        choices=SYMMETRIZATIONS,
+        default=POSTERIOR,
+        metavar="NAME",
+        help=f"{POSTERIOR} (the default), {', '.join(SYMMETRIZATIONS[1:])}",
+    )
+    splitting = align.add_mutually_exclusive_group()
+    for flag, tokenized, what in (
+        ("--tokenized", True, "split only at spaces: the default if no language is named"),
+        ("--raw", False, "split off punctuation, and find unspaced words: the default otherwise"),
+    ):
+        splitting.add_argument(
+            flag, action="store_const", dest="tokenized", const=tokenized, help=what
+        )
+    shared.add_reading(align)
+    align.add_argument("--config", type=Path, metavar="FILE", help="settings that override ours")
+    align.add_argument("--cores", type=shared.positive, metavar="N", help="(default: all)")
+
+
+def _align(options: argparse.Namespace) -> None:
+    from lexbridge.formats.pharaoh import format_links
+
+    first, *others = options.text
+    with_folder = len(others) > 1 or (others and Path(first).is_dir())
+    if with_folder and not Path(first).is_dir() and "=" in first:
+        raise LexbridgeError(f"align takes two languages, not {len(options.text)}.")
+    for pair in _by_folder(Path(first), others, options) if with_folder else _learned(options):
+        if options.format == "json":
+            line = json.dumps(_as_record(pair), ensure_ascii=False).translate(_LINE_BREAKS)
+        else:
+            sides = [" ".join(pair.source), " ".join(pair.target)] if options.tokens else []
+            line = " ||| ".join([*sides, format_links(pair.links)])
+        sys.stdout.write(line + "\n")
+
+
+# JSON may leave these as they are, but some readers of lines break at them.
+_LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+
+
+def _learned(options: argparse.Namespace) -> Iterator["Alignment"]:
+    from lexbridge.tasks.align import UNNAMED, align
+
+    if len(options.text) == 2 and all(a == "-" or Path(a).exists() for a in options.text):
+        text: str | dict[str, str] = dict(zip(UNNAMED, options.text, strict=True))
+    else:
+        text = shared.corpus(options.text, "align")
+    keys = "known", "symmetrize", "tokenized", "config", "cores"
+    with ExitStack() as shown:
+        if sys.stderr.isatty():
+            shown.enter_context(progress.reporting())
+            shown.enter_context(progress.titled("Aligning the words"))
+        return align(text, **shared.reading(options), **{k: getattr(options, k) for k in keys})
+
+
+def _by_folder(
+    folder: Path, arguments: list[str], options: argparse.Namespace
+) -> Iterator["Alignment"]:
+    from lexbridge.formats.parallel import locate, sides_of
+    from lexbridge.formats.source import Source
+    from lexbridge.tasks.align import read_pairs
+    from lexbridge.tasks.stored_lexicon import Lexicon
+
+    if options.known or options.config:
+        raise LexbridgeError(
+            f"--known and --config act on learning, and {folder} has learned already. Give them to "
+            "`embed`, or leave the folder out."
+        )
+    lexicon, text, how = Lexicon(folder), shared.corpus(arguments, "align"), shared.reading(options)
+    if isinstance(text, str) and not how["columns"]:
+        whole = Source(Path(text), sheet=how["sheet"], encoding=how["encoding"])
+        sources = sides_of(whole, lexicon.direction(None, None))
+    else:
+        sources = locate(text, **how)
+    return lexicon.align(
+        read_pairs(sources),
+        *sources,
+        symmetrize=options.symmetrize,
+        tokenized=bool(options.tokenized),
+        cores=options.cores,
+    )
+
+
+def _as_record(pair: "Alignment") -> dict[str, object]:
+    links = zip(pair.links, pair.probabilities, strict=True)
+    return {
+        "ref": pair.ref,
+        "source": pair.source,
+        "target": pair.target,
+        "source_offsets": pair.source_offsets,
+        "target_offsets": pair.target_offsets,
+        "links": [(i, j, round(probability, 3)) for (i, j), probability in links],
+        "score": None if pair.score is None else round(pair.score, 3),
+    }
