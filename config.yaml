@@ -242,16 +242,25 @@ fasttext:
   learning_rate: 0.05
 
 aligner:
-  unordered_rounds: 3  # of IBM Model 1
-  ordered_rounds: 5  # of the hidden Markov models
+  unordered_rounds: 2  # of IBM Model 1
+  ordered_rounds: 3  # of the hidden Markov models
 
 # For alignment.csv. Aligners train on the gold sentences, without their links, and on more text.
 #   text, links  `a ||| b`, tokenized; and i-j for sure links, ipj for possible ones
+#   tables       or instead a folder like XL-WA's: dev.tsv and test.tsv, and train.tsv for more text
 #   languages    whose corpora to add, or with `domain`, whose side of it
 # An entry may also set any of `gold_alignment_defaults`.
 gold_alignments:
+  xlwa_es: {tables: xl-wa/es, fitted: true}
+  xlwa_hu: {tables: xl-wa/hu, fitted: true}
+  xlwa_ru: {tables: xl-wa/ru, fitted: true}
+  xlwa_da: {tables: xl-wa/da, fitted: true}
   hansards:
-    {text: alignments/enfr.src-tgt, links: alignments/enfr.gold, first_index: 1, languages: [en, fr]}
+    text: alignments/enfr.src-tgt
+    links: alignments/enfr.gold
+    first_index: 1
+    languages: [en, fr]
+    fitted: true
   kftt:
     text: alignments/jaen.src-tgt
     links: alignments/jaen.gold
@@ -259,11 +268,13 @@ gold_alignments:
     languages: [ja, en]
     domain: kftt
     pairs: 20000
+    fitted: true
 
 gold_alignment_defaults:
   first_index: 0  # the number of a sentence's first word
-  dev: 100  # the first so many sentences choose the symmetrisation
+  dev: 100  # the first so many sentences choose the options; with `tables`, dev.tsv does
   pairs: null  # add at most so many sentence pairs; null: all
+  fitted: false  # true: the link classifier is fitted on its dev links, but for its own row
 
 # A variant is a method with some settings changed. It gets its own folder and its own column:
 #   variants:
@@ -465,6 +476,42 @@ downloads:
       - http://www.phontron.com/kytea/download/model/jp-0.4.7-5.mod.gz
       - https://web.archive.org/web/20250824162500id_/http://www.phontron.com/kytea/download/model/jp-0.4.7-5.mod.gz
     note: Or run with `--configfile configs/udpipe_japanese.yaml`, which needs no KyTea.
+  xl-wa/es/dev.tsv:
+    urls: [https://raw.githubusercontent.com/SapienzaNLP/XL-WA/f5c9ea26daa4e53e5f3fa133a45e1bede1db816d/data/es/dev.tsv]
+    checksum: git:03182c385a2777958133a9d4658c6d091e9a25a3
+  xl-wa/es/test.tsv:
+    urls: [https://raw.githubusercontent.com/SapienzaNLP/XL-WA/f5c9ea26daa4e53e5f3fa133a45e1bede1db816d/data/es/test.tsv]
+    checksum: git:badc50e64920cf9352082b4dede78678e075b2c1
+  xl-wa/es/train.tsv:
+    urls: [https://raw.githubusercontent.com/SapienzaNLP/XL-WA/f5c9ea26daa4e53e5f3fa133a45e1bede1db816d/data/es/train.tsv]
+    checksum: git:f53d138993475171ea7d67c9c88194fdcdf5c7d6
+  xl-wa/hu/dev.tsv:
+    urls: [https://raw.githubusercontent.com/SapienzaNLP/XL-WA/f5c9ea26daa4e53e5f3fa133a45e1bede1db816d/data/hu/dev.tsv]
+    checksum: git:18fc47ef167ad6467c795d669e6ffe1a41e0bd77
+  xl-wa/hu/test.tsv:
+    urls: [https://raw.githubusercontent.com/SapienzaNLP/XL-WA/f5c9ea26daa4e53e5f3fa133a45e1bede1db816d/data/hu/test.tsv]
+    checksum: git:277782074ca367c234112681de20a59a00aa5e2e
+  xl-wa/hu/train.tsv:
+    urls: [https://raw.githubusercontent.com/SapienzaNLP/XL-WA/f5c9ea26daa4e53e5f3fa133a45e1bede1db816d/data/hu/train.tsv]
+    checksum: git:c48fa57afbb74f532f8d46c22316963b7eae84a0
+  xl-wa/ru/dev.tsv:
+    urls: [https://raw.githubusercontent.com/SapienzaNLP/XL-WA/f5c9ea26daa4e53e5f3fa133a45e1bede1db816d/data/ru/dev.tsv]
+    checksum: git:722117c49749c554dca40fdb2c10164b3202427d
+  xl-wa/ru/test.tsv:
+    urls: [https://raw.githubusercontent.com/SapienzaNLP/XL-WA/f5c9ea26daa4e53e5f3fa133a45e1bede1db816d/data/ru/test.tsv]
+    checksum: git:9cd371eda45fd6aaa3641d1f545e08646fbd228b
+  xl-wa/ru/train.tsv:
+    urls: [https://raw.githubusercontent.com/SapienzaNLP/XL-WA/f5c9ea26daa4e53e5f3fa133a45e1bede1db816d/data/ru/train.tsv]
+    checksum: git:27449997a3a74a1804821223299c1a5e831dafdb
+  xl-wa/da/dev.tsv:
+    urls: [https://raw.githubusercontent.com/SapienzaNLP/XL-WA/f5c9ea26daa4e53e5f3fa133a45e1bede1db816d/data/da/dev.tsv]
+    checksum: git:7f89ec1a9e2427c00dfbe2329b71e4915fd326d4
+  xl-wa/da/test.tsv:
+    urls: [https://raw.githubusercontent.com/SapienzaNLP/XL-WA/f5c9ea26daa4e53e5f3fa133a45e1bede1db816d/data/da/test.tsv]
+    checksum: git:d2018f21dab85834e1be42189fc4a8da3ef44a63
+  xl-wa/da/train.tsv:
+    urls: [https://raw.githubusercontent.com/SapienzaNLP/XL-WA/f5c9ea26daa4e53e5f3fa133a45e1bede1db816d/data/da/train.tsv]
+    checksum: git:c516643342fef5dab05bc322e6ceb02b0d85b5a2
   alignments/enfr.src-tgt:
     urls: [https://raw.githubusercontent.com/neulab/awesome-align/5f150d45bbe51e167daf0a84abebaeb07c3323d1/examples/enfr.src-tgt]
     checksum: git:bc5ddbaffd8e2646622fef227971fa483fe4b4aa

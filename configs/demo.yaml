@@ -16,6 +16,10 @@ table2:
 
 gold_alignments:
   synthetic: {text: alignments/enes.src-tgt, links: alignments/enes.gold, languages: [en, es]}
+  xlwa_es: null
+  xlwa_hu: null
+  xlwa_ru: null
+  xlwa_da: null
   hansards: null
   kftt: null
 
