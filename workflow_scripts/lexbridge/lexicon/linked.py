@@ -1,0 +1,102 @@
+"""A parallel text with its word links, from which terms and headwords are found."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, pairwise
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from lexbridge.corpus.sentences import Sentences
+from lexbridge.corpus.spans import token_spans
+
+
+@dataclass(frozen=True)
+class Side:
+    language: str
+    words: list[str]
+    tokens: Sentences  # of places in `words`
+    sentences: Sequence[str]  # the raw text, numbered as in `tokens`
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        return np.bincount(self.tokens.ids, minlength=len(self.words))
+
+    @cached_property
+    def has_letter(self) -> np.ndarray:
+        """For each word, whether it is neither punctuation nor a number."""
+        return np.array([any(map(_is_letter, word)) for word in self.words], dtype=bool)
+
+    @cached_property
+    def is_punctuation(self) -> np.ndarray:
+        is_number = np.array([word[0].isnumeric() for word in self.words], dtype=bool)
+        return ~self.has_letter & ~is_number
+
+    @cached_property
+    def text(self) -> str:
+        """The raw sentences, each followed by a line end."""
+        return "".join(f"{sentence}\n" for sentence in self.sentences)
+
+    @cached_property
+    def characters(self) -> np.ndarray:
+        """The code points of `text`."""
+        return np.frombuffer(self.text.encode("utf-32-le", "surrogatepass"), dtype=np.uint32)
+
+    @cached_property
+    def spans(self) -> np.ndarray:
+        """[tokens, 2]: where each token starts and ends in `text`."""
+        tokens = [self.words[word] for word in self.tokens.ids.tolist()]
+        bounds = pairwise([*self.tokens.starts.tolist(), len(tokens)])
+        spans = chain.from_iterable(
+            token_spans(sentence, tokens[first:end], self.language)
+            for sentence, (first, end) in zip(self.sentences, bounds, strict=True)
+            if end > first
+        )
+        within = np.fromiter(chain.from_iterable(spans), np.int64, 2 * len(tokens)).reshape(-1, 2)
+        lengths = np.array([len(sentence) + 1 for sentence in self.sentences], dtype=np.int64)
+        return within + (np.cumsum(lengths) - lengths)[self.tokens.owners, None]
+
+    @cached_property
+    def opens_clause(self) -> np.ndarray:
+        """For each token, whether it begins its sentence or follows punctuation."""
+        return (self.tokens.positions == 0) | np.roll(self.is_punctuation[self.tokens.ids], 1)
+
+    @cached_property
+    def is_capitalised(self) -> np.ndarray:
+        """For each token, whether the raw text gives it a capital."""
+        return np.char.isupper(self.characters[self.spans[:, 0]].view("<U1"))
+
+
+@dataclass(frozen=True)
+class LinkedText:
+    source: Side
+    target: Side
+    sentence: np.ndarray  # [links]
+    source_position: np.ndarray  # [links]
+    target_position: np.ndarray  # [links]
+
+    def reversed(self) -> "LinkedText":
+        return LinkedText(
+            self.target, self.source, self.sentence, self.target_position, self.source_position
+        )
+
+    @cached_property
+    def linked_tokens(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each link's two ends, as places in the two sides' `tokens.ids`."""
+        return (
+            self.source.tokens.starts[self.sentence] + self.source_position,
+            self.target.tokens.starts[self.sentence] + self.target_position,
+        )
+
+    @cached_property
+    def link_counts(self) -> csr_array:
+        """[source words, target words]"""
+        source, target = self.linked_tokens
+        words = self.source.tokens.ids[source], self.target.tokens.ids[target]
+        shape = len(self.source.words), len(self.target.words)
+        return csr_array((np.ones(len(source)), words), shape=shape)
+
+
+def _is_letter(character: str) -> bool:
+    return character.isalpha() or "\ue000" <= character <= "\uf8ff"  # or one for private use
