@@ -1,4 +1,4 @@
-"""Verses per second of the encoder-decoder at the paper's size, beside the plain version.
+"""Sentences per second of the encoder-decoder at the paper's size, beside the plain version.
 
     python benchmarks/training_speed.py results/work/sets/es_en/corpus.safetensors
 
@@ -8,19 +8,20 @@ All contenders take turns on one thread in one process, so they meet the same ma
 import argparse
 import time
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import torch
-import yaml
 from torch.utils.flop_counter import FlopCounterMode
 
 from lexbridge.corpus.prepared import Corpus
 from lexbridge.corpus.sentences import total_lengths
-from lexbridge.embeddings.multilingual_task import MultilingualTask, Settings
+from lexbridge.embeddings.multilingual_task import MultilingualTask
+from lexbridge.settings.methods import EncoderDecoderSettings
+from lexbridge.stages.configuration import load_config, read_yaml
 from lexbridge.training.batching import length_batches
 from lexbridge.training.device import Device, using_device
+from lexbridge.training.loop import LoopSettings
 from lexbridge.training.optimizer import Optimizer
 from plain_model import plain_loss
 
@@ -28,7 +29,7 @@ ROOT = Path(__file__).parents[1]
 Step = Callable[[np.ndarray], None]
 
 
-def plain_step(corpus: Corpus, settings: Settings) -> Step:
+def plain_step(corpus: Corpus, settings: EncoderDecoderSettings) -> Step:
     model = MultilingualTask(corpus, settings, Device(torch.device("cpu"), torch.float32), 0).model
     optimizer = torch.optim.Adam(model.parameters(), settings.learning_rate)
 
@@ -37,7 +38,7 @@ def plain_step(corpus: Corpus, settings: Settings) -> Step:
 
     def step(rows: np.ndarray) -> None:
         sides = [side.take(rows) for side in corpus.train.values()]
-        batch = [[verse.tolist() for verse in side.split()] for side in sides]
+        batch = [[sentence.tolist() for sentence in side.split()] for side in sides]
         for source in range(len(batch)):
             for backward in (False, True):
                 optimizer.zero_grad()
@@ -48,9 +49,9 @@ def plain_step(corpus: Corpus, settings: Settings) -> Step:
     return step
 
 
-def fast_step(corpus: Corpus, settings: Settings, device: Device) -> Step:
+def fast_step(corpus: Corpus, settings: EncoderDecoderSettings, device: Device) -> Step:
     task = MultilingualTask(corpus, settings, device, 0)
-    optimizer, rng = Optimizer(task.model, settings), np.random.default_rng(0)
+    optimizer, rng = Optimizer(task.model, LoopSettings.of(settings)), np.random.default_rng(0)
 
     def step(rows: np.ndarray) -> None:
         for loss in task.losses(rows, 1.0, rng):
@@ -98,25 +99,22 @@ def main() -> None:
 
 
 def compare(corpus: Corpus, device: Device, turns: int) -> None:
-    def read(name: str) -> dict[str, object]:
-        settings = yaml.safe_load((ROOT / name).read_bytes())["methods"]["encoder_decoder"]
-        del settings["epoch_factors"]
-        return settings
-
-    default = Settings(**read("config.yaml"))
-    paper = replace(default, **read("configs/paper.yaml"))
+    default, paper = (
+        load_config(*overlays).methods["encoder_decoder"]
+        for overlays in ([], [read_yaml(ROOT / "configs/paper.yaml")])
+    )
     shape = ("size", "hidden", "decoder_layers", "batch_size")
     contenders = {
         "the paper's updates": paper,
-        "one update a batch": replace(paper, update="batch"),
-        "all levers": replace(default, **{key: getattr(paper, key) for key in shape}),
+        "one update a batch": paper.changed(update="batch"),
+        "all levers": default.changed(**{key: getattr(paper, key) for key in shape}),
         "all levers, default size": default,
     }
     steps = {"plain": plain_step(corpus, paper)}
-    steps |= {name: fast_step(corpus, own, device) for name, own in contenders.items()}
+    steps |= {name: fast_step(corpus, settings, device) for name, settings in contenders.items()}
 
     # Every contender gets batches from evenly spaced quantiles of its own kind of batch, by longest
-    # verse, so that a few batches stand for a whole epoch.
+    # sentence, so that a few batches stand for a whole epoch.
     rng = np.random.default_rng(0)
     lengths = total_lengths(corpus.train)
 
@@ -127,7 +125,9 @@ def compare(corpus: Corpus, device: Device, turns: int) -> None:
         return [batches[int(place * len(batches))] for place in places]
 
     batches = {"plain": typical(paper.batch_size, by_length=False)}
-    batches |= {name: typical(own.batch_size, by_length=True) for name, own in contenders.items()}
+    batches |= {
+        name: typical(settings.batch_size, by_length=True) for name, settings in contenders.items()
+    }
     for step in steps.values():
         step(np.argsort(lengths)[:8])  # allocates the optimiser's state
     spent, rates = dict.fromkeys(steps, 0.0), []
@@ -139,7 +139,7 @@ def compare(corpus: Corpus, device: Device, turns: int) -> None:
     rate = np.mean(rates)
     speed = {name: sum(map(len, batches[name])) / spent[name] for name in steps}
     print(f"{device}, one thread, matrix products at {rate / 1e9:.0f} GFLOP/s\n")
-    print("| Version | Verses/s | Times plain | Share of the product rate |\n|---|---|---|---|")
+    print("| Version | Sentences/s | Times plain | Share of the product rate |\n|---|---|---|---|")
     print(f"| plain | {speed['plain']:.1f} | 1.0 | |")
     for name in contenders:
         share = sum(count_flops(steps[name], rows) for rows in batches[name]) / spent[name] / rate

@@ -1,53 +1,86 @@
 # Training, and the vector files.
 
-NEURAL = ("encoder_decoder", "mnlm", "shared_lm", "xlm")
+from lexbridge.embeddings.registry import METHODS, ConfiguredMethod
 
 
-def base(wildcards):
-    return plan.method(wildcards.method)[0]
+def entry(w):
+    return METHODS[CONFIG.base_of(w.method)]
 
 
-def set_vectors(w):
-    languages = [] if base(w) == "eflomal" else plan.languages(w.set)
-    return expand(rules.export.output, language=languages, **w)
+def trained(w):
+    """What a training job trains: the method or, for `lexbridge`, its neural model."""
+    inner = ConfiguredMethod.inside(CONFIG, w.method, w.set)
+    return inner or ConfiguredMethod.of(CONFIG, w.method, w.set)
 
 
-def of_training(cost):
-    def estimate(w, input):
-        settings = plan.neural if base(w) == "lexbridge" else plan.training
-        return cost(settings(w.method, w.set)["method"], megabytes([input.corpus]))
+def uses_torch(w):
+    return METHODS[trained(w).name].kind == "neural"
 
-    return estimate
+
+def training_cost(cost):
+    return lambda w, input: cost(trained(w).settings, megabytes([input.corpus]))
+
+
+rule aids:
+    input:
+        WORK + "/sets/{set}/corpus.safetensors",
+    output:
+        WORK + "/sets/{set}/aids.{size}.safetensors",
+    log:
+        LOGS + "/aids.{set}.{size}.log",
+    resources:
+        **needs(mb=(300, 15)),
+    params:
+        settings=lambda w: stage("aids", size=int(w.size), seed=CONFIG.data_seed),
+    shell:
+        "{STEP} stages.embeddings.prepare_aids {log:q} --settings {params.settings:q}"
+        " --corpus {input:q} --out {output:q}"
 
 
 rule train:
     input:
-        corpus=rules.vocabulary.output[0],
+        corpus=WORK + "/sets/{set}/corpus.safetensors",
         aids=[],
     output:
-        model=RUN + "/model.safetensors",
-        record=RUN + "/training.json",
+        model=RESULTS + "/embeddings/{method}/{set}/seed{seed}/model.safetensors",
+        record=RESULTS + "/embeddings/{method}/{set}/seed{seed}/training.json",
     log:
         LOGS + "/train.{method}.{set}.seed{seed}.log",
     wildcard_constraints:
-        method=one_of(plan.based_on("sentence_id", *NEURAL)),
-    threads: lambda w: 1 if base(w) == "sentence_id" else CONFIG["compute"]["threads"]
+        method=one_of(plan.of_kind("neural", "counting")),
+    threads: lambda w: CONFIG.compute.threads if uses_torch(w) else 1
     resources:
-        **needs(of_training(costs.embedding_mb), of_training(costs.embedding_minutes)),
-        gpu=lambda w: 0 if base(w) == "sentence_id" else GPU,
+        **needs(
+            training_cost(costs.embedding_mb),
+            training_cost(costs.embedding_minutes),
+            gpus=lambda w: GPU if uses_torch(w) else 0,
+        ),
     params:
-        settings=lambda w: stage(base(w), seed=int(w.seed), **plan.training(w.method, w.set)),
+        settings=lambda w: stage(trained(w).name, method=trained(w), seed=int(w.seed)),
     shell:
         "{STEP} stages.embeddings.train {log:q} --settings {params.settings:q}"
         " --compute {COMPUTE:q} --threads {threads} --corpus {input.corpus:q} --aids {input.aids:q}"
         " --model {output.model:q} --record {output.record:q}"
 
 
+use rule train as neural_vectors with:
+    input:
+        corpus=WORK + "/sets/{set}/corpus.safetensors",
+        aids=lambda w: f"{WORK}/sets/{w.set}/aids.{trained(w).settings.size}.safetensors",
+    output:
+        model=RESULTS + "/embeddings/{method}/{set}/seed{seed}/neural/model.safetensors",
+        record=RESULTS + "/embeddings/{method}/{set}/seed{seed}/neural/neural.json",
+    log:
+        LOGS + "/neural_vectors.{method}.{set}.seed{seed}.log",
+    wildcard_constraints:
+        method=one_of(plan.based_on("lexbridge")),
+
+
 rule export:
     input:
-        RUN + "/model.safetensors",
+        RESULTS + "/embeddings/{method}/{set}/seed{seed}/model.safetensors",
     output:
-        RUN + "/{language}.vec",
+        RESULTS + "/embeddings/{method}/{set}/seed{seed}/{language}.vec",
     log:
         LOGS + "/export.{method}.{set}.seed{seed}.{language}.log",
     localrule: True
@@ -63,12 +96,10 @@ rule export:
 rule vectors:
     input:
         [
-            expand(
-                rules.export.output,
-                method=[name for name in plan.columns if name != "eflomal"],
-                set=name,
-                seed=CONFIG["seeds"],
-                language=plan.languages(name),
-            )
+            f"{RESULTS}/embeddings/{method}/{name}/seed{seed}/{language}.vec"
+            for method in plan.columns
+            if METHODS[CONFIG.base_of(method)].has_vectors
             for name in plan.sets
+            for seed in CONFIG.seeds
+            for language in plan.languages(name)
         ],

@@ -5,25 +5,26 @@ def set_dictionaries(w):
     return [plan.dictionary(pair) for pair in plan.pairs(w.set)]
 
 
-def barred_words(w):
-    pattern = rules.test_words.output[0]
-    return [pattern.format(set=name, pair=pair) for name, pair in plan.sibling_pairs(w.set)]
+def dictionary_format(pair):
+    return {"pair": pair.split("-"), **plan.dictionary_format(pair)}
+
+
+def test_words_of_all_pairs(w):
+    return [f"{WORK}/sets/{name}/test_words/{pair}.txt" for name, pair in plan.sibling_pairs(w.set)]
 
 
 def score_settings(w):
-    pairs = [(pair, plan.dictionary_format(pair)) for pair in plan.pairs(w.set)]
     return stage(
         "score",
-        pairs=pairs,
-        csls_k=CONFIG["evaluation"]["csls_k"],
-        has_vectors=base(w) != "eflomal",
-        also_vectors=base(w) == "lexbridge",
+        method=CONFIG.base_of(w.method),
+        csls_k=CONFIG.evaluation.csls_k,
+        formats=list(map(dictionary_format, plan.pairs(w.set))),
     )
 
 
 rule test_words:
     input:
-        corpus=rules.vocabulary.output[0],
+        corpus=WORK + "/sets/{set}/corpus.safetensors",
         dictionary=lambda w: plan.dictionary(w.pair),
     output:
         WORK + "/sets/{set}/test_words/{pair}.txt",
@@ -36,9 +37,9 @@ rule test_words:
     params:
         settings=lambda w: stage(
             "test_words",
-            seed=CONFIG["data_seed"],
-            count=CONFIG["evaluation"]["test_words"],
-            dictionary=plan.dictionary_format(w.pair),
+            count=CONFIG.evaluation.test_words,
+            seed=CONFIG.data_seed,
+            form=dictionary_format(w.pair),
         ),
     shell:
         "{STEP} experiments.bli_scores.test_words {log:q} --settings {params.settings:q}"
@@ -47,14 +48,20 @@ rule test_words:
 
 rule score:
     input:
-        model=RUN + "/model.safetensors",
-        vectors=set_vectors,  # not read: a scored model should have its vector files
-        corpus=rules.vocabulary.output[0],
+        model=RESULTS + "/embeddings/{method}/{set}/seed{seed}/model.safetensors",
+        # These are not read, but a scored model should have its vector files.
+        vectors=lambda w: [
+            f"{RESULTS}/embeddings/{w.method}/{w.set}/seed{w.seed}/{language}.vec"
+            for language in plan.languages(w.set)
+            if entry(w).has_vectors
+        ],
+        corpus=WORK + "/sets/{set}/corpus.safetensors",
         dictionaries=set_dictionaries,
         # A part of a set is scored on the whole set's test words.
-        words=lambda w: expand(
-            rules.test_words.output, set=w.set.partition(".")[0], pair=plan.pairs(w.set)
-        ),
+        words=lambda w: [
+            f"{WORK}/sets/{w.set.partition('.')[0]}/test_words/{pair}.txt"
+            for pair in plan.pairs(w.set)
+        ],
     output:
         WORK + "/scores/columns/{method}.{set}.seed{seed}.json",
     log:
@@ -71,10 +78,10 @@ rule score:
 
 rule score_tuning:
     input:
-        model=RUN + "/model.safetensors",
+        model=RESULTS + "/embeddings/{method}/{set}/seed{seed}/model.safetensors",
         dictionaries=set_dictionaries,
-        words=barred_words,
-        corpus=rules.vocabulary.output[0],
+        words=test_words_of_all_pairs,
+        corpus=WORK + "/sets/{set}/corpus.safetensors",
     output:
         WORK + "/scores/tuning/{method}.{set}.seed{seed}.json",
     log:

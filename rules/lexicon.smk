@@ -2,7 +2,7 @@
 
 
 def neural(pattern):
-    return lambda w: pattern.format(**w) if plan.neural(w.method, w.set) else []
+    return lambda w: pattern.format(**w) if CONFIG.inner_model(w.method, w.set) else []
 
 
 rule aligners:
@@ -20,39 +20,6 @@ rule aligners:
     shell:
         "{STEP} stages.lexicon.aligners {log:q} --settings {params.settings:q}"
         " --corpus {input:q} --out {output.model:q} --record {output.record:q}"
-
-
-rule aids:
-    input:
-        rules.vocabulary.output[0],
-    output:
-        WORK + "/sets/{set}/aids.{size}.safetensors",
-    log:
-        LOGS + "/aids.{set}.{size}.log",
-    resources:
-        **needs(mb=(300, 15)),
-    params:
-        settings=lambda w: stage("aids", size=int(w.size), seed=CONFIG["data_seed"]),
-    shell:
-        "{STEP} stages.embeddings.prepare_aids {log:q} --settings {params.settings:q}"
-        " --corpus {input:q} --out {output:q}"
-
-
-use rule train as neural_vectors with:
-    input:
-        corpus=rules.vocabulary.output[0],
-        aids=lambda w: rules.aids.output[0].format(set=w.set, size=CONFIG.method(w.method).size),
-    output:
-        model=RUN + "/neural/model.safetensors",
-        record=RUN + "/neural/neural.json",
-    log:
-        LOGS + "/neural_vectors.{method}.{set}.seed{seed}.log",
-    wildcard_constraints:
-        method=one_of(plan.based_on("lexbridge")),
-    params:
-        settings=lambda w: stage(
-            "encoder_decoder", seed=int(w.seed), **plan.neural(w.method, w.set)
-        ),
 
 
 rule induce:

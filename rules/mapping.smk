@@ -1,44 +1,44 @@
-# Each language's own vectors, and the methods that map them into one space.
+# Each language's vectors apart, and the methods that map them into one space.
 
-from lexbridge.experiments.plan import MAPPINGS
-
-SPACE = WORK + "/monolingual/{set}/{language}/seed{seed}"
+from lexbridge.stages.mapping import vector_source
 
 
 def spaces(name):
     return lambda w: [
-        f"{SPACE}/{name}".format(set=plan.first_with_text(w.set, code), language=code, seed=w.seed)
+        f"{WORK}/monolingual/{plan.first_with_text(w.set, code)}/{code}/seed{w.seed}/{name}"
         for code in plan.languages(w.set)
     ]
 
 
-def map_minutes(w, input):
-    own = plan.method(w.method)[1]
-    starts = own.get("seed_words")
-    searches = len(starts) if isinstance(starts, list) else 1
-    return 2 + 0.1 * searches * megabytes(input.spaces) * max(1, own.get("words", 0) / 2000) ** 2
+def supervision(w):
+    """The pairs whose dictionaries a mapping learns from."""
+    pairs = plan.pairs(w.set) if entry(w).supervised else []
+    return [pair for pair in pairs if plan.pivot(w.set) in pair.split("-")]
 
 
 rule monolingual:
     input:
-        corpus=rules.vocabulary.output[0],
+        corpus=WORK + "/sets/{set}/corpus.safetensors",
         given=lambda w: plan.given_vectors(w.language),
     output:
-        model=SPACE + "/model.safetensors",
-        record=SPACE + "/training.json",
+        model=WORK + "/monolingual/{set}/{language}/seed{seed}/model.safetensors",
+        record=WORK + "/monolingual/{set}/{language}/seed{seed}/training.json",
     log:
         LOGS + "/monolingual.{set}.{language}.seed{seed}.log",
     resources:
         **needs(
             mb=(400, 4),
             minutes=lambda w, input: 0.02
-            * CONFIG["fasttext"]["epochs"]
+            * CONFIG.fasttext.epochs
             * megabytes([input.corpus])
             + 0.01 * megabytes(input.given),
         ),
     params:
         settings=lambda w: stage(
-            "monolingual", language=w.language, seed=int(w.seed), **plan.monolingual(w.language)
+            "monolingual",
+            language=w.language,
+            source=vector_source(CONFIG, w.language),
+            seed=int(w.seed),
         ),
     shell:
         "{STEP} stages.mapping.monolingual {log:q} --settings {params.settings:q}"
@@ -48,30 +48,35 @@ rule monolingual:
 
 rule map:
     input:
-        corpus=rules.vocabulary.output[0],
+        corpus=WORK + "/sets/{set}/corpus.safetensors",
         spaces=spaces("model.safetensors"),
         records=spaces("training.json"),
-        dictionaries=lambda w: list(map(plan.dictionary, plan.supervision(w.method, w.set))),
-        barred=lambda w: barred_words(w) if plan.supervision(w.method, w.set) else [],
+        dictionaries=lambda w: list(map(plan.dictionary, supervision(w))),
+        test_words=lambda w: test_words_of_all_pairs(w) if supervision(w) else [],
     output:
-        model=RUN + "/model.safetensors",
-        record=RUN + "/training.json",
+        model=RESULTS + "/embeddings/{method}/{set}/seed{seed}/model.safetensors",
+        record=RESULTS + "/embeddings/{method}/{set}/seed{seed}/training.json",
     log:
         LOGS + "/map.{method}.{set}.seed{seed}.log",
     wildcard_constraints:
-        method=one_of(plan.based_on(*MAPPINGS)),
+        method=one_of(plan.of_kind("mapping")),
     resources:
-        **needs(mb=(500, 5), minutes=map_minutes),
+        **needs(
+            mb=(500, 5),
+            minutes=lambda w, input: costs.mapping_minutes(
+                CONFIG.method(w.method), megabytes(input.spaces)
+            ),
+        ),
     params:
         settings=lambda w: stage(
-            base(w),
-            seed=int(w.seed),
+            CONFIG.base_of(w.method),
+            method=ConfiguredMethod.of(CONFIG, w.method, w.set),
             pivot=plan.pivot(w.set),
-            pairs=[(p, plan.dictionary_format(p)) for p in plan.supervision(w.method, w.set)],
-            **plan.training(w.method, w.set),
+            seed=int(w.seed),
+            formats=list(map(dictionary_format, supervision(w))),
         ),
     shell:
         "{STEP} stages.mapping.into_pivot {log:q} --settings {params.settings:q} --corpus {input.corpus:q}"
         " --spaces {input.spaces:q} --records {input.records:q}"
-        " --dictionaries {input.dictionaries:q} --test_words {input.barred:q}"
+        " --dictionaries {input.dictionaries:q} --test_words {input.test_words:q}"
         " --model {output.model:q} --record {output.record:q}"

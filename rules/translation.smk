@@ -38,7 +38,8 @@ def model_folder(w):
 
 def fitting_needs(share):
     def sizes(w, input):
-        return megabytes([input.start]), megabytes([input.bitext]), systems.training(w.system)
+        training = CONFIG.translation.training.model_copy(update=systems.training(w.system))
+        return megabytes([input.start]), megabytes([input.bitext]), training
 
     return {"gpu": GPU} | needs(
         lambda w, input: costs.translation_mb(*sizes(w, input)),

@@ -6,85 +6,31 @@ import numpy as np
 import pytest
 import torch
 
-from lexbridge.corpus.prepared import Corpus
 from lexbridge.corpus.sentences import Sentences
-from lexbridge.corpus.split import Split
 from lexbridge.corpus.vocabulary import BOS, EOS
-from lexbridge.embeddings import fasttext, language_model, xlm
+from lexbridge.embeddings import fasttext, xlm
 from lexbridge.embeddings.multilingual_task import MultilingualTask
-from lexbridge.evaluation.neighbours import csls_blocks
-from lexbridge.training.loop import train
-from toy import CPU, method_settings, model_settings, toy_corpus
+from lexbridge.embeddings.registry import METHODS
+from lexbridge.stages.configuration import load_config
+from toy import CPU, method_settings, model_settings, toy_corpus, train
 
 PAPER = "configs/paper.yaml"
 TINY = {"size": 8, "hidden": 8, "epochs": 1}
 
 
-def enciphered(*, parallel):
-    """Text from a Markov chain over 40 words, and the same or more of it in other spellings.
-
-    As in a language, words differ in frequency, and in how near a sentence's end they come.
-    """
-    rng = np.random.default_rng(0)
-    successors = np.arange(-1, 40)[:, None] + [rng.permutation(8)[:4] + 1 for _ in range(41)]
-    chains = [np.full(4000, -1)]
-    while chains[-1].min() < 40:
-        choices = rng.choice(4, 4000, p=[0.5, 0.25, 0.15, 0.1])
-        chains.append(successors[np.minimum(chains[-1], 39) + 1, choices])
-    halves = np.stack(chains[1:], axis=1).reshape(2, 2000, -1)
-    texts = {
-        code: {str(n): [f"{code}{word}" for word in row[row < 40]] for n, row in enumerate(half)}
-        for code, half in zip("ab", halves[[0, 0]] if parallel else halves, strict=True)
-    }
-    keys = list(texts["a"])
-    return Corpus.build(texts, Split(keys[50:], keys[:50]), 1)
-
-
-def deciphered(corpus, vectors):
-    one, other = (corpus.vocabularies[code].words for code in "ab")
-    best = next(csls_blocks(vectors["a"], vectors["b"], np.arange(len(one)), 10)).argmax(axis=1)
-    return np.mean([word[1:] == other[n][1:] for word, n in zip(one, best, strict=True)])
-
-
 def language_model_task(method, corpus, *overlays, **changes):
-    settings = language_model.Settings(**method_settings(method, *overlays) | changes)
-    tied = method == "shared_lm"
-    return language_model.LanguageModelTask(corpus, settings, CPU, 1, tied=tied), settings
-
-
-@pytest.mark.parametrize("method", ["mnlm", "shared_lm"])
-def test_a_language_model_aligns_half_a_text_with_the_enciphered_other_half(method):
-    corpus = enciphered(parallel=False)
-    small = {"size": 16, "hidden": 16, "epochs": 5, "learning_rate": 0.02}
-    task, settings = language_model_task(method, corpus, **small)
-    train(task, settings, 1, None)
-    assert deciphered(corpus, task.vectors()) > 0.4  # by chance: 0.025
-
-
-def test_xlm_aligns_a_text_with_its_cipher():
-    corpus = enciphered(parallel=True)
-    small = {
-        "size": 32,
-        "feed_forward": 32,
-        "heads": 2,
-        "layers": 1,
-        "epochs": 12,
-        "batch_size": 32,
-    }
-    settings = xlm.Settings(**method_settings("xlm") | small | {"learning_rate": 0.005})
-    task = xlm.XlmTask(corpus, settings, CPU, 1)
-    train(task, settings, 1, None)
-    assert deciphered(corpus, task.vectors()) > 0.4
+    settings = method_settings(method, *overlays, **changes)
+    return METHODS[method].load()(corpus, settings, CPU, 1), settings
 
 
 @pytest.mark.parametrize("method", ["mnlm", "shared_lm", "fasttext"])
 def test_unsupervised_methods_never_see_which_verses_are_aligned(method):
     def vectors(corpus):
         if method == "fasttext":  # which is all that VecMap reads
-            settings = fasttext.Settings(8, 5, 5, 0, 3, 6, 100, 1, 0.05)
+            settings = load_config().fasttext.changed(size=8, subsample=0, buckets=100, epochs=1)
             return [fasttext.train_fasttext(corpus, c, settings, 1).matrix for c in ("en", "ja")]
         task, settings = language_model_task(method, corpus, **TINY)
-        history = train(task, settings, 1, None).history
+        history = train(task, settings).history
         return [*task.vectors().values(), np.array(history[0]["dev_loss"])]
 
     corpus, rng = toy_corpus(100), np.random.default_rng(0)
@@ -126,7 +72,7 @@ def test_the_papers_language_model_stops_when_its_loss_stalls():
     task, settings = language_model_task(
         "mnlm", toy_corpus(60), PAPER, size=8, hidden=8, batch_size=8
     )
-    losses = [scores["train_loss"] for scores in train(task, settings, 1, None).history]
+    losses = [scores["train_loss"] for scores in train(task, settings).history]
     gains = 1 - np.divide(losses[1:], losses[:-1])
     assert 2 < len(losses) < 50
     assert gains[-1] < 0.005 <= gains[:-1].min()
@@ -150,7 +96,7 @@ def test_masking_is_80_10_10_of_15_percent_and_spares_the_marks():
 
 def test_the_papers_xlm_takes_every_language_and_pair_and_one_row_for_a_spelling():
     corpus = toy_corpus(60, ("en", "es", "ja"))
-    settings = xlm.Settings(**method_settings("xlm", PAPER) | {"size": 8, "feed_forward": 8})
+    settings = method_settings("xlm", PAPER, size=8, feed_forward=8)
     task = xlm.XlmTask(corpus, settings, CPU, 1)
     assert len(list(task.losses(np.arange(30), 0, np.random.default_rng(0)))) == 3 + 3
     stops = [task.vectors()[c][corpus.vocabularies[c].words.index(".")] for c in ("en", "es")]

@@ -9,12 +9,12 @@ from hypothesis import strategies as st
 from lexbridge.corpus.prepared import Corpus
 from lexbridge.corpus.sentences import Sentences
 from lexbridge.corpus.vocabulary import Vocabulary
+from lexbridge.embeddings.aids import Aids
 from lexbridge.embeddings.lstm import run_lstm
 from lexbridge.embeddings.multilingual_task import MultilingualTask
-from lexbridge.training.loop import train
 from lexbridge.training.softmax import cross_entropy, draw_candidates
 from plain_model import plain_loss
-from toy import CPU, model_settings, p_at_1, toy_corpus
+from toy import CPU, model_settings, p_at_1, toy_corpus, train
 
 # Three languages; the second lacks a verse, and so does the third.
 BATCH = [
@@ -165,6 +165,17 @@ def test_learns_a_dictionary_though_languages_lack_verses():
     settings = model_settings(size=48, hidden=48, epochs=4, subsample=0.01, dropout=0.1)
     task = MultilingualTask(corpus, settings, CPU, 1)
     assert p_at_1(corpus, task.vectors(), "ja") < 10
-    history = train(task, settings, 1, None).history
+    history = train(task, settings).history
     assert history[-1]["dev_loss"] < history[0]["dev_loss"]
     assert min(p_at_1(corpus, task.vectors(), code) for code in ("es", "ja")) > 70
+
+
+def test_the_model_with_subwords_learns_and_uses_them(tmp_path):
+    corpus = toy_corpus(300, min_count=1)
+    Aids.prepare(corpus, 32, 0).save(tmp_path / "aids")
+    settings = model_settings(size=32, hidden=32, epochs=8, subsample=0.003)
+    task = MultilingualTask(corpus, settings, CPU, 1, Aids.load(tmp_path / "aids"))
+    history = train(task, settings).history
+    assert history[-1]["dev_loss"] < history[0]["dev_loss"]
+    assert task.model.pieces.abs().max() > 0.01
+    assert p_at_1(corpus, task.vectors(), "ja") > 60

@@ -2,15 +2,12 @@ import numpy as np
 import pytest
 
 from lexbridge.alignment.spelling import Spellings
-from lexbridge.embeddings.aids import Aids
-from lexbridge.embeddings.multilingual_task import MultilingualTask
 from lexbridge.embeddings.verse_svd import verse_vectors
 from lexbridge.evaluation.bli import Ranked, ranks_in, summarise
 from lexbridge.experiments.demo.word_list import dictionary
 from lexbridge.lexicon.health import find_shift, health
 from lexbridge.lexicon.induction import induce_lexicons, retrofit, train_aligners, unreserved
-from lexbridge.training.loop import train
-from toy import CPU, model_settings, p_at_1, toy_corpus
+from toy import p_at_1, toy_corpus
 
 CORPUS = toy_corpus(300, min_count=1)
 WORDS = {code: own.words for code, own in CORPUS.vocabularies.items()}
@@ -51,16 +48,6 @@ def test_retrofitting_brings_vectors_to_the_lexicon(lexicons):
 
 def test_the_svd_of_verses_finds_translations():
     assert p_at_1(CORPUS, verse_vectors(CORPUS, 24, 0), "ja") > 90
-
-
-def test_the_aided_encoder_decoder_learns_and_uses_its_pieces(tmp_path):
-    Aids.prepare(CORPUS, 32, 0).save(tmp_path / "aids")
-    settings = model_settings(size=32, hidden=32, epochs=8, subsample=0.003)
-    task = MultilingualTask(CORPUS, settings, CPU, 1, Aids.load(tmp_path / "aids"))
-    history = train(task, settings, 1, None).history
-    assert history[-1]["dev_loss"] < history[0]["dev_loss"]
-    assert task.model.pieces.abs().max() > 0.01
-    assert p_at_1(CORPUS, task.vectors(), "ja") > 60
 
 
 def test_health_tells_translations_from_other_text():

@@ -4,11 +4,12 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from lexbridge.embeddings.rcsls import loss_and_gradient, rcsls
-from lexbridge.embeddings.vecmap import Settings, vecmap
-from lexbridge.evaluation.neighbours import centred, csls_blocks, unit
+from lexbridge.embeddings.mappings import Spaces, loss_and_gradient, rcsls
+from lexbridge.embeddings.vecmap import vecmap
+from lexbridge.evaluation.neighbours import csls_blocks, unit
 from lexbridge.experiments.demo.word_list import dictionary
 from lexbridge.formats.word2vec import Vectors, read_vectors, write_vectors
+from toy import method_settings, two_spaces
 
 MAPPINGS = """
 table1: {methods: [vecmap, procrustes, rcsls], sets: [es_en]}
@@ -17,31 +18,24 @@ fasttext: {size: 8, buckets: 500, epochs: 2, subsample: 0}
 """
 
 
-def two_spaces(words, size, noise):
-    """A clustered space, and a rotated, noisy copy."""
-    rng = np.random.default_rng(0)
-    source = rng.normal(size=(20, size))[rng.integers(20, size=words)] * rng.random((words, 1))
-    source = centred(source + 0.4 * rng.normal(size=(words, size)))
-    rotation = np.linalg.qr(rng.normal(size=(size, size)))[0]
-    target = centred(source @ rotation + noise * rng.normal(size=(words, size)))
-    return source.astype(np.float32), target.astype(np.float32)
-
-
 def matches(source, target):
     return next(csls_blocks(source, target, np.arange(len(source)), 10)).argmax(axis=1)
+
+
+def vecmap_of(source, target, **changes):
+    return vecmap(Spaces(source, target, None, None), method_settings("vecmap", **changes), 1)
 
 
 def test_vecmap_recovers_a_rotated_shuffled_noisy_space():
     source, target = two_spaces(500, 24, 0.03)
     order = np.random.default_rng(1).permutation(500)
-    settings = Settings(seed_words=500, words=500, first_share=0.1, patience=5, neighbours=10)
-    mapping = vecmap(source, target[order], settings, 1)
+    mapping = vecmap_of(source, target[order], seed_words=500, words=500, patience=5)
     assert (order[matches(source @ mapping, target[order])] == np.arange(500)).mean() > 0.95
 
 
 def vecmap_accuracy(source, target, **changes):
-    settings = Settings(first_share=0.1, patience=2, neighbours=10, **changes)
-    return (matches(source @ vecmap(source, target, settings, 1), target) == np.arange(300)).mean()
+    mapping = vecmap_of(source, target, patience=2, **changes)
+    return (matches(source @ mapping, target) == np.arange(300)).mean()
 
 
 def test_vecmap_may_guess_from_more_words_than_it_goes_on_with():
@@ -68,12 +62,12 @@ def test_rcsls_lowers_its_loss_from_the_procrustes_start_and_does_better():
 
 
 def test_rcsls_follows_its_formula():
-    source, target = (own.astype(np.float64) for own in two_spaces(40, 6, 0.1))
+    source, target = (space.astype(np.float64) for space in two_spaces(40, 6, 0.1))
     mapping, nudge = np.random.default_rng(0).normal(size=(2, 6, 6))
 
     def formula(mapping):
         scores = source @ mapping @ target.T
-        near = [np.sort(own[:9], axis=1)[:, -3:].mean() for own in (scores, scores.T)]
+        near = [np.sort(rows[:9], axis=1)[:, -3:].mean() for rows in (scores, scores.T)]
         return sum(near) - 2 * scores.diagonal()[:9].mean()
 
     loss, gradient = loss_and_gradient(mapping, source, target, np.stack([range(9)] * 2, axis=1), 3)
@@ -82,6 +76,7 @@ def test_rcsls_follows_its_formula():
     assert (gradient * nudge).sum() == pytest.approx(slope, rel=1e-4)
 
 
+@pytest.mark.slow
 def test_supervised_mappings_never_see_a_test_word(copy):
     models = [
         f"my results/embeddings/{m}/es_en/seed1/model.safetensors" for m in ("procrustes", "rcsls")
@@ -106,6 +101,7 @@ def test_supervised_mappings_never_see_a_test_word(copy):
     assert trained_with({min(covered - tests)}, models[:1]) != clean[:1]
 
 
+@pytest.mark.slow
 def test_mappings_take_a_users_vectors_and_leave_cells_without_training_words_empty(copy):
     spanish, english = zip(*dict(dictionary("es")).items(), strict=True)
     source, target = two_spaces(len(spanish) + 1, 12, 0.01)

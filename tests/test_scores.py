@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lexbridge import neighbours
 from lexbridge.cli import main
 from lexbridge.corpus.sentences import Sentences
+from lexbridge.evaluation import neighbours
 from lexbridge.evaluation.bli import Ranked, gold_ranks, summarise
 from lexbridge.evaluation.retrieval import retrieval_accuracy
 from lexbridge.experiments.tables.papers import published_p_at_1
@@ -32,7 +32,7 @@ def test_blockwise_csls_is_the_definition(rows, columns, k, block):
 def test_collapsed_vectors_do_not_all_rank_first():
     space = Vectors(list("abc"), np.zeros((3, 2), dtype=np.float32))
     ranks = gold_ranks(space, space, {"a": ["a"], "b": ["c", "b"], "c": ["c"]}, 10)
-    assert {word: own.rank for word, own in ranks.items()} == {"a": 1, "b": 2, "c": 3}
+    assert {word: ranked.rank for word, ranked in ranks.items()} == {"a": 1, "b": 2, "c": 3}
 
 
 def test_summary_of_known_ranks():

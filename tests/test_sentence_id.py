@@ -3,14 +3,15 @@ from collections import Counter
 import numpy as np
 
 from lexbridge.corpus.vocabulary import RESERVED
-from lexbridge.embeddings.sentence_id import Settings, _documents, train_sentence_id
+from lexbridge.embeddings.sentence_id import _documents, train_sentence_id
 from lexbridge.evaluation.retrieval import retrieval_accuracy
-from toy import p_at_1, toy_corpus
+from toy import method_settings, p_at_1, toy_corpus
 
 
 def test_learns_a_dictionary_and_keeps_the_best_run():
     corpus = toy_corpus(1000)
-    vectors, history = train_sentence_id(corpus, Settings(48, 1, 0.025, [40, 1]), 1)
+    settings = method_settings("sentence_id", size=48, learning_rate=0.025, epochs=[40, 1])
+    vectors, history = train_sentence_id(corpus, settings, 1)
     assert p_at_1(corpus, vectors, "ja") > 70
     assert history[0]["dev_retrieval"] < history[1]["dev_retrieval"]
     assert retrieval_accuracy(vectors, corpus.dev) == history[1]["dev_retrieval"]

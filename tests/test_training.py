@@ -4,6 +4,7 @@ import sys
 import tempfile
 import time
 from contextlib import ExitStack, nullcontext
+from dataclasses import replace
 from itertools import count
 from types import SimpleNamespace
 
@@ -19,9 +20,9 @@ from lexbridge.training.batching import length_batches
 from lexbridge.training.checkpoint import Checkpoint
 from lexbridge.training.device import using_device
 from lexbridge.training.gpus import claim_gpu
-from lexbridge.training.loop import train
+from lexbridge.training.loop import LoopSettings
 from lexbridge.training.optimizer import Optimizer, RowRMSprop
-from toy import CPU, model_settings, toy_corpus
+from toy import CPU, model_settings, toy_corpus, train
 
 SMALL = {"size": 8, "hidden": 8, "epochs": 3, "batch_size": 16}
 CORPUS = toy_corpus(60)  # 48 training verses: three whole batches
@@ -43,7 +44,7 @@ def run(settings, checkpoint=None, die_after=None):
         return losses(*arguments)
 
     task.losses = counted
-    history = train(task, settings, 1, checkpoint).history
+    history = train(task, settings, checkpoint).history
     return [w.detach().numpy().tobytes() for w in task.model.parameters()], history, len(calls)
 
 
@@ -78,7 +79,7 @@ def test_keep_best_returns_the_epoch_with_the_lowest_dev_loss():
         return {"dev_loss": [3.0, 1.0, 2.0][len(seen) - 1]}
 
     task.evaluate = evaluate
-    train(task, settings, 1, None)
+    train(task, settings)
     assert [torch.equal(task.model.projection, each) for each in seen] == [False, True, False]
 
 
@@ -87,7 +88,7 @@ def test_nan_stops_training_with_a_message():
     task = MultilingualTask(CORPUS, settings, CPU, 1)
     task.model.projection.data[0, 0] = torch.nan
     with pytest.raises(LexbridgeError, match="diverged"):
-        train(task, settings, 1, None)
+        train(task, settings)
 
 
 def test_progress_shows_loss_dev_score_speed_and_time_left(caplog):
@@ -127,12 +128,12 @@ def test_batches_have_similar_lengths():
 
 
 def test_a_time_limit_ends_the_run_and_spaces_its_checks(monkeypatch):
-    settings = model_settings(**SMALL, cpu_minutes=0.5, checks=3)
+    settings = model_settings(**SMALL)
     task, seen, clock = MultilingualTask(CORPUS, settings, CPU, 1), [], count()
     losses = task.losses
     task.losses = lambda rows, done, rng: seen.append(done) or losses(rows, done, rng)
     monkeypatch.setattr(time, "process_time", lambda: 2 * next(clock))  # two seconds a batch
-    run = train(task, settings, 1, None)
+    run = train(task, settings, cpu_minutes=0.5, checks=3)
     assert (run.batches, len(run.history)) == (15, 3)
     assert seen == pytest.approx(np.arange(15) / 15)
 
@@ -141,7 +142,8 @@ def test_relative_rates_follow_each_tensors_scale_and_spare_frozen_ones():
     weights = torch.nn.ParameterList([torch.full((4,), value) for value in (10.0, 0.0, 1.0)])
     weights[2].requires_grad_(False)
     constant = {"schedule": "constant", "learning_rate": 0.1, "weight_decay": 0}
-    optimizer = Optimizer(weights, model_settings(**constant, relative_rates=True))
+    settings = replace(LoopSettings.of(model_settings(**constant)), relative_rates=True)
+    optimizer = Optimizer(weights, settings)
     sum(weights).sum().backward()
     optimizer.step(0, 1)
     assert [tensor[0].item() for tensor in weights] == pytest.approx([9, -0.002, 1])

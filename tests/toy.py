@@ -1,20 +1,24 @@
 """Small corpora and settings for the tests of models."""
 
+import functools
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 
+import numpy as np
 import torch
-import yaml
 
 from lexbridge.corpus.prepared import Corpus
 from lexbridge.corpus.sentences import Sentences
-from lexbridge.corpus.split import split_verses
-from lexbridge.embeddings.multilingual_task import Settings
+from lexbridge.corpus.split import Split, split_verses
 from lexbridge.evaluation.bli import gold_ranks, summarise
+from lexbridge.evaluation.neighbours import centred
 from lexbridge.experiments.demo.grammar import sentence
 from lexbridge.experiments.demo.word_list import dictionary
 from lexbridge.formats.dictionary import covered
 from lexbridge.formats.word2vec import Vectors
+from lexbridge.stages.configuration import load_config, read_yaml
+from lexbridge.training import loop
 from lexbridge.training.device import Device
 
 ROOT = Path(__file__).parents[1]
@@ -22,15 +26,22 @@ CPU = Device(torch.device("cpu"), torch.float32)
 torch.set_num_threads(1)
 
 
-def method_settings(method, *overlays):
-    merged = {}
-    for name in ("config.yaml", *overlays):
-        merged |= yaml.safe_load((ROOT / name).read_bytes())["methods"][method]
-    return {key: value for key, value in merged.items() if key != "epoch_factors"}
+@functools.cache
+def _config(*overlays):
+    return load_config(*(read_yaml(ROOT / name) for name in overlays))
+
+
+def method_settings(method, *overlays, **changes):
+    return _config(*overlays).methods[method].changed(**changes)
 
 
 def model_settings(*overlays, **changes):
-    return Settings(**(method_settings("encoder_decoder", *overlays) | changes))
+    return method_settings("encoder_decoder", *overlays, **changes)
+
+
+def train(task, settings, checkpoint=None, **changes):
+    """Train with a method's settings, and with `changes` to those of the loop."""
+    return loop.train(task, replace(loop.LoopSettings.of(settings), **changes), 1, checkpoint)
 
 
 def toy_corpus(verses, languages=("en", "ja"), lacks=lambda language, number: False, min_count=2):
@@ -45,6 +56,36 @@ def toy_corpus(verses, languages=("en", "ja"), lacks=lambda language, number: Fa
     }
     split = split_verses(list(texts.values()), train=verses, dev=40, seed=0, partial=True)
     return Corpus.build(texts, split, min_count)
+
+
+def enciphered(*, parallel):
+    """Text from a Markov chain over 40 words, and the same or more of it in other spellings.
+
+    As in a language, words differ in frequency, and in how near a sentence's end they come.
+    """
+    rng = np.random.default_rng(0)
+    successors = np.arange(-1, 40)[:, None] + [rng.permutation(8)[:4] + 1 for _ in range(41)]
+    chains = [np.full(4000, -1)]
+    while chains[-1].min() < 40:
+        choices = rng.choice(4, 4000, p=[0.5, 0.25, 0.15, 0.1])
+        chains.append(successors[np.minimum(chains[-1], 39) + 1, choices])
+    halves = np.stack(chains[1:], axis=1).reshape(2, 2000, -1)
+    texts = {
+        code: {str(n): [f"{code}{word}" for word in row[row < 40]] for n, row in enumerate(half)}
+        for code, half in zip("ab", halves[[0, 0]] if parallel else halves, strict=True)
+    }
+    keys = list(texts["a"])
+    return Corpus.build(texts, Split(keys[50:], keys[:50]), 1)
+
+
+def two_spaces(words, size, noise):
+    """A clustered space, and a rotated, noisy copy."""
+    rng = np.random.default_rng(0)
+    source = rng.normal(size=(20, size))[rng.integers(20, size=words)] * rng.random((words, 1))
+    source = centred(source + 0.4 * rng.normal(size=(words, size)))
+    rotation = np.linalg.qr(rng.normal(size=(size, size)))[0]
+    target = centred(source @ rotation + noise * rng.normal(size=(words, size)))
+    return source.astype(np.float32), target.astype(np.float32)
 
 
 def p_at_1(corpus, vectors, language):

@@ -1,25 +1,14 @@
 """Continuous bag-of-words vectors (Mikolov et al. 2013), trained by gensim."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from gensim.models import Word2Vec
 
+from lexbridge.embeddings.gensim_progress import epoch_bar
 from lexbridge.evaluation.neighbours import centred
-
-
-@dataclass(frozen=True)
-class Settings:
-    """`translation.cbow` in config.yaml."""
-
-    window: int
-    negatives: int
-    subsample: float
-    epochs: int
-    learning_rate: float
-    normalize: bool
+from lexbridge.settings.translation import CbowSettings
 
 
 def train_cbow(
@@ -27,7 +16,7 @@ def train_cbow(
     counts: Mapping[str, int],
     wanted: Sequence[str],
     size: int,
-    settings: Settings,
+    settings: CbowSettings,
     seed: int,
 ) -> np.ndarray:
     """Train on a file of tokens, whose `counts` are given, and return the `wanted` vectors."""
@@ -42,6 +31,12 @@ def train_cbow(
         seed=seed,
     )
     model.build_vocab_from_freq(dict(counts))
-    model.train(corpus_file=str(text), total_words=sum(counts.values()), epochs=settings.epochs)
+    with epoch_bar(settings.epochs) as callbacks:
+        model.train(
+            corpus_file=str(text),
+            total_words=sum(counts.values()),
+            epochs=settings.epochs,
+            callbacks=callbacks,
+        )
     vectors = model.wv[list(wanted)]
     return centred(vectors) if settings.normalize else vectors

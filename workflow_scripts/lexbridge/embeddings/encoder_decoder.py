@@ -16,7 +16,7 @@ from lexbridge.training.device import Device
 from lexbridge.training.softmax import cross_entropy
 
 # (language, "encoder" or "decoder", word ids) -> a factor for each element of those words' rows
-Dropout = Callable[[int, str, np.ndarray], Tensor]
+TableDropout = Callable[[int, str, np.ndarray], Tensor]
 # Keys and values [batch, length, hidden], and a bias [batch, 1, length] on padding
 Memory = tuple[Tensor, Tensor, Tensor]
 
@@ -27,8 +27,8 @@ _PIECE_SCALE = 4  # so that pieces, at the network's rate, keep up with the tabl
 class Side:
     """One language's sentences in a batch, numbered by the table rows that the pass uses."""
 
-    rows: np.ndarray  # word ids: the batch's own first, then the softmax's other candidates
-    own: int  # how many of `rows` are the batch's own, BOS and EOS included
+    rows: np.ndarray  # word ids: the batch's first, then the softmax's other candidates
+    present: int  # how many of `rows` occur in the batch, BOS and EOS included
     words: Sentences  # indices into `rows`
 
 
@@ -78,19 +78,19 @@ class EncoderDecoder(nn.Module):
             nn.init.uniform_(parameter, -0.1, 0.1)
         self._aids = aids
         if aids:
-            stock = 1 + max(int(own.ids.max()) for own in aids.pieces)
-            self.pieces = nn.Parameter(torch.zeros(stock, size))
+            count = 1 + max(int(pieces.ids.max()) for pieces in aids.pieces)
+            self.pieces = nn.Parameter(torch.zeros(count, size))
             for table, start in zip(self.tables.parameters(), aids.starts, strict=True):
                 table.data[RESERVED:] = torch.from_numpy(start)
         self.to(device.where)
 
     def rows(self, language: int, ids: np.ndarray) -> Tensor:
-        """Rows of E."""
+        """Rows [len(ids), size] of E."""
         rows = self.tables[language](self.device.tensor(ids))
         if not self._aids:
             return rows
-        own = self._aids.pieces[language].take(ids)
-        pieces, starts = self.device.tensor(own.ids), self.device.tensor(own.starts)
+        bags = self._aids.pieces[language].take(ids)
+        pieces, starts = self.device.tensor(bags.ids), self.device.tensor(bags.starts)
         return rows + _PIECE_SCALE * functional.embedding_bag(pieces, self.pieces, starts)
 
     @torch.no_grad()
@@ -112,7 +112,7 @@ class EncoderDecoder(nn.Module):
         self.projection.copy_(2 * identity.T)
 
     def forward(
-        self, sides: Mapping[int, Side], targets: Mapping[int, Target], dropout: Dropout | None
+        self, sides: Mapping[int, Side], targets: Mapping[int, Target], dropout: TableDropout | None
     ) -> Tensor:
         """The cross-entropy of every scored prediction, summed.
 
@@ -127,7 +127,7 @@ class EncoderDecoder(nn.Module):
 
         sources = sorted({source for target in targets.values() for source in target.sources})
         encoded = self._encode(
-            [dropped(n, "encoder", sides[n].own) for n in sources],
+            [dropped(n, "encoder", sides[n].present) for n in sources],
             [sides[n].words for n in sources],
         )
         memories = dict(zip(sources, encoded, strict=True))
@@ -137,7 +137,7 @@ class EncoderDecoder(nn.Module):
             if self.output_tables:
                 outputs = self.output_tables[n](self.device.tensor(sides[n].rows))
                 outputs = outputs * dropout(n, "decoder", sides[n].rows) if dropout else outputs
-            inputs = table[: sides[n].own]
+            inputs = table[: sides[n].present]
             losses.append(self._decode(n, inputs, outputs, len(sides[n].words), target, memories))
         return torch.stack(losses).sum()
 
@@ -147,15 +147,15 @@ class EncoderDecoder(nn.Module):
             [Sentences(s.ids + shift, s.lengths) for s, shift in zip(sides, shifts, strict=True)]
         )
         table = torch.cat(list(tables))
-        ahead, rows = run_lstm(self.encoder[0], table, text, self.device)
-        behind, _ = run_lstm(self.encoder[1], table, text.reversed(), self.device)
+        forward, rows = run_lstm(self.encoder[0], table, text, self.device)
+        backward, _ = run_lstm(self.encoder[1], table, text.reversed(), self.device)
         opposite = np.empty_like(rows)
         opposite[rows] = rows[text.mirror]
-        states = torch.cat([ahead, behind.index_select(0, self.device.tensor(opposite))], dim=1)
+        states = torch.cat([forward, backward.index_select(0, self.device.tensor(opposite))], dim=1)
         memories = []
         ends = np.cumsum([len(side.ids) for side in sides])
-        for side, words, own_rows in zip(sides, tables, np.split(rows, ends[:-1]), strict=True):
-            padded = self._pad(states, Sentences(own_rows, side.lengths))
+        for side, words, state_rows in zip(sides, tables, np.split(rows, ends[:-1]), strict=True):
+            padded = self._pad(states, Sentences(state_rows, side.lengths))
             padding = np.arange(padded.shape[1]) >= side.lengths[:, None, None]
             values = padded + self._pad(words, side) if self._aids else padded
             memories.append((padded, values, self.device.tensor(padding * np.float32(-1e30))))
@@ -172,20 +172,20 @@ class EncoderDecoder(nn.Module):
     ) -> Tensor:
         device = self.device
         states, rows = run_lstm(self.decoders[language], inputs, target.inputs, device)
-        verses = target.inputs.owners % batch
-        by_verse = np.argsort(verses, kind="stable")  # a verse's two directions attend together
-        mixed, gold = [], []
+        sentences = target.inputs.owners % batch
+        by_sentence = np.argsort(sentences, kind="stable")  # both directions attend together
+        attentional, gold = [], []
         for source, scored in zip(target.sources, target.scored, strict=True):
-            tokens = by_verse[scored[by_verse]]
-            asking = Sentences(rows[tokens], np.bincount(verses[tokens], minlength=batch))
-            queries = self._pad(states, asking)  # [batch, length, hidden]
+            tokens = by_sentence[scored[by_sentence]]
+            query_rows = Sentences(rows[tokens], np.bincount(sentences[tokens], minlength=batch))
+            queries = self._pad(states, query_rows)  # [batch, length, hidden]
             keys, values, padding = memories[source]
-            attention = torch.baddbmm(padding, queries, keys.mT).softmax(dim=2)
-            sums = torch.baddbmm(queries, attention, values).flatten(0, 1)  # c + h
-            real = asking.owners * queries.shape[1] + asking.positions
-            mixed.append(sums.index_select(0, device.tensor(real)))
+            scores = torch.baddbmm(padding, queries, keys.mT)  # [batch, length, source length]
+            sums = torch.baddbmm(queries, scores.softmax(dim=2), values).flatten(0, 1)  # c + h
+            real = query_rows.owners * queries.shape[1] + query_rows.positions
+            attentional.append(sums.index_select(0, device.tensor(real)))
             gold.append(target.outputs[tokens])
-        outputs, (size, hidden) = torch.cat(mixed), self.projection.shape
+        outputs, (size, hidden) = torch.cat(attentional), self.projection.shape
         # E W (c + h) can be bracketed either way: take the one with fewer multiplications.
         tokens, words = len(outputs), len(table)
         if words * hidden * (size + tokens) < tokens * size * (hidden + words):

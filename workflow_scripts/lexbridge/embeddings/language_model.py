@@ -1,7 +1,6 @@
 """Language models that share their LSTMs across languages, and learn from no parallel text."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import torch
@@ -11,25 +10,14 @@ from lexbridge.corpus.prepared import Corpus
 from lexbridge.corpus.sentences import Sentences, concatenate, shifted
 from lexbridge.corpus.vocabulary import BOS, EOS, RESERVED
 from lexbridge.embeddings.lstm import run_lstm
+from lexbridge.settings.methods import LanguageModelSettings
 from lexbridge.training.batching import draw_directions, length_batches
 from lexbridge.training.device import Device
 from lexbridge.training.dropout import fresh_mask
-from lexbridge.training.loop import LoopSettings, Loss, mean_loss
+from lexbridge.training.loop import Loss, mean_loss
 from lexbridge.training.softmax import cross_entropy, draw_candidates
 
 _START, _END = 0, 1  # the shared marks' rows, which come before a language's in a pass
-
-
-@dataclass(frozen=True, kw_only=True)
-class Settings(LoopSettings):
-    """`methods.mnlm` and `methods.shared_lm` in config.yaml."""
-
-    size: int
-    hidden: int
-    layers: int
-    dropout: float
-    directions: str
-    softmax_samples: int | None
 
 
 class LanguageModel(nn.Module):
@@ -43,7 +31,12 @@ class LanguageModel(nn.Module):
     """
 
     def __init__(
-        self, vocabularies: Sequence[int], settings: Settings, device: Device, *, tied: bool
+        self,
+        vocabularies: Sequence[int],
+        settings: LanguageModelSettings,
+        device: Device,
+        *,
+        tied: bool,
     ) -> None:
         super().__init__()
         self._settings, self._device, self._tied = settings, device, tied
@@ -82,14 +75,14 @@ class LanguageModel(nn.Module):
 
         tables, softmaxes, sides = [], [], []
         for n, side in enumerate(batch):
-            own, local = np.unique(side.ids, return_inverse=True)
-            rows, offsets = self._candidates(n, own, rng)
+            present, local = np.unique(side.ids, return_inverse=True)
+            rows, offsets = self._candidates(n, present, rng)
             ids = device.tensor(rows)
-            words = self.tables[n](ids if self._tied else ids[: len(own)])
+            words = self.tables[n](ids if self._tied else ids[: len(present)])
             table = output = dropped(torch.cat([self.marks, words]), self._tied)
             if not self._tied:
                 output = torch.cat([self.end, self.output_tables[n](ids)])
-            tables.append(table[: 2 + len(own)])
+            tables.append(table[: 2 + len(present)])
             softmaxes.append((output, offsets))
             sides.append(Sentences(local + 2, side.lengths).enclose(_START, _END))
 
@@ -109,46 +102,50 @@ class LanguageModel(nn.Module):
                 x, text = dropped(x, not self._tied), Sentences(rows, text.lengths)
             x = device.matmul(x, self.projection.T) if self._tied else x
             parts = x.index_select(0, device.tensor(text.ids)).split([len(s.ids) for s in inputs])
-            for own_states, part in zip(states, parts, strict=True):
-                own_states.append(part)
+            for language_states, part in zip(states, parts, strict=True):
+                language_states.append(part)
 
         losses, predictions = [], 0
-        for side, own_states, (output, offsets) in zip(sides, states, softmaxes, strict=True):
+        for side, language_states, (output, offsets) in zip(sides, states, softmaxes, strict=True):
             gold = shifted(side, directions)[1]
             gold = gold if self._tied else np.maximum(gold - 1, 0)  # one end for both directions
             bias = device.tensor(np.pad(offsets, (len(output) - len(offsets), 0)))
             losses.append(
-                cross_entropy(torch.cat(own_states), output, device.tensor(gold), bias, device)
+                cross_entropy(torch.cat(language_states), output, device.tensor(gold), bias, device)
             )
             predictions += len(gold)
         return Loss(torch.stack(losses).sum(), predictions)
 
     def _candidates(
-        self, language: int, own: np.ndarray, rng: np.random.Generator
+        self, language: int, present: np.ndarray, rng: np.random.Generator
     ) -> tuple[np.ndarray, np.ndarray]:
-        """The softmax's words and their offsets. The table's own BOS and EOS rows go unused."""
+        """The softmax's words and their offsets. The table's BOS and EOS rows go unused."""
         size, samples = self._sizes[language], self._settings.softmax_samples
-        rows, offsets = draw_candidates(np.append([BOS, EOS], own), size, samples, rng)
+        rows, offsets = draw_candidates(np.append([BOS, EOS], present), size, samples, rng)
         return rows[2:], np.zeros(len(rows) - 2, np.float32) if offsets is None else offsets[2:]
 
 
 class LanguageModelTask:
-    """A batch has `batch_size` sentences of each language, drawn apart from the others'."""
+    """MNLM. A batch has `batch_size` sentences of each language, drawn apart from the others'."""
+
+    _TIED = False
 
     def __init__(
-        self, corpus: Corpus, settings: Settings, device: Device, seed: int, *, tied: bool
+        self, corpus: Corpus, settings: LanguageModelSettings, device: Device, seed: int
     ) -> None:
         self._corpus, self._settings = corpus.unaligned(seed), settings
         torch.default_generator.manual_seed(seed)
         sizes = [len(vocabulary) for vocabulary in corpus.vocabularies.values()]
-        self.model = LanguageModel(sizes, settings, device, tied=tied)
+        self.model = LanguageModel(sizes, settings, device, tied=self._TIED)
         self._train, self._dev = (
             concatenate(list(part.values())) for part in (self._corpus.train, self._corpus.dev)
         )
         self.lengths = self._train.lengths
 
     def vectors(self) -> dict[str, np.ndarray]:
-        tables = (own.detach().cpu().numpy()[RESERVED:] for own in self.model.tables.parameters())
+        tables = (
+            table.detach().cpu().numpy()[RESERVED:] for table in self.model.tables.parameters()
+        )
         return dict(zip(self._corpus.languages, tables, strict=True))
 
     def batches(self, rng: np.random.Generator) -> list[np.ndarray]:
@@ -174,7 +171,13 @@ class LanguageModelTask:
         """Each is [languages, sentences]. Short sentences go with short ones, to save steps."""
         size, columns = self._settings.batch_size, []
         for numbers in np.split(np.arange(len(text)), len(self._corpus.languages)):
-            own = [numbers[rows] for rows in length_batches(text.lengths[numbers], size, rng)]
-            columns.append(sorted(own, key=lambda rows: (len(rows), text.lengths[rows].max())))
+            batches = [numbers[rows] for rows in length_batches(text.lengths[numbers], size, rng)]
+            columns.append(sorted(batches, key=lambda rows: (len(rows), text.lengths[rows].max())))
         batches = [np.stack(rows) for rows in zip(*columns, strict=True)]
         return [batches[i] for i in rng.permutation(len(batches))]
+
+
+class TiedModelTask(LanguageModelTask):
+    """The shared language model."""
+
+    _TIED = True

@@ -1,7 +1,6 @@
 """What the encoder-decoder is asked to generate from what: the paper's objective and its levers."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import torch
@@ -10,44 +9,25 @@ from lexbridge.corpus.prepared import Corpus
 from lexbridge.corpus.sentences import Sentences, shifted, total_lengths
 from lexbridge.corpus.vocabulary import BOS, EOS, RESERVED
 from lexbridge.embeddings.aids import Aids
-from lexbridge.embeddings.encoder_decoder import Dropout, EncoderDecoder, Side, Target
+from lexbridge.embeddings.encoder_decoder import EncoderDecoder, Side, TableDropout, Target
 from lexbridge.evaluation.retrieval import retrieval_accuracy
+from lexbridge.settings.methods import EncoderDecoderSettings
 from lexbridge.training.batching import draw_directions, length_batches
 from lexbridge.training.device import Device
 from lexbridge.training.dropout import fresh_mask
-from lexbridge.training.loop import LoopSettings, Loss, mean_loss
+from lexbridge.training.loop import Loss, mean_loss
 from lexbridge.training.softmax import draw_candidates
 
 Routes = Mapping[int, Sequence[int]]  # target language -> the source languages it attends to
 
 
-@dataclass(frozen=True, kw_only=True)
-class Settings(LoopSettings):
-    """`methods.encoder_decoder` in config.yaml."""
-
-    size: int
-    hidden: int
-    decoder_layers: int
-    tied: bool
-    start: str
-    dropout: float
-    dropout_ramp: float
-    update: str
-    directions: str
-    translation_sources: int | None
-    reconstruction: float
-    softmax_samples: int | None
-    softmax_correction: bool
-    subsample: float | None
-
-
 class MultilingualTask:
-    """Generate each verse in every language from every language, its own included (equation 12)."""
+    """Generate each sentence in every language from every language, and from itself (eq. 12)."""
 
     def __init__(
         self,
         corpus: Corpus,
-        settings: Settings,
+        settings: EncoderDecoderSettings,
         device: Device,
         seed: int,
         aids: Aids | None = None,
@@ -68,15 +48,15 @@ class MultilingualTask:
         if settings.start == "copying":
             self.model.start_copying()
         self.lengths = total_lengths(corpus.train)
-        self._chances = [
-            _scoring_chances(side, size, settings.subsample)
+        self._probabilities = [
+            _scoring_probabilities(side, size, settings.subsample)
             for side, size in zip(corpus.train.values(), self._sizes, strict=True)
         ]
 
     def vectors(self) -> dict[str, np.ndarray]:
         """Each language's table, without the reserved rows."""
         rows = (self.model.rows(n, np.arange(RESERVED, size)) for n, size in enumerate(self._sizes))
-        arrays = (own.detach().cpu().numpy() for own in rows)
+        arrays = (table.detach().cpu().numpy() for table in rows)
         return dict(zip(self._corpus.languages, arrays, strict=True))
 
     def batches(self, rng: np.random.Generator) -> list[np.ndarray]:
@@ -115,29 +95,29 @@ class MultilingualTask:
         batch: Sequence[Sentences],
         routes: Routes,
         directions: Sequence[bool],
-        dropout: Dropout | None,
+        dropout: TableDropout | None,
         rng: np.random.Generator,
     ) -> Loss | None:
         """One pass over `batch`, which has a side for each language. None if nothing is scored."""
         sides, targets = {}, {}
         for language in sorted({*routes}.union(*routes.values())):
             sentences = batch[language]
-            own, local = np.unique(np.append([BOS, EOS], sentences.ids), return_inverse=True)
+            present, local = np.unique(np.append([BOS, EOS], sentences.ids), return_inverse=True)
             words = Sentences(local[2:], sentences.lengths)
-            sides[language] = Side(own, len(own), words)
+            sides[language] = Side(present, len(present), words)
             if language not in routes:
                 continue
             inputs, outputs = shifted(words.enclose(local[0], local[1]), directions)
-            sources, verses = routes[language], inputs.owners % len(words)
-            scored = np.stack([batch[source].lengths[verses] > 0 for source in sources])
+            sources, pairs = routes[language], inputs.owners % len(words)
+            scored = np.stack([batch[source].lengths[pairs] > 0 for source in sources])
             shares = [self._settings.reconstruction if s == language else 1 for s in sources]
-            chances = np.outer(shares, self._chances[language][own[outputs]])
-            scored &= rng.random(scored.shape) < chances
+            probabilities = np.outer(shares, self._probabilities[language][present[outputs]])
+            scored &= rng.random(scored.shape) < probabilities
             if scored.any():
                 samples = self._settings.softmax_samples
-                rows, offsets = draw_candidates(own, self._sizes[language], samples, rng)
+                rows, offsets = draw_candidates(present, self._sizes[language], samples, rng)
                 offsets = offsets if self._settings.softmax_correction else None
-                sides[language] = Side(rows, len(own), words)
+                sides[language] = Side(rows, len(present), words)
                 targets[language] = Target(sources, inputs, outputs, scored, offsets)
         predictions = sum(int(target.scored.sum()) for target in targets.values())
         return Loss(self.model(sides, targets, dropout), predictions) if targets else None
@@ -155,13 +135,13 @@ class MultilingualTask:
         }
         return routes, draw_directions(self._settings.directions, rng)
 
-    def _dropout(self, rate: float, rng: np.random.Generator) -> Dropout:
+    def _dropout(self, rate: float, rng: np.random.Generator) -> TableDropout:
         size = self._settings.size
         return lambda _language, _role, rows: fresh_mask((len(rows), size), rate, rng, self._device)
 
 
-def _scoring_chances(side: Sentences, size: int, subsample: float | None) -> np.ndarray:
-    """For each id, the chance that a prediction of it enters the loss. All words are still read."""
+def _scoring_probabilities(side: Sentences, size: int, subsample: float | None) -> np.ndarray:
+    """For each id, the probability that its prediction enters the loss. All words are read."""
     if subsample is None:
         return np.ones(size)
     counts = np.bincount(side.enclose(BOS, EOS).ids, minlength=size)

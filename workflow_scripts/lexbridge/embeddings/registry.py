@@ -1,27 +1,77 @@
-"""The one list of methods. It imports none of them."""
+"""The one list of methods. A method's module is imported only when the method runs."""
 
+import pkgutil
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal, Self
 
-from lexbridge.settings import methods as settings
+from pydantic import SerializeAsAny, ValidationInfo, field_validator
+
+from lexbridge.settings import methods
+from lexbridge.settings.base import Settings
+from lexbridge.settings.config import Config
 
 
 @dataclass(frozen=True)
 class Method:
-    settings: type[settings.MethodSettings]
+    """`kind` says how `code` is called.
+
+    neural    code(corpus, settings, device, seed) is a `training.loop.Task` with `vectors()`
+    counting  code(corpus, settings, seed) gives the vectors by language, and a history of scores
+    mapping   code(spaces, settings, seed) gives the matrix that maps one space into the other
+    lexicon   has no `code`: it ranks translations without vectors, in a stage of its own
+    """
+
     kind: Literal["neural", "counting", "mapping", "lexicon"]
+    settings: type[methods.MethodSettings]
+    code: str = ""  # module:name, in this package
     revision: int = 1  # raise it whenever a change alters the method's results
+    supervised: bool = False  # it learns from a dictionary
+    has_vectors: bool = True
+    ranking: str = "csls"  # for the signature of its scores
+
+    def load(self) -> Any:
+        return pkgutil.resolve_name(f"{__package__}.{self.code}")
 
 
 METHODS = {
-    "sentence_id": Method(settings.SentenceIdSettings, "counting"),
-    "encoder_decoder": Method(settings.EncoderDecoderSettings, "neural"),
-    "lexbridge": Method(settings.LexbridgeSettings, "lexicon"),
-    "eflomal": Method(settings.MethodSettings, "lexicon"),
-    "mnlm": Method(settings.LanguageModelSettings, "neural"),
-    "shared_lm": Method(settings.LanguageModelSettings, "neural"),
-    "xlm": Method(settings.XlmSettings, "neural"),
-    "vecmap": Method(settings.VecmapSettings, "mapping"),
-    "procrustes": Method(settings.ProcrustesSettings, "mapping"),
-    "rcsls": Method(settings.RcslsSettings, "mapping"),
+    "sentence_id": Method("counting", methods.SentenceIdSettings, "sentence_id:train_sentence_id"),
+    "encoder_decoder": Method(
+        "neural", methods.EncoderDecoderSettings, "multilingual_task:MultilingualTask"
+    ),
+    "lexbridge": Method("lexicon", methods.LexbridgeSettings, ranking="lexbridge"),
+    "eflomal": Method(
+        "lexicon", methods.MethodSettings, has_vectors=False, ranking="eflomal_links"
+    ),
+    "mnlm": Method("neural", methods.LanguageModelSettings, "language_model:LanguageModelTask"),
+    "shared_lm": Method("neural", methods.LanguageModelSettings, "language_model:TiedModelTask"),
+    "xlm": Method("neural", methods.XlmSettings, "xlm:XlmTask"),
+    "vecmap": Method("mapping", methods.VecmapSettings, "vecmap:vecmap"),
+    "procrustes": Method(
+        "mapping", methods.ProcrustesSettings, "mappings:fit_procrustes", supervised=True
+    ),
+    "rcsls": Method("mapping", methods.RcslsSettings, "mappings:fit_rcsls", supervised=True),
 }
+
+
+class ConfiguredMethod(Settings):
+    """A method of the list with the settings of one run."""
+
+    name: str
+    settings: SerializeAsAny[methods.MethodSettings]
+
+    @field_validator("settings", mode="before")
+    @classmethod
+    def _by_its_class(cls, settings: Any, info: ValidationInfo) -> methods.MethodSettings:
+        return METHODS[info.data["name"]].settings.model_validate(settings)
+
+    @classmethod
+    def of(cls, config: Config, method: str, language_set: str) -> Self:
+        """`method` may be a variant."""
+        settings = config.method(method).for_set(language_set)
+        return cls(name=config.base_of(method), settings=settings)
+
+    @classmethod
+    def inside(cls, config: Config, method: str, language_set: str) -> Self | None:
+        """The neural model of a `lexbridge` method, unless it goes without."""
+        settings = config.inner_model(method, language_set)
+        return cls(name="encoder_decoder", settings=settings) if settings else None

@@ -1,16 +1,16 @@
-"""Sentence-ID (Levy, Søgaard and Goldberg 2017): each word predicts the verses it occurs in."""
+"""Sentence-ID (Levy, Søgaard and Goldberg 2017): each word predicts the sentences it occurs in."""
 
 import logging
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from gensim.models.doc2vec import Doc2Vec, TaggedDocument
 
 from lexbridge.corpus.prepared import Corpus
 from lexbridge.corpus.vocabulary import RESERVED
+from lexbridge.embeddings.gensim_progress import epoch_bar
 from lexbridge.evaluation.retrieval import retrieval_accuracy
+from lexbridge.settings.methods import SentenceIdSettings
 
 log = logging.getLogger(__name__)
 
@@ -18,18 +18,8 @@ log = logging.getLogger(__name__)
 _CHUNK = 100
 
 
-@dataclass(frozen=True)
-class Settings:
-    """`methods.sentence_id` in config.yaml."""
-
-    size: int
-    negatives: int
-    learning_rate: float
-    epochs: Sequence[int]
-
-
 def train_sentence_id(
-    corpus: Corpus, settings: Settings, seed: int
+    corpus: Corpus, settings: SentenceIdSettings, seed: int
 ) -> tuple[dict[str, np.ndarray], list[dict[str, float]]]:
     """Train afresh for each number of epochs, and keep the run with the best dev retrieval.
 
@@ -42,21 +32,23 @@ def train_sentence_id(
     for epochs in sorted(settings.epochs):
         start = time.monotonic()
         # Distributed bag of words is skip-gram from a document's tag to its tokens. Here the tag
-        # is a word, and the tokens are verse numbers. More than one worker would not repeat.
-        model = Doc2Vec(
-            documents,
-            dm=0,
-            dbow_words=0,
-            hs=0,
-            sample=0,
-            min_count=1,
-            workers=1,
-            vector_size=settings.size,
-            negative=settings.negatives,
-            alpha=settings.learning_rate,
-            epochs=epochs,
-            seed=seed,
-        )
+        # is a word, and the tokens are sentence numbers. More than one worker would not repeat.
+        with epoch_bar(epochs) as callbacks:
+            model = Doc2Vec(
+                documents,
+                dm=0,
+                dbow_words=0,
+                hs=0,
+                sample=0,
+                min_count=1,
+                workers=1,
+                vector_size=settings.size,
+                negative=settings.negatives,
+                alpha=settings.learning_rate,
+                epochs=epochs,
+                seed=seed,
+                callbacks=callbacks,
+            )
         vectors = dict(zip(corpus.languages, np.split(model.dv.vectors, ends[:-1]), strict=True))
         score = retrieval_accuracy(vectors, corpus.dev)
         if all(score > run["dev_retrieval"] for run in history):
@@ -69,16 +61,16 @@ def train_sentence_id(
 
 
 def _documents(corpus: Corpus, rng: np.random.Generator) -> list[TaggedDocument]:
-    """One (word, verse) pair for each token, as shuffled chunks of one word's shuffled verses."""
+    """One (word, sentence) pair for each token, in shuffled chunks that each have one word."""
     documents = []
     first_tag = 0
     for side in corpus.train.values():
-        names = np.array([str(verse) for verse in range(len(side))], dtype=object)
+        names = np.array([str(sentence) for sentence in range(len(side))], dtype=object)
         order = np.lexsort((rng.random(len(side.ids)), side.ids))
         ends = np.cumsum(np.bincount(side.ids))
         by_word = np.split(names[side.owners[order]], ends[:-1])[RESERVED:]
-        for tag, verses in enumerate(by_word, first_tag):
-            for start in range(0, len(verses), _CHUNK):
-                documents.append(TaggedDocument(verses[start : start + _CHUNK].tolist(), [tag]))
+        for tag, sentences in enumerate(by_word, first_tag):
+            for start in range(0, len(sentences), _CHUNK):
+                documents.append(TaggedDocument(sentences[start : start + _CHUNK].tolist(), [tag]))
         first_tag += len(by_word)
     return [documents[i] for i in rng.permutation(len(documents))]

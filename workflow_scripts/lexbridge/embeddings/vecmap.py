@@ -1,46 +1,39 @@
 """Unsupervised VecMap (Artetxe, Labaka and Agirre 2018): an orthogonal map from no dictionary."""
 
 import logging
-from dataclasses import dataclass
 
 import numpy as np
 
+from lexbridge.embeddings.mappings import Spaces
 from lexbridge.embeddings.procrustes import procrustes
 from lexbridge.evaluation.neighbours import centred, cosine_blocks, top_mean
+from lexbridge.progress import bar
+from lexbridge.settings.methods import VecmapSettings
 
 log = logging.getLogger(__name__)
 
 _LEAST_GAIN = 1e-6
 
 
-@dataclass(frozen=True)
-class Settings:
-    """`methods.vecmap` in config.yaml."""
-
-    seed_words: int | list[int]
-    words: int
-    first_share: float
-    patience: int
-    neighbours: int
-
-
-def vecmap(source: np.ndarray, target: np.ndarray, settings: Settings, seed: int) -> np.ndarray:
-    """The map with the highest mean best cosine, of one search for each of `seed_words`.
-
-    The vectors have length 1, and the most frequent words come first.
-    """
+def vecmap(spaces: Spaces, settings: VecmapSettings, seed: int) -> np.ndarray:
+    """The map with the highest mean best cosine, of one search for each of `seed_words`."""
+    source, target = spaces.source, spaces.target
     counts = np.unique(np.minimum(settings.seed_words, min(len(source), len(target))))
-    searches = [_search(source, target, count, settings, seed) for count in counts]
+    searches = []
+    with bar(len(counts)) as advance:
+        for count in counts:
+            searches.append(_search(source, target, count, settings, seed))
+            advance()
     return max(searches, key=lambda search: search[0])[1]
 
 
 def _search(
-    source: np.ndarray, target: np.ndarray, count: int, settings: Settings, seed: int
+    source: np.ndarray, target: np.ndarray, count: int, settings: VecmapSettings, seed: int
 ) -> tuple[float, np.ndarray]:
     """Alternate between Procrustes and a dictionary, which is first guessed among `count` words.
 
-    Each score is kept with a chance that doubles whenever the mean best cosine stalls; a stall at
-    1 ends the search.
+    Each score is kept with a probability that doubles whenever the mean best cosine stalls; a
+    stall at 1 ends the search.
     """
     rng, share = np.random.default_rng(seed), settings.first_share
     profiles = _profiles(source[:count]), _profiles(target[:count])

@@ -1,7 +1,6 @@
 """XLM (Lample and Conneau 2019) on words: one Transformer that fills in masked words."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
@@ -12,35 +11,22 @@ from torch.nn import functional
 from lexbridge.corpus.prepared import Corpus
 from lexbridge.corpus.sentences import Sentences, total_lengths
 from lexbridge.corpus.vocabulary import BOS, EOS, RESERVED
+from lexbridge.settings.methods import XlmSettings
 from lexbridge.training.batching import length_batches
 from lexbridge.training.device import Device
 from lexbridge.training.dropout import Dropout, Masks
-from lexbridge.training.loop import LoopSettings, Loss, mean_loss
+from lexbridge.training.loop import Loss, mean_loss
 from lexbridge.training.softmax import cross_entropy, draw_candidates
 from lexbridge.training.transformer_layer import Layer, padding_bias
 
 MASK = RESERVED  # in the joint vocabulary, whose words follow it
 
 
-@dataclass(frozen=True, kw_only=True)
-class Settings(LoopSettings):
-    """`methods.xlm` in config.yaml."""
-
-    size: int
-    feed_forward: int
-    heads: int
-    layers: int
-    dropout: float
-    masked: float
-    objectives: str
-    softmax_samples: int | None
-
-
 class Xlm(nn.Module):
     """The input is word + position + language. The word table is also the output layer."""
 
     def __init__(
-        self, words: int, languages: int, longest: int, settings: Settings, device: Device
+        self, words: int, languages: int, longest: int, settings: XlmSettings, device: Device
     ) -> None:
         super().__init__()
         self._device, self._heads = device, settings.heads
@@ -85,14 +71,17 @@ class Xlm(nn.Module):
 class XlmTask:
     """MLM masks words of one sentence, and TLM of a sentence joined to its translation."""
 
-    def __init__(self, corpus: Corpus, settings: Settings, device: Device, seed: int) -> None:
+    def __init__(self, corpus: Corpus, settings: XlmSettings, device: Device, seed: int) -> None:
         self._corpus, self._settings, self._device = corpus, settings, device
         joint: dict[str, int] = {}  # one spelling is one word, whatever its language
         self._ids = [
             np.array(
-                [*range(RESERVED), *(joint.setdefault(w, MASK + 1 + len(joint)) for w in own.words)]
+                [
+                    *range(RESERVED),
+                    *(joint.setdefault(w, MASK + 1 + len(joint)) for w in vocabulary.words),
+                ]
             )
-            for own in corpus.vocabularies.values()
+            for vocabulary in corpus.vocabularies.values()
         ]
         self._words = MASK + 1 + len(joint)
         longest = max(side.lengths.max() for side in (*corpus.train.values(), *corpus.dev.values()))
@@ -144,11 +133,13 @@ class XlmTask:
         inputs, chosen = corrupt(text.ids, self._settings.masked, self._words, rng)
         if not len(chosen):
             return None
-        own, local = np.unique(np.append(inputs, text.ids[chosen]), return_inverse=True)
-        candidates, offsets = draw_candidates(own, self._words, self._settings.softmax_samples, rng)
+        present, local = np.unique(np.append(inputs, text.ids[chosen]), return_inverse=True)
+        candidates, offsets = draw_candidates(
+            present, self._words, self._settings.softmax_samples, rng
+        )
         table = self.model.table(device.tensor(candidates))
         read = Sentences(local[: len(inputs)], text.lengths)
-        states = self.model(table[: len(own)], read, positions, codes, dropout)
+        states = self.model(table[: len(present)], read, positions, codes, dropout)
         states = states[device.tensor(text.owners[chosen]), device.tensor(text.positions[chosen])]
         # The bias learns as one more column, which meets a constant input.
         table = torch.column_stack([table, self.model.output_bias[device.tensor(candidates)]])
@@ -165,7 +156,7 @@ class XlmTask:
 def join(
     batch: Mapping[int, Sentences], joint_ids: Sequence[np.ndarray]
 ) -> tuple[Sentences, np.ndarray, np.ndarray]:
-    """Each verse's sentences end to end, with each token's language and place in its own."""
+    """Each sentence followed by its translations, with each token's position and language."""
     order = np.argsort(np.concatenate([side.owners for side in batch.values()]), kind="stable")
     columns = [
         np.stack([joint_ids[n][side.ids], side.positions, np.full(len(side.ids), n)])
@@ -180,7 +171,7 @@ def corrupt(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Choose a `share` of the words. Of those, 80% become MASK and 10% a random word."""
     chosen = np.flatnonzero((ids > MASK) & (rng.random(len(ids)) < share))
-    fate, other = rng.random(len(chosen)), rng.integers(MASK + 1, words, len(chosen))
+    draws, other = rng.random(len(chosen)), rng.integers(MASK + 1, words, len(chosen))
     inputs = ids.copy()
-    inputs[chosen] = np.select([fate < 0.8, fate < 0.9], [MASK, other], ids[chosen])
+    inputs[chosen] = np.select([draws < 0.8, draws < 0.9], [MASK, other], ids[chosen])
     return inputs, chosen

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lexbridge.corpus.lines import stored_lines
 from lexbridge.errors import LexbridgeError
 from lexbridge.evaluation.neighbours import csls_blocks
-from lexbridge.formats.dictionary import Dictionary, covered
+from lexbridge.formats.dictionary import Dictionary, covered, read_dictionary
 from lexbridge.formats.word2vec import Vectors
 
 
@@ -27,6 +28,30 @@ class Scores:
     p_at_1_top_25: float  # among the quarter of the words whose first candidate scores highest
     p_at_1_top_50: float
     words: int
+
+
+@dataclass(frozen=True)
+class DictionaryFormat:
+    """How the dictionary of a language pair is read."""
+
+    pair: tuple[str, str]
+    lowercase: tuple[bool, bool]
+    encoding: str | None
+
+    def read(self, path: Path) -> Dictionary:
+        return read_dictionary(path, self.lowercase, self.encoding)
+
+
+def read_test_words(files: Iterable[Path], language: str) -> set[str]:
+    """A language's test words of all pairs. Each file is named after its pair."""
+    chosen = (path for path in files if path.stem.split("-")[0] == language)
+    return {word for path in chosen for word in stored_lines(path)}
+
+
+def signature(ranking: str, csls_k: int) -> str:
+    """How a score was made. `ranking` is `csls`, or the name of what ordered the candidates."""
+    ranked = f"csls|csls_k:{csls_k}|candidates:whole_vocabulary" if ranking == "csls" else ranking
+    return f"ranking:{ranked}|gold:any|interval:wilson_95"
 
 
 def usable_entries(
@@ -80,14 +105,22 @@ def ranks_in(
 
 
 def summarise(ranks: Collection[Ranked]) -> Scores:
-    surest_first = sorted(ranks, key=lambda own: -own.confidence)
-    found, n = np.array([own.rank for own in surest_first]), len(ranks)
-    surest = [100 * float((found[: -(-n // part)] == 1).mean()) for part in (4, 2)]
+    by_confidence = sorted(ranks, key=lambda ranked: -ranked.confidence)
+    found, n = np.array([ranked.rank for ranked in by_confidence]), len(ranks)
+    most_confident = [100 * float((found[: -(-n // part)] == 1).mean()) for part in (4, 2)]
     p_at = [100 * float((found <= k).mean()) for k in (1, 5, 10)]
     p, z = p_at[0] / 100, 1.959964
     centre, scale = p + z * z / (2 * n), 100 / (1 + z * z / n)
     spread = z * math.sqrt(p * (1 - p) / n + z * z / (4 * n * n))
     low, high = max(0.0, (centre - spread) * scale), min(100.0, (centre + spread) * scale)
     return Scores(
-        p_at[0], p_at[1], p_at[2], float((1 / found).mean()), low, high, surest[0], surest[1], n
+        p_at[0],
+        p_at[1],
+        p_at[2],
+        float((1 / found).mean()),
+        low,
+        high,
+        most_confident[0],
+        most_confident[1],
+        n,
     )

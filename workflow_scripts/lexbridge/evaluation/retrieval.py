@@ -26,9 +26,9 @@ def retrieval_accuracy(
             rows = np.arange(both.sum())
             blocks = csls_blocks(sums[source][both], sums[target][both], rows, k)
             hits.append(np.concatenate([block.argmax(axis=1) for block in blocks]) == rows)
-    return 100 * float(np.concatenate(hits).mean())
+    return 100 * float(np.concatenate(hits).mean()) if hits else 0.0
 
 
 def _sums(vectors: np.ndarray, sentences: Sentences) -> np.ndarray:
-    verses = sentences.split()
-    return np.stack([vectors[ids[ids >= RESERVED] - RESERVED].sum(axis=0) for ids in verses])
+    rows = (ids[ids >= RESERVED] - RESERVED for ids in sentences.split())
+    return np.stack([vectors[known].sum(axis=0) for known in rows])  # [sentences, size]

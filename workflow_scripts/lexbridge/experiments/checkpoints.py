@@ -1,11 +1,6 @@
-"""Where a training job keeps its checkpoint, and when that goes."""
+"""Clearing away the checkpoints of finished training jobs."""
 
 from pathlib import Path
-
-
-def checkpoint_of(record: Path) -> Path:
-    """Not a declared output: Snakemake would delete it on a restart."""
-    return record.with_suffix(".checkpoint")
 
 
 def remove_spent_checkpoints(results: Path) -> None:

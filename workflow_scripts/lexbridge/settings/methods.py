@@ -53,14 +53,15 @@ class EpochsBySet(MethodSettings):
 
 
 class NeuralSettings(EpochsBySet):
+    """What the training loop needs."""
+
     size: Count
-    dropout: DropRate
     batch_size: Count
-    softmax_samples: OrNull[Count]
     epochs: Count
     keep: Keep
     learning_rate: Positive
     weight_decay: NonNegative
+    table_optimizer: Literal["adam", "sgd", "rows"]
     table_learning_rate: Positive
     table_weight_decay: NonNegative
     schedule: Literal["constant", "linear"]
@@ -68,7 +69,12 @@ class NeuralSettings(EpochsBySet):
     precision: Precision
 
 
-class EncoderDecoderSettings(NeuralSettings):
+class WordPredictionSettings(NeuralSettings):
+    dropout: DropRate
+    softmax_samples: OrNull[Count]
+
+
+class EncoderDecoderSettings(WordPredictionSettings):
     hidden: EvenCount
     decoder_layers: Count
     tied: Flag
@@ -83,16 +89,15 @@ class EncoderDecoderSettings(NeuralSettings):
     table_optimizer: Literal["adam", "rows"]
 
 
-class LanguageModelSettings(NeuralSettings):
+class LanguageModelSettings(WordPredictionSettings):
     hidden: Count
     layers: Count
     directions: Directions
     min_gain: OrNull[NonNegative]
     optimizer: Literal["adam", "sgd"]
-    table_optimizer: Literal["adam", "sgd", "rows"]
 
 
-class XlmSettings(NeuralSettings):
+class XlmSettings(WordPredictionSettings):
     feed_forward: Count
     heads: Count
     layers: Count
@@ -118,8 +123,11 @@ class LexbridgeSettings(EpochsBySet):
     size: EvenCount
 
 
-class VecmapSettings(MethodSettings):
+class LinearMapSettings(MethodSettings):
     centre: Flag
+
+
+class VecmapSettings(LinearMapSettings):
     seed_words: OneOrMore[Count]
     words: Count
     first_share: PositiveShare
@@ -127,8 +135,7 @@ class VecmapSettings(MethodSettings):
     neighbours: Count
 
 
-class ProcrustesSettings(MethodSettings):
-    centre: Flag
+class ProcrustesSettings(LinearMapSettings):
     dictionary_words: Count
 
 

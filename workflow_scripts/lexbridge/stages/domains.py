@@ -138,7 +138,8 @@ def tokenize(settings: dict[str, Any], text: Path, tokenizer: Path, out: Path) -
 
 def units(settings: dict[str, Any], tokens: list[Path], out: Path) -> None:
     """Learn pieces, a vocabulary and CBoW vectors from the raw text of one or two domains."""
-    from lexbridge.embeddings.cbow import Settings, train_cbow
+    from lexbridge.embeddings.cbow import train_cbow
+    from lexbridge.settings.translation import CbowSettings
 
     def sentences() -> Iterator[list[str]]:
         for folder, half in zip(tokens, settings["halves"], strict=True):
@@ -157,7 +158,7 @@ def units(settings: dict[str, Any], tokens: list[Path], out: Path) -> None:
         kept = Vocabulary(counts).words[: None if pieces else size]
         if pieces:
             kept = [unit for unit in kept if splitter.is_piece(unit)]
-        cbow = Settings(**settings["cbow"])
+        cbow = CbowSettings(**settings["cbow"])
         vectors = train_cbow(text, counts, kept, settings["dimensions"], cbow, settings["seed"])
         # Tags have no vectors. With a count of 0 they come last.
         vocabulary = Vocabulary({unit: counts[unit] for unit in [*kept, *settings["tags"]]})

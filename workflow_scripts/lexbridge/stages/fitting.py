@@ -8,7 +8,7 @@ from typing import Any
 from lexbridge.adaptation.bitext import load_bitexts
 from lexbridge.adaptation.task import TranslationTask, run_settings
 from lexbridge.adaptation.weights import Weights
-from lexbridge.experiments.checkpoints import checkpoint_of
+from lexbridge.settings.methods import Compute
 from lexbridge.stages.record import finish
 from lexbridge.training.job import Job
 
@@ -35,7 +35,13 @@ def fit(
     own = run_settings(config, train, rate, 1 if weights else config["trial"])
     log.info("%d pairs, at a rate of %g", len(train), rate)
     first = Weights.load(start)
-    job = Job(settings, [start, bitext], compute | {"threads": threads}, checkpoint_of(record))
+    job = Job(
+        settings,
+        settings["seed"],
+        [start, bitext],
+        Compute(**compute | {"threads": threads}),
+        record,
+    )
     task, facts = job.run(
         lambda device: TranslationTask(first, train, dev, own, device, settings["seed"], phrases),
         own,

@@ -1,46 +1,69 @@
-"""The steps that give each language vectors of its own, and map them into one language's space."""
+"""The stages that give each language vectors apart, and map them into one language's space."""
 
 import json
 import logging
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from lexbridge.corpus.prepared import Corpus
-from lexbridge.embeddings import vecmap
+from lexbridge.embeddings.mappings import Spaces
 from lexbridge.embeddings.model_file import load_vectors, named, save_model
-from lexbridge.embeddings.procrustes import procrustes
-from lexbridge.embeddings.rcsls import rcsls
+from lexbridge.embeddings.registry import METHODS, ConfiguredMethod
 from lexbridge.errors import LexbridgeError
+from lexbridge.evaluation.bli import DictionaryFormat, read_test_words
 from lexbridge.evaluation.neighbours import centred, unit
 from lexbridge.evaluation.retrieval import retrieval_accuracy
-from lexbridge.experiments.bli_scores import barred_words
-from lexbridge.formats.dictionary import Dictionary, read_dictionary
+from lexbridge.formats.dictionary import Dictionary
 from lexbridge.formats.word2vec import Vectors, read_vectors
+from lexbridge.settings.base import Settings
+from lexbridge.settings.config import Config
+from lexbridge.settings.methods import FastTextSettings, LinearMapSettings
 from lexbridge.stages.record import cpu_seconds, finish
 
 log = logging.getLogger(__name__)
 
 
-def monolingual(
-    settings: dict[str, Any], corpus: Path, given: list[Path], model: Path, record: Path
-) -> None:
-    """The user's own vectors if there are any, and otherwise fastText's."""
-    code = settings["language"]
-    if given:
-        vectors = read_vectors(given[0], **settings["reading"])
-    else:
-        from lexbridge.embeddings.fasttext import Settings, train_fasttext
+class GivenVectors(Settings):
+    """How a user's vector file is read."""
 
-        own = Settings(**settings["fasttext"])
-        vectors = train_fasttext(Corpus.load(corpus), code, own, settings["seed"])
-    save_model(model, {code: vectors.words}, named("vectors", {code: vectors.matrix}))
+    max_words: int
+    lowercase: bool
+
+
+def vector_source(config: Config, language: str) -> FastTextSettings | GivenVectors:
+    if language not in config.mapping.vectors:
+        return config.fasttext
+    lowercase = config.languages[language].lowercase
+    return GivenVectors(max_words=config.mapping.max_words, lowercase=lowercase)
+
+
+def monolingual(
+    language: str,
+    source: FastTextSettings | GivenVectors,
+    seed: int,
+    corpus: Path,
+    given: list[Path],
+    model: Path,
+    record: Path,
+) -> None:
+    """The vectors of the `given` file if there is one, and otherwise fastText's."""
+    if isinstance(source, GivenVectors):
+        vectors = read_vectors(given[0], limit=source.max_words, lowercase=source.lowercase)
+    else:
+        from lexbridge.embeddings.fasttext import train_fasttext
+
+        vectors = train_fasttext(Corpus.load(corpus), language, source, seed)
+    save_model(model, {language: vectors.words}, named("vectors", {language: vectors.matrix}))
     finish(record, 1, {"cpu_seconds": cpu_seconds()})
 
 
 def into_pivot(
-    settings: dict[str, Any],
+    method: ConfiguredMethod,
+    pivot: str,
+    seed: int,
+    formats: list[DictionaryFormat],
     corpus: Path,
     spaces: list[Path],
     records: list[Path],
@@ -50,37 +73,29 @@ def into_pivot(
     record: Path,
 ) -> None:
     """A language that a supervised method has no training words for is left without vectors."""
-    text, own, pivot = Corpus.load(corpus), settings["method"], settings["pivot"]
+    text, entry, settings = Corpus.load(corpus), METHODS[method.name], method.settings
+    assert isinstance(settings, LinearMapSettings)
     vectors = {}
     for code, path in zip(text.languages, spaces, strict=True):
         space = load_vectors(path, code)
-        vectors[code] = Vectors(space.words, (centred if own["centre"] else unit)(space.matrix))
+        vectors[code] = Vectors(space.words, (centred if settings.centre else unit)(space.matrix))
     sizes = {code: space.matrix.shape[1] for code, space in vectors.items()}
     if len(set(sizes.values())) > 1:
         raise LexbridgeError(
             f"The vectors differ in size: {sizes}. Give every language a file of one size, or set "
             "`fasttext.size` to that of your files."
         )
-    entries = {
-        tuple(pair.split("-")): read_dictionary(path, **form)
-        for (pair, form), path in zip(settings["pairs"], dictionaries, strict=True)
-    }
+    known = {form.pair: form.read(path) for form, path in zip(formats, dictionaries, strict=True)}
     for code in sorted(set(vectors) - {pivot}):
-        two = {code: vectors[code], pivot: vectors[pivot]}
-        source, target = (space.matrix for space in two.values())
-        if settings["base"] == "vecmap":
-            log.info("mapping %s into %s", code, pivot)
-            options = vecmap.Settings(**{k: v for k, v in own.items() if k != "centre"})
-            mapping = vecmap.vecmap(source, target, options, settings["seed"])
-        elif not len(pairs := _training_pairs(entries, two, test_words, own["dictionary_words"])):
+        both = {code: vectors[code], pivot: vectors[pivot]}
+        problem = _spaces(both, _training_pairs(known, both, test_words), text)
+        if entry.supervised and not len(problem.pairs):
             log.warning("no %s-%s words are left beside the test words: not mapped", code, pivot)
-            vectors[code] = Vectors([], source[:0])
-            continue
-        elif settings["base"] == "procrustes":
-            mapping = procrustes(source[pairs[:, 0]], target[pairs[:, 1]])
+            vectors[code] = Vectors([], problem.source[:0])
         else:
-            mapping = _best_rcsls(two, pairs, text, own)
-        vectors[code] = Vectors(vectors[code].words, source @ mapping)
+            log.info("mapping %s into %s", code, pivot)
+            mapping = entry.load()(problem, settings, seed)
+            vectors[code] = Vectors(vectors[code].words, problem.source @ mapping)
     words = {code: space.words for code, space in vectors.items()}
     save_model(model, words, named("vectors", {c: space.matrix for c, space in vectors.items()}))
     earlier = sum(json.loads(path.read_bytes())["cpu_seconds"] for path in records)
@@ -88,39 +103,32 @@ def into_pivot(
 
 
 def _training_pairs(
-    dictionaries: dict[tuple[str, ...], Dictionary],
-    two: dict[str, Vectors],
-    test_words: list[Path],
-    limit: int,
+    dictionaries: Mapping[tuple[str, str], Dictionary],
+    both: Mapping[str, Vectors],
+    test_words: Sequence[Path],
 ) -> np.ndarray:
-    """Row numbers [n, 2] of the `limit` most frequent words' translations, and of no test word."""
-    codes = tuple(two)
-    pairs = [(word, other) for word, own in dictionaries.get(codes, {}).items() for other in own]
-    pairs += [(o, word) for word, own in dictionaries.get(codes[::-1], {}).items() for o in own]
-    source, target = (
-        {word: row for word, row in two[code].rows.items() if word not in barred}
-        for code, barred in zip(codes, (barred_words(test_words, c) for c in codes), strict=True)
-    )
+    """The row numbers [n, 2] of the known translations that have no test word on either side."""
+    code, pivot = both
+    forward, backward = (dictionaries.get(pair, {}) for pair in ((code, pivot), (pivot, code)))
+    pairs = [(word, other) for word, others in forward.items() for other in others]
+    pairs += [(other, word) for word, others in backward.items() for other in others]
+    source, target = both[code].rows, both[pivot].rows
+    source_tests, target_tests = (read_test_words(test_words, language) for language in both)
     found = {
-        (source[word], target[other]) for word, other in pairs if word in source and other in target
+        (source[word], target[other])
+        for word, other in pairs
+        if word in source and other in target
+        if word not in source_tests and other not in target_tests
     }
-    rows = np.array(sorted(found), dtype=np.int64).reshape(-1, 2)
-    return rows[np.isin(rows[:, 0], np.unique(rows[:, 0])[:limit])]
+    return np.array(sorted(found), dtype=np.int64).reshape(-1, 2)
 
 
-def _best_rcsls(
-    two: dict[str, Vectors], pairs: np.ndarray, text: Corpus, own: dict[str, Any]
-) -> np.ndarray:
-    """The map, of those after each step, with the best dev sentence retrieval."""
-    (code, source), (pivot, target) = two.items()
-    known = {c: space.of(text.vocabularies[c].words).matrix for c, space in two.items()}
-    steps = rcsls(
-        source.matrix, target.matrix, pairs, own["neighbours"], own["learning_rate"], own["steps"]
-    )
-    tried = []
-    for mapping, loss in steps:
-        mapped = {code: known[code] @ mapping, pivot: known[pivot]}
-        score = retrieval_accuracy(mapped, {c: text.dev[c] for c in two})
-        log.info("%s: loss %.4f, dev retrieval %.1f%%", code, loss, score)
-        tried.append((score, mapping))
-    return max(tried[1:] or tried, key=lambda step: step[0])[1]
+def _spaces(both: Mapping[str, Vectors], pairs: np.ndarray, text: Corpus) -> Spaces:
+    code, pivot = both
+    source, target = (space.of(text.vocabularies[c].words).matrix for c, space in both.items())
+
+    def dev_retrieval(mapping: np.ndarray) -> float:
+        mapped = {code: source @ mapping, pivot: target}
+        return retrieval_accuracy(mapped, {language: text.dev[language] for language in both})
+
+    return Spaces(both[code].matrix, both[pivot].matrix, pairs, dev_retrieval)

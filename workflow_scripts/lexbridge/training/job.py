@@ -1,7 +1,6 @@
-"""Running a task as one of the workflow's jobs: on its device, with its checkpoint and record."""
+"""Training a task from files: on its device, with its checkpoint and its record."""
 
 import hashlib
-import json
 import logging
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ from typing import Any, TypeVar
 
 import torch
 
+from lexbridge.settings.methods import Compute
 from lexbridge.training import loop
 from lexbridge.training.checkpoint import Checkpoint
 from lexbridge.training.device import Device, using_device
@@ -21,36 +21,46 @@ AnyTask = TypeVar("AnyTask", bound=loop.Task)
 
 @dataclass(frozen=True)
 class Job:
-    settings: dict[str, Any]  # with `seed`
+    """A checkpoint resumes only a run with the same `repr` of `settings`, `seed` and `inputs`."""
+
+    settings: object
+    seed: int
     inputs: Iterable[Path]
-    compute: dict[str, Any]  # with `threads`
-    checkpoint: Path
+    compute: Compute
+    record: Path  # the checkpoint lies beside it
 
     def run(
         self, make: Callable[[Device], AnyTask], settings: loop.LoopSettings, width: int
     ) -> tuple[AnyTask, dict[str, Any]]:
-        digest = hashlib.sha256(json.dumps([self.settings, repr(settings)]).encode())
+        """The trained task, and facts for the record. `width` is that of the model's states."""
+        compute, checkpoint = self.compute, self._checkpoint(settings)
+        with using_device(
+            compute.device,
+            settings.precision,
+            compute.threads,
+            width=width,
+            jobs_per_gpu=compute.jobs_per_gpu,
+        ) as device:
+            log.info("training on %s with %d thread(s)", device, compute.threads)
+            task = make(device)
+            run = loop.train(task, settings, self.seed, checkpoint)
+            facts = {
+                "cpu_seconds": round(run.cpu_seconds, 1),
+                "updates": run.batches,
+                "device": str(device),
+                "torch": torch.__version__,
+                "history": run.history,
+            }
+            if device.is_gpu:
+                facts["gpu"] = torch.cuda.get_device_name()
+                facts["peak_gpu_mb"] = torch.cuda.max_memory_reserved() >> 20
+        return task, facts
+
+    def _checkpoint(self, settings: loop.LoopSettings) -> Checkpoint:
+        """It is no declared output of a rule, since Snakemake would delete that on a restart."""
+        digest = hashlib.sha256(repr([self.settings, self.seed, settings]).encode())
         for path in self.inputs:
             with path.open("rb") as file:
                 hashlib.file_digest(file, lambda: digest)
-        checkpoint = Checkpoint(
-            self.checkpoint, digest.hexdigest(), self.compute["checkpoint_seconds"]
-        )
-        threads = self.compute["threads"]
-        with using_device(
-            self.compute["device"],
-            settings.precision,
-            threads,
-            width=width,
-            jobs_per_gpu=self.compute["jobs_per_gpu"],
-        ) as device:
-            log.info("training on %s with %d thread(s)", device, threads)
-            task = make(device)
-            run = loop.train(task, settings, self.settings["seed"], checkpoint)
-        return task, {
-            "cpu_seconds": round(run.cpu_seconds, 1),
-            "updates": run.batches,
-            "device": str(device),
-            "torch": torch.__version__,
-            "history": run.history,
-        }
+        path = self.record.with_suffix(".checkpoint")
+        return Checkpoint(path, digest.hexdigest(), self.compute.checkpoint_seconds)

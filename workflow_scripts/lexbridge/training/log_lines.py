@@ -1,11 +1,9 @@
-"""Training's progress as plain lines, for a log, or for a terminal that shows no bar."""
+"""Training's losses and speed as plain lines, for a job's log or for --verbose."""
 
 import logging
 import time
 from collections.abc import Mapping
 from datetime import timedelta
-
-from lexbridge.progress import is_watched
 
 log = logging.getLogger(__name__)
 
@@ -42,6 +40,6 @@ class LogLines:
             f"{self._tokens / max(now - self._reported, 1e-6):,.0f} tokens/s",
             f"{timedelta(seconds=round(left))} left",
         ]
-        log.log(logging.DEBUG if is_watched() else logging.INFO, " | ".join(parts))
+        log.info(" | ".join(parts))
         self._reported = now
         self._loss, self._predictions, self._tokens = 0.0, 0, 0

@@ -4,9 +4,9 @@ import logging
 import math
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields
 from itertools import count
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 import torch
@@ -14,6 +14,7 @@ from torch import Tensor, nn
 
 from lexbridge.errors import LexbridgeError
 from lexbridge.progress import bar
+from lexbridge.settings.methods import Keep, NeuralSettings, Precision
 from lexbridge.training.checkpoint import Checkpoint
 from lexbridge.training.log_lines import LogLines
 from lexbridge.training.optimizer import Optimizer, OptimizerSettings
@@ -25,11 +26,17 @@ log = logging.getLogger(__name__)
 class LoopSettings(OptimizerSettings):
     batch_size: int
     epochs: float
-    keep: str
-    precision: str
+    keep: Keep
+    precision: Precision
     checks: int | None = None  # how often the dev scores are taken; None: after each epoch
     min_gain: float | None = None  # stop once the training loss falls by less between two checks
     cpu_minutes: float | None = None  # train for this long, in place of `epochs`
+
+    @classmethod
+    def of(cls, method: NeuralSettings) -> Self:
+        """The part of a method's settings that is the loop's."""
+        names = {each.name for each in fields(cls)}
+        return cls(**{name: value for name, value in method if name in names})
 
 
 class Loss(NamedTuple):

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from lexbridge.embeddings.registry import METHODS
-from lexbridge.errors import LexbridgeError
+from lexbridge.embeddings.registry import METHODS, ConfiguredMethod
+from lexbridge.errors import LexbridgeError, choices
 from lexbridge.settings.config import Config
-from lexbridge.settings.methods import LexbridgeSettings, MethodSettings
-from lexbridge.stages import embeddings, lexicon
+from lexbridge.settings.methods import LexbridgeSettings
+from lexbridge.stages import embeddings, lexicon, mapping
 from lexbridge.stages.cache import StageCache, output
 from lexbridge.stages.configuration import data_folder
 from lexbridge.tasks.embed.options import LANGUAGE_SET
@@ -25,14 +25,18 @@ class Learned:
 
 
 def check_method(method: str, config: Config) -> None:
-    base = config.base_of(method)
-    if base in ("procrustes", "rcsls"):
-        raise LexbridgeError(f"{method} learns from a dictionary. Use lexbridge, or quick.")
-    if base == "eflomal":
-        raise LexbridgeError("eflomal is here for comparison only. Use lexbridge, or quick.")
-    if base not in METHODS:
-        choices = "lexbridge, quick, encoder_decoder, sentence_id"
-        raise LexbridgeError(f"There is no method `{method}`. Choose from: {choices}.")
+    usable = [
+        name
+        for name in (*config.methods, *config.variants)
+        if (entry := METHODS[config.base_of(name)]).has_vectors and not entry.supervised
+    ]
+    if method in usable:
+        return
+    if config.base_of(method) not in METHODS:
+        raise LexbridgeError(f"There is no method `{method}`. {choices(method, usable)}")
+    supervised = METHODS[config.base_of(method)].supervised
+    reason = "learns from a dictionary" if supervised else "is here for comparison only"
+    raise LexbridgeError(f"{method} {reason}. Use lexbridge, or quick.")
 
 
 def learn(method: str, text: PreparedText, config: Config, cache: StageCache) -> Learned:
@@ -47,19 +51,18 @@ def learn(method: str, text: PreparedText, config: Config, cache: StageCache) ->
         record=output("aligner.json"),
     )
     run = _Run(method, text, config, cache)
-    base, settings = config.base_of(method), config.method(method).for_set(LANGUAGE_SET)
-    if isinstance(settings, LexbridgeSettings):
-        folder = run.induce(settings, aligned)
-    elif METHODS[base].kind == "mapping":
-        folder = run.map(base, settings)
+    configured = ConfiguredMethod.of(config, method, LANGUAGE_SET)
+    if isinstance(configured.settings, LexbridgeSettings):
+        folder = run.induce(configured.settings, aligned)
+    elif METHODS[configured.name].kind == "mapping":
+        folder = run.map(configured)
     else:
-        folder = run.train(base, settings, [], _RECORD)
+        folder = run.train(configured, [], _RECORD)
     vectors = [
         cache.file(
             "export",
             f"Writing the vectors of {code}",
             embeddings.export,
-            {},
             model=folder / _MODEL,
             out=output(f"{code}.vec"),
         )
@@ -77,14 +80,14 @@ class _Run:
     config: Config
     cache: StageCache
 
-    def train(self, base: str, settings: MethodSettings, aids: list[Path], record: str) -> Path:
-        own = settings.model_dump(exclude={"epoch_factors"})
+    def train(self, method: ConfiguredMethod, aids: list[Path], record: str) -> Path:
         return self.cache.run(
-            base,
+            method.name,
             f"Training word vectors ({self.method})",
             embeddings.train,
-            settings={"base": base, "method": own, "seed": self.config.seeds[0]},
-            compute=self.config.compute.model_dump(),
+            method=method,
+            seed=self.config.seeds[0],
+            compute=self.config.compute,
             threads=self.config.compute.threads,
             corpus=self.text.corpus,
             aids=aids,
@@ -94,16 +97,17 @@ class _Run:
 
     def induce(self, settings: LexbridgeSettings, aligned: Path) -> Path:
         neural, records = [], [aligned / "aligner.json"]
-        if inner := self.config.inner_model(self.method, LANGUAGE_SET):
+        if inner := ConfiguredMethod.inside(self.config, self.method, LANGUAGE_SET):
             aids = self.cache.file(
                 "aids",
                 "Preparing the neural model",
                 embeddings.prepare_aids,
-                {"size": settings.size, "seed": self.config.data_seed},
+                size=settings.size,
+                seed=self.config.data_seed,
                 corpus=self.text.corpus,
                 out=output("aids.safetensors"),
             )
-            trained = self.train("encoder_decoder", inner, [aids], "neural.json")
+            trained = self.train(inner, [aids], "neural.json")
             neural.append(trained / _MODEL)
             records.append(trained / "neural.json")
         return self.cache.run(
@@ -121,21 +125,18 @@ class _Run:
             record=output(_RECORD),
         )
 
-    def map(self, base: str, settings: MethodSettings) -> Path:
-        from lexbridge.stages import mapping
-
+    def map(self, method: ConfiguredMethod) -> Path:
         config, spaces = self.config, []
         for code in self.text.languages:
             given = config.mapping.vectors.get(code)
-            reading = {"limit": config.mapping.max_words}
-            reading["lowercase"] = config.languages[code].lowercase
             spaces.append(
                 self.cache.run(
                     "monolingual",
                     f"Preparing word vectors of {code} alone",
                     mapping.monolingual,
-                    {"language": code, "seed": config.seeds[0], "reading": reading}
-                    | {"fasttext": config.fasttext.model_dump()},
+                    language=code,
+                    source=mapping.vector_source(config, code),
+                    seed=config.seeds[0],
                     corpus=self.text.corpus,
                     given=[data_folder(config) / Path(given).expanduser()] if given else [],
                     model=output(_MODEL),
@@ -145,11 +146,13 @@ class _Run:
         listed = config.language_sets[LANGUAGE_SET].languages
         pivot = config.mapping.pivot if config.mapping.pivot in listed else listed[-1]
         return self.cache.run(
-            base,
+            method.name,
             f"Mapping the vectors into one space ({self.method})",
             mapping.into_pivot,
-            {"base": base, "method": settings.model_dump(), "pivot": pivot, "pairs": []}
-            | {"seed": config.seeds[0]},
+            method=method,
+            pivot=pivot,
+            seed=config.seeds[0],
+            formats=[],
             corpus=self.text.corpus,
             spaces=[space / _MODEL for space in spaces],
             records=[space / _RECORD for space in spaces],

@@ -1,0 +1,152 @@
+"""Every method of the registry, through the stages that the rules and `embed` call."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from lexbridge.api import embed
+from lexbridge.embeddings.model_file import load_vectors, named, save_model
+from lexbridge.embeddings.registry import METHODS, ConfiguredMethod
+from lexbridge.evaluation.bli import DictionaryFormat
+from lexbridge.evaluation.neighbours import csls_blocks
+from lexbridge.experiments import bli_scores
+from lexbridge.experiments.demo.word_list import dictionary
+from lexbridge.stages import embeddings, lexicon, mapping
+from lexbridge.stages.configuration import load_config
+from toy import ROOT, enciphered, method_settings, toy_corpus, toy_rows, two_spaces, write_side
+
+COMPUTE = load_config().compute.changed(device="cpu")
+LANGUAGE_MODEL = {"size": 16, "hidden": 16, "epochs": 5, "learning_rate": 0.02}
+# Small settings, and the share of a cipher's 40 words that they must get right. A guess gets 2.5%.
+TRAINED = {
+    "sentence_id": ({"size": 32, "epochs": [10]}, 0.9),
+    "encoder_decoder": ({"size": 16, "hidden": 16, "epochs": 2, "subsample": None}, 0.9),
+    "mnlm": (LANGUAGE_MODEL, 0.4),
+    "shared_lm": (LANGUAGE_MODEL, 0.4),
+    "xlm": (
+        {"size": 32, "feed_forward": 32, "heads": 2, "layers": 1}
+        | {"epochs": 12, "batch_size": 32, "learning_rate": 0.005},
+        0.4,
+    ),
+}
+
+
+def of_kind(*kinds):
+    return [name for name, method in METHODS.items() if method.kind in kinds]
+
+
+def configured(name, **changes):
+    return ConfiguredMethod(name=name, settings=method_settings(name, **changes))
+
+
+def deciphered(model):
+    one, other = (load_vectors(model, code) for code in "ab")
+    best = next(csls_blocks(one.matrix, other.matrix, np.arange(len(one.words)), 10)).argmax(axis=1)
+    return [word[1:] == other.words[n][1:] for word, n in zip(one.words, best, strict=True)]
+
+
+@pytest.fixture
+def files(tmp_path):
+    return {name: tmp_path / name for name in ("corpus", "model", "record")}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", of_kind("neural", "counting"))
+def test_a_trained_method_learns_a_cipher(name, files):
+    """The language models get two different halves of the text, as they use no translations."""
+    changes, least = TRAINED[name]
+    enciphered(parallel=changes is not LANGUAGE_MODEL).save(files["corpus"])
+    embeddings.train(configured(name, **changes), 1, COMPUTE, 1, aids=[], **files)
+    assert np.mean(deciphered(files["model"])) > least
+
+
+@pytest.mark.parametrize("name", of_kind("mapping"))
+def test_a_mapping_learns_a_rotation_and_gets_unseen_words_right(name, files, tmp_path, write):
+    enciphered(parallel=True).save(files["corpus"])
+    for code, matrix in zip("ab", two_spaces(300, 24, 0.03), strict=True):
+        words = [f"{code}{n}" for n in range(300)]
+        save_model(tmp_path / code, {code: words}, named("vectors", {code: matrix}))
+    mapping.into_pivot(
+        configured(name, **({"patience": 2} if name == "vecmap" else {})),
+        pivot="b",
+        seed=1,
+        formats=[DictionaryFormat(("a", "b"), (True, True), None)],
+        spaces=[tmp_path / "a", tmp_path / "b"],
+        records=[],
+        dictionaries=[write("a-b.txt", "".join(f"a{n} b{n}\n" for n in range(100)))],
+        test_words=[],
+        **files,
+    )
+    assert np.mean(deciphered(files["model"])[100:]) > 0.9
+
+
+def scores_of(name, files, write):
+    """By what was scored, on the toy Spanish dictionary."""
+    gold = write("gold.txt", "".join(f"{word} {english}\n" for word, english in dictionary("es")))
+    form, out = DictionaryFormat(("es", "en"), (True, True), None), gold.with_name("scores.json")
+    bli_scores.score(name, 10, [form], files["model"], files["corpus"], [gold], [], out)
+    return {record["scored_on"]: record for record in json.loads(out.read_bytes())}
+
+
+def test_eflomal_learns_and_its_score_claims_no_csls(files, write):
+    pytest.importorskip("eflomal")
+    toy_corpus(300, ("en", "es")).save(files["corpus"])
+    lexicon.eflomal(min_count=2, **files)
+    scores = scores_of("eflomal", files, write)
+    assert scores["all"]["p_at_1"] > 80
+    assert scores["all"]["signature"] == "ranking:eflomal_links|gold:any|interval:wilson_95"
+
+
+def test_only_a_score_by_vectors_claims_csls(files, write):
+    toy_corpus(100, ("en", "es")).save(files["corpus"])
+    embeddings.train(configured("sentence_id", size=8, epochs=1), 1, COMPUTE, 1, aids=[], **files)
+    by_vectors = scores_of("sentence_id", files, write)["all"]["signature"]
+    assert by_vectors.startswith("ranking:csls|csls_k:10|")
+    ranked = scores_of("lexbridge", files, write)
+    assert "csls" not in ranked["all"]["signature"]
+    assert ranked["all, by vectors alone"]["signature"] == by_vectors
+
+
+@pytest.mark.slow
+def test_lexbridge_learns(tmp_path, write):
+    rows = toy_rows("village", 300)
+    corpus = {code: write_side(tmp_path / code, rows, code) for code in ("es", "en")}
+    learnt = embed(corpus, tmp_path / "out", cores=1, device="cpu")
+    known = [(word, gold) for word, gold in dictionary("es") if word in set(learnt.words("es"))]
+    firsts = [learnt.lookup(word, "es", "en")[0].word == gold for word, gold in known]
+    assert len(firsts) > 50
+    assert np.mean(firsts) > 0.8
+
+
+def test_the_registry_imports_no_method():
+    code = "import sys, lexbridge.stages.embeddings, lexbridge.stages.mapping; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"torch", "gensim"} & set(loaded)
+
+
+@pytest.mark.slow
+def test_the_manuals_recipe_adds_a_neural_and_a_counting_method(copy, tmp_path, monkeypatch):
+    root = tmp_path / "checkout"
+    for name in ("workflow_scripts", "rules", "profiles"):
+        shutil.copytree(ROOT / name, root / name)
+    for name in ("Snakefile", "config.yaml"):
+        shutil.copy(ROOT / name, root)
+    page = (ROOT / "docs/adding-a-method.md").read_text("utf-8")
+    openings = {"embeddings/registry.py": "\nMETHODS = {\n", "config.yaml": "\nmethods:\n"}
+    for name, block in re.findall(r"```\w+\n# (\S+)\n(.*?)```", page, re.DOTALL):
+        path = root / ("workflow_scripts/lexbridge" if name.endswith(".py") else "") / name
+        text, opening = path.read_text("utf-8") if path.exists() else "", openings.get(name)
+        path.write_text(
+            text.replace(opening, opening + block) if opening else text + block, "utf-8"
+        )
+    monkeypatch.setenv("PYTHONPATH", str(root / "workflow_scripts"))
+    names = ("random_indexing", "bag_of_words")
+    scores = [f"my results/work/scores/columns/{name}.es_en.seed1.json" for name in names]
+    copy.run(*scores)
+    for path in scores:
+        assert json.loads((copy.folder / path).read_bytes())[1]["p_at_1"] > 60
