@@ -235,6 +235,12 @@ def test_ebible_lines_join_verses_across_the_two_numberings(write):
     rows = read({"es": lines, "en": write("en.xml", bible_xml("PSA.3.1", "JOH.1.1", "JOH.1.2"))})
     assert list(filter(all, rows)) == [("Lord", "PSA.3.1"), ("a b", "JOH.1.1 JOH.1.2")]
     assert read_bible(lines)["b.JOH.1.1"] == "a b"
+    gospel = write(
+        "eng-x.txt", "".join(f"{verse}\n" if "JHN 1:" in verse else "\n" for verse in verses)
+    )
+    both = {"es": lines, "en": gospel}
+    assert rows_of(both)[str(verses.index("JHN 1:1") + 1)] == ("a b", "JHN 1:1 JHN 1:2")
+    assert tally_of(both).left_out["in a book that only es has"] == 2
 
 
 def test_other_lines_join_a_bible_only_by_a_list_of_their_verses(write):

@@ -3,6 +3,7 @@
 For a longer run, give a seed and a number of seconds: python tests/test_damaged_files.py 1 300
 """
 
+import logging
 import random
 import sys
 import tempfile
@@ -74,6 +75,7 @@ def test_a_damaged_file_is_read_or_refused(tmp_path, name):
 
 
 def fuzz(seed, seconds):
+    logging.disable()
     rng, folder, count, slowest = random.Random(seed), Path(tempfile.mkdtemp()), 0, 0.0
     print(f"A file that fails stays in {folder}.")
     while (start := time.process_time()) < seconds:

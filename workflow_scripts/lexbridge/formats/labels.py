@@ -2,16 +2,17 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from lexbridge.corpus.codes import base_code, full_code, matching_codes, names_language, script_of
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats.columns import read_coded_columns
 from lexbridge.formats.registry import TABLE, Contents, read_units
-from lexbridge.formats.source import SOURCE, TARGET, Labels, Source, Unit
+from lexbridge.formats.source import SOURCE, TARGET, Labels, Source
 
 _ROLES = {SOURCE: SOURCE, "msgid": SOURCE, TARGET: TARGET, "msgstr": TARGET}
 _MOST_LABELS = 2000
+_MOST_KEPT = 120_000_000  # roughly, bytes of units
 _SAMPLE = 200  # texts of a column that tell whether it holds sentences
 # A number, a key such as menu.open or item_7, an address, or a reference such as GEN 1:1.
 _IDENTIFIER = re.compile(r"(?=.*(?:\d|\w[_./:]+\w))[!-~]+(?: [!-~]+)?(?: [\d:.]+)?|[\W\d]+")
@@ -19,22 +20,25 @@ _DOUBTFUL_NAME = re.compile(r"id|[a-z]{3}", re.IGNORECASE)
 _WORD, _SENTENCE = re.compile(r"[!-~]+"), re.compile(r"(?s)\S+\s.*")
 
 
-def survey(contents: Contents, units: Iterable[Unit] | None = None) -> Labels:
-    """Read a corpus through, unless its `units` are at hand."""
-    source = next(iter(contents.files.values()))
-    if units is None:
-        units = read_coded_columns(source) if contents.format is TABLE else read_units(contents)
-    labels = Labels()
-    for unit in units:
+def survey(contents: Contents) -> Labels:
+    is_table = contents.format is TABLE
+    labels, size = Labels(contents.files, units=None if is_table else []), 0
+    for unit in read_coded_columns(contents.files[""]) if is_table else read_units(contents):
         if len(labels.together) < 100_000:
             labels.together.add(tuple(unit.texts))
         for label, text in unit.texts.items():
+            size += 300 + len(text)
             filled = bool(text.strip())
             labels.counts[label] += filled
             if filled and labels.counts[label] <= _SAMPLE:
                 labels.samples[label].append(text[:200].strip())
         if len(labels.counts) > _MOST_LABELS:
+            source = next(iter(contents.files.values()))
             raise LexbridgeError(f"{source} has over {_MOST_LABELS:,} languages or keys.")
+        if labels.units is not None and max(size, 500 * len(labels.units)) < _MOST_KEPT:
+            labels.units.append(unit)
+        else:
+            labels.units = None
     return labels
 
 

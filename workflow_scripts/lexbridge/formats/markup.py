@@ -4,6 +4,7 @@ import codecs
 import html
 import re
 from collections.abc import Collection, Iterator, Mapping
+from functools import lru_cache
 from typing import NamedTuple, NoReturn
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
@@ -118,7 +119,9 @@ class _Parser:
         if self._builder is None:
             self._held = 0
             parent = self._ancestors[-1][0] if self._ancestors else ""
-            if not any(path in self._wanted for path in (name, f"{parent}/{name}", f"{parent}/*")):
+            if name not in self._wanted and {f"{parent}/{name}", f"{parent}/*"}.isdisjoint(
+                self._wanted
+            ):
                 self._ancestors.append((name, attributes))
                 return
             self._builder, self._tags, self._line = TreeBuilder(), 0, self._expat.CurrentLineNumber
@@ -159,7 +162,9 @@ def inline_text(segment: Element) -> str:
     """
     if not len(segment):
         return segment.text or ""
-    return _BETWEEN_WORDS.sub(" ", _content(segment)).replace(_UNKNOWN_CODE, "")
+    if _UNKNOWN_CODE not in (text := _content(segment)):
+        return text
+    return _BETWEEN_WORDS.sub(" ", text).replace(_UNKNOWN_CODE, "")
 
 
 def _content(element: Element) -> str:
@@ -173,9 +178,14 @@ def _inline(element: Element) -> str:
         return ""
     if element.tag not in _PAIRED_CODES and element.tag not in _LONE_CODES:
         return _content(element)
-    kind = " ".join(filter(None, map(element.get, ("type", "ctype", "subType"))))
-    codes = [element.text, *map(element.get, ("equiv-text", "equiv", "disp"))]
-    if _BREAK_TYPE.search(kind) or any(_BREAK_CODE.search(code) for code in codes if code):
+    get = element.attrib.get
+    kind = get("ctype") or get("subType") or get("type", "")
+    code = (element.text or "") + (get("equiv-text") or get("equiv") or get("disp", ""))
+    return _in_place_of(kind[:100], code[:1000], element.tag in _LONE_CODES)
+
+
+@lru_cache(maxsize=1000)
+def _in_place_of(kind: str, code: str, is_lone: bool) -> str:
+    if _BREAK_TYPE.search(kind) or _BREAK_CODE.search(code):
         return " "
-    described = kind or any(re.search("[A-Za-z]", code) for code in codes if code)
-    return _UNKNOWN_CODE if element.tag in _LONE_CODES and not described else ""
+    return _UNKNOWN_CODE if is_lone and not kind and not re.search("[A-Za-z]", code) else ""

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 from lexbridge.corpus.codes import full_code, matching_codes
 from lexbridge.corpus.join import (
@@ -12,7 +13,6 @@ from lexbridge.corpus.join import (
     join_by_position,
     merged,
     ranges,
-    unequal_lengths,
 )
 from lexbridge.corpus.segments import Row, Segment, Tally
 from lexbridge.errors import LexbridgeError
@@ -34,9 +34,9 @@ from lexbridge.formats.registry import (
 )
 from lexbridge.formats.sides import languages_in, locate, sides_of
 from lexbridge.formats.source import Labels, Source, Unit
-from lexbridge.formats.verses import numbering_warnings, parse_key
+from lexbridge.formats.verses import ebible_verses, numbering_warnings, parse_key
 
-__all__ = ["languages_in", "locate", "read_language", "read_rows", "sides_of", "unequal_lengths"]
+__all__ = ["languages_in", "locate", "read_language", "read_rows", "sides_of"]
 
 UNPAIRED = "without a translation"
 
@@ -58,33 +58,22 @@ def read_rows(
 ) -> Iterator[Row]:
     """Yield each sentence in all the languages, and count in `tally` what can't be used.
 
-    Lines, rows and units that lack a translation are yielded too, so that output can follow the
-    input line for line. Text is cleaned, unless `verbatim`.
+    Lines and rows that lack a translation are yielded too, so that output can follow the input
+    line for line. A catalogue's untranslated messages are not. Text is cleaned, unless `verbatim`.
     """
     tally = Tally() if tally is None else tally
     parts = _joinable(_parts(sources))
     sides = [_side(part, tally, verbatim=verbatim, among=len(parts)) for part in parts]
     codes = [code for part in parts for code in part.columns]
     order = [codes.index(code) for code in sources]
-    joined_by = parts[0].contents.format.joined_by
-    if joined_by == "verse":
-        records = _verses(sides, codes, tally)
-    elif joined_by == "key":
-        records = _messages(sides)
-    else:
-        has_header = parts[0].contents.format is TABLE and not all(
-            isinstance(column, int) for column in parts[0].columns.values()
-        )
-        records = _lines(sides, trim=has_header)
-    if parts[0].contents.format.holds in ("two", "tags") or len(parts[0].contents.files) > 1:
-        records = _with_distinct_refs(records)
-    for ref, texts, _, reason in records:
+    has_gaps = parts[0].contents.format.joined_by != "key" or len(codes) == 1
+    for ref, texts, _, reason in _joined(parts, sides, codes, tally):
         filled = sum(bool(text.strip()) for text in texts)
         if filled >= min(2, len(texts)):
             tally.used += 1
         elif filled:
             tally.left_out[reason or UNPAIRED] += 1
-        if filled > 1 or joined_by != "key" or len(texts) == 1:
+        if filled > 1 or has_gaps:
             yield Row(ref, tuple(texts[place] for place in order))
 
 
@@ -142,12 +131,13 @@ def _side(part: _Part, tally: Tally, *, verbatim: bool = False, among: int = 1) 
     if format_ is TABLE:
         units = read_columns(part.contents.files[""], part.columns, tally.warnings)
         chosen = [[code] for code in part.columns]
+    elif format_.holds == "one":
+        units, chosen = read_units(part.contents), [[""]]
     else:
-        units, found = read_units(part.contents), part.source.labels
-        if not found and format_.joined_by == "key":  # small enough to keep, and slow to parse
-            units = list(units)
-            found = labels.survey(part.contents, units)
-        chosen = [[""]] if format_.holds == "one" else _labels(part, found, tally, among)
+        found = part.source.labels
+        if not found or found.files != part.contents.files:  # a setting may have changed since
+            found = labels.survey(part.contents)
+        units, chosen = found.units or read_units(part.contents), _labels(part, found, tally, among)
     records: Iterable[Record] = (
         _record(number, unit, chosen, prepare) for number, unit in enumerate(units, 1)
     )
@@ -158,9 +148,8 @@ def _side(part: _Part, tally: Tally, *, verbatim: bool = False, among: int = 1) 
     return Side(str(part.source), len(chosen), records)
 
 
-def _labels(part: _Part, found: Labels | None, tally: Tally, among: int) -> list[list[str]]:
+def _labels(part: _Part, found: Labels, tally: Tally, among: int) -> list[list[str]]:
     """For each of the part's languages, the file's labels for it."""
-    found = found or labels.survey(part.contents)
     as_target = among > 1 and len(part.columns) == 1 and part.contents.format in (PO, MO)
     chosen = [
         labels.choose(
@@ -185,6 +174,22 @@ def _record(
     return Record(unit.ref, tuple(map(prepare, texts)), unit.key or str(number), reason)
 
 
+def _joined(
+    parts: Sequence[_Part], sides: Sequence[Side], codes: Sequence[str], tally: Tally
+) -> Iterator[Record]:
+    format_, files = parts[0].contents.format, parts[0].contents.files
+    if format_.joined_by == "verse":
+        return _with_missing_books(list(_verses(sides, codes, tally)), codes)
+    if format_.joined_by == "key":
+        return _with_distinct_refs(sides[0].records if len(sides) == 1 else join_by_key(sides))
+    by_position = all(isinstance(column, int) for column in parts[0].columns.values())
+    records = _lines(sides, trim=format_ is TABLE and not by_position)
+    if format_ is LINES and is_ebible(files[""]):
+        lines = zip(records, ebible_verses(), strict=False)
+        return _with_missing_books([line._replace(key=verse.key) for line, verse in lines], codes)
+    return _with_distinct_refs(records) if format_.holds == "tags" else records
+
+
 def _lines(sides: Sequence[Side], *, trim: bool) -> Iterator[Record]:
     """A line inside a range stays, empty. With `trim`, empty rows at the end don't."""
     held: list[Record] = []
@@ -200,30 +205,30 @@ def _lines(sides: Sequence[Side], *, trim: bool) -> Iterator[Record]:
             yield later._replace(texts=("",) * len(later.texts))
 
 
-def _messages(sides: Sequence[Side]) -> Iterator[Record]:
-    return iter(sides[0].records) if len(sides) == 1 else join_by_key(sides)
-
-
 def _verses(sides: Sequence[Side], codes: Sequence[str], tally: Tally) -> Iterator[Record]:
-    """Join by verse. A book that only one language has is a reason of its own to leave one out."""
     sides = [side._replace(records=list(side.records)) for side in sides]
     keys = {code: [r.key for r in side.records] for code, side in zip(codes, sides, strict=True)}
     tally.warnings.extend(numbering_warnings(keys))
-    holders: dict[str, set[str]] = defaultdict(set)  # by book
-    for code, side in zip(codes, sides, strict=True):
-        for book in {_book(record) for record in side.records if record.texts[0]}:
-            holders[book].add(code)
-    only = {book: min(found) for book, found in holders.items() if book and len(found) == 1}
-    counts = Counter(only.values())
     for group in ranges(join_by_key(sides)):
         record = merged(group)
         if len(group) > 1 and (last := parse_key(group[-1].key)):
             record = record._replace(ref=f"{record.ref}-{last.number}")
-        if code := only.get(_book(record)):
-            books = f"{counts[code]} books" if counts[code] > 1 else "a book"
-            record = record._replace(reason=f"in {books} that only {code} has")
         if any(record.texts):
             yield record
+
+
+def _with_missing_books(verses: Sequence[Record], codes: Sequence[str]) -> Iterator[Record]:
+    """A book that only one language has is no fault, so it is a reason of its own."""
+    holders: dict[str, set[str]] = defaultdict(set)  # by book
+    for verse in verses:
+        holders[_book(verse)].update(compress(codes, verse.texts))
+    only = {book: found.pop() for book, found in holders.items() if book and len(found) == 1}
+    counts = Counter(only.values())
+    for verse in verses:
+        if code := only.get(_book(verse)):
+            books = f"{counts[code]} books" if counts[code] > 1 else "a book"
+            verse = verse._replace(reason=f"in {books} that only {code} has")
+        yield verse
 
 
 def _book(record: Record) -> str:

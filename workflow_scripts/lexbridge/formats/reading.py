@@ -26,7 +26,10 @@ NAME_THE_ENCODING = "Save it as UTF-8, or name its `encoding` (--encoding)."
 
 _INVISIBLE = re.compile("[\ufeff\u00ad]")  # a stray byte-order mark, a soft hyphen
 _UNDECODED = re.compile("[\ud800-\udfff]")
-_DAMAGE = (OSError, EOFError, lzma.LZMAError, zlib.error, tarfile.TarError, zipfile.BadZipFile)
+_DAMAGE = (
+    *(OSError, EOFError, lzma.LZMAError, zlib.error, tarfile.TarError, zipfile.BadZipFile),
+    *(UnicodeDecodeError, NotImplementedError),  # from a zip file's names and version
+)
 _ARCHIVES = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
 
 # Leaves a mark where bytes can't be decoded, so that the message can give the line.

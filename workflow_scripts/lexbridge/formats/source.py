@@ -17,9 +17,11 @@ SOURCE, TARGET = "source", "target"  # label the sides of a bilingual file that 
 class Labels:
     """A file's own names for its languages, and what one pass over it shows about them."""
 
+    files: "dict[str, Source]"
     counts: Counter[str] = field(default_factory=Counter)  # of texts, in the order met
     together: set[tuple[str, ...]] = field(default_factory=set)  # labels that share a unit
     samples: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    units: "list[Unit] | None" = None  # all of them, if they are few enough to save a second pass
 
 
 @dataclass(frozen=True)
@@ -75,7 +77,3 @@ class Unit(NamedTuple):
     texts: dict[str, str]
     key: str = ""  # for formats that are not joined by position
     left_out: Mapping[str, str] = {}  # by label: the reason why that text is not to be used
-
-
-def is_line_by_line(source: Source) -> bool:
-    return source.column is None and source.suffix not in (".xml", ".tmx", *TABLES)
