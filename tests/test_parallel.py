@@ -93,6 +93,7 @@ TABLES = {
     "macros.xlsm": workbook(Text=ROWS),
     "flat.jsonl": jsonl(PAIRS),
     "nested.json": jsonl(PAIRS, "translation").replace("\n", "\r\n\r\n"),
+    "array.json": json.dumps([dict(zip(ROWS[0], pair, strict=True)) for pair in PAIRS], indent=2),
     "unnamed": jsonl(PAIRS),
     "memory.xml": tmx(PAIRS),
     "resaved.tmx": tmx(PAIRS, head='<?xml version="1.0" encoding="UTF-16"?>'),
@@ -179,6 +180,7 @@ def test_two_bare_columns_go_in_order_unless_the_first_row_may_be_a_header(write
         ("t.tsv", "", "It is empty"),
         ("t.tsv", "ID\tRef\tText\n1\t2\tone\n", "no header of language codes"),
         ("t.tsv", "en\tno\none\t\n", r"no sentences under \['no'\]"),
+        ("t.tsv", "en\tno\n", "no sentences under its header"),
         ("t.xlsx", "en,no", "as a workbook"),
         ("t.csv", "key,en,Spanish\nsave,Save it.,Guárdalo.\n", r"\['key', 'en', 'Spanish'\]"),
         ("t.csv", "id,en,Spanish\nsave,Save it.,Guárdalo.\n", "no header of language codes"),
@@ -186,7 +188,7 @@ def test_two_bare_columns_go_in_order_unless_the_first_row_may_be_a_header(write
         ("t.txt", "one||| en\ntwo||| to\n", "bars need a space"),
         ("t.jsonl", '{"en": "a", "no": "b"}\n{"en": "a",\n', "line 2: expected a whole JSON"),
         ("t.jsonl", '{"src": "a b", "tgt": "c d"}', "--column en=tgt"),
-        ("t.jsonl", "[" * 200_000, "nested too deeply|expected a whole"),
+        ("t.jsonl", "[" * 200_000, "nested too deeply"),
         ("t.tmx", re.sub("</?seg>", "", tmx(PAIRS)), "no <seg> text"),
         ("t.tmx", tmx([("@", "b")]).replace("@", "<hi>" * 200), "nested too deeply"),
         ("t.xml", "<?xml version='1.0'?><usx/>", "Export it as USFM"),
@@ -266,6 +268,8 @@ def test_every_line_of_a_file_without_a_header_gives_a_row(write):
 def test_verbatim_text_keeps_every_character(write):
     line = "a\u00a0b \u3000  e\u0301\u00ad"
     sources = locate({"en": write("a", line + "\n"), "no": write("b", "c\n")})
+    assert [row.texts for row in read_rows(sources, verbatim=True)] == [(line, "c")]
+    sources = locate(write("t.txt", f"{line} ||| c\n"), unnamed=("a", "b"))
     assert [row.texts for row in read_rows(sources, verbatim=True)] == [(line, "c")]
 
 

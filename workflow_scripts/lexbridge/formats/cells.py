@@ -26,7 +26,9 @@ def read_cells(source: Source, warnings: list[str] | None = None, mark: str = ""
     mark = mark or separator(source)
     rows: Rows
     if mark == BARS:
-        rows = enumerate(map(_BARS.split, source.lines()), 1)
+        rows = enumerate(
+            ([c.strip(" \t") for c in _BARS.split(line)] for line in source.lines()), 1
+        )
     elif mark in ("\t", ONE_COLUMN) and not _has_quoted_cells(source, mark):
         rows = enumerate((line.split(mark) for line in source.lines()), 1)
     else:

@@ -55,7 +55,9 @@ def read_columns(
 def read_coded_columns(source: Source) -> Iterator[Unit]:
     """Yield the columns under a header of language codes, labelled by those, if there is one."""
     codes = _header_codes(_top(read_cells(source)))
-    return read_columns(source, {code: code for code in codes}, []) if codes else iter(())
+    if codes:
+        yield Unit("", dict.fromkeys(codes, ""))  # so that they are known if no row follows
+        yield from read_columns(source, {code: code for code in codes}, [])
 
 
 def _header_codes(top: _Top) -> list[str]:

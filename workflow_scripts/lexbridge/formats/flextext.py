@@ -41,7 +41,7 @@ def _from_words(phrase: Element) -> dict[str, str]:
     words = [(_spellings(word), _items(word, "punct")) for word in phrase.findall("words/word")]
     sentences = {}
     for language in dict.fromkeys(language for spellings, _ in words for language in spellings):
-        parts, opened = [], True
+        parts, opened = list[str](), True
         for spellings, marks in words:
             mark = next(iter(marks.values()), "").strip()
             opens = bool(mark) and (

@@ -2,34 +2,50 @@
 
 import json
 from collections.abc import Iterator
+from typing import Any
 
 from lexbridge.errors import LexbridgeError
-from lexbridge.formats.reading import paired_surrogates
+from lexbridge.formats.reading import paired_surrogates, read_whole
 from lexbridge.formats.source import Source, Unit
+
+LARGEST_ARRAY = 64 << 20  # bytes
+_EXPECTED = 'expected a whole JSON object on each line, as in {"en": "...", "de": "..."}'
 
 
 def read(source: Source) -> Iterator[Unit]:
-    for number, line in enumerate(source.lines(), 1):
-        if not line.strip():
-            continue
-        where = f"{source}, line {number}"
-        try:
-            fields = json.loads(line, strict=False)
-        except RecursionError as error:
-            raise LexbridgeError(f"{where}: nested too deeply.") from error
-        except ValueError:
-            fields = None
+    for number, fields in _objects(source):
         if not isinstance(fields, dict):
-            raise LexbridgeError(
-                f"{where}: expected a whole JSON object on each line, as in "
-                f'{{"en": "...", "de": "..."}}, but found {line.strip()[:40]!r}.'
-            )
+            raise LexbridgeError(f"{source}, item {number}: {_EXPECTED}.")
         if isinstance(nested := fields.get("translation"), dict):
             fields = _by_language(nested)
-        texts = {name: text for name, text in fields.items() if isinstance(text, str)}
-        yield Unit(
-            str(number), {paired_surrogates(n): paired_surrogates(t) for n, t in texts.items()}
-        )
+        yield Unit(str(number), {_text(name): _text(value) for name, value in fields.items()})
+
+
+def _objects(source: Source) -> Iterator[tuple[int, object]]:
+    """The value on each line or, if the whole file is one array, its items."""
+    lines = ((number, line) for number, line in enumerate(source.lines(), 1) if line.strip())
+    for number, line in lines:
+        if number > 1 or not line.lstrip().startswith("["):
+            yield number, _parse(line, source, number)
+        else:
+            with source.open() as stream:
+                read_whole(stream, str(source), LARGEST_ARRAY)
+            yield from enumerate(_parse("\n".join(source.lines()), source, 1), 1)
+            return
+
+
+def _parse(text: str, source: Source, line: int) -> Any:
+    try:
+        return json.loads(text, strict=False)
+    except RecursionError as error:
+        raise LexbridgeError(f"{source}, line {line}: nested too deeply.") from error
+    except ValueError as error:
+        line += getattr(error, "lineno", 1) - 1
+        raise LexbridgeError(f"{source}, line {line}: {_EXPECTED}.") from error
+
+
+def _text(value: object) -> str:
+    return paired_surrogates(value).replace("\0", " ") if isinstance(value, str) else ""
 
 
 def _by_language(translation: dict[str, object]) -> dict[str, object]:

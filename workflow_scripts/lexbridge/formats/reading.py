@@ -33,7 +33,7 @@ _DAMAGE = (
 _ARCHIVES = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
 
 # Leaves a mark where bytes can't be decoded, so that the message can give the line.
-codecs.register_error("lexbridge.mark", lambda error: ("\udcff", error.end))  # type: ignore[attr-defined]
+codecs.register_error("lexbridge.mark", lambda error: ("\udcff", error.end))
 
 
 class Archive:

@@ -105,6 +105,8 @@ def _too_few(source: Source, contents: Contents, found: Labels) -> LexbridgeErro
     filled = [name for name, count in found.counts.items() if count]
     empty = [name for name in found.counts if name not in filled]
     if contents.format is TABLE:
+        if empty and not filled:
+            return LexbridgeError(f"{source} has no sentences under its header.")
         if empty:
             return LexbridgeError(f"{source} has no sentences under {empty}.")
         return no_header(contents.files[""])

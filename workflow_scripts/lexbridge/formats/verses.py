@@ -70,7 +70,7 @@ def in_english_numbering(units: Iterable[Unit]) -> list[Unit]:
 def _english_keys() -> dict[str, str]:
     """By its Original key, the English key of each verse that has another number there."""
     span = r"(\d+):(\d+)(?:-(\d+))?"
-    keys = {}
+    keys: dict[str, str] = {}
     for book, *numbers in re.findall(rf"(?m)^(\w{{3}}) {span} = \1 {span}", _versification("eng")):
         english, original = (
             [Verse(book, int(chapter), n).key for n in range(int(first), int(last or first) + 1)]
