@@ -28,9 +28,7 @@ rule monolingual:
     resources:
         **needs(
             mb=(400, 4),
-            minutes=lambda w, input: 0.02
-            * CONFIG.fasttext.epochs
-            * megabytes([input.corpus])
+            minutes=lambda w, input: 0.02 * CONFIG.fasttext.epochs * megabytes([input.corpus])
             + 0.01 * megabytes(input.given),
         ),
     params:

@@ -158,7 +158,8 @@ def test_corrected_sample_estimates_the_full_denominator():
     assert estimate == pytest.approx(np.exp(logits).sum(), rel=0.02)
 
 
-def test_learns_a_dictionary_though_languages_lack_verses():
+@pytest.mark.slow
+def test_learns_a_dictionary_though_languages_lack_sentences():
     corpus = toy_corpus(
         1200, ("en", "es", "ja"), lambda code, n: n % 5 == {"es": 0, "ja": 1}.get(code)
     )

@@ -1,3 +1,4 @@
+import re
 import shutil
 from itertools import pairwise
 
@@ -9,13 +10,7 @@ from lexbridge.embeddings.vecmap import vecmap
 from lexbridge.evaluation.neighbours import csls_blocks, unit
 from lexbridge.experiments.demo.word_list import dictionary
 from lexbridge.formats.word2vec import Vectors, read_vectors, write_vectors
-from toy import method_settings, two_spaces
-
-MAPPINGS = """
-table1: {methods: [vecmap, procrustes, rcsls], sets: [es_en]}
-methods: {vecmap: {patience: 2}}
-fasttext: {size: 8, buckets: 500, epochs: 2, subsample: 0}
-"""
+from toy import enciphered, map_two_spaces, method_settings, two_spaces
 
 
 def matches(source, target):
@@ -76,29 +71,26 @@ def test_rcsls_follows_its_formula():
     assert (gradient * nudge).sum() == pytest.approx(slope, rel=1e-4)
 
 
+@pytest.mark.parametrize("name", ["procrustes", "rcsls"])
+def test_a_supervised_mapping_learns_from_no_test_word_of_either_language(name, tmp_path, write):
+    enciphered(parallel=True).save(tmp_path / "corpus")
+    tests = [write("a-c.txt", "a3\n"), write("b-a.txt", "b5\n")]
+
+    def mapped_with(extra):
+        pairs = [(n, n) for n in range(10, 40)] + extra
+        model = map_two_spaces(name, pairs, tmp_path, test_words=tests)
+        return model.read_bytes()
+
+    clean = mapped_with([])
+    assert mapped_with([(3, 7), (8, 5)]) == clean
+    assert mapped_with([(8, 7)]) != clean
+
+
 @pytest.mark.slow
-def test_supervised_mappings_never_see_a_test_word(copy):
-    models = [
-        f"my results/embeddings/{m}/es_en/seed1/model.safetensors" for m in ("procrustes", "rcsls")
-    ]
-    path = copy.data / "muse/es-en.txt"
-    entries = [line.split() for line in path.read_text("utf-8").splitlines()]
-    tests = set((copy.results / "work/sets/es_en/test_words/es-en.txt").read_text("utf-8").split())
-
-    def trained_with(spoilt, wanted):
-        lines = (f"{word} {'the' if word in spoilt else english}\n" for word, english in entries)
-        path.write_text("".join(line for line in lines if line.split()[0] in covered), "utf-8")
-        copy.run(*wanted, "--forcerun", "map", overlay=MAPPINGS)
-        return [(copy.folder / model).read_bytes() for model in wanted]
-
-    known = [
-        read_vectors(copy.results / f"embeddings/sentence_id/es_en/seed1/{c}.vec").rows
-        for c in ("es", "en")
-    ]
-    covered = {word for word, english in entries if word in known[0] and english in known[1]}
-    clean = trained_with(set(), models)
-    assert trained_with(tests, models) == clean
-    assert trained_with({min(covered - tests)}, models[:1]) != clean[:1]
+def test_the_workflow_gives_a_supervised_mapping_the_test_words(built):
+    model = "my results/embeddings/rcsls/es_en/seed1/model.safetensors"
+    commands = built.run(model, "--dry-run", "--printshellcmds")
+    assert re.search(r"--test_words '[^']*/es_en/test_words/es-en.txt'", commands)
 
 
 @pytest.mark.slow

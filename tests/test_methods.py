@@ -10,15 +10,23 @@ import numpy as np
 import pytest
 
 from lexbridge.api import embed
-from lexbridge.embeddings.model_file import load_vectors, named, save_model
-from lexbridge.embeddings.registry import METHODS, ConfiguredMethod
+from lexbridge.embeddings.model_file import load_vectors
+from lexbridge.embeddings.registry import METHODS
 from lexbridge.evaluation.bli import DictionaryFormat
 from lexbridge.evaluation.neighbours import csls_blocks
 from lexbridge.experiments import bli_scores
 from lexbridge.experiments.demo.word_list import dictionary
-from lexbridge.stages import embeddings, lexicon, mapping
+from lexbridge.stages import embeddings, lexicon
 from lexbridge.stages.configuration import load_config
-from toy import ROOT, enciphered, method_settings, toy_corpus, toy_rows, two_spaces, write_side
+from toy import (
+    ROOT,
+    configured,
+    enciphered,
+    map_two_spaces,
+    toy_corpus,
+    toy_rows,
+    write_side,
+)
 
 COMPUTE = load_config().compute.changed(device="cpu")
 LANGUAGE_MODEL = {"size": 16, "hidden": 16, "epochs": 5, "learning_rate": 0.02}
@@ -38,10 +46,6 @@ TRAINED = {
 
 def of_kind(*kinds):
     return [name for name, method in METHODS.items() if method.kind in kinds]
-
-
-def configured(name, **changes):
-    return ConfiguredMethod(name=name, settings=method_settings(name, **changes))
 
 
 def deciphered(model):
@@ -66,23 +70,11 @@ def test_a_trained_method_learns_a_cipher(name, files):
 
 
 @pytest.mark.parametrize("name", of_kind("mapping"))
-def test_a_mapping_learns_a_rotation_and_gets_unseen_words_right(name, files, tmp_path, write):
+def test_a_mapping_learns_a_rotation_and_gets_unseen_words_right(name, files, tmp_path):
     enciphered(parallel=True).save(files["corpus"])
-    for code, matrix in zip("ab", two_spaces(300, 24, 0.03), strict=True):
-        words = [f"{code}{n}" for n in range(300)]
-        save_model(tmp_path / code, {code: words}, named("vectors", {code: matrix}))
-    mapping.into_pivot(
-        configured(name, **({"patience": 2} if name == "vecmap" else {})),
-        pivot="b",
-        seed=1,
-        formats=[DictionaryFormat(("a", "b"), (True, True), None)],
-        spaces=[tmp_path / "a", tmp_path / "b"],
-        records=[],
-        dictionaries=[write("a-b.txt", "".join(f"a{n} b{n}\n" for n in range(100)))],
-        test_words=[],
-        **files,
-    )
-    assert np.mean(deciphered(files["model"])[100:]) > 0.9
+    changes = {"patience": 2} if name == "vecmap" else {}
+    model = map_two_spaces(name, [(n, n) for n in range(100)], tmp_path, **changes)
+    assert np.mean(deciphered(model)[100:]) > 0.9
 
 
 def scores_of(name, files, write):

@@ -11,13 +11,16 @@ import torch
 from lexbridge.corpus.prepared import Corpus
 from lexbridge.corpus.sentences import Sentences
 from lexbridge.corpus.split import Split, split_verses
-from lexbridge.evaluation.bli import gold_ranks, summarise
+from lexbridge.embeddings.model_file import named, save_model
+from lexbridge.embeddings.registry import ConfiguredMethod
+from lexbridge.evaluation.bli import DictionaryFormat, gold_ranks, summarise
 from lexbridge.evaluation.neighbours import centred
 from lexbridge.experiments.demo.grammar import sentence
 from lexbridge.experiments.demo.word_list import dictionary
 from lexbridge.formats.dictionary import covered
 from lexbridge.formats.word2vec import Vectors
 from lexbridge.stages.configuration import load_config, read_yaml
+from lexbridge.stages.mapping import into_pivot
 from lexbridge.training import loop
 from lexbridge.training.device import Device
 
@@ -86,6 +89,30 @@ def two_spaces(words, size, noise):
     rotation = np.linalg.qr(rng.normal(size=(size, size)))[0]
     target = centred(source @ rotation + noise * rng.normal(size=(words, size)))
     return source.astype(np.float32), target.astype(np.float32)
+
+
+def configured(name, **changes):
+    return ConfiguredMethod(name=name, settings=method_settings(name, **changes))
+
+
+def map_two_spaces(name, pairs, folder, test_words=(), **changes):
+    """Map words a0, a1, ... to b0, b1, ..., given `pairs` of their numbers and folder/corpus."""
+    for code, matrix in zip("ab", two_spaces(300, 24, 0.03), strict=True):
+        words = [f"{code}{n}" for n in range(300)]
+        save_model(folder / code, {code: words}, named("vectors", {code: matrix}))
+    (folder / "gold").write_text("".join(f"a{one} b{other}\n" for one, other in pairs))
+    into_pivot(
+        configured(name, **changes),
+        pivot="b",
+        seed=1,
+        formats=[DictionaryFormat(("a", "b"), (True, True), None)],
+        spaces=[folder / "a", folder / "b"],
+        records=[],
+        dictionaries=[folder / "gold"],
+        test_words=test_words,
+        **{role: folder / role for role in ("corpus", "model", "record")},
+    )
+    return folder / "model"
 
 
 def p_at_1(corpus, vectors, language):
