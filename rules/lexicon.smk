@@ -1,5 +1,7 @@
 # Word aligners, the methods that rank a lexicon directly, and their comparisons.
 
+from lexbridge.lexicon.ranker import weights_file
+
 
 def neural(pattern):
     return lambda w: pattern.format(**w) if CONFIG.inner_model(w.method, w.set) else []
@@ -13,17 +15,19 @@ rule aligners:
         record=WORK + "/sets/{set}/aligner/aligner.json",
     log:
         LOGS + "/aligners.{set}.log",
+    threads: CONFIG.compute.threads
     resources:
         **needs(mb=(300, 20), minutes=(1, 0.1)),
     params:
         settings=lambda w: stage("aligners", settings=CONFIG.aligner),
     shell:
         "{STEP} stages.lexicon.aligners {log:q} --settings {params.settings:q}"
-        " --corpus {input:q} --out {output.model:q} --record {output.record:q}"
+        " --threads {threads} --corpus {input:q} --out {output.model:q} --record {output.record:q}"
 
 
 rule induce:
     input:
+        weights=weights_file(CONFIG.ranker.weights),
         corpus=rules.all_words.output[0],
         aligners=rules.aligners.output.model,
         aligners_record=rules.aligners.output.record,
@@ -47,7 +51,7 @@ rule induce:
         ),
     shell:
         "{STEP} stages.lexicon.induce {log:q} --settings {params.settings:q} --corpus {input.corpus:q}"
-        " --aligners {input.aligners:q} --neural {input.neural:q}"
+        " --weights {input.weights:q} --aligners {input.aligners:q} --neural {input.neural:q}"
         " --records {input.aligners_record:q} {input.neural_record:q}"
         " --model {output.model:q} --record {output.record:q}"
 
@@ -65,7 +69,9 @@ rule eflomal:
     resources:
         **needs(mb=(200, 20), minutes=(1, 0.5)),
     params:
-        settings=lambda w: stage("eflomal", min_count=CONFIG.vocabulary.min_count),
+        settings=lambda w: stage(
+            "eflomal", prefix=CONFIG.method(w.method).prefix, min_count=CONFIG.vocabulary.min_count
+        ),
     shell:
         "{STEP} stages.lexicon.eflomal {log:q} --settings {params.settings:q}"
         " --corpus {input:q} --model {output.model:q} --record {output.record:q}"

@@ -7,25 +7,28 @@ from lexbridge.evaluation.bli import Ranked, ranks_in, summarise
 from lexbridge.experiments.demo.word_list import dictionary
 from lexbridge.lexicon.health import find_shift, health
 from lexbridge.lexicon.induction import induce_lexicons, retrofit, train_aligners, unreserved
+from lexbridge.lexicon.ranker import Ranker, weights_file
+from lexbridge.stages.configuration import load_config
 from toy import p_at_1, toy_corpus
 
+ALIGNER, RANKER = load_config().aligner, Ranker.load(weights_file(None))
 CORPUS = toy_corpus(300, min_count=1)
 WORDS = {code: own.words for code, own in CORPUS.vocabularies.items()}
 
 
 @pytest.fixture(scope="module")
 def lexicons():
-    return induce_lexicons(CORPUS, train_aligners(CORPUS, 3, 5), 1, {})
+    return induce_lexicons(CORPUS, train_aligners(CORPUS, ALIGNER), RANKER, 1, {})
 
 
-def test_the_lexicon_is_right_both_ways_and_its_scores_are_chances(lexicons):
+def test_the_lexicon_is_right_both_ways_and_its_scores_are_probabilities(lexicons):
     pairs = [(ja, en) for ja, en in dictionary("ja") if ja in WORDS["ja"]]
     for (source, target), gold in ((("ja", "en"), pairs), (("en", "ja"), [p[::-1] for p in pairs])):
         scores = lexicons[source, target].toarray()
         best = dict(zip(WORDS[source], np.array(WORDS[target])[scores.argmax(axis=1)], strict=True))
         assert np.mean([best[word] == translation for word, translation in gold]) > 0.95
         assert scores.min() >= 0
-        assert 0.5 < scores.sum(axis=1).mean() <= scores.sum(axis=1).max() <= 1
+        assert 0.7 < scores.max(axis=1).mean() <= scores.max() <= 1
 
 
 def test_two_languages_that_share_no_sentence_still_get_a_lexicon():
@@ -33,9 +36,9 @@ def test_two_languages_that_share_no_sentence_still_get_a_lexicon():
         return language == ("es", "ja")[number % 2]
 
     corpus = toy_corpus(60, ("en", "es", "ja"), lacks, min_count=1)
-    aligners = train_aligners(corpus, 3, 5)
+    aligners = train_aligners(corpus, ALIGNER)
     assert aligners["es", "ja"].links.nnz == 0
-    lexicons = induce_lexicons(corpus, aligners, 1, {})
+    lexicons = induce_lexicons(corpus, aligners, RANKER, 1, {})
     assert 2 * lexicons["es", "ja"].max(axis=1).mean() < lexicons["es", "en"].max(axis=1).mean()
 
 

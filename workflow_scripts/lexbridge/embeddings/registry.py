@@ -38,9 +38,9 @@ METHODS = {
     "encoder_decoder": Method(
         "neural", methods.EncoderDecoderSettings, "multilingual_task:MultilingualTask"
     ),
-    "lexbridge": Method("lexicon", methods.LexbridgeSettings, ranking="lexbridge"),
+    "lexbridge": Method("lexicon", methods.LexbridgeSettings, revision=2, ranking="lexbridge"),
     "eflomal": Method(
-        "lexicon", methods.MethodSettings, has_vectors=False, ranking="eflomal_links"
+        "lexicon", methods.EflomalSettings, revision=2, has_vectors=False, ranking="eflomal_links"
     ),
     "mnlm": Method("neural", methods.LanguageModelSettings, "language_model:LanguageModelTask"),
     "shared_lm": Method("neural", methods.LanguageModelSettings, "language_model:TiedModelTask"),

@@ -2,35 +2,49 @@
 
 import logging
 import time
-from collections.abc import Mapping
-from itertools import combinations
+from collections import Counter
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from lexbridge.alignment import eflomal
 from lexbridge.alignment.aligner import Aligner, train_aligner
+from lexbridge.alignment.sparse import values
 from lexbridge.alignment.spelling import Spellings
 from lexbridge.corpus.prepared import Corpus
 from lexbridge.corpus.sentences import Sentences
 from lexbridge.corpus.vocabulary import RESERVED
-from lexbridge.embeddings.verse_svd import occurrences
 from lexbridge.evaluation.neighbours import unit
-from lexbridge.lexicon.features import Language, gather
-from lexbridge.lexicon.ranker import Ranking
+from lexbridge.lexicon.features import directions
+from lexbridge.lexicon.profiles import Language
+from lexbridge.lexicon.ranker import Ranker
+from lexbridge.settings.alignment import AlignerSettings
 
 log = logging.getLogger(__name__)
 
 Pair = tuple[str, str]
+Priors = Mapping[Pair, tuple[list[Pair], list[Pair]]]  # known and rejected words, by languages
 
 
-def train_aligners(corpus: Corpus, unordered: int, ordered: int) -> dict[Pair, Aligner]:
-    """An aligner for each two languages, in alphabetical order. `corpus` must keep every word."""
-    spellings = {code: Spellings(own.words) for code, own in corpus.vocabularies.items()}
+def train_aligners(
+    corpus: Corpus, settings: AlignerSettings, priors: Priors | None = None, threads: int = 1
+) -> dict[Pair, Aligner]:
+    """An aligner for each of the corpus's pairs of languages. `corpus` must keep every word."""
+    spellings = {code: Spellings(known.words) for code, known in corpus.vocabularies.items()}
     aligners = {}
-    for pair in combinations(corpus.languages, 2):
+    for pair in corpus.pairs:
         start = time.monotonic()
-        sides = [unreserved(corpus.train[code]) for code in pair]
-        aligners[pair] = train_aligner(sides, [spellings[c] for c in pair], unordered, ordered)
+        known, rejected = (priors or {}).get(pair, ([], []))
+        aligners[pair] = train_aligner(
+            [unreserved(corpus.train[code]) for code in pair],
+            [spellings[code] for code in pair],
+            settings.unordered_rounds,
+            settings.ordered_rounds,
+            known=known,
+            rejected=rejected,
+            threads=threads,
+        )
         log.info("aligned %s and %s in %.0f s", *pair, time.monotonic() - start)
     return aligners
 
@@ -42,35 +56,46 @@ def unreserved(side: Sentences) -> Sentences:
 def describe(
     corpus: Corpus, pair: Pair, min_count: int, vectors: Mapping[str, np.ndarray]
 ) -> list[Language]:
-    both = np.all([corpus.train[code].lengths > 0 for code in pair], axis=0)
+    """Both languages, in the sentences that they share. `corpus` must keep every word."""
+    shared = np.flatnonzero(np.all([corpus.train[code].lengths > 0 for code in pair], axis=0))
     return [
         Language(
-            Spellings(vocabulary.words),
-            occurrences(corpus.train[code].take(np.flatnonzero(both)), len(vocabulary))[RESERVED:],
-            len(vocabulary.frequent(min_count)),
+            Spellings(corpus.vocabularies[code].words),
+            unreserved(corpus.train[code].take(shared)),
+            len(corpus.vocabularies[code].frequent(min_count)),
             vectors.get(code),
         )
-        for code, vocabulary in ((code, corpus.vocabularies[code]) for code in pair)
+        for code in pair
     ]
 
 
 def induce_lexicons(
     corpus: Corpus,
     aligners: Mapping[Pair, Aligner],
+    ranker: Ranker,
     min_count: int,
     vectors: Mapping[str, np.ndarray],
 ) -> dict[Pair, csr_array]:
     """A lexicon in each direction. `vectors` are a neural model's, or empty."""
-    ranking, lexicons = Ranking.shipped(with_vectors=bool(vectors)), {}
+    lexicons = {}
     for pair, aligner in aligners.items():
-        one, other = describe(corpus, pair, min_count, vectors)
-        for key, own, source, target in (
-            (pair, aligner, one, other),
-            (pair[::-1], aligner.reversed(), other, one),
-        ):
-            shape = source.listed, target.listed
-            lexicons[key] = ranking.lexicon(gather(own, source, target), own.counts[0], shape)
+        both = directions(aligner, *describe(corpus, pair, min_count, vectors))
+        for key, direction in zip((pair, pair[::-1]), both, strict=True):
+            candidates = direction.candidates(np.arange(direction.shape[0]))
+            lexicons[key] = ranker.lexicon(candidates, direction.shape)
     return lexicons
+
+
+def lexicon_of_links(links: csr_array, source: Language, target: Language) -> csr_array:
+    """Without a ranker: two words' links, over their meetings plus 20 (Shi et al. 2021)."""
+    listed = links[: source.listed, : target.listed].tocoo()
+    meetings = values(csr_array(source.occurrences @ target.occurrences.T), listed.row, listed.col)
+    return csr_array((listed.data / (meetings + 20), listed.coords), listed.shape)
+
+
+def eflomal_link_counts(languages: Sequence[Language], prefix: int) -> csr_array:
+    sides, spellings = [side.sentences for side in languages], [s.spellings for s in languages]
+    return eflomal.link_counts(sides, spellings, prefix)
 
 
 def retrofit(
@@ -78,15 +103,15 @@ def retrofit(
 ) -> dict[str, np.ndarray]:
     """Move each word towards its translations (after Faruqui et al. 2015).
 
-    Some noise first sets apart the rare words that occur in the same verses.
+    Some noise first sets apart the rare words that occur in the same sentences.
     """
-    rng, share = np.random.default_rng(seed), 1 / (len(vectors) - 1)
+    rng, partners = np.random.default_rng(seed), Counter(source for source, _ in lexicons)
     start = {
-        code: unit(unit(own) + 0.7 * unit(rng.standard_normal(own.shape, dtype=np.float32)))
-        for code, own in vectors.items()
+        code: unit(unit(matrix) + 0.7 * unit(rng.standard_normal(matrix.shape, dtype=np.float32)))
+        for code, matrix in vectors.items()
     }
     moved = dict(start)
     for (source, target), scores in lexicons.items():
-        pull = scores + lexicons[target, source].T
-        moved[source] = moved[source] + np.float32(share) * (pull @ start[target])
-    return {code: unit(own) for code, own in moved.items()}
+        pull = (scores + lexicons[target, source].T) @ start[target]
+        moved[source] = moved[source] + pull / np.float32(partners[source])
+    return {code: unit(matrix) for code, matrix in moved.items()}

@@ -119,6 +119,10 @@ class SentenceIdSettings(MethodSettings):
     epochs: OneOrMore[Count]
 
 
+class EflomalSettings(MethodSettings):
+    prefix: Count
+
+
 class LexbridgeSettings(EpochsBySet):
     size: EvenCount
 

@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 
 from lexbridge.atomic import replacing, write_lines, write_text
 from lexbridge.experiments.demo.grammar import aligned_clause, sentence
+from lexbridge.experiments.demo.news import news, news_dictionary
 from lexbridge.experiments.demo.word_list import DOMAINS, dictionary
 from lexbridge.formats.pharaoh import format_links
 
@@ -16,7 +17,8 @@ _BIBLES = {"en": "bible/English.xml", "es": "bible/Spanish.xml", "ja": "bible/Ja
 _DICTIONARIES = {"es": "muse/es-en.txt", "ja": "muse/ja-en.txt"}
 _TATOEBA, _KFTT = "tatoeba/en-ja.txt.zip", "kftt/kftt-data-1.0.tar.gz"
 _GOLD = ["alignments/enes.src-tgt", "alignments/enes.gold"]
-FILES = [*_BIBLES.values(), *_DICTIONARIES.values(), _TATOEBA, _KFTT, *_GOLD]
+_NEWS = ["news/en.txt", "news/es.txt", "muse/en-es.txt"]
+FILES = [*_BIBLES.values(), *_DICTIONARIES.values(), _TATOEBA, _KFTT, *_GOLD, *_NEWS]
 
 
 def write_corpus(folder: Path, verses: int) -> None:
@@ -39,6 +41,9 @@ def write_corpus(folder: Path, verses: int) -> None:
     gold = [aligned_clause(domains[number % len(domains)], rng) for number in range(200)]
     write_lines(folder / _GOLD[0], (f"{en} ||| {es}" for en, es, _ in gold))
     write_lines(folder / _GOLD[1], (format_links(links) for *_, links in gold))
+    for name, side in zip(_NEWS, zip(*news(verses // 3, rng), strict=True), strict=False):
+        write_lines(folder / name, side)
+    write_lines(folder / _NEWS[2], map(" ".join, news_dictionary()))
 
 
 def _write_domains(folder: Path, pairs: int, rng: Random) -> None:

@@ -41,7 +41,7 @@ def aligned_clause(domain: str, rng: Random) -> tuple[str, str, set[tuple[int, i
 
 def _clause(words: dict[str, list[Concept]], rng: Random) -> tuple[str, str, str]:
     who, what = _phrase(words["people"], rng), _phrase(words["things"], rng)
-    verb = _zipf(words["verbs"], rng)
+    verb = zipf(words["verbs"], rng)
     en, es = [who[0], verb.en, what[0]], [who[1], verb.es, what[1]]
     ja = [who[2], "は", what[2], "を", verb.ja]
     if rng.random() < 0.5:
@@ -50,7 +50,7 @@ def _clause(words: dict[str, list[Concept]], rng: Random) -> tuple[str, str, str
         es += ["en", where[1]]
         ja[2:2] = [where[2], "で"]
     if rng.random() < 0.3:
-        adverb = _zipf(ADVERBS, rng)
+        adverb = zipf(ADVERBS, rng)
         en.append(adverb.en)
         es.insert(0, adverb.es)
         ja.insert(2, adverb.ja)
@@ -58,11 +58,11 @@ def _clause(words: dict[str, list[Concept]], rng: Random) -> tuple[str, str, str
 
 
 def _phrase(nouns: Sequence[Concept], rng: Random) -> tuple[str, str, str]:
-    noun = _zipf(nouns, rng)
+    noun = zipf(nouns, rng)
     article = "la" if noun.feminine else "el"
     if rng.random() < 0.6:
         return f"the {noun.en}", f"{article} {noun.es}", noun.ja
-    adjective = _zipf(ADJECTIVES, rng)
+    adjective = zipf(ADJECTIVES, rng)
     return (
         f"the {adjective.en} {noun.en}",
         f"{article} {noun.es} {spanish_adjective(adjective, feminine=noun.feminine)}",
@@ -70,5 +70,5 @@ def _phrase(nouns: Sequence[Concept], rng: Random) -> tuple[str, str, str]:
     )
 
 
-def _zipf(concepts: Sequence[Concept], rng: Random) -> Concept:
+def zipf(concepts: Sequence[Concept], rng: Random) -> Concept:
     return rng.choices(concepts, [1 / rank for rank in range(1, len(concepts) + 1)])[0]

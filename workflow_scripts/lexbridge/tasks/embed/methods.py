@@ -5,6 +5,8 @@ from pathlib import Path
 
 from lexbridge.embeddings.registry import METHODS, ConfiguredMethod
 from lexbridge.errors import LexbridgeError, choices
+from lexbridge.lexicon.induction import Priors
+from lexbridge.lexicon.ranker import weights_file
 from lexbridge.settings.config import Config
 from lexbridge.settings.methods import LexbridgeSettings
 from lexbridge.stages import embeddings, lexicon, mapping
@@ -39,13 +41,17 @@ def check_method(method: str, config: Config) -> None:
     raise LexbridgeError(f"{method} {reason}. Use lexbridge, or quick.")
 
 
-def learn(method: str, text: PreparedText, config: Config, cache: StageCache) -> Learned:
+def learn(
+    method: str, text: PreparedText, config: Config, cache: StageCache, priors: Priors | None = None
+) -> Learned:
     """Every method gets aligners too, which the folder needs for `align`."""
     aligned = cache.run(
         "aligners",
         "Aligning the words",
         lexicon.aligners,
         settings=config.aligner,
+        threads=config.compute.threads,
+        priors=priors or {},
         corpus=text.all_words,
         out=output("aligner.safetensors"),
         record=output("aligner.json"),
@@ -117,6 +123,7 @@ class _Run:
             size=settings.size,
             min_count=self.config.vocabulary.min_count,
             seed=self.config.seeds[0],
+            weights=weights_file(self.config.ranker.weights),
             corpus=self.text.all_words,
             aligners=aligned / "aligner.safetensors",
             neural=neural,

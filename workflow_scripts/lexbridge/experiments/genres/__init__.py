@@ -1,0 +1,1 @@
+"""The ranker across kinds of text: its examples, its fitting, and genres.csv."""
