@@ -9,7 +9,7 @@ synthetic_verses: null  # a number replaces the data folder by a generated corpu
 
 # What is built when no target is named, and what the rule `download` fetches the inputs of.
 targets:
-  [table1.csv, table2.csv, alignment.csv, curve.csv, table3.csv, table4.csv, figure3.png,
+  [table1.csv, table2.csv, genres.csv, alignment.csv, curve.csv, table3.csv, table4.csv, figure3.png,
    corpus_stats.csv, hyperparameters.csv, report.html]
 
 data_seed: 0  # fixes the splits and the test words
@@ -89,6 +89,11 @@ dictionaries:
   es-fr: muse/es-fr.txt
   es-it: muse/es-it.txt
   fr-it: muse/fr-it.txt
+  en-de: muse/en-de.txt
+  en-fr: muse/en-fr.txt
+  en-hi: muse/en-hi.txt
+  en-tr: muse/en-tr.txt
+  en-zh: muse/en-zh.txt
 
 split:
   train: 22456  # verses, or null for all; a smaller corpus trains on all but its dev verses
@@ -145,14 +150,15 @@ methods:
     clip: 5.0  # the gradient's largest norm
     precision: auto  # of matrix products: fp32, bf16, or auto (bf16 where it is likely to pay)
 
-  # A lexicon ranked on links, stems, endings, co-occurrence, spelling and vectors. Its neural
+  # A lexicon ranked on links, stems, affixes, co-occurrence, spelling and vectors. Its neural
   # model takes its other settings from `encoder_decoder`.
   lexbridge:
     size: 128  # of a word vector
     epochs: 2  # of the encoder-decoder whose vectors it weighs; 0 is the quick setting, without
     epoch_factors: {}
 
-  eflomal: {}  # at its defaults
+  eflomal:  # tuned: it also gets our prior for words that are spelt alike
+    prefix: 5  # it sees so many letters of each word
 
   # The neural baselines. Settings that the encoder-decoder has too mean the same here.
   mnlm: &language_model
@@ -240,6 +246,75 @@ fasttext:
   buckets: 200000
   epochs: 20
   learning_rate: 0.05
+
+# The network with which the method `lexbridge` ranks translations.
+ranker:
+  weights: null  # null: the shipped ones; or a file, such as results/ranker.json, which is then fitted
+  fitting:
+    hidden: 48  # units of the first layer; the second has half as many
+    epochs: 6
+    learning_rate: 0.01  # AdamW; a short warm-up, then down to 0
+    weight_decay: 0.05
+
+# The corpora of genres.csv and ranker.json. Each is read and tokenized as `embed` would, and
+# scored with weights that were fitted without its genre.
+#   pair       source-target; `dictionaries` must have it, or the opposite direction
+#   text       one file with both languages, or a file for each
+#   archive    a zip or tar file; `text` then names files inside it
+#   sentences  use a random sample of so many pairs
+#   samples    also fit on smaller samples, of these sizes
+genres:
+  corpora:
+    bible_fr:
+      genre: bible
+      pair: en-fr
+      text: {en: bible/English.xml, fr: bible/French.xml}
+      sentences: 8000
+      samples: [400]
+    news_de:
+      genre: news
+      pair: en-de
+      text: {en: &news ntrex/newstest2019-src.eng.txt, de: ntrex/newstest2019-ref.deu.txt}
+      samples: [400]
+    news_fr: {genre: news, pair: en-fr, text: {en: *news, fr: ntrex/newstest2019-ref.fra.txt}}
+    news_tr:
+      {genre: news, pair: en-tr, text: {en: *news, tr: ntrex/newstest2019-ref.tur.txt}, samples: [400]}
+    news_zh: {genre: news, pair: en-zh, text: {en: *news, zh: ntrex/newstest2019-ref.zho-CN.txt}}
+    health_fr: {genre: health, pair: en-fr, text: tico19/all.en-fr.tmx.zip}
+    health_hi: {genre: health, pair: en-hi, text: tico19/all.en-hi.tmx.zip, samples: [400]}
+    git_de: {genre: software, pair: en-de, text: software/git.de.po, samples: [400]}
+    sap_de:
+      genre: software
+      pair: en-de
+      text: {en: sap/term_postedits.test.ende.src, de: sap/term_postedits.test.ende.pe}
+    sap_fr:
+      genre: software
+      pair: en-fr
+      text: {en: sap/term_postedits.test.enfr.src, fr: sap/term_postedits.test.enfr.pe}
+    tatoeba_ja:
+      genre: everyday
+      pair: en-ja
+      archive: tatoeba/en-ja.txt.zip
+      text: {en: Tatoeba.en-ja.en, ja: Tatoeba.en-ja.ja}
+      sentences: 20000
+      samples: [2000]
+  for_fitting:  # these get no row
+    bible_es:
+      genre: bible
+      pair: es-en
+      text: {es: bible/Spanish.xml, en: bible/English.xml}
+      samples: [2000]
+    bible_it:
+      {genre: bible, pair: fr-it, text: {fr: bible/French.xml, it: bible/Italian.xml}, sentences: 6000}
+    health_es: {genre: health, pair: es-en, text: tico19/all.en-es-LA.tmx.zip}
+    python_fr: {genre: software, pair: en-fr, text: software/python-docs-fr.tar.gz, sentences: 4000}
+    kyoto_ja:
+      genre: encyclopedia
+      pair: ja-en
+      archive: kftt/kftt-data-1.0.tar.gz
+      text: {ja: kftt-data-1.0/data/orig/kyoto-train.ja, en: kftt-data-1.0/data/orig/kyoto-train.en}
+      sentences: 12000
+  eflomal_prefixes: [4, 5]  # the better one in the opposite direction is reported
 
 aligner:
   unordered_rounds: 2  # of IBM Model 1
@@ -465,6 +540,56 @@ downloads:
     urls: [https://dl.fbaipublicfiles.com/arrival/dictionaries/es-it.txt]
   muse/fr-it.txt:
     urls: [https://dl.fbaipublicfiles.com/arrival/dictionaries/fr-it.txt]
+  muse/en-de.txt:
+    urls: [https://dl.fbaipublicfiles.com/arrival/dictionaries/en-de.txt]
+  muse/en-fr.txt:
+    urls: [https://dl.fbaipublicfiles.com/arrival/dictionaries/en-fr.txt]
+  muse/en-hi.txt:
+    urls: [https://dl.fbaipublicfiles.com/arrival/dictionaries/en-hi.txt]
+  muse/en-tr.txt:
+    urls: [https://dl.fbaipublicfiles.com/arrival/dictionaries/en-tr.txt]
+  muse/en-zh.txt:
+    urls: [https://dl.fbaipublicfiles.com/arrival/dictionaries/en-zh.txt]
+  ntrex/newstest2019-src.eng.txt:
+    urls: [https://raw.githubusercontent.com/MicrosoftTranslator/NTREX/8561f6a622db9edad1217683e5c83daefd8bb2bf/NTREX-128/newstest2019-src.eng.txt]
+    checksum: git:ebc28ab1a5b3561d7e6fee2173441a7d2bfa1edd
+  ntrex/newstest2019-ref.deu.txt:
+    urls: [https://raw.githubusercontent.com/MicrosoftTranslator/NTREX/8561f6a622db9edad1217683e5c83daefd8bb2bf/NTREX-128/newstest2019-ref.deu.txt]
+    checksum: git:a6ed2993c7bbec223e748d4d5ca5de0fd5cc4ef7
+  ntrex/newstest2019-ref.fra.txt:
+    urls: [https://raw.githubusercontent.com/MicrosoftTranslator/NTREX/8561f6a622db9edad1217683e5c83daefd8bb2bf/NTREX-128/newstest2019-ref.fra.txt]
+    checksum: git:74d0fa25e19f64580ef1d75d6188bdcd354c5b37
+  ntrex/newstest2019-ref.tur.txt:
+    urls: [https://raw.githubusercontent.com/MicrosoftTranslator/NTREX/8561f6a622db9edad1217683e5c83daefd8bb2bf/NTREX-128/newstest2019-ref.tur.txt]
+    checksum: git:0d931a6bbd5d05d62474c84a0575d90c00045842
+  ntrex/newstest2019-ref.zho-CN.txt:
+    urls: [https://raw.githubusercontent.com/MicrosoftTranslator/NTREX/8561f6a622db9edad1217683e5c83daefd8bb2bf/NTREX-128/newstest2019-ref.zho-CN.txt]
+    checksum: git:20b794983bd59c10adb16714f9a7d880e8a8fba1
+  tico19/all.en-es-LA.tmx.zip:
+    urls: [https://raw.githubusercontent.com/tico-19/tico-19.github.io/d97615f9cffa28ec7de571e00fbd513e5a1c7fc7/data/TM/all.en-es-LA.tmx.zip]
+    checksum: git:56ad5dc3c333066b384e037fabbeaefbf5a5af23
+  tico19/all.en-fr.tmx.zip:
+    urls: [https://raw.githubusercontent.com/tico-19/tico-19.github.io/d97615f9cffa28ec7de571e00fbd513e5a1c7fc7/data/TM/all.en-fr.tmx.zip]
+    checksum: git:d6df814808128571f37420b775b37c0402107a95
+  tico19/all.en-hi.tmx.zip:
+    urls: [https://raw.githubusercontent.com/tico-19/tico-19.github.io/d97615f9cffa28ec7de571e00fbd513e5a1c7fc7/data/TM/all.en-hi.tmx.zip]
+    checksum: git:25f0ea71187df55671bc6736c8ad29eef32897af
+  sap/term_postedits.test.ende.src:
+    urls: [https://raw.githubusercontent.com/SAP/software-documentation-data-set-for-machine-translation/f416c25cc41b6c3221d35512fcbf9a781c6d7d60/term_postedits/test_data/ende/term_postedits.test.ende.src]
+    checksum: git:da0cdaa603f1117c055c1307974bdd14e15ff240
+  sap/term_postedits.test.ende.pe:
+    urls: [https://raw.githubusercontent.com/SAP/software-documentation-data-set-for-machine-translation/f416c25cc41b6c3221d35512fcbf9a781c6d7d60/term_postedits/test_data/ende/term_postedits.test.ende.pe]
+    checksum: git:91a288f64631417625da0f4a92eb679a976c32c3
+  sap/term_postedits.test.enfr.src:
+    urls: [https://raw.githubusercontent.com/SAP/software-documentation-data-set-for-machine-translation/f416c25cc41b6c3221d35512fcbf9a781c6d7d60/term_postedits/test_data/enfr/term_postedits.test.enfr.src]
+    checksum: git:b2f4b75ab6cc50ce13e8be329960832b7243d792
+  sap/term_postedits.test.enfr.pe:
+    urls: [https://raw.githubusercontent.com/SAP/software-documentation-data-set-for-machine-translation/f416c25cc41b6c3221d35512fcbf9a781c6d7d60/term_postedits/test_data/enfr/term_postedits.test.enfr.pe]
+    checksum: git:3df9a27c5be3b1cb35f6c50b5f88f43f37fed39f
+  software/git.de.po:
+    urls: [https://raw.githubusercontent.com/git/git/v2.39.5/po/de.po]
+  software/python-docs-fr.tar.gz:
+    urls: [https://github.com/python/python-docs-fr/archive/b279d876e2a3381605d38ea62b863f60abadc92c.tar.gz]
   tatoeba/en-ja.txt.zip:
     urls: [https://object.pouta.csc.fi/OPUS-Tatoeba/v2023-04-12/moses/en-ja.txt.zip]
   kftt/kftt-data-1.0.tar.gz:

@@ -23,6 +23,31 @@ gold_alignments:
   hansards: null
   kftt: null
 
+dictionaries:
+  en-es: muse/en-es.txt
+
+genres:  # results/demo/genres.csv is made on request
+  corpora:
+    news: {genre: news, pair: en-es, text: {en: news/en.txt, es: news/es.txt}}
+    bible_fr: null
+    news_de: null
+    news_fr: null
+    news_tr: null
+    news_zh: null
+    health_fr: null
+    health_hi: null
+    git_de: null
+    sap_de: null
+    sap_fr: null
+    tatoeba_ja: null
+  for_fitting:
+    bible_es: {sentences: 1000, samples: [100]}
+    bible_it: null
+    health_es: null
+    python_fr: null
+    kyoto_ja: null
+  eflomal_prefixes: [4]
+
 language_sets:
   synthetic:
     languages: [es, ja, en]

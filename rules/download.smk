@@ -5,6 +5,7 @@ rule download:
     input:
         plan.inputs(plan.sets) if plan.wants("table1", "curve") else [],
         plan.inputs(plan.table2_sets) if plan.wants("table2") else [],
+        lambda w: genres.sources() if plan.wants("genres", "ranker") else [],
         GOLD_FILES if plan.wants("alignment") else [],
         systems.inputs() if plan.wants("table3", "table4", "figure3", "projections") else [],
 

@@ -39,6 +39,7 @@ from lexbridge.settings.corpus import (
     Splitting,
     VocabularySettings,
 )
+from lexbridge.settings.genres import Genres, RankerSettings
 from lexbridge.settings.methods import (
     Compute,
     FastTextSettings,
@@ -124,6 +125,9 @@ class Config(Settings):
     variants: Named[Name, Variant]
     mapping: MappingSettings
     fasttext: FastTextSettings
+
+    ranker: RankerSettings
+    genres: Genres
 
     aligner: AlignerSettings
     gold_alignment_defaults: GoldAlignmentDefaults

@@ -17,6 +17,7 @@ from lexbridge.settings.methods import EpochsBySet
 from lexbridge.settings.mistakes import explained
 
 PROJECTIONS = ("linear", "llm", "focus", "fvt", "random")
+_MOST_EPOCH_FACTOR = 3
 _MOST_THREADS = 8  # unless the user asks for more: the models are too small to gain from them
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
@@ -64,6 +65,12 @@ def command_config(
     flags = {"threads": cores and min(cores, usable_cores()), "device": device}
     compute = {"compute": {key: value for key, value in flags.items() if value}}
     return load_config(threads, ours, read_yaml(overlay) if overlay else {}, compute)
+
+
+def scaled_epochs(epochs: int, sentences: int) -> int:
+    """For a user's corpus: about as many updates as `epochs` give on the default split."""
+    factor = min(_MOST_EPOCH_FACTOR, default_settings()["split"]["train"] / sentences)
+    return max(1, round(float(factor) * epochs))
 
 
 def data_folder(config: Config) -> Path:

@@ -7,7 +7,7 @@ whenever a change alters its results: it and all that follows it are then run ag
 from lexbridge.embeddings.registry import METHODS
 
 _REVISIONS = {
-    "synthetic_data": 2,
+    "synthetic_data": 3,
     "read": 3,
     "tokenize": 4,
     "split": 2,
@@ -17,6 +17,10 @@ _REVISIONS = {
     "test_words": 1,
     "aids": 2,
     "aligners": 2,
+    "genre_corpus": 1,
+    "ranker_examples": 1,
+    "fit_ranker": 1,
+    "genre_scores": 1,
     "score": 2,
     "column": 2,
     "alignment": 2,

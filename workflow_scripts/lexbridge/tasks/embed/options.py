@@ -9,11 +9,15 @@ from lexbridge.errors import LexbridgeError
 from lexbridge.formats.source import Source
 from lexbridge.settings.config import Config
 from lexbridge.settings.corpus import NEED_A_MODEL
-from lexbridge.stages.configuration import command_config, data_folder, default_settings
+from lexbridge.stages.configuration import (
+    command_config,
+    data_folder,
+    default_settings,
+    scaled_epochs,
+)
 
 LANGUAGE_SET = "yours"
 _NAMED_BY_AN_OPTION = "<option>"  # config's paths can't have braces, and a user's may
-_MOST_EPOCH_FACTOR = 3
 
 
 @dataclass(frozen=True)
@@ -33,7 +37,7 @@ class Options:
     def config(self, pairs: int | None = None, unspaced: Collection[str] = ()) -> Config:
         """Once the text is read, `pairs` scales the epochs to about the default's updates."""
         default = default_settings()
-        factor = min(_MOST_EPOCH_FACTOR, default["split"]["train"] / pairs) if pairs else 1
+        sentences = pairs or default["split"]["train"]
         ours = {
             "languages": dict.fromkeys(default["languages"])
             | {code: self._language(code, code in unspaced) for code in self.sources},
@@ -43,7 +47,7 @@ class Options:
             "split": {"train": None, "dev": 200, "train_on_dev": True},
             "vocabulary": {"min_count": 1},
             "methods": {
-                name: {"epochs": max(1, round(factor * default["methods"][name]["epochs"]))}
+                name: {"epochs": scaled_epochs(default["methods"][name]["epochs"], sentences)}
                 for name in ("encoder_decoder", "lexbridge")
             },
             "variants": {"quick": {"base": "lexbridge", "epochs": 0}},
