@@ -15,8 +15,6 @@ from lexbridge.settings.corpus import NEED_A_MODEL, LanguageSet, Splitting
 from lexbridge.stages.configuration import data_folder
 from lexbridge.stages.revisions import revision
 
-MAPPINGS = ("vecmap", "procrustes", "rcsls")
-
 
 def stage(name: str, /, **arguments: object) -> str:
     """A rule's one param: its stage's revision and arguments, as JSON in a fixed order."""
@@ -118,26 +116,6 @@ class Plan:
             if pair.split("-")[0] in sources
         ]
 
-    # Until the rules that call them are typed
-
-    def method(self, name: str) -> tuple[str, dict[str, Any]]:
-        return self.config.base_of(name), self.config.method(name).model_dump()
-
-    def training(self, method: str, name: str) -> dict[str, Any]:
-        settings = self.config.method(method).for_set(name).model_dump(exclude={"epoch_factors"})
-        return {"base": self.config.base_of(method), "method": settings}
-
-    def neural(self, method: str, name: str) -> dict[str, Any] | None:
-        if not (inner := self.config.inner_model(method, name)):
-            return None
-        return {"base": "encoder_decoder", "method": inner.model_dump(exclude={"epoch_factors"})}
-
-    def monolingual(self, code: str) -> dict[str, Any]:
-        if not self._vector_names(code):
-            return {"fasttext": self.config.fasttext}
-        limit, lowercase = self.config.mapping.max_words, self.config.languages[code].lowercase
-        return {"reading": {"limit": limit, "lowercase": lowercase}}
-
     # Mappings
 
     def pivot(self, name: str) -> str:
@@ -145,11 +123,6 @@ class Plan:
         wanted, listed = self.config.mapping.pivot, self.groups[name].languages
         targets = [pair.split("-")[1] for pair in self.pairs(name)]
         return wanted if wanted in listed else [*targets, listed[-1]][0]
-
-    def supervision(self, method: str, name: str) -> list[str]:
-        """The pairs whose dictionaries a mapping learns from."""
-        pairs = [] if self.config.base_of(method) == "vecmap" else self.pairs(name)
-        return [pair for pair in pairs if self.pivot(name) in pair.split("-")]
 
     def first_with_text(self, name: str, code: str) -> str:
         """The first set that has the same training text of a language as this one."""
