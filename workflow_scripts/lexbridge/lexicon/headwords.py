@@ -12,7 +12,7 @@ from lexbridge.lexicon.linked import LinkedText, Side
 
 _MOST_TRANSLATIONS = 5
 _LEAST_SCORE = 0.02  # of a translation other than the first
-_LETTER_COST = 4.0  # a form that is a letter longer must be this many times commoner to be the head
+_LETTER_COST = 0.6  # in log count, when the form that heads a group is chosen
 
 
 class HeadwordTranslation(NamedTuple):
@@ -53,10 +53,19 @@ def _membership(groups: np.ndarray, weights: np.ndarray) -> csr_array:
 
 
 def _heads(side: Side, groups: np.ndarray) -> np.ndarray:
-    """For each word, the form that heads its group: a short and common one."""
-    merit = np.log(side.counts + 0.5) - np.log(_LETTER_COST) * np.array(list(map(len, side.words)))
-    order = np.lexsort((-merit, groups))
-    return order[np.searchsorted(groups[order], groups)]
+    """For each word, the form that heads its group: a short and common one.
+
+    One with which the commonest form begins is preferred, as it is likely to have no ending.
+    """
+
+    def best(merits: np.ndarray) -> np.ndarray:
+        order = np.lexsort((-merits, groups))
+        return order[np.searchsorted(groups[order], groups)]
+
+    commonest = [side.words[word] for word in best(side.counts).tolist()]
+    is_bare = [a != b and a.startswith(b) for a, b in zip(commonest, side.words, strict=True)]
+    lengths = np.array(list(map(len, side.words)))
+    return best(np.log(side.counts + 0.5) - _LETTER_COST * lengths + np.array(is_bare))
 
 
 def _headwords(

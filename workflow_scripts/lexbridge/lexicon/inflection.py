@@ -1,49 +1,30 @@
 """Grouping the forms of a word, in languages that inflect at a word's start, its end, or both.
 
-Each word is a prefix, a stem and a suffix, and its stem accounts for its translations. All three
-are learned together by expectation maximisation, with each word judged by the other words alone.
+First each word is cut into a prefix, a stem and a suffix, where the stem has to account for the
+word's translations. Then stems that are spelt alike are joined, if they are translated alike or
+differ in a way that leaves other stems' translations unchanged.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
+from scipy.special import expit
 
-P = {
-    "iters": 8,
-    "stem_char": 2,
-    "affix_char": 4,
-    "a_stem": 1.0,
-    "a_affix": 0.003,
-    "beta": 2,
-    "gamma": 0.7,
-    "eps": 0.8,
-    "min": 3,
-    "init": 2,
-    "top": 3,
-    "size": 1.0,
-    "epow": 0.5,
-    "short": 0.1,
-    "off": -1,
-    "tau": 2,
-    "ptau": 40,
-    "ranks": 2,
-    "share": 0.25,
-    "mlen": 3,
-    "frac": 0.5,
-    "theta": 0.47,
-    "w": 0.4,
-    "cut": 2,
-    "k": 1.0,
-    "sm": 2,
-    "pfx": 0.25,
-    "old": 0,
-    "all": 0,
-    "hi": 0.25,
-    "shortpen": 0,
-}
 _LONGEST_WORD = 30  # letters; a longer one stays alone
+_SHORTEST_STEM = 3
+_ITERATIONS = 8
+_TRANSLATIONS = 3  # of a word, that are compared
+# Where fewer words than this seem to have a prefix after a few iterations, the language has none.
+_LEAST_PREFIXED_SHARE, _FREE_ITERATIONS = 0.25, 3
+# The weight of a prefix, a stem and a suffix that no other word has: a factor, and a letter's cost.
+_NOVELTY = np.array([[3e-3], [0.5], [3e-3]])
+_LETTER_COSTS = np.array([[4.0], [2.0], [4.0]])
+_MOST_LOST, _MOST_ADDED = 3, 6  # letters that one stem may have beyond what two stems share
+# Two stems are joined from this probability on, if their groups' pairs have this mean.
+_LEAST_PROBABILITY, _LEAST_MEAN = 0.42, 0.32
 
 
 @dataclass(frozen=True)
@@ -55,34 +36,100 @@ class _Splits:
     lengths: np.ndarray  # [3, splits]
 
 
+class _StemPairs(NamedTuple):
+    """Stems of which the first holds the second, or all but its last letters. Each is [pairs]."""
+
+    first: np.ndarray
+    second: np.ndarray
+    shared: np.ndarray  # how many letters
+    added: np.ndarray  # a number for what the first has around those
+    lost: np.ndarray  # a number for what the second has after them; 0 for nothing
+
+
 def group_forms(words: Sequence[str], counts: np.ndarray, translations: csr_array) -> np.ndarray:
     """A number for each word, which its other forms share.
 
-    `translations` is [words, the other language's words or groups]: the links of each word.
+    `translations` is [words, the other language's words or groups], and counts links.
     """
     groups = -1 - np.arange(len(words))
-    chosen = np.flatnonzero(
-        [
-            1 < len(word) <= _LONGEST_WORD and not any(map(str.isdigit, word)) and word[0].isalpha()
-            for word in words
-        ]
-    )
+    chosen = np.flatnonzero([_may_inflect(word) for word in words] & (counts > 0))
     if len(chosen):
-        splits = _splits([words[n] for n in chosen])
-        groups[chosen] = _best_stems(
-            splits, counts[chosen], translations[chosen], [words[n] for n in chosen]
-        )
+        shares = _main_translations(translations[chosen], counts[chosen])
+        found, prefixing = _find_stems([words[n] for n in chosen], counts[chosen], shares)
+        numbers: dict[str, int] = {}
+        stem = np.array([numbers.setdefault(string, len(numbers)) for string in found])
+        membership = csr_array((np.sqrt(counts[chosen]), (stem, np.arange(len(stem)))))
+        groups[chosen] = _join_stems(list(numbers), membership @ shares, prefixing)[stem]
     return np.unique(groups, return_inverse=True)[1]
 
 
+def _may_inflect(word: str) -> bool:
+    is_code = not word.isalpha() and any(letter.isdigit() or letter == "_" for letter in word)
+    return 1 < len(word) <= _LONGEST_WORD and word[0].isalpha() and not is_code
+
+
+def _main_translations(translations: csr_array, counts: np.ndarray) -> csr_array:
+    """Each word's commonest translations, as shares. A word with few links has under 1 in all."""
+    links = translations.tocoo()
+    order = np.lexsort((links.col, -links.data, links.row))
+    row, column, count = links.row[order], links.col[order], links.data[order]
+    rank = np.arange(len(row)) - np.searchsorted(row, row)
+    kept = (rank < _TRANSLATIONS) & (count > 0.02 * counts[row])
+    row, column, count = row[kept], column[kept], count[kept]
+    totals = np.maximum(np.bincount(row, count, len(counts)), 0.7 * counts)
+    return csr_array((count / totals[row], (row, column)), shape=translations.shape)
+
+
+def _by_others(numbers: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """For each element, the total weight of the other elements that have its number."""
+    return np.maximum(np.bincount(numbers, weights)[numbers] - weights, 0)
+
+
+def _find_stems(
+    words: Sequence[str], counts: np.ndarray, shares: csr_array
+) -> tuple[list[str], bool]:
+    """Each word's stem, and whether the language has prefixes.
+
+    This is expectation maximisation, in which a split is judged by the other words alone.
+    """
+    splits = _splits(words)
+    word, (prefix, stem, suffix) = splits.word, splits.parts
+    novel = len(words) * _NOVELTY * np.exp(-_LETTER_COSTS * splits.lengths)
+    allowed = np.where(splits.lengths[1] > _SHORTEST_STEM, 1, 0.1)
+
+    links = shares[word].tocoo()  # [splits, translations]
+    _, pair = np.unique(stem[links.row] * shares.shape[1] + links.col, return_inverse=True)
+    rarity = shares.sum() / shares.sum(axis=0)[links.col]
+    linked = shares.sum(axis=1)[word]
+    noise = np.where(linked > 0, 0.8 / np.sqrt(counts[word]), 1)  # a rare word's links may be wrong
+
+    prefixing, weights = True, np.exp(2.0 * splits.lengths[1])
+    for iteration in range(_ITERATIONS):
+        posterior = weights / np.bincount(word, weights)[word]
+        if iteration == _FREE_ITERATIONS:
+            prefixing = posterior[prefix > 0].sum() >= _LEAST_PREFIXED_SHARE * len(words)
+        # How much likelier the word's translations are under the stem than in the whole text.
+        shared = _by_others(pair, posterior[links.row] * links.data) * rarity
+        fit = np.bincount(links.row, links.data * shared, len(word)) / np.maximum(linked, 1e-9)
+        fit = (fit + 2) / (_by_others(stem, posterior * linked) + 2)
+        fit = (noise + (1 - noise) * fit) ** 0.7
+        weights = _by_others(stem, posterior) ** 1.3 * fit * allowed + novel[1]
+        weights *= (_by_others(prefix, posterior) + novel[0]) * (prefixing | (prefix == 0))
+        weights *= _by_others(suffix, posterior) + novel[2]
+    best = np.lexsort((-weights, word))[np.searchsorted(word, np.arange(len(words)))]
+    cuts = splits.lengths[:2, best].T.tolist()
+    stems = [w[start : start + length] for w, (start, length) in zip(words, cuts, strict=True)]
+    return stems, prefixing
+
+
 def _splits(words: Sequence[str]) -> _Splits:
-    """Each word whole, and each cut whose stem some other word holds too."""
+    """Each word whole, and each cut whose stem recurs."""
     sizes = np.array(list(map(len, words)))
-    letters = np.frombuffer("".join(words).encode("utf-32-le"), np.uint32).astype(np.int64)
-    owner = np.repeat(np.arange(len(words)), sizes)
+    letters = np.frombuffer("".join(words).encode("utf-32-le", "surrogatepass"), np.uint32)
+    word = np.repeat(np.arange(len(words)), sizes)
     firsts = np.cumsum(sizes) - sizes
-    position = np.arange(len(letters)) - firsts[owner]
-    room = sizes[owner] - position
+    position = np.arange(len(letters)) - firsts[word]
+    room = sizes[word] - position
 
     # numbers[length, place] is the number of the substring there; 0 is the empty one.
     numbers = np.zeros((sizes.max() + 1, len(letters) + 1), dtype=np.int32)
@@ -93,147 +140,90 @@ def _splits(words: Sequence[str]) -> _Splits:
         _, inverse, repeats = np.unique(keys, return_inverse=True, return_counts=True)
         numbers[length, starts] = used + inverse
         used += len(repeats)
-        is_stem = (repeats[inverse] > 1) & (length >= P["min"]) | (sizes[owner[starts]] == length)
-        found.append(starts[is_stem])
+        recurs = (repeats[inverse] > 1) & (length >= _SHORTEST_STEM)
+        found.append(starts[recurs | (sizes[word[starts]] == length)])
     start = np.concatenate(found)
-    length = np.repeat(np.arange(1, len(found) + 1), list(map(len, found)))
-    order = np.argsort(owner[start], kind="stable")
-    start, length = start[order], length[order]
-    lengths = np.stack([position[start], length, room[start] - length])
-    places = np.stack([firsts[owner[start]], start, start + length])
-    return _Splits(owner[start], numbers[lengths, places], lengths)
+    order = np.argsort(word[start], kind="stable")
+    stem_lengths = np.repeat(np.arange(1, len(found) + 1), list(map(len, found)))[order]
+    start = start[order]
+    lengths = np.stack([position[start], stem_lengths, room[start] - stem_lengths])
+    places = np.stack([firsts[word[start]], start, start + stem_lengths])
+    return _Splits(word[start], numbers[lengths, places].astype(np.int64), lengths)
 
 
-def _best_stems(splits: _Splits, counts: np.ndarray, translations: csr_array, words) -> np.ndarray:
-    size, word = len(counts), splits.word
-    targets, shares = _main_translations(translations, counts)
-    background = np.bincount(targets.ravel(), shares.ravel()) / max(shares.sum(), 1) + 1e-9
-    split, rank = np.nonzero(shares[word])
-    target, share = targets[word[split], rank], shares[word[split], rank]
-    _, pair = np.unique(
-        splits.parts[1, split].astype(np.int64) * len(background) + target, return_inverse=True
+def _similar_stems(stems: Sequence[str], prefixing: bool) -> _StemPairs:
+    beginnings: dict[str, list[tuple[int, str]]] = {}
+    for number, stem in enumerate(stems):
+        least = max(len(stem) - _MOST_LOST, min(len(stem), _SHORTEST_STEM))
+        for end in range(least, len(stem) + 1):
+            beginnings.setdefault(stem[:end], []).append((number, stem[end:]))
+    rows, numbers = [], {"": 0}
+    for number, stem in enumerate(stems):
+        for start in range(len(stem) - 2 if prefixing else 1):
+            least = start + _SHORTEST_STEM if start else 2
+            for end in range(max(least, len(stem) - _MOST_ADDED), len(stem) + 1):
+                ending = stem[end:]
+                for other, lost in beginnings.get(stem[start:end], ()):
+                    # Each pair is taken once, at all that it shares.
+                    is_first = len(lost) < 2 if start else (len(ending), ending) > (len(lost), lost)
+                    if is_first and not (lost and ending.startswith(lost[0])):
+                        added = numbers.setdefault(f"{stem[:start]} {ending[:2]}", len(numbers))
+                        lost_number = numbers.setdefault(lost, len(numbers))
+                        rows.append((number, other, end - start, added, lost_number))
+    return _StemPairs(*np.array(rows, dtype=np.int64).reshape(-1, 5).T)
+
+
+def _join_stems(stems: Sequence[str], translations: csr_array, prefixing: bool) -> np.ndarray:
+    """A group for each stem. `translations` is [stems, the other language's words]."""
+    pairs = _similar_stems(stems, prefixing)
+    if not len(pairs.first):
+        return np.arange(len(stems))
+    amounts = translations.sum(axis=1)
+    roots = csr_array(translations.multiply(1 / np.maximum(amounts, 1e-9)[:, None])).sqrt()
+    alike = np.minimum(4 * roots[pairs.first].multiply(roots[pairs.second]).sum(axis=1), 1)
+    fewer = np.minimum(amounts[pairs.first], amounts[pairs.second])
+    certainty = fewer / (fewer + 1)  # of `alike`
+    change = np.unique(pairs.added * (pairs.lost.max() + 1) + pairs.lost, return_inverse=True)[1]
+
+    def log_alike_rate(kinds: np.ndarray) -> np.ndarray:
+        """How often the other pairs of the same kind are translated alike."""
+        alike_pairs = _by_others(kinds, certainty * alike)
+        return np.log((alike_pairs + 0.3) / (_by_others(kinds, certainty) + 2))
+
+    # A logistic regression's weights, fitted on Turkish, Spanish, German and Swahili words.
+    logits = (
+        1.15
+        + 1.42 * np.log(np.minimum(pairs.shared, 8))
+        + 1.32 * alike
+        - 1.50 * certainty
+        + 0.86 * log_alike_rate(change)
+        + 1.03 * log_alike_rate(pairs.added)
+        + np.where(pairs.lost > 0, 0.64 * log_alike_rate(pairs.lost), -1.45)
+        + 0.85 * np.log(np.bincount(change)[change])
+        - 1.15 * np.log1p(_by_others(change, certainty * alike))
     )
-    linked = shares.sum(axis=1)[word]
-    noise = (P["eps"] / counts ** P["epow"])[word]
-    costs = np.array([P["affix_char"], P["stem_char"], P["affix_char"]])[:, None]
-    alphas = np.array([P["a_affix"], P["a_stem"], P["a_affix"]])[:, None]
-    novel = alphas * size * np.exp(-costs * splits.lengths)
-    novel[1] *= np.exp(P.get("off", 0))
-
-    def by_others(numbers: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        return np.maximum(np.bincount(numbers, weights)[numbers] - weights, 0)
-
-    def normalised(weights: np.ndarray) -> np.ndarray:
-        return weights / np.bincount(word, weights)[word]
-
-    posterior = normalised(
-        np.exp(P["init"] * splits.lengths[1] - P.get("pre", 0) * (splits.lengths[0] > 0))
-    )
-    allowed = np.ones(len(word))
-    for iteration in range(P["iters"]):
-        if iteration == 3:
-            prefixed = posterior[splits.lengths[0] > 0].sum() / size
-            if P.get("v"):
-                print(prefixed)
-            if prefixed < P["pfx"]:
-                allowed = 1.0 * (splits.lengths[0] == 0)
-        weights = allowed.copy()
-        for side in (0, 2):
-            weights *= (by_others(splits.parts[side], posterior) + novel[side]) ** (
-                P.get("apow", 1) if iteration > P.get("from", 3) else 1
-            )
-        members = by_others(splits.parts[1], posterior)
-        met = by_others(pair, posterior[split] * share) / background[target]
-        mass = by_others(splits.parts[1], posterior * linked)
-        fit = (np.bincount(split, share * met, len(word)) + P["beta"] * linked) / (mass + P["beta"])
-        fit = (noise + (1 - noise) * fit / np.maximum(linked, 1e-9)) * (linked > 0) + (linked == 0)
-        short = np.where(splits.lengths[1] <= 3, P["short"] ** (4.0 - splits.lengths[1]), 1)
-        weights *= members ** P["size"] * fit ** P["gamma"] * short + novel[1]
-        posterior = normalised(weights) * P.get("step", 1) + posterior * (1 - P.get("step", 1))
-    best = np.lexsort((-posterior, word))
-    best = best[np.searchsorted(word, np.arange(size))]
-    stems = np.unique(splits.parts[1, best], return_inverse=True)[1]
-    usual = (by_others(splits.parts[0], posterior) >= P["ptau"]) & (
-        by_others(splits.parts[2], posterior) >= P["tau"]
-    )
-    usual &= splits.lengths[1] >= np.maximum(P["mlen"], P["frac"] * splits.lengths[1, best][word])
-    membership = csr_array((np.ones(size), (stems, np.arange(size))))
-    weight = np.sqrt(counts)
-    pooled = csr_array(
-        ((shares * weight[:, None]).ravel(), (np.repeat(stems, P["top"]), targets.ravel()))
-    )
-    main, main_share = _main_translations(pooled, (membership @ weight + P.get("plus", 0)) / 0.7)
-    keys, owners = [], []
-    for rank in range(P.get("ranks", 1)):
-        ok = usual & (main_share[stems[word], rank] >= P["share"])
-        owners.append(stems[word[ok]])
-        keys.append(splits.parts[1, ok].astype(np.int64) * len(background) + main[owners[-1], rank])
-    owners, keys = np.concatenate(owners), np.concatenate(keys)
-    _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
-    from scipy.sparse.csgraph import connected_components
-
-    n = len(main)
-    left, right = owners[: len(owners) * P["old"]], owners[first][inverse][: len(owners) * P["old"]]
-    strings = [""] * n
-    for w, st, (i, ln) in zip(
-        words, stems.tolist(), splits.lengths[:2, best].T.tolist(), strict=False
-    ):
-        strings[st] = w[i : i + ln]
-    index = {}
-    for number, stem in enumerate(strings):
-        index.setdefault(stem, []).append((number, ""))
-        if len(stem) > 3:
-            index.setdefault(stem[:-1], []).append((number, stem[-1]))
-    child, parent, change, changes, plen = [], [], [], {}, []
-    prefixing = allowed.all()
-    for number, stem in enumerate(strings):
-        for i in range(len(stem) - 2 if prefixing else 1):
-            for j in range(i + 2 + (i > 0), len(stem) + 1):
-                for other, lost in index.get(stem[i:j], ()):
-                    if (
-                        other != number
-                        and not (lost and lost == stem[j : j + 1])
-                        and not (lost and j == len(stem) and not i)
-                    ):
-                        child.append(number), parent.append(other), plen.append(j - i)
-                        change.append(
-                            changes.setdefault(
-                                (stem[:i], lost, stem[j : j + P.get("cut", 9)]), len(changes)
-                            )
-                        )
-    child, parent, change, plen = map(np.array, (child, parent, change, plen))
-    norm = np.sqrt(main_share / np.maximum(main_share.sum(axis=1, keepdims=True), 1e-9))
-    same = main[child][:, :, None] == main[parent][:, None, :]
-    sim = (same * norm[child][:, :, None] * norm[parent][:, None, :]).sum(axis=(1, 2))
-    amount = membership @ (weight * shares.sum(axis=1))
-    least = np.minimum(amount[child], amount[parent])
-    sure = least / (least + P["k"])
-    good = np.minimum(sim / P["hi"], 1)
-    rate = by_others(change, sure * good) / (by_others(change, sure) + P["sm"])
-    score = (
-        sure * P.get("w", 0.6) * good
-        + (1 - sure * P.get("w", 0.6)) * rate
-        - P["shortpen"] * np.maximum(4 - plen, 0)
-    )
-    order = np.lexsort((-score, child))
-    if not P["all"]:
-        order = order[np.unique(child[order], return_index=True)[1]]
-    order = order[score[order] > P["theta"]]
-    left, right = np.concatenate([left, child[order]]), np.concatenate([right, parent[order]])
-    return connected_components(
-        csr_array((np.ones(len(left)), (left, right)), shape=(n, n)), directed=False
-    )[1][stems]
+    return _cluster(len(stems), pairs, expit(logits))
 
 
-def _main_translations(
-    translations: csr_array, counts: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each word's commonest translations, and their shares of its links: both [words, 3]."""
-    links = translations.tocoo()
-    order = np.lexsort((links.col, -links.data, links.row))
-    row, column, count = links.row[order], links.col[order], links.data[order]
-    rank = np.arange(len(row)) - np.searchsorted(row, row)
-    kept = (rank < P["top"]) & (count > 0.02 * counts[row])
-    targets, shares = np.zeros((len(counts), P["top"]), np.int64), np.zeros((len(counts), P["top"]))
-    targets[row[kept], rank[kept]], shares[row[kept], rank[kept]] = column[kept], count[kept]
-    return targets, shares / np.maximum(shares.sum(axis=1), counts * 0.7 + 1e-9)[:, None]
+def _cluster(size: int, pairs: _StemPairs, probabilities: np.ndarray) -> np.ndarray:
+    """Join the likeliest pairs first, unless the other pairs of their groups speak against it."""
+    order = np.argsort(-probabilities, kind="stable")
+    columns = (column[order].tolist() for column in (pairs.first, pairs.second, probabilities))
+    ranked = list(zip(*columns, strict=True))
+    neighbours: list[list[tuple[int, float]]] = [[] for _ in range(size)]
+    for first, second, probability in ranked:
+        neighbours[first].append((second, probability))
+        neighbours[second].append((first, probability))
+    group, members = list(range(size)), [[stem] for stem in range(size)]
+    for first, second, probability in ranked:
+        if probability < _LEAST_PROBABILITY:
+            break
+        small, large = sorted((group[first], group[second]), key=lambda n: len(members[n]))
+        if small == large:
+            continue
+        between = [p for n in members[small] for other, p in neighbours[n] if group[other] == large]
+        if sum(between) >= _LEAST_MEAN * len(between):
+            for stem in members[small]:
+                group[stem] = large
+            members[large] += members[small]
+    return np.array(group)

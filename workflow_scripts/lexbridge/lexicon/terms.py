@@ -166,7 +166,7 @@ def _closing_rates(ngrams: Ngrams) -> np.ndarray:
     """For each word, how much oftener than others it ends a phrase, as nouns do and verbs don't."""
     side = ngrams.side
     rates, usual = word_means(side, np.roll(side.opens_clause, -1) + 1e-3, smoothing=3)
-    return rates / usual
+    return (rates + 1e-9) / (usual + 1e-9)
 
 
 def _termhood(
