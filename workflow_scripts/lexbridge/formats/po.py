@@ -15,7 +15,8 @@ from lexbridge.formats import reading
 from lexbridge.formats.source import SOURCE, TARGET, Source, Unit
 
 LARGEST_CATALOGUE = 64 << 20  # bytes
-_MOST_LINES = 20_000  # of one message or comment: polib's time grows with their square
+_LONGEST_MESSAGE = 500_000  # characters; polib's time grows with their square
+_MSGID = re.compile(r"\s*(?:#~\s*)?msgid\s")
 _CHARSET = re.compile(rb"Content-Type:[^\n]{0,40}charset=(?!CHARSET)([\w.:-]+)")
 _ODD_BREAKS = re.compile("[\r\v\f\x1c-\x1e\x85\u2028\u2029]")  # polib would end a line at these
 _BYTE_ORDERS = {b"\xde\x12\x04\x95": "<", b"\x95\x04\x12\xde": ">"}
@@ -41,9 +42,7 @@ def read(source: Source) -> Iterator[Unit]:
         forms = sorted(entry.msgstr_plural.items(), key=lambda form: form[0] != singular)
         for number, (_, translation) in enumerate(forms or [(0, entry.msgstr)]):
             text = entry.msgid_plural if number else entry.msgid
-            ref, key = f"{place}[{number}]" if number else str(place), text
-            if max(len(text), len(translation)) > reading.LONGEST_LINE:
-                raise reading.too_large(f"{source}, message at {place}", "message")
+            ref = f"{place}[{number}]" if number else str(place)
             if in_source_language:  # gettext falls back on the msgid
                 translation = translation or text
             reason = _reason(entry, translation)
@@ -51,7 +50,7 @@ def read(source: Source) -> Iterator[Unit]:
                 SOURCE if in_source_language else first: _without(marker, text),
                 second: "" if reason else _without(marker, translation),
             }
-            key = f"{entry.msgctxt}: {key}" if entry.msgctxt else key
+            key = f"{entry.msgctxt}: {text}" if entry.msgctxt else text
             yield Unit(ref, texts, key, {second: reason} if reason else {})
 
 
@@ -74,15 +73,18 @@ def _without(marker: str, text: str) -> str:
 def _parse_po(
     source: Source, content: bytes, encoding: str | None
 ) -> tuple[list[tuple[int, Any]], dict[str, str]]:
-    lines, starts = [], []  # `starts` has the line of each msgid
+    lines, starts, size = [], [], 0  # `starts` has the line of each msgid
     decoded = reading.stream_lines(io.BytesIO(content), str(source), encoding)
     for number, line in enumerate(decoded, 1):
         lines.append(_ODD_BREAKS.sub(" ", line))
-        if line.lstrip("#~ \t").startswith(("msgid ", "msgid\t")) and not re.match(r"\s*# ", line):
+        if _MSGID.match(line):
             starts.append(number)
-        elif number - (starts[-1] if starts else 0) > _MOST_LINES:
+            size = 0
+        size += 20 + len(line)
+        if size > _LONGEST_MESSAGE:
             raise LexbridgeError(
-                f"{source}, line {number}: too large. A message may have {_MOST_LINES:,} lines."
+                f"{source}, line {number}: too large. A message may have at most "
+                f"{_LONGEST_MESSAGE:,} characters."
             )
     try:
         catalogue = polib.pofile("\n".join([*lines, ""]) + "\n", encoding="utf-8")

@@ -145,7 +145,7 @@ class _Scanner:
     def _add(self, text: str) -> None:
         if self._parts is None or self._aside or self._in_heading or self._in_sidebar:
             return
-        self._size += len(text)
+        self._size += max(len(text), 20)  # so that markers count too
         if self._size > reading.LONGEST_LINE:
             raise reading.too_large(f"{self._source}, line {self._line}", "verse")
         self._parts.append(text)
