@@ -12,7 +12,7 @@ def first_seed(pattern):
 rule health:
     input:
         corpus=rules.all_words.output[0],
-        verses=of_languages(rules.read.output[0]),
+        sentences=of_languages(rules.read.output[0]),
     output:
         WORK + "/sets/{set}/health.json",
     log:
@@ -24,7 +24,7 @@ rule health:
         settings=lambda w: stage("publish"),
     shell:
         "{STEP} stages.lexicon_folder.check {log:q} --settings {params.settings:q}"
-        " --corpus {input.corpus:q} --verses {input.verses:q} --out {output:q}"
+        " --corpus {input.corpus:q} --sentences {input.sentences:q} --out {output:q}"
 
 
 rule lexicon_folder:
@@ -35,7 +35,7 @@ rule lexicon_folder:
         aligners=rules.aligners.output.model,
         corpus=rules.all_words.output[0],
         split=rules.split.output[0],
-        verses=of_languages(rules.read.output[0]),
+        sentences=of_languages(rules.read.output[0]),
         tokenizers=of_languages(rules.tokenize.output.model),
         health=rules.health.output[0],
     output:
@@ -55,5 +55,5 @@ rule lexicon_folder:
     shell:
         "{STEP} stages.lexicon_folder.folder {log:q} --settings {params.settings:q} --model {input.model:q}"
         " --vectors {input.vectors:q} --aligners {input.aligners:q} --corpus {input.corpus:q}"
-        " --split {input.split:q} --verses {input.verses:q} --tokenizers {input.tokenizers:q}"
+        " --split {input.split:q} --sentences {input.sentences:q} --tokenizers {input.tokenizers:q}"
         " --record {input.record:q} --health {input.health:q} --out {output:q}"

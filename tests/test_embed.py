@@ -50,7 +50,10 @@ def built(tmp_path_factory):
 
 def test_the_summary(built):
     out, done = built
-    assert "en-es: 306 sentence pairs read, 2 skipped" in done.stdout
+    assert (
+        "en-es: 304 sentence pairs used. Left out: 1 without a translation; 1 too long"
+        in done.stdout
+    )
     assert "by chance: 1.7%" in done.stdout
     assert "P@1 on the dictionary, as en-es" in done.stdout
     assert Lexicon(out).summary["dictionary"]["p_at_1"] > 95
@@ -73,19 +76,20 @@ def test_the_files(built):
     sheet = openpyxl.load_workbook(out / "lexicon.en-es.xlsx").active
     assert not [cell for row in sheet.rows for cell in row if cell.data_type == "f"]
     risky = next(row for row in sheet.values if row[0] == "=sum")
-    assert risky[5:] == (ODD[0]["en"], ODD[0]["es"])
+    assert risky[5:7] == (ODD[0]["en"], ODD[0]["es"])
     spanish, english = (KeyedVectors.load_word2vec_format(out / f"{c}.vec") for c in ("es", "en"))
     assert english.similar_by_vector(spanish["perro"])[0][0] == "dog"
 
 
-def test_the_page_is_searchable_and_shows_markup_as_text(built, browse):
+def test_the_page_offers_every_direction_and_has_its_pictures(built, browse):
     page = browse(built[0] / "report.html")
-    lexicon = page.locator("figure.lexicon").first
-    searches = {"DOG": "dog\tperro", "cayo": "fell\tcayó", "</script><": "</script><script>alert\t"}
-    for query, row in searches.items():
-        lexicon.locator("input").fill(query)
-        assert lexicon.locator("tbody tr").first.inner_text().startswith(row)
-    assert page.locator("svg line").count() > 30
+    assert page.locator("option").count() == 6
+    page.select_option("select", "ja → en")
+    page.fill("input", "犬")
+    assert page.locator(".word").first.inner_text() == "dog"
+    assert page.locator("mark").first.inner_text() == "犬"
+    assert page.locator(".curves polyline").count() == 1
+    assert page.locator(".space line").count() > 30
     assert page.locator(".grid .link").count() > 30
 
 
@@ -124,7 +128,7 @@ def test_align_gives_a_line_for_each_line(built, write):
     spanish = write("new.es", "El zorro rojo robó la cebra.\nEl\nperro\nEl perro.\n")
     done = lexbridge("align", built[0], f"es={spanish}", f"en={english}")
     assert done.stdout.splitlines() == ["0-0 1-2 2-1 3-3 4-4 5-5 6-6", "", "", "0-0 1-1 2-2"]
-    assert "pair 3 has over 250 tokens" in done.stderr
+    assert "over 250 tokens: 3" in done.stderr
     (found,) = Lexicon(built[0]).align([("犬はパンを見た。", "The dog saw the bread.")], "ja", "en")
     assert {("犬", "dog"), ("パン", "bread")} <= {
         (found.source[i], found.target[j]) for i, j in found.links
@@ -162,8 +166,9 @@ def test_the_smallest_text_runs_with_a_bar_on_a_terminal(tmp_path):
         (["es=es", "en=absent"], "Can't read absent"),
         (["es=es"], "a file for each of two languages"),
         (["es=es", "en=es"], "the same text"),
+        (["es=es", "en=en", "--known", "absent.xlsx"], "Can't read absent.xlsx"),
         (["es"], "no header of language codes"),
-        (["es=es", "en=en", "--method", "best"], "Choose from: lexbridge"),
+        (["es=es", "en=en", "--method", "best"], "There is no method `best`"),
         (["es=es", "en=en", "--tokenizer", "lv=none"], "`lv` is not among the languages"),
         (["es=es", "en=en", "--tokenizer", "en=spacy"], "'spacy' is not one of"),
         (["es=es", "en=en", "--dictionary", "absent"], "Can't read absent"),

@@ -3,6 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lexbridge.lexicon.entries import Entry
+from lexbridge.reports.curves import learning_curves
+from lexbridge.reports.dictionary_block import searchable
 from lexbridge.reports.lexicon_views import flatten
 from lexbridge.reports.page import Block, Section, marked, table, write_page
 
@@ -14,12 +17,14 @@ def test_markup_stays_text_in_every_kind_of_block(tmp_path, browse):
         table([evil], [[evil]], evil),
         Block("example", {"versions": [(evil, marked(f"a {evil}", [evil]))]}),
         Block("grid", {"source": [evil], "target": [evil], "links": {(0, 0)}}),
-        Block("lexicon", {"languages": ["a", "b"], "entries": [(evil, [(evil, 0.5)])]}),
+        searchable(("a", "b"), [Entry(evil, evil, 1, 0.5)]),
+        Block("definitions", {"terms": {evil: evil}}),
+        *learning_curves({evil: [{"loss": 2}, {"loss": 1}]}, "loss", ""),
         Block("space", {"pairs": [(point, point)], "languages": [], "width": 9, "height": 9}),
     ]
     write_page(tmp_path / "page.html", evil, [evil], [Section(evil, blocks)])
     page = browse(tmp_path / "page.html")
-    assert page.locator("body").inner_text().count(evil) == 15
+    assert page.locator("body").inner_text().count(evil) == 18
     assert page.locator("mark").inner_text() == evil
     assert not page.locator("img").count()
 

@@ -1,4 +1,4 @@
-"""What earlier releases wrote, from the demo's synthetic text. Never regenerate these files."""
+"""What earlier releases wrote, from synthetic, model-written text. Never regenerate these files."""
 
 import json
 import shutil
@@ -10,13 +10,15 @@ import torch
 from lexbridge.adaptation.transformer import Transformer
 from lexbridge.adaptation.units import Units
 from lexbridge.adaptation.weights import Weights
-from lexbridge.api import LexbridgeError, Lexicon, translate
+from lexbridge.api import LexbridgeError, Lexicon, export, translate
+from lexbridge.cli import main
 from lexbridge.corpus.vocabulary import BOS, EOS
 from lexbridge.embeddings.model_file import load_vectors
+from lexbridge.lexicon.corrections import read_known
 from lexbridge.lexicon.storage import lexicon_of_vectors, load_lexicon
 from toy import CPU, logits_of
 
-FORMAT1 = Path(__file__).parent / "stored/format1"
+FORMAT1, FORMAT2 = (Path(__file__).parent / f"stored/format{number}" for number in (1, 2))
 ENGLISH = "The student used the light machine in the laboratory."
 JAPANESE = "学生 は 研究室 で 軽い 機械 を 使った 。"
 
@@ -69,3 +71,36 @@ def test_a_newer_lexicon_folder_is_refused(tmp_path):
     manifest.write_text(json.dumps(json.loads(manifest.read_bytes()) | {"format": 1000}))
     with pytest.raises(LexbridgeError, match="newer lexbridge"):
         Lexicon(manifest.parent)
+
+
+def test_a_first_release_folder_says_what_needs_a_new_run(tmp_path, capsys, caplog):
+    lexicon = Lexicon(FORMAT1 / "lexicon")
+    for call in (lexicon.terms, lexicon.headwords, lexicon.suspects, lexicon.faulty_runs):
+        with pytest.raises(LexbridgeError, match="Run embed again"):
+            call()
+    assert main(["lookup", str(lexicon.folder), "Gato", "gato negro"]) == 0
+    lines = capsys.readouterr().out.splitlines()
+    assert lines[1] == "  cat  (score 0.89, count 4)"
+    assert lines[-1].endswith("run embed again to get terms.")
+    assert len(lexicon.words("es")) == len(lexicon.entries()) == 117
+    export(lexicon.folder, tmp_path / "words.csv")
+    assert "gato,cat" in (tmp_path / "words.csv").read_text("utf-8").splitlines()
+    assert "has only words" in caplog.text
+
+
+def test_a_second_format_lexicon_folder_has_terms_decisions_and_suspects():
+    lexicon = Lexicon(FORMAT2 / "lexicon")
+    assert lexicon.lookup("Olive oil")[0].word == "aceite de oliva"
+    honey = lexicon.lookup("honey")[0]
+    assert (honey.word, honey.score, honey.accepted) == ("miel", 1, True)
+    assert "cebollas" in lexicon.headwords("es", form="cebolla")[0].forms
+    assert lexicon.faulty_runs() == [("101", "120", 20, -1)]
+    assert len(lexicon.suspects()) == 240
+    (pair,) = lexicon.align([("Weigh the rice today.", "Pesa el arroz hoy.")])
+    assert pair.links == [(n, n) for n in range(5)]
+    assert lexicon.vectors("en").words[0] == "the"
+    decisions = read_known([lexicon.folder / "lexicon.es-en.xlsx"], {"en": [], "es": []})
+    assert {(d.source, d.target, d.accepted) for d in decisions} == {
+        ("miel", "honey", True),
+        ("ajo", "garlic", False),
+    }

@@ -137,13 +137,14 @@ def _worksheet(sheet: Sheet, strings: dict[str, int]) -> Iterator[str]:
         [_EDITABLE if column.editable else style for column in sheet.columns]
         for style in ("", _FAINT)
     )
-    for number, row in enumerate(rows, 1):
-        n = str(number)
-        styles = [_HEADER] * len(letters) if number == 1 else faint if row.faint else plain
+    intern = strings.setdefault
+    for n, row in enumerate(rows, 1):
+        styles = [_HEADER] * len(letters) if n == 1 else faint if row.faint else plain
+        number = str(n)
         cells = [
-            f'<c r="{letter}{n}"{style} t="s"><v>{strings.setdefault(value, len(strings))}</v></c>'
+            f'<c r="{letter}{number}"{style} t="s"><v>{intern(value, len(strings))}</v></c>'
             if isinstance(value, str)
-            else f'<c r="{letter}{n}"{style}><v>{value}</v></c>'
+            else f'<c r="{letter}{number}"{style}><v>{value}</v></c>'
             for letter, style, value in zip(letters, styles, row.values, strict=True)
             if value is not None and value != ""
         ]

@@ -1,25 +1,27 @@
 """What a user knows about translations: a reviewed workbook, or a plain dictionary."""
 
-import json
 import logging
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice, permutations, product
 from pathlib import Path
 from typing import NamedTuple
 
 import regex
 
-from lexbridge.atomic import write_json
 from lexbridge.corpus.codes import matching_codes
-from lexbridge.corpus.tokenizers import Tokenizer
+from lexbridge.corpus.normalising import normalise
+from lexbridge.corpus.tokenizers import Tokenizer, make_tokenizer
 from lexbridge.errors import LexbridgeError
-from lexbridge.formats.cells import Rows, read_cells
+from lexbridge.formats.cells import read_sheets
 from lexbridge.formats.dictionary import read_dictionary
 from lexbridge.formats.glossary import unguarded
 from lexbridge.formats.reading import clean
 from lexbridge.formats.source import TABLES, Source
 from lexbridge.lexicon.folder import HEADWORDS, TERMS, WORDS, Pair
+from lexbridge.settings.corpus import Tokenizing
 
 log = logging.getLogger(__name__)
 
@@ -47,6 +49,24 @@ class Decision(NamedTuple):
         return self._replace(languages=(second, first), source=self.target, target=self.source)
 
 
+@dataclass(frozen=True)
+class Orthography:
+    """Brings what a user has typed to the spelling and the tokens of a language's text."""
+
+    settings: Tokenizing
+    model: Path  # the tokenizer's; it is named after the language
+
+    def normalise(self, text: str) -> str:
+        return normalise(text, self.model.stem, lowercase=self.settings.lowercase)
+
+    @cached_property
+    def tokenize(self) -> Tokenizer:
+        how = self.settings
+        return make_tokenizer(
+            how.tokenizer, self.model.stem, self.model, lowercase=how.lowercase, letters=how.letters
+        )
+
+
 class _Row(NamedTuple):
     source: str
     target: str
@@ -67,7 +87,7 @@ def read_known(
     vocabularies: dict[str, set[str]] = {}
     chosen: dict[frozenset[Pair], tuple[Pair, _Row]] = {}
     for path in paths:
-        labels, rows = _read_review(path, encoding) or _read_plain(path, list(texts), encoding)
+        labels, rows = _read_file(Source(path, encoding=encoding).rereadable(), list(texts))
         if not rows:
             log.warning("%s has no decisions. Was it saved after the review?", path)
             continue
@@ -83,15 +103,6 @@ def read_known(
         Decision(languages, row.source, row.target, row.accepted, row.sheet)
         for languages, row in chosen.values()
     ]
-
-
-def save_decisions(path: Path, decisions: Sequence[Decision]) -> None:
-    write_json(path, decisions)
-
-
-def load_decisions(path: Path | None) -> list[Decision]:
-    stored = json.loads(path.read_bytes()) if path else []
-    return [Decision(tuple(languages), *others) for languages, *others in stored]
 
 
 def between(decisions: Iterable[Decision], pair: Pair) -> list[Decision]:
@@ -128,14 +139,17 @@ def word_pairs(
     return list(dict.fromkeys(accepted)), [p for p in rejected if p not in inside_accepted]
 
 
-def _read_review(path: Path, encoding: str | None) -> tuple[list[str], list[_Row]] | None:
-    """The languages that a reviewed table names, and its decisions. None for any other file.
+def _read_file(source: Source, codes: Sequence[str]) -> tuple[list[str], list[_Row]]:
+    """The two languages, if the file names them, and its decisions."""
+    if source.suffix in TABLES and (found := _read_review(source) or _read_columns(source, codes)):
+        return found
+    entries = read_dictionary(source.path, (False, False), source.encoding)
+    pairs = [(word, translation) for word in entries for translation in entries[word]]
+    return [], [_Row(*pair, True, None, str(source)) for pair in pairs]
 
-    Columns are found by their headers, so that a reviewer may sort, move, add and delete.
-    """
-    source = Source(path, encoding=encoding)
-    if source.kind not in (*TABLES, ".xlsm"):
-        return None
+
+def _read_review(source: Source) -> tuple[list[str], list[_Row]] | None:
+    """Columns are found by their headers, so that a reviewer may sort, move, add and delete."""
     labels: list[str] = []
     rows: list[_Row] = []
     reviewed = ranked = False
@@ -149,11 +163,11 @@ def _read_review(path: Path, encoding: str | None) -> tuple[list[str], list[_Row
         sheet = HEADWORDS if "forms" in header else TERMS if TERMS in title.lower() else WORDS
         labels = labels or [m[1] for name in header if (m := _EXAMPLE_COLUMN.fullmatch(name))]
         for number, row in cells:
-            place = f"{path}, sheet {title}, row {number}" if title else f"{path}, line {number}"
+            place = f"{source}, sheet {title}, row {number}" if title else f"{source}, row {number}"
             rows += _decisions(dict(zip(header, row, strict=False)), sheet, place)
     if ranked and not reviewed:
         raise LexbridgeError(
-            f"{path} lists candidates, but has no `decision` column. Add one, with {ACCEPT} or "
+            f"{source} lists candidates, but has no `decision` column. Add one, with {ACCEPT} or "
             f"{REJECT} in it; or, to accept every row, keep only the first two columns."
         )
     return (labels, rows) if reviewed else None
@@ -183,20 +197,19 @@ def _decisions(cells: Mapping[str, str], sheet: str, place: str) -> Iterator[_Ro
         yield _Row(source, target, accepted, sheet, place, implied=not verdict)
 
 
-def _read_plain(
-    path: Path, codes: Sequence[str], encoding: str | None
-) -> tuple[list[str], list[_Row]]:
-    """A dictionary's entries, and the languages in its header if it has one."""
-    entries = read_dictionary(path, (False, False), encoding)
-    rows = [
-        _Row(unguarded(source), unguarded(target), True, None, str(path))
-        for source, targets in entries.items()
-        for target in targets
-    ]
-    first = [rows[0].source, rows[0].target]
-    if all(matching_codes(label, codes) for label in first):
-        return first, rows[1:]
-    return [], rows[1:] if [name.lower() for name in first] == ["source", "target"] else rows
+def _read_columns(source: Source, codes: Sequence[str]) -> tuple[list[str], list[_Row]] | None:
+    """A table of two of the languages under their codes, as `export` writes it."""
+    for _, cells in read_sheets(source):
+        for _, header in islice(cells, _HEADER_ROWS):
+            columns = [n for n, name in enumerate(header) if matching_codes(clean(name), codes)]
+            if len(columns) == 2 and header[columns[0]] != header[columns[1]]:
+                filled = (row for _, row in cells if len(row) > columns[1])
+                pairs = ([unguarded(clean(row[n])) for n in columns] for row in filled)
+                rows = [_Row(a, b, True, None, str(source)) for a, b in pairs if a and b]
+                return [clean(header[n]) for n in columns], rows
+            if sum(map(bool, header)) > 1:  # no title, so the entries have begun
+                break
+    return None
 
 
 def _named_languages(path: Path, labels: Sequence[str], codes: Sequence[str]) -> Pair | None:
@@ -238,13 +251,3 @@ def _overrides(later: _Row, earlier: _Row) -> bool:
             f"{rejecting.place}. Change one of the two."
         )
     return weights[0] > weights[1]
-
-
-def read_sheets(source: Source) -> Iterator[tuple[str, Rows]]:
-    if source.kind != ".xlsx":
-        yield "", read_cells(source)
-        return
-    import openpyxl
-
-    for title in openpyxl.load_workbook(source.path, read_only=True).sheetnames:
-        yield title, read_cells(Source(source.path, sheet=title))

@@ -1,28 +1,46 @@
-"""A lexicon as people read it: words, scores, counts and examples."""
+"""A lexicon as people read it: entries with scores, counts and example sentences."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from lexbridge.corpus.prepared import Corpus
 from lexbridge.embeddings.model_file import open_model
-from lexbridge.embeddings.verse_svd import occurrences
-from lexbridge.lexicon.induction import unreserved
 from lexbridge.lexicon.storage import Pair, lexicon_of_vectors, load_lexicon
 
+Forms = tuple[tuple[str, ...], ...]  # the sequences of tokens that stand for a word or phrase
+
+HIGHEST_SCORE = 0.99  # of what was learnt, so that only an accepted entry has 1
 _SHOWN, _LEAST_SCORE = 5, 0.01
-_IDEAL_TOKENS = 12  # of an example, on both sides together
 
 
 class Entry(NamedTuple):
+    """One translation of a word, term or headword."""
+
     source: str
     target: str
     rank: int
     score: float
-    together: int = 0  # the sentence pairs that have both words
-    example: int | None = None  # the number of one of those
+    together: int = 0  # how often the text shows it
+    sentences: Sequence[int] = ()  # the numbers of some that show it, the best example first
+    accepted: bool = False
+    source_forms: Forms = ()  # empty if `source` is a token, and stands for itself
+    target_forms: Forms = ()
+
+    @property
+    def guess(self) -> bool:
+        return not self.together and not self.accepted
+
+    @property
+    def forms(self) -> str:
+        """A headword's forms, with spaces between them."""
+        return " ".join(form[0] for form in self.source_forms)
+
+
+def by_source(entries: Iterable[Entry]) -> Iterator[tuple[str, list[Entry]]]:
+    return ((source, list(group)) for source, group in groupby(entries, lambda e: e.source))
 
 
 def model_entries(path: Path, pair: Pair, k: int) -> list[Entry]:
@@ -30,33 +48,29 @@ def model_entries(path: Path, pair: Pair, k: int) -> list[Entry]:
     lexicon = load_lexicon(path, pair)
     if lexicon is None:
         lexicon = lexicon_of_vectors(path, pair, k)
-    with open_model(path) as (known, _):
-        words = [known[code] for code in pair]
-    is_word = [np.array([any(map(str.isalnum, word)) for word in own]) for own in words]
-    entries = []
-    for row in np.flatnonzero(is_word[0]).tolist():
-        span = slice(lexicon.indptr[row], lexicon.indptr[row + 1])
-        targets, scores = lexicon.indices[span], lexicon.data[span]
-        best = [n for n in np.lexsort((targets, -scores)) if is_word[1][targets[n]]][:_SHOWN]
-        entries += [
-            Entry(words[0][row], words[1][targets[n]], rank, round(float(scores[n]), 4))
-            for rank, n in enumerate(best, 1)
-            if rank == 1 or scores[n] >= _LEAST_SCORE
-        ]
-    return entries
+    with open_model(path) as (words, _):
+        sources, targets = (words[code] for code in pair)
+    table = lexicon.tocoo()
+    order = np.lexsort((table.col, -table.data, table.row))
+    order = order[_is_word(sources)[table.row[order]] & _is_word(targets)[table.col[order]]]
+    rows, columns, scores = table.row[order], table.col[order], table.data[order].astype(float)
+    ranks = np.arange(1, len(rows) + 1) - np.searchsorted(rows, rows)
+    shown = (ranks == 1) | ((ranks <= _SHOWN) & (scores >= _LEAST_SCORE))
+    fields = rows, columns, ranks, np.minimum(scores, HIGHEST_SCORE).round(4)
+    return [
+        Entry(sources[row], targets[column], rank, score)
+        for row, column, rank, score in zip(*(f[shown].tolist() for f in fields), strict=True)
+    ]
 
 
-def with_examples(entries: Iterable[Entry], pair: Pair, corpus: Corpus) -> Iterator[Entry]:
-    """`corpus` has all words."""
-    sides = [unreserved(corpus.train[code]) for code in pair]
-    # Sentences are renumbered so that the best example comes first.
-    order = np.argsort(np.abs(sides[0].lengths + sides[1].lengths - _IDEAL_TOKENS), kind="stable")
-    places = []
-    for code, side in zip(pair, sides, strict=True):
-        words = corpus.vocabularies[code].words
-        found = occurrences(side.take(order), len(words))
-        places.append(dict(zip(words, np.split(found.indices, found.indptr[1:-1]), strict=True)))
-    for entry in entries:
-        fewer, more = sorted((places[0][entry.source], places[1][entry.target]), key=len)
-        both = fewer[more.take(more.searchsorted(fewer), mode="clip") == fewer]
-        yield entry._replace(together=len(both), example=int(order[both[0]]) if len(both) else None)
+def reranked(entries: Iterable[Entry], replacements: Mapping[str, list[Entry]]) -> list[Entry]:
+    """Give some sources other entries. Accepted ones come first, and new sources come last."""
+    groups = dict(by_source(entries))
+    for source, group in replacements.items():
+        ordered = sorted(group, key=lambda entry: -1 - entry.together if entry.accepted else 0)
+        groups[source] = [entry._replace(rank=rank) for rank, entry in enumerate(ordered, 1)]
+    return [entry for group in groups.values() for entry in group]
+
+
+def _is_word(tokens: Sequence[str]) -> np.ndarray:
+    return np.array([any(map(str.isalnum, token)) for token in tokens])

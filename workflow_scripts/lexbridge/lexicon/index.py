@@ -1,67 +1,165 @@
-"""The SQLite file from which `lookup` answers."""
+"""The SQLite file from which a stored lexicon answers."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
 from lexbridge.errors import LexbridgeError
+from lexbridge.lexicon.folder import HEADWORDS, WORDS, Pair
 
+# `list` is WORDS, TERMS or HEADWORDS; `key` is the source as a query is spelt; `forms` are a
+# headword's, with spaces between them; `example` and `number` count the sentences in file order.
 _SCHEMA = """
+PRAGMA journal_mode = OFF;
+PRAGMA synchronous = OFF;
+CREATE TABLE refs (number INTEGER PRIMARY KEY, ref);
 CREATE TABLE sentences (language, number, text, PRIMARY KEY (language, number)) WITHOUT ROWID;
+CREATE TABLE suspects (languages, number, score);
 CREATE TABLE entries (
-    source_language, target_language, source, target, rank, score, count, example,
-    PRIMARY KEY (source_language, target_language, source, rank)
-) WITHOUT ROWID;
+    source_language, target_language, list,
+    key, source, forms, target, score, count, example, accepted
+);
 """
-_LOOKUP = """
-SELECT target, score, count, ours.text, theirs.text FROM entries
+# A format 1 file has words alone. These views, which hide its tables, give it today's columns.
+_FORMAT_1 = f"""
+CREATE TEMP VIEW refs AS SELECT NULL AS number, NULL AS ref;
+CREATE TEMP VIEW entries AS SELECT
+    *, '{WORDS}' AS list, source AS key, '' AS forms, 0 AS accepted,
+    printf('%s %02d', source, rank) AS rowid
+FROM main.entries;
+"""
+_ENTRIES = """
+SELECT source, forms, target, score, count, ours.text, theirs.text, ref, accepted FROM entries
 LEFT JOIN sentences ours ON (ours.language, ours.number) = (source_language, example)
 LEFT JOIN sentences theirs ON (theirs.language, theirs.number) = (target_language, example)
-WHERE (source_language, target_language, source) = (?, ?, ?) ORDER BY rank
+LEFT JOIN refs ON refs.number = example
+WHERE (source_language, target_language, list) = (?, ?, ?) {} ORDER BY entries.rowid
 """
-_WORDS = "SELECT source FROM entries WHERE (source_language, target_language, rank) = (?, ?, 1)"
+_KEYS = """
+SELECT DISTINCT key FROM entries WHERE (source_language, target_language, list) = (?, ?, ?)
+ORDER BY key
+"""
+_SUSPECTS = """
+SELECT ref, score, ours.text, theirs.text FROM suspects JOIN refs USING (number)
+JOIN sentences ours ON (ours.language, ours.number) = (?, suspects.number)
+JOIN sentences theirs ON (theirs.language, theirs.number) = (?, suspects.number)
+WHERE languages = ? ORDER BY suspects.rowid
+"""
 
 
-class Candidate(NamedTuple):
+class _CandidateFields(NamedTuple):
     word: str
     score: float
-    together: int  # the sentence pairs that have both words
-    example: tuple[str, str] | None
+    together: int  # how often the text shows it
+    example: Pair | None
 
 
-def write_index(
-    path: Path,
-    sentences: Mapping[str, Sequence[str]],
-    entries: Mapping[tuple[str, str], Iterable[tuple]],
-) -> None:
-    """An entry is the columns of `entries` from `source` on. Only examples are stored."""
-    with _opened(path, "mode=rwc") as database, database:
-        database.executescript(_SCHEMA)
-        for pair, own in entries.items():
-            rows: list[tuple] = [(*pair, *entry) for entry in own]
-            database.executemany("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
-            numbers = sorted({row[-1] for row in rows} - {None})
-            texts = ((code, n, sentences[code][n]) for code in pair for n in numbers)
-            database.executemany("INSERT OR IGNORE INTO sentences VALUES (?, ?, ?)", texts)
+class Candidate(_CandidateFields):
+    """A translation. It unpacks into four values; what else is known about it are attributes."""
+
+    ref: str | None = None  # of the example
+    accepted: bool = False
+
+    @property
+    def guess(self) -> bool:
+        return not self.together and not self.accepted
 
 
-def candidates(path: Path, pair: Sequence[str], word: str) -> list[Candidate]:
-    with _opened(path) as database:
-        return [
-            Candidate(target, score, count, None if ours is None else (ours, theirs))
-            for target, score, count, ours, theirs in database.execute(_LOOKUP, (*pair, word))
-        ]
+class Listing(NamedTuple):
+    """A word, term or headword, with its translations."""
+
+    text: str
+    translations: list[Candidate]  # best first
+    forms: list[str]  # of a headword, the commonest first
 
 
-def headwords(path: Path, pair: Sequence[str]) -> list[str]:
-    with _opened(path) as database:
-        return [word for (word,) in database.execute(_WORDS, tuple(pair))]
+class Suspect(NamedTuple):
+    ref: str
+    score: float
+    source: str
+    target: str
+
+
+class IndexWriter:
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+
+    def add_entries(self, pair: Pair, name: str, rows: Iterable[Sequence[object]]) -> None:
+        """A row is the columns of `entries` from `key` on."""
+        self._database.executemany(
+            f"INSERT INTO entries VALUES ({', '.join('?' * 11)})",
+            ((*pair, name, *row) for row in rows),
+        )
+
+    def add_suspects(self, pair: Pair, scores: Iterable[tuple[int, float]]) -> None:
+        rows = ((_unordered(pair), *row) for row in scores)
+        self._database.executemany("INSERT INTO suspects VALUES (?, ?, ?)", rows)
+
+    def add_sentences(self, language: str, sentences: Iterable[str]) -> None:
+        rows = ((language, *row) for row in enumerate(sentences))
+        self._database.executemany("INSERT INTO sentences VALUES (?, ?, ?)", rows)
+
+    def add_refs(self, refs: Iterable[str]) -> None:
+        self._database.executemany("INSERT INTO refs VALUES (?, ?)", enumerate(refs))
 
 
 @contextmanager
-def _opened(path: Path, how: str = "immutable=1&mode=ro") -> Iterator[sqlite3.Connection]:
+def writing_index(path: Path) -> Iterator[IndexWriter]:
+    with _opened(path, "mode=rwc") as database, database:
+        database.executescript(_SCHEMA)
+        yield IndexWriter(database)
+        database.execute("CREATE INDEX entries_by_key ON entries (key)")
+
+
+class Index:
+    def __init__(self, path: Path, format_version: int) -> None:
+        self._path, self._views = path, _FORMAT_1 if format_version == 1 else ""
+
+    def listings(self, pair: Pair, name: str, key: str | None = None) -> list[Listing]:
+        """A whole list in its order, or the part of it that is spelt `key`."""
+        if key is None:
+            return self._listings("", *pair, name)
+        return self._listings("AND key = ?", *pair, name, key)
+
+    def headword_of(self, pair: Pair, form: str) -> list[Listing]:
+        return self._listings("AND instr(' ' || forms || ' ', ?)", *pair, HEADWORDS, f" {form} ")
+
+    def keys(self, pair: Pair, name: str) -> list[str]:
+        return [key for (key,) in self._query(_KEYS, *pair, name)]
+
+    def suspects(self, pair: Pair) -> list[Suspect]:
+        return [Suspect(*row) for row in self._query(_SUSPECTS, *pair, _unordered(pair))]
+
+    def _listings(self, condition: str, *values: str) -> list[Listing]:
+        rows = self._query(_ENTRIES.format(condition), *values)
+        return [
+            Listing(source, [_candidate(*row[2:]) for row in group], forms.split())
+            for (source, forms), group in groupby(rows, lambda row: row[:2])
+        ]
+
+    def _query(self, statement: str, *values: str) -> list[tuple]:
+        with _opened(self._path, "immutable=1&mode=ro") as database:
+            database.executescript(self._views)
+            return database.execute(statement, values).fetchall()
+
+
+def _candidate(
+    word: str, score: float, count: int, ours: str | None, theirs: str, ref: str, accepted: int
+) -> Candidate:
+    candidate = Candidate(word, score, count, None if ours is None else (ours, theirs))
+    candidate.ref, candidate.accepted = ref, bool(accepted)
+    return candidate
+
+
+def _unordered(pair: Pair) -> str:
+    return " ".join(sorted(pair))
+
+
+@contextmanager
+def _opened(path: Path, how: str) -> Iterator[sqlite3.Connection]:
     try:
         with closing(sqlite3.connect(f"{path.absolute().as_uri()}?{how}", uri=True)) as database:
             yield database

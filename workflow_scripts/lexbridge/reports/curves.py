@@ -12,6 +12,7 @@ History = Sequence[Mapping[str, float]]
 _COLOURS = (
     *("#1f77b4", "#ff7f0e", "#2ca02c", "#d62728", "#9467bd"),
     *("#8c564b", "#e377c2", "#7f7f7f", "#bcbd22", "#17becf"),
+    *("#393b79", "#00a878", "#ad494a", "#e7ba52", "#c000c0", "#637939"),
 )
 _LEFT, _TOP, _WIDTH, _HEIGHT = 60, 10, 400, 220  # of the area inside the axes
 

@@ -1,49 +1,82 @@
 """The page in the folder that `embed` writes."""
 
 from collections.abc import Mapping, Sequence
-from itertools import combinations
 from pathlib import Path
 from typing import Any
 
-from lexbridge.corpus.prepared import Corpus
 from lexbridge.embeddings.model_file import load_vectors
-from lexbridge.lexicon.entries import Entry
-from lexbridge.lexicon.storage import Pair, load_aligner
+from lexbridge.lexicon.contents import Contents
+from lexbridge.lexicon.folder import WORDS
+from lexbridge.lexicon.storage import load_lexicon
 from lexbridge.reports.curves import history_of, learning_curves
-from lexbridge.reports.lexicon_views import alignment_grids, searchable, shared_space
-from lexbridge.reports.page import Section, flat_settings, table, write_page
+from lexbridge.reports.dictionary_block import dictionary_block
+from lexbridge.reports.lexicon_summary import pairs_used, warnings_of
+from lexbridge.reports.lexicon_views import linked_grids, shared_space
+from lexbridge.reports.page import Block, Section, flat_settings, table, write_page
 
-_HEALTH = "Health is the share of held-out sentences, in %, that find their translation."
+_PICTURED_PAIRS = 3  # of languages
+
+_MEANINGS = {
+    "Score": "From 0 to 1. For a word, it estimates how likely a dictionary is to list the "
+    "translation: of those near 0.9, about nine in ten are right. For a term or a headword, it is "
+    "the translation's share of the occurrences. Only what you have accepted scores 1.",
+    "Seen": "For a word, the number of sentence pairs that have both words. For a term or a "
+    "headword, how often it was translated in this way. A translation that was seen once, or that "
+    "scores under 0.5, is in lighter type.",
+    "Guess": "The two words never occur in the same sentence pair. The entry comes from their "
+    "spelling or from related forms, so check it elsewhere.",
+    "Health": "Whether the text behaves like translations. Up to 200 pairs are set aside, and a "
+    "small aligner that has learnt from the others must find each sentence's partner among them. "
+    "A few thousand good pairs score over 80%. A small text or a free translation scores less, and "
+    "a figure near chance means that the two sides don't belong together.",
+    "Correcting an entry": "In the workbook beside this page, accept or reject its row, or type "
+    "the right translation. Then run `lexbridge embed` again with `--known` and that workbook.",
+}
 
 
 def write_lexicon_page(
     path: Path,
     facts: Mapping[str, Any],
-    entries: Mapping[Pair, Sequence[Entry]],
-    corpus: Corpus,
+    directions: Sequence[Contents],
     model: Path,
-    aligners: Path,
     record: Mapping[str, Any],
 ) -> None:
     """`facts` are the folder's manifest, and `record` is the model's training record."""
+    languages = facts["order"]
+    forward = [c for c in directions if languages.index(c.pair[0]) < languages.index(c.pair[1])]
     spaces, grids = [], []
-    for pair in combinations(corpus.languages, 2):
-        spaces += shared_space(pair, entries[pair], [load_vectors(model, code) for code in pair])
-        grids += alignment_grids(pair, corpus, load_aligner(aligners, pair)[0])
-    columns = ["read", "skipped", "health", "chance"]
-    pairs = [
-        [name, *("" if own[column] is None else own[column] for column in columns)]
-        for name, own in facts["pairs"].items()
-    ]
+    for contents in forward[:_PICTURED_PAIRS]:
+        vectors = [load_vectors(model, code) for code in contents.pair]
+        spaces += shared_space(contents.pair, contents.lists[WORDS], vectors)
+        grids += linked_grids(contents.text)
+    probabilities = load_lexicon(model, directions[0].pair) is not None
+    meanings = dict(_MEANINGS)
+    if not probabilities:
+        meanings["Score"] = (
+            "For a word, the similarity (CSLS) of the two words' vectors. "
+            + (meanings["Score"].partition("right. ")[2])
+        )
+    reports = {name: _described(report) for name, report in facts["pairs"].items()}
     settings = flat_settings({key: facts[key] for key in ("method", "words", "languages")})
     curve = learning_curves({facts["method"]: history_of(record)}, "train_loss", "Training.")
     sections = [
-        Section("Sentence pairs", [table(["languages", *columns], pairs, _HEALTH)]),
-        Section("Lexicons", [searchable(pair, own) for pair, own in entries.items()]),
+        Section("Dictionary", [dictionary_block(directions, probabilities=probabilities)]),
+        Section("What the figures mean", [Block("definitions", {"terms": meanings})]),
+        Section("Sentence pairs", [Block("definitions", {"terms": reports})] * (len(reports) > 1)),
         Section("Shared space", spaces),
         Section("Alignments", grids),
         Section("Learning curve", curve),
-        Section("Settings", [table(["setting", "value"], settings.items())]),
+        Section("Settings", [table(["setting", "value"], settings.items(), folded=True)]),
     ]
-    warnings = [own["warning"] for own in facts["pairs"].values() if own["warning"]]
-    write_page(path, f"Lexicon of {' and '.join(corpus.languages)}", warnings, sections)
+    summary = " ".join([*(reports.values() if len(reports) == 1 else ()), *facts["notes"]])
+    title = f"Lexicon of {', '.join(languages[:-1])} and {languages[-1]}"
+    write_page(path, title, warnings_of(facts), sections, summary)
+
+
+def _described(report: Mapping[str, Any]) -> str:
+    if report["health"] is None:
+        return pairs_used(report)
+    return (
+        f"{pairs_used(report)} Health: {report['health']:.0f}% of held-out sentences find their "
+        f"translation, against {report['chance']:g}% by chance."
+    )

@@ -1,43 +1,39 @@
-"""A page's views of one pair of languages: its lexicon, its shared space and some alignments."""
+"""A page's views of one pair of languages: its shared space and some alignments."""
 
 from collections.abc import Sequence
-from itertools import groupby, islice
 
 import numpy as np
 
 from lexbridge.alignment.aligner import Aligner, align_tokens
+from lexbridge.alignment.symmetrize import POSTERIOR
 from lexbridge.corpus.prepared import Corpus
+from lexbridge.corpus.sentences import Sentences
 from lexbridge.corpus.vocabulary import RESERVED
 from lexbridge.evaluation.neighbours import unit
 from lexbridge.formats.word2vec import Vectors
 from lexbridge.lexicon.entries import Entry
+from lexbridge.lexicon.linked import LinkedText
 from lexbridge.reports.page import Block
 
-_HEADWORDS, _CANDIDATES = 20_000, 3
 _PAIRS, _WIDTH, _HEIGHT, _MARGIN = 36, 900, 560, 45
 _GRIDS, _GRID_WORDS = 3, 9
-
-
-def searchable(pair: Sequence[str], entries: Sequence[Entry]) -> Block:
-    words = [
-        (word, [(own.target, round(own.score, 2)) for own in islice(group, _CANDIDATES)])
-        for word, group in groupby(entries, lambda entry: entry.source)
-    ]
-    caption = f"{' to '.join(pair)}: the {min(len(words), _HEADWORDS):,} commonest words."
-    return Block("lexicon", {"languages": pair, "entries": words[:_HEADWORDS]}, caption)
 
 
 def shared_space(
     pair: Sequence[str], entries: Sequence[Entry], vectors: Sequence[Vectors]
 ) -> list[Block]:
     """The surest entries among the common words, past the commonest, which are grammatical."""
-    firsts = [entry for entry in entries if entry.rank == 1]
+    firsts = [
+        entry
+        for entry in entries
+        if entry.rank == 1 and entry.source in vectors[0].rows and entry.target in vectors[1].rows
+    ]
     common = firsts[len(firsts) // 200 :][: 8 * _PAIRS]
-    chosen = {own.target: own for own in sorted(common, key=lambda own: own.score)[-_PAIRS:]}
-    words = [[own.source for own in chosen.values()], list(chosen)]
+    chosen = {entry.target: entry for entry in sorted(common, key=lambda e: e.score)[-_PAIRS:]}
+    words = [[entry.source for entry in chosen.values()], list(chosen)]
     if len(chosen) < 3:
         return []
-    places = flatten(np.vstack([v.of(own).matrix for v, own in zip(vectors, words, strict=True)]))
+    places = flatten(np.vstack([v.of(w).matrix for v, w in zip(vectors, words, strict=True)]))
     places = (places - places.min(axis=0)) / np.maximum(np.ptp(places, axis=0), 1e-9)
     places = _MARGIN + places * [_WIDTH - 2 * _MARGIN, _HEIGHT - 2 * _MARGIN]
     points = [
@@ -67,19 +63,38 @@ def flatten(vectors: np.ndarray) -> np.ndarray:
 
 
 def alignment_grids(pair: Sequence[str], corpus: Corpus, aligner: Aligner) -> list[Block]:
-    """The first training sentences of a length that is easy to read. `corpus` has all words."""
+    """Some training sentences, as the aligner links them. `corpus` has all words."""
     sides = [corpus.train[code] for code in pair]
     words = [corpus.vocabularies[code].words for code in pair]
-    lengths = np.stack([side.lengths for side in sides])
-    order = np.argsort(np.abs(lengths - _GRID_WORDS).sum(axis=0), kind="stable")
-    rows = order[lengths.min(axis=0)[order] > 0][:_GRIDS]
+    rows = _easy_to_read(sides)
     texts = [
-        [[own[i - RESERVED] for i in ids] for ids in side.take(rows).split()]
-        for side, own in zip(sides, words, strict=True)
+        [[vocabulary[i - RESERVED] for i in ids] for ids in side.take(rows).split()]
+        for side, vocabulary in zip(sides, words, strict=True)
     ]
     pairs = list(zip(*texts, strict=True))
-    found = align_tokens(aligner, words, pairs, "posterior") if len(rows) else []
+    found = align_tokens(aligner, words, pairs, POSTERIOR) if len(rows) else []
     return [
         Block("grid", {"source": source, "target": target, "links": links}, "-".join(pair))
         for (source, target), links in zip(pairs, found, strict=False)
     ]
+
+
+def linked_grids(text: LinkedText) -> list[Block]:
+    """Some sentences of a text that has its links already."""
+    sides, blocks = (text.source, text.target), []
+    for row in _easy_to_read([side.tokens for side in sides]):
+        source, target = (
+            [side.words[n] for n in side.tokens.take(row[None]).ids] for side in sides
+        )
+        here = text.sentence == row
+        links = set(zip(text.source_position[here], text.target_position[here], strict=True))
+        caption = "-".join(side.language for side in sides)
+        blocks.append(Block("grid", {"source": source, "target": target, "links": links}, caption))
+    return blocks
+
+
+def _easy_to_read(sides: Sequence[Sentences]) -> np.ndarray:
+    """The first pairs whose length is nearest to that of a handy grid."""
+    lengths = np.stack([side.lengths for side in sides])
+    order = np.argsort(np.abs(lengths - _GRID_WORDS).sum(axis=0), kind="stable")
+    return order[lengths.min(axis=0)[order] > 0][:_GRIDS]

@@ -64,8 +64,10 @@ def marked(text: str, terms: Collection[str]) -> list[tuple[str, bool]]:
     return [(run, n % 2 == 1) for n, run in enumerate(runs) if run]
 
 
-def write_page(path: Path, title: str, notes: Sequence[str], sections: Iterable[Section]) -> None:
-    """Sections without blocks are left out."""
+def write_page(
+    path: Path, title: str, notes: Sequence[str], sections: Iterable[Section], summary: str = ""
+) -> None:
+    """`summary` stands under the title, and `notes` stand out. Empty sections are left out."""
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("lexbridge.reports"),
         autoescape=True,
@@ -76,4 +78,7 @@ def write_page(path: Path, title: str, notes: Sequence[str], sections: Iterable[
     templates.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
     shown = [section for section in sections if section.blocks]
     page = templates.get_template("page.html")
-    write_text(path, page.render(title=title, notes=notes, sections=shown, version=__version__))
+    write_text(
+        path,
+        page.render(title=title, summary=summary, notes=notes, sections=shown, version=__version__),
+    )

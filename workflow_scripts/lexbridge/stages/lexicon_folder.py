@@ -1,47 +1,66 @@
 """The steps that judge a user's corpus, and write the folder that `embed` hands over."""
 
 import json
-import logging
 import shutil
-from itertools import combinations, permutations
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from lexbridge.alignment.aligner import find_links
 from lexbridge.alignment.spelling import Spellings
+from lexbridge.alignment.storage import load_aligner
 from lexbridge.atomic import replacing_folder, write_json, write_lines
+from lexbridge.corpus.normalising import RULES
 from lexbridge.corpus.prepared import Corpus
-from lexbridge.corpus.verses import read_verses
+from lexbridge.corpus.segments import Tally, read_segments
+from lexbridge.corpus.split import Split
 from lexbridge.formats.manifest import LEXICON, REPORT, write_manifest
-from lexbridge.lexicon.entries import Entry, model_entries, with_examples
-from lexbridge.lexicon.folder import ALIGNER, INDEX, tokenizer_file
-from lexbridge.lexicon.health import find_shift, health
-from lexbridge.lexicon.index import write_index
+from lexbridge.lexicon.contents import Contents, compile_contents
+from lexbridge.lexicon.corrections import Decision, Orthography
+from lexbridge.lexicon.entries import Entry, model_entries
+from lexbridge.lexicon.folder import (
+    ALIGNER,
+    HEADWORDS,
+    INDEX,
+    SUSPECTS,
+    TERMS,
+    WORDS,
+    Pair,
+    table_file,
+    tokenizer_file,
+)
+from lexbridge.lexicon.health import Health, health, shift_by_lengths
+from lexbridge.lexicon.index import writing_index
 from lexbridge.lexicon.induction import unreserved
+from lexbridge.lexicon.linked import LinkedText, Side
+from lexbridge.lexicon.suspects import find_suspects
 from lexbridge.reports.lexicon_page import write_lexicon_page
-from lexbridge.reports.workbook import write_workbook
+from lexbridge.reports.workbook import write_lexicon_workbook
 from lexbridge.settings.corpus import Tokenizing
 
-log = logging.getLogger(__name__)
-
 _SAMPLES = 5
+_SURE = 0.5
 
 
-def check(corpus: Path, verses: list[Path], out: Path) -> None:
+def check(corpus: Path, sentences: list[Path], out: Path) -> None:
     """Each pair of languages' size and health score, and any warning."""
-    text, raw = Corpus.load(corpus), {path.stem: read_verses(path) for path in verses}
+    text, raw = Corpus.load(corpus), {path.stem: read_segments(path) for path in sentences}
     report = {}
-    for pair in combinations(text.languages, 2):
+    for pair in text.pairs:
         sides = [unreserved(text.train[code]) for code in pair]
         found = health(sides, [Spellings(text.vocabularies[code].words) for code in pair])
         one, other = (raw[code] for code in pair)
-        keys = [key for key in one if key in other]
-        shift = find_shift(*(np.array([len(own[key]) for key in keys]) for own in (one, other)))
+        refs = [ref for ref in one if ref in other]
+        shift = shift_by_lengths(*(np.array([len(side[r]) for r in refs]) for side in (one, other)))
         warning = None
         if shift:
             start, lines = shift
             warning = (
-                f"From about sentence {keys[start - 1]}, `{pair[1]}` seems to be {abs(lines)} "
+                f"From about sentence {refs[start]}, `{pair[1]}` seems to be {abs(lines)} "
                 f"line(s) {'below' if lines > 0 else 'above'} its translation in `{pair[0]}`. "
                 "Look for a missing or extra line near there."
             )
@@ -52,13 +71,16 @@ def check(corpus: Path, verses: list[Path], out: Path) -> None:
                 f"Few held-out sentences of `{pair[0]}` find their partner in `{pair[1]}`. Either "
                 "the two are not translations line by line, or there is too little text."
             )
-        read = len({key for own in (one, other) for key, sentence in own.items() if sentence})
+        read = len({ref for side in (one, other) for ref, sentence in side.items() if sentence})
+        translated = sum(bool(one[ref] and other[ref]) for ref in refs)
         used = int(((sides[0].lengths > 0) & (sides[1].lengths > 0)).sum())
         report["-".join(pair)] = {
             "read": read,
+            "used": used,
             "skipped": read - used,
+            "untranslated": read - translated,
             "health": found and round(found.score, 1),
-            "chance": found and round(found.chance, 1),
+            "chance": found and round(found.baseline, 1),
             "warning": warning,
         }
     write_json(out, report)
@@ -75,57 +97,175 @@ def folder(
     aligners: Path,
     corpus: Path,
     split: Path,
-    verses: list[Path],
+    sentences: list[Path],
     tokenizers: list[Path],
     health: Path,
     out: Path,
+    known: list[Decision] | None = None,
+    tally: Tally | None = None,
+    threads: int = 1,
 ) -> None:
-    text, keys = Corpus.load(corpus), json.loads(split.read_bytes())["train"]
-    words = {code: own.frequent(min_count) for code, own in text.vocabularies.items()}
-    raw = {path.stem: read_verses(path) for path in verses}
-    sentences = {code: [own.get(key, "") for key in keys] for code, own in raw.items()}
-    entries = {}
+    """`known` has the user's decisions, and `tally` says what the corpus's reader left out."""
+    text, decisions = Corpus.load(corpus), known or []
+    drawn = Split.load(split)
+    raw = {path.stem: drawn.read(path) for path in sentences}
+    rows = {ref: row for row, ref in enumerate(drawn.train)}
+    refs = [ref for ref in dict.fromkeys(chain(*(raw[c] for c in languages))) if ref in rows]
+    file_order = np.array([rows[ref] for ref in refs])
+    sides = {
+        code: Side(
+            code,
+            text.vocabularies[code].words,
+            unreserved(text.train[code].take(file_order)),
+            [raw[code].get(ref, "") for ref in refs],
+        )
+        for code in languages
+    }
+    spellings = {code: Spellings(side.words) for code, side in sides.items()}
+    orthographies = {path.stem: Orthography(languages[path.stem], path) for path in tokenizers}
+    reports = json.loads(health.read_bytes())
+    directions: list[Contents] = []
+    for pair in text.pairs:
+        aligner, tokens = load_aligner(aligners, pair)[0], [sides[code].tokens for code in pair]
+        links = find_links(aligner, tokens, [spellings[code] for code in pair], threads=threads)
+        both = compile_contents(
+            LinkedText(sides[pair[0]], sides[pair[1]], links.pairs, links.first, links.second),
+            refs,
+            {way: model_entries(model, way, csls_k) for way in (pair, (pair[1], pair[0]))},
+            find_suspects(aligner, tokens, aligner.scores[file_order]),
+            decisions,
+            orthographies,
+        )
+        directions += both
+        report = reports["-".join(pair)]
+        report |= _findings(directions[-2], report)
+        report["left_out"] = _left_out(report, tally, len(languages))
+    directions.sort(key=lambda contents: [list(languages).index(code) for code in contents.pair])
+    facts = {
+        "method": method,
+        "languages": {
+            code: {"language": code, **dict(how), "rules": RULES} for code, how in languages.items()
+        },
+        "order": list(languages),
+        "words": {code: len(v.frequent(min_count)) for code, v in text.vocabularies.items()},
+        "pairs": reports,
+        "notes": tally.notes if tally else [],
+        "warnings": tally.warnings if tally else [],
+        "samples": {"-".join(c.pair): _samples(c.lists[WORDS]) for c in directions},
+        "terms": {"-".join(c.pair): _term_facts(c.lists[TERMS]) for c in directions},
+    }
+    if known:
+        facts["known"] = _decision_facts(directions, len(decisions))
     with replacing_folder(out) as scratch:
-        for pair in permutations(text.languages, 2):
-            ranked = model_entries(model, pair, csls_k)
-            entries[pair] = list(with_examples(ranked, pair, text))
-            _write_lexicon(scratch, pair, entries[pair], sentences)
-        write_index(scratch / INDEX, sentences, entries)
+        for contents in directions:
+            _write_tables(scratch, contents)
+            write_lexicon_workbook(scratch / table_file(WORDS, contents.pair, "xlsx"), contents)
+        _write_index(scratch / INDEX, directions, orthographies)
         copies = {path: path.name for path in vectors} | {aligners: ALIGNER}
         copies |= {path: tokenizer_file(path.stem) for path in tokenizers if path.stat().st_size}
         for path, name in copies.items():
             shutil.copyfile(path, scratch / name)
-        facts = {
-            "method": method,
-            "languages": {code: {"language": code, **dict(how)} for code, how in languages.items()},
-            "words": {code: len(own) for code, own in words.items()},
-            "pairs": json.loads(health.read_bytes()),
-            "samples": {"-".join(pair): _samples(own) for pair, own in entries.items()},
-        }
         run = json.loads(record.read_bytes())
-        write_lexicon_page(scratch / REPORT, facts, entries, text, model, aligners, run)
+        write_lexicon_page(scratch / REPORT, facts, directions, model, run)
         write_manifest(scratch, LEXICON, facts)
 
 
-def _write_lexicon(
-    folder: Path, pair: tuple[str, str], entries: list[Entry], sentences: dict[str, list[str]]
-) -> None:
-    name = f"lexicon.{'-'.join(pair)}"
-    widths = {"source": 20, "target": 20, "rank": 6, "score": 8, "count": 8}
-    rows = [tuple(widths), *(entry[:5] for entry in entries)]
-    write_lines(folder / f"{name}.tsv", ("\t".join(map(str, row)) for row in rows))
-    write_workbook(
-        folder / f"{name}.xlsx",
-        widths | {f"example ({code})": 60 for code in pair},
-        (
-            [*own[:5], *(sentences[code][own.example] for code in pair if own.example is not None)]
-            for own in entries
-        ),
-    )
+def _findings(contents: Contents, report: Mapping[str, Any]) -> dict[str, Any]:
+    """The faulty runs. In a healthy text they say more exactly what sentence lengths suggested."""
+    runs, refs = contents.suspects.runs, contents.refs
+    listed = [
+        {"first": refs[pairs[0]], "last": refs[pairs[-1]], "pairs": len(pairs), "offset": offset}
+        for pairs, offset in runs
+    ]
+    warning = report["warning"]
+    healthy = report["health"] and not Health(report["health"], report["chance"]).poor
+    if runs and healthy:
+        warning = max(runs, key=lambda run: len(run.pairs)).describe(refs, contents.pair)
+        if len(runs) > 1:
+            warning += f" This is the longest of {len(runs)} runs among the suspect pairs."
+    return {"runs": listed, "warning": warning}
 
 
-def _samples(entries: list[Entry]) -> list[tuple[str, str]]:
-    """First candidates, at even steps through the commonest tenth of the words."""
-    firsts = [(entry.source, entry.target) for entry in entries if entry.rank == 1]
+def _left_out(report: Mapping[str, Any], tally: Tally | None, languages: int) -> dict[str, int]:
+    """How many sentences a pair of languages didn't use, by reason. A tally is of all languages."""
+    reasons = Counter({"without a translation": report["untranslated"]})
+    if tally and languages == 2:
+        reasons = tally.left_out.copy()
+    unused = "too long or without words" if tally else "outside the training text"
+    reasons[unused] = report["skipped"] - report["untranslated"]
+    return dict((+reasons).most_common())
+
+
+def _samples(entries: Sequence[Entry]) -> list[Pair]:
+    """Sure first candidates, at even steps through the commonest tenth of the words."""
+    firsts = [entry for entry in entries if entry.rank == 1]
+    firsts = [entry for entry in firsts if entry.score >= _SURE and not entry.guess] or firsts
     step = max(1, len(firsts) // (10 * _SAMPLES))
-    return firsts[step::step][:_SAMPLES]
+    return [(entry.source, entry.target) for entry in firsts[step::step][:_SAMPLES]]
+
+
+def _term_facts(entries: Sequence[Entry]) -> dict[str, Any]:
+    firsts = [entry for entry in entries if entry.rank == 1]
+    phrases = (entry[:2] for entry in firsts if len(entry.source_forms[0]) > 1)
+    return {"count": len(firsts), "samples": list(islice(phrases, 3))}
+
+
+def _decision_facts(directions: Sequence[Contents], read: int) -> dict[str, int]:
+    """A decision is counted in the direction that uses more of them."""
+    used: dict[frozenset[str], list[bool]] = {}
+    for contents in sorted(directions, key=lambda contents: len(contents.decisions)):
+        used[frozenset(contents.pair)] = [decision.accepted for decision in contents.decisions]
+    verdicts = Counter(chain(*used.values()))
+    return {
+        "accepted": verdicts[True],
+        "rejected": verdicts[False],
+        "unused": read - verdicts.total(),
+    }
+
+
+def _write_tables(folder: Path, contents: Contents) -> None:
+    def write(name: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+        lines = ("\t".join(map(str, row)) for row in chain([header], rows))
+        write_lines(folder / table_file(name, contents.pair), lines)
+
+    columns = "source", "target", "rank", "score", "count"
+    for name in (WORDS, TERMS):
+        write(name, columns, (entry[:5] for entry in contents.lists[name]))
+    headwords = ((*entry[:5], entry.forms) for entry in contents.lists[HEADWORDS])
+    write(HEADWORDS, (*columns, "forms"), headwords)
+    scores = contents.suspects.scores.tolist()
+    suspects = (
+        (contents.refs[number], scores[number], *contents.sentence_pair(number))
+        for number in contents.suspects.worst_first()
+    )
+    write(SUSPECTS, ("ref", "score", *contents.pair), suspects)
+
+
+def _write_index(
+    path: Path, directions: Sequence[Contents], orthographies: Mapping[str, Orthography]
+) -> None:
+    with writing_index(path) as index:
+        index.add_refs(directions[0].refs)
+        for code, side in {c.pair[0]: c.text.source for c in directions}.items():
+            index.add_sentences(code, side.sentences)
+        for contents in directions:
+            pair, suspects = contents.pair, contents.suspects
+            for name, entries in contents.lists.items():
+                key = orthographies[pair[0]].normalise if name == TERMS else str
+                rows = (
+                    (
+                        key(entry.source),
+                        entry.source,
+                        entry.forms if name == HEADWORDS else "",
+                        entry.target,
+                        entry.score,
+                        entry.together,
+                        entry.sentences[0] if entry.sentences else None,
+                        entry.accepted,
+                    )
+                    for entry in entries
+                )
+                index.add_entries(pair, name, rows)
+            if pair[0] < pair[1]:
+                scores = suspects.scores.tolist()
+                index.add_suspects(pair, ((n, scores[n]) for n in suspects.worst_first()))

@@ -1,58 +1,127 @@
 """A folder that `embed` wrote, opened for use. Looking up imports nothing heavy."""
 
-import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from pydantic import StrictStr as Str
 
 from lexbridge.corpus.codes import matching_codes
 from lexbridge.corpus.normalising import normalise
 from lexbridge.corpus.tokenizers import make_tokenizer
 from lexbridge.errors import LexbridgeError
-from lexbridge.formats.manifest import LEXICON, read_manifest
-from lexbridge.formats.reading import clean
-from lexbridge.lexicon import index
-from lexbridge.lexicon.folder import ALIGNER, INDEX, tokenizer_file
+from lexbridge.formats.manifest import LEXICON, MANIFEST, check_files, read_manifest
+from lexbridge.lexicon.folder import (
+    ALIGNER,
+    HEADWORDS,
+    INDEX,
+    TERMS,
+    WORDS,
+    Pair,
+    tokenizer_file,
+)
+from lexbridge.lexicon.index import Candidate, Index, Listing, Suspect
+from lexbridge.settings.base import Count
+from lexbridge.settings.corpus import Tokenizing
+from lexbridge.settings.mistakes import checked
 from lexbridge.tasks import Place
 from lexbridge.tasks.align import Alignment, Splitter, align_by_stored
 
 if TYPE_CHECKING:
     from lexbridge.formats.word2vec import Vectors
 
-log = logging.getLogger(__name__)
+
+class FaultyRun(NamedTuple):
+    """Consecutive pairs that are not translations, from the ref `first` to the ref `last`."""
+
+    first: str
+    last: str
+    pairs: int
+    offset: int | None  # how far down a sentence's translation stands, if it is near
 
 
 class Lexicon:
+    @checked
     def __init__(self, folder: Place) -> None:
         self.folder = Path(folder)
         self.summary: dict[str, Any] = read_manifest(self.folder, LEXICON)
+        _check_summary(self.folder, self.summary)
         self.languages: list[str] = self.summary.get("order") or list(self.summary["languages"])
+        models = [
+            name for name in map(tokenizer_file, self.languages) if name in self.summary["files"]
+        ]
+        check_files(self.folder, self.summary, [INDEX, *models])
+        self._index = Index(self.folder / INDEX, self.summary["format"])
 
+    @checked
     def lookup(
-        self, word: str, source: str | None = None, target: str | None = None
-    ) -> list[index.Candidate]:
-        """The word's translations, best first. Empty if the corpus lacks the word."""
+        self, word: Str, source: Str | None = None, target: Str | None = None
+    ) -> list[Candidate]:
+        """The translations of a word or a term, best first. Empty if the lexicon lacks it."""
         pair = self.direction(source, target)
-        for form in self._forms(word, pair[0]):
-            if found := index.candidates(self.folder / INDEX, pair, form):
-                return found
-        return []
+        key = speller(self, pair[0])(word)
+        found = self._index.listings(pair, WORDS, key) or self._index.listings(pair, TERMS, key)
+        if not found and "'" in key:  # a tokenizer may have kept a curly apostrophe
+            found = self._index.listings(pair, WORDS, key.replace("'", "\u2019"))
+        if not found:  # a term is also found with other hyphens and spaces
+            bare = _unspaced(key)
+            keys = [other for other in self._index.keys(pair, TERMS) if _unspaced(other) == bare]
+            found = self._index.listings(pair, TERMS, keys[0]) if keys else []
+        return found[0].translations if found else []
 
-    def similar(self, word: str, language: str, count: int = 5) -> list[str]:
-        """The known words that are spelt most like `word`."""
+    @checked
+    def similar(self, word: Str, language: Str, count: Count = 5) -> list[str]:
+        """The known words, or for a phrase the terms, that are spelt most like `word`."""
         from rapidfuzz import fuzz, process
 
-        form = self._forms(word, self._code(language))[0]
-        found = process.extract(
-            form, self.words(language), scorer=fuzz.ratio, limit=count, score_cutoff=50
-        )
-        return [own for own, *_ in found]
+        pair = self._direction_from(language)
+        key = speller(self, pair[0])(word)
+        known = self._index.keys(pair, TERMS if " " in key else WORDS)
+        found = process.extract(key, known, scorer=fuzz.ratio, limit=count, score_cutoff=50)
+        return [spelling for spelling, *_ in found]
 
-    def words(self, language: str) -> list[str]:
-        code = self._code(language)
-        other = next(own for own in self.languages if own != code)
-        return index.headwords(self.folder / INDEX, (code, other))
+    @checked
+    def words(self, language: Str) -> list[str]:
+        return self._index.keys(self._direction_from(language), WORDS)
+
+    @checked
+    def entries(self, source: Str | None = None, target: Str | None = None) -> list[Listing]:
+        """Every word with its translations, the commonest first."""
+        return self._index.listings(self.direction(source, target), WORDS)
+
+    @checked
+    def terms(self, source: Str | None = None, target: Str | None = None) -> list[Listing]:
+        """Terms of one or more words, best first, with each way in which they were translated."""
+        self._require(TERMS)
+        return self._index.listings(self.direction(source, target), TERMS)
+
+    @checked
+    def headwords(
+        self, source: Str | None = None, target: Str | None = None, *, form: Str | None = None
+    ) -> list[Listing]:
+        """Groups of one word's forms, the commonest first; or only the group that has `form`."""
+        self._require(HEADWORDS)
+        pair = self.direction(source, target)
+        if form is None:
+            return self._index.listings(pair, HEADWORDS)
+        key = speller(self, pair[0])(form)
+        return [found for found in self._index.headword_of(pair, key) if key in found.forms]
+
+    @checked
+    def suspects(self, source: Str | None = None, target: Str | None = None) -> list[Suspect]:
+        """Every sentence pair with its score, those least like translations first."""
+        self._require("suspect pairs")
+        return self._index.suspects(self.direction(source, target))
+
+    @checked
+    def faulty_runs(self, source: Str | None = None, target: Str | None = None) -> list[FaultyRun]:
+        """The stretches in which the two languages are out of step, or unrelated."""
+        self._require("suspect pairs")
+        pair = self.direction(source, target)
+        runs = [FaultyRun(**run) for run in self.summary["pairs"]["-".join(sorted(pair))]["runs"]]
+        sign = 1 if pair[0] < pair[1] else -1
+        return [run._replace(offset=run.offset and sign * run.offset) for run in runs]
 
     def vectors(self, language: str) -> "Vectors":
         """Has `words`, and a `matrix` with a row for each."""
@@ -74,9 +143,10 @@ class Lexicon:
         codes = self.direction(source, target)
         splitters = [self._splitter(code, tokenized) for code in codes]
         limit = max(self.summary["languages"][code]["max_tokens"] for code in codes)
-        return align_by_stored(self.folder / ALIGNER, splitters, pairs, symmetrize, limit, cores)
+        return align_by_stored(self._file(ALIGNER), splitters, pairs, symmetrize, limit, cores)
 
-    def direction(self, source: str | None, target: str | None) -> tuple[str, str]:
+    @checked
+    def direction(self, source: Str | None, target: Str | None) -> Pair:
         """Fill in what goes without saying: with two languages, the first to the second."""
         named = [code and self._code(code) for code in (source, target)]
         others = [code for code in self.languages if code not in named]
@@ -85,26 +155,65 @@ class Lexicon:
         one, other = (code or others.pop(0) for code in named)
         if one == other:
             raise LexbridgeError(f"Both languages are `{one}`.")
+        if not self._has(one, other):
+            raise LexbridgeError(
+                f"{self.folder} has no lexicon of `{one}` and `{other}`, only of "
+                f"{', '.join(self.summary['pairs'])}."
+            )
         return one, other
 
+    def _direction_from(self, language: str) -> Pair:
+        code = self._code(language)
+        others = [other for other in self.languages if other != code]
+        return self.direction(code, max(others, key=lambda other: self._has(code, other)))
+
+    def _has(self, *codes: str) -> bool:
+        return "-".join(sorted(codes)) in self.summary["pairs"]
+
     def _code(self, code: str) -> str:
-        if len(found := matching_codes(code, self.languages)) != 1:
+        found = matching_codes(code, self.languages) if isinstance(code, str) else []
+        if len(found) != 1:
             raise LexbridgeError(f"{self.folder} has {', '.join(self.languages)}, not `{code}`.")
         return found[0]
 
-    def _forms(self, word: str, code: str) -> list[str]:
-        word = clean(word).lower() if self.summary["languages"][code]["lowercase"] else clean(word)
-        return [word.replace("\u2019", "'"), word]
+    def _require(self, what: str) -> None:
+        if self.summary["format"] == 1:
+            raise LexbridgeError(
+                f"{self.folder} is from an earlier lexbridge, and has no {what}. Run embed again "
+                "to get them."
+            )
+
+    def _file(self, name: str) -> Path:
+        check_files(self.folder, self.summary, [name])
+        return self.folder / name
 
     def _splitter(self, code: str, tokenized: bool) -> Splitter:
-        entry, model = self.summary["languages"][code], self.folder / tokenizer_file(code)
-        how = {"lowercase": entry["lowercase"], "rules": entry.get("rules", 1)}
-        spell = partial(normalise, language=code, **how)
         if tokenized:
-            return Splitter(code, None, spell)
-        name = entry["tokenizer"]
-        if name == "learned" and model.name not in self.summary["files"]:
-            name = "words"  # the text had nothing to segment
-        return Splitter(
-            code, make_tokenizer(name, code, model, letters=entry["letters"], **how), spell
-        )
+            return Splitter(code, None, speller(self, code))
+        settings, model = self.summary["languages"][code], self.folder / tokenizer_file(code)
+        how = {key: settings[key] for key in ("lowercase", "letters")}
+        rules = settings.get("rules", 1)
+        tokenizer = make_tokenizer(settings["tokenizer"], code, model, rules=rules, **how)
+        return Splitter(code, tokenizer, speller(self, code))
+
+
+def speller(lexicon: Lexicon, code: str) -> Callable[[str], str]:
+    """Spells a word or a phrase as the folder spells that language's words."""
+    settings = lexicon.summary["languages"][code]
+    rules = settings.get("rules", 1)
+    return partial(normalise, language=code, lowercase=settings["lowercase"], rules=rules)
+
+
+def _unspaced(key: str) -> str:
+    return key.replace("-", "").replace(" ", "")
+
+
+def _check_summary(folder: Path, summary: Mapping[str, Any]) -> None:
+    try:
+        for code in summary.get("order") or summary["languages"]:
+            Tokenizing(**{key: summary["languages"][code][key] for key in Tokenizing.model_fields})
+        whole = bool(summary["pairs"] and summary["files"])
+    except (KeyError, TypeError, ValueError):
+        whole = False
+    if not whole:
+        raise LexbridgeError(f"{folder} is damaged: {MANIFEST} is incomplete. Run embed again.")

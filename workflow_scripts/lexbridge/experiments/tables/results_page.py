@@ -27,7 +27,8 @@ from lexbridge.experiments.tables.lexicons import Table1Row
 from lexbridge.experiments.tables.papers import published_ablation
 from lexbridge.lexicon.entries import model_entries
 from lexbridge.reports.curves import history_of, learning_curves, picture
-from lexbridge.reports.lexicon_views import alignment_grids, searchable, shared_space
+from lexbridge.reports.dictionary_block import searchable
+from lexbridge.reports.lexicon_views import alignment_grids, shared_space
 from lexbridge.reports.page import Block, Cell, Section, flat_settings, marked, table, write_page
 
 log = logging.getLogger(__name__)

@@ -1,13 +1,18 @@
 """From a user's parallel text to a lexicon folder."""
 
 import shutil
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import combinations
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from lexbridge.corpus.segments import Tally, read_segments
 from lexbridge.formats.dictionary import Dictionary, covered, read_dictionary
 from lexbridge.formats.manifest import LEXICON, read_manifest, write_manifest
 from lexbridge.formats.parallel import locate
+from lexbridge.lexicon.corrections import Decision, Orthography, read_known, word_pairs
+from lexbridge.lexicon.folder import Pair
 from lexbridge.settings.base import Count
 from lexbridge.settings.config import Config
 from lexbridge.settings.mistakes import checked
@@ -36,26 +41,40 @@ def embed(
     letters: Mapping[str, str] | None = None,
     keep_case: Collection[str] = (),
     dictionary: Place | None = None,
+    known: Place | Sequence[Place] | None = None,
     config: Place | None = None,
     cores: Count | None = None,
     device: Device | None = None,
     verbose: bool = False,
 ) -> Lexicon:
-    """`corpus` is one file with all the languages, or a file for each language code."""
+    """`corpus` is one file with all the languages, or a file for each language code.
+
+    `known` is a reviewed workbook or a dictionary to learn from, or several. `dictionary` is only
+    scored on.
+    """
     sources = locate(corpus, columns, sheet, encoding, languages=languages)
     overlay = Path(config) if config else None
     options = Options(sources, tokenizers or {}, letters or {}, keep_case, overlay, cores, device)
     settings = options.config()
     check_method(method, settings)
-    first_two = list(sources)[:2]
-    lowercase = [settings.languages[code].lowercase for code in first_two]
-    gold = read_dictionary(Path(dictionary), lowercase, encoding) if dictionary else None
+    known_files = [Path(known)] if isinstance(known, str | PathLike) else [*map(Path, known or ())]
 
-    with workspace(out, verbose=verbose) as space:
+    with workspace(out, verbose=verbose, spared=known_files) as space:
         models = {code: options.tokenizer_model(code, settings) for code in sources}
         for path in [*(source.path for source in sources.values()), *filter(None, models.values())]:
             space.check_input(path)
         raw = read(options.sources_under(settings), space, pairs_with)
+        first_two = next(
+            pair for pair in combinations(sources, 2) if tuple(sorted(pair)) in raw.language_pairs
+        )
+        lowercase = [settings.languages[code].lowercase for code in first_two]
+        gold = (
+            read_dictionary(Path(dictionary), lowercase, encoding, first_two)
+            if dictionary
+            else None
+        )
+        texts = {code: _sentences(raw.sentences[code]) for code in sources}
+        decisions = read_known(known_files, texts, encoding)
         settings = options.config(raw.pairs, raw.unspaced)
         text = prepare(raw, models, settings, space.cache)
         health = space.cache.file(
@@ -63,25 +82,58 @@ def embed(
             "Checking that the sentences are translations",
             lexicon_folder.check,
             corpus=text.all_words,
-            verses=text.sentences,
+            sentences=text.sentences,
             out=output("health.json"),
         )
-        learned = learn(method, text, settings, space.cache)
-        written = _write(method, text, learned, health, settings, space.cache)
+        learned = learn(method, text, settings, space.cache, _priors(decisions, text, settings))
+        written = _write(
+            method,
+            list(sources),
+            text,
+            learned,
+            health,
+            decisions,
+            raw.tally,
+            settings,
+            space.cache,
+        )
         with space.publishing() as folder:
             shutil.copytree(written, folder, dirs_exist_ok=True)
-            facts = read_manifest(folder, LEXICON) | {"order": list(sources)}
             if gold:
-                facts["dictionary"] = _score(Lexicon(folder), first_two, gold)
-            write_manifest(folder, LEXICON, facts)
+                scored = _score(Lexicon(folder), first_two, gold)
+                write_manifest(
+                    folder, LEXICON, read_manifest(folder, LEXICON) | {"dictionary": scored}
+                )
     return Lexicon(out)
+
+
+def _sentences(path: Path) -> Iterator[str]:
+    yield from read_segments(path).values()
+
+
+def _priors(
+    decisions: Sequence[Decision], text: PreparedText, config: Config
+) -> dict[Pair, tuple[list[Pair], list[Pair]]]:
+    """For each two languages that have decisions: the tokens to link, and those not to."""
+    orthographies = {
+        code: Orthography(config.languages[code].tokenizing, model)
+        for code, model in zip(text.languages, text.tokenizers, strict=True)
+    }
+    pairs = sorted({(min(d.languages), max(d.languages)) for d in decisions})
+    return {
+        pair: word_pairs(decisions, pair, [orthographies[code].tokenize for code in pair])
+        for pair in pairs
+    }
 
 
 def _write(
     method: str,
+    order: Sequence[str],
     text: PreparedText,
     learned: Learned,
     health: Path,
+    decisions: list[Decision],
+    tally: Tally,
     config: Config,
     cache: StageCache,
 ) -> Path:
@@ -90,7 +142,7 @@ def _write(
         "Writing the lexicon",
         lexicon_folder.folder,
         method=method,
-        languages={code: config.languages[code].tokenizing for code in text.languages},
+        languages={code: config.languages[code].tokenizing for code in order},
         min_count=config.vocabulary.min_count,
         csls_k=config.evaluation.csls_k,
         model=learned.model,
@@ -99,23 +151,32 @@ def _write(
         aligners=learned.aligners,
         corpus=text.all_words,
         split=text.split,
-        verses=text.sentences,
+        sentences=text.sentences,
         tokenizers=text.tokenizers,
         health=health,
         out=output("lexicon"),
+        known=decisions,
+        tally=tally,
+        threads=config.compute.threads,
     )
 
 
-def _score(lexicon: Lexicon, pair: list[str], gold: Dictionary) -> dict[str, Any]:
-    """P@1 in whichever direction between the first two languages the dictionary covers better."""
+def _score(lexicon: Lexicon, pair: Pair, gold: Dictionary) -> dict[str, Any]:
+    """P@1 in whichever direction between the first two languages the dictionary covers better.
+
+    A word whose translation the user has given isn't scored.
+    """
     words = {code: set(lexicon.words(code)) for code in pair}
     both = [(covered(gold, words[s], words[t]), s, t) for s, t in (pair, pair[::-1])]
     entries, source, target = max(both, key=lambda direction: len(direction[0]))
-    firsts = {word: lexicon.lookup(word, source, target)[:1] for word in entries}
-    right = sum(best.word in entries[word] for word, first in firsts.items() for best in first)
+    hits = [
+        best.word in entries[word]
+        for word, (best, *_), _ in lexicon.entries(source, target)
+        if word in entries and not best.accepted
+    ]
     return {
         "pair": f"{source}-{target}",
-        "words": len(entries),
+        "words": len(hits),
         "coverage": 100 * len(entries) / len(gold),
-        "p_at_1": 100 * right / len(entries) if entries else None,
+        "p_at_1": 100 * sum(hits) / len(hits) if hits else None,
     }

@@ -1,0 +1,75 @@
+"""What 200 known pairs do for the first candidates of the other words.
+
+    python benchmarks/known_pairs.py data/muse/en-tr.txt en=news.en tr=news.tr --pairs 500 2000
+
+The known pairs are the dictionary's, and each occurs together in the text. Their words are drawn at
+random, or are the commonest ones that a first run gets wrong, as a reviewer would choose them.
+The other words count if they occur twice or more and the dictionary translates them as something
+other than themselves.
+"""
+
+import argparse
+import tempfile
+from collections import Counter
+from pathlib import Path
+from random import Random
+
+from lexbridge.api import embed
+from lexbridge.atomic import write_lines
+from lexbridge.corpus.tokenizers import make_tokenizer
+from lexbridge.formats.dictionary import read_dictionary
+from lexbridge.formats.parallel import locate, read_rows
+
+KNOWN = 200
+
+
+def measure(codes, pairs, gold, folder):
+    files = {code: folder / code for code in codes}
+    for path, lines in zip(files.values(), zip(*pairs, strict=True), strict=True):
+        write_lines(path, lines)
+    tokenizers = [make_tokenizer("words", code) for code in codes]
+    counts, together = Counter(), Counter()
+    for pair in pairs:
+        sources, targets = (set(split(text)) for split, text in zip(tokenizers, pair, strict=True))
+        counts.update(sources)
+        together.update((s, t) for s in sources for t in gold.get(s, ()) if t in targets and s != t)
+    ranked = sorted(together, key=lambda pair: (together[pair], pair))
+    attested = dict(ranked)  # each word's commonest translation comes last, and stays
+
+    def right(known):
+        write_lines(folder / "known.tsv", (f"{word}\t{attested[word]}" for word in known))
+        given = folder / "known.tsv" if known else None
+        lexicon = embed(files, folder / "out", method="quick", known=given, cores=1)
+        return {word for word, found, _ in lexicon.entries() if found[0].word in gold.get(word, ())}
+
+    before = right([])
+    words = sorted(attested, key=lambda word: (-counts[word], word))
+    choices = {
+        "random": Random(0).sample(words, KNOWN),
+        "corrections": [word for word in words if word not in before][:KNOWN],
+    }
+    for name, known in choices.items():
+        others = {word for word in words if counts[word] >= 2} - set(known)
+        runs = before & others, right(known) & others
+        scores = (f"{100 * len(run) / len(others):.1f}" for run in runs)
+        changes = len(runs[1] - runs[0]), len(runs[0] - runs[1])
+        print(len(pairs), name, len(known), len(others), *scores, *changes, sep="\t", flush=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("dictionary", type=Path)
+    parser.add_argument("texts", nargs=2, metavar="CODE=FILE")
+    parser.add_argument("--pairs", type=int, nargs="+", default=[2000])
+    options = parser.parse_args()
+    sources = locate(dict(argument.split("=", 1) for argument in options.texts))
+    pairs = [row.texts for row in read_rows(sources) if all(row.texts)]
+    gold = read_dictionary(options.dictionary, languages=tuple(sources))
+    print("pairs\tchoice\tknown\tother words\tP@1 before\tP@1 after\tmended\tspoilt")
+    for size in options.pairs:
+        with tempfile.TemporaryDirectory() as folder:
+            measure(list(sources), pairs[:size], gold, Path(folder))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,319 @@
+"""What a lexicon folder holds, as files, on its page, through the API and when exported."""
+
+import csv
+import json
+import shutil
+import subprocess
+from xml.etree import ElementTree
+
+import numpy as np
+import openpyxl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from lexbridge.alignment.aligner import numbered, train_aligner
+from lexbridge.api import LexbridgeError, Lexicon, embed, export
+from lexbridge.cli import main
+from lexbridge.formats.glossary import WRITERS, Article, Sense, language_tag
+from lexbridge.formats.xlsx import Column, Row, Sheet, write_workbook
+from lexbridge.lexicon.corrections import read_known
+from lexbridge.lexicon.health import health
+from lexbridge.lexicon.suspects import find_suspects
+from lexbridge.reports import dictionary_block
+from recipes import faulty_pairs, read_table, recipe_pairs, write_pairs
+
+MARKUP = '</script><img src=x onerror=alert(1)> & "]]>'
+ODD = [
+    (f"=SUM(A1) {MARKUP} saffron \ufffe_x000D_.", f"=SUM(A1) {MARKUP} azafrán."),
+    ("Add the 🌶 paprika.", "Añade el 🌶 pimentón."),
+]
+PAIRS = faulty_pairs() + ODD
+TBX = "{urn:iso:std:iso:30042:ed-2}"
+
+
+@pytest.fixture(scope="module")
+def lexicon(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("recipes")
+    known = folder / "known.tsv"
+    known.write_text("honey\tmiel\nlemon\tlima & <limón>\n", "utf-8")
+    return embed(write_pairs(folder, PAIRS), folder / "out", method="quick", cores=1, known=known)
+
+
+def count(*texts):
+    return sum(all(t in side for t, side in zip(texts, pair, strict=True)) for pair in PAIRS)
+
+
+def tokens(pairs):
+    return [[side.lower().replace(".", " .").split() for side in pair] for pair in pairs]
+
+
+def test_the_files_and_the_api_agree(lexicon):
+    for pair in (("en", "es"), ("es", "en")):
+        listed = {
+            "lexicon": lexicon.entries,
+            "terms": lexicon.terms,
+            "headwords": lexicon.headwords,
+        }
+        book = openpyxl.load_workbook(lexicon.folder / f"lexicon.{'-'.join(pair)}.xlsx")
+        assert book.sheetnames == ["lexicon", "terms", "suspects", "headwords"]
+        for name, listings in listed.items():
+            expected = [
+                (text, found.word, rank, found.score, found.together)
+                for text, translations, _ in listings(*pair)
+                for rank, found in enumerate(translations, 1)
+            ]
+            rows = read_table(lexicon.folder / f"{name}.{'-'.join(pair)}.tsv")
+            assert list(rows[0])[:5] == ["source", "target", "rank", "score", "count"]
+            assert [tuple(r.values())[:5] for r in rows] == [tuple(map(str, e)) for e in expected]
+            header, *cells = book[name].values
+            assert header[5:9] == (*(f"example ({c})" for c in pair), "decision", "correction")
+            assert [row[:5] for row in cells] == expected
+            assert all(("guess" in (r[10] or "")) == (not r[4] and r[3] < 1) for r in cells)
+
+
+def test_counts_and_examples_are_the_texts(lexicon):
+    words = [[set(side) for side in pair] for pair in tokens(PAIRS)]
+    for word in ("rice", "with", "onions", "the"):
+        for found in lexicon.lookup(word):
+            both = [n for n, (en, es) in enumerate(words, 1) if word in en and found.word in es]
+            assert found.together == len(both)
+            assert found.guess or (
+                int(found.ref) in both and PAIRS[int(found.ref) - 1] == found.example
+            )
+
+
+def test_a_term_shows_each_of_its_translations(lexicon, capsys):
+    found = {c.word: c.together for c in lexicon.lookup("Sweet-potato")}
+    for word in ("batata", "boniato"):
+        assert found[word] == pytest.approx(count("sweet potato", word), abs=4)
+    assert main(["lookup", str(lexicon.folder), "olive  oil", "olive oils", "queso"]) == 0
+    lines = capsys.readouterr().out.splitlines()
+    assert lines[1].startswith("  aceite de oliva  (score 0.")
+    assert "not among the `en` terms. The nearest spellings: olive oil" in lines[-2]
+    assert lines[-1].endswith("use --from es --to en.")
+
+
+def test_wrong_and_shifted_pairs_are_found(lexicon):
+    suspects = lexicon.suspects()
+    assert len(suspects) == len(PAIRS)
+    assert {int(suspect.ref) for suspect in suspects[:24]} >= {31, *range(101, 121)}
+    rows = read_table(lexicon.folder / "suspects.en-es.tsv")
+    assert [tuple(row.values()) for row in rows] == [tuple(map(str, s)) for s in suspects]
+    assert lexicon.faulty_runs() == [("101", "120", 20, -1)]
+    assert lexicon.faulty_runs("es", "en") == [("101", "120", 20, 1)]
+    assert "From 101 to 120" in lexicon.summary["pairs"]["en-es"]["warning"]
+    sheet = openpyxl.load_workbook(lexicon.folder / "lexicon.en-es.xlsx")["suspects"]
+    refs = [row[0] for row in sheet.values]
+    assert refs[1] == "101 to 120"
+    assert "31" in refs[2:5]
+    assert "110" not in refs
+
+
+@pytest.mark.parametrize("offset", [0, 3, -2, None])
+def test_a_run_is_measured(offset):
+    english, spanish = map(list, zip(*recipe_pairs(), strict=True))
+    unrelated = [f"Ver la página {number}." for number in range(30)]
+    spanish[50:80] = unrelated if offset is None else np.roll(spanish[50:80], offset).tolist()
+    sides, spellings = numbered(tokens(zip(english, spanish, strict=True)))
+    aligner = train_aligner(sides, spellings, 3, 2)
+    runs = find_suspects(aligner, sides, aligner.scores).runs
+    assert [run.offset for run in runs] == ([] if offset == 0 else [offset])
+    assert all(len(set(run.pairs) ^ set(range(50, 80))) <= 1 for run in runs)
+
+
+def test_copies_of_wrong_pairs_do_not_vouch_for_each_other():
+    english, spanish = zip(*recipe_pairs(), strict=True)
+    for partners, poor in ((spanish, False), (spanish[::-1], True)):
+        assert health(*numbered(tokens(zip(english, partners, strict=True)) * 2)).poor == poor
+
+
+@given(st.text("a _x0D&<\"'=\x01\ufffe😀", min_size=1))
+def test_a_cell_keeps_its_text(tmp_path_factory, text):
+    path = tmp_path_factory.getbasetemp() / "cell.xlsx"
+    write_workbook(path, [Sheet("s", [Column("a", 9), Column("b", 9)], [Row([text, 0.25])])])
+    cell, number = openpyxl.load_workbook(path).active[2]
+    allowed = text.replace("\x01", "\ufffd").replace("\ufffe", "\ufffd")
+    assert (cell.data_type, number.value) == ("s", 0.25)
+    assert cell.value.replace("_x005F_", "_") == allowed
+
+
+@pytest.mark.parametrize(
+    ("name", "schema"),
+    [("x.tbx", "TBXcoreStructV03_TBX-Basic_integrated.rng"), ("x.lift", "lift-0.13.rng")],
+)
+def test_exports_follow_their_schemas(lexicon, tmp_path, data_file, name, schema):
+    if not shutil.which("xmllint"):
+        pytest.skip("xmllint is not installed")
+    export(lexicon.folder, tmp_path / name, min_score=0)
+    odd = tmp_path / f"odd.{name}"
+    sense = Sense(MARKUP, 0.5, 1, False, ODD[0], MARKUP)
+    WRITERS[odd.suffix](odd, ("My_language", "zh_hant"), [Article(MARKUP, [sense], [MARKUP])])
+    check = ["xmllint", "--noout", "--relaxng", data_file(f"formats/schemas/{schema}")]
+    subprocess.run([*check, tmp_path / name, odd], check=True)
+    assert MARKUP in ElementTree.parse(odd).getroot().itertext()
+
+
+def test_exports_hold_what_scores_enough_and_no_guess(lexicon, tmp_path):
+    def pairs(name, **options):
+        export(lexicon.folder, path := tmp_path / name, **options)
+        if name.endswith(".csv"):
+            with path.open(encoding="utf-8-sig", newline="") as file:
+                return set(map(tuple, list(csv.reader(file))[1:]))
+        root = ElementTree.parse(path).getroot()
+        if name.endswith(".lift"):
+            return {
+                (entry.findtext("lexical-unit/form/text"), gloss.text)
+                for entry in root
+                for gloss in entry.findall("sense/gloss/text")
+            }
+        concepts = ([t.text for t in c.iter(f"{TBX}term")] for c in root.iter(f"{TBX}conceptEntry"))
+        return {(source, target) for source, *targets in concepts for target in targets}
+
+    accepted = {("honey", "miel"), ("lemon", "lima & <limón>")}
+    guesses = {(w, c.word) for w, candidates, _ in lexicon.entries() for c in candidates if c.guess}
+    for name in ("x.csv", "x.tbx", "x.lift"):
+        assert pairs(name) >= {("olive oil", "aceite de oliva"), ("rice", "arroz"), *accepted}
+        assert pairs(name, min_score=1) == accepted
+    assert not pairs("x.csv", min_score=0) & guesses
+    assert ("arroz", "rice") in pairs("x.csv", source="es")
+    assert not any(source == "the" for source, _ in pairs("x.tbx", min_score=0))
+
+
+def test_an_exported_csv_has_no_formula_and_reads_back(tmp_path):
+    words = ["=1+cmd|' /C calc'!A0", "@SUM(A1)", "-ta", 'a, "b"']
+    articles = [Article(word, [Sense("x", 1, 1, True, None, None)]) for word in words]
+    WRITERS[".csv"](tmp_path / "x.csv", ("en", "es"), articles)
+    lines = (tmp_path / "x.csv").read_text("utf-8-sig").splitlines()
+    assert [line[:2] for line in lines] == ["en", "'=", "'@", "-t", '"a']
+    assert [d.source for d in read_known([tmp_path / "x.csv"], {"en": [], "es": []})] == words
+
+
+@pytest.mark.parametrize(
+    ("code", "tag"), [("pt_br", "pt-BR"), ("sr_latn", "sr-Latn"), ("Kalamang", "qaa-x-kalamang")]
+)
+def test_language_tags(code, tag):
+    assert language_tag(code) == tag
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda lexicon: Lexicon(None), "`folder`"),
+        (lambda lexicon: lexicon.lookup(None), "`word`"),
+        (lambda lexicon: lexicon.lookup(float("nan")), "`word`"),
+        (lambda lexicon: lexicon.lookup("rice", 1), "`source`"),
+        (lambda lexicon: lexicon.terms("en", "de"), "not `de`"),
+        (lambda lexicon: lexicon.vectors(None), "not `None`"),
+        (lambda lexicon: lexicon.similar("rice", "en", -1), "`count`"),
+        (lambda lexicon: export(lexicon.folder, "x.pdf"), ".tbx, .lift, .csv"),
+        (lambda lexicon: export(lexicon.folder, "x.csv", min_score=float("nan")), "`min_score`"),
+        (lambda lexicon: export(lexicon.folder, "x.csv", min_score=50), "`min_score`"),
+    ],
+)
+def test_wrong_arguments_are_refused(lexicon, call, message):
+    with pytest.raises(LexbridgeError, match=message):
+        call(lexicon)
+
+
+@pytest.mark.parametrize("name", ["lookup.sqlite", "aligner.safetensors"])
+@pytest.mark.parametrize(
+    ("damage", "fault"),
+    [
+        (lambda path: path.unlink(), "missing"),
+        (lambda path: path.write_bytes(b""), "empty"),
+        (lambda path: path.write_bytes(path.read_bytes()[:-9]), "not as it was written"),
+    ],
+)
+def test_a_damaged_folder_is_refused(lexicon, tmp_path, name, damage, fault):
+    folder = shutil.copytree(lexicon.folder, tmp_path / "copy")
+    damage(folder / name)
+    with pytest.raises(LexbridgeError, match=f"{name} is {fault}"):
+        list(Lexicon(folder).align(PAIRS[:1]))
+
+
+def test_an_incomplete_manifest_is_refused(lexicon, tmp_path):
+    facts = lexicon.summary | {"languages": {"en": {}}}
+    (tmp_path / "lexbridge.json").write_text(json.dumps(facts))
+    with pytest.raises(LexbridgeError, match="incomplete"):
+        Lexicon(tmp_path)
+
+
+READ_CARDS = """cards => cards.map(card => [
+    card.querySelector("h3 bdi").textContent,
+    [...card.querySelectorAll(".line")].map(line => [...line.children].map(e => e.textContent)),
+])"""
+
+
+def search(page, query, view=None):
+    page.fill("input", query)
+    if view:
+        page.click(f".views [value={view}]")
+    return cards(page)
+
+
+def cards(page):
+    return page.locator("article").evaluate_all(READ_CARDS)
+
+
+@pytest.mark.slow
+def test_the_page_shows_what_the_tables_have(lexicon, browse):
+    page = browse(lexicon.folder / "report.html")
+    for name in ("lexicon", "terms", "headwords"):
+        search(page, "", name)
+        assert page.locator("article").count() == 20
+        while page.locator(".more").is_visible():
+            page.click(".more")
+        shown = [(word, *line) for word, lines in cards(page) for line in lines]
+        rows = read_table(lexicon.folder / f"{name}.en-es.tsv")
+        for (source, target, _, score, remark), row in zip(shown, rows, strict=True):
+            assert (source, target) == (row["source"], row["target"])
+            assert float(score) == pytest.approx(float(row["score"]), abs=0.00501)
+            expected = {"0": "guess", "1": "seen once"}.get(row["count"], f"seen {row['count']} ")
+            assert expected in remark or remark == "accepted"
+
+    firsts = {"ONION": "onion", "don't": "don't", "Don’t": "don't", "azucar": "azúcar"}
+    firsts |= {"olive oil": "olive oil", "aceite de oliva": "aceite de oliva"}
+    page.reload()
+    for query, first in firsts.items():
+        assert search(page, query)[0][0] == first
+    assert "lemon" in [word for word, _ in search(page, "lima & <", "lexicon")]
+    assert not search(page, "zzz")
+
+    search(page, "rice", "lexicon")
+    first = page.locator(".candidate").first
+    while first.locator("button").is_visible():
+        first.locator("button").click()
+    assert first.locator("li").count() == count("rice", "arroz")
+    for item in first.locator("li").all()[:3]:
+        assert (
+            tuple(item.locator("p").all_inner_texts())
+            == PAIRS[int(item.locator("cite").inner_text()) - 1]
+        )
+        assert item.locator("mark").all_inner_texts() == ["rice", "arroz"]
+    search(page, "olive oil", "terms")
+    assert page.locator("mark").all_inner_texts()[:2] == ["olive oil", "aceite de oliva"]
+    search(page, "paprika", "lexicon")
+    assert page.locator("mark").first.inner_text() == "paprika"
+    search(page, "saffron", "lexicon")
+    assert page.locator("li p").first.inner_text() == ODD[0][0]
+
+    page.click(".views [value=suspects]")
+    page.fill("input", "")
+    assert "From 101 to 120" in page.locator("article").first.inner_text()
+    page.set_viewport_size({"width": 390, "height": 800})
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+    light = page.evaluate("getComputedStyle(document.body).backgroundColor")
+    page.emulate_media(color_scheme="dark")
+    assert page.evaluate("getComputedStyle(document.body).backgroundColor") != light
+
+
+@pytest.mark.slow
+def test_the_page_of_a_large_text_says_what_it_leaves_out(tmp_path, monkeypatch, browse):
+    monkeypatch.setattr(dictionary_block, "_MOST_TOKENS", 1000)
+    monkeypatch.setattr(dictionary_block, "_MOST_WORDS", 60)
+    embed(write_pairs(tmp_path, PAIRS), tmp_path / "out", method="quick", cores=1)
+    page = browse(tmp_path / "out/report.html")
+    assert "only the 30 commonest words" in page.locator("figcaption").first.inner_text()
+    search(page, "with", "lexicon")
+    assert page.locator("mark").all_inner_texts()[:2] == ["with", "con"]

@@ -1,0 +1,137 @@
+"""Where a text shows two words together, and which of those sentences is the best example."""
+
+from collections.abc import Sequence
+from functools import reduce
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from lexbridge.lexicon.entries import Entry, Forms
+from lexbridge.lexicon.linked import LinkedText, Side
+
+_IDEAL_TOKENS = 14  # of an example, on both sides together
+_SUSPECT = 0.7  # of the median score: a pair under it is an example only if there is no other
+
+
+class Concordance:
+    def __init__(self, text: LinkedText, scores: np.ndarray) -> None:
+        """`scores` says for each sentence pair how well its sides fit, with NaN for no pair."""
+        self._text = text
+        sides = text.source, text.target
+        lengths = sides[0].tokens.lengths + sides[1].tokens.lengths
+        suspect = ~(scores >= _SUSPECT * np.nanmedian(scores))
+        self._order = np.lexsort((np.abs(lengths - _IDEAL_TOKENS), suspect))  # best example first
+        self._places = np.argsort(self._order)  # [sentences]: each one's place in that order
+        self._ids = [{word: n for n, word in enumerate(side.words)} for side in sides]
+        self._occurrences = [self._occurrences_of(side) for side in sides]
+
+    def best_first(self, sentences: Sequence[int]) -> list[int]:
+        return sorted(set(sentences), key=self._places.__getitem__)
+
+    def with_counts(self, entries: Sequence[Entry]) -> list[Entry]:
+        """Entries of single words, with the number of pairs that have both words, and an example.
+
+        The example is one in which the two are linked, if there is any.
+        """
+        sources = np.array([self._ids[0][entry.source] for entry in entries], int)
+        targets = np.array([self._ids[1][entry.target] for entry in entries], int)
+        counts, shared = self._together(sources, targets)
+        groups = [np.arange(len(ids)) for ids in self._ids]
+        linked = self._best_linked(groups, sources, targets)
+        examples = np.where(linked < 0, shared, linked)
+        return [
+            Entry(*entry[:4], count, (example,) if count else ())
+            for entry, count, example in zip(
+                entries, counts.tolist(), examples.tolist(), strict=True
+            )
+        ]
+
+    def with_examples(self, entries: Sequence[Entry]) -> list[Entry]:
+        """Entries of headwords, each with a sentence in which two of their forms are linked."""
+        groups, heads = [], []
+        for side, ids in enumerate(self._ids):
+            forms = dict.fromkeys((e.source_forms, e.target_forms)[side] for e in entries)
+            numbers = {family: number for number, family in enumerate(forms, 1)}
+            groups.append(np.zeros(len(ids), int))
+            for family, number in numbers.items():
+                groups[side][[ids[word] for (word,) in family]] = number
+            heads.append([numbers[(e.source_forms, e.target_forms)[side]] for e in entries])
+        examples = self._best_linked(groups, *(np.array(numbers, int) for numbers in heads))
+        return [
+            entry._replace(sentences=(example,)) if example >= 0 else entry
+            for entry, example in zip(entries, examples.tolist(), strict=True)
+        ]
+
+    def occurs(self, source: Forms) -> bool:
+        return bool(len(self._places_of(0, source)))
+
+    def sentences_with(self, source: Forms, target: Forms) -> list[int]:
+        """Those that have a form of each, the best example first."""
+        places = np.intersect1d(self._places_of(0, source), self._places_of(1, target))
+        return self._order[places].tolist()
+
+    def _occurrences_of(self, side: Side) -> csr_array:
+        """[words, places]: whether the sentence at that place in the order has the word."""
+        tokens = side.tokens
+        cells = tokens.ids, self._places[tokens.owners]
+        return csr_array((np.ones(len(tokens.ids), bool), cells), (len(side.words), len(tokens)))
+
+    def _places_of(self, side: int, forms: Forms) -> np.ndarray:
+        table, tokens = self._occurrences[side], (self._text.source, self._text.target)[side].tokens
+        found = [np.empty(0, int)]
+        for form in forms:
+            ids = [self._ids[side].get(word, -1) for word in form]
+            if not ids or -1 in ids:
+                continue
+            rows = (table.indices[table.indptr[n] : table.indptr[n + 1]] for n in ids)
+            places = reduce(np.intersect1d, rows)
+            if len(ids) > 1 and len(places):  # the words must also follow each other
+                candidates = tokens.take(self._order[places])
+                starts = np.flatnonzero(
+                    candidates.positions + len(ids) <= candidates.lengths[candidates.owners]
+                )
+                for offset, word in enumerate(ids):
+                    starts = starts[candidates.ids[starts + offset] == word]
+                places = places[candidates.owners[starts]]
+            found.append(places)
+        return np.unique(np.concatenate(found))
+
+    def _together(self, sources: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For each two words, how many pairs have both, and the best of those.
+
+        Each sentence of the rarer word is looked up among the other word's.
+        """
+        counts, best = np.zeros(len(sources), int), np.zeros(len(sources), int)
+        words, tables = (sources, targets), self._occurrences
+        frequencies = [np.diff(table.indptr)[ids] for table, ids in zip(tables, words, strict=True)]
+        rarer = (frequencies[1] < frequencies[0]).astype(int)
+        for side in (0, 1):
+            chosen = np.flatnonzero(rarer == side)
+            entries, places = tables[side][words[side][chosen]].nonzero()
+            if not len(entries):
+                continue
+            both = tables[1 - side][words[1 - side][chosen][entries], places]
+            shown, first, count = np.unique(entries[both], return_index=True, return_counts=True)
+            counts[chosen[shown]], best[chosen[shown]] = count, self._order[places[both][first]]
+        return counts, best
+
+    def _best_linked(
+        self, groups: Sequence[np.ndarray], sources: np.ndarray, targets: np.ndarray
+    ) -> np.ndarray:
+        """For each two groups of words, the best sentence that links them, or -1.
+
+        `groups` has, for each side, each word's group.
+        """
+        text, width = self._text, len(groups[1]) + 1
+        first, second = (
+            group[side.tokens.ids[tokens]]
+            for group, side, tokens in zip(
+                groups, (text.source, text.target), text.linked_tokens, strict=True
+            )
+        )
+        keys, places = first.astype(np.int64) * width + second, self._places[text.sentence]
+        order = np.lexsort((places, keys))
+        keys, sentences = np.append(keys[order], -1), np.append(text.sentence[order], -1)
+        wanted = sources * width + targets
+        found = np.searchsorted(keys[:-1], wanted)
+        return np.where(keys[found] == wanted, sentences[found], -1)

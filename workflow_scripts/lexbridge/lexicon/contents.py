@@ -1,0 +1,168 @@
+"""All that a lexicon folder says about one direction, with the user's decisions applied."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from lexbridge.lexicon.concordance import Concordance
+from lexbridge.lexicon.corrections import Decision, Orthography, between
+from lexbridge.lexicon.entries import HIGHEST_SCORE, Entry, Forms, by_source, reranked
+from lexbridge.lexicon.folder import HEADWORDS, TERMS, WORDS, Pair
+from lexbridge.lexicon.headwords import Headword, find_headwords
+from lexbridge.lexicon.linked import LinkedText
+from lexbridge.lexicon.suspects import Suspects
+from lexbridge.lexicon.terms import Term, find_terms
+
+
+@dataclass(frozen=True)
+class Contents:
+    pair: Pair
+    text: LinkedText
+    refs: Sequence[str]  # of each sentence pair
+    lists: dict[str, list[Entry]]  # under WORDS, TERMS and HEADWORDS
+    decisions: list[Decision]  # spelt as in the list on whose sheet each is to be recorded
+    suspects: Suspects
+
+    def sentence_pair(self, number: int) -> tuple[str, str]:
+        return self.text.source.sentences[number], self.text.target.sentences[number]
+
+
+def compile_contents(
+    text: LinkedText,
+    refs: Sequence[str],
+    words: Mapping[Pair, Sequence[Entry]],
+    suspects: Suspects,
+    decisions: Sequence[Decision],
+    orthographies: Mapping[str, Orthography],
+) -> Iterator[Contents]:
+    """For the text's direction, and then for the other. `words` is the model's ranking in each."""
+    terms, headwords = find_terms(text), find_headwords(text)
+    for side, directed in enumerate((text, text.reversed())):
+        pair = directed.source.language, directed.target.language
+        concordance = Concordance(directed, suspects.scores)
+        lists = {
+            WORDS: concordance.with_counts(words[pair]),
+            TERMS: _term_entries(terms[side], concordance),
+            HEADWORDS: concordance.with_examples(
+                _headword_entries(headwords[side], headwords[1 - side])
+            ),
+        }
+        recorded = []
+        if relevant := between(decisions, pair):
+            review = _Review(directed, lists, concordance, [orthographies[code] for code in pair])
+            recorded = [placed for decision in relevant if (placed := review.apply(decision))]
+            lists = {name: reranked(lists[name], review.changed[name]) for name in lists}
+        yield Contents(
+            pair, directed, refs, lists, recorded, suspects.reversed() if side else suspects
+        )
+
+
+def _term_entries(terms: Sequence[Term], concordance: Concordance) -> list[Entry]:
+    return [
+        Entry(
+            term.text,
+            translation.text,
+            rank,
+            _rounded(translation.score),
+            translation.count,
+            concordance.best_first(translation.sentences),
+            source_forms=(term.tokens,),
+            target_forms=(translation.tokens,),
+        )
+        for term in terms
+        for rank, translation in enumerate(term.translations, 1)
+    ]
+
+
+def _headword_entries(sources: Sequence[Headword], targets: Sequence[Headword]) -> list[Entry]:
+    source_forms, target_forms = (
+        {headword.word: tuple((form,) for form in headword.forms) for headword in side}
+        for side in (sources, targets)
+    )
+    return [
+        Entry(
+            headword.word,
+            translation.word,
+            rank,
+            _rounded(translation.score),
+            translation.count,
+            source_forms=source_forms[headword.word],
+            target_forms=target_forms.get(translation.word, ((translation.word,),)),
+        )
+        for headword in sources
+        for rank, translation in enumerate(headword.translations, 1)
+    ]
+
+
+def _rounded(score: float) -> float:
+    return round(min(float(score), HIGHEST_SCORE), 4)
+
+
+class _Review:
+    """Applies decisions to every list that has their source. `changed` gathers the new entries."""
+
+    def __init__(
+        self,
+        text: LinkedText,
+        lists: Mapping[str, list[Entry]],
+        concordance: Concordance,
+        orthographies: Sequence[Orthography],
+    ) -> None:
+        self._concordance, self._orthographies = concordance, orthographies
+        self._vocabularies = set(text.source.words), set(text.target.words)
+        normalise = orthographies[0].normalise
+        self._groups = {  # by list and normalised source: the source as listed, and its entries
+            name: {normalise(source): (source, group) for source, group in by_source(entries)}
+            for name, entries in lists.items()
+        }
+        self.changed: dict[str, dict[str, list[Entry]]] = {name: {} for name in lists}
+
+    def apply(self, decision: Decision) -> Decision | None:
+        """Returns it as a workbook should record it.
+
+        A dictionary's entry for a word that the text lacks is passed over. A reviewer's is kept.
+        """
+        key, forms = self._spelt(0, decision.source)
+        if decision.sheet is None and not self._concordance.occurs(forms):
+            return None
+        is_word = len(forms[0]) == 1
+        home = decision.sheet or ""
+        if key not in self._groups.get(home, ()):
+            home = WORDS if is_word else TERMS
+        self._groups[home].setdefault(key, (key if home == WORDS else decision.source, []))
+        if is_word:
+            self._groups[WORDS].setdefault(key, (key, []))
+        placed = {
+            name: self._decide(name, *groups[key], forms, decision)
+            for name, groups in self._groups.items()
+            if key in groups
+        }
+        return placed[home]
+
+    def _decide(
+        self, name: str, source: str, group: list[Entry], forms: Forms, decision: Decision
+    ) -> Decision:
+        key, target_forms = self._spelt(1, decision.target)
+        normalise = self._orthographies[1].normalise
+        listed = next((entry for entry in group if normalise(entry.target) == key), None)
+        target = key if name != TERMS and key in self._vocabularies[1] else decision.target
+        if listed and (name, decision.sheet) != (TERMS, TERMS):  # there, capitals may be corrected
+            target = listed.target
+        if decision.accepted and not listed:
+            forms = (group and group[0].source_forms) or forms
+            sentences = self._concordance.sentences_with(forms, target_forms)
+            shown = sentences if name == TERMS else sentences[:1]
+            group.append(
+                Entry(source, target, 0, 1.0, len(sentences), shown, True, forms, target_forms)
+            )
+        elif listed and decision.accepted:
+            group[group.index(listed)] = listed._replace(target=target, score=1.0, accepted=True)
+        elif listed:
+            group.remove(listed)
+        self.changed[name][source] = group
+        return decision._replace(source=source, target=target, sheet=name)
+
+    def _spelt(self, side: int, text: str) -> tuple[str, Forms]:
+        """The text normalised, and its tokens. A segmenter may split a word that stands alone."""
+        key = self._orthographies[side].normalise(text)
+        whole = key in self._vocabularies[side]
+        return key, ((key,) if whole else tuple(self._orthographies[side].tokenize(text)),)

@@ -1,0 +1,193 @@
+"""The searchable dictionary of a page: the data that templates/dictionary.js shows.
+
+A sentence is stored as the numbers of its pieces. A piece is a token as the sentence spells it, or
+the text between two tokens, and knows its word. So the page can find and mark all of an entry's
+sentences, and they take less room than their plain text would.
+
+Each language has a list of phrases. A phrase is a word, or [text, the sequences of words that stand
+for it]. An entry is [source, candidates], and a candidate is [target, score, count, sentences...].
+Words, phrases and sentences are given by their numbers.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import accumulate, chain, islice
+from typing import Any
+
+import numpy as np
+
+from lexbridge.lexicon.contents import Contents
+from lexbridge.lexicon.entries import Entry, Forms, by_source
+from lexbridge.lexicon.folder import HEADWORDS, SUSPECTS, TERMS, WORDS, Pair
+from lexbridge.lexicon.linked import Side
+from lexbridge.reports.page import Block
+
+# What a page holds, in all its languages together. A whole Bible goes a little over.
+_MOST_WORDS, _MOST_TOKENS = 60_000, 1_200_000
+
+_NOTES = {
+    TERMS: "Terms, the most typical of this text first, with each way in which they were "
+    "translated. The score is that translation's share of the term's occurrences.",
+    WORDS: "Words, the commonest first. The score, from 0 to 1, estimates how likely a dictionary "
+    "is to list the translation. Open a translation to see its sentences.",
+    HEADWORDS: "Forms that seem to belong to one word, counted together. The score is the "
+    "translation's share of their links.",
+    SUSPECTS: "The pairs that look least like translations, the worst first. The score, from 0 to "
+    "1, says how well the rest of the text explains the pair. A free translation scores low too.",
+}
+_NOTE_FOR_VECTORS = (
+    "Words, the commonest first. The score is the similarity (CSLS) of the two words' vectors, "
+    "not a probability. Open a translation to see its sentences."
+)
+
+
+class _Phrases:
+    """Numbers the words and phrases of a language that a page mentions."""
+
+    def __init__(self) -> None:
+        self.listed: list[object] = []
+        self._numbers: dict[object, int] = {}
+
+    def number(self, text: str, forms: Forms = ()) -> int:
+        is_word = not forms or forms == ((text,),)
+        key = text if is_word else (text, forms)
+        if key not in self._numbers:
+            stored = text if is_word else (text, [list(map(self.number, form)) for form in forms])
+            self._numbers[key] = len(self.listed)
+            self.listed.append(stored)
+        return self._numbers[key]
+
+
+def dictionary_block(directions: Sequence[Contents], *, probabilities: bool) -> Block:
+    """The page opens with the first direction. `probabilities`: whether words' scores are such."""
+    sides = {contents.pair[0]: contents.text.source for contents in directions}
+    phrases = {code: _Phrases() for code in sides}
+    most_words = _MOST_WORDS // len(directions)
+    lists = [
+        {
+            name: list(islice((group for _, group in by_source(entries)), most_words))
+            for name, entries in contents.lists.items()
+        }
+        for contents in directions
+    ]
+    findings = [contents.suspects.findings() for contents in directions]
+    needed = chain(
+        (n for found in findings for finding in found for n in finding.pairs[:20]),
+        (n for name in (TERMS, WORDS, HEADWORDS) for n in _examples([by[name] for by in lists])),
+    )
+    refs = directions[0].refs
+    held = _held_sentences(list(sides.values()), needed)
+    numbers = {sentence: number for number, sentence in enumerate(held)}
+    languages = {code: _pieces(side, held, phrases[code]) for code, side in sides.items()}
+    stored = [
+        {
+            "pair": contents.pair,
+            "lists": {
+                name: [_entry(group, contents.pair, phrases, numbers) for group in groups]
+                for name, groups in by_name.items()
+            },
+            "suspects": [
+                (score, pairs, run and run.describe(refs, contents.pair).replace("`", ""))
+                for sentences, score, run in found
+                if (pairs := [numbers[n] for n in sentences if n in numbers])
+            ],
+        }
+        for contents, by_name, found in zip(directions, lists, findings, strict=True)
+    ]
+    limits = []
+    if any(len(by_name[WORDS]) == most_words for by_name in lists):
+        limits.append(f"the {most_words:,} commonest words of a language")
+    if len(held) < len(refs):
+        limits.append(f"{len(held):,} of the {len(refs):,} sentence pairs")
+    caption = f"To stay small, this page has only {' and '.join(limits)}. The workbook has more."
+    notes = _NOTES if probabilities else _NOTES | {WORDS: _NOTE_FOR_VECTORS}
+    return _block(
+        stored, languages, phrases, [refs[n] for n in held], notes, caption * bool(limits)
+    )
+
+
+def searchable(pair: Pair, entries: Sequence[Entry]) -> Block:
+    """A model's lexicon in one direction, without counts or sentences."""
+    phrases = {code: _Phrases() for code in pair}
+    listed = [
+        (
+            phrases[pair[0]].number(source),
+            [(phrases[pair[1]].number(entry.target), entry.score, None) for entry in group],
+        )
+        for source, group in islice(by_source(entries), _MOST_WORDS // 3)
+    ]
+    caption = f"{' to '.join(pair)}: the {len(listed):,} commonest words."
+    return _block([{"pair": pair, "lists": {WORDS: listed}}], {}, phrases, [], {}, caption)
+
+
+def _block(
+    directions: Sequence[Mapping[str, Any]],
+    sentences: Mapping[str, dict[str, Any]],
+    phrases: Mapping[str, _Phrases],
+    refs: Sequence[str],
+    notes: Mapping[str, str],
+    caption: str,
+) -> Block:
+    languages = {
+        code: {"phrases": phrases[code].listed} | sentences.get(code, {}) for code in phrases
+    }
+    data = {"directions": directions, "languages": languages, "refs": refs}
+    return Block("dictionary", {"data": data, "notes": notes}, caption)
+
+
+def _entry(
+    group: Sequence[Entry], pair: Pair, phrases: Mapping[str, _Phrases], numbers: Mapping[int, int]
+) -> object:
+    source, target = (phrases[code] for code in pair)
+    candidates = [
+        (
+            target.number(entry.target, entry.target_forms),
+            entry.score,
+            entry.together,
+            *[numbers[sentence] for sentence in entry.sentences if sentence in numbers],
+        )
+        for entry in group
+    ]
+    return source.number(group[0].source, group[0].source_forms), candidates
+
+
+def _examples(lists: Sequence[Sequence[Sequence[Entry]]]) -> Iterable[int]:
+    """The entries' best sentences, from the top of all these lists downwards."""
+    for place in range(max(map(len, lists))):
+        for groups in lists:
+            for entry in groups[place] if place < len(groups) else ():
+                yield from entry.sentences[:1]
+
+
+def _held_sentences(sides: Sequence[Side], needed: Iterable[int]) -> list[int]:
+    """In file order: all sentences if they fit, or else as many of the `needed` as do."""
+    lengths = np.sum([side.tokens.lengths for side in sides], axis=0)
+    if lengths.sum() <= _MOST_TOKENS:
+        return list(range(len(lengths)))
+    wanted = np.array(list(dict.fromkeys(needed)), int)
+    return sorted(wanted[lengths[wanted].cumsum() <= _MOST_TOKENS].tolist())
+
+
+def _pieces(side: Side, held: Sequence[int], phrases: _Phrases) -> dict[str, Any]:
+    """A single space before a token is part of its piece."""
+    pieces: dict[tuple[str, int], int] = {}  # the text, and its word or -1
+    text, sentences = side.text, []
+    beginnings = [0, *accumulate(len(sentence) + 1 for sentence in side.sentences)]
+    firsts = [0, *side.tokens.lengths.cumsum().tolist()]
+    tokens = np.column_stack([side.spans, side.tokens.ids])
+    for number in held:
+        done, stop, found = beginnings[number], beginnings[number + 1] - 1, []
+        for start, end, word in tokens[firsts[number] : firsts[number + 1]].tolist():
+            if start > done and text[done:start] != " ":
+                found.append(pieces.setdefault((text[done:start], -1), len(pieces)))
+                done = start
+            found.append(pieces.setdefault((text[done:end], word), len(pieces)))
+            if end > done:
+                done = end
+        if done < stop:
+            found.append(pieces.setdefault((text[done:stop], -1), len(pieces)))
+        sentences.append(found)
+    return {
+        "pieces": [piece for piece, _ in pieces],
+        "pieceWords": [-1 if word < 0 else phrases.number(side.words[word]) for _, word in pieces],
+        "sentences": sentences,
+    }
