@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 
 from lexbridge import __version__
-from lexbridge.cli import align, lexicon, translation, workflow
+from lexbridge.cli import align, export, lexicon, lookup, translation, workflow
 from lexbridge.errors import LexbridgeError
 from lexbridge.experiments.launch import run_workflow
 
@@ -44,6 +44,6 @@ def make_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"lexbridge {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for group in (lexicon, align, translation, workflow):
+    for group in (lexicon, lookup, export, align, translation, workflow):
         group.add_commands(commands)
     return parser

@@ -24,7 +24,7 @@ _REVISIONS = {
     "score": 2,
     "column": 2,
     "alignment": 2,
-    "publish": 2,
+    "publish": 3,
     "table": 1,
     "read_domain": 1,
     "tokenizer": 1,
