@@ -316,6 +316,11 @@ def test_quote_marks_between_tabs(write, rows, expected):
     assert read(write("t.tsv", "en\tno\n" + rows)) == expected
 
 
+def test_one_column_may_be_quoted_or_hold_separators(write):
+    files = {"en": write("a.csv", "en\nOne; two, three.\n"), "no": write("b.csv", 'no\n"En to."\n')}
+    assert read(files) == [("One; two, three.", "En to.")]
+
+
 def test_a_byte_order_mark_goes_under_a_named_encoding_too(write):
     path = write("t.csv", "\ufeff" + separated(ROWS, quoting=csv.QUOTE_ALL))
     assert read(path, encoding="utf-8") == PAIRS

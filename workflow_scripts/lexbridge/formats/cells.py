@@ -126,9 +126,9 @@ def _has_quoted_cells(source: Source, mark: str) -> bool:
 
     They do if the whole file reads so, no row is lost by it, and a program had a reason to write
     them: a tab, a line break or a quote mark in the cell; every comma; or the whole first row.
-    Otherwise they are text.
+    A .csv file needs no reason. Otherwise they are text.
     """
-    needed, width = False, 0
+    needed, width = mark == ONE_COLUMN and source.suffix == ".csv", 0
     comma_is_quoted: set[bool] = set()
     try:
         for cells, lines in _records(source.lines(), mark):
