@@ -10,7 +10,7 @@ import time
 
 import numpy as np
 
-from lexbridge.adaptation.projection import project
+from lexbridge.adaptation.projection import Request, project
 from lexbridge.evaluation.neighbours import unit
 from lexbridge.formats.word2vec import Vectors
 
@@ -35,7 +35,7 @@ def main() -> None:
     expected = word_by_word(new.matrix, old.matrix)
     print(f"llm, word by word {(time.perf_counter() - start) * WORDS / SAMPLE:6.1f} s")
     start = time.perf_counter()
-    rows = project(new, old, "llm")
+    rows = project(Request(new, old), "llm")
     print(f"llm               {time.perf_counter() - start:6.1f} s")
     print(f"peak memory       {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:6.0f} MB")
     assert np.allclose(rows[-SAMPLE:], expected, atol=1e-3)

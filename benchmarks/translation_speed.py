@@ -18,36 +18,37 @@ import numpy as np
 import yaml
 
 from lexbridge.adaptation.bitext import Bitext, load_bitexts
-from lexbridge.adaptation.task import TranslationTask, run_settings
+from lexbridge.adaptation.task import TranslationTask, loop_settings
+from lexbridge.adaptation.transformer import Transformer
 from lexbridge.adaptation.weights import TABLES, Architecture, Weights
-from lexbridge.experiments.launch import default_config
-from lexbridge.training.device import set_up
+from lexbridge.stages.configuration import load_config
+from lexbridge.training.device import using_device
 from lexbridge.training.loop import train
 
 VOCABULARY, UPDATES = 8000, 60
-CONFIG = default_config()["translation"]
-TRAINING = CONFIG["training"] | CONFIG["fine_tuning"]
+CONFIG = load_config().translation
+TRAINING = CONFIG.training.changed(**CONFIG.fine_tuning)
 
 
 def ours(text: Bitext, **changes: object) -> float:
-    shape = Architecture(**CONFIG["transformer"])
+    shape = Architecture(**dict(CONFIG.transformer))
     rng = np.random.default_rng(0)
     tables = {name: rng.normal(0, shape.size**-0.5, (VOCABULARY, shape.size)) for name in TABLES}
-    length = {"min_updates": UPDATES, "max_updates": UPDATES, "checks": 1}
-    settings = run_settings(TRAINING | length | changes, text, 0.001)
-    device = set_up("cpu", settings.precision, 1, shape.size)
-    task = TranslationTask(
-        Weights(shape, tables), text, text.take(np.arange(1)), settings, device, 1
-    )
-    batches = task.batches(np.random.default_rng([1, 0, 0]))[:UPDATES]
-    start = time.perf_counter()
-    train(task, settings, 1, None)
+    training = TRAINING.changed(min_updates=UPDATES, max_updates=UPDATES, checks=1, **changes)
+    settings, sparse = loop_settings(training, text, 0.001), training.table_optimizer == "rows"
+    with using_device("cpu", settings.precision, 1, width=shape.size) as device:
+        model = Transformer(Weights(shape, tables), device, sparse=sparse, dropout=training.dropout)
+        parts = {"train": text, "dev": text.take(np.arange(1))}
+        task = TranslationTask(model, parts, training, settings.epochs, 1)
+        batches = task.batches(np.random.default_rng([1, 0, 0]))[:UPDATES]
+        start = time.perf_counter()
+        train(task, settings, 1, None)
     return sum(task.lengths[rows].sum() for rows in batches) / (time.perf_counter() - start)
 
 
 def eole(python: str, text: Bitext, dtype: str) -> float:
     """From eole's own report, leaving out its first interval, which holds its start-up."""
-    shape = CONFIG["transformer"]
+    shape = dict(CONFIG.transformer)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         for name, side in vars(text).items():
@@ -77,16 +78,16 @@ def eole(python: str, text: Bitext, dtype: str) -> float:
                 "train_steps": UPDATES,
                 "save_checkpoint_steps": 0,
                 "batch_type": "tokens",
-                "batch_size": TRAINING["batch_size"],
+                "batch_size": TRAINING.batch_size,
                 "bucket_size": len(text),
                 "num_workers": 0,
                 "compute_dtype": dtype,
                 "self_attn_backend": "pytorch",
                 "optim": "adam",
                 "learning_rate": 0.001,
-                "dropout": [TRAINING["dropout"]],
+                "dropout": [TRAINING.dropout],
                 "attention_dropout": [0.0],
-                "label_smoothing": TRAINING["label_smoothing"],
+                "label_smoothing": TRAINING.label_smoothing,
             },
         }
         (folder / "config.yaml").write_text(yaml.safe_dump(config))
@@ -110,9 +111,10 @@ def main() -> None:
     options = parser.parse_args()
     text = load_bitexts(options.bitext)["train"]
     # Without hardware for it, bf16 is many times slower than fp32.
-    hardware = str(set_up("cpu", "auto", 1, width=4096).precision)
+    with using_device("cpu", "auto", 1, width=4096) as device:
+        hardware = str(device.precision)
     dtypes = ["fp32", "bf16"] if "bfloat16" in hardware else ["fp32"]
-    speeds = {f"eole, {own}": eole(options.eole_python, text, own) for own in dtypes}
+    speeds = {f"eole, {dtype}": eole(options.eole_python, text, dtype) for dtype in dtypes}
     peer = max(speeds.values())
     speeds["ours, full softmax and Adam"] = ours(text, softmax_samples=None, table_optimizer="adam")
     speeds["ours, default"] = ours(text)

@@ -32,7 +32,9 @@ rule tokenizer:
     resources:
         **needs(mb=(100, 1)),
     params:
-        settings=lambda w: stage("tokenizer", words=systems.words(w.side)),
+        settings=lambda w: stage(
+            "tokenizer", language=w.side, text=CONFIG.translation.text_of(w.side)
+        ),
     shell:
         "{STEP} stages.domains.tokenizer {log:q} --settings {params.settings:q}"
         " --model {input:q} --out {output:q}"
@@ -40,7 +42,7 @@ rule tokenizer:
 
 rule tokenize_domain:
     input:
-        text=rules.read_domain.output[0],
+        text=WORK + "/domains/{domain}/text",
         tokenizer=lambda w: systems.tokenizer(w.side),
     output:
         directory(WORK + "/domains/{domain}/tokens/{side}"),
@@ -49,7 +51,7 @@ rule tokenize_domain:
     resources:
         **needs(mb=(1000, 1), minutes=(1, 0.05)),
     params:
-        settings=lambda w: stage("tokenize_domain", needs_words=not systems.given),
+        settings=lambda w: stage("tokenize_domain", language=w.side, needs_words=not systems.given),
     shell:
         "{STEP} stages.domains.tokenize {log:q} --settings {params.settings:q}"
         " --text {input.text:q} --tokenizer {input.tokenizer:q} --out {output:q}"

@@ -2,13 +2,7 @@
 
 from lexbridge.experiments.systems import BASE
 
-MODEL = RESULTS + "/translation/{system}/{level}/{pairs}/seed{seed}"
-MODEL_LOG = "{system}.{level}.{pairs}.seed{seed}"
-FIT = (
-    "{STEP} stages.fitting.fit {log:q} --settings {params.settings:q} --compute {COMPUTE:q}"
-    " --threads {threads} --start {input.start:q} --bitext {input.bitext:q}"
-    " --record {output.record:q}"
-)
+TRANSLATION = CONFIG.translation
 
 
 def units_of(system, level):
@@ -19,50 +13,29 @@ def tokens_of(*roles):
     return [systems.tokens(role, code) for role in roles for code in systems.languages]
 
 
-def base_weights(w):
-    if not systems.is_adapted(w.system):
-        return []
-    return systems.base_weights(rules.fit.output.weights, w.level, w.seed)
-
-
 def trials(w):
     # The rate is chosen once, at Table 3's size and the first seed.
-    cell = systems.cell(w.system, w.level, CONFIG["seeds"][0])
-    return expand(rules.trial.output.record, rate=systems.rates(w.system), **cell._asdict())
+    return expand(
+        WORK + "/trials/{system}.{level}.{pairs}.seed{seed}/{rate}/training.json",
+        rate=systems.rates(w.system),
+        **systems.cell(w.system, w.level, CONFIG.seeds[0])._asdict(),
+    )
 
 
-def model_folder(w):
-    given = systems.given and w.system == BASE
-    return str(systems.given) if given else rules.package.output[0].format(**w)
+def or_given(path):
+    """A model's folder, unless `translation.model` stands in for that model."""
+    return lambda w: str(systems.given) if systems.given and w.system == BASE else path.format(**w)
 
 
 def fitting_needs(share):
     def sizes(w, input):
-        training = CONFIG.translation.training.model_copy(update=systems.training(w.system))
-        return megabytes([input.start]), megabytes([input.bitext]), training
+        return megabytes([input.start]), megabytes([input.bitext]), systems.training(w.system)
 
-    return {"gpu": GPU} | needs(
+    return needs(
         lambda w, input: costs.translation_mb(*sizes(w, input)),
         lambda w, input: share(w) * costs.translation_minutes(*sizes(w, input)),
+        gpus=lambda w: GPU,
     )
-
-
-rule start_model:
-    input:
-        units=lambda w: units_of(w.system, w.level),
-        base=base_weights,
-        base_units=lambda w: units_of(BASE, w.level) if systems.is_adapted(w.system) else [],
-    output:
-        WORK + "/starts/{system}.{level}.seed{seed}.safetensors",
-    log:
-        LOGS + "/start_model.{system}.{level}.seed{seed}.log",
-    resources:
-        **needs(mb=(500, 8), minutes=(1, 0.02)),
-    params:
-        settings=lambda w: stage("start_model", seed=int(w.seed), **systems.starting(w.system)),
-    shell:
-        "{STEP} stages.translation.start {log:q} --settings {params.settings:q} --units {input.units:q}"
-        " --base {input.base:q} --base_units {input.base_units:q} --out {output:q}"
 
 
 rule bitext:
@@ -82,66 +55,125 @@ rule bitext:
         " --units {input.units:q} --tokens {input.tokens:q} --out {output:q}"
 
 
+rule fresh_start:
+    input:
+        lambda w: units_of(w.system, w.level),
+    output:
+        WORK + "/starts/{system}.{level}.{pairs}.seed{seed}.safetensors",
+    log:
+        LOGS + "/fresh_start.{system}.{level}.{pairs}.seed{seed}.log",
+    wildcard_constraints:
+        system=one_of(name for name in CONFIG.systems if not systems.is_adapted(name)),
+    resources:
+        **needs(mb=(500, 8), minutes=(1, 0.02)),
+    params:
+        settings=lambda w: stage(
+            "start_model", transformer=TRANSLATION.transformer, seed=int(w.seed)
+        ),
+    shell:
+        "{STEP} stages.translation.fresh_start {log:q} --settings {params.settings:q}"
+        " --units {input:q} --out {output:q}"
+
+
+rule adapted_start:
+    input:
+        units=lambda w: units_of(w.system, w.level),
+        bitext=branch(
+            lambda w: systems.needs_links(w.system),
+            WORK + "/bitexts/{system}.{level}.{pairs}.safetensors",
+        ),
+        base=lambda w: systems.base_weights(w.level, w.seed),
+        base_units=lambda w: units_of(BASE, w.level),
+    output:
+        WORK + "/starts/{system}.{level}.{pairs}.seed{seed}.safetensors",
+    log:
+        LOGS + "/adapted_start.{system}.{level}.{pairs}.seed{seed}.log",
+    wildcard_constraints:
+        system=one_of(filter(systems.is_adapted, CONFIG.systems)),
+    resources:
+        **needs(mb=(500, 8), minutes=(1, 0.02)),
+    params:
+        settings=lambda w: stage(
+            "start_model",
+            swap=CONFIG.systems[w.system].swap,
+            aligner=CONFIG.aligner if systems.needs_links(w.system) else None,
+            seed=int(w.seed),
+        ),
+    shell:
+        "{STEP} stages.translation.adapted_start {log:q} --settings {params.settings:q}"
+        " --units {input.units:q} --bitext {input.bitext:q} --base {input.base:q}"
+        " --base_units {input.base_units:q} --out {output:q}"
+
+
 rule trial:
     input:
-        start=rules.start_model.output[0],
-        bitext=rules.bitext.output[0],
+        start=WORK + "/starts/{system}.{level}.{pairs}.seed{seed}.safetensors",
+        bitext=WORK + "/bitexts/{system}.{level}.{pairs}.safetensors",
     output:
-        record=WORK + "/trials/" + MODEL_LOG + "/{rate}/training.json",
+        WORK + "/trials/{system}.{level}.{pairs}.seed{seed}/{rate}/training.json",
     log:
-        LOGS + "/trial." + MODEL_LOG + ".{rate}.log",
-    threads: CONFIG["compute"]["threads"]
+        LOGS + "/trial.{system}.{level}.{pairs}.seed{seed}.{rate}.log",
+    threads: CONFIG.compute.threads
     resources:
-        **fitting_needs(lambda w: systems.training(w.system)["trial"]),
+        **fitting_needs(lambda w: systems.training(w.system).trial),
     params:
         settings=lambda w: stage(
             "fit",
+            training=systems.training(w.system).changed(learning_rates=[float(w.rate)]),
+            phrases=CONFIG.systems[w.system].phrases,
             seed=int(w.seed),
-            training=systems.training(w.system) | {"learning_rates": [float(w.rate)]},
         ),
     shell:
-        FIT + " --trials --weights"
+        "{STEP} stages.fitting.fit {log:q} --settings {params.settings:q} --compute {COMPUTE:q}"
+        " --threads {threads} --start {input.start:q} --bitext {input.bitext:q}"
+        " --record {output:q} --trials --weights"
 
 
 rule fit:
     input:
-        start=rules.start_model.output[0],
-        bitext=rules.bitext.output[0],
+        start=WORK + "/starts/{system}.{level}.{pairs}.seed{seed}.safetensors",
+        bitext=WORK + "/bitexts/{system}.{level}.{pairs}.safetensors",
         trials=trials,
     output:
-        weights=MODEL + "/weights.safetensors",
-        record=MODEL + "/training.json",
+        weights=RESULTS + "/translation/{system}/{level}/{pairs}/seed{seed}/weights.safetensors",
+        record=RESULTS + "/translation/{system}/{level}/{pairs}/seed{seed}/training.json",
     log:
-        LOGS + "/fit." + MODEL_LOG + ".log",
-    threads: CONFIG["compute"]["threads"]
+        LOGS + "/fit.{system}.{level}.{pairs}.seed{seed}.log",
+    threads: CONFIG.compute.threads
     resources:
         **fitting_needs(lambda w: 1),
     params:
-        settings=lambda w: stage("fit", seed=int(w.seed), training=systems.training(w.system)),
+        settings=lambda w: stage(
+            "fit",
+            training=systems.training(w.system),
+            phrases=CONFIG.systems[w.system].phrases,
+            seed=int(w.seed),
+        ),
     shell:
-        FIT + " --trials {input.trials:q} --weights {output.weights:q}"
+        "{STEP} stages.fitting.fit {log:q} --settings {params.settings:q} --compute {COMPUTE:q}"
+        " --threads {threads} --start {input.start:q} --bitext {input.bitext:q}"
+        " --record {output.record:q} --trials {input.trials:q} --weights {output.weights:q}"
 
 
 rule package:
     input:
-        weights=rules.fit.output.weights,
+        weights=RESULTS + "/translation/{system}/{level}/{pairs}/seed{seed}/weights.safetensors",
         units=lambda w: units_of(w.system, w.level),
         tokenizers=[systems.tokenizer(code) for code in systems.languages],
         tokens=lambda w: tokens_of(systems.roles(w.system)[-1]),
     output:
-        directory(MODEL + "/model"),
+        directory(RESULTS + "/translation/{system}/{level}/{pairs}/seed{seed}/model"),
     log:
-        LOGS + "/package." + MODEL_LOG + ".log",
+        LOGS + "/package.{system}.{level}.{pairs}.seed{seed}.log",
     resources:
         **needs(mb=lambda w, input: 400 + 5 * megabytes([input.weights])),
     params:
         settings=lambda w: stage(
             "package",
-            notes={
-                "tags": systems.tags(w.system),
-                "decoding": systems.decoding(),
-                "data": DATA,
-            },
+            decoding=TRANSLATION.decoding,
+            max_tokens=TRANSLATION.max_tokens,
+            languages=systems.languages,
+            notes={"tags": systems.tags(w.system), "data": DATA},
         ),
     shell:
         "{STEP} stages.translation.package {log:q} --settings {params.settings:q}"
@@ -151,12 +183,12 @@ rule package:
 
 rule decode:
     input:
-        model=model_folder,
+        model=or_given(RESULTS + "/translation/{system}/{level}/{pairs}/seed{seed}/model"),
         text=systems.text("target"),
     output:
-        MODEL + "/{part}.txt",
+        RESULTS + "/translation/{system}/{level}/{pairs}/seed{seed}/{part}.txt",
     log:
-        LOGS + "/decode." + MODEL_LOG + ".{part}.log",
+        LOGS + "/decode.{system}.{level}.{pairs}.seed{seed}.{part}.log",
     resources:
         **needs(
             mb=lambda w, input: 1000 + 2 * megabytes([input.model]),
@@ -164,27 +196,32 @@ rule decode:
         ),
     params:
         settings=lambda w: stage(
-            "decode", file=f"{w.part}.{systems.languages[0]}", decoding=systems.decoding()
+            "decode",
+            decoding=TRANSLATION.decoding,
+            max_tokens=TRANSLATION.max_tokens,
+            part=w.part,
+            language=systems.languages[0],
         ),
     shell:
-        "{STEP} stages.translation.decode {log:q} --settings {params.settings:q} --threads {threads}"
-        " --model {input.model:q} --text {input.text:q} --out {output:q}"
+        "{STEP} stages.translation.decode {log:q} --settings {params.settings:q}"
+        " --threads {threads} --model {input.model:q} --text {input.text:q} --out {output:q}"
 
 
 rule score_translation:
     input:
-        model=model_folder,
+        model=or_given(RESULTS + "/translation/{system}/{level}/{pairs}/seed{seed}/model"),
         text=systems.text("target"),
-        output=rules.decode.output[0],
-        known=[] if systems.given else tokens_of("source")[1],
+        output=RESULTS + "/translation/{system}/{level}/{pairs}/seed{seed}/{part}.txt",
+        known=[] if systems.given else systems.tokens("source", systems.languages[1]),
     output:
-        MODEL + "/{part}.scores.json",
+        RESULTS + "/translation/{system}/{level}/{pairs}/seed{seed}/{part}.scores.json",
     log:
-        LOGS + "/score_translation." + MODEL_LOG + ".{part}.log",
+        LOGS + "/score_translation.{system}.{level}.{pairs}.seed{seed}.{part}.log",
     resources:
-        **needs(mb=(1000, 0.5)),
+        **needs(mb=(1000, 2)),
     params:
-        settings=lambda w: stage("score_translation"),
+        settings=lambda w: stage("score_translation", part=w.part, languages=systems.languages),
     shell:
-        "{STEP} stages.translation_scores.score {log:q} --settings {params.settings:q} --model {input.model:q}"
-        " --text {input.text:q} --output {input.output:q} --known {input.known:q} --out {output:q}"
+        "{STEP} stages.translation_scores.score {log:q} --settings {params.settings:q}"
+        " --model {input.model:q} --text {input.text:q} --output {input.output:q}"
+        " --known {input.known:q} --out {output:q}"

@@ -12,7 +12,8 @@ def of_cells(path, trained=False):
 
 def example_cells():
     level, seed = CONFIG.table4.level, CONFIG.seeds[0]
-    return [cell for cell in systems.cells("table3") if (cell.level, cell.seed) == (level, seed)]
+    names = dict.fromkeys(cell.system for cell in systems.cells("table3", [level]))
+    return [systems.cell(name, level, seed) for name in names]
 
 
 rule translation_long:

@@ -9,15 +9,19 @@ import yaml
 
 from lexbridge.adaptation.domain import hold_out, sample_rows
 from lexbridge.adaptation.units import Units
-from lexbridge.adaptation.words import Words, save_tokenizer
+from lexbridge.adaptation.words import WordTokenizer, save_tokenizer
 from lexbridge.corpus.pieces import learn_pieces, thinned
+from lexbridge.corpus.segments import Row
 from lexbridge.corpus.truecase import capitalise, learn_casing, truecase
 from lexbridge.corpus.vocabulary import Vocabulary
 from lexbridge.evaluation.bleu import Scorer
 from lexbridge.evaluation.terms import term_recall
+from lexbridge.settings.translation import TextSettings
 from project import Project
 from toy import ROOT, toy_rows
 
+MOSES = TextSettings(tokenizer="moses", tokenizer_model=None, truecase=True, nfkc=False)
+KYTEA = TextSettings(tokenizer="kytea", tokenizer_model="ja.mod", truecase=False, nfkc=True)
 PAPER = yaml.safe_load((ROOT / "configs/paper.yaml").read_bytes())
 PAPER_DOMAINS = yaml.safe_dump(
     {
@@ -28,6 +32,7 @@ PAPER_DOMAINS = yaml.safe_dump(
 )
 
 
+@pytest.mark.slow
 def test_the_papers_corpora_are_read_in_their_layouts(tmp_path):
     project = Project(tmp_path)
     texts = [f"my results/work/domains/{name}/text" for name in ("jesc", "aspec")]
@@ -61,10 +66,10 @@ def test_the_papers_corpora_are_read_in_their_layouts(tmp_path):
 
 
 def test_held_out_parts_share_no_sentence_and_follow_the_seed():
-    pairs = [(f"en{n // 2}", f"ja{n // 3}") for n in range(600)]
+    pairs = [Row(str(n), (f"en{n // 2}", f"ja{n // 3}")) for n in range(600)]
     parts = hold_out(lambda: pairs, {"dev": 20, "test": 100}, 0)
     assert [len(part) for part in parts.values()] == [20, 60]
-    assert len({text for part in parts.values() for pair in part for text in pair}) == 160
+    assert len({text for part in parts.values() for pair in part for text in pair.texts}) == 160
     assert parts != hold_out(lambda: pairs, {"dev": 20, "test": 100}, 1)
 
 
@@ -81,17 +86,14 @@ def test_truecasing():
 
 
 def test_moses_words_join_back(tmp_path):
-    save_tokenizer(
-        tmp_path, {"language": "en", "tokenizer": "moses", "truecase": True, "nfkc": False}
-    )
+    save_tokenizer(tmp_path, "en", MOSES)
     sentence = 'He said, "R & D isn\'t cheap" (twice).'
-    assert Words(tmp_path).join(Words(tmp_path).split(sentence)) == sentence
+    assert WordTokenizer(tmp_path).join(WordTokenizer(tmp_path).split(sentence)) == sentence
 
 
 def test_kytea_words_and_bleu(tmp_path, data_file):
-    settings = {"language": "ja", "tokenizer": "kytea", "truecase": False, "nfkc": True}
-    save_tokenizer(tmp_path / "a folder", settings, data_file("kytea/ja.mod.gz"))
-    words = Words(tmp_path / "a folder")
+    save_tokenizer(tmp_path / "a folder", "ja", KYTEA, data_file("kytea/ja.mod.gz"))
+    words = WordTokenizer(tmp_path / "a folder")
     assert words.split("私は　１匹の犬を見た。") == [
         "私",
         "は",
@@ -110,10 +112,9 @@ def test_kytea_words_and_bleu(tmp_path, data_file):
 
 
 def test_a_file_that_is_no_kytea_model_is_refused(tmp_path, write):
-    settings = {"language": "ja", "tokenizer": "kytea", "truecase": False, "nfkc": True}
-    save_tokenizer(tmp_path, settings, write("page.gz", gzip.compress(b"<html>")))
+    save_tokenizer(tmp_path, "ja", KYTEA, write("page.gz", gzip.compress(b"<html>")))
     with pytest.raises(Exception, match="not a KyTea model"):
-        Words(tmp_path).split("犬")
+        WordTokenizer(tmp_path).split("犬")
 
 
 @pytest.mark.parametrize("size", [5, 150, 10**5])
@@ -158,6 +159,18 @@ def test_unknown_is_one_token_that_never_matches():
     scores = Scorer(["a b c d unk"], "en").scores(["a b c d <unk>"])
     assert scores["length_ratio"] == 1
     assert scores["bleu"] == pytest.approx(100 * (4 / 5 * 3 / 4 * 2 / 3 * 1 / 2) ** 0.25)
+
+
+@pytest.mark.parametrize(
+    ("code", "reference", "tokenizer"),
+    [
+        ("jap", "私は犬を見た。", "char"),
+        ("zho", "我看见了一只狗。", "zh"),
+        ("target", "A dog (犬).", "13a"),
+    ],
+)
+def test_the_metric_follows_the_script(code, reference, tokenizer):
+    assert f"tok:{tokenizer}|" in Scorer([reference], code).scores([reference])["bleu_signature"]
 
 
 def test_the_bootstrap_tells_a_real_margin_from_none():

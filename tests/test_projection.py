@@ -2,9 +2,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.sparse import csr_array
 
+from lexbridge import api
+from lexbridge.adaptation import projection
 from lexbridge.adaptation.anchors import sparsemax
-from lexbridge.adaptation.projection import project
+from lexbridge.adaptation.projection import LinkCounts, Request
 from lexbridge.cli import main
 from lexbridge.embeddings.procrustes import procrustes
 from lexbridge.errors import LexbridgeError
@@ -16,6 +19,10 @@ X = RNG.standard_normal((300, 4)).astype(np.float32)
 WORDS = [f"w{n}" for n in range(300)]
 NEW = Vectors(WORDS, X)
 TURN = np.linalg.qr(RNG.standard_normal((4, 4)))[0].astype(np.float32)
+
+
+def project(new, table, method, shared=None, **clues):
+    return projection.project(Request(new, table, **clues), method, shared)
 
 
 def old(matrix, anchors=200):
@@ -78,6 +85,25 @@ def test_fvt_takes_the_mean_of_the_old_pieces():
     pieces = Vectors(["a", "b", "c"], np.array([[1, 0], [3, 2], [8, 7]], np.float32))
     rows = project(Vectors(["ab", "c", "z"], X[:3]), pieces, "fvt", respell=list)
     assert rows.tolist() == [[2, 1], [8, 7], [4, 3]]
+
+
+def test_aligned_rows_weigh_links_by_their_squares_and_keep_their_length():
+    table = Vectors(["dog", "cat", "m"], np.array([[2, 0], [0, 7], [1, 1]], np.float32))
+    counts = csr_array(np.array([[2, 0.1], [1, 0], [9, 9]]))
+    links = LinkCounts([["dog", "cat", "new"], ["mbwa", "mm"]], counts)
+    new = Vectors(["mbwa", "mm", "cat"], np.empty((3, 0)))
+    rows = project(new, table, "aligned", respell=list, linked=links.mean_rows(1, table))
+    assert rows[0] == pytest.approx(3 * unit(np.array([[8.0, 7.0]]))[0])
+    assert rows[1:].tolist() == [[1, 1], [0, 7]]  # by its pieces, for want of links; and copied
+
+
+@pytest.mark.parametrize(
+    "wrong", [{"shared": "kopy"}, {"method": "fvt"}, {"method": None}, {"neighbours": float("nan")}]
+)
+def test_wrong_arguments_are_refused(tmp_path, wrong):
+    write_vectors(tmp_path / "new.vec", NEW)
+    with pytest.raises(LexbridgeError, match=r"shared|fvt|method|neighbours"):
+        api.project(tmp_path / "new.vec", tmp_path / "new.vec", tmp_path / "out.vec", **wrong)
 
 
 def test_the_random_control_has_the_old_tables_moments():

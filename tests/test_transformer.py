@@ -2,15 +2,16 @@ import ctranslate2
 import numpy as np
 import pytest
 import torch
-import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
 from lexbridge.adaptation.bitext import Bitext
 from lexbridge.adaptation.engine import export_engine, spelling
-from lexbridge.adaptation.task import TranslationTask, run_settings
+from lexbridge.adaptation.task import TranslationTask, loop_settings
+from lexbridge.adaptation.transformer import Transformer
 from lexbridge.adaptation.weights import OUTPUT_BIAS, TABLES, Architecture, Weights
 from lexbridge.corpus.vocabulary import BOS, Vocabulary
+from lexbridge.stages.configuration import load_config, read_yaml
 from lexbridge.training.batching import token_batches
 from lexbridge.training.checkpoint import Checkpoint
 from lexbridge.training.dropout import Masks
@@ -29,18 +30,22 @@ def reversals(count):
 TRAIN, DEV = reversals(1000), reversals(20)
 
 
-def make_task(*overlays, shape=None, **changes):
-    config = {}
-    for name in ("config.yaml", *overlays):
-        config |= yaml.safe_load((ROOT / name).read_bytes())["translation"]["training"]
-    settings = run_settings(config | {"batch_size": 200} | changes, TRAIN, 0.01)
+def make_task(*overlays, shape=None, phrases=0, **changes):
+    config = load_config(*(read_yaml(ROOT / name) for name in overlays))
+    training = config.translation.training.changed(batch_size=200, **changes)
+    settings = loop_settings(training, TRAIN, 0.01)
     rng = np.random.default_rng(1)
     arrays = {name: rng.normal(0, 0.2, (len(VOCABULARY), 32)) for name in TABLES}
     arrays[OUTPUT_BIAS] = rng.normal(0, 1, len(VOCABULARY))
     start = Weights(Architecture(32, 48, 2, 1, 2, **(shape or {"pre_norm": True})), arrays)
-    return TranslationTask(start, TRAIN, DEV, settings, CPU, 1, DEV), settings
+    torch.manual_seed(1)
+    sparse = training.table_optimizer == "rows"
+    model = Transformer(start, CPU, sparse=sparse, dropout=training.dropout)
+    parts = {"train": TRAIN, "dev": DEV, "phrases": DEV}
+    return TranslationTask(model, parts, training, settings.epochs, 1, phrases), settings
 
 
+@pytest.mark.slow
 def test_it_learns_to_reverse():
     task, settings = make_task(epochs=25, softmax_samples=5, dropout=0.02)
     assert task.evaluate()["dev_loss"] > 3
@@ -49,7 +54,7 @@ def test_it_learns_to_reverse():
 
 def test_the_loss_is_torchs_smoothed_cross_entropy_whatever_the_padding():
     task, _ = make_task()
-    task.loss(DEV, RNG, None, 0.1).backward()
+    task.model.loss(DEV, RNG, None, 0.1).backward()
     ours = [p.grad.to_dense() for p in task.model.parameters()]
     task.model.zero_grad()
     expected = sum(
@@ -62,7 +67,7 @@ def test_the_loss_is_torchs_smoothed_cross_entropy_whatever_the_padding():
         for source, target in zip(DEV.source.split(), DEV.target.split(), strict=True)
     )
     expected.backward()
-    assert task.loss(DEV, RNG, None, 0.1).item() == pytest.approx(expected.item(), rel=1e-5)
+    assert task.model.loss(DEV, RNG, None, 0.1).item() == pytest.approx(expected.item(), rel=1e-5)
     for found, parameter in zip(ours, task.model.parameters(), strict=True):
         assert torch.allclose(found, parameter.grad, atol=1e-3)
 
@@ -81,7 +86,7 @@ def test_ctranslate2_scores_as_torch_does(tmp_path, shape):
     ]
     scores = ctranslate2.Translator(str(tmp_path / "engine")).score_batch(*words)
     for row, found in enumerate(scores):
-        loss = task.loss(DEV.take(np.array([row])), RNG).item()
+        loss = task.model.loss(DEV.take(np.array([row])), RNG, None, 0).item()
         assert -sum(found.log_probs) == pytest.approx(loss, abs=1e-3)
 
 

@@ -13,21 +13,24 @@ from lexbridge.atomic import replacing
 from lexbridge.corpus.sentences import Sentences
 from lexbridge.corpus.vocabulary import EOS
 
+ALIGNED_PAIRS = 50_000  # links and phrases come from at most this many
+
 
 @dataclass(frozen=True)
 class Bitext:
-    """Every sentence ends in EOS."""
+    """Every sentence ends in its model's end token."""
 
     source: Sentences
     target: Sentences
 
     @classmethod
-    def build(cls, pairs: Iterable[Sequence[np.ndarray]]) -> Self:
+    def build(cls, pairs: Iterable[Sequence[Iterable[int]]], end: Sequence[int] = (EOS,)) -> Self:
+        """`end` is appended to each sentence."""
         ids, lengths = (array("i"), array("i")), (array("q"), array("q"))
         for pair in pairs:
             for side, sentence in enumerate(pair):
-                ids[side].extend([*sentence.tolist(), EOS])
-                lengths[side].append(len(sentence) + 1)
+                ids[side].extend(tokens := [*sentence, *end])
+                lengths[side].append(len(tokens))
         return cls(
             *(Sentences(np.array(i), np.array(n)) for i, n in zip(ids, lengths, strict=True))
         )

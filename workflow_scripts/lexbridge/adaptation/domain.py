@@ -1,38 +1,43 @@
 """Cutting a domain's corpus into parts that share no sentence, without holding it in memory."""
 
 import heapq
+import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 
+from lexbridge.corpus.segments import Row
 from lexbridge.corpus.split import seeded_hash
 from lexbridge.corpus.vocabulary import Vocabulary
 from lexbridge.errors import LexbridgeError
 
-Pair = tuple[str, ...]
+log = logging.getLogger(__name__)
+
 COUNTS = "counts.tsv"
 
 
 def hold_out(
-    read: Callable[[], Iterable[Pair]], sizes: Mapping[str, int], seed: int
-) -> dict[str, list[Pair]]:
+    read: Callable[[], Iterable[Row]], sizes: Mapping[str, int], seed: int
+) -> dict[str, list[Row]]:
     """Draw each part by a hash of the source sentence. None takes over a tenth of the corpus."""
     total, wanted = 0, sum(sizes.values())
 
-    def counted() -> Iterator[Pair]:
+    def counted() -> Iterator[Row]:
         nonlocal total
         for pair in read():
             total += 1
             yield pair
 
     # More than are wanted, since those that repeat a sentence are passed over.
-    drawn = heapq.nsmallest(20 * wanted, counted(), key=lambda pair: seeded_hash(pair[0], seed))
+    drawn = heapq.nsmallest(
+        20 * wanted, counted(), key=lambda pair: seeded_hash(pair.texts[0], seed)
+    )
     seen: set[tuple[int, str]] = set()
-    parts: dict[str, list[Pair]] = {name: [] for name in sizes}
+    parts: dict[str, list[Row]] = {name: [] for name in sizes}
     remaining = iter(drawn)
     for name, part in parts.items():
         while len(part) < min(sizes[name], total // 10) and (pair := next(remaining, None)):
-            if seen.isdisjoint(enumerate(pair)):
-                seen.update(enumerate(pair))
+            if seen.isdisjoint(enumerate(pair.texts)):
+                seen.update(enumerate(pair.texts))
                 part.append(pair)
         if not part:
             raise LexbridgeError(
@@ -44,6 +49,8 @@ def hold_out(
 
 def sample_rows(total: int, count: int | None, seed: int) -> set[int]:
     """Row numbers. A larger sample holds every smaller one."""
+    if count and total < count:
+        log.warning("%d pairs were asked for, and there are only %d", count, total)
     return set(heapq.nsmallest(count or total, range(total), lambda n: seeded_hash(n, seed)))
 
 

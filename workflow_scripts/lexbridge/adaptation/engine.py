@@ -52,7 +52,7 @@ def export_engine(weights: Weights, vocabularies: Sequence[Vocabulary], folder: 
     spec.decoder.embeddings.weight = spec.decoder.projection.weight = arrays[TABLES[1]]
     spec.decoder.projection.bias = arrays[OUTPUT_BIAS]
     spec.config.add_source_eos = True
-    source, target = ([*RESERVED_NAMES, *map(spelling, own.words)] for own in vocabularies)
+    source, target = ([*RESERVED_NAMES, *map(spelling, side.words)] for side in vocabularies)
     spec.register_source_vocabulary(source)
     spec.register_target_vocabulary(target)
     spec.validate()

@@ -10,7 +10,7 @@ from lexbridge.adaptation.engine import export_engine
 from lexbridge.adaptation.folder import ENGINE, SIDES, WEIGHTS
 from lexbridge.adaptation.units import Units
 from lexbridge.adaptation.weights import Weights
-from lexbridge.adaptation.words import MODEL, SETTINGS, Words
+from lexbridge.adaptation.words import MODEL, SETTINGS
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats.manifest import TRANSLATION, write_manifest
 
@@ -26,12 +26,11 @@ def finish_folder(
     folder: Path, weights: Weights, units: Sequence[Units], notes: dict[str, Any]
 ) -> None:
     """Add the model to a folder whose sides have their tokenizers. `notes` go into the manifest."""
-    for side, own in zip(SIDES, units, strict=True):
-        own.save(folder / side)
+    for side, side_units in zip(SIDES, units, strict=True):
+        side_units.save(folder / side)
     weights.save(folder / WEIGHTS)
-    export_engine(weights, [own.vocabulary for own in units], folder / ENGINE)
+    export_engine(weights, [side.vocabulary for side in units], folder / ENGINE)
     manifest = {
-        "languages": [Words(folder / side).language for side in SIDES],
         "level": "subword" if units[1].pieces else "word",
         "architecture": asdict(weights.architecture),
     }
@@ -39,9 +38,9 @@ def finish_folder(
 
 
 def check_tables(heights: Sequence[int], units: Sequence[Units], where: Path) -> None:
-    for side, height, own in zip(SIDES, heights, units, strict=True):
-        if height != len(own.vocabulary):
+    for side, height, side_units in zip(SIDES, heights, units, strict=True):
+        if height != len(side_units.vocabulary):
             raise LexbridgeError(
                 f"{where}: the {side} table has {height} rows, but its vocabulary has "
-                f"{len(own.vocabulary)} ids. They are from different models."
+                f"{len(side_units.vocabulary)} ids. They are from different models."
             )

@@ -10,23 +10,27 @@ from typing import Any
 
 from lexbridge.atomic import write_json
 from lexbridge.corpus.codes import base_code
+from lexbridge.corpus.normalising import RULES
 from lexbridge.corpus.scripts import close_gaps
 from lexbridge.corpus.tokenizers import Tokenizer, make_tokenizer
 from lexbridge.corpus.truecase import capitalise, truecase
 from lexbridge.formats.reading import copy_unpacked
+from lexbridge.settings.translation import TextSettings
 
 SETTINGS, MODEL, CASING = "words.json", "tokenizer.model", "truecase.json"
 _GAP_OUTSIDE_LATIN = re.compile(r"(?<![A-Za-z0-9]) | (?![A-Za-z0-9])")
 
 
-def save_tokenizer(folder: Path, settings: dict[str, Any], model: Path | None = None) -> None:
-    """`settings` has `language`, `tokenizer`, `nfkc` and `truecase`."""
-    write_json(folder / SETTINGS, settings)
+def save_tokenizer(
+    folder: Path, language: str, text: TextSettings, model: Path | None = None
+) -> None:
+    settings = text.model_dump(exclude={"tokenizer_model"})
+    write_json(folder / SETTINGS, {"language": language, **settings, "rules": RULES})
     if model:
         copy_unpacked(model, folder / MODEL)
 
 
-class Words:
+class WordTokenizer:
     """The tokenizer saved in a folder, with the folder's truecasing if it has any."""
 
     def __init__(self, folder: Path, *, truecasing: bool = True) -> None:
@@ -56,7 +60,10 @@ class Words:
 
     @cached_property
     def _tokenize(self) -> Tokenizer:
-        return make_tokenizer(self.tokenizer, self.language, self._folder / MODEL, lowercase=False)
+        model, rules = self._folder / MODEL, self.settings.get("rules", 1)
+        return make_tokenizer(
+            self.tokenizer, self.language, model, lowercase=False, verbatim=True, rules=rules
+        )
 
     @cached_property
     def _moses(self) -> Any:

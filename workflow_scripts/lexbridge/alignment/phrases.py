@@ -7,6 +7,7 @@ import numpy as np
 from lexbridge.alignment.aligner import align, numbered, train_aligner
 from lexbridge.alignment.symmetrize import POSTERIOR
 from lexbridge.formats.pharaoh import Links
+from lexbridge.settings.alignment import AlignerSettings
 
 Phrase = tuple[str, ...]
 
@@ -15,11 +16,11 @@ _PER_SENTENCE = 30
 
 
 def phrase_pairs(
-    pairs: Sequence[Sequence[Sequence[str]]], seed: int
+    pairs: Sequence[Sequence[Sequence[str]]], seed: int, settings: AlignerSettings
 ) -> list[tuple[Phrase, Phrase]]:
     """Align the pairs of word lists, and draw distinct phrase pairs from each."""
     sides, spellings = numbered(pairs)
-    aligner = train_aligner(sides, spellings, 3, 5)
+    aligner = train_aligner(sides, spellings, settings.unordered_rounds, settings.ordered_rounds)
     rng = np.random.default_rng(seed)
     found: dict[tuple[Phrase, Phrase], None] = {}  # a set that keeps its order
     links = align(aligner, sides, spellings, POSTERIOR)

@@ -7,13 +7,15 @@ from typing import Any
 
 from lexbridge.cli import options as shared
 from lexbridge.cli.options import add_command, corpus, named, positive
+from lexbridge.errors import LexbridgeError
 
-_MODEL = "a lexbridge model folder, or a Marian folder or hub name"
+_MODEL = "a lexbridge model folder, or a Hugging Face folder or hub name (T5, Marian, M2M100, NLLB)"
+_PREFIX = "goes before each source sentence: T5's task, or a tag such as >>por<<"
 _PAIRS = "one file with both languages, or CODE=FILE for each"
 
 
 def add_commands(commands: Any) -> None:
-    summary = "adapt a translation model and its vocabulary to a new domain"
+    summary = "adapt a translation model and its vocabulary to a new domain or language"
     example = "general/ --parallel law.tsv --mono en=law.en --mono ja=law.ja --out law/"
     adapt = add_command(commands, "adapt", summary, example, _adapt)
     adapt.add_argument("model", metavar="MODEL", help=_MODEL)
@@ -42,8 +44,16 @@ def add_commands(commands: Any) -> None:
         "--method",
         default="lexbridge",
         metavar="NAME",
-        help="lexbridge (the default), llm, linear, focus, fvt, random; or none: plain fine-tuning",
+        help="lexbridge (the default); a projection, such as aligned, llm or fvt; or none: plain "
+        "fine-tuning",
     )
+    adapt.add_argument("--prefix", metavar="TEXT", help=_PREFIX)
+    adapt.add_argument(
+        "--vocabulary",
+        choices=["extend", "replace"],
+        help="keep or drop a published model's unused pieces (default: by how well they fit)",
+    )
+    adapt.add_argument("--updates", type=positive, metavar="N", help="train on so many batches")
     shared.add_reading(adapt)
     shared.add_running(adapt)
 
@@ -51,6 +61,12 @@ def add_commands(commands: Any) -> None:
     translate = add_command(commands, "translate", summary, "law/ < new.en > new.ja", _translate)
     translate.add_argument("model", metavar="MODEL", help=_MODEL)
     translate.add_argument("--beam", type=positive, metavar="N", help="(default: the model's)")
+    translate.add_argument("--prefix", metavar="TEXT", help=_PREFIX)
+    translate.add_argument("--from", dest="source", metavar="CODE", help="the source language")
+    translate.add_argument(
+        "--to", dest="target", metavar="CODE", help="the target, if the model has several"
+    )
+    shared.add_device(translate)
     translate.add_argument("--cores", type=positive, metavar="N", help="(default: all)")
     shared.add_encoding(translate, "the input")
 
@@ -59,7 +75,9 @@ def add_commands(commands: Any) -> None:
     project.add_argument("new", type=Path, metavar="NEW.vec")
     project.add_argument("old", type=Path, metavar="OLD.vec")
     project.add_argument("--out", type=Path, required=True, metavar="OUT.vec")
-    project.add_argument("--method", choices=["llm", "linear", "focus", "random"], default="llm")
+    project.add_argument(
+        "--method", default="llm", metavar="NAME", help="llm (the default), linear, focus or random"
+    )
     project.add_argument(
         "--shared",
         choices=["copy", "rebuild"],
@@ -82,7 +100,10 @@ def _adapt(options: argparse.Namespace) -> None:
         mono=mono,
         dev=corpus(options.dev, "--dev") if options.dev else None,
         tests=[corpus(files, "--test") for files in options.test],
-        method=options.method,
+        **{
+            key: getattr(options, key)
+            for key in ("method", "prefix", "vocabulary", "updates", "device")
+        },
         **shared.reading(options),
         **shared.running(options),
     )
@@ -98,9 +119,14 @@ def _adapt(options: argparse.Namespace) -> None:
 
 def _translate(options: argparse.Namespace) -> None:
     from lexbridge.formats.reading import stream_lines
-    from lexbridge.tasks.translate import open_translator
+    from lexbridge.tasks.translate import load_translator
 
-    translator = open_translator(options.model, options.beam, options.cores)
+    languages = [code for code in (options.source, options.target) if code]
+    if len(languages) == 1:
+        raise LexbridgeError("--from and --to go together.")
+    translator = load_translator(
+        options.model, options.beam, options.prefix, languages, options.cores, options.device
+    )
     lines = stream_lines(sys.stdin.buffer, "The input", options.encoding)
     for line in translator.translate(lines, eager=sys.stdin.isatty()):
         print(line, flush=True)

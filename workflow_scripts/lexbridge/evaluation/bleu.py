@@ -1,5 +1,6 @@
 """BLEU and chrF by sacrebleu, and a paired bootstrap."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -11,6 +12,9 @@ from lexbridge.corpus.codes import base_code
 UNKNOWN = "<unk>"
 _NEVER = "\ue000"  # a private-use character: one token under every tokenizer, and in no reference
 _TOKENIZERS = {"zh": "zh"} | dict.fromkeys(["ja", "ko", "th", "km", "lo", "my"], "char")
+_HAN = re.compile("[\u3400-\u9fff]")
+# Thai and Lao, Myanmar, Khmer, kana, Hangul
+_BY_CHARACTER = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\uac00-\ud7af]")
 
 
 class Scorer:
@@ -24,7 +28,7 @@ class Scorer:
     ) -> None:
         self._segment = segment
         prepared = [self._prepare(references)]
-        tokenizer = "none" if segment else _TOKENIZERS.get(base_code(language), "13a")
+        tokenizer = "none" if segment else _tokenizer(language, references)
         self._bleu = BLEU(tokenize=tokenizer, force=True, references=prepared)
         self._chrf = CHRF(references=prepared)
 
@@ -43,10 +47,19 @@ class Scorer:
         """For each system, the half-width of BLEU's 95% interval, and p against the first."""
         named: list[Any] = [(str(n), self._prepare(lines)) for n, lines in enumerate(systems)]
         results: Any = PairedTest(named, {"BLEU": self._bleu}, None, "bs", 1000)()[1]
-        return [(float(own.ci), own.p_value) for own in results["BLEU"]]
+        return [(float(result.ci), result.p_value) for result in results["BLEU"]]
 
     def _prepare(self, lines: Sequence[str]) -> list[str]:
         def tokens(text: str) -> str:
             return " ".join(self._segment("".join(text.split()))) if self._segment else text
 
         return [f" {_NEVER} ".join(map(tokens, line.split(UNKNOWN))).strip() for line in lines]
+
+
+def _tokenizer(language: str, references: Sequence[str]) -> str:
+    """sacrebleu's tokenizer for the language or, under a code such as `jap`, for the script."""
+    text = "".join(references)
+    han, others = len(_HAN.findall(text)), len(_BY_CHARACTER.findall(text))
+    if 3 * (han + others) > sum(map(str.isalpha, text)):
+        return _TOKENIZERS.get(base_code(language), "char" if 20 * others > han else "zh")
+    return _TOKENIZERS.get(base_code(language), "13a")

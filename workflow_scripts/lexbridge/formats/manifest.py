@@ -11,7 +11,7 @@ from lexbridge.errors import LexbridgeError
 
 MANIFEST, REPORT = "lexbridge.json", "report.html"
 TRANSLATION, LEXICON = "translation model", "lexicon"
-FORMAT_VERSIONS = {TRANSLATION: 1, LEXICON: 2}
+FORMAT_VERSIONS = {TRANSLATION: 2, LEXICON: 2}
 
 
 def write_manifest(folder: Path, kind: str, facts: Mapping[str, Any]) -> None:

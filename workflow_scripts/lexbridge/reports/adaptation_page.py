@@ -1,18 +1,15 @@
 """The page in the folder that `adapt` writes."""
 
-import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from lexbridge.adaptation.folder import SIDES
-from lexbridge.adaptation.units import Units
-from lexbridge.adaptation.words import Words
-from lexbridge.corpus.lines import own_lines
-from lexbridge.experiments.hyperparameters import flat_settings
+from lexbridge.adaptation.translator import open_translator
+from lexbridge.corpus.lines import stored_lines
+from lexbridge.corpus.segments import Row
 from lexbridge.reports.curves import learning_curves
-from lexbridge.reports.page import Block, Section, marked, table, write_page
+from lexbridge.reports.page import Block, Section, flat_settings, marked, table, write_page
 
 _EXAMPLES = 10
 _SCORES = {"bleu": "BLEU", "chrf": "chrF", "unknown_reference": "unknown reference words in %"}
@@ -22,49 +19,48 @@ def write_adaptation_page(
     path: Path,
     facts: Mapping[str, Any],
     scores: Sequence[Mapping[str, Any]],
+    record: Mapping[str, Any],
     base: Path,
-    text: Path,
-    runs: Mapping[str, Path],
+    test: Iterable[Row],
+    translations: Mapping[str, Path],
 ) -> None:
-    """`runs` has the folders of the translations `before` and `after`; `text` has the test set."""
+    """`record` is the training's. `translations` of the `test` set are `before` and `after`."""
     rows = [
-        [own["test_set"], when, *(f"{own[when][key]:.1f}" for key in _SCORES)]
-        for own in scores
-        for when in runs
+        [row["test_set"], when, *(f"{row[when][key]:.1f}" for key in _SCORES)]
+        for row in scores
+        for when in translations
     ]
-    record = json.loads((runs["after"] / "training.json").read_bytes())
-    settings = {key: facts[key] for key in ("method", "level", "architecture", "decoding")}
-    settings |= {key: record[key] for key in ("pairs", "rate", "updates", "device", "cpu_seconds")}
+    shown = ("method", "prefix", "level", "architecture", "decoding")
+    settings = {key: facts[key] for key in shown if facts.get(key)}
+    shown_of_record = ("pairs", "rate", "seed", "updates", "device", "cpu_seconds")
+    settings |= {key: record[key] for key in shown_of_record}
     sections = [
         Section("Scores", [table(["test set", "adapting", *_SCORES.values()], rows)]),
-        Section("Translations", _examples(base, text, runs)),
+        Section("Translations", _examples(base, test, translations)),
         Section(
             "Learning curve",
             learning_curves({"adapting": record["history"]}, "dev_loss", "Fine-tuning."),
         ),
         Section("Settings", [table(["setting", "value"], flat_settings(settings).items())]),
     ]
-    write_page(path, f"Adapted model, {' to '.join(facts['languages'])}", [], sections)
+    notes = [facts["vocabulary"]["summary"]] if facts["vocabulary"] else []
+    write_page(path, f"Adapted model, {' to '.join(facts['languages'])}", notes, sections)
 
 
-def _examples(base: Path, text: Path, runs: Mapping[str, Path]) -> list[Block]:
+def _examples(base: Path, test: Iterable[Row], translations: Mapping[str, Path]) -> list[Block]:
     """The first test sentences, whatever became of them."""
-    words = [Words(base / side) for side in SIDES]
-    units = [Units.load(base / side) for side in SIDES]
-    files = [text / f"test.{own.language}" for own in words]
-    files += [run / "test.txt" for run in runs.values()]
+    old = open_translator(base)
+
+    def lacking(side: int, sentence: str) -> list[str]:
+        words = (word for word in old.words(side, sentence) if any(map(str.isalpha, word)))
+        return [word for word in words if len(old.spell(side, word) or ()) != 1]
+
     blocks = []
-    for number, lines in enumerate(islice(zip(*map(own_lines, files), strict=True), _EXAMPLES), 1):
-        source, target = (
-            [w for w in own.split(line) if any(map(str.isalpha, w)) and not _is_whole(w, known)]
-            for own, known, line in zip(words, units, lines, strict=False)
-        )
-        names, terms = ["source", "reference", *runs], [source, target, target, target]
-        versions = list(zip(names, map(marked, lines, terms), strict=True))
-        caption = f"Test sentence {number}. The old vocabulary lacks the marked words as wholes."
+    lines = zip(test, *map(stored_lines, translations.values()), strict=True)
+    for row, *outputs in islice(lines, _EXAMPLES):
+        source, target = (lacking(side, sentence) for side, sentence in enumerate(row.texts))
+        texts = map(marked, [*row.texts, *outputs], [source, target, target, target])
+        versions = list(zip(["source", "reference", *translations], texts, strict=True))
+        caption = f"Test sentence {row.ref}. The old vocabulary lacks the marked words as wholes."
         blocks.append(Block("example", {"versions": versions}, caption))
     return blocks
-
-
-def _is_whole(word: str, units: Units) -> bool:
-    return len(units.split([word])) == 1 and units.covers(word)

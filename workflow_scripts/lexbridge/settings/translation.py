@@ -1,15 +1,17 @@
 """Domains, translation models, and the systems that adapt them."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, TypeAdapter, WrapValidator, model_validator
+from pydantic import AfterValidator, Field, TypeAdapter, WrapValidator, model_validator
 
 from lexbridge.settings.base import (
     Code,
     Column,
     Count,
     DataPath,
+    Distinct,
     DropRate,
     EvenCount,
     Flag,
@@ -33,12 +35,22 @@ from lexbridge.settings.corpus import NEED_A_MODEL
 from lexbridge.settings.methods import Keep, Precision
 
 Level = Literal["word", "subword"]
+VocabularyMode = Literal["extend", "replace"]
+MaxTokens = Annotated[Count, Field(le=400)]
 
 
 def _one_file_or_several(value: Any, _handler: Any) -> Any:
     """Tries one side of the union alone, so that a mistake has one message."""
     kind: Any = Named[Code, DataPath] if isinstance(value, Mapping) else DataPath
     return TypeAdapter(kind).validate_python(value)
+
+
+def _check_pattern(pattern: str) -> str:
+    try:
+        re.compile(pattern)
+    except re.error as error:
+        raise ValueError(f"{pattern!r} is no regular expression: {error}.") from None
+    return pattern
 
 
 # Each item is one file with both languages, or a file for each language.
@@ -53,10 +65,21 @@ class Domain(Settings):
     raw: Named[Code, Several[DataPath]] = {}
     archive: DataPath | None = None
     columns: Named[Code, Column] = {}
+    test_refs: Annotated[Text, AfterValidator(_check_pattern)] | None = None
     limit: OrNull[Count] = None
     sheet: Text | None = None
     encoding: Text | None = None
     note: Text = ""
+
+    def files(self, languages: Sequence[str]) -> list[str]:
+        """The names of the files that hold these languages."""
+        if self.archive:
+            return [self.archive]
+        names = [name for code in languages for name in self.raw.get(code, [])]
+        for part in (self.train, self.dev, self.test, *self.other_tests.values()):
+            for entry in part:
+                names += [entry] if isinstance(entry, str) else [entry[code] for code in languages]
+        return sorted(set(names))
 
 
 class TextSettings(Settings):
@@ -74,7 +97,7 @@ class TextSettings(Settings):
 
 class VocabularySizes(Settings):
     word: Count
-    subword: Count
+    subword: Natural
 
 
 class CbowSettings(Settings):
@@ -106,9 +129,12 @@ class Training(Settings):
     epochs: Positive
     min_updates: Natural
     max_updates: OrNull[Count]
+    cpu_minutes: OrNull[Positive]
     learning_rates: OneOrMore[Positive]
+    relative_rates: Flag
     trial: PositiveShare
     table_rate_factor: NonNegative
+    frozen_encoder: Share
     table_optimizer: Literal["adam", "rows"]
     weight_decay: NonNegative
     schedule: Literal["linear", "inverse_sqrt"]
@@ -130,6 +156,19 @@ class Decoding(Settings):
     length_penalty: NonNegative
 
 
+class PretrainedSettings(Settings):
+    """What differs when `adapt` starts from a published model."""
+
+    vocabulary: VocabularyMode | None
+    min_count: Count
+    max_tokens: MaxTokens
+    projection: Name
+    phrases: Share
+    training: TrainingOverrides
+    new_language: TrainingOverrides
+    decoding: Decoding
+
+
 class Translation(Settings):
     languages: Two[Code]
     source_domain: Name
@@ -138,7 +177,7 @@ class Translation(Settings):
     pairs: OrNull[Count]
     raw_text: Literal["whole", "halves"]
     held_out: Count
-    max_tokens: Annotated[Count, Field(le=400)]
+    max_tokens: MaxTokens
     text_defaults: TextSettings
     text: Annotated[Named[Code, TextSettings], over("text_defaults")]
     vocabulary: VocabularySizes
@@ -146,18 +185,36 @@ class Translation(Settings):
     transformer: TransformerSettings
     training: Training
     fine_tuning: TrainingOverrides
+    own_data: TrainingOverrides
     decoding: Decoding
+    pretrained: PretrainedSettings
+
+    def text_of(self, language: str) -> TextSettings:
+        return self.text.get(language, self.text_defaults)
+
+    def training_of(self, system: "System") -> Training:
+        small = system.trains_on in ("target", "source_then_target")
+        return self.training.changed(**(self.fine_tuning if small else {}) | system.training)
 
 
-class System(Settings):
-    trains_on: Literal["source", "target", "both", "source_then_target"]
+class Swap(Settings):
+    """How a new vocabulary gets its rows."""
+
     projection: Name
     shared: Literal["copy", "rebuild"] | None
     neighbours: Count
     fit_scale: Flag
+
+
+class System(Swap):
+    trains_on: Literal["source", "target", "both", "source_then_target"]
     phrases: Share
     vocabulary: Annotated[dict[str, Any], overrides_of(VocabularySizes)]
     training: TrainingOverrides
+
+    @property
+    def swap(self) -> Swap:
+        return Swap(**{name: getattr(self, name) for name in Swap.model_fields})
 
     @model_validator(mode="after")
     def _check_projection(self) -> Self:
@@ -183,3 +240,33 @@ class ProjectionTable(Settings):
 
 class Figure3(ProjectionTable):
     pairs: OneOrMore[Count]
+
+
+class Runs(Settings):
+    cpu_minutes: Positive
+    systems: Distinct[Name]
+
+
+class Sample(Settings):
+    """Sentences of one part of a domain, drawn by the data seed."""
+
+    part: Name
+    sentences: OrNull[Count] = None
+    most_words: OrNull[Count] = None
+    long_only: Flag = False
+
+
+class PretrainedTask(Settings):
+    domain: Name
+    languages: Two[Code]
+    prefix: Text | None = None
+    pairs: OrNull[Count] = None
+    short: Runs
+    long: Runs
+    tests: Named[Name, Sample]
+
+
+class PretrainedTable(Settings):
+    model: Text
+    held_out: Count
+    tasks: Named[Name, PretrainedTask]

@@ -1,167 +1,214 @@
-"""The steps from a domain's files to its tokens, vocabularies and CBoW vectors."""
+"""The stages from a domain's files to its tokens, vocabularies and CBoW vectors."""
 
 import logging
+import re
 import tempfile
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
 
 import safetensors.numpy
 
-from lexbridge.adaptation.domain import COUNTS, Pair, hold_out
+from lexbridge.adaptation.domain import COUNTS, hold_out
 from lexbridge.adaptation.units import CBOW, Units
-from lexbridge.adaptation.words import CASING, Words, save_tokenizer
+from lexbridge.adaptation.words import CASING, WordTokenizer, save_tokenizer
 from lexbridge.atomic import replacing_folder, write_json, write_lines, write_text, writing
-from lexbridge.corpus.lines import own_lines, own_tokens
+from lexbridge.corpus.lines import stored_lines, stored_tokens
 from lexbridge.corpus.pieces import learn_pieces
 from lexbridge.corpus.scripts import is_unsegmented
+from lexbridge.corpus.segments import RANGE, Row, Tally
 from lexbridge.corpus.truecase import learn_casing, truecase
 from lexbridge.corpus.vocabulary import Vocabulary
 from lexbridge.errors import LexbridgeError
-from lexbridge.formats.parallel import read_parallel, read_side, sides_of
+from lexbridge.formats.parallel import read_language, read_rows, sides_of
 from lexbridge.formats.source import Source
+from lexbridge.settings.translation import CbowSettings, Domain, Level, TextSettings
 
 log = logging.getLogger(__name__)
 
 _LONGEST_SENTENCE = 5000  # characters; longer lines aren't worth tokenizing to find that out
 
 
-def read(settings: dict[str, Any], paths: dict[str, Any], out: Path) -> None:
+class _Files:
+    """A domain's files. `tally` is of the latest pass over any of its parts."""
+
+    def __init__(self, domain: Domain, paths: Mapping[str, Path], languages: list[str]) -> None:
+        self._domain, self._paths, self._languages = domain, paths, languages
+        self.tally, self.warnings = Tally(), dict[str, None]()
+
+    def source(self, name: str) -> Source:
+        domain = self._domain
+        path, member = self._paths[domain.archive or name], domain.archive and name
+        return Source(path, member, None, domain.sheet, domain.encoding)
+
+    def pairs(self, part: Sequence[str | dict[str, str]]) -> Iterator[Row]:
+        self.tally = tally = Tally()
+        for entry in part:
+            for row in read_rows(self._sides(entry), tally):
+                if max(map(len, row.texts)) > _LONGEST_SENTENCE:
+                    tally.left_out["that are too long"] += 1
+                elif all(row.texts):
+                    yield row
+        self.warnings |= dict.fromkeys(tally.warnings)
+
+    def _sides(self, entry: str | dict[str, str]) -> dict[str, Source]:
+        columns = self._domain.columns
+        if isinstance(entry, str) and not columns:
+            return sides_of(self.source(entry), self._languages)
+        names = dict.fromkeys(self._languages, entry) if isinstance(entry, str) else entry
+        return {
+            code: replace(self.source(names[code]), column=columns.get(code))
+            for code in self._languages
+        }
+
+
+def read(
+    domain: Domain,
+    paths: dict[str, Path],
+    languages: list[str],
+    held_out: int,
+    seed: int,
+    out: Path,
+) -> None:
     """Write `train`, `dev`, `test`, any further tests and the extra `raw` text, by language.
 
-    `paths` has the place of each file that the settings name.
+    `paths` has the place of each file that the domain names.
     """
-    languages: list[str] = settings["languages"]
-    skipped: Counter[str] = Counter()
+    files = _Files(domain, paths, languages)
 
-    def source(name: str) -> Source:
-        archive = settings["archive"]
-        path = Path(paths[archive or name])
-        return Source(path, archive and name, None, settings["sheet"], settings["encoding"])
+    def is_test(row: Row) -> bool:
+        return bool(domain.test_refs and re.search(domain.test_refs, row.ref))
 
-    def pairs(files: list[Any]) -> Iterator[Pair]:
-        skipped.clear()
-        for entry in files:
-            if isinstance(entry, dict):
-                sides = {code: source(entry[code]) for code in languages}
-            elif columns := settings["columns"]:
-                sides = {code: replace(source(entry), column=columns[code]) for code in languages}
+    def training() -> Iterator[Row]:
+        return islice((row for row in files.pairs(domain.train) if not is_test(row)), domain.limit)
+
+    def texts() -> set[str]:
+        return {text for part in held.values() for row in part for text in row.texts}
+
+    given = {"dev": domain.dev, "test": domain.test, **domain.other_tests}
+    held = {name: list(files.pairs(part)) for name, part in given.items() if part}
+    if domain.test_refs:
+        held.setdefault("test", []).extend(filter(is_test, files.pairs(domain.train)))
+    barred = texts()
+    if sizes := {name: held_out for name in given if name not in held}:
+        held |= hold_out(lambda: (r for r in training() if barred.isdisjoint(r.texts)), sizes, seed)
+        barred = texts()
+
+    def unshared() -> Iterator[Row]:
+        for row in training():
+            if barred.isdisjoint(row.texts):
+                yield row
             else:
-                sides = sides_of(source(entry), languages)
-            for pair in read_parallel(sides):
-                if not all(pair):
-                    skipped["with an empty side"] += any(pair)
-                elif max(map(len, pair)) > _LONGEST_SENTENCE:
-                    skipped["too long"] += 1
-                else:
-                    yield pair
-
-    def training() -> Iterator[Pair]:
-        return islice(pairs(settings["train"]), settings["limit"])
-
-    given = {"dev": settings["dev"], "test": settings["test"], **settings["other_tests"]}
-    held = {name: list(pairs(files)) for name, files in given.items() if files}
-    barred = {text for part in held.values() for pair in part for text in pair}
-    sizes = {name: settings["held_out"] for name, files in given.items() if not files}
-    if sizes:
-        held |= hold_out(lambda: filter(barred.isdisjoint, training()), sizes, settings["seed"])
-        barred = {text for part in held.values() for pair in part for text in pair}
-
-    def unshared() -> Iterator[Pair]:
-        for pair in training():
-            if barred.isdisjoint(pair):
-                yield pair
-            else:
-                skipped["that share a sentence with a dev or test set"] += 1
+                files.tally.left_out["that share a sentence with a dev or test set"] += 1
 
     with replacing_folder(out) as folder:
-        parts: dict[str, Iterable[Pair]] = {**held, "train": unshared()}
-        counts = {name: _write_pairs(folder, name, languages, own) for name, own in parts.items()}
+        parts: dict[str, Iterable[Row]] = {**held, "train": unshared()}
+        counts = {name: write_part(folder, name, languages, rows) for name, rows in parts.items()}
         for name, count in counts.items():
             if not count:
-                raise LexbridgeError(f"The {name} set of `{out.parent.name}` has no usable pair.")
+                raise LexbridgeError(f"The {name} set has no usable pair.")
         for code in languages:
-            sides = (read_side(source(name), code) for name in settings["raw"].get(code, []))
-            texts = (text for _, text in chain.from_iterable(sides) if text not in barred)
-            write_lines(
-                folder / f"raw.{code}", (t for t in texts if 0 < len(t) <= _LONGEST_SENTENCE)
-            )
+            sides = (read_language(files.source(name), code) for name in domain.raw.get(code, []))
+            raw = (text for _, text in chain.from_iterable(sides) if text not in barred)
+            kept = (text for text in raw if 0 < len(text) <= _LONGEST_SENTENCE and text != RANGE)
+            write_lines(folder / f"raw.{code}", kept)
         write_json(folder / "pairs.json", counts)
+    for warning in files.warnings:
+        log.warning("%s", warning)
     log.info("pairs: %s", ", ".join(f"{count:,} {name}" for name, count in counts.items()))
-    for reason, count in skipped.items():
+    for reason, count in files.tally.left_out.items():
         log.info("left out of training: %d pairs %s", count, reason)
 
 
-def _write_pairs(folder: Path, name: str, languages: list[str], pairs: Iterable[Pair]) -> int:
+def write_part(folder: Path, name: str, languages: Sequence[str], rows: Iterable[Row]) -> int:
+    """A file for each language and one of references, line for line. Returns their length."""
     count = 0
-    first, second = (folder / f"{name}.{code}" for code in languages)
-    with writing(first) as sources, writing(second) as targets:
-        for source, target in pairs:
+    first, second, third = (folder / f"{name}.{ending}" for ending in (*languages, "references"))
+    with writing(first) as sources, writing(second) as targets, writing(third) as refs:
+        for ref, (source, target) in rows:
             sources.write(source + "\n")
             targets.write(target + "\n")
+            refs.write(ref + "\n")
             count += 1
     return count
 
 
-def tokenizer(settings: dict[str, Any], model: list[Path], out: Path) -> None:
+def read_part(folder: Path, name: str, languages: Sequence[str]) -> Iterator[Row]:
+    columns = (stored_lines(folder / f"{name}.{ending}") for ending in ("references", *languages))
+    return (Row(ref, tuple(texts)) for ref, *texts in zip(*columns, strict=True))
+
+
+def tokenizer(language: str, text: TextSettings, model: Path | None, out: Path) -> None:
     with replacing_folder(out) as folder:
-        save_tokenizer(folder, settings["words"], *model)
-        Words(folder).split("a")  # so that a faulty model shows now
+        save_tokenizer(folder, language, text, model)
+        WordTokenizer(folder).split("a")  # so that a faulty model shows now
 
 
-def tokenize(settings: dict[str, Any], text: Path, tokenizer: Path, out: Path) -> None:
+def tokenize(language: str, needs_words: bool, text: Path, tokenizer: Path, out: Path) -> None:
     """Write the tokens of `train`, `raw` and `dev`, the truecasing, and the words' counts."""
-    language, words = out.name, Words(tokenizer, truecasing=False)
+    words = WordTokenizer(tokenizer, truecasing=False)
     with replacing_folder(out) as folder, tempfile.TemporaryDirectory(dir=folder) as scratch:
         train, raw, dev = cased = [Path(scratch) / part for part in ("train", "raw", "dev")]
         for path in cased:
-            lines = own_lines(text / f"{path.name}.{language}")
+            lines = stored_lines(text / f"{path.name}.{language}")
             write_lines(path, (" ".join(words.split(line)) for line in lines))
-        start = chain.from_iterable(islice(own_tokens([train]), 10000))
-        if settings["needs_words"] and is_unsegmented(start):
+        start = chain.from_iterable(islice(stored_tokens([train]), 10000))
+        if needs_words and is_unsegmented(start):
             raise LexbridgeError(
                 f"`{language}` is written without spaces, and the tokenizer `{words.tokenizer}` "
                 "doesn't find its words. Choose another in `translation.text`."
             )
-        casing = learn_casing(own_tokens([train, raw])) if words.settings["truecase"] else {}
+        casing = learn_casing(stored_tokens([train, raw])) if words.settings["truecase"] else {}
         write_json(folder / CASING, casing)
         for path in (train, raw, dev):
-            tokens = own_tokens([path])
-            write_lines(folder / path.name, (" ".join(truecase(own, casing)) for own in tokens))
-        seen = Vocabulary.build(own_tokens([folder / "train"]), 1)
+            sentences = (truecase(tokens, casing) for tokens in stored_tokens([path]))
+            write_lines(folder / path.name, map(" ".join, sentences))
+        seen = Vocabulary.build(stored_tokens([folder / "train"]), 1)
         write_text(folder / COUNTS, seen.to_text())
     log.info("%d words in %d training tokens", len(seen.words), sum(seen.counts))
 
 
-def units(settings: dict[str, Any], tokens: list[Path], out: Path) -> None:
-    """Learn pieces, a vocabulary and CBoW vectors from the raw text of one or two domains."""
+def units(
+    level: Level,
+    size: int,
+    halves: list[int | None],
+    tags: list[str],
+    cbow: CbowSettings,
+    dimensions: int,
+    seed: int,
+    tokens: list[Path],
+    out: Path,
+) -> None:
+    """Learn pieces, a vocabulary and CBoW vectors from the raw text of one or two domains.
+
+    `halves` says of each domain whether only its even (0) or odd (1) training lines are used.
+    """
     from lexbridge.embeddings.cbow import train_cbow
-    from lexbridge.settings.translation import CbowSettings
 
     def sentences() -> Iterator[list[str]]:
-        for folder, half in zip(tokens, settings["halves"], strict=True):
-            yield from islice(own_tokens([folder / "train"]), half, None, 1 if half is None else 2)
-            yield from own_tokens([folder / "raw"])
+        for folder, half in zip(tokens, halves, strict=True):
+            yield from islice(
+                stored_tokens([folder / "train"]), half, None, 1 if half is None else 2
+            )
+            yield from stored_tokens([folder / "raw"])
 
-    size, pieces = settings["size"], None
-    if settings["level"] == "subword":
+    pieces = None
+    if level == "subword":
         words = Counter(chain.from_iterable(sentences()))
         pieces = learn_pieces(words, size)
     splitter = Units(Vocabulary({}), pieces)
     with replacing_folder(out) as folder, tempfile.TemporaryDirectory(dir=folder) as scratch:
         text = Path(scratch) / "text"
         write_lines(text, (" ".join(splitter.split(words)) for words in sentences()))
-        counts = Counter(chain.from_iterable(own_tokens([text])))
+        counts = Counter(chain.from_iterable(stored_tokens([text])))
         kept = Vocabulary(counts).words[: None if pieces else size]
         if pieces:
             kept = [unit for unit in kept if splitter.is_piece(unit)]
-        cbow = CbowSettings(**settings["cbow"])
-        vectors = train_cbow(text, counts, kept, settings["dimensions"], cbow, settings["seed"])
+        vectors = train_cbow(text, counts, kept, dimensions, cbow, seed)
         # Tags have no vectors. With a count of 0 they come last.
-        vocabulary = Vocabulary({unit: counts[unit] for unit in [*kept, *settings["tags"]]})
+        vocabulary = Vocabulary({unit: counts[unit] for unit in [*kept, *tags]})
         Units(vocabulary, pieces).save(folder)
         (folder / CBOW).write_bytes(safetensors.numpy.save({"vectors": vectors}))
-    log.info("%d %ss, of %d asked for", len(kept), settings["level"], size)
+    log.info("%d %ss, of %d asked for", len(kept), level, size)

@@ -1,54 +1,82 @@
-"""The step that trains a translation model. It reads prepared files, and imports no tokenizer."""
+"""The stage that trains a translation model. It reads prepared files."""
 
 import json
 import logging
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
-from lexbridge.adaptation.bitext import load_bitexts
-from lexbridge.adaptation.task import TranslationTask, run_settings
+import torch
+
+from lexbridge.adaptation.bitext import Bitext, load_bitexts
+from lexbridge.adaptation.task import TranslationModel, TranslationTask, loop_settings
+from lexbridge.adaptation.transformer import Transformer
 from lexbridge.adaptation.weights import Weights
 from lexbridge.settings.methods import Compute
+from lexbridge.settings.translation import Training
 from lexbridge.stages.record import finish
+from lexbridge.training.device import Device
 from lexbridge.training.job import Job
 
 log = logging.getLogger(__name__)
 
+_TUNED_WIDTH = 512  # relative rates hold at this model size, and go with 1 / sqrt(size)
+
 
 def fit(
-    settings: dict[str, Any],
-    compute: dict[str, Any],
+    training: Training,
+    phrases: float,
+    seed: int,
+    compute: Compute,
     threads: int,
     start: Path,
     bitext: Path,
-    trials: list[Path],
-    weights: list[Path],
     record: Path,
+    trials: list[Path],
+    weights: Path | None,
 ) -> None:
-    """Train at the best trial's rate, or at the one rate given. A trial keeps no `weights`."""
-    config = settings["training"]
-    tried = {own["rate"]: own for own in (json.loads(path.read_bytes()) for path in trials)}
-    losses = {rate: own["history"][-1]["dev_loss"] for rate, own in tried.items()}
-    rate = min(losses, key=losses.__getitem__) if trials else config["learning_rates"][0]
+    """Train at the best trial's rate, or at the one rate given. A trial keeps no `weights`.
+
+    `start` and `weights` are files of our Transformer's weights, or Hugging Face folders.
+    """
+    tried = [json.loads(path.read_bytes()) for path in trials]
+    losses = {trial["rate"]: trial["history"][-1]["dev_loss"] for trial in tried}
+    rate = min(losses, key=losses.__getitem__) if trials else training.learning_rates[0]
+    trial_seconds = round(sum(trial["cpu_seconds"] for trial in tried), 1)
+    if training.cpu_minutes:
+        training = training.changed(
+            cpu_minutes=max(0.01, training.cpu_minutes - trial_seconds / 60)
+        )
     parts = load_bitexts(bitext)
-    train, dev, phrases = parts["train"], parts["dev"], parts.get("phrases")
-    own = run_settings(config, train, rate, 1 if weights else config["trial"])
-    log.info("%d pairs, at a rate of %g", len(train), rate)
-    first = Weights.load(start)
-    job = Job(
-        settings,
-        settings["seed"],
-        [start, bitext],
-        Compute(**compute | {"threads": threads}),
-        record,
-    )
-    task, facts = job.run(
-        lambda device: TranslationTask(first, train, dev, own, device, settings["seed"], phrases),
-        own,
-        first.architecture.size,
-    )
-    for path in weights:
-        task.model.weights().save(path)
-    trial_seconds = round(sum(own["cpu_seconds"] for own in tried.values()), 1)
-    chosen = {"pairs": len(train), "rate": rate, "trials": losses, "trial_seconds": trial_seconds}
-    finish(record, threads, chosen | facts)
+    log.info("%d pairs, at a rate of %g", len(parts["train"]), rate)
+    width, build = _opened(start, parts["train"], training)
+    scale = (_TUNED_WIDTH / width) ** 0.5 if training.relative_rates else 1
+    loop = loop_settings(training, parts["train"], scale * rate, 1 if weights else training.trial)
+
+    def make_task(device: Device) -> TranslationTask:
+        torch.manual_seed(seed)
+        return TranslationTask(build(device), parts, training, loop.epochs, seed, phrases)
+
+    inputs = [bitext, *(sorted(start.iterdir()) if start.is_dir() else [start])]
+    job = Job((training, phrases), seed, inputs, compute.changed(threads=threads), record)
+    task, facts = job.run(make_task, loop, width)
+    if weights:
+        task.model.save(weights)
+    chosen = {"pairs": len(parts["train"]), "rate": rate, "trials": losses}
+    finish(record, threads, chosen | {"trial_seconds": trial_seconds} | facts)
+
+
+def _opened(
+    start: Path, train: Bitext, training: Training
+) -> tuple[int, Callable[[Device], TranslationModel]]:
+    """The model's size, and a function that puts it on a device."""
+    sparse, dropout = training.table_optimizer == "rows", training.dropout
+    if not start.is_dir():
+        weights = Weights.load(start)
+        size = weights.architecture.size
+        return size, lambda device: Transformer(weights, device, sparse=sparse, dropout=dropout)
+    from lexbridge.adaptation.pretrained.fine_tuner import FineTuner
+    from lexbridge.adaptation.pretrained.model import Pretrained
+
+    model = Pretrained.load(str(start))
+    size = model.network.config.d_model
+    return size, lambda device: FineTuner(model, train, device, sparse=sparse, dropout=dropout)

@@ -1,28 +1,44 @@
-"""Adapting a translation model to a user's domain, through the workflow."""
+"""Adapting a translation model to a user's domain or language."""
 
-import json
+import logging
 import os
 import shutil
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
-from lexbridge.adaptation.marian import import_marian
-from lexbridge.atomic import replacing_folder, write_json
-from lexbridge.corpus.codes import matching_codes
-from lexbridge.errors import LexbridgeError
-from lexbridge.experiments.launch import default_config
-from lexbridge.formats.manifest import MANIFEST, REPORT, TRANSLATION, read_manifest, write_manifest
+from lexbridge.adaptation.folder import HUGGINGFACE, SIDES, is_pretrained, open_folder
+from lexbridge.adaptation.pretrained.direction import find_label, in_model_order
+from lexbridge.atomic import write_json
+from lexbridge.corpus.codes import is_code, matching_codes
+from lexbridge.errors import LexbridgeError, choices
+from lexbridge.formats.manifest import MANIFEST, REPORT, TRANSLATION, write_manifest
+from lexbridge.formats.parallel import locate
+from lexbridge.formats.reading import spooled
 from lexbridge.reports.adaptation_page import write_adaptation_page
+from lexbridge.settings.base import Count
+from lexbridge.settings.config import Config
+from lexbridge.settings.mistakes import checked
+from lexbridge.settings.translation import Domain, VocabularyMode
+from lexbridge.stages import domains
+from lexbridge.stages.adapting import Adaptation
+from lexbridge.stages.cache import output
+from lexbridge.stages.configuration import command_config, read_yaml
+from lexbridge.stages.recipe import Recipe
 from lexbridge.tasks import Place
-from lexbridge.tasks.old_workspace import Workspace, fingerprint, workspace
+from lexbridge.tasks.translate import pretrained_stages
+from lexbridge.tasks.workspace import Workspace, workspace
+
+log = logging.getLogger(__name__)
 
 Parallel = Place | Mapping[str, Place]  # one file with both languages, or a file for each
 
-METHODS = ("lexbridge", "none", "llm", "linear", "focus", "fvt", "random")
-_MOST_UPDATES = 30_000  # the experiments' own cap would leave most of a large bitext unread
+# Settings of `translation` that the model and the command's files decide.
+_DECIDED = ("languages", "source_domain", "target_domain", "model", "text", "text_defaults")
 
 
+@checked
 def adapt(
     model: Place,
     parallel: Parallel,
@@ -32,125 +48,214 @@ def adapt(
     dev: Parallel | None = None,
     tests: Sequence[Parallel] = (),
     method: str = "lexbridge",
+    prefix: str | None = None,
+    vocabulary: VocabularyMode | None = None,
+    updates: Count | None = None,
     columns: Mapping[str, str | int] | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
     config: Place | None = None,
-    cores: int | None = None,
+    cores: Count | None = None,
+    device: Literal["auto", "cpu", "cuda"] | None = None,
     verbose: bool = False,
 ) -> list[dict[str, Any]]:
     """Write the adapted model to `out`. Returns each test set's scores `before` and `after`."""
-    if method not in METHODS:
-        raise LexbridgeError(f"There is no method `{method}`. Choose from: {', '.join(METHODS)}.")
-    system, mono = "fine_tuning" if method == "none" else method, mono or {}
-    with workspace(Path(out)) as space:
-        named = parallel if isinstance(parallel, Mapping) else columns or mono
-        base = _base_model(model, space, list(named) if len(named) == 2 else None)
-        manifest = read_manifest(base, TRANSLATION)
-        languages, level = manifest["languages"], manifest["level"]
-        if method == "fvt" and level == "word":
-            raise LexbridgeError(f"fvt needs a subword model, and {model} has words.")
+    if Path(model).resolve().is_relative_to(Path(out).resolve()):
+        raise LexbridgeError(f"{model} would be replaced by its adaptation. Choose another --out.")
+    overlay = Path(config) if config else None
+    settings = command_config({"translation": {"pairs": None}}, overlay, cores, device)
+    manifest = open_folder(Path(model)) if (Path(model) / MANIFEST).exists() else None
+    is_ours = manifest is not None and not is_pretrained(manifest)
+    if is_ours and (prefix or vocabulary == "extend"):
+        raise LexbridgeError(
+            f"--prefix and --vocabulary extend are for published models, not {model}."
+        )
+    recipe = _recipe(settings, method, manifest, overlay, vocabulary, updates)
 
-        def part(files: Parallel) -> list[Any]:
-            if not isinstance(files, Mapping):
-                return [space.add(Path(files))]
-            return [{_own(code, languages): space.add(Path(p)) for code, p in files.items()}]
+    def rereadable(files: Parallel) -> Parallel:
+        if isinstance(files, Mapping):
+            return {code: spooled(Path(path)) for code, path in files.items()}
+        return spooled(Path(files))
 
-        names = ["test", *(f"test{n}" for n in range(2, len(tests) + 1))]
-        test_sets = dict(zip(names, map(part, tests), strict=False))
-        domain = {
-            "train": part(parallel),
-            "dev": part(dev) if dev else [],
-            "test": test_sets.pop("test", []),
-            "other_tests": test_sets,
-            "raw": {
-                _own(code, languages): [
-                    space.add(Path(path))
-                    for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)
-                ]
-                for code, paths in mono.items()
-            },
-            "columns": {_own(code, languages): own for code, own in (columns or {}).items()}
-            or None,
-            "sheet": sheet,
-            "encoding": encoding,
-        }
-        settings = {
-            "domains": {"yours": {key: own for key, own in domain.items() if own is not None}},
-            "table3": {"systems": ["out_domain", system], "levels": [level]},
-            "translation": {
-                "model": str(base),
-                "languages": languages,
-                "target_domain": "yours",
-                "pairs": None,
-                "max_tokens": manifest["decoding"]["max_tokens"],
-                "decoding": {key: manifest["decoding"][key] for key in ("beam", "length_penalty")},
-                "training": {"learning_rates": _rates(manifest["architecture"])},
-                "fine_tuning": {"max_updates": _MOST_UPDATES},
-            },
-        }
-        runs = {
-            "before": f"translation/out_domain/{level}/0/seed1",
-            "after": f"translation/{system}/{level}/all/seed1",
-        }
-        targets = [f"{run}/{name}.scores.json" for run in runs.values() for name in names]
-        overlay = Path(config) if config else None
-        space.run(settings, targets, overlay=overlay, cores=cores, verbose=verbose)
+    parts = {"train": parallel} | ({"dev": dev} if dev else {})
+    names = ["test", *(f"test{n}" for n in range(2, len(tests) + 1))]
+    parts = {
+        name: rereadable(files)
+        for name, files in (parts | dict(zip(names, tests, strict=False))).items()
+    }
+    origin = (
+        Path(model) / HUGGINGFACE
+        if manifest
+        else Path(model)
+        if Path(model).exists()
+        else os.fspath(model)
+    )
+    if manifest and is_ours:
+        languages = manifest["languages"]
+        if manifest.get("imported_from"):
+            languages = _languages(parts["train"], columns, mono, sheet, encoding, languages)
+    else:
+        labels = pretrained_stages(model).model_languages(str(origin))
+        languages = _languages(parts["train"], columns, mono, sheet, encoding, labels)
+    domain, paths = _domain(parts, mono or {}, columns or {}, languages)
+    domain = domain.changed(sheet=sheet, encoding=encoding)
 
-        scores = [
-            {"test_set": _label(test)}
-            | {
-                when: json.loads((space.results / run / f"{name}.scores.json").read_bytes())
-                for when, run in runs.items()
-            }
-            for name, test in zip(names, tests or ["held out"], strict=True)
-        ]
+    with workspace(out, verbose=verbose) as space:
+        text = space.cache.file(
+            "read_domain",
+            f"Reading the sentence pairs, {' to '.join(languages)}",
+            domains.read,
+            domain,
+            {name: space.check_input(path) for name, path in paths.items()},
+            languages,
+            recipe.config.translation.held_out,
+            recipe.config.data_seed,
+            output("text"),
+        )
+        base = Path(model) if is_ours else _imported(space, origin, languages, prefix, recipe)
+        adaptation = Adaptation(space.cache, recipe, languages, text)
+        trained = adaptation.adapt(base)
+        scores, examples = [], {}
+        for name, test in zip(names, tests or ["held out"], strict=True):
+            row: dict[str, Any] = {"test_set": _label(test)}
+            for when, folder in (("before", base), ("after", trained.model)):
+                title = f"the {name} set {when} adapting"
+                translations = adaptation.translate(folder, name, title)
+                row[when] = adaptation.score(folder, name, title, translations)
+                examples.setdefault(when, translations)
+            scores.append(row)
+
         with space.publishing() as folder:
-            shutil.copytree(space.results / runs["after"] / "model", folder, dirs_exist_ok=True)
+            shutil.copytree(trained.model, folder, dirs_exist_ok=True)
             write_json(folder / "scores.json", scores)
-            facts = read_manifest(folder, TRANSLATION) | {"method": method}
-            text = space.results / "work/domains/yours/text"
-            folders = {when: space.results / run for when, run in runs.items()}
-            write_adaptation_page(folder / REPORT, facts, scores, base, text, folders)
+            facts = open_folder(folder) | {"method": method, "vocabulary": trained.vocabulary}
+            pairs = domains.read_part(text, "test", languages)
+            write_adaptation_page(
+                folder / REPORT, facts, scores, trained.record, base, pairs, examples
+            )
             write_manifest(folder, TRANSLATION, facts)
     return scores
 
 
-def _base_model(model: Place, space: Workspace, languages: Sequence[str] | None) -> Path:
-    """A copy of the model, or its import, under a name that changes when the model does."""
-    origin = Path(model)
-    if origin.resolve() == space.out:
-        raise LexbridgeError(f"{model} would be replaced by its adaptation. Choose another --out.")
-    files = sorted(p for p in origin.rglob("*") if p.is_file() and ".git" not in p.parts)
-    key = fingerprint(files) if origin.exists() else os.fspath(model).replace("/", "--")
-    base = space.folder / "models" / "-".join([key, *(languages or ())])
-    if not (origin / MANIFEST).exists():
-        if not base.exists():
-            import_marian(os.fspath(model), base, languages)
-        return base
-    read_manifest(origin, TRANSLATION)
-    if not base.exists():
-        with replacing_folder(base) as scratch:
-            shutil.copytree(origin, scratch, dirs_exist_ok=True)
-    return base
+def _recipe(
+    config: Config,
+    method: str,
+    manifest: dict[str, Any] | None,
+    overlay: Path | None,
+    vocabulary: VocabularyMode | None,
+    updates: int | None,
+) -> Recipe:
+    systems = {
+        name: name for name, s in config.systems.items() if s.trains_on == "source_then_target"
+    }
+    systems["none"] = systems.get("fine_tuning", "")
+    if not systems.get(method):
+        raise LexbridgeError(f"There is no method `{method}`. {choices(method, systems)}")
+    given = read_yaml(overlay) if overlay else {}
+    for key in (key for key in given.get("translation") or () if key in _DECIDED):
+        log.warning("`translation.%s` is not used: the model and your files decide it.", key)
+    if vocabulary:
+        pretrained = config.translation.pretrained.changed(vocabulary=vocabulary)
+        translation = config.translation.model_copy(update={"pretrained": pretrained})
+        config = config.model_copy(update={"translation": translation})
+    recipe = Recipe.gather(config, systems[method], manifest, given)
+    if vocabulary and recipe.system.projection == "none":
+        raise LexbridgeError(f"The method `{method}` keeps the old vocabulary. Drop --vocabulary.")
+    length = {"min_updates": updates, "max_updates": updates, "cpu_minutes": None}
+    return replace(recipe, chosen={**recipe.chosen, **length}) if updates else recipe
 
 
-def _own(code: str, languages: Sequence[str]) -> str:
-    """The model's spelling of a language's code."""
-    if not (found := matching_codes(code, languages)):
-        raise LexbridgeError(f"The model translates {' to '.join(languages)}, not `{code}`.")
-    return found[0]
+def _languages(
+    parallel: Parallel,
+    columns: Mapping[str, str | int] | None,
+    mono: Mapping[str, object] | None,
+    sheet: str | None,
+    encoding: str | None,
+    labels: list[str] | None,
+) -> list[str]:
+    """A published model's source and target, in the user's codes wherever the user has any."""
+    if labels == list(SIDES):
+        labels = None
+    codes = list(locate(parallel, columns, sheet, encoding, unnamed=SIDES))
+    if codes == list(SIDES):  # the file doesn't name them
+        if not labels:
+            return list(mono) if mono and len(mono) == 2 else codes
+        return [
+            find_label(label, mono or ()) or (label if is_code(label) else side)
+            for label, side in zip(labels, SIDES, strict=True)
+        ]
+    if len(codes) > 2 and labels:
+        codes = [code for label in labels if (code := find_label(label, codes))] or codes
+    if len(codes) != 2:
+        raise LexbridgeError(
+            f"Which of {', '.join(codes)} are the source and the target? Name the two, in that "
+            "order, with --column."
+        )
+    return in_model_order(codes, labels)
 
 
-def _rates(architecture: Mapping[str, Any]) -> list[float]:
-    """The default rates suit the default model. Wider ones, and post-norm ones, need lower."""
-    default = default_config()["translation"]
-    factor = min(1, default["transformer"]["size"] / architecture["size"])
-    factor *= 1 if architecture["pre_norm"] else 0.4
-    return [float(f"{rate * factor:.2g}") for rate in default["training"]["learning_rates"]]
+def _domain(
+    parts: Mapping[str, Parallel],
+    mono: Mapping[str, Place | Sequence[Place]],
+    columns: Mapping[str, str | int],
+    languages: list[str],
+) -> tuple[Domain, dict[str, Path]]:
+    """The user's files as a domain, and the place of each name in it."""
+    paths: dict[str, Path] = {}
+
+    def named(path: Place) -> str:
+        paths[name := f"file{len(paths)}"] = spooled(Path(path))
+        return name
+
+    def by_language(given: Mapping[str, Any], *, whole: bool) -> dict[str, Any]:
+        found = {}
+        for code, value in given.items():
+            known = next(iter(matching_codes(code, languages)), None) or find_label(code, languages)
+            if not known:
+                raise LexbridgeError(
+                    f"The model translates {' to '.join(languages)}, not `{code}`."
+                )
+            found[known] = value
+        if whole and found and (missing := set(languages) - found.keys()):
+            raise LexbridgeError(f"Nothing is given for `{min(missing)}`, beside `{min(found)}`.")
+        return found
+
+    def part(files: Parallel) -> list[Any]:
+        if not isinstance(files, Mapping):
+            return [named(files)]
+        return [{code: named(path) for code, path in by_language(files, whole=True).items()}]
+
+    entries = {name: part(files) for name, files in parts.items()}
+    raw = {
+        code: list(map(named, [files] if isinstance(files, str | os.PathLike) else files))
+        for code, files in by_language(mono, whole=False).items()
+    }
+    domain = Domain(
+        train=entries.pop("train"),
+        dev=entries.pop("dev", []),
+        test=entries.pop("test", []),
+        other_tests=entries,
+        raw=raw,
+        columns=by_language(columns, whole=False),
+    )
+    return domain, paths
+
+
+def _imported(
+    space: Workspace, origin: Path | str, languages: list[str], prefix: str | None, recipe: Recipe
+) -> Path:
+    return space.cache.file(
+        "import_pretrained",
+        "Opening the model",
+        pretrained_stages(origin).import_model,
+        origin,
+        languages,
+        prefix,
+        recipe.config.translation.decoding,
+        recipe.config.translation.max_tokens,
+        output("model"),
+    )
 
 
 def _label(test: Parallel) -> str:
-    if isinstance(test, Mapping):
-        return os.fspath(next(iter(test.values())))
-    return os.fspath(test)
+    return os.fspath(next(iter(test.values())) if isinstance(test, Mapping) else test)

@@ -1,30 +1,37 @@
 """Projecting one vector file into another's space."""
 
 from pathlib import Path
+from typing import Literal
 
 from lexbridge.adaptation import projection
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats.word2vec import Vectors, read_vectors, write_vectors
+from lexbridge.settings.base import Count
+from lexbridge.settings.mistakes import checked
 from lexbridge.tasks import Place
 
 
+@checked
 def project(
     new: Place,
     old: Place,
     out: Place,
     *,
     method: str = "llm",
-    shared: str | None = None,
-    neighbours: int = 10,
+    shared: Literal["copy", "rebuild"] | None = None,
+    neighbours: Count = 10,
     encoding: str | None = None,
 ) -> dict[str, int]:
     """Write a vector in `old`'s space for each word of `new`. Returns `words` and `shared`."""
     new, old, out = map(Path, (new, old, out))
     if out.resolve() in (new.resolve(), old.resolve()):
         raise LexbridgeError(f"{out} is one of the inputs. Choose another --out.")
-    if neighbours < 1:
-        raise LexbridgeError("There must be at least one neighbour.")
-    ours, theirs = read_vectors(new, encoding), read_vectors(old, encoding)
-    rows = projection.project(ours, theirs, method, shared=shared, neighbours=neighbours)
-    write_vectors(out, Vectors(ours.words, rows))
-    return {"words": len(ours.words), "shared": sum(word in theirs.rows for word in ours.words)}
+    if out.is_dir():
+        raise LexbridgeError(f"{out} is a folder. --out names a file for the vectors.")
+    if projection.find_projection(method).needs in ("pieces", "links"):
+        raise LexbridgeError(f"{method} needs a translation model: use `adapt`.")
+    request = projection.Request(
+        read_vectors(new, encoding), read_vectors(old, encoding), int(neighbours)
+    )
+    write_vectors(out, Vectors(request.new.words, projection.project(request, method, shared)))
+    return {"words": len(request.new.words), "shared": len(request.anchors)}

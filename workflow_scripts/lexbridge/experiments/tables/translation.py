@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from lexbridge.adaptation.domain import known_words, word_types
-from lexbridge.adaptation.words import Words
+from lexbridge.adaptation.words import WordTokenizer
 from lexbridge.atomic import replacing
 from lexbridge.corpus.lines import own_lines
 from lexbridge.corpus.split import seeded_hash
@@ -62,7 +62,7 @@ def long_form(
             row["published_bleu"] = published_bleu(cell.system, cell.level, out.stem, cell.pairs)
         rows.append(row | {key: runs.get(path.parent, {}).get(key) for key in _FROM_TRAINING})
 
-    words = Words(tokenizer)
+    words = WordTokenizer(tokenizer)
     metric = scorer(list(own_lines(text / f"{part}.{words.language}")), words)
     for baseline in (n for n, cell in enumerate(cells) if cell.system == _BASELINE):
         compared = [baseline, *(n for n, cell in enumerate(cells) if _rival(cell, cells[baseline]))]
@@ -145,7 +145,7 @@ def table4(
 
     The choice never looks at a system's output. `tokenizers` and `known` have both languages.
     """
-    source, target = sides = list(map(Words, tokenizers))
+    source, target = sides = list(map(WordTokenizer, tokenizers))
     texts, terms = [], []
     for side, vocabulary in zip(sides, map(known_words, known), strict=True):
         texts.append(list(own_lines(text / f"test.{side.language}")))

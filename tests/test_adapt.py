@@ -1,0 +1,189 @@
+"""`adapt` and `translate` on our own Transformer, starting from the first release's folder."""
+
+import json
+import logging
+import shutil
+
+import pytest
+
+from lexbridge.adaptation.task import TranslationTask
+from lexbridge.api import LexbridgeError, adapt, translate
+from lexbridge.cli import main
+from lexbridge.stages.configuration import load_config
+from lexbridge.stages.recipe import Recipe
+from toy import ROOT, toy_rows, write_side
+
+MODEL = ROOT / "tests/stored/format1/translation"
+MANIFEST = json.loads((MODEL / "lexbridge.json").read_bytes())
+VILLAGE = toy_rows("village", 400)
+SMALL = {
+    "held_out": 20,
+    "vocabulary": {"subword": 400},
+    "cbow": {"epochs": 2},
+    "training": {"batch_size": 300, "learning_rates": [0.015], "checks": 1, "dropout": 0},
+}
+
+
+def table(path, rows):
+    return str(write_side(path, [{"pair": f"{row['en']}\t{row['ja']}"} for row in rows], "pair"))
+
+
+def config(folder, translation=None, **groups):
+    path = folder / "small.yaml"
+    path.write_text(json.dumps({"translation": SMALL | (translation or {}), **groups}))
+    return path
+
+
+def records(out):
+    paths = sorted(out.with_name(f"{out.name}.work").rglob("training.json"))
+    return [json.loads(path.read_bytes()) for path in paths]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("method", ["lexbridge", "aligned"])
+def test_adapting_learns_the_new_domain_and_shows_what_is_forgotten(tmp_path, capsys, method):
+    out = tmp_path / "{the} lab's model"
+    command = ["adapt", str(MODEL), "--parallel", table(tmp_path / "new.tsv", VILLAGE[:350])]
+    command += ["--test", table(tmp_path / "test.tsv", VILLAGE[350:])]
+    command += ["--test", table(tmp_path / "old.tsv", toy_rows("science", 30))]
+    command += ["--mono", f"en={write_side(tmp_path / 'en', VILLAGE[:99], 'en')}"]
+    command += ["--out", str(out), "--config", str(config(tmp_path)), "--method", method]
+    command += ["--updates", "120", "--cores", "1"]
+    assert main(command) == 0
+    new, old = json.loads((out / "scores.json").read_bytes())
+    assert new["after"]["bleu"] > new["before"]["bleu"] + 20
+    assert old["after"]["bleu"] < old["before"]["bleu"] - 20
+    assert f"(50 sentences): BLEU {new['before']['bleu']:.1f} before" in capsys.readouterr().out
+
+    assert main(command) == 0
+    assert "Training" not in capsys.readouterr().err
+
+    # A failed rerun leaves the model as it was, and the folder works wherever it is put.
+    before = (out / "weights.safetensors").read_bytes()
+    (tmp_path / "new.tsv").write_bytes("犬\t猫。".encode("shift_jis"))
+    assert main(command) == 1
+    assert f"{tmp_path / 'new.tsv'}, line 1: this is not UTF-8" in capsys.readouterr().err
+    assert (out / "weights.safetensors").read_bytes() == before
+    shutil.rmtree(f"{out}.work")
+    assert "犬" in next(translate(out.rename(tmp_path / "moved"), "The dog saw the dog.", cores=1))
+
+
+def test_the_configs_settings_take_effect(tmp_path, caplog):
+    training = SMALL["training"] | {"learning_rates": [0.01, 1e-6], "batch_size": 10**4}
+    changes = {"pairs": 40, "fine_tuning": {"epochs": 3, "min_updates": 0}, "training": training}
+    overlay = config(tmp_path, changes | {"languages": ["ja", "en"]}, seeds=[5, 6])
+    with caplog.at_level(logging.INFO, "lexbridge"):
+        adapt(
+            MODEL, table(tmp_path / "new.tsv", VILLAGE), tmp_path / "out", config=overlay, cores=1
+        )
+    runs = [record for record in records(tmp_path / "out") if record["trials"]]
+    assert [(r["pairs"], r["updates"], r["threads"]) for r in runs] == [(40, 3, 1)] * 2
+    assert runs[0]["history"] != runs[1]["history"]
+    assert "`translation.languages` is not used" in caplog.text
+
+
+def test_an_interrupted_run_resumes_to_the_same_model(tmp_path, monkeypatch):
+    overlay = config(tmp_path, compute={"checkpoint_seconds": 0})
+    options = {"config": overlay, "cores": 1, "updates": 6, "method": "none"}
+    pairs, losses, calls = table(tmp_path / "new.tsv", VILLAGE[:99]), TranslationTask.losses, []
+
+    def interrupted(*arguments):
+        calls.append(1)
+        if len(calls) == 4:
+            raise KeyboardInterrupt
+        return losses(*arguments)
+
+    monkeypatch.setattr(TranslationTask, "losses", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        adapt(MODEL, pairs, tmp_path / "broken", **options)
+    adapt(MODEL, pairs, tmp_path / "broken", **options)
+    assert len(calls) == 7
+    adapt(MODEL, pairs, tmp_path / "whole", **options)
+    assert (
+        len({(tmp_path / n / "weights.safetensors").read_bytes() for n in ("broken", "whole")}) == 1
+    )
+
+
+@pytest.mark.parametrize(
+    ("overlay", "manifest", "is_new", "expected"),
+    [
+        ({}, MANIFEST, (), {"epochs": 9, "max_updates": 30000, "relative_rates": False}),
+        ({"fine_tuning": {"epochs": 2}}, MANIFEST, (), {"epochs": 2}),
+        ({}, None, (False, False), {"relative_rates": True, "frozen_encoder": 0}),
+        ({}, None, (True, True), {"frozen_encoder": 0}),
+        ({"training": {"frozen_encoder": 1}}, None, (False, True), {"frozen_encoder": 1}),
+        (
+            {"training": {"learning_rates": [1e-4]}},
+            None,
+            (False, True),
+            {"relative_rates": False, "learning_rates": [1e-4]},
+        ),
+    ],
+)
+def test_what_the_user_sets_has_the_last_word(overlay, manifest, is_new, expected):
+    overlay = {"translation": overlay}
+    training = Recipe.gather(load_config(overlay), "lexbridge", manifest, overlay).training(is_new)
+    assert {key: getattr(training, key) for key in expected} == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "change", "message"),
+    [
+        ("target/vocabulary.tsv", lambda old: old + b"more\t0\n", "from different models"),
+        ("lexbridge.json", lambda old: old.replace(b'"format": 1', b'"format": 99'), "newer"),
+        ("source/words.json", lambda old: old[:9], "words.json can't be read"),
+        ("source/pieces.model", None, "pieces.model is missing"),
+        ("target/pieces.model", lambda old: b"", "pieces.model is empty"),
+        ("target/pieces.model", lambda old: old[:99], "not a whole model folder"),
+        ("source/truecase.json", None, "truecase.json is missing"),
+        ("source/truecase.json", lambda old: b"", "truecase.json is empty"),
+        ("ctranslate2/model.bin", lambda old: old[:999], "not a whole model folder"),
+    ],
+)
+def test_a_damaged_folder_is_refused(tmp_path, name, change, message):
+    path = shutil.copytree(MODEL, tmp_path / "copy") / name
+    path.write_bytes(change(path.read_bytes())) if change else path.unlink()
+    with pytest.raises(LexbridgeError, match=message):
+        translate(tmp_path / "copy", ["dog"])
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda out: list(translate(MODEL, ["dog", None])),
+        lambda out: list(translate(MODEL, [float("nan")])),
+        lambda out: translate(MODEL, None),
+        lambda out: translate(MODEL, ["dog"], beam=-1),
+        lambda out: translate(MODEL, ["dog"], prefix="to German:"),
+        lambda out: translate(MODEL, ["dog"], languages=("en", "de")),
+        lambda out: adapt(MODEL, None, out),
+        lambda out: adapt(MODEL, "pairs.tsv", 3),
+        lambda out: adapt(MODEL, "pairs.tsv", out, updates=0),
+        lambda out: adapt(MODEL, "pairs.tsv", out, method="lmm"),
+        lambda out: adapt(MODEL, "pairs.tsv", out, vocabulary="extend"),
+        lambda out: adapt(MODEL, {"en": "a", "de": "b"}, out),
+        lambda out: adapt(MODEL, {"en": "a"}, out),
+    ],
+)
+def test_wrong_arguments_are_refused_and_leave_nothing(tmp_path, call):
+    with pytest.raises(LexbridgeError):
+        call(tmp_path / "out")
+    assert not list(tmp_path.iterdir())
+
+
+def test_columns_of_two_files_are_joined_by_row(tmp_path):
+    files = {}
+    for code, gap in (("en", 3), ("ja", 7)):
+        rows = [
+            {"cell": f"id,{code}"},
+            *({"cell": f'{n},"{row[code] * (n != gap)}"'} for n, row in enumerate(VILLAGE[:60])),
+        ]
+        files[code] = write_side(tmp_path / f"{code}.csv", rows, "cell")
+    adapt(
+        MODEL, files, tmp_path / "out", method="none", updates=1, config=config(tmp_path), cores=1
+    )
+    [text] = (tmp_path / "out.work").rglob("text")
+    read = zip(
+        *((text / f"train.{code}").read_text("utf-8").splitlines() for code in files), strict=True
+    )
+    assert set(read) < {(row["en"], row["ja"]) for row in VILLAGE}

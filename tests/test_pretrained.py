@@ -1,0 +1,272 @@
+"""Adapting published models, each family on a tiny model that is built here."""
+
+import io
+import json
+import shutil
+import sys
+
+import pytest
+import safetensors.torch
+import torch
+
+from lexbridge.api import LexbridgeError, adapt, translate
+from lexbridge.cli import main
+from toy import ROOT, toy_rows, write_side
+
+transformers = pytest.importorskip("transformers")
+import tiny_models  # noqa: E402
+
+SCIENCE = toy_rows("science", 340)
+VILLAGE = tiny_models.VILLAGE
+LINES = [row["en"] for row in SCIENCE[300:306]]
+QUICK = """
+translation:
+  held_out: 8
+  max_tokens: 48
+  pretrained:
+    min_count: 5
+    training:
+      {batch_size: 300, checks: 1, learning_rates: [0.02], table_rate_factor: 2, frozen_encoder: 0}
+"""
+RECIPES = [
+    block.split("```")[0]
+    for block in (ROOT / "docs/adapting.md").read_text("utf-8").split("```python\n")[1:]
+]
+
+
+@pytest.fixture(scope="module")
+def published(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("published")
+    return lambda family: (
+        folder / family
+        if (folder / family).exists()
+        else getattr(tiny_models, family)(folder / family)
+    )
+
+
+def run(
+    model,
+    folder,
+    codes=("en", "es"),
+    columns=("en", "es"),
+    rows=SCIENCE[:300],
+    config="",
+    **options,
+):
+    folder.mkdir(exist_ok=True)
+    (folder / "quick.yaml").write_text(QUICK + config)
+    files = {
+        c: write_side(folder / f"text.{c}", rows, name)
+        for c, name in zip(codes, columns, strict=True)
+    }
+    options = {"updates": 1, "config": folder / "quick.yaml", "cores": 1} | options
+    return adapt(model, files, folder / "out", **options)[0]
+
+
+def opened(folder):
+    return (
+        transformers.AutoTokenizer.from_pretrained(folder),
+        transformers.AutoModelForSeq2SeqLM.from_pretrained(folder),
+    )
+
+
+def generated(folder, lines, **options):
+    tokenizer, network = opened(folder)
+    outputs = network.generate(**tokenizer(lines, padding=True, return_tensors="pt"), **options)
+    return tokenizer.batch_decode(outputs, skip_special_tokens=True)
+
+
+def manifest(out):
+    return json.loads((out / "lexbridge.json").read_bytes())
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("family", "target", "mode"),
+    [
+        ("t5", "ja", "replace"),
+        ("untied_t5", "es", "extend"),
+        ("marian", "es", "extend"),
+        ("m2m100", "tok", "replace"),
+        ("nllb", "tok", "replace"),
+    ],
+)
+def test_a_family_learns_and_runs_without_us(published, tmp_path, family, target, mode):
+    """`tok` is a code that the model lacks, for the Japanese text."""
+    scores = run(
+        published(family),
+        tmp_path,
+        ("en", target),
+        ("en", "es" if target == "es" else "ja"),
+        updates=150,
+        vocabulary=mode if target == "es" else None,
+    )
+    assert scores["after"]["chrf"] > scores["before"]["chrf"] + 15
+    assert scores["after"]["unknown_reference"] == 0
+    out = tmp_path / "out"
+    assert manifest(out)["vocabulary"]["mode"] == mode
+
+    prefixed = [manifest(out)["prefix"] + line for line in LINES]
+    greedy = list(translate(out, LINES, beam=1, cores=1))
+    assert generated(out / "huggingface", prefixed, num_beams=1) == greedy
+    names = {"folder": str(out), "words": LINES[0], "sentence": LINES[0]}
+    exec(RECIPES[1], names)
+    assert names["translation"] == next(translate(out, LINES[0], cores=1))
+    exec(RECIPES[0 if family == "marian" else 2].replace("beam_size=", "beam_size=1 or "), names)
+    assert names["translation"] == greedy[0]
+
+
+@pytest.mark.parametrize("family", ["t5", "marian", "m2m100", "nllb"])
+@pytest.mark.parametrize("mode", ["extend", "replace"])
+def test_what_a_new_vocabulary_keeps(published, tmp_path, family, mode):
+    frozen = "systems: {lexbridge: {training: {table_rate_factor: 0}}}"
+    run(
+        published(family),
+        tmp_path,
+        columns=("en", "ja"),
+        rows=VILLAGE,
+        config=frozen,
+        vocabulary=mode,
+    )
+    (old, before), (new, after) = opened(published(family)), opened(tmp_path / "out/huggingface")
+    kept = old.get_vocab().keys() & new.get_vocab().keys()
+    assert set(old.all_special_tokens) <= set(new.all_special_tokens)
+    assert {token for token in old.get_vocab() if len(token) == 1} <= kept
+    assert (kept == old.get_vocab().keys()) == (mode == "extend")
+    for line in [VILLAGE[0]["en"], "ﬁ ø ０"]:
+        assert new.tokenize(line) == old.tokenize(line) or "<unk>" in old.tokenize(line)
+    assert len(new(text_target=VILLAGE[0]["ja"]).input_ids) < len(VILLAGE[0]["ja"])
+
+    same = kept if mode == "extend" else {*old.all_special_tokens, *old.tokenize(VILLAGE[0]["en"])}
+    rows = [
+        network.get_input_embeddings().weight[tokenizer.convert_tokens_to_ids(sorted(same & kept))]
+        for tokenizer, network in ((old, before), (new, after))
+    ]
+    assert torch.equal(*rows)
+
+
+@pytest.mark.parametrize("method", ["none", "llm", "linear", "focus", "fvt", "random"])
+def test_the_other_methods_and_adapting_again(published, tmp_path, method):
+    run(published("t5"), tmp_path, method=method)
+    sizes = [len(opened(folder)[0]) for folder in (published("t5"), tmp_path / "out/huggingface")]
+    assert (sizes[0] == sizes[1]) == (method == "none")
+    assert manifest(tmp_path / "out")["prefix"] == "to Spanish: "
+    if method == "fvt":
+        run(
+            tmp_path / "out",
+            tmp_path / "again",
+            ("en", "ja"),
+            ("en", "ja"),
+            prefix="ja:",
+            config="systems: {lexbridge: {phrases: 1}}",
+        )
+        again = manifest(tmp_path / "again/out")
+        assert (again["languages"], again["prefix"]) == (["en", "ja"], "ja:")
+
+
+@pytest.mark.parametrize("family", ["t5", "marian", "separate", "m2m100", "nllb"])
+def test_an_unadapted_model_translates_as_in_transformers(published, tmp_path, family):
+    folder = (
+        tiny_models.marian(tmp_path / "m", separate=True)
+        if family == "separate"
+        else published(family)
+    )
+    tokenizer, line = opened(folder)[0], VILLAGE[0]["en"]
+    options = {
+        "num_beams": 1,
+        "max_new_tokens": 6,
+        "suppress_tokens": [tokenizer.pad_token_id],
+        "forced_eos_token_id": None,
+    }
+    if family in ("m2m100", "nllb"):
+        token = "__es__" if family == "m2m100" else "spa_Latn"
+        options["forced_bos_token_id"] = tokenizer.convert_tokens_to_ids(token)
+    [expected] = generated(folder, ["to Spanish: " * (family == "t5") + line], **options)
+    found = next(translate(folder, line, beam=1, languages=("en", "es"), cores=1))
+    assert found.startswith(" ".join(expected.replace("__es__", "").split()))
+
+
+def test_translate_answers_line_for_line(published, monkeypatch, capsys, caplog):
+    text = f"\ufeff{LINES[0]}\r\n\r\n{'dog ' * 210}\r\n{LINES[0]}"
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(text.encode())))
+    assert main(["translate", str(published("marian")), "--beam", "1", "--cores", "1"]) == 0
+    first, empty, long, last, end = capsys.readouterr().out.split("\n")
+    assert (first, empty, end) == (last, "", "")
+    assert long
+    assert "translating 200 at a time" in caplog.text
+
+
+def test_a_model_of_many_languages_must_be_told_which(published):
+    with pytest.raises(LexbridgeError, match="--from and --to"):
+        translate(published("nllb"), "dog")
+    with pytest.raises(LexbridgeError, match="no token for sw"):
+        translate(published("nllb"), "dog", languages=("en", "sw"))
+
+
+@pytest.mark.parametrize("family", ["m2m100", "nllb"])
+def test_a_source_language_that_the_model_lacks(published, tmp_path, family):
+    run(published(family), tmp_path, ("tok", "en"), ("ja", "en"))
+    tokenizer, network = opened(tmp_path / "out/huggingface")
+    first, forced = tokenizer("犬").input_ids[0], network.generation_config.forced_bos_token_id
+    expected = ["__zu__", "__en__"] if family == "m2m100" else ["tok_Zzzz", "eng_Latn"]
+    assert tokenizer.convert_ids_to_tokens([first, forced]) == expected
+
+
+@pytest.mark.slow
+def test_real_opus_mt_labels_and_normalisation(data_file, tmp_path):
+    model = tiny_models.opus_mt(tmp_path / "zh-en", data_file("opus-mt/zh-en"))
+    rows = [
+        {key: text.replace(" ", "") if key == "ja" else text for key, text in row.items()}
+        for row in SCIENCE[:100]
+    ]
+    run(model, tmp_path, ("en", "zh"), ("en", "ja"), rows, vocabulary="replace")
+    assert manifest(tmp_path / "out")["languages"] == ["zh", "en"]
+    old, new = (
+        transformers.AutoTokenizer.from_pretrained(f) for f in (model, tmp_path / "out/huggingface")
+    )
+    assert len(new) < len(old) / 3
+    for side in ("text", "text_target"):
+        ids = new(**{side: '… ﬁ Ａ 789 "x"'}).input_ids
+        assert new.decode(ids, skip_special_tokens=True) == '... fi A 789 "x"'
+
+
+@pytest.mark.slow
+def test_real_opus_mt_tags_and_a_stale_output_layer(data_file, tmp_path):
+    model = tiny_models.opus_mt(tmp_path / "en-pt", data_file("opus-mt/tc-big-en-pt"))
+    weights = safetensors.torch.load_file(model / "model.safetensors")
+    table = weights["model.shared.weight"]
+    safetensors.torch.save_file(
+        weights | {"lm_head.weight": torch.randn_like(table)},
+        model / "model.safetensors",
+        {"format": "pt"},
+    )
+    frozen = "systems: {lexbridge: {training: {table_rate_factor: 0}}}"
+    run(model, tmp_path, ("en", "pt"), rows=SCIENCE[:100], config=frozen, vocabulary="replace")
+    assert manifest(tmp_path / "out")["prefix"] == ">>por<<"
+    tokenizer, network = opened(tmp_path / "out/huggingface")
+    old_ids = json.loads((model / "vocab.json").read_bytes())
+    for tag in (">>por<<", ">>pob<<"):
+        assert tokenizer.tokenize(f"{tag} the")[0] == tag
+        assert torch.equal(
+            network.lm_head.weight[tokenizer.convert_tokens_to_ids(tag)], table[old_ids[tag]]
+        )
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("config.json", '{"model_type": "bert"}', "is a bert model"),
+        ("config.json", None, "no known kind"),
+        ("model.safetensors", "version https://git-lfs.github.com/spec/v1\n", "git-lfs"),
+        ("model.safetensors", "cut sh", "not a whole model folder"),
+        ("tokenizer.json", None, "not a whole model folder"),
+    ],
+)
+def test_an_unusable_model_is_refused_and_leaves_nothing(
+    published, tmp_path, name, content, message
+):
+    model = shutil.copytree(published("t5"), tmp_path / "model")
+    (model / name).write_text(content) if content else (model / name).unlink()
+    with pytest.raises(LexbridgeError, match=message):
+        run(model, tmp_path)
+    assert not list(tmp_path.glob("out*"))

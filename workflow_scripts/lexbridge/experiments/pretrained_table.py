@@ -1,0 +1,147 @@
+"""results/pretrained.csv: a published model, adapted by each system for the same CPU time."""
+
+import json
+import shutil
+import tempfile
+import time
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+from lexbridge.adaptation.translator import open_translator
+from lexbridge.adaptation.words import WordTokenizer
+from lexbridge.atomic import replacing_folder, write_json, write_lines
+from lexbridge.corpus.lines import stored_lines
+from lexbridge.corpus.split import seeded_hash
+from lexbridge.experiments.pretrained_plan import UNADAPTED, Line
+from lexbridge.experiments.tables import Recorded, publish_table
+from lexbridge.settings.methods import Compute
+from lexbridge.settings.translation import Decoding, Sample, TextSettings
+from lexbridge.stages import domains
+from lexbridge.stages.adapting import Adaptation
+from lexbridge.stages.cache import StageCache, output
+from lexbridge.stages.configuration import load_config
+from lexbridge.stages.recipe import Recipe
+from lexbridge.stages.translation_scores import scorer
+
+_BASELINE = "fine_tuning"
+_COLUMNS = ["task", "test_set", "cpu_minutes", "system", "data", "sentences", "bleu"]
+_COLUMNS += ["bleu_interval", "over_fine_tuning", "p_value", "chrf", "length_ratio"]
+_COLUMNS += [
+    "sentences_per_cpu_second",
+    "vocabulary",
+    "tokens",
+    "updates",
+    "cpu_seconds",
+    "peak_mb",
+]
+
+
+def train(
+    overlay: dict[str, Any],
+    languages: list[str],
+    compute: Compute,
+    threads: int,
+    base: Path,
+    text: Path,
+    tokenizer_models: list[Path],
+    model: Path,
+    record: Path,
+) -> None:
+    """Run the overlay's one system as `adapt` would. Its stages resume from beside `record`."""
+    [name] = overlay["systems"]
+    config = load_config(overlay, {"compute": dict(compute) | {"threads": threads}})
+    stages = record.parent / "stages"
+    cache, system = StageCache(stages), config.systems[name]
+    if system.trains_on == "source_then_target":
+        recipe = Recipe.gather(config, name, None, {})
+        trained = Adaptation(cache, recipe, languages, text).adapt(base)
+    else:
+        tokenizers, files = [], iter(tokenizer_models)
+        for code in languages:
+            settings = config.translation.text_of(code)
+            file = next(files) if settings.tokenizer_model else None
+            arguments = code, settings, file, output("tokenizer")
+            tokenizers.append(cache.file("tokenizer", code, domains.tokenizer, *arguments))
+        recipe = Recipe(config, system, {}, system.training, {})
+        trained = Adaptation(cache, recipe, languages, text).train_transformer(
+            tokenizers, "subword", None
+        )
+    with replacing_folder(model) as folder:
+        shutil.copytree(trained.model, folder, dirs_exist_ok=True)
+    write_json(record, trained.record | {"vocabulary": trained.vocabulary.get("mode")})
+    shutil.rmtree(stages)
+
+
+def draw_sample(sample: Sample, languages: list[str], seed: int, text: Path, out: Path) -> None:
+    """Write the sample as the part `test` of a folder of its own."""
+    rows = list(domains.read_part(text, sample.part, languages))
+    if sample.most_words:
+        rows = [row for row in rows if len(row.texts[0].split()) <= sample.most_words]
+    rows.sort(key=lambda row: seeded_hash(row.texts[0], seed))
+    with replacing_folder(out) as folder:
+        domains.write_part(folder, "test", languages, rows[: sample.sentences])
+
+
+def decode(
+    decoding: Decoding, language: str, model: Path, sample: Path, out: Path, record: Path
+) -> None:
+    """Translate on one core, and record the speed without the time to open the model."""
+    translator, sentences = (
+        open_translator(model, **dict(decoding)),
+        stored_lines(sample / f"test.{language}"),
+    )
+    start = time.process_time()
+    translations = list(translator.translate(sentences))
+    speed = len(translations) / (time.process_time() - start)
+    write_lines(out, translations)
+    architecture = json.loads((model / "lexbridge.json").read_bytes())["architecture"]
+    write_json(record, {"sentences_per_cpu_second": speed, "tokens": architecture.get("tokens")})
+
+
+def table(
+    rows: list[Line],
+    targets: dict[str, tuple[str, TextSettings]],
+    tokenizer_models: dict[str, Path],
+    recorded: Recorded,
+    work: Path,
+    sources: list[Path],
+    out: Path,
+) -> None:
+    """`targets` has each task's target language, and `tokenizer_models` any model file for it.
+
+    The bootstrap compares each system with plain fine-tuning at the same CPU time.
+    """
+    groups: dict[tuple[str, ...], list[Line]] = defaultdict(list)
+    for line in dict.fromkeys(rows):
+        groups[line[:3]].append(line)
+    results, metrics, training = [], {}, {}
+    for (task, test_set, minutes), group in groups.items():
+        group.sort(key=lambda line: line.system != _BASELINE)
+        language, text = targets[task]
+        runs = [work / task / f"{line.system}.{minutes}" for line in group]
+        outputs = [list(stored_lines(run / f"{test_set}.txt")) for run in runs]
+        references = list(stored_lines(work / task / "samples" / test_set / f"test.{language}"))
+        with tempfile.TemporaryDirectory() as scratch:
+            domains.tokenizer(language, text, tokenizer_models.get(task), Path(scratch) / "words")
+            metric = scorer(references, WordTokenizer(Path(scratch) / "words"))
+            scores, tests = list(map(metric.scores, outputs)), metric.bootstrap(outputs)
+        for line, run, score, (interval, p_value) in zip(group, runs, scores, tests, strict=True):
+            row = line._asdict() | score | {"sentences": len(references), "bleu_interval": interval}
+            if group[0].system == _BASELINE and line.system != _BASELINE:
+                margin = float(score["bleu"]) - float(scores[0]["bleu"])
+                row |= {"over_fine_tuning": margin, "p_value": p_value}
+            if line.system != UNADAPTED:
+                record = training[f"{task}/{run.name}"] = json.loads(
+                    (run / "training.json").read_bytes()
+                )
+                row |= {key: record[key] for key in ("vocabulary", "updates", "peak_mb")}
+                row["cpu_seconds"] = record["cpu_seconds"] + record["trial_seconds"]
+            results.append(row | json.loads((run / f"{test_set}.speed.json").read_bytes()))
+            metrics |= {
+                f"{task} {name}": str(score[f"{name}_signature"]) for name in ("bleu", "chrf")
+            }
+    whole = [dict.fromkeys(_COLUMNS) | row for row in results]
+    publish_table(
+        out, whole, _COLUMNS, settings=recorded, inputs=sources, metrics=metrics, training=training
+    )
