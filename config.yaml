@@ -377,12 +377,46 @@ projections:  # compared on the dev set
   systems: [linear, linear_scaled, llm, llm_copy, focus, fvt, random, lexbridge]
   level: subword
 
+# For pretrained.csv, which needs the extra `pretrained`. Each of a task's `systems` trains for its
+# `cpu_minutes`. A task may give a `prefix`, and train on only some `pairs`.
+#   tests   each is a `part` of the domain, or so many `sentences` of it, with `most_words` or fewer.
+#           Short runs skip one that is `long_only`
+pretrained:
+  model: google-t5/t5-small
+  held_out: 100  # pairs in a dev set
+  tasks:
+    swahili:
+      domain: swahili_nt
+      languages: [en, sw]
+      short: {cpu_minutes: 5, systems: [fine_tuning, random, fvt, focus, llm, linear, aligned]}
+      long: {cpu_minutes: 60, systems: [fine_tuning, lexbridge, from_scratch]}
+      tests:
+        short_verses: {part: test, sentences: 150, most_words: 22}
+        acts: {part: test, long_only: true}
+    french:
+      domain: python_manual
+      languages: [en, fr]
+      short: {cpu_minutes: 5, systems: [fine_tuning, random, fvt, focus, llm, linear, aligned]}
+      long: {cpu_minutes: 60, systems: [fine_tuning, characters, lexbridge]}
+      tests:
+        manual: {part: test, sentences: 500}
+        news: {part: news, sentences: 500}
+    japanese:
+      domain: kftt
+      languages: [en, ja]
+      pairs: 10000
+      short: {cpu_minutes: 5, systems: []}
+      long: {cpu_minutes: 170, systems: [lexbridge]}
+      tests:
+        kftt: {part: test}
+
 # A part of a corpus (train, dev, test) is one file with both languages, a file for each language,
 # or a list of those. Without `dev` or `test`, they are held out of `train`.
 #   archive      a zip or tar file; the parts are then files inside it
 #   columns      by language: a header, or a position from 1 (from -1 at the end) if there is none
 #   raw          by language: more text, without translations
 #   other_tests  by name: more test sets
+#   test_refs    a regular expression: pairs of `train` whose reference has it are the test set
 #   limit        use only this many training pairs, from the start
 #   sheet, encoding
 #   note         shown if a file is missing
@@ -395,6 +429,14 @@ domains:
     train: {en: kftt-data-1.0/data/orig/kyoto-train.en, ja: kftt-data-1.0/data/orig/kyoto-train.ja}
     dev: {en: kftt-data-1.0/data/orig/kyoto-dev.en, ja: kftt-data-1.0/data/orig/kyoto-dev.ja}
     test: {en: kftt-data-1.0/data/orig/kyoto-test.en, ja: kftt-data-1.0/data/orig/kyoto-test.ja}
+  swahili_nt:
+    train: {en: bible/English.xml, sw: bible/Swahili-NT.xml}
+    test_refs: '\.ACT\.'
+  python_manual:
+    train: software/python-docs-fr.tar.gz
+    test_refs: '/(library/[j-l][^/]*|tutorial/[c-e][^/]*)\.po'
+    other_tests:
+      news: {en: ntrex/newstest2019-src.eng.txt, fr: ntrex/newstest2019-ref.fra.txt}
 
 translation:
   languages: [en, ja]  # from, to
@@ -437,9 +479,12 @@ translation:
     epochs: 2
     min_updates: 0  # these two bound the run's length, whatever the number of pairs
     max_updates: null
+    cpu_minutes: null  # train for this long instead, trials included
     learning_rates: [0.0015, 0.003]  # if several, each gets a trial, and the lowest dev loss wins
+    relative_rates: false  # true multiplies a tensor's rate by its root mean square
     trial: 0.15  # a trial's length, as a share of the run's
     table_rate_factor: 1  # multiplies the rate of the embedding tables
+    frozen_encoder: 0  # the share of the run, from its start, in which the encoder stays as it is
     table_optimizer: rows  # adam or rows, as for the encoder-decoder
     weight_decay: 0.01
     schedule: linear  # or inverse_sqrt, which peaks after `warm_up` updates
@@ -460,12 +505,38 @@ translation:
     trial: 0.1
     dropout: 0.1
 
+  # What differs again for `lexbridge adapt`, whose bitext may be far larger.
+  own_data: {max_updates: 30000}
+
   decoding: {beam: 5, length_penalty: 1.2}
+
+  # What differs for a published model: T5, Marian, M2M100 or NLLB.
+  pretrained:
+    vocabulary: null  # extend or replace; null chooses by how well the old one fits the text
+    min_count: 10  # a new piece must occur this often in the bitext
+    max_tokens: 200
+    projection: aligned  # this and `phrases` are the method `lexbridge`
+    phrases: 0
+    training:
+      batch_size: 500
+      epochs: 5
+      learning_rates: [0.006]
+      relative_rates: true  # a published model's tensors differ in scale by orders of magnitude
+      table_rate_factor: 5
+      table_optimizer: adam
+      weight_decay: 0
+      dropout: 0
+      softmax_samples: 1000
+      checks: 4
+    # What differs again if the old vocabulary fits a language poorly. An encoder that has a new
+    # language to learn is never frozen.
+    new_language: {learning_rates: [0.012], frozen_encoder: 0.6}
+    decoding: {beam: 4, length_penalty: 1.0}
 
 system_defaults:
   trains_on: source_then_target  # or source, target, or both (mixed, with domain tags)
-  # How the new vocabulary gets its rows: linear, llm, focus, fvt or random. With none, the old
-  # vocabulary is kept.
+  # How the new vocabulary gets its rows: aligned, linear, llm, focus, fvt or random. With none,
+  # the old vocabulary is kept.
   projection: none
   # Whether to copy or rebuild the rows of tokens that both vocabularies have. With null, linear
   # and llm rebuild them, and the others copy them.
@@ -485,12 +556,20 @@ systems:
   fine_tuning: {projection: none}
   linear: {projection: linear}
   llm: {projection: llm}
+  aligned: {projection: aligned}
   linear_scaled: {projection: linear, fit_scale: true}
   llm_copy: {projection: llm, shared: copy}
   focus: {projection: focus}
   fvt: {projection: fvt}
   random: {projection: random}
   lexbridge: {projection: focus, phrases: 0.65, training: {epochs: 9, dropout: 0.05}}
+  # For pretrained.csv: only the missing characters are added; and our own Transformer.
+  characters: {projection: aligned, vocabulary: {subword: 0}}
+  from_scratch:
+    trains_on: target
+    phrases: 0.5
+    vocabulary: {subword: 2000}
+    training: {dropout: 0.2, learning_rates: [0.003], keep: best, checks: 8}
 
 # Where to get a file that the data folder lacks; URLs are tried in turn. A file that is there is
 # used as it is. `checksum` is sha256:HEX, or git:HEX for a git blob id. `note` is shown if the
@@ -649,3 +728,14 @@ downloads:
   alignments/jaen.gold:
     urls: [https://raw.githubusercontent.com/neulab/awesome-align/5f150d45bbe51e167daf0a84abebaeb07c3323d1/examples/jaen.gold]
     checksum: git:99c1d911d41217d52c35ba9781fc593129680b97
+  bible/Swahili-NT.xml:
+    urls: [https://raw.githubusercontent.com/christos-c/bible-corpus/44e5fca1bfb369a5da2ee23ebc6f421c88489c5c/bibles/Swahili-NT.xml]
+    checksum: git:7ba3ce523714a1ddad4153bc2783633eb1dece73
+  software/python-docs-fr.tar.gz:
+    urls: [https://github.com/python/python-docs-fr/archive/b279d876e2a3381605d38ea62b863f60abadc92c.tar.gz]
+  ntrex/newstest2019-src.eng.txt:
+    urls: [https://raw.githubusercontent.com/MicrosoftTranslator/NTREX/8561f6a622db9edad1217683e5c83daefd8bb2bf/NTREX-128/newstest2019-src.eng.txt]
+    checksum: git:ebc28ab1a5b3561d7e6fee2173441a7d2bfa1edd
+  ntrex/newstest2019-ref.fra.txt:
+    urls: [https://raw.githubusercontent.com/MicrosoftTranslator/NTREX/8561f6a622db9edad1217683e5c83daefd8bb2bf/NTREX-128/newstest2019-ref.fra.txt]
+    checksum: git:74d0fa25e19f64580ef1d75d6188bdcd354c5b37

@@ -38,6 +38,8 @@ wildcard_constraints:
     side=one_of(systems.languages),
     system=one_of(CONFIG.systems),
     level="word|subword",
+    task=one_of(CONFIG.pretrained.tasks),
+    minutes=r"[\d.]+",
     part=r"[A-Za-z0-9][A-Za-z0-9_-]*",
     pairs=r"\d+|all",
     seed=r"\d+",

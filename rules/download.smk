@@ -8,6 +8,7 @@ rule download:
         lambda w: genres.sources() if plan.wants("genres", "ranker") else [],
         GOLD_FILES if plan.wants("alignment") else [],
         systems.inputs() if plan.wants("table3", "table4", "figure3", "projections") else [],
+        PRETRAINED_FILES if plan.wants("pretrained") else [],
 
 
 rule fetch:

@@ -50,6 +50,7 @@ from lexbridge.settings.methods import (
 from lexbridge.settings.translation import (
     Domain,
     Figure3,
+    PretrainedTable,
     ProjectionTable,
     System,
     Table3,
@@ -137,6 +138,7 @@ class Config(Settings):
     table4: Table4
     figure3: Figure3
     projections: ProjectionTable
+    pretrained: PretrainedTable
     domains: Named[Name, Domain]
     translation: Translation
     system_defaults: System

@@ -9,6 +9,7 @@ from typing import Any
 
 import yaml
 
+from lexbridge.adaptation.projection import PROJECTIONS
 from lexbridge.embeddings.registry import METHODS
 from lexbridge.errors import ConfigError, LexbridgeError, choices
 from lexbridge.settings.base import as_text
@@ -16,7 +17,6 @@ from lexbridge.settings.config import Config
 from lexbridge.settings.methods import EpochsBySet
 from lexbridge.settings.mistakes import explained
 
-PROJECTIONS = ("linear", "llm", "focus", "fvt", "random")
 _MOST_EPOCH_FACTOR = 3
 _MOST_THREADS = 8  # unless the user asks for more: the models are too small to gain from them
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
@@ -145,10 +145,17 @@ def _check_translation(config: Config) -> None:
     for table in ("table3", "figure3", "projections"):
         for name in getattr(config, table).systems:
             require(name, config.systems, [table, "systems"], "systems")
-    for name, system in config.systems.items():
-        if system.projection != "none" and system.projection not in PROJECTIONS:
-            problem = f"there is no such projection. {choices(system.projection, PROJECTIONS)}"
-            raise ConfigError(["systems", name, "projection"], problem)
+    for name, task in config.pretrained.tasks.items():
+        where = ["pretrained", "tasks", name]
+        require(task.domain, config.domains, [*where, "domain"], "domains")
+        for system in (*task.short.systems, *task.long.systems):
+            require(system, config.systems, where, "systems")
+    projections = {("systems", name): system.projection for name, system in config.systems.items()}
+    projections["translation", "pretrained"] = translation.pretrained.projection
+    for place, projection in projections.items():
+        if projection != "none" and projection not in PROJECTIONS:
+            problem = f"there is no such projection. {choices(projection, PROJECTIONS)}"
+            raise ConfigError([*place, "projection"], problem)
     if "out_domain" not in config.systems or config.systems["out_domain"].trains_on != "source":
         raise ConfigError(["systems", "out_domain"], "the others start from it: it must stay.")
     for name in [
