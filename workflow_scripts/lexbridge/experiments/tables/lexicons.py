@@ -71,7 +71,7 @@ def column(
     # A method has a second signature if it is also scored in another way, as by its vectors alone.
     metrics: dict[str, str] = {}
     for record in records:
-        if (signature := record.get("signature", "")) not in metrics.values():
+        if (signature := record["signature"]) not in metrics.values():
             metrics[f"{out.stem} ({record['scored_on']})" if metrics else out.stem] = signature
     publish_table(
         out,
@@ -116,7 +116,7 @@ def curve(
 ) -> None:
     records = _records(runs, scores, training)
     rows = [record for record in records if record["scored_on"] in ("test", "all")]
-    metrics = {row["method"]: row.get("signature", "") for row in rows}
+    metrics = {row["method"]: row["signature"] for row in rows}
     publish_table(out, rows, _CURVE, settings=recorded, inputs=sources, metrics=metrics)
 
 

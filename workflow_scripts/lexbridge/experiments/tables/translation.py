@@ -7,7 +7,7 @@ import pandas as pd
 from lexbridge.adaptation.domain import known_words, word_types
 from lexbridge.adaptation.words import WordTokenizer
 from lexbridge.atomic import replacing
-from lexbridge.corpus.lines import own_lines
+from lexbridge.corpus.lines import stored_lines
 from lexbridge.corpus.split import seeded_hash
 from lexbridge.evaluation.terms import new_terms
 from lexbridge.experiments.systems import Cell
@@ -63,10 +63,10 @@ def long_form(
         rows.append(row | {key: runs.get(path.parent, {}).get(key) for key in _FROM_TRAINING})
 
     words = WordTokenizer(tokenizer)
-    metric = scorer(list(own_lines(text / f"{part}.{words.language}")), words)
+    metric = scorer(list(stored_lines(text / f"{part}.{words.language}")), words)
     for baseline in (n for n, cell in enumerate(cells) if cell.system == _BASELINE):
         compared = [baseline, *(n for n, cell in enumerate(cells) if _rival(cell, cells[baseline]))]
-        tests = metric.bootstrap([list(own_lines(translations[n])) for n in compared])
+        tests = metric.bootstrap([list(stored_lines(translations[n])) for n in compared])
         for n, (interval, p_value) in zip(compared, tests, strict=True):
             margin = rows[n]["bleu"] - rows[baseline]["bleu"]
             rows[n] |= {"bleu_interval": interval, "over_fine_tuning": margin, "p_value": p_value}
@@ -148,11 +148,11 @@ def table4(
     source, target = sides = list(map(WordTokenizer, tokenizers))
     texts, terms = [], []
     for side, vocabulary in zip(sides, map(known_words, known), strict=True):
-        texts.append(list(own_lines(text / f"test.{side.language}")))
+        texts.append(list(stored_lines(text / f"test.{side.language}")))
         terms.append([new_terms(side.split(line), vocabulary) for line in texts[-1]])
     chosen = [n for n, both in enumerate(zip(*terms, strict=True)) if all(both)]
     chosen.sort(key=lambda n: (len(source.split(texts[0][n])) > _SHORT, seeded_hash(n, seed)))
-    outputs = [list(own_lines(path)) for path in translations]
+    outputs = [list(stored_lines(path)) for path in translations]
     rows = []
     for n in chosen[:examples]:
         versions = {"source": (texts[0][n], terms[0][n]), "reference": (texts[1][n], terms[1][n])}
