@@ -70,7 +70,7 @@ def browse():
         page = browser.new_page(offline=True)
         page.on("pageerror", faults.append)
         page.on("dialog", lambda dialog: faults.append(dialog.message) or dialog.dismiss())
-        page.on("request", lambda own: own.is_navigation_request() or faults.append(own.url))
+        page.on("request", lambda sent: sent.is_navigation_request() or faults.append(sent.url))
         page.goto(path.as_uri())
         return page
 

@@ -10,7 +10,7 @@ from collections import Counter
 import yaml
 from snakemake.utils import update_config
 
-from lexbridge.experiments.launch import workflow_root
+from lexbridge.settings import workflow_root
 
 TINY = """
 data_dir: the user's data

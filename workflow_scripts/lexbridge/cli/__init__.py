@@ -18,6 +18,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     warnings = logging.StreamHandler()
     warnings.setLevel(logging.WARNING)
     logging.basicConfig(format="lexbridge: warning: %(message)s", handlers=[warnings])
+    # Torch's idle threads spin for long by default, which on a busy machine starves the others.
+    os.environ.setdefault("GOMP_SPINCOUNT", "10000")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # users' words, whatever the locale
     try:

@@ -5,17 +5,13 @@ import re
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import NoReturn
 
-from lexbridge.stages.configuration import read_yaml, usable_cores, workflow_root  # noqa: F401
+from lexbridge.settings import workflow_root
 
 LOCAL_CONFIG = Path("lexbridge.yaml")
 # Flags that give the cores, or that may send jobs to a cluster, where this host's would be a cap.
 _SETS_CORES = re.compile("-[cje]|--(cores|jobs|executor|profile|workflow-profile)")
-
-
-def default_config() -> dict[str, Any]:
-    return read_yaml(workflow_root() / "config.yaml")
 
 
 def snakemake_command(arguments: Sequence[str]) -> list[str]:
@@ -26,14 +22,14 @@ def snakemake_command(arguments: Sequence[str]) -> list[str]:
     root = workflow_root()
     shipped = {f"configs/{path.name}": str(path) for path in (root / "configs").glob("*.yaml")}
     shipped["profiles/slurm"] = str(root / "profiles" / "slurm")
-    own = [word if Path(word).exists() else shipped.get(word, word) for word in arguments]
+    resolved = [word if Path(word).exists() else shipped.get(word, word) for word in arguments]
     command = [sys.executable, "-m", "snakemake"]
-    if LOCAL_CONFIG.exists() and not any(word.startswith("--configfile") for word in own):
+    if LOCAL_CONFIG.exists() and not any(word.startswith("--configfile") for word in resolved):
         command += ["--configfile", str(LOCAL_CONFIG)]
-    if not any(_SETS_CORES.match(word) for word in own):
+    if not any(_SETS_CORES.match(word) for word in resolved):
         command += ["--cores", "all"]
     command += ["--workflow-profile", str(root / "profiles" / "default")]
-    return [*command, "--snakefile", str(root / "Snakefile"), *own]
+    return [*command, "--snakefile", str(root / "Snakefile"), *resolved]
 
 
 def run_workflow(arguments: Sequence[str]) -> NoReturn:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from lexbridge.atomic import write_text
 from lexbridge.errors import LexbridgeError
-from lexbridge.experiments.launch import workflow_root
+from lexbridge.settings import workflow_root
 
 _HEAD = """\
 # Settings for `lexbridge run` in this folder. They are merged over the defaults, so keep here

@@ -55,9 +55,6 @@ class Settings(BaseModel):
         given = {key: value for key, value in self if key in self.model_fields_set}
         return self.model_validate(given | overrides)
 
-    def __getitem__(self, key: str) -> Any:
-        return self.model_dump(mode="json", exclude_unset=True)[key]
-
 
 def as_text(value: Any) -> Any:
     if isinstance(value, bool):

@@ -12,6 +12,7 @@ import yaml
 from lexbridge.adaptation.projection import PROJECTIONS
 from lexbridge.embeddings.registry import METHODS
 from lexbridge.errors import ConfigError, LexbridgeError, choices
+from lexbridge.settings import workflow_root
 from lexbridge.settings.base import as_text
 from lexbridge.settings.config import Config
 from lexbridge.settings.methods import EpochsBySet
@@ -20,12 +21,6 @@ from lexbridge.settings.mistakes import explained
 _MOST_EPOCH_FACTOR = 3
 _MOST_THREADS = 8  # unless the user asks for more: the models are too small to gain from them
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-
-
-def workflow_root() -> Path:
-    """The folder with the Snakefile and config.yaml: inside the package in a wheel."""
-    package = Path(__file__).resolve().parents[1]
-    return package / "bundled" if (package / "bundled").is_dir() else package.parents[1]
 
 
 def usable_cores() -> int:
