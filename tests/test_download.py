@@ -10,8 +10,8 @@ import yaml
 from lexbridge.errors import LexbridgeError
 from lexbridge.experiments.demo.files import FILES, write_corpus
 from lexbridge.experiments.download import download
-from lexbridge.experiments.launch import workflow_root
 from lexbridge.experiments.resources import Resources
+from lexbridge.settings import workflow_root
 from project import Project
 
 
