@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from lexbridge import __version__
 from lexbridge.cli import align, export, lexicon, lookup, translation, workflow
 from lexbridge.errors import LexbridgeError
-from lexbridge.experiments.launch import run_workflow
+from lexbridge.experiments.launch import run_workflow, tune_process
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -18,8 +18,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     warnings = logging.StreamHandler()
     warnings.setLevel(logging.WARNING)
     logging.basicConfig(format="lexbridge: warning: %(message)s", handlers=[warnings])
-    # Torch's idle threads spin for long by default, which on a busy machine starves the others.
-    os.environ.setdefault("GOMP_SPINCOUNT", "10000")
+    tune_process()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # users' words, whatever the locale
     try:

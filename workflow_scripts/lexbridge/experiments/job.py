@@ -18,6 +18,7 @@ from typing import Any, get_origin, get_type_hints
 from pydantic import TypeAdapter
 
 from lexbridge.errors import LexbridgeError
+from lexbridge.experiments.launch import tune_process
 from lexbridge.experiments.liveness import stay_alive
 from lexbridge.stages.record import cpu_seconds, peak_mb
 
@@ -25,6 +26,7 @@ from lexbridge.stages.record import cpu_seconds, peak_mb
 def main(arguments: list[str]) -> int:
     name, log_path, *options = arguments
     log, start = _start_log(Path(log_path)), time.monotonic()
+    tune_process()
     stay_alive()
     try:
         module, function = name.rsplit(".", 1)

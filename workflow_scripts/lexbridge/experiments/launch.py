@@ -1,5 +1,7 @@
-"""Starting the packaged workflow from any folder."""
+"""Starting our processes: a command, a job, or the packaged workflow from any folder."""
 
+import atexit
+import gc
 import os
 import re
 import sys
@@ -12,6 +14,15 @@ from lexbridge.settings import workflow_root
 LOCAL_CONFIG = Path("lexbridge.yaml")
 # Flags that give the cores, or that may send jobs to a cluster, where this host's would be a cap.
 _SETS_CORES = re.compile("-[cje]|--(cores|jobs|executor|profile|workflow-profile)")
+
+
+def tune_process() -> None:
+    """For a process that is ours alone, before its heavy imports."""
+    # Searching numba's and torch's objects for cycles, also at exit, is a quarter of a short run.
+    gc.set_threshold(10_000, 50, 100)
+    atexit.register(gc.freeze)
+    # Torch's idle threads spin for long by default, which on a busy machine starves the others.
+    os.environ.setdefault("GOMP_SPINCOUNT", "10000")
 
 
 def snakemake_command(arguments: Sequence[str]) -> list[str]:
