@@ -12,18 +12,17 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
+from itertools import pairwise
 from pathlib import Path
 from types import SimpleNamespace
 
 QUERIES = ["mungu", "the kingdom of god", "a", "forgive"]
-TYPING = """query => [...query].map((_, n) => {
-    const input = document.querySelector("input"), start = performance.now();
-    input.value = query.slice(0, n + 1);
+TYPE = """text => {
+    const input = document.querySelector("input");
+    input.value = text;
     input.dispatchEvent(new Event("input"));
-    document.body.offsetHeight;  // lays the page out
-    return performance.now() - start;
-})"""
+    return new Promise(requestAnimationFrame);
+}"""
 
 
 def embed_words_alone(arguments):
@@ -61,13 +60,22 @@ def measure_page(path):
 
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        start = time.perf_counter()
+        browser = page.context.new_cdp_session(page)
+        browser.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+        def busy():
+            metrics = browser.send("Performance.getMetrics")["metrics"]
+            return next(metric["value"] for metric in metrics if metric["name"] == "TaskDuration")
+
         page.goto(path.as_uri())
-        opened = time.perf_counter() - start
-        times = [ms for query in QUERIES for ms in page.evaluate(TYPING, query)]
+        readings = [busy()]
+        for text in (query[:end] for query in QUERIES for end in range(1, len(query) + 1)):
+            page.evaluate(TYPE, text)
+            readings.append(busy())
+    opened, times = readings[0], [1000 * (b - a) for a, b in pairwise(readings)]
     print(
-        f"page: {path.stat().st_size / 1e6:.1f} MB, opens in {opened:.1f} s; a keystroke takes "
-        f"{statistics.median(times):.0f} ms at the median, and {max(times):.0f} ms at most"
+        f"page: {path.stat().st_size / 1e6:.1f} MB, opens in {opened:.1f} CPU s; a keystroke takes "
+        f"{statistics.median(times):.0f} CPU ms at the median, and {max(times):.0f} ms at most"
     )
 
 

@@ -72,6 +72,7 @@ def test_a_reviewer_may_move_columns_and_add_titles_and_sheets(tmp_path):
         ("k.txt", "dog perro\ncat gato\n"),
         ("k.tsv", "perro\tdog\ngato\tcat\n"),
         ("k.csv", "\ufeffes;en\r\nperro;dog\r\n;\r\ngato;cat\r\n"),
+        ("k.tsv", "Source\tTarget\ndog\tperro\ncat\tgato\n"),
         ("k.csv", "id,EN,es-MX\n1,dog,perro\n2,cat,gato\n"),
         ("k.csv", "source;target;decision\ndog;perro;accept\ndog;un;\ncat;gato;ok\n"),
     ],
@@ -94,6 +95,7 @@ def test_a_reviewer_overrules_a_dictionary(tmp_path, write):
     [
         ({"lexicon": [HEADER, reviewed("dog", "gato", "x")]}, "sheet lexicon, row 2: .* 'x'"),
         ({"lexicon": [HEADER, reviewed(None, "gato", "accept")]}, "needs both"),
+        ({"lexicon": [HEADER[1:], reviewed("dog", "gato", "accept")[1:]]}, "needs both"),
         ({"lexicon": [["source", "target", "rank", "score"], [*"ab", 1, 1]]}, "no `decision`"),
         (
             {

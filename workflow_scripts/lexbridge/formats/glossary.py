@@ -24,7 +24,7 @@ _FORMULA = regex.compile(r"(?![-=][\p{L}\p{M}]+$)[-=+@]")
 class Sense(NamedTuple):
     translation: str
     score: float
-    together: int  # the sentence pairs that show it
+    together: int  # how often the text shows it
     accepted: bool
     example: Pair | None
     ref: str | None  # of the example
@@ -153,4 +153,4 @@ def _guarded(text: str) -> str:
 
 def _support(sense: Sense) -> str:
     status = "Accepted." if sense.accepted else f"Not reviewed. Score {sense.score:.2f}."
-    return f"{status} Seen in {sense.together} sentence pair{'' if sense.together == 1 else 's'}."
+    return f"{status} Count in the text: {sense.together}."

@@ -6,9 +6,8 @@ longer than learning them does.
 
 import re
 import zipfile
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import islice
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from string import ascii_uppercase
 from typing import NamedTuple
@@ -66,13 +65,14 @@ class Row(NamedTuple):
 class Sheet:
     name: str
     columns: Sequence[Column]
-    rows: Iterable[Row]
+    rows: Sequence[Row]
     frozen_columns: int = 0  # these stay in view, as the header does
 
 
 def write_workbook(path: Path, sheets: Sequence[Sheet]) -> None:
     """The same sheets give the same bytes."""
     strings: dict[str, int] = {}
+    sheets = [replace(sheet, rows=sheet.rows[:_MOST_ROWS]) for sheet in sheets]
     with replacing(path) as scratch, zipfile.ZipFile(scratch, "w") as archive:
 
         def add(name: str, xml: str) -> None:
@@ -97,13 +97,20 @@ def _frame(sheets: Sequence[Sheet]) -> dict[str, str]:
         f'<sheet name="{escaped(sheet.name)}" sheetId="{n}" r:id="rId{n}"/>'
         for n, sheet in enumerate(sheets, 1)
     )
+    filters = "".join(
+        f'<definedName name="_xlnm._FilterDatabase" localSheetId="{n}" hidden="1">'
+        f"'{escaped(sheet.name)}'!$A$1:${ascii_uppercase[len(sheet.columns) - 1]}"
+        f"${len(sheet.rows) + 1}</definedName>"
+        for n, sheet in enumerate(sheets)
+    )
     return {
         "[Content_Types].xml": f'<Types xmlns="{_SCHEMAS}/package/2006/content-types">'
         '<Default Extension="xml" ContentType="application/xml"/><Default Extension="rels" '
         f'ContentType="application/vnd.openxmlformats-package.relationships+xml"/>{types}</Types>',
         "_rels/.rels": _relationships({"xl/workbook.xml": "officeDocument"}),
         "xl/workbook.xml": f'<workbook {_MAIN} xmlns:r="{_RELATION}">'
-        f"<bookViews><workbookView/></bookViews><sheets>{names}</sheets></workbook>",
+        f"<bookViews><workbookView/></bookViews><sheets>{names}</sheets>"
+        f"<definedNames>{filters}</definedNames></workbook>",
         "xl/_rels/workbook.xml.rels": _relationships(parts),
         "xl/styles.xml": _STYLES,
     }
@@ -119,7 +126,7 @@ def _relationships(parts: dict[str, str]) -> str:
 
 def _worksheet(sheet: Sheet, strings: dict[str, int]) -> Iterator[str]:
     """`strings` numbers the texts of all sheets, and gains this one's."""
-    rows = [Row([column.name for column in sheet.columns]), *islice(sheet.rows, _MOST_ROWS)]
+    rows = [Row([column.name for column in sheet.columns]), *sheet.rows]
     letters = ascii_uppercase[: len(sheet.columns)]
     extent = f"A1:{letters[-1]}{len(rows)}"
     frozen = sheet.frozen_columns

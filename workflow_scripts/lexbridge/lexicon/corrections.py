@@ -30,6 +30,7 @@ ACCEPT, REJECT = "accept", "reject"
 _VERDICTS = dict.fromkeys(
     (ACCEPT, "accepted", "a", "yes", "y", "ok", "true", "1", "+", "✓", "✔"), True
 ) | dict.fromkeys((REJECT, "rejected", "r", "no", "n", "false", "0", "-", "✗", "✘"), False)
+_COLUMNS = {"source", "target", "rank", "score", "decision", "correction"}
 _EXAMPLE_COLUMN = re.compile(r"example \((.+)\)")
 _HEADER_ROWS = 20  # how far down a sheet its header may stand
 _SAMPLE = 20_000  # sentences from which a dictionary's direction is found
@@ -89,7 +90,7 @@ def read_known(
     for path in paths:
         labels, rows = _read_file(Source(path, encoding=encoding).rereadable(), list(texts))
         if not rows:
-            log.warning("%s has no decisions. Was it saved after the review?", path)
+            log.warning("%s has nothing under `decision` or `correction`. Was it saved?", path)
             continue
         languages = _named_languages(path, labels, list(texts))
         if languages is None:
@@ -141,6 +142,8 @@ def word_pairs(
 
 def _read_file(source: Source, codes: Sequence[str]) -> tuple[list[str], list[_Row]]:
     """The two languages, if the file names them, and its decisions."""
+    if source.suffix in (".ods", ".xls", ".xlsb", ".numbers"):
+        raise LexbridgeError(f"Can't read {source}. Save it as an Excel workbook (.xlsx).")
     if source.suffix in TABLES and (found := _read_review(source) or _read_columns(source, codes)):
         return found
     entries = read_dictionary(source.path, (False, False), source.encoding)
@@ -155,7 +158,7 @@ def _read_review(source: Source) -> tuple[list[str], list[_Row]] | None:
     reviewed = ranked = False
     for title, cells in read_sheets(source):
         headers = ([clean(cell).lower() for cell in row] for _, row in islice(cells, _HEADER_ROWS))
-        header = next((names for names in headers if {"source", "target"} <= set(names)), [])
+        header = next((names for names in headers if len(_COLUMNS.intersection(names)) > 2), [])
         ranked |= {"rank", "score"} <= set(header)
         if "decision" not in header and "correction" not in header:
             continue
@@ -198,16 +201,18 @@ def _decisions(cells: Mapping[str, str], sheet: str, place: str) -> Iterator[_Ro
 
 
 def _read_columns(source: Source, codes: Sequence[str]) -> tuple[list[str], list[_Row]] | None:
-    """A table of two of the languages under their codes, as `export` writes it."""
+    """A table under two of the languages' codes, as `export` writes it, or source and target."""
     for _, cells in read_sheets(source):
         for _, header in islice(cells, _HEADER_ROWS):
-            columns = [n for n, name in enumerate(header) if matching_codes(clean(name), codes)]
-            if len(columns) == 2 and header[columns[0]] != header[columns[1]]:
-                filled = (row for _, row in cells if len(row) > columns[1])
+            names = [clean(cell).lower() for cell in header]
+            labels = [name for name in names if matching_codes(name, codes)]
+            wanted = labels if len(set(labels)) == len(labels) == 2 else ["source", "target"]
+            if set(wanted) <= set(names):
+                columns = list(map(names.index, wanted))
+                filled = (row for _, row in cells if len(row) > max(columns))
                 pairs = ([unguarded(clean(row[n])) for n in columns] for row in filled)
-                rows = [_Row(a, b, True, None, str(source)) for a, b in pairs if a and b]
-                return [clean(header[n]) for n in columns], rows
-            if sum(map(bool, header)) > 1:  # no title, so the entries have begun
+                return labels, [_Row(a, b, True, None, str(source)) for a, b in pairs if a and b]
+            if sum(map(bool, names)) > 1:  # no title, so the entries have begun
                 break
     return None
 

@@ -58,14 +58,21 @@ class Suspects:
     def worst_first(self) -> list[int]:
         return np.argsort(self.scores, kind="stable")[: np.isfinite(self.scores).sum()].tolist()
 
+    def in_runs(self) -> np.ndarray:
+        """For each pair, whether it is part of a run."""
+        inside = np.zeros(len(self.scores), bool)
+        for run in self.runs:
+            inside[run.pairs] = True
+        return inside
+
     def findings(self) -> list[Finding]:
         """What is worth reading: each run as one finding, and then the worst other pairs."""
         runs = [
             Finding(run.pairs, round(float(np.nanmean(self.scores[run.pairs])), 4), run)
             for run in self.runs
         ]
-        in_runs = {number for run in self.runs for number in run.pairs}
-        others = [number for number in self.worst_first() if number not in in_runs]
+        in_runs = self.in_runs()
+        others = [number for number in self.worst_first() if not in_runs[number]]
         listed = int(np.clip(_LISTED_SHARE * len(others), _LEAST_LISTED, _MOST_LISTED))
         return runs + [Finding([n], float(self.scores[n])) for n in others[:listed]]
 

@@ -39,7 +39,8 @@ def _entry_sheet(contents: Contents, name: str) -> Sheet:
         *(_DECISION, _CORRECTION, Column("ref", 14), Column("note", 28)),
         *([Column("forms", 60)] if name == HEADWORDS else []),
     ]
-    return Sheet(name, columns, _entry_rows(contents, name, len(columns)), frozen_columns=2)
+    rows = list(_entry_rows(contents, name, len(columns)))
+    return Sheet(name, columns, rows, frozen_columns=2)
 
 
 def _entry_rows(contents: Contents, name: str, width: int) -> Iterator[Row]:

@@ -1,9 +1,11 @@
 """The steps that judge a user's corpus, and write the folder that `embed` hands over."""
 
+import gc
 import json
 import shutil
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -86,6 +88,19 @@ def check(corpus: Path, sentences: list[Path], out: Path) -> None:
     write_json(out, report)
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A lexicon is a million small objects without cycles. Searching them takes a fifth longer."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_collector_paused()
 def folder(
     method: str,
     languages: dict[str, Tokenizing],
@@ -127,12 +142,15 @@ def folder(
     directions: list[Contents] = []
     for pair in text.pairs:
         aligner, tokens = load_aligner(aligners, pair)[0], [sides[code].tokens for code in pair]
+        suspects = find_suspects(aligner, tokens, aligner.scores[file_order])
         links = find_links(aligner, tokens, [spellings[code] for code in pair], threads=threads)
+        sound = ~suspects.in_runs()[links.pairs]  # a faulty run would give terms false translations
+        ends = links.pairs[sound], links.first[sound], links.second[sound]
         both = compile_contents(
-            LinkedText(sides[pair[0]], sides[pair[1]], links.pairs, links.first, links.second),
+            LinkedText(sides[pair[0]], sides[pair[1]], *ends),
             refs,
             {way: model_entries(model, way, csls_k) for way in (pair, (pair[1], pair[0]))},
-            find_suspects(aligner, tokens, aligner.scores[file_order]),
+            suspects,
             decisions,
             orthographies,
         )
