@@ -369,6 +369,8 @@ def test_languages_are_listed_and_picked(write):
 
 
 def test_one_text_is_not_two_languages(write):
+    with pytest.raises(LexbridgeError, match="same text"):
+        read(dict.fromkeys(["en", "fr"], write("story", "Well, he came.\n")))
     path = write("t.tsv", joined(ROWS))
     with pytest.raises(LexbridgeError, match="same text"):
         read(path, {"en": "en", "fr": "EN"})

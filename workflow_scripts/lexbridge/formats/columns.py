@@ -81,18 +81,21 @@ def no_header(source: Source) -> LexbridgeError:
     )
 
 
+def has_columns(source: Source) -> bool:
+    """Whether plain text is a table. Commas and semicolons make it one only under a header."""
+    return separator(source) in (BARS, "\t") or bool(_header_codes(_top(read_cells(source))))
+
+
 def is_bare_pairs(source: Source) -> bool:
     """Whether the table is two columns of sentences, with nothing like a header above them."""
     top = _top(read_cells(source))
     rows = [cells for _, cells in top if cells]
     if max(map(len, rows), default=0) < 2 or any("".join(cells[2:]).strip() for cells in rows):
         return False
-    if source.suffix not in WORKBOOKS:
-        mark = separator(source)
-        if mark == BARS:
-            return not _header_codes(top[:1])
-        if mark != "\t" and source.suffix not in TABLES:  # prose with commas
-            return False
+    if source.suffix not in TABLES and not has_columns(source):
+        return False
+    if source.suffix not in WORKBOOKS and separator(source) == BARS:
+        return not _header_codes(top[:1])
     first = filter(None, (clean(cell[:200]) for cell in rows[0]))
     return not _header_codes(top) and not all(map(_HEADING.fullmatch, first))
 

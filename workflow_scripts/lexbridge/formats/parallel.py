@@ -17,7 +17,7 @@ from lexbridge.corpus.join import (
 from lexbridge.corpus.segments import Row, Segment, Tally
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats import labels
-from lexbridge.formats.columns import read_columns
+from lexbridge.formats.columns import has_columns, read_columns
 from lexbridge.formats.plain import is_ebible
 from lexbridge.formats.reading import clean
 from lexbridge.formats.registry import (
@@ -103,7 +103,9 @@ def _parts(sources: Mapping[str, Source]) -> list[_Part]:
     parts = []
     for source, wanted in columns.items():
         part = _Part(source, contents_of(source), wanted)
-        if part.contents.format is LINES and (len(wanted) > 1 or any(wanted.values())):
+        if part.contents.format is LINES and (
+            any(wanted.values()) or (len(wanted) > 1 and has_columns(part.contents.files[""]))
+        ):
             part = part.read_as(TABLE)
         if part.contents.format.holds == "one" and len(wanted) > 1:
             raise _same_text(source)
