@@ -39,7 +39,7 @@ class DictionaryFormat:
     encoding: str | None
 
     def read(self, path: Path) -> Dictionary:
-        return read_dictionary(path, self.lowercase, self.encoding)
+        return read_dictionary(path, self.lowercase, self.encoding, languages=self.pair)
 
 
 def read_test_words(files: Iterable[Path], language: str) -> set[str]:
