@@ -13,6 +13,10 @@ def trained(w):
     return inner or ConfiguredMethod.of(CONFIG, w.method, w.set)
 
 
+def aids(w):
+    return f"{WORK}/sets/{w.set}/aids.{trained(w).settings.size}.safetensors"
+
+
 def uses_torch(w):
     return METHODS[trained(w).name].kind == "neural"
 
@@ -40,7 +44,7 @@ rule aids:
 rule train:
     input:
         corpus=WORK + "/sets/{set}/corpus.safetensors",
-        aids=[],
+        aids=lambda w: aids(w) if entry(w).aided else [],
     output:
         model=RESULTS + "/embeddings/{method}/{set}/seed{seed}/model.safetensors",
         record=RESULTS + "/embeddings/{method}/{set}/seed{seed}/training.json",
@@ -66,7 +70,7 @@ rule train:
 use rule train as neural_vectors with:
     input:
         corpus=WORK + "/sets/{set}/corpus.safetensors",
-        aids=lambda w: f"{WORK}/sets/{w.set}/aids.{trained(w).settings.size}.safetensors",
+        aids=aids,
     output:
         model=RESULTS + "/embeddings/{method}/{set}/seed{seed}/neural/model.safetensors",
         record=RESULTS + "/embeddings/{method}/{set}/seed{seed}/neural/neural.json",

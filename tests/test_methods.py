@@ -34,6 +34,7 @@ LANGUAGE_MODEL = {"size": 16, "hidden": 16, "epochs": 5, "learning_rate": 0.02}
 TRAINED = {
     "sentence_id": ({"size": 32, "epochs": [10]}, 0.9),
     "encoder_decoder": ({"size": 16, "hidden": 16, "epochs": 2, "subsample": None}, 0.9),
+    "encoder_decoder_2021": ({"size": 16, "hidden": 16, "epochs": 1, "subsample": None}, 0.9),
     "mnlm": (LANGUAGE_MODEL, 0.4),
     "shared_lm": (LANGUAGE_MODEL, 0.4),
     "xlm": (
@@ -65,7 +66,10 @@ def test_a_trained_method_learns_a_cipher(name, files):
     """The language models get two different halves of the text, as they use no translations."""
     changes, least = TRAINED[name]
     enciphered(parallel=changes is not LANGUAGE_MODEL).save(files["corpus"])
-    embeddings.train(configured(name, **changes), 1, COMPUTE, 1, aids=[], **files)
+    aids = [files["corpus"].with_name("aids")] if METHODS[name].aided else []
+    for path in aids:
+        embeddings.prepare_aids(changes["size"], 0, files["corpus"], path)
+    embeddings.train(configured(name, **changes), 1, COMPUTE, 1, aids=aids, **files)
     assert np.mean(deciphered(files["model"])) > least
 
 

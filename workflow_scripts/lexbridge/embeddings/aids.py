@@ -1,4 +1,4 @@
-"""What the method `lexbridge` gives the encoder-decoder beyond the paper: a start, and subwords."""
+"""What the encoder-decoder may get beyond the paper: starting vectors, and subwords."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -21,8 +21,8 @@ _START_LENGTH = 1.5
 class Aids:
     """Each list has an item for each language."""
 
-    starts: list[np.ndarray]  # the tables, without their reserved rows
-    pieces: list[Sentences]  # for each id, its pieces, from one stock that the languages share
+    starts: list[np.ndarray]  # [words, size]: the tables, without their reserved rows
+    pieces: list[Sentences]  # for each id, its pieces, from one list that the languages share
 
     @classmethod
     def prepare(cls, corpus: Corpus, size: int, seed: int) -> Self:
@@ -33,21 +33,21 @@ class Aids:
         from lexbridge.embeddings.verse_svd import verse_vectors
 
         words: Counter[str] = Counter()
-        for own in corpus.vocabularies.values():
-            words.update(dict(zip(own.words, own.counts, strict=True)))
+        for vocabulary in corpus.vocabularies.values():
+            words.update(dict(zip(vocabulary.words, vocabulary.counts, strict=True)))
         processor = SentencePieceProcessor(model_proto=learn_pieces(words, _PIECES, quiet=True))
         return cls(
-            [_START_LENGTH * own for own in verse_vectors(corpus, size, seed).values()],
+            [_START_LENGTH * table for table in verse_vectors(corpus, size, seed).values()],
             [
-                Sentences.join([[]] * RESERVED + processor.encode(own.words, num_threads=1))
-                for own in corpus.vocabularies.values()
+                Sentences.join([[]] * RESERVED + processor.encode(vocabulary.words, num_threads=1))
+                for vocabulary in corpus.vocabularies.values()
             ],
         )
 
     def save(self, path: Path) -> None:
         arrays: dict[str, np.ndarray] = {}
-        for n, (start, own) in enumerate(zip(self.starts, self.pieces, strict=True)):
-            arrays |= {f"{n}/start": start, f"{n}/ids": own.ids, f"{n}/lengths": own.lengths}
+        for n, (start, bags) in enumerate(zip(self.starts, self.pieces, strict=True)):
+            arrays |= {f"{n}/start": start, f"{n}/ids": bags.ids, f"{n}/lengths": bags.lengths}
         with replacing(path) as scratch:
             scratch.write_bytes(safetensors.numpy.save(arrays))
 

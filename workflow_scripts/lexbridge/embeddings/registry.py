@@ -25,6 +25,7 @@ class Method:
     settings: type[methods.MethodSettings]
     code: str = ""  # module:name, in this package
     revision: int = 1  # raise it whenever a change alters the method's results
+    aided: bool = False  # its `code` also takes the corpus's `Aids`
     supervised: bool = False  # it learns from a dictionary
     has_vectors: bool = True
     ranking: str = "csls"  # for the signature of its scores
@@ -33,11 +34,12 @@ class Method:
         return pkgutil.resolve_name(f"{__package__}.{self.code}")
 
 
+_WADA = "multilingual_task:MultilingualTask"
+
 METHODS = {
     "sentence_id": Method("counting", methods.SentenceIdSettings, "sentence_id:train_sentence_id"),
-    "encoder_decoder": Method(
-        "neural", methods.EncoderDecoderSettings, "multilingual_task:MultilingualTask"
-    ),
+    "encoder_decoder": Method("neural", methods.EncoderDecoderSettings, _WADA),
+    "encoder_decoder_2021": Method("neural", methods.EncoderDecoder2021Settings, _WADA, aided=True),
     "lexbridge": Method("lexicon", methods.LexbridgeSettings, revision=2, ranking="lexbridge"),
     "eflomal": Method(
         "lexicon", methods.EflomalSettings, revision=2, has_vectors=False, ranking="eflomal_links"

@@ -89,6 +89,14 @@ class EncoderDecoderSettings(WordPredictionSettings):
     table_optimizer: Literal["adam", "rows"]
 
 
+class EncoderDecoder2021Settings(EncoderDecoderSettings):
+    @model_validator(mode="after")
+    def _check_sizes(self) -> Self:
+        if self.size != self.hidden:
+            raise ValueError("`hidden` must equal `size`, since word vectors are added to states.")
+        return self
+
+
 class LanguageModelSettings(WordPredictionSettings):
     hidden: Count
     layers: Count
