@@ -14,7 +14,8 @@ def trained(w):
 
 
 def aids(w):
-    return f"{WORK}/sets/{w.set}/aids.{trained(w).settings.size}.safetensors"
+    method = trained(w)
+    return f"{WORK}/sets/{w.set}/aids.{method.subwords}.{method.settings.size}.safetensors"
 
 
 def uses_torch(w):
@@ -29,13 +30,15 @@ rule aids:
     input:
         WORK + "/sets/{set}/corpus.safetensors",
     output:
-        WORK + "/sets/{set}/aids.{size}.safetensors",
+        WORK + "/sets/{set}/aids.{subwords}.{size}.safetensors",
     log:
-        LOGS + "/aids.{set}.{size}.log",
+        LOGS + "/aids.{set}.{subwords}.{size}.log",
     resources:
         **needs(mb=(300, 15)),
     params:
-        settings=lambda w: stage("aids", size=int(w.size), seed=CONFIG.data_seed),
+        settings=lambda w: stage(
+            "aids", size=int(w.size), seed=CONFIG.data_seed, subwords=w.subwords
+        ),
     shell:
         "{STEP} stages.embeddings.prepare_aids {log:q} --settings {params.settings:q}"
         " --corpus {input:q} --out {output:q}"

@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 
 from lexbridge.corpus.prepared import Corpus
 from lexbridge.corpus.sentences import Sentences
-from lexbridge.corpus.vocabulary import Vocabulary
-from lexbridge.embeddings.aids import Aids
+from lexbridge.corpus.split import Split
+from lexbridge.corpus.vocabulary import RESERVED, Vocabulary
+from lexbridge.embeddings.aids import Aids, character_ngrams
 from lexbridge.embeddings.lstm import run_lstm
 from lexbridge.embeddings.multilingual_task import MultilingualTask
 from lexbridge.training.softmax import cross_entropy, draw_candidates
@@ -178,5 +179,14 @@ def test_the_model_with_subwords_learns_and_uses_them(tmp_path):
     task = MultilingualTask(corpus, settings, CPU, 1, Aids.load(tmp_path / "aids"))
     history = train(task, settings).history
     assert history[-1]["dev_loss"] < history[0]["dev_loss"]
-    assert task.model.pieces.abs().max() > 0.01
+    assert task.model.subwords.abs().max() > 0.01
     assert p_at_1(corpus, task.vectors(), "ja") > 60
+
+
+def test_languages_share_the_ngrams_that_occur_in_three_words():
+    assert character_ngrams("gato") == ["<gat", "gato", "ato>"]
+    assert character_ngrams("話し") == ["<話し>", "話"]
+    texts = {"en": {"1": ["nation", "a"]}, "es": {"1": ["natal", "nativo"]}}
+    aids = Aids.prepare(Corpus.build(texts, Split(["1"], []), 1), 2, 0, "ngrams")
+    bags = [[ids.tolist() for ids in side.split()[RESERVED:]] for side in aids.subwords]
+    assert bags == [[[], [0]], [[0], [0]]]  # all but "a" have "<nat"

@@ -68,7 +68,7 @@ def test_a_trained_method_learns_a_cipher(name, files):
     enciphered(parallel=changes is not LANGUAGE_MODEL).save(files["corpus"])
     aids = [files["corpus"].with_name("aids")] if METHODS[name].aided else []
     for path in aids:
-        embeddings.prepare_aids(changes["size"], 0, files["corpus"], path)
+        embeddings.prepare_aids(changes["size"], 0, files["corpus"], path, "ngrams")
     embeddings.train(configured(name, **changes), 1, COMPUTE, 1, aids=aids, **files)
     assert np.mean(deciphered(files["model"])) > least
 

@@ -1,6 +1,8 @@
 """What the encoder-decoder may get beyond the paper: starting vectors, and subwords."""
 
+import unicodedata
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -11,10 +13,15 @@ import safetensors.numpy
 from lexbridge.atomic import replacing
 from lexbridge.corpus.prepared import Corpus
 from lexbridge.corpus.sentences import Sentences
-from lexbridge.corpus.vocabulary import RESERVED
+from lexbridge.corpus.vocabulary import RESERVED, Vocabulary
+from lexbridge.settings.methods import Subwords
 
 _PIECES = 1000
+_NGRAM = 4
+_NGRAM_WORDS = 3  # an n-gram must occur in so many words
 _START_LENGTH = 1.5
+# Subword vectors learn at the network's rate, and are scaled up to keep up with the tables.
+_SCALES = {"pieces": 4, "ngrams": 8}
 
 
 @dataclass(frozen=True)
@@ -22,31 +29,24 @@ class Aids:
     """Each list has an item for each language."""
 
     starts: list[np.ndarray]  # [words, size]: the tables, without their reserved rows
-    pieces: list[Sentences]  # for each id, its pieces, from one list that the languages share
+    subwords: list[Sentences]  # for each id, its subwords, from one list that the languages share
+    scale: int
 
     @classmethod
-    def prepare(cls, corpus: Corpus, size: int, seed: int) -> Self:
-        # Imported here: the machine that trains needs neither SciPy nor SentencePiece.
-        from sentencepiece import SentencePieceProcessor
-
-        from lexbridge.corpus.pieces import learn_pieces
+    def prepare(cls, corpus: Corpus, size: int, seed: int, kind: Subwords = "pieces") -> Self:
+        # Imported here: the machine that trains needs no SciPy.
         from lexbridge.embeddings.verse_svd import verse_vectors
 
-        words: Counter[str] = Counter()
-        for vocabulary in corpus.vocabularies.values():
-            words.update(dict(zip(vocabulary.words, vocabulary.counts, strict=True)))
-        processor = SentencePieceProcessor(model_proto=learn_pieces(words, _PIECES, quiet=True))
+        split = _pieces if kind == "pieces" else _ngrams
         return cls(
             [_START_LENGTH * table for table in verse_vectors(corpus, size, seed).values()],
-            [
-                Sentences.join([[]] * RESERVED + processor.encode(vocabulary.words, num_threads=1))
-                for vocabulary in corpus.vocabularies.values()
-            ],
+            [Sentences.join([[]] * RESERVED + ids) for ids in split(corpus.vocabularies.values())],
+            _SCALES[kind],
         )
 
     def save(self, path: Path) -> None:
-        arrays: dict[str, np.ndarray] = {}
-        for n, (start, bags) in enumerate(zip(self.starts, self.pieces, strict=True)):
+        arrays = {"scale": np.array([self.scale])}
+        for n, (start, bags) in enumerate(zip(self.starts, self.subwords, strict=True)):
             arrays |= {f"{n}/start": start, f"{n}/ids": bags.ids, f"{n}/lengths": bags.lengths}
         with replacing(path) as scratch:
             scratch.write_bytes(safetensors.numpy.save(arrays))
@@ -58,4 +58,34 @@ class Aids:
         return cls(
             [arrays[f"{n}/start"] for n in numbers],
             [Sentences(arrays[f"{n}/ids"], arrays[f"{n}/lengths"]) for n in numbers],
+            arrays["scale"].item(),
         )
+
+
+def _pieces(vocabularies: Collection[Vocabulary]) -> list[list[list[int]]]:
+    """By language and word, the ids of its pieces under one SentencePiece model."""
+    from sentencepiece import SentencePieceProcessor
+
+    from lexbridge.corpus.pieces import learn_pieces
+
+    words: Counter[str] = Counter()
+    for vocabulary in vocabularies:
+        words.update(dict(zip(vocabulary.words, vocabulary.counts, strict=True)))
+    processor = SentencePieceProcessor(model_proto=learn_pieces(words, _PIECES, quiet=True))
+    return [processor.encode(vocabulary.words, num_threads=1) for vocabulary in vocabularies]
+
+
+def _ngrams(vocabularies: Collection[Vocabulary]) -> list[list[list[int]]]:
+    """By language and word, the ids of the character n-grams that it shares with other words."""
+    split = [list(map(character_ngrams, vocabulary.words)) for vocabulary in vocabularies]
+    counts = Counter(ngram for words in split for word in words for ngram in dict.fromkeys(word))
+    kept = (ngram for ngram, count in counts.items() if count >= _NGRAM_WORDS)
+    ids = {ngram: n for n, ngram in enumerate(kept)}
+    return [[[ids[ngram] for ngram in word if ngram in ids] for word in words] for words in split]
+
+
+def character_ngrams(word: str) -> list[str]:
+    """Those of the word between < and >, as in fastText. A Chinese character is one by itself."""
+    marked = f"<{word}>"
+    ngrams = [marked[start : start + _NGRAM] for start in range(len(marked) - _NGRAM + 1)]
+    return ngrams + [c for c in word if unicodedata.name(c, "").startswith("CJK UNIFIED")]

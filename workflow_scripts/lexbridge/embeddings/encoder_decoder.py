@@ -20,8 +20,6 @@ TableDropout = Callable[[int, str, np.ndarray], Tensor]
 # Keys and values [batch, length, hidden], and a bias [batch, 1, length] on padding
 Memory = tuple[Tensor, Tensor, Tensor]
 
-_PIECE_SCALE = 4  # so that pieces, at the network's rate, keep up with the tables
-
 
 @dataclass(frozen=True)
 class Side:
@@ -51,7 +49,7 @@ class EncoderDecoder(nn.Module):
     has tables of its own in place of E.
 
     `aids` turn on two additions from the authors' 2021 model: a word's row of E gains the mean of
-    its pieces' vectors, and c gains the attended words' own vectors. They need size = hidden.
+    its subwords' vectors, and c gains the attended words' vectors. They need size = hidden.
     """
 
     def __init__(
@@ -78,8 +76,8 @@ class EncoderDecoder(nn.Module):
             nn.init.uniform_(parameter, -0.1, 0.1)
         self._aids = aids
         if aids:
-            count = 1 + max(int(pieces.ids.max()) for pieces in aids.pieces)
-            self.pieces = nn.Parameter(torch.zeros(count, size))
+            count = 1 + max(int(bags.ids.max(initial=0)) for bags in aids.subwords)
+            self.subwords = nn.Parameter(torch.zeros(count, size))
             for table, start in zip(self.tables.parameters(), aids.starts, strict=True):
                 table.data[RESERVED:] = torch.from_numpy(start)
         self.to(device.where)
@@ -89,9 +87,9 @@ class EncoderDecoder(nn.Module):
         rows = self.tables[language](self.device.tensor(ids))
         if not self._aids:
             return rows
-        bags = self._aids.pieces[language].take(ids)
-        pieces, starts = self.device.tensor(bags.ids), self.device.tensor(bags.starts)
-        return rows + _PIECE_SCALE * functional.embedding_bag(pieces, self.pieces, starts)
+        bags = self._aids.subwords[language].take(ids)
+        subwords, starts = self.device.tensor(bags.ids), self.device.tensor(bags.starts)
+        return rows + self._aids.scale * functional.embedding_bag(subwords, self.subwords, starts)
 
     @torch.no_grad()
     def start_copying(self) -> None:

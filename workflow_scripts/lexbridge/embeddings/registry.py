@@ -38,14 +38,18 @@ _WADA = "multilingual_task:MultilingualTask"
 
 METHODS = {
     "sentence_id": Method("counting", methods.SentenceIdSettings, "sentence_id:train_sentence_id"),
-    "encoder_decoder": Method("neural", methods.EncoderDecoderSettings, _WADA),
+    "encoder_decoder": Method("neural", methods.EncoderDecoderSettings, _WADA, revision=2),
     "encoder_decoder_2021": Method("neural", methods.EncoderDecoder2021Settings, _WADA, aided=True),
     "lexbridge": Method("lexicon", methods.LexbridgeSettings, revision=2, ranking="lexbridge"),
     "eflomal": Method(
         "lexicon", methods.EflomalSettings, revision=2, has_vectors=False, ranking="eflomal_links"
     ),
-    "mnlm": Method("neural", methods.LanguageModelSettings, "language_model:LanguageModelTask"),
-    "shared_lm": Method("neural", methods.LanguageModelSettings, "language_model:TiedModelTask"),
+    "mnlm": Method(
+        "neural", methods.LanguageModelSettings, "language_model:LanguageModelTask", revision=2
+    ),
+    "shared_lm": Method(
+        "neural", methods.LanguageModelSettings, "language_model:TiedModelTask", revision=2
+    ),
     "xlm": Method("neural", methods.XlmSettings, "xlm:XlmTask"),
     "vecmap": Method("mapping", methods.VecmapSettings, "vecmap:vecmap"),
     "procrustes": Method(
@@ -65,6 +69,13 @@ class ConfiguredMethod(Settings):
     @classmethod
     def _by_its_class(cls, settings: Any, info: ValidationInfo) -> methods.MethodSettings:
         return METHODS[info.data["name"]].settings.model_validate(settings)
+
+    @property
+    def subwords(self) -> methods.Subwords:
+        """For its `Aids`. The neural model of `lexbridge` has no such setting, and takes pieces."""
+        if isinstance(self.settings, methods.EncoderDecoder2021Settings):
+            return self.settings.subwords
+        return "pieces"
 
     @classmethod
     def of(cls, config: Config, method: str, language_set: str) -> Self:

@@ -26,6 +26,7 @@ from lexbridge.settings.base import (
 Directions = Literal["both", "forward", "random"]
 Keep = Literal["last", "best"]
 Precision = Literal["auto", "fp32", "bf16"]
+Subwords = Literal["pieces", "ngrams"]
 
 
 class Compute(Settings):
@@ -90,6 +91,8 @@ class EncoderDecoderSettings(WordPredictionSettings):
 
 
 class EncoderDecoder2021Settings(EncoderDecoderSettings):
+    subwords: Subwords
+
     @model_validator(mode="after")
     def _check_sizes(self) -> Self:
         if self.size != self.hidden:

@@ -10,7 +10,7 @@ from lexbridge.embeddings.aids import Aids
 from lexbridge.embeddings.model_file import load_vectors, named, save_model
 from lexbridge.embeddings.registry import METHODS, ConfiguredMethod
 from lexbridge.formats.word2vec import write_vectors
-from lexbridge.settings.methods import Compute, NeuralSettings
+from lexbridge.settings.methods import Compute, NeuralSettings, Subwords
 from lexbridge.stages.record import cpu_seconds, finish
 
 
@@ -49,8 +49,10 @@ def train(
     finish(record, threads, facts)
 
 
-def prepare_aids(size: int, seed: int, corpus: Path, out: Path) -> None:
-    Aids.prepare(Corpus.load(corpus), size, seed).save(out)
+def prepare_aids(
+    size: int, seed: int, corpus: Path, out: Path, subwords: Subwords = "pieces"
+) -> None:
+    Aids.prepare(Corpus.load(corpus), size, seed, subwords).save(out)
 
 
 def export(model: Path, out: Path) -> None:
