@@ -26,8 +26,8 @@ table1:
   sets: [ja_en, es_en, es_fr_it_en]  # from `language_sets`: each gives a row for each of its pairs
   # The columns; your variants follow them. eflomal is left out unless its extra is installed.
   methods:
-    [vecmap, mnlm, shared_lm, procrustes, rcsls, xlm, sentence_id, encoder_decoder, lexbridge,
-     eflomal]
+    [vecmap, mnlm, shared_lm, procrustes, rcsls, xlm, sentence_id, encoder_decoder,
+     encoder_decoder_2021, lexbridge, eflomal]
 
 table2:  # its rows are the variants marked `ablation`, below the methods that they vary
   sets: [es_fr_it_en, ja_en]
@@ -112,12 +112,12 @@ methods:
   sentence_id:
     size: 500
     negatives: 1
-    learning_rate: 0.1  # falls linearly; suits short runs. For 100 epochs or more, use 0.025
-    epochs: [25, 50]  # one run for each; the best by dev sentence retrieval is kept
+    learning_rate: 0.025  # falls linearly. For 50 epochs or fewer, 0.1 is better
+    epochs: [100]  # one run for each; the best by dev sentence retrieval is kept
 
   # Sized and tuned for a CPU. configs/paper.yaml has the paper's values, and docs/methods.md
   # explains each difference.
-  encoder_decoder:
+  encoder_decoder: &encoder_decoder
     # The model
     size: 192  # of a word vector
     hidden: 192  # of a decoder state; the encoder has half of it in each direction
@@ -149,6 +149,12 @@ methods:
     schedule: linear  # constant, or linear: a short warm-up, then down to 0
     clip: 5.0  # the gradient's largest norm
     precision: auto  # of matrix products: fp32, bf16, or auto (bf16 where it is likely to pay)
+
+  # The same with its authors' later additions: subword vectors, and attention over the source's
+  # word vectors as well as its states. `hidden` must equal `size`.
+  encoder_decoder_2021:
+    <<: *encoder_decoder
+    subwords: ngrams  # character 4-grams, or pieces: SentencePiece's, as the authors have it
 
   # A lexicon ranked on links, stems, affixes, co-occurrence, spelling and vectors. Its neural
   # model takes its other settings from `encoder_decoder`.

@@ -10,7 +10,9 @@ targets:
 
 table1:
   sets: [synthetic]
-  methods: [vecmap, mnlm, shared_lm, procrustes, rcsls, xlm, sentence_id, encoder_decoder, lexbridge]
+  methods:
+    [vecmap, mnlm, shared_lm, procrustes, rcsls, xlm, sentence_id, encoder_decoder,
+     encoder_decoder_2021, lexbridge]
 table2:
   sets: [synthetic]
 
@@ -69,8 +71,9 @@ evaluation:
   test_words: 100
 
 methods:
-  sentence_id: {size: 64, epochs: [10, 30]}
+  sentence_id: {size: 64, learning_rate: 0.1, epochs: [10, 30]}
   encoder_decoder: {size: 32, hidden: 32, epochs: 5, subsample: 0.003}
+  encoder_decoder_2021: {size: 32, hidden: 32, epochs: 2, subsample: 0.003}
   lexbridge: {size: 32}
   mnlm: {size: 16, hidden: 16, epochs: 2}
   shared_lm: {size: 16, hidden: 16, epochs: 2}

@@ -15,7 +15,7 @@ _REVISIONS = {
     "monolingual": 1,
     "export": 1,
     "test_words": 1,
-    "aids": 2,
+    "aids": 3,
     "aligners": 2,
     "genre_corpus": 1,
     "ranker_examples": 1,

@@ -48,7 +48,7 @@ class Options:
             "vocabulary": {"min_count": 1},
             "methods": {
                 name: {"epochs": scaled_epochs(default["methods"][name]["epochs"], sentences)}
-                for name in ("encoder_decoder", "lexbridge")
+                for name in ("encoder_decoder", "encoder_decoder_2021", "lexbridge")
             },
             "variants": {"quick": {"base": "lexbridge", "epochs": 0}},
         }
