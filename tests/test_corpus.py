@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from lexbridge.corpus.prepared import Corpus
 from lexbridge.corpus.sentences import Sentences
-from lexbridge.corpus.split import Split, seeded_order, split_verses
+from lexbridge.corpus.split import Split, draw_split, seeded_order
 from lexbridge.corpus.vocabulary import UNK
 from lexbridge.errors import LexbridgeError
 
@@ -26,22 +26,22 @@ def test_sentences_behave_like_lists(text):
 
 def test_split_draws_from_shared_verses_whatever_their_order():
     options = {"train": 50, "dev": 10, "partial": False}
-    split = split_verses([IDS, IDS[20:]], seed=0, **options)
+    split = draw_split([IDS, IDS[20:]], seed=0, **options)
     assert (len(split.train), len(split.dev), len({*split.train, *split.dev})) == (50, 10, 60)
     assert {*split.train, *split.dev} <= set(IDS[20:])
-    assert split == split_verses([IDS[:19:-1], IDS], seed=0, **options)
-    assert split != split_verses([IDS, IDS[20:]], seed=1, **options)
+    assert split == draw_split([IDS[:19:-1], IDS], seed=0, **options)
+    assert split != draw_split([IDS, IDS[20:]], seed=1, **options)
 
 
 def test_a_small_partial_corpus_trains_on_all_but_its_complete_dev_verses():
-    split = split_verses([IDS, IDS[:90], IDS[:30]], train=999, dev=999, seed=0, partial=True)
+    split = draw_split([IDS, IDS[:90], IDS[:30]], train=999, dev=999, seed=0, partial=True)
     assert (len(split.train), len(split.dev)) == (72, 18)
     assert set(split.dev) <= set(IDS[:30])
 
 
 def test_corpora_with_other_ids_are_refused():
     with pytest.raises(LexbridgeError, match="share 0 sentences or verse ids"):
-        split_verses([IDS[:50], IDS[50:]], train=9, dev=1, seed=0, partial=False)
+        draw_split([IDS[:50], IDS[50:]], train=9, dev=1, seed=0, partial=False)
 
 
 @given(st.sets(st.sampled_from(IDS)))

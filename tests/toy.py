@@ -10,7 +10,7 @@ import torch
 
 from lexbridge.corpus.prepared import Corpus
 from lexbridge.corpus.sentences import Sentences
-from lexbridge.corpus.split import Split, split_verses
+from lexbridge.corpus.split import Split, draw_split
 from lexbridge.embeddings.model_file import named, save_model
 from lexbridge.embeddings.registry import ConfiguredMethod
 from lexbridge.evaluation.bli import DictionaryFormat, gold_ranks, summarise
@@ -57,7 +57,7 @@ def toy_corpus(verses, languages=("en", "ja"), lacks=lambda language, number: Fa
         }
         for language in languages
     }
-    split = split_verses(list(texts.values()), train=verses, dev=40, seed=0, partial=True)
+    split = draw_split(list(texts.values()), train=verses, dev=40, seed=0, partial=True)
     return Corpus.build(texts, split, min_count)
 
 

@@ -11,6 +11,3 @@ def stored_lines(path: Path) -> Iterator[str]:
 
 def stored_tokens(paths: Iterable[Path]) -> Iterator[list[str]]:
     return (line.split() for path in paths for line in stored_lines(path))
-
-
-own_lines, own_tokens = stored_lines, stored_tokens  # until their callers have moved

@@ -63,6 +63,3 @@ def draw_split(
     held_out = sorted(shared, key=lambda ref: -coverage[ref])[: min(dev, len(shared) // 5)]
     taken = set(held_out)
     return Split([ref for ref in shared if ref not in taken][:train], held_out)
-
-
-split_verses = draw_split  # until its callers have moved

@@ -278,11 +278,3 @@ def _same_text(source: Source) -> LexbridgeError:
     return LexbridgeError(
         f"Two languages are given the same text of {source}. Name each one's file or --column."
     )
-
-
-def read_side(source: Source, language: str) -> Iterator[Segment]:  # until its callers have moved
-    return read_language(source, language)
-
-
-def read_parallel(sources: Mapping[str, Source]) -> Iterator[tuple[str, ...]]:  # likewise
-    return (row.texts for row in read_rows(sources))

@@ -49,8 +49,6 @@ class Source:
     def suffix(self) -> str:
         return self.file.suffix.lower()
 
-    kind = suffix  # until its callers have moved
-
     def rereadable(self) -> "Source":
         """The same, but with a pipe's content kept in a temporary file."""
         if not is_pipe(self.path):

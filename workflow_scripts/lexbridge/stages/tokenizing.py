@@ -7,8 +7,8 @@ from pathlib import Path
 
 from lexbridge.atomic import replacing
 from lexbridge.corpus.scripts import is_unsegmented
+from lexbridge.corpus.segments import read_segments, write_segments
 from lexbridge.corpus.tokenizers import LEARN_A_MODEL, SEGMENTING, learn_model, make_tokenizer
-from lexbridge.corpus.verses import read_verses, write_verses
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats.reading import copy_unpacked
 from lexbridge.settings.corpus import Tokenizing
@@ -31,7 +31,7 @@ def tokenize(
     `used` gets the tokenizer's model, given or learned, and is empty if there is none.
     """
     name, language, limit = settings.tokenizer, sentences.stem, settings.max_tokens
-    texts = {ref: text for ref, text in read_verses(sentences).items() if text}
+    texts = {ref: text for ref, text in read_segments(sentences).items() if text}
     if name not in SEGMENTING and is_unsegmented(
         chain.from_iterable(map(str.split, texts.values()))
     ):
@@ -66,10 +66,10 @@ def tokenize(
     if texts and not kept:
         raise LexbridgeError(f"The text of `{language}` has no words, only markup.")
     log.info("%d sentences; skipped %d of over %d tokens", len(kept), too_long, limit)
-    write_verses(out, kept)
+    write_segments(out, kept)
 
 
 def _translations(refs: Iterable[str], paths: list[Path]) -> list[str]:
     """For each sentence, its text in the other languages, joined into one string."""
-    others = [read_verses(path) for path in paths]
+    others = [read_segments(path) for path in paths]
     return [" ".join(other.get(ref, "") for other in others) for ref in refs]
