@@ -1,11 +1,16 @@
 """Telling function words from content words by how a corpus uses them, with no list."""
 
+from weakref import WeakKeyDictionary
+
 import numpy as np
 from scipy.special import expit
 
 from lexbridge.lexicon.linked import LinkedText, Side
 
+_LOWEST_FREQUENCY, _HIGHEST_FREQUENCY = -2.5, 2.0  # log counts, from those of an average token
+_USUAL_DEVIATION = 1.7  # of the tokens' log counts; real text has this much or more
 _PARTS = 40  # of the text, over which a word's spread is measured
+_USAGE: WeakKeyDictionary[Side, dict[str, np.ndarray]] = WeakKeyDictionary()
 
 
 def function_probabilities(text: LinkedText) -> tuple[np.ndarray, np.ndarray]:
@@ -14,21 +19,27 @@ def function_probabilities(text: LinkedText) -> tuple[np.ndarray, np.ndarray]:
     A word's translations have a say, and most of all when they speak for a content word.
     """
     directions = text, text.reversed()
-    usage = [_usage(side) for side in (text.source, text.target)]
+    usage = [usage_figures(side) for side in (text.source, text.target)]
     logits = [_logits(directions[side], usage[side], usage[1 - side]) for side in (0, 1)]
     probabilities = []
     for side, direction in enumerate(directions):
         change = translated_mean(direction, logits[side], logits[1 - side]) - logits[side]
-        probabilities.append(expit(logits[side] + np.where(change < 0, 0.6, 0.3) * change))
+        found = expit(logits[side] + np.where(change < 0, 0.6, 0.3) * change)
+        is_connective = _is_connective(direction, found, usage[side], usage[1 - side])
+        probabilities.append(np.maximum(found, 0.9 * is_connective))
     return probabilities[0], probabilities[1]
 
 
 def translated_mean(text: LinkedText, values: np.ndarray, target_values: np.ndarray) -> np.ndarray:
-    """For each source word, the mean over its links' targets. Its own value counts as one link."""
-    return (text.link_counts @ target_values + values) / (text.link_counts.sum(axis=1) + 1)
+    """For each source word, the mean value of its translations.
+
+    Its own value stands in where an occurrence has no translation to itself.
+    """
+    shares = text.translation_shares
+    return shares @ target_values + (1 - shares.sum(axis=1)) * values
 
 
-def word_means(
+def _word_means(
     side: Side, values: np.ndarray, counted: np.ndarray | bool = True, smoothing: float = 2
 ) -> tuple[np.ndarray, float]:
     """Each word's mean of `values` [tokens], drawn toward the mean of all words; and that mean."""
@@ -42,38 +53,66 @@ def word_means(
 def _logits(
     text: LinkedText, usage: dict[str, np.ndarray], target_usage: dict[str, np.ndarray]
 ) -> np.ndarray:
-    """The weights are a logistic regression's, on English, French and German text of four genres."""  # noqa: E501
+    """A logistic regression, fitted on English, French and German words in four genres."""
     translated = {name: translated_mean(text, usage[name], target_usage[name]) for name in usage}
+    greater = {name: np.maximum(usage[name], translated[name]) for name in usage}
+    reliability = usage["frequency"] - _LOWEST_FREQUENCY
     return (
-        -1.45
-        + 1.34 * usage["frequency"]
-        + 1.40 * usage["spread"]
-        - 1.56 * usage["length"]
-        - 1.68 * translated["length"]
-        - 0.54 * usage["closing"]
-        - 0.50 * translated["closing"]
-        - 0.83 * usage["common after"]
-        - 0.62 * translated["common after"]
-        - 1.85 * np.maximum(usage["common before"], translated["common before"])
-        - 3.40 * np.maximum(usage["capitalised"], translated["capitalised"])
-        - 5.84 * _kept_shares(text)
+        -0.86
+        + 1.21 * usage["frequency"]
+        + 0.52 * translated["frequency"]
+        - 1.31 * usage["length"]
+        - 1.81 * translated["length"]
+        - 0.49 * translated["closing"]
+        - 1.17 * translated["common before"]
+        - 1.24 * translated["common after"]
+        - 4.47 * greater["capitalised"]
+        - 5.66 * _kept_shares(text)
+        + 0.97 * reliability * usage["spread"]
+        - 0.55 * reliability * greater["common before"]
+        - 0.46 * reliability * usage["common after"]
     )
 
 
-def _usage(side: Side) -> dict[str, np.ndarray]:
-    """Figures for each word, each relative to its language and text.
+def _is_connective(
+    text: LinkedText,
+    probabilities: np.ndarray,
+    usage: dict[str, np.ndarray],
+    target_usage: dict[str, np.ndarray],
+) -> np.ndarray:
+    """Words like "for" in "for the", which a narrow text may use no oftener than its nouns.
 
-    A function word is frequent, short and evenly spread. It seldom closes a clause, stands beside
-    rarer words than a content word does, and has no capital inside a sentence.
+    They are short in both languages, close no clause, and mostly stand before a function word.
+    """
+    side = text.source
+    following = np.roll((probabilities * side.has_letter)[side.tokens.ids], -1)
+    length = translated_mean(text, usage["length"], target_usage["length"])
+    is_short = np.maximum(usage["length"], length) < -0.4
+    return is_short & (usage["closing"] < -1.5) & (_word_means(side, following)[0] > 0.5)
+
+
+def usage_figures(side: Side) -> dict[str, np.ndarray]:
+    """Figures for each word, each relative to its language and text. They are computed once."""
+    if side not in _USAGE:
+        _USAGE[side] = _measure_usage(side)
+    return _USAGE[side]
+
+
+def _measure_usage(side: Side) -> dict[str, np.ndarray]:
+    """A function word is frequent, short and evenly spread. It seldom closes a clause, stands
+    beside rarer words than a content word does, and has no capital inside a sentence.
     """
     ids, size = side.tokens.ids, len(side.words)
     frequency = np.log(side.counts + 0.5)
-    frequency -= word_means(side, frequency[ids])[1]
+    frequency -= _word_means(side, frequency[ids])[1]
+    # A text with few different words has a narrow range of counts, which is stretched.
+    deviation = np.sqrt(_word_means(side, frequency[ids] ** 2)[1])
+    frequency *= np.clip(_USUAL_DEVIATION / max(deviation, 1e-9), 1, 3)
     commonness = np.clip(frequency, 0, 3)[ids]
     closes_clause = np.roll(side.opens_clause, -1)
-    before, usual_before = word_means(side, np.roll(commonness, 1), ~side.opens_clause)
-    after, usual_after = word_means(side, np.roll(commonness, -1), ~closes_clause)
-    closing, usual_closing = word_means(side, closes_clause + 1e-3, smoothing=5)
+    before, usual_before = _word_means(side, np.roll(commonness, 1), ~side.opens_clause)
+    after, usual_after = _word_means(side, np.roll(commonness, -1), ~closes_clause)
+    closing, usual_closing = _word_means(side, closes_clause + 1e-3, smoothing=5)
     inside = ids[~side.opens_clause]
     capitals = np.bincount(inside, side.is_capitalised[~side.opens_clause], size)
     length = np.log([len(word) for word in side.words])
@@ -81,7 +120,7 @@ def _usage(side: Side) -> dict[str, np.ndarray]:
     occurs[ids, side.tokens.owners * _PARTS // len(side.tokens)] = True
     parts_if_even = _PARTS * (1 - (1 - 1 / _PARTS) ** side.counts)
     return {
-        "frequency": np.clip(frequency, -2.5, 2),
+        "frequency": np.clip(frequency, _LOWEST_FREQUENCY, _HIGHEST_FREQUENCY),
         "spread": np.log((occurs.sum(axis=1) + 1) / (parts_if_even + 1)),
         "length": length - np.log(np.exp(length).mean()),
         "closing": np.log((closing + 1e-9) / (usual_closing + 1e-9)),
@@ -92,9 +131,12 @@ def _usage(side: Side) -> dict[str, np.ndarray]:
 
 
 def _kept_shares(text: LinkedText) -> np.ndarray:
-    """The share of each word's occurrences that are linked to the same string, as names are."""
+    """The share of each word's occurrences that are linked to the same string, as names are.
+
+    Words of one or two letters, such as "in", may be the same in two languages by chance.
+    """
     numbers = {word: number for number, word in enumerate(text.target.words)}
-    same = np.array([numbers.get(word, -1) for word in text.source.words])
+    same = np.array([numbers.get(word, -1) if word[2:] else -1 for word in text.source.words])
     source, target = text.linked_tokens
     words = text.source.tokens.ids[source]
     kept = same[words] == text.target.tokens.ids[target]

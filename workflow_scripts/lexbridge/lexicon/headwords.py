@@ -80,8 +80,9 @@ def _headwords(
     target_word = target.tokens.ids[target_token]
     # An occurrence counts once for a translation, however many of its forms it is linked to.
     is_word = ~target.is_punctuation[target_word]
-    keys = np.unique((token * len(target_heads) + target_heads[target_word])[is_word])
-    token, translation = np.divmod(keys, len(target_heads))
+    token, translation = token[is_word], target_heads[target_word[is_word]]
+    _, distinct = np.unique(token * len(target_heads) + translation, return_index=True)
+    token, translation = token[distinct], translation[distinct]
     keys, counts = np.unique(
         heads[source.tokens.ids[token]] * len(target_heads) + translation, return_counts=True
     )

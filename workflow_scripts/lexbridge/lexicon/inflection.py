@@ -103,7 +103,9 @@ def _find_stems(
     linked = shares.sum(axis=1)[word]
     noise = np.where(linked > 0, 0.8 / np.sqrt(counts[word]), 1)  # a rare word's links may be wrong
 
-    prefixing, weights = True, np.exp(2.0 * splits.lengths[1])
+    # To begin with, a stem is better the longer it is, and the more words translated alike hold it.
+    support = np.bincount(links.row, links.data * _by_others(pair, links.data), len(word))
+    prefixing, weights = True, (support + 1) ** 6 * np.exp(2.0 * splits.lengths[1])
     for iteration in range(_ITERATIONS):
         posterior = weights / np.bincount(word, weights)[word]
         if iteration == _FREE_ITERATIONS:
@@ -152,25 +154,32 @@ def _splits(words: Sequence[str]) -> _Splits:
 
 
 def _similar_stems(stems: Sequence[str], prefixing: bool) -> _StemPairs:
-    beginnings: dict[str, list[tuple[int, str]]] = {}
+    beginnings: dict[str, list[tuple[str, int]]] = {}
     for number, stem in enumerate(stems):
         least = max(len(stem) - _MOST_LOST, min(len(stem), _SHORTEST_STEM))
         for end in range(least, len(stem) + 1):
-            beginnings.setdefault(stem[:end], []).append((number, stem[end:]))
-    rows, numbers = [], {"": 0}
+            beginnings.setdefault(stem[:end], []).append((stem[end:], number))
+    for holders in beginnings.values():
+        holders.sort(key=lambda holder: len(holder[0]))
+    found: list[int] = []
+    numbers = {"": 0}
     for number, stem in enumerate(stems):
         for start in range(len(stem) - 2 if prefixing else 1):
-            least = start + _SHORTEST_STEM if start else 2
+            least = max(start + _SHORTEST_STEM, len(stem) - 2) if start else 2
             for end in range(max(least, len(stem) - _MOST_ADDED), len(stem) + 1):
+                if not (holders := beginnings.get(stem[start:end], [])):
+                    continue
                 ending = stem[end:]
-                for other, lost in beginnings.get(stem[start:end], ()):
+                added = numbers.setdefault(f"{stem[:start]} {ending[:2]}", len(numbers))
+                for lost, other in holders:
+                    if len(lost) > (1 if start else len(ending)):
+                        break
                     # Each pair is taken once, at all that it shares.
-                    is_first = len(lost) < 2 if start else (len(ending), ending) > (len(lost), lost)
-                    if is_first and not (lost and ending.startswith(lost[0])):
-                        added = numbers.setdefault(f"{stem[:start]} {ending[:2]}", len(numbers))
+                    is_first = start or len(lost) < len(ending) or lost < ending
+                    if is_first and not (lost and lost[0] == ending[:1]):
                         lost_number = numbers.setdefault(lost, len(numbers))
-                        rows.append((number, other, end - start, added, lost_number))
-    return _StemPairs(*np.array(rows, dtype=np.int64).reshape(-1, 5).T)
+                        found += number, other, end - start, added, lost_number
+    return _StemPairs(*np.array(found, dtype=np.int64).reshape(-1, 5).T)
 
 
 def _join_stems(stems: Sequence[str], translations: csr_array, prefixing: bool) -> np.ndarray:

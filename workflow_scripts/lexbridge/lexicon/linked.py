@@ -12,7 +12,7 @@ from lexbridge.corpus.sentences import Sentences
 from lexbridge.corpus.spans import token_spans
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Side:
     language: str
     words: list[str]
@@ -34,6 +34,11 @@ class Side:
         return ~self.has_letter & ~is_number
 
     @cached_property
+    def strings(self) -> list[str]:
+        """Each token's word."""
+        return [self.words[word] for word in self.tokens.ids.tolist()]
+
+    @cached_property
     def text(self) -> str:
         """The raw sentences, each followed by a line end."""
         return "".join(f"{sentence}\n" for sentence in self.sentences)
@@ -46,7 +51,7 @@ class Side:
     @cached_property
     def spans(self) -> np.ndarray:
         """[tokens, 2]: where each token starts and ends in `text`."""
-        tokens = [self.words[word] for word in self.tokens.ids.tolist()]
+        tokens = self.strings
         bounds = pairwise([*self.tokens.starts.tolist(), len(tokens)])
         spans = chain.from_iterable(
             token_spans(sentence, tokens[first:end], self.language)
@@ -68,7 +73,7 @@ class Side:
         return np.char.isupper(self.characters[self.spans[:, 0]].view("<U1"))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class LinkedText:
     source: Side
     target: Side
@@ -92,10 +97,24 @@ class LinkedText:
     @cached_property
     def link_counts(self) -> csr_array:
         """[source words, target words]"""
+        return self._by_words(np.ones(len(self.sentence)))
+
+    @cached_property
+    def translation_shares(self) -> csr_array:
+        """[source words, target words]: how much of a word's use each target word translates.
+
+        A target token with several links, such as a verb that has absorbed a pronoun and an
+        auxiliary, counts for little.
+        """
+        source, target = self.linked_tokens
+        occurrences = self.source.counts[self.source.tokens.ids[source]] + 1
+        sharers = np.bincount(source)[source] * np.bincount(target)[target] ** 2
+        return self._by_words(1 / (occurrences * sharers))
+
+    def _by_words(self, weights: np.ndarray) -> csr_array:
         source, target = self.linked_tokens
         words = self.source.tokens.ids[source], self.target.tokens.ids[target]
-        shape = len(self.source.words), len(self.target.words)
-        return csr_array((np.ones(len(source)), words), shape=shape)
+        return csr_array((weights, words), shape=(len(self.source.words), len(self.target.words)))
 
 
 def _is_letter(character: str) -> bool:

@@ -1,8 +1,8 @@
 """One side of a text as the runs of words that could be terms."""
 
-from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -12,8 +12,28 @@ from lexbridge.corpus.normalising import respell
 from lexbridge.lexicon.linked import Side
 
 LONGEST_NGRAM = 7  # words
+FUNCTION_WORD = 0.7  # the probability from which a word can't begin or end a term
 _HYPHENS = ("-", "\u2010", "\u2011")
-_SPELLINGS_COMPARED = 15  # occurrences from which an n-gram's usual spelling is chosen
+_SPELLINGS_COMPARED = 40  # occurrences from which an n-gram's usual spelling is chosen
+
+
+@dataclass(frozen=True)
+class Occurrences:
+    """Places of n-grams in a text. Each array is [occurrences]."""
+
+    start: np.ndarray  # a word
+    length: np.ndarray
+    ngram: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.start)
+
+    def __getitem__(self, chosen: np.ndarray) -> "Occurrences":
+        return Occurrences(self.start[chosen], self.length[chosen], self.ngram[chosen])
+
+    @property
+    def end(self) -> np.ndarray:
+        return self.start + self.length
 
 
 @dataclass(frozen=True)
@@ -45,7 +65,8 @@ class Ngrams:
         follows = (adjoins & np.roll(is_word, 1))[first]
 
         function = np.where(side.has_letter, function_probabilities, 1)[ids]
-        words, compounds = ids[first], {}  # type: np.ndarray, dict[bytes, int]
+        words = ids[first]
+        compounds: dict[bytes, int] = {}
         for place in np.flatnonzero(last > first).tolist():
             parts = slice(first[place], last[place] + 1)
             words[place] = len(side.words) + compounds.setdefault(
@@ -69,36 +90,74 @@ class Ngrams:
         word = np.searchsorted(self.first_token, tokens, side="right") - 1
         return np.where(self.side.is_punctuation[self.side.tokens.ids], -1, word)
 
-    def tokens(self, start: int, length: int) -> tuple[str, ...]:
-        ids = self.side.tokens.ids[
-            self.first_token[start] : self.last_token[start + length - 1] + 1
-        ]
-        return tuple(map(self.side.words.__getitem__, ids.tolist()))
+    @cached_property
+    def is_content(self) -> np.ndarray:
+        return self.function < FUNCTION_WORD
 
-    def usual_spelling(self, starts: np.ndarray, length: int) -> str:
-        """How the n-gram at `starts` is mostly written, where it doesn't open a clause."""
-        side, first = self.side, self.first_token[starts]
-        inside = ~side.opens_clause[first]
-        chosen = starts[inside] if inside.any() else starts
-        chosen = chosen[:: 1 + len(chosen) // _SPELLINGS_COMPARED]
-        begins = side.spans[self.first_token[chosen], 0].tolist()
-        ends = side.spans[self.last_token[chosen + length - 1], 1].tolist()
-        spellings = Counter(side.text[begin:end] for begin, end in zip(begins, ends, strict=True))
-        text = max(spellings, key=lambda spelling: (spellings[spelling], spelling))
-        tokens = self.tokens(starts[0], length)
-        if text.lower() != " ".join(tokens):
-            text = respell(remove_markup(text, side.language))
-            for mark in KEYBOARD_MARKS:
-                text = text if mark in "".join(tokens) else text.replace(mark, "")
-        if not inside.any() and not self._usually_capitalised[side.tokens.ids[first[0]]]:
-            return tokens[0][:1] + text[1:] if text[1:2].islower() else text
-        return text
+    def neighbour_function(self, found: Occurrences) -> tuple[np.ndarray, np.ndarray]:
+        """`function` of the word before each occurrence, and of the next; 1 for punctuation."""
+        follows = np.append(self.follows, False)
+        return (
+            np.where(follows[found.start], self.function[found.start - 1], 1),
+            np.where(follows[found.end], self.function.take(found.end, mode="clip"), 1),
+        )
+
+    def letters(self, found: Occurrences) -> np.ndarray:
+        """Each occurrence's length in the raw text."""
+        spans = self.side.spans
+        return spans[self.last_token[found.end - 1], 1] - spans[self.first_token[found.start], 0]
+
+    def spell(self, found: Occurrences) -> dict[int, tuple[str, tuple[str, ...]]]:
+        """Each n-gram's usual spelling, and its tokens.
+
+        That spelling is the commonest one away from the start of a clause, if it occurs there.
+        """
+        side = self.side
+        opens = side.opens_clause[self.first_token[found.start]]
+        order = np.lexsort((opens, found.ngram))
+        found, opens = found[order], opens[order]
+        head = np.searchsorted(found.ngram, found.ngram)
+        compared = (opens == opens[head]) & (np.arange(len(head)) - head < _SPELLINGS_COMPARED)
+        found, opens = found[compared], opens[compared]
+        first, last = self.first_token[found.start], self.last_token[found.end - 1]
+        spans = zip(side.spans[first, 0].tolist(), side.spans[last, 1].tolist(), strict=True)
+        texts = [side.text[start:end] for start, end in spans]
+        needs_lowering = (opens & ~self._usually_capitalised[side.tokens.ids[first]]).tolist()
+
+        spelt = {}
+        ngrams, heads = np.unique(found.ngram, return_index=True)
+        bounds = pairwise([*heads.tolist(), len(found)])
+        for ngram, (begin, end) in zip(ngrams.tolist(), bounds, strict=True):
+            tokens = tuple(side.strings[first[begin] : last[begin] + 1])
+            seen = texts[begin:end]
+            text = max(sorted(set(seen), reverse=True), key=seen.count) if seen[1:] else seen[0]
+            if text.lower() != " ".join(tokens):
+                text = _plain(text, tokens, side.language)
+            if needs_lowering[begin] and text[1:].islower():
+                text = tokens[0][0] + text[1:]
+            spelt[ngram] = text, tokens
+        return spelt
 
     @cached_property
     def _usually_capitalised(self) -> np.ndarray:
-        side, inside = self.side, ~self.side.opens_clause
+        """For each of the side's words, whether it has a capital inside a clause."""
+        side = self.side
+        inside = ~side.opens_clause & side.has_letter[side.tokens.ids]
         votes = np.where(side.is_capitalised[inside], 1, -1)
-        return np.bincount(side.tokens.ids[inside], votes, len(side.words)) > 0
+        balance = np.bincount(side.tokens.ids[inside], votes, len(side.words))
+        is_rare = side.counts[side.tokens.ids[inside]] < 3
+        nouns_have_capitals = 3 * (votes[is_rare] > 0).sum() > is_rare.sum()  # as in German
+        return np.where(balance == 0, nouns_have_capitals, balance > 0)
+
+
+def _plain(text: str, tokens: tuple[str, ...], language: str) -> str:
+    """Raw text without the markup and the keyboard marks that its tokens lack."""
+    joined = "".join(tokens)
+    if "<" not in joined and "%" not in joined:
+        text = remove_markup(text, language)
+    for mark in KEYBOARD_MARKS:
+        text = text if mark in joined else text.replace(mark, "")
+    return " ".join(respell(text).split())
 
 
 def _number_ngrams(words: np.ndarray, follows: np.ndarray) -> np.ndarray:

@@ -1,0 +1,153 @@
+from random import Random
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from lexbridge.corpus.tokenizers import make_tokenizer
+from lexbridge.lexicon.function_words import function_probabilities
+from lexbridge.lexicon.headwords import find_headwords
+from lexbridge.lexicon.terms import find_terms
+from linked_text import linked_text
+
+NOUNS = {
+    "file": "Datei",
+    "message": "Nachricht",
+    "window": "Fenster",
+    "printer": "Drucker",
+    "account": "Konto",
+    "picture": "Bild",
+    "folder": "Ordner",
+    "table": "Tabelle",
+    "tree": "Baum",
+    "report": "Bericht",
+    "address": "Adresse",
+    "calendar": "Kalender",
+    "working tree": "Arbeitsverzeichnis",
+    "Lotus Notes": "Lotus Notes",
+    "point of sale": "Verkaufsstelle",
+    "check-in": "Eingangs-Buchung",
+    "remote branch": "externer Zweig",
+    "hard disk": "Festplatte",
+}
+VERBS = {
+    "Open": "Öffne",
+    "Delete": "Lösche",
+    "Copy": "Kopiere",
+    "Show": "Zeige",
+    "Save": "Sichere",
+    "Find": "Suche",
+    "Move": "Verschiebe",
+    "Hide": "Verberge",
+}
+LINKING = {"in the": "in der", "from a": "aus einer", "and the": "und die", "for a": "für eine"}
+
+
+def manual(size):
+    """Model-written sentences, in which a quarter of the hard disks are a Laufwerk."""
+    draw, pairs = Random(0), []
+    for _ in range(size):
+        verb, linking = (draw.choice(list(words.items())) for words in (VERBS, LINKING))
+        article = draw.choice([("the", "die"), ("a", "eine")])
+        first, second = (
+            (noun, "Laufwerk" if noun == "hard disk" and draw.random() < 0.25 else translation)
+            for noun, translation in draw.sample(list(NOUNS.items()), 2)
+        )
+        parts = [verb, article, first, linking, second][: draw.choice([3, 5, 5])]
+        pairs.append(tuple(" ".join(words) + "." for words in zip(*parts, strict=True)))
+    return pairs
+
+
+@pytest.fixture(scope="module")
+def text():
+    return linked_text(manual(500))
+
+
+@pytest.fixture(scope="module")
+def terms(text):
+    return [{term.text: term for term in found} for found in find_terms(text)]
+
+
+def test_function_words_are_found_without_a_list(text):
+    probabilities = dict(zip(text.source.words, function_probabilities(text)[0], strict=True))
+    assert min(probabilities[word] for word in ("the", "a", "in", "for", "and")) > 0.7
+    assert max(probabilities[word] for word in ("file", "tree", "working", "printer")) < 0.5
+
+
+def test_terms_come_first_in_their_usual_spelling(terms):
+    planted = {noun for noun in NOUNS if " " in noun}
+    assert planted == set([term for term in terms[0] if " " in term][: len(planted)])
+    for noun, translation in NOUNS.items():
+        assert terms[0][noun].translations[0].text == translation
+        assert terms[1][translation].translations[0].text == noun
+
+
+def test_no_term_begins_or_ends_with_a_function_word(terms):
+    ends = {term.tokens[end] for term in terms[0].values() for end in (0, -1)}
+    assert not ends & {"the", "a", "in", "for", "and", "from"}
+    assert "point of" not in terms[0]
+
+
+def test_each_translation_has_its_count_and_sentences(text, terms):
+    disk = terms[0]["hard disk"]
+    assert disk.count == sum("hard disk" in sentence for sentence in text.source.sentences)
+    assert [translation.text for translation in disk.translations] == ["Festplatte", "Laufwerk"]
+    for translation in disk.translations:
+        having = [n for n, german in enumerate(text.target.sentences) if translation.text in german]
+        assert (translation.sentences, translation.count) == (having, len(having))
+        assert translation.score == pytest.approx(len(having) / (disk.count + 1), abs=1e-4)
+
+
+def test_a_part_of_a_term_does_not_get_the_whole_translation(terms):
+    assert [translation.text for translation in terms[0]["tree"].translations] == ["Baum"]
+
+
+def test_no_term_spans_a_placeholder_or_keeps_a_keyboard_mark():
+    pairs = [
+        (english.replace("hard disk", "hard %s disk"), german.replace("Drucker", "D_rucker"))
+        for english, german in manual(300)
+    ]
+    terms = {term.text: term for term in find_terms(linked_text(pairs))[0]}
+    assert ("hard", "disk") not in {term.tokens for term in terms.values()}
+    assert terms["printer"].translations[0].text == "Drucker"
+
+
+def test_a_negation_stays_in_the_translation_of_a_prefix():
+    adjectives = {"signed": "signierte", "merged": "gemischte", "tested": "geprüfte"}
+    adjectives |= {"marked": "markierte", "sorted": "sortierte"}
+    pairs = manual(400)
+    for number, (english, german) in enumerate(pairs[:200]):
+        adjective, translation = list(adjectives.items())[number % 5]
+        if number % 2:
+            adjective, translation = f"un{adjective}", f"nicht {translation}"
+        pairs[number] = (
+            english.replace(" the ", f" the {adjective} ", 1),
+            german.replace(" die ", f" die {translation} ", 1),
+        )
+    pairs += [(f"Do not {a.lower()} it.", f"{b} es nicht aus.") for a, b in VERBS.items()] * 12
+    terms = {term.text: term for term in find_terms(linked_text(pairs))[0]}
+    assert terms["unsigned"].translations[0].text == "nicht signierte"
+    assert terms["signed"].translations[0].text == "signierte"
+
+
+WORDS = ["the", "Tree", "trees", "work", "working", "a-b", "-", ".", "7", "%s", "学", "S_ave"]
+SENTENCES = st.lists(st.sampled_from(WORDS), max_size=6).map(" ".join)
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@given(st.lists(st.tuples(SENTENCES, SENTENCES), min_size=1, max_size=8), st.randoms())
+def test_any_text_and_links_give_consistent_terms_and_headwords(pairs, draw):
+    split = make_tokenizer("words", "en")
+    links = [
+        (number, position, draw.randrange(len(split(target))))
+        for number, (source, target) in enumerate(pairs)
+        for position in range(len(split(source)))
+        if split(target) and draw.random() < 0.7
+    ]
+    text = linked_text(pairs, links=links)
+    for term in find_terms(text)[0]:
+        assert tuple(split(term.text)) == term.tokens
+        assert 0 < sum(translation.count for translation in term.translations) <= term.count
+    forms = [form for headword in find_headwords(text)[0] for form in headword.forms]
+    words = [word for word in text.source.words if word[0].isalpha()]
+    assert sorted(forms) == (sorted(words) if links else [])
