@@ -43,6 +43,8 @@ def built(tmp_path_factory):
         "".join(f"{en}\t{es}\n" for es, en in dictionary("es")), "utf-8"
     )
     arguments = ["embed", folder / "texts.csv", "--out", folder / "out", "--letters", "en==</>"]
+    (folder / "short.yaml").write_text("methods: {lexbridge: {epochs: 2}}")
+    arguments += ["--method", "lexbridge", "--config", folder / "short.yaml"]
     done = lexbridge(*arguments, "--cores", 1, "--dictionary", folder / "words.txt")
     assert done.returncode == 0, done.stderr
     return folder / "out", done
@@ -81,6 +83,7 @@ def test_the_files(built):
     assert english.similar_by_vector(spanish["perro"])[0][0] == "dog"
 
 
+@pytest.mark.slow
 def test_the_page_offers_every_direction_and_has_its_pictures(built, browse):
     page = browse(built[0] / "report.html")
     assert page.locator("option").count() == 6
@@ -93,9 +96,10 @@ def test_the_page_offers_every_direction_and_has_its_pictures(built, browse):
     assert page.locator(".grid .link").count() > 30
 
 
+@pytest.mark.slow
 def test_a_finished_folder_survives_a_failed_rerun(tmp_path, write):
     files = {code: write_side(tmp_path / code, ROWS, code) for code in ("es", "en")}
-    out = embed(files, tmp_path / "out", method="quick").folder
+    out = embed(files, tmp_path / "out", method="quick", cores=1).folder
     before = {path.name: path.read_bytes() for path in out.iterdir()}
     out.rename(tmp_path / ".out.old")  # as a kill between the two renames of publishing leaves it
     config = write("wild.yaml", "methods: {encoder_decoder: {learning_rate: 1.0e+30}}")
@@ -140,12 +144,22 @@ def test_shifted_files_get_a_warning_under_a_method_of_vectors(tmp_path):
         "es": write_side(tmp_path / "es", ROWS[1:], "es"),
         "en": write_side(tmp_path / "en", ROWS[:-1], "en"),
     }
-    lexicon = embed(files, tmp_path / "out", method="sentence_id")
+    lexicon = embed(files, tmp_path / "out", method="sentence_id", cores=1)
     assert "1 line(s) above" in lexicon.summary["pairs"]["en-es"]["warning"]
     assert lexicon.summary["pairs"]["en-es"]["health"] < 15
     assert lexicon.lookup("perro")
 
 
+def test_a_pair_that_was_not_built_says_so(built, tmp_path):
+    texts = built[0].parent / "texts.csv"
+    lexicon = embed(texts, tmp_path / "out", method="quick", pairs_with="ja", cores=1)
+    assert lexicon.lookup("犬", "ja", "es")[0].word == "perro"
+    assert "perro" in lexicon.words("es")
+    with pytest.raises(LexbridgeError, match="no lexicon of `es` and `en`, only of en-ja, es-ja"):
+        lexicon.lookup("perro", "es", "en")
+
+
+@pytest.mark.slow
 def test_the_smallest_text_runs_with_a_bar_on_a_terminal(tmp_path):
     files = [f"{code}={write_side(tmp_path / code, ROWS[:5], code)}" for code in ("es", "en")]
     command = [sys.executable, "-m", "lexbridge", "embed", *files, "--out", str(tmp_path / "out")]

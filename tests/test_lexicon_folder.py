@@ -92,6 +92,10 @@ def test_a_term_shows_each_of_its_translations(lexicon, capsys):
     assert lines[1].startswith("  aceite de oliva  (score 0.")
     assert "not among the `en` terms. The nearest spellings: olive oil" in lines[-2]
     assert lines[-1].endswith("use --from es --to en.")
+    main(["lookup", str(lexicon.folder), "oil", "onions"])
+    printed = capsys.readouterr().out
+    assert "  term olive oil: aceite de oliva (" in printed
+    assert "  headword onion" in printed
 
 
 def test_wrong_and_shifted_pairs_are_found(lexicon):

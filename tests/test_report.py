@@ -10,6 +10,7 @@ from lexbridge.reports.lexicon_views import flatten
 from lexbridge.reports.page import Block, Section, marked, table, write_page
 
 
+@pytest.mark.slow
 def test_markup_stays_text_in_every_kind_of_block(tmp_path, browse):
     evil = "</script><script>alert(1)</script><img src=x onerror=alert(2)><!--"
     point = {"text": evil, "x": 1, "y": 1}

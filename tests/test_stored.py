@@ -93,7 +93,7 @@ def test_a_second_format_lexicon_folder_has_terms_decisions_and_suspects():
     assert lexicon.lookup("Olive oil")[0].word == "aceite de oliva"
     honey = lexicon.lookup("honey")[0]
     assert (honey.word, honey.score, honey.accepted) == ("miel", 1, True)
-    assert "cebollas" in lexicon.headwords("es", form="cebolla")[0].forms
+    assert "cebollas" in lexicon.headwords("es", word="cebolla")[0].forms
     assert lexicon.faulty_runs() == [("101", "120", 20, -1)]
     assert len(lexicon.suspects()) == 240
     (pair,) = lexicon.align([("Weigh the rice today.", "Pesa el arroz hoy.")])

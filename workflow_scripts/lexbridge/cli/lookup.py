@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from lexbridge.lexicon.index import Candidate
     from lexbridge.tasks.stored_lexicon import Lexicon
 
-_FORMS = 8  # of a headword, in one line
+_FORMS, _TERMS = 8, 3  # how many are shown
 
 
 def add_commands(commands: Any) -> None:
@@ -45,14 +45,22 @@ def _lookup(options: argparse.Namespace) -> None:
             if candidate.example:
                 print(f"      {candidate.example[0]}\n      {candidate.example[1]}", end="")
                 print(f"  [{candidate.ref}]" if candidate.ref else "")
-        if lexicon.summary["format"] == 1:
-            continue
-        for headword, translations, forms in lexicon.headwords(source, target, form=word):
-            if len(forms) > 1:
-                more = f" and {len(forms) - _FORMS} more" if len(forms) > _FORMS else ""
-                pooled = ", ".join(f"{t.word} ({t.together})" for t in translations[:3])
-                print(f"  headword {headword}: {pooled}")
-                print(f"      its forms: {', '.join(forms[:_FORMS])}{more}")
+        if lexicon.summary["format"] > 1:
+            print(*_related(lexicon, word, source, target), sep="", end="")
+
+
+def _related(lexicon: "Lexicon", word: str, source: str, target: str) -> Iterator[str]:
+    """Lines about the word's headword, and about the longer terms that it is part of."""
+    for headword, translations, forms in lexicon.headwords(source, target, word=word):
+        if len(forms) > 1 and len(word.split()) == 1:
+            more = f" and {len(forms) - _FORMS} more" if len(forms) > _FORMS else ""
+            pooled = ", ".join(f"{found.word} ({found.together})" for found in translations[:3])
+            yield f"  headword {headword}: {pooled}\n"
+            yield f"      its forms: {', '.join(forms[:_FORMS])}{more}\n"
+    terms = lexicon.terms(source, target, word=word)
+    longer = [term for term in terms if len(term.text.split()) > len(word.split())]
+    for term, (best, *_), _ in longer[:_TERMS]:
+        yield f"  term {term}: {best.word} ({best.together})\n"
 
 
 def _support(candidate: "Candidate") -> str:

@@ -5,7 +5,14 @@ from dataclasses import dataclass
 
 from lexbridge.lexicon.concordance import Concordance
 from lexbridge.lexicon.corrections import Decision, Orthography, between
-from lexbridge.lexicon.entries import HIGHEST_SCORE, Entry, Forms, by_source, reranked
+from lexbridge.lexicon.entries import (
+    HIGHEST_SCORE,
+    Entry,
+    Forms,
+    by_source,
+    reranked,
+    without_weak_guesses,
+)
 from lexbridge.lexicon.folder import HEADWORDS, TERMS, WORDS, Pair
 from lexbridge.lexicon.headwords import Headword, find_headwords
 from lexbridge.lexicon.linked import LinkedText
@@ -40,7 +47,7 @@ def compile_contents(
         pair = directed.source.language, directed.target.language
         concordance = Concordance(directed, suspects.scores)
         lists = {
-            WORDS: concordance.with_counts(words[pair]),
+            WORDS: without_weak_guesses(concordance.with_counts(words[pair])),
             TERMS: _term_entries(terms[side], concordance),
             HEADWORDS: concordance.with_examples(
                 _headword_entries(headwords[side], headwords[1 - side])

@@ -13,7 +13,8 @@ from lexbridge.lexicon.storage import Pair, lexicon_of_vectors, load_lexicon
 Forms = tuple[tuple[str, ...], ...]  # the sequences of tokens that stand for a word or phrase
 
 HIGHEST_SCORE = 0.99  # of what was learnt, so that only an accepted entry has 1
-_SHOWN, _LEAST_SCORE = 5, 0.01
+_SHOWN = 5
+_LEAST_SCORE, _LEAST_GUESS = 0.01, 0.1  # of any candidate but a word's first
 
 
 class Entry(NamedTuple):
@@ -61,6 +62,15 @@ def model_entries(path: Path, pair: Pair, k: int) -> list[Entry]:
         Entry(sources[row], targets[column], rank, score)
         for row, column, rank, score in zip(*(f[shown].tolist() for f in fields), strict=True)
     ]
+
+
+def without_weak_guesses(entries: Iterable[Entry]) -> list[Entry]:
+    kept: list[Entry] = []
+    for entry in entries:
+        if entry.rank == 1 or entry.together or entry.score >= _LEAST_GUESS:
+            skips = entry.rank > 1 and entry.rank > kept[-1].rank + 1
+            kept.append(entry._replace(rank=kept[-1].rank + 1) if skips else entry)
+    return kept
 
 
 def reranked(entries: Iterable[Entry], replacements: Mapping[str, list[Entry]]) -> list[Entry]:

@@ -124,8 +124,10 @@ class Index:
             return self._listings("", *pair, name)
         return self._listings("AND key = ?", *pair, name, key)
 
-    def headword_of(self, pair: Pair, form: str) -> list[Listing]:
-        return self._listings("AND instr(' ' || forms || ' ', ?)", *pair, HEADWORDS, f" {form} ")
+    def containing(self, pair: Pair, name: str, word: str) -> list[Listing]:
+        """The headwords that have the word among their forms, or the terms that have it in them."""
+        column = "forms" if name == HEADWORDS else "key"
+        return self._listings(f"AND instr(' ' || {column} || ' ', ?)", *pair, name, f" {word} ")
 
     def keys(self, pair: Pair, name: str) -> list[str]:
         return [key for (key,) in self._query(_KEYS, *pair, name)]

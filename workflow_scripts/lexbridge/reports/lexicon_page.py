@@ -16,10 +16,16 @@ from lexbridge.reports.page import Block, Section, flat_settings, table, write_p
 
 _PICTURED_PAIRS = 3  # of languages
 
+_PROBABILITY = (
+    "For a word, from 0 to 1: how likely a dictionary is to list the translation. Of those near "
+    "0.9, about nine in ten are right."
+)
+_SIMILARITY = "For a word, the similarity (CSLS) of the two words' vectors."
+_SHARE = (
+    "For a term or a headword, the translation's share of the occurrences. Only what you have "
+    "accepted scores 1."
+)
 _MEANINGS = {
-    "Score": "From 0 to 1. For a word, it estimates how likely a dictionary is to list the "
-    "translation: of those near 0.9, about nine in ten are right. For a term or a headword, it is "
-    "the translation's share of the occurrences. Only what you have accepted scores 1.",
     "Seen": "For a word, the number of sentence pairs that have both words. For a term or a "
     "headword, how often it was translated in this way. A translation that was seen once, or that "
     "scores under 0.5, is in lighter type.",
@@ -50,12 +56,7 @@ def write_lexicon_page(
         spaces += shared_space(contents.pair, contents.lists[WORDS], vectors)
         grids += linked_grids(contents.text)
     probabilities = load_lexicon(model, directions[0].pair) is not None
-    meanings = dict(_MEANINGS)
-    if not probabilities:
-        meanings["Score"] = (
-            "For a word, the similarity (CSLS) of the two words' vectors. "
-            + (meanings["Score"].partition("right. ")[2])
-        )
+    meanings = {"Score": f"{_PROBABILITY if probabilities else _SIMILARITY} {_SHARE}"} | _MEANINGS
     reports = {name: _described(report) for name, report in facts["pairs"].items()}
     settings = flat_settings({key: facts[key] for key in ("method", "words", "languages")})
     curve = learning_curves({facts["method"]: history_of(record)}, "train_loss", "Training.")

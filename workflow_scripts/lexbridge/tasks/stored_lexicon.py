@@ -87,26 +87,22 @@ class Lexicon:
 
     @checked
     def entries(self, source: Str | None = None, target: Str | None = None) -> list[Listing]:
-        """Every word with its translations, the commonest first."""
+        """Every word with its translations, the commonest first; in format 1, by spelling."""
         return self._index.listings(self.direction(source, target), WORDS)
 
     @checked
-    def terms(self, source: Str | None = None, target: Str | None = None) -> list[Listing]:
-        """Terms of one or more words, best first, with each way in which they were translated."""
-        self._require(TERMS)
-        return self._index.listings(self.direction(source, target), TERMS)
+    def terms(
+        self, source: Str | None = None, target: Str | None = None, *, word: Str | None = None
+    ) -> list[Listing]:
+        """Terms, best first, with each way in which they were translated; or those with `word`."""
+        return self._list(TERMS, self.direction(source, target), word)
 
     @checked
     def headwords(
-        self, source: Str | None = None, target: Str | None = None, *, form: Str | None = None
+        self, source: Str | None = None, target: Str | None = None, *, word: Str | None = None
     ) -> list[Listing]:
-        """Groups of one word's forms, the commonest first; or only the group that has `form`."""
-        self._require(HEADWORDS)
-        pair = self.direction(source, target)
-        if form is None:
-            return self._index.listings(pair, HEADWORDS)
-        key = speller(self, pair[0])(form)
-        return [found for found in self._index.headword_of(pair, key) if key in found.forms]
+        """Groups of one word's forms, the commonest first; or only the group that has `word`."""
+        return self._list(HEADWORDS, self.direction(source, target), word)
 
     @checked
     def suspects(self, source: Str | None = None, target: Str | None = None) -> list[Suspect]:
@@ -161,6 +157,12 @@ class Lexicon:
                 f"{', '.join(self.summary['pairs'])}."
             )
         return one, other
+
+    def _list(self, name: str, pair: Pair, word: str | None) -> list[Listing]:
+        self._require(name)
+        if word is None:
+            return self._index.listings(pair, name)
+        return self._index.containing(pair, name, speller(self, pair[0])(word))
 
     def _direction_from(self, language: str) -> Pair:
         code = self._code(language)
