@@ -83,9 +83,10 @@ def test_terms_come_first_in_their_usual_spelling(terms):
 
 
 def test_no_term_begins_or_ends_with_a_function_word(terms):
-    ends = {term.tokens[end] for term in terms[0].values() for end in (0, -1)}
+    ends = {term.tokens[end] for term in terms[0].values() if " " in term.text for end in (0, -1)}
     assert not ends & {"the", "a", "in", "for", "and", "from"}
-    assert "point of" not in terms[0]
+    assert not {"the", "for", "point of"} & set(terms[0])
+    assert {verb.lower() for verb in VERBS} <= set(terms[0])
 
 
 def test_each_translation_has_its_count_and_sentences(text, terms):

@@ -24,9 +24,7 @@ def function_probabilities(text: LinkedText) -> tuple[np.ndarray, np.ndarray]:
     probabilities = []
     for side, direction in enumerate(directions):
         change = translated_mean(direction, logits[side], logits[1 - side]) - logits[side]
-        found = expit(logits[side] + np.where(change < 0, 0.6, 0.3) * change)
-        is_connective = _is_connective(direction, found, usage[side], usage[1 - side])
-        probabilities.append(np.maximum(found, 0.9 * is_connective))
+        probabilities.append(expit(logits[side] + np.where(change < 0, 0.6, 0.3) * change))
     return probabilities[0], probabilities[1]
 
 
@@ -56,39 +54,24 @@ def _logits(
     """A logistic regression, fitted on English, French and German words in four genres."""
     translated = {name: translated_mean(text, usage[name], target_usage[name]) for name in usage}
     greater = {name: np.maximum(usage[name], translated[name]) for name in usage}
+    counts, main_share = text.source.counts, text.translation_shares.max(axis=1).toarray().ravel()
+    consistency = (main_share * (counts + 1) + 1) / (counts + 2)
     reliability = usage["frequency"] - _LOWEST_FREQUENCY
     return (
-        -0.86
-        + 1.21 * usage["frequency"]
-        + 0.52 * translated["frequency"]
-        - 1.31 * usage["length"]
-        - 1.81 * translated["length"]
-        - 0.49 * translated["closing"]
-        - 1.17 * translated["common before"]
-        - 1.24 * translated["common after"]
-        - 4.47 * greater["capitalised"]
-        - 5.66 * _kept_shares(text)
-        + 0.97 * reliability * usage["spread"]
-        - 0.55 * reliability * greater["common before"]
-        - 0.46 * reliability * usage["common after"]
+        0.33
+        + 1.00 * usage["frequency"]
+        + 0.82 * translated["frequency"]
+        - 1.02 * (usage["length"] + translated["length"])
+        - 0.87 * translated["common before"]
+        - 1.11 * translated["common after"]
+        - 4.24 * greater["capitalised"]
+        - 4.04 * _kept_shares(text)
+        - 1.21 * consistency
+        + 1.10 * reliability * usage["spread"]
+        - 0.50 * reliability * greater["closing"]
+        - 0.68 * reliability * greater["common before"]
+        - 0.33 * reliability * usage["common after"]
     )
-
-
-def _is_connective(
-    text: LinkedText,
-    probabilities: np.ndarray,
-    usage: dict[str, np.ndarray],
-    target_usage: dict[str, np.ndarray],
-) -> np.ndarray:
-    """Words like "for" in "for the", which a narrow text may use no oftener than its nouns.
-
-    They are short in both languages, close no clause, and mostly stand before a function word.
-    """
-    side = text.source
-    following = np.roll((probabilities * side.has_letter)[side.tokens.ids], -1)
-    length = translated_mean(text, usage["length"], target_usage["length"])
-    is_short = np.maximum(usage["length"], length) < -0.4
-    return is_short & (usage["closing"] < -1.5) & (_word_means(side, following)[0] > 0.5)
 
 
 def usage_figures(side: Side) -> dict[str, np.ndarray]:
@@ -109,10 +92,9 @@ def _measure_usage(side: Side) -> dict[str, np.ndarray]:
     deviation = np.sqrt(_word_means(side, frequency[ids] ** 2)[1])
     frequency *= np.clip(_USUAL_DEVIATION / max(deviation, 1e-9), 1, 3)
     commonness = np.clip(frequency, 0, 3)[ids]
-    closes_clause = np.roll(side.opens_clause, -1)
     before, usual_before = _word_means(side, np.roll(commonness, 1), ~side.opens_clause)
-    after, usual_after = _word_means(side, np.roll(commonness, -1), ~closes_clause)
-    closing, usual_closing = _word_means(side, closes_clause + 1e-3, smoothing=5)
+    after, usual_after = _word_means(side, np.roll(commonness, -1), ~side.closes_clause)
+    closing, usual_closing = _word_means(side, side.closes_clause + 1e-3, smoothing=5)
     inside = ids[~side.opens_clause]
     capitals = np.bincount(inside, side.is_capitalised[~side.opens_clause], size)
     length = np.log([len(word) for word in side.words])

@@ -68,6 +68,11 @@ class Side:
         return (self.tokens.positions == 0) | np.roll(self.is_punctuation[self.tokens.ids], 1)
 
     @cached_property
+    def closes_clause(self) -> np.ndarray:
+        """For each token, whether it ends its sentence or precedes punctuation."""
+        return np.roll((self.tokens.positions == 0) | self.is_punctuation[self.tokens.ids], -1)
+
+    @cached_property
     def is_capitalised(self) -> np.ndarray:
         """For each token, whether the raw text gives it a capital."""
         return np.char.isupper(self.characters[self.spans[:, 0]].view("<U1"))

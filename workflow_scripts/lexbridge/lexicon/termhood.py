@@ -13,22 +13,22 @@ from lexbridge.lexicon.term_translation import Translated
 _WEIGHTS = {
     "constant": -0.4,
     "log count": 0.48,
-    "log free count": 0.9,
-    "free share": 0.8,
+    "log free count": 1.0,
+    "free share": 0.5,
     "closes a clause": 0.21,
-    "opens a clause": -0.15,
-    "one word": -2.2,
+    "opens a clause": -0.2,
+    "one word": -2.1,
     "hyphenated": 1.5,
-    "words beyond two": -0.2,
-    "content at the ends": 1.0,
+    "words beyond two": -0.25,
+    "content at the ends": 0.8,
+    "ends meet by chance": -1.0,
     "first word's length": 0.35,
     "first word's count": -0.17,
-    "first word stands where nouns do": 0.7,
-    "first word takes an object": -1.23,
-    "first word's translation precedes common words": 0.37,
+    "first word stands where nouns do": 0.6,
+    "first word takes an object": -1.0,
     "last word follows common words": -0.46,
     "last word's translation follows common words": 0.81,
-    "translated as a unit": 0.9,
+    "translated as a unit": 0.7,
     "translated consistently": 0.4,
     "translation is short": 0.43,
 }
@@ -82,7 +82,7 @@ def _word_features(text: LinkedText, source: Ngrams, one: Occurrences) -> dict[s
     usage, target_usage = usage_figures(text.source), usage_figures(text.target)
     translated = {
         name: translated_mean(text, usage[name], target_usage[name])
-        for name in ("closing", "common before", "common after")
+        for name in ("closing", "common before")
     }
     ids, words, function = source.side.tokens.ids, source.numbers[0], source.function
     first, last = ids[source.first_token[one.start]], ids[source.last_token[one.end - 1]]
@@ -99,16 +99,18 @@ def _word_features(text: LinkedText, source: Ngrams, one: Occurrences) -> dict[s
         np.bincount(previous, source.is_content) + 5
     )
     function_follows = np.roll(function * source.follows, -1)
+    first_counts, last_counts = source.counts[words[one.start]], source.counts[words[one.end - 1]]
+    association = np.log(source.counts[one.ngram] * len(source) / (first_counts * last_counts))
     return {
+        "ends meet by chance": np.maximum(2.3 - association, 0) * (one.length > 2),
         "one word": is_single,
         "hyphenated": is_single & (source.last_token > source.first_token)[one.start],
         "words beyond two": np.maximum(one.length - 2, 0),
         "content at the ends": np.log((1 - function[one.start]) * (1 - function[one.end - 1])),
         "first word's length": usage["length"][first],
-        "first word's count": np.log(source.counts[words[one.start]]),
+        "first word's count": np.log(first_counts),
         "first word stands where nouns do": first_words_mean(leads_to_nouns[previous], 0),
         "first word takes an object": first_words_mean(function_follows, 0.4) * ~is_single,
-        "first word's translation precedes common words": translated["common after"][first],
         "last word follows common words": usage["common before"][last],
         "last word's translation follows common words": translated["common before"][last],
     }
