@@ -49,7 +49,10 @@ def random_posteriors(lengths, generated, jumps):
     starts = batch.sides[generated].starts
     emissions = rng.random(batch.cell_starts[-1], np.float32) ** 6
     unlinked = rng.random(starts[-1], np.float32) / 20
-    found, taken = hmm.posteriors(batch, generated, emissions, unlinked, jumps, 1)
+    if jumps is None:
+        found, taken = hmm.unordered_posteriors(batch, generated, emissions, unlinked), None
+    else:
+        found, taken = hmm.posteriors(batch, generated, emissions, unlinked, jumps, 1)
     grids = ([g.T if generated else g for g in by_pair(cells)] for cells in (emissions, found))
     return list(zip(next(grids), np.split(unlinked, starts[1:-1]), next(grids), strict=True)), taken
 

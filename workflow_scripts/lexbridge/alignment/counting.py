@@ -94,16 +94,22 @@ def _sum_rows(
     indices: np.ndarray,
     indptr: np.ndarray,
 ) -> None:
+    # Fetching first, in a loop with no branch, lets the processor overlap its cache misses.
+    first, size = token_starts[0], KEPT * (token_starts[-1] - token_starts[0])
+    words, amounts = np.empty(size, np.int32), np.empty(size, np.float32)
+    for n in range(size // KEPT):
+        token = Index(tokens[Index(first + n)])
+        for slot in range(KEPT):
+            partner = Index(second_starts[token] + shares.positions[token, slot])
+            words[Index(KEPT * n + slot)] = second_ids[partner]
+            amounts[Index(KEPT * n + slot)] = shares.amounts[token, slot]
     end = 0
     for row in range(len(token_starts) - 1):
-        for token in tokens[token_starts[row] : token_starts[row + 1]]:
-            for slot in range(shares.amounts.shape[1]):
-                if shares.amounts[token, slot] == 0:
-                    break
-                word = second_ids[second_starts[token] + shares.positions[token, slot]]
-                indices[end] = word
-                end += sums[word] == 0
-                sums[word] += shares.amounts[token, slot]
+        for n in range(KEPT * (token_starts[row] - first), KEPT * (token_starts[row + 1] - first)):
+            word, amount = Index(words[Index(n)]), amounts[Index(n)]
+            indices[Index(end)] = word
+            end += (sums[word] == 0) & (amount > 0)
+            sums[word] += amount
         for entry in range(indptr[row], end):
             data[entry], sums[indices[entry]] = sums[indices[entry]], 0
         indptr[row + 1] = end

@@ -54,9 +54,10 @@ def decode(
         inference, rows = model.infer(batch), model.grid.rows[batch.pairs]
         scores[rows] = inference.scores(batch)
         if symmetrization == POSTERIOR:
-            cells, described = features.of(batch, inference)
-            probabilities = classifier.probabilities(described)
-            cells, probabilities = (x[probabilities > THRESHOLD] for x in (cells, probabilities))
+            parts = [(c, classifier.probabilities(f)) for c, f in features.of(batch, inference)]
+            cells, probabilities = map(np.concatenate, zip(*parts, strict=True))
+            linked = probabilities > THRESHOLD
+            cells, probabilities = cells[linked], probabilities[linked]
         else:
             cells = _symmetrized(batch, inference, symmetrization)
             probabilities = np.minimum(sum(side[cells] for side in inference.posteriors) / 2, 1)

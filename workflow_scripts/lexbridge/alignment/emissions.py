@@ -177,16 +177,18 @@ def _token_factors(
     factors: np.ndarray,
 ) -> None:
     """The parts of the formula that depend on one token only."""
+    zero = np.float32(0)
+    word_prior, stem_prior = np.float32(smoothing.word_prior), np.float32(smoothing.stem_prior)
     for token in range(len(ids)):
         word = statistics[Index(ids[token])]
-        links = max(word[_LINKS] - given[0, 0, token], 0)
-        stem_links = max(word[_STEM_LINKS] - given[1, 0, token], 0)
-        left_unlinked = max(given[0, 1, token] - given[0, 0, token], 0)
-        unlinked = max(word[_UNLINKED_SHARE] - left_unlinked * word[_ONE_UNLINKED], 0)
-        factors[_STEM_BACKOFF, token] = smoothing.stem_prior * word[_STEM_FREQUENCY]
+        links = max(word[_LINKS] - given[0, 0, token], zero)
+        stem_links = max(word[_STEM_LINKS] - given[1, 0, token], zero)
+        left_unlinked = max(given[0, 1, token] - given[0, 0, token], zero)
+        unlinked = max(word[_UNLINKED_SHARE] - left_unlinked * word[_ONE_UNLINKED], zero)
+        factors[_STEM_BACKOFF, token] = stem_prior * word[_STEM_FREQUENCY]
         factors[_SHARE_OF_STEM, token] = word[_FREQUENCY] / word[_STEM_FREQUENCY]
-        factors[_STEM_WEIGHT, token] = smoothing.word_prior / (stem_links + smoothing.stem_prior)
-        factors[_NORMALISER, token] = 1 / (links + smoothing.word_prior)
+        factors[_STEM_WEIGHT, token] = word_prior / (stem_links + stem_prior)
+        factors[_NORMALISER, token] = np.float32(1) / (links + word_prior)
         factors[_NO_LINK, token] = (
             smoothing.unlinked * unlinked + smoothing.any_unlinked * word[_FREQUENCY]
         )

@@ -1,6 +1,6 @@
 """The cells that may be links, and what the link classifier is told about each."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from lexbridge.alignment.spelling import Spellings
 _LIKELY = 0.02  # a mean posterior that makes a cell a candidate
 _STRONG = 0.3  # one that makes candidates of the cells near it in its row and column,
 _TAKEN = 0.8  # but for tokens that have a link as likely as this
+_PART = 4096  # candidates whose features are held at once
 
 # (row, column) offsets. Those of the second side are their mirror images.
 _BOTH_DIRECTIONS = ((-1, 0), (1, 0), (-1, 1))
@@ -42,20 +43,23 @@ class LinkFeatures:
             columns[:, 4] = ~words.is_word
             self._words.append(columns)
 
-    def of(self, batch: Batch, inference: Inference) -> tuple[np.ndarray, np.ndarray]:
-        """The candidate cells, rising, and their features: [candidates, FEATURES]."""
+    def of(self, batch: Batch, inference: Inference) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """The candidate cells, rising, and their features [candidates, FEATURES], in parts."""
         sides = list(zip(batch.sides, self._words, self._frequencies, strict=True))
-        tokens = [words[side.ids] for side, words, _ in sides]
+        tokens = [words.take(side.ids, axis=0) for side, words, _ in sides]
         frequencies = [frequencies[side.ids] for side, _, frequencies in sides]
-        marks, grids = np.zeros(batch.cell_starts[-1], bool), (*batch.sides, batch.cell_starts)
-        _mark_candidates(*inference.posteriors, *grids, *tokens, marks)
+        marks = np.zeros(batch.cell_starts[-1], bool)
+        _mark_candidates(*inference.posteriors, *batch.sides, batch.cell_starts, *tokens, marks)
         cells = np.flatnonzero(marks)
-        features = np.empty((len(cells), FEATURES), np.float32)
-        for side in (0, 1):
-            posteriors = inference.posteriors[side], inference.posteriors[1 - side]
-            about = inference.emissions[side], tokens[side], frequencies[side]
-            _describe(cells, *posteriors, *about, *grids, side, features)
-        return cells, features
+        places = np.stack([cells, *batch.places(cells)], axis=1)
+        for part in np.array_split(places, 1 + len(places) // _PART):
+            features = np.empty((len(part), FEATURES), np.float32)
+            for side in (0, 1):
+                posteriors = inference.posteriors[side], inference.posteriors[1 - side]
+                about = inference.emissions[side], tokens[side], frequencies[side]
+                starts = batch.sides[side].starts, batch.sides[1 - side].starts
+                _describe(part, *posteriors, *about, *starts, side, features)
+            yield part[:, 0], features
 
 
 @compiled
@@ -100,60 +104,58 @@ def _mark_candidates(
 
 @compiled
 def _describe(
-    cells: np.ndarray,
+    places: np.ndarray,
     generated: np.ndarray,
     generates: np.ndarray,
     emissions: np.ndarray,
     tokens: np.ndarray,
     frequencies: np.ndarray,
-    first: Side,
-    second: Side,
-    cell_starts: np.ndarray,
+    our_starts: np.ndarray,
+    their_starts: np.ndarray,
     side: int,
     features: np.ndarray,
 ) -> None:
-    """Fill one side's features. Here i counts that side's tokens, and j the other's."""
-    ours, theirs = (second, first) if side else (first, second)
-    pair, zero, half = 0, np.float32(0), np.float32(0.5)
-    for n in range(len(cells)):
-        cell = cells[n]
-        while cell >= cell_starts[pair + 1]:
-            pair += 1
-        top = ours.starts[pair]
-        height, width = ours.starts[pair + 1] - top, theirs.starts[pair + 1] - theirs.starts[pair]
-        if side:
-            j, i = divmod(cell - cell_starts[pair], height)
-            down, across = 1, height
-        else:
-            i, j = divmod(cell - cell_starts[pair], width)
-            down, across = width, 1
+    """Fill one side's features. A row of `places` has a cell, its pair, its row and its column.
+
+    Here i counts that side's tokens, and j the other's.
+    """
+    zero, half = np.float32(0), np.float32(0.5)
+    for n in range(len(places)):
+        cell, pair, i, j = places[n, 0], places[n, 1], places[n, 2 + side], places[n, 3 - side]
+        top = our_starts[pair]
+        height, width = our_starts[pair + 1] - top, their_starts[pair + 1] - their_starts[pair]
+        down, across = (1, height) if side else (width, 1)
         lift = emissions[cell] / frequencies[top + i]
         at = side * _SIDE_FEATURES
-        features[n, at] = generated[cell]
-        features[n, at + 1] = np.sqrt(np.sqrt(generated[cell]))
-        features[n, at + 2] = lift / (lift + 10)
-        features[n, at + 3] = np.sqrt(emissions[cell])
-        features[n, at + 4] = 2 * (height - width) / (height + width + 10)
+        features[n, Index(at)] = generated[cell]
+        features[n, Index(at + 1)] = np.sqrt(np.sqrt(generated[cell]))
+        features[n, Index(at + 2)] = lift / (lift + 10)
+        features[n, Index(at + 3)] = np.sqrt(emissions[cell])
+        features[n, Index(at + 4)] = 2 * (height - width) / (height + width + 10)
         at += 5
         for di, dj in _BOTH_DIRECTIONS:
             inside = 0 <= i + di < height and 0 <= j + dj < width
             near = Index(cell + di * down + dj * across)
-            features[n, at] = generated[near] if inside else zero
-            features[n, at + 1] = generates[near] if inside else zero
+            features[n, Index(at)] = generated[near] if inside else zero
+            features[n, Index(at + 1)] = generates[near] if inside else zero
             at += 2
         for di, dj in _MEAN:
             inside = 0 <= i + di < height and 0 <= j + dj < width
             near = Index(cell + di * down + dj * across)
-            features[n, at] = half * (generated[near] + generates[near]) if inside else zero
+            features[n, Index(at)] = half * (generated[near] + generates[near]) if inside else zero
             at += 1
         for di in range(-1, 2):
             for k in range(_TOKEN_FEATURES):
-                features[n, at] = tokens[Index(top + i + di), k] if 0 <= i + di < height else zero
+                features[n, Index(at)] = (
+                    tokens[Index(top + i + di), k] if 0 <= i + di < height else zero
+                )
                 at += 1
         if side:
             for d in _DIAGONAL:
                 inside = 0 <= i + d < height and 0 <= j + d < width
                 near = Index(cell + d * (down + across))
-                features[n, at] = half * (generated[near] + generates[near]) if inside else zero
+                features[n, Index(at)] = (
+                    half * (generated[near] + generates[near]) if inside else zero
+                )
                 at += 1
-            features[n, at] = 2 * abs((i + 0.5) / height - (j + 0.5) / width)
+            features[n, Index(at)] = 2 * abs((i + 0.5) / height - (j + 0.5) / width)

@@ -13,7 +13,7 @@ from lexbridge.alignment.grid import Batch, Grid
 
 _BATCH_CELLS = 1 << 19  # so that a batch's arrays stay in the processor's cache
 _LARGE_BATCH_CELLS = 1 << 22
-_CELLS_AT_ONCE = 1 << 25  # on all threads together, at up to 60 bytes a cell
+_CELLS_AT_ONCE = 1 << 25  # on all threads together, at about 40 bytes a cell
 _COUNTED_PAIRS = 3000  # are enough to count the jumps in
 
 
@@ -49,10 +49,10 @@ class Model:
 
     def infer(self, batch: Batch, *, count_jumps: bool = False) -> Inference:
         emissions, unlinked = self.emissions.of(batch, self.left_out)
+        sides = [(batch, side, emissions[side], unlinked[side]) for side in (0, 1)]
+        if self.jumps is None:
+            unordered = [hmm.unordered_posteriors(*side) for side in sides]
+            return Inference(emissions, unordered, np.zeros((2, hmm.JUMPS)))
         every = 1 + len(self.grid.rows) // _COUNTED_PAIRS if count_jumps else 0
-        jumps = (None, None) if self.jumps is None else self.jumps
-        found = [
-            hmm.posteriors(batch, side, emissions[side], unlinked[side], jumps[side], every)
-            for side in (0, 1)
-        ]
+        found = [hmm.posteriors(*sides[side], self.jumps[side], every) for side in (0, 1)]
         return Inference(emissions, [p for p, _ in found], np.stack([taken for _, taken in found]))

@@ -60,7 +60,8 @@ def link_examples(
         for batch in model.batches():
             rows = model.grid.rows[batch.pairs]
             if rows.min() < text.dev:
-                cells, described = describe.of(batch, model.infer(batch))
+                parts = describe.of(batch, model.infer(batch))
+                cells, described = map(np.concatenate, zip(*parts, strict=True))
                 pairs, first, second = batch.places(cells)
                 dev = rows[pairs] < text.dev
                 features.append(described[dev])

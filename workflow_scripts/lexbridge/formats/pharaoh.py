@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 
 from lexbridge.errors import LexbridgeError
@@ -13,7 +14,12 @@ _GOLD_LINK = re.compile(r"(\d+)([-p?])(\d+)")
 
 
 def format_links(links: Iterable[tuple[int, int]]) -> str:
-    return " ".join([f"{i}-{j}" for i, j in sorted(links)])
+    return " ".join(map(_format_link, sorted(links)))
+
+
+@cache
+def _format_link(link: tuple[int, int]) -> str:
+    return f"{link[0]}-{link[1]}"
 
 
 def parse_links(line: str) -> Links:

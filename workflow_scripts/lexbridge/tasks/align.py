@@ -54,9 +54,10 @@ class Splitter(NamedTuple):
     normalise: Callable[[str], str]
 
     def split(self, sentence: str) -> list[str]:
-        return (
-            self.tokenizer(clean(sentence)) if self.tokenizer else _SPACED_TOKEN.findall(sentence)
-        )
+        if self.tokenizer:
+            return self.tokenizer(clean(sentence))
+        # Of all white space, only the ASCII space is printable. Then `split` is right, and faster.
+        return sentence.split() if sentence.isprintable() else _SPACED_TOKEN.findall(sentence)
 
     def spell(self, token: str) -> str:
         """A token of `split`, as an aligner knows it."""
