@@ -54,7 +54,14 @@ def posteriors(emissions, unlinked, jumps):
     return found[:, 1:]
 
 
-def emissions(links, alike, counts, stems, smoothing, generated, given):
+def affinities(links, classes, prior):
+    """[words, words]: the links of the two words' classes, over those expected by chance."""
+    same = (classes[:, None] == classes).astype(float)
+    expected = np.outer(same @ links.sum(axis=1), same @ links.sum(axis=0)) / max(links.sum(), 1)
+    return (same @ links @ same + prior) / (expected + prior)
+
+
+def emissions(links, alike, affinities, counts, stems, smoothing, generated, given):
     """[generated words, given words]: p(f | e). The dense tables have a row for each f."""
     found = np.zeros((len(generated), len(given)))
     for (i, f), (j, e) in product(enumerate(generated), enumerate(given)):
@@ -64,9 +71,10 @@ def emissions(links, alike, counts, stems, smoothing, generated, given):
         by_stem = (links[forms_of_f][:, forms_of_e].sum() + backoff) / (
             links[:, forms_of_e].sum() + smoothing.stem_prior
         )
-        found[i, j] = (
-            links[f, e] + alike[f, e] + smoothing.word_prior * by_stem * counts[f] / stem_count
-        ) / (links[:, e].sum() + smoothing.word_prior)
+        backoff = by_stem * counts[f] / stem_count * affinities[f, e]
+        found[i, j] = (links[f, e] + alike[f, e] + smoothing.word_prior * backoff) / (
+            links[:, e].sum() + smoothing.word_prior
+        )
     return found
 
 

@@ -108,15 +108,17 @@ def test_counts_and_emissions_equal_the_plain_ones_with_a_pair_and_its_copies_le
 
     alike, stems = np.eye(WORDS, dtype=np.float32), np.arange(WORDS, dtype=np.int32) // 2
     counts = [np.bincount(side.ids, minlength=WORDS) for side in grid.sides]
+    classes = np.arange(WORDS, dtype=np.int32) % 3
+    affinities = plain.affinities(links.toarray(), classes, Smoothing().class_prior)
     tables = links, csr_array(alike), csr_array(links.shape)
-    emissions = Emissions(*tables, counts, [stems] * 2, Smoothing())
+    emissions = Emissions(*tables, counts, [stems] * 2, [classes] * 2, Smoothing())
     reverse, forward = map(by_pair, emissions.of(batch, (shares, grid.copies()))[0])
     for n, (first, second) in enumerate(pairs):
         others = given_by[[pair != pairs[n] for pair in pairs]].sum(axis=0)
         how = [stems] * 2, Smoothing()
-        expected = plain.emissions(others, alike, counts[0], *how, first, second)
+        expected = plain.emissions(others, alike, affinities, counts[0], *how, first, second)
         assert reverse[n] == pytest.approx(expected, abs=1e-5)
-        expected = plain.emissions(others.T, alike, counts[1], *how, second, first)
+        expected = plain.emissions(others.T, alike, affinities.T, counts[1], *how, second, first)
         assert pytest.approx(expected, abs=1e-5) == forward[n].T
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.sparse import csr_array
 
+from lexbridge.alignment.classes import word_classes
 from lexbridge.alignment.classifier import shipped_classifier
 from lexbridge.alignment.decoding import Alignments, decode
 from lexbridge.alignment.emissions import Emissions, Smoothing
@@ -66,10 +67,9 @@ class Aligner:
             group_numbers(extend_stems(known, side.words))
             for known, side in zip(self.stems, spellings, strict=True)
         ]
-        alike = alike_words(grid, spellings, threads)
-        return Model(
-            grid, Emissions(links, alike, priors, counts, stems, self.smoothing), self.jumps
-        )
+        classes = list(map(word_classes, spellings, counts))
+        tables = links, alike_words(grid, spellings, threads), priors
+        return Model(grid, Emissions(*tables, counts, stems, classes, self.smoothing), self.jumps)
 
 
 def numbered(pairs: TokenPairs) -> tuple[list[Sentences], list[Spellings]]:

@@ -17,7 +17,7 @@ from lexbridge.alignment.link_features import FEATURES, MIRRORED
 from lexbridge.alignment.vectors import LANES, aligned_zeros, load, positive, splat, store
 from lexbridge.atomic import replacing
 
-THRESHOLD = 0.45  # of a link's probability; the lowest AER lies a little under a half
+THRESHOLD = 0.4  # of a link's probability; the lowest AER lies a little under a half
 
 _HIDDEN = 2 * LANES
 _UPDATES, _BATCH, _LEARNING_RATE, _WEIGHT_DECAY = 2500, 256, 3e-3, 0.5

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
+from lexbridge.alignment.classes import class_affinities
 from lexbridge.alignment.compiled import Index, compiled
 from lexbridge.alignment.grid import Batch, Side
 from lexbridge.alignment.sparse import compact, membership
@@ -22,7 +23,8 @@ class Smoothing(NamedTuple):
     word_prior: float = 20.0  # A: links that a word needs to weigh as much as its stem
     stem_prior: float = 4.0  # links that a stem needs to weigh as much as plain frequency
     unlinked: float = 0.2  # the weight of no link, for words as they were left unlinked
-    any_unlinked: float = 0.02  # and for all words, by frequency
+    any_unlinked: float = 0.01  # and for all words, by frequency
+    class_prior: float = 3.0  # links that two classes need for an affinity to show
 
 
 class Shares(NamedTuple):
@@ -36,8 +38,9 @@ class Shares(NamedTuple):
 
 
 class Emissions:
-    """p(f | e) = (links(e, f) + likeness + A p(stem f | stem e) p(f | stem f)) / (links(e) + A).
+    """p(f | e) = (links(e, f) + likeness + A backoff(f | e)) / (links(e) + A).
 
+    The backoff is p(stem f | stem e) p(f | stem f), times the affinity of the two words' classes.
     Stems back off to plain frequency in the same way. Both directions share one table of links.
     """
 
@@ -48,10 +51,11 @@ class Emissions:
         priors: csr_array,
         counts: Sequence[np.ndarray],
         stems: Sequence[np.ndarray],
+        classes: Sequence[np.ndarray],
         smoothing: Smoothing,
         stem_links: csr_array | None = None,
     ) -> None:
-        """The tables are [first words, second words]. `stems` has a number for each word.
+        """The tables are [first words, second words]. `stems` and `classes` number each word.
 
         A positive prior counts as so many links. A negative one takes away the pair's links and
         likeness, which leaves it what other words of the two stems give. `stem_links` stands in
@@ -63,7 +67,8 @@ class Emissions:
             links = links + priors.maximum(0)
         if stem_links is None:
             stem_links = membership(stems[0]).T.tocsr() @ links @ membership(stems[1])
-        self._stems, self._smoothing = stems, smoothing
+        self._stems, self._classes, self._smoothing = stems, classes, smoothing
+        self._affinities = class_affinities(links, classes, smoothing.class_prior)
         self.word_table, self._stem_table = compact(links + alike), compact(stem_links)
         self._statistics = [
             self._describe(side, links.sum(axis=1 - side), stem_links.sum(axis=1 - side))
@@ -82,10 +87,7 @@ class Emissions:
         `left_out` has the corpus's shares of the links, and how many copies of each pair gave the
         same. A pair can't vouch for itself, so rare words don't collect the words around them.
         """
-        stems = [
-            Side(of[ids], starts)
-            for of, (ids, starts) in zip(self._stems, batch.sides, strict=True)
-        ]
+        stems = [side.grouped(of) for side, of in zip(batch.sides, self._stems, strict=True)]
         # [word or stem, links or occurrences, tokens]: what the token's pair gave to the tables
         given = [np.zeros((2, 2, len(side.ids)), np.float32) for side in batch.sides]
         cells = []
@@ -103,7 +105,8 @@ class Emissions:
         factors = [np.empty((5, len(side.ids)), np.float32) for side in batch.sides]
         for side, (ids, _) in enumerate(batch.sides):
             _token_factors(self._statistics[side], ids, given[side], self._smoothing, factors[side])
-        _combine(*cells, *factors, *batch.sides, batch.cell_starts)
+        classes = [side.grouped(of) for side, of in zip(batch.sides, self._classes, strict=True)]
+        _combine(*cells, *factors, self._affinities, *classes, batch.cell_starts)
         return cells, [side[_NO_LINK] for side in factors]
 
     def _describe(self, side: int, links: np.ndarray, stem_links: np.ndarray) -> np.ndarray:
@@ -200,11 +203,15 @@ def _combine(
     stem_links: np.ndarray,
     ours: np.ndarray,
     theirs: np.ndarray,
+    affinities: np.ndarray,
     first: Side,
     second: Side,
     cell_starts: np.ndarray,
 ) -> None:
-    """Replace the two kinds of links with the emissions of the first side and of the second."""
+    """Replace the two kinds of links with the emissions of the first side and of the second.
+
+    The sides hold classes.
+    """
     for pair in range(len(cell_starts) - 1):
         cell = Index(cell_starts[pair])
         start, end = Index(second.starts[pair]), Index(second.starts[pair + 1])
@@ -213,10 +220,11 @@ def _combine(
             stem_weight, normaliser = ours[_STEM_WEIGHT, i], ours[_NORMALISER, i]
             for column in range(end - start):
                 j, word, stem = start + column, word_links[cell + column], stem_links[cell + column]
+                affinity = affinities[Index(first.ids[i]), Index(second.ids[j])]
                 reverse = (stem + backoff) * share * theirs[_STEM_WEIGHT, j]
                 forward = (
                     (stem + theirs[_STEM_BACKOFF, j]) * theirs[_SHARE_OF_STEM, j] * stem_weight
                 )
-                word_links[cell + column] = (word + reverse) * theirs[_NORMALISER, j]
-                stem_links[cell + column] = (word + forward) * normaliser
+                word_links[cell + column] = (word + affinity * reverse) * theirs[_NORMALISER, j]
+                stem_links[cell + column] = (word + affinity * forward) * normaliser
             cell += end - start

@@ -30,6 +30,10 @@ class Side(NamedTuple):
         parts = weights, self.ids.copy(), self.starts.astype(np.int32)
         return csr_array(parts, (len(self.starts) - 1, words))
 
+    def grouped(self, groups: np.ndarray) -> "Side":
+        """With each word's group, such as its stem, in its place."""
+        return Side(groups[self.ids], self.starts)
+
     def first_mentions(self, words: int) -> "Side":
         """For each token, the position at which its word first comes in its sentence."""
         positions = np.empty_like(self.ids)

@@ -17,6 +17,8 @@ REACH = 15  # longer jumps share one weight in each direction
 JUMPS = 2 * REACH + 1
 FIRST_JUMPS = 1 / (1 + np.abs(np.arange(JUMPS) - REACH - 1))  # the next word is likeliest
 
+_PRIOR_JUMPS = 400  # so many times FIRST_JUMPS are added to the expected jumps
+
 
 class _Trellis(NamedTuple):
     """The working memory for a group. Every array has a last axis of `LANES`."""
@@ -81,7 +83,8 @@ def unordered_posteriors(
 
 def jump_weights(counts: np.ndarray) -> np.ndarray:
     """From expected jumps to the weight of one jump of each kind."""
-    weights = counts / max(counts.sum(), 1e-9) + 1.5e-3
+    counts = counts + _PRIOR_JUMPS * FIRST_JUMPS
+    weights = counts / counts.sum() + 5e-4
     weights[[0, -1]] = weights[[1, -2]] / 3  # these counts are those of many jumps
     return weights
 

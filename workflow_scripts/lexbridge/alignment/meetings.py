@@ -37,8 +37,7 @@ def associated_stems(grid: Grid, stems: Sequence[np.ndarray], threads: int) -> c
     """[first stems, second stems]: a first guess at the links, from the sentences they share."""
 
     def presence(side: int) -> csr_array:
-        ids, starts = grid.sides[side]
-        return _presence(Side(stems[side][ids], starts), stems[side].max(initial=-1) + 1)
+        return _presence(grid.sides[side].grouped(stems[side]), stems[side].max(initial=-1) + 1)
 
     first, second = in_parallel(presence, (0, 1), threads)
     ours, theirs = (np.diff(side.indptr).astype(np.float32) + 2 for side in (first, second))

@@ -4,10 +4,10 @@ import numpy as np
 from scipy.sparse import csr_array
 
 
-def membership(groups: np.ndarray) -> csr_array:
+def membership(groups: np.ndarray, count: int | None = None) -> csr_array:
     """[words, groups]: 1 for each word's group."""
     parts = np.ones(len(groups), np.float32), groups, np.arange(len(groups) + 1, dtype=np.int32)
-    return csr_array(parts, (len(groups), groups.max(initial=-1) + 1))
+    return csr_array(parts, (len(groups), count or groups.max(initial=-1) + 1))
 
 
 def values(table: csr_array, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:

@@ -16,7 +16,7 @@ from lexbridge.errors import LexbridgeError
 Pair = tuple[str, str]
 
 _PARTS = ("data", "indices", "indptr")
-_FORMAT1_SMOOTHING = Smoothing(20.0, 5.0, 0.15, 0.15)
+_FORMAT1_SMOOTHING = Smoothing(20.0, 5.0, 0.15, 0.15, class_prior=np.inf)
 
 
 def save_aligners(

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from lexbridge.alignment import hmm
+from lexbridge.alignment.classes import word_classes
 from lexbridge.alignment.compiled import in_parallel
 from lexbridge.alignment.counting import KEPT, LinkCounter, agree
 from lexbridge.alignment.emissions import Emissions, Shares, Smoothing
@@ -41,6 +42,7 @@ class Training:
         )
         self.stems = tuple(first_letters(side.words) for side in spellings)
         self._stem_ids = list(map(group_numbers, self.stems))
+        self._classes = list(map(word_classes, spellings, self.counts))
         self._alike = alike_words(grid, spellings, threads)
         self._counter = LinkCounter(grid, priors.shape)
         shape = len(grid.sides[0].ids), KEPT
@@ -68,7 +70,9 @@ class Training:
 
     def _emissions(self, stem_links: csr_array | None = None) -> Emissions:
         tables = self.links, self._alike, self._priors
-        return Emissions(*tables, self.counts, self._stem_ids, Smoothing(), stem_links)
+        return Emissions(
+            *tables, self.counts, self._stem_ids, self._classes, Smoothing(), stem_links
+        )
 
     def _expect(self, *, scored: bool) -> np.ndarray | None:
         """Renew the shares, and return the new weights of jumps."""
