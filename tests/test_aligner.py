@@ -334,6 +334,6 @@ def test_phrase_pairs_are_translations():
     pairs = [
         [row[code].lower().split() for code in ("en", "ja")] for row in toy_rows("village", 200)
     ]
-    found = phrase_pairs(pairs, 0)
+    found = phrase_pairs(pairs, 0, SETTINGS)
     assert (("big", "man"), ("大きい", "男")) in found
     assert len(found) == len(set(found))

@@ -142,23 +142,14 @@ def learn_links(
     return aligner, alignments._replace(scores=aligner.scores)
 
 
-def align(
-    aligner: Aligner,
-    sides: Sequence[Sentences],
-    spellings: Sequence[Spellings],
-    symmetrization: str = POSTERIOR,
-) -> list[Links]:
-    return find_links(aligner, sides, spellings, symmetrization).sets()
-
-
 def align_tokens(
     aligner: Aligner,
     words: Sequence[Sequence[str]],
     pairs: TokenPairs,
     symmetrization: str = POSTERIOR,
 ) -> list[Links]:
-    """As `align`, for pairs of token lists. `words` are each language's known ones."""
-    return align(aligner, *_encode(pairs, words), symmetrization)
+    """As `find_links`, for pairs of token lists. `words` are each language's known ones."""
+    return find_links(aligner, *_encode(pairs, words), symmetrization).sets()
 
 
 def _encode(

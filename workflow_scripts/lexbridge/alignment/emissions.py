@@ -11,6 +11,8 @@ from lexbridge.alignment.compiled import Index, compiled
 from lexbridge.alignment.grid import Batch, Side
 from lexbridge.alignment.sparse import compact, membership
 
+_KNOWN_LIKENESS = 1000  # so that a known translation in the sentence wins against word order
+
 # The columns of a side's statistics of words.
 _FREQUENCY, _STEM_FREQUENCY, _LINKS, _STEM_LINKS, _UNLINKED_SHARE, _ONE_UNLINKED = range(6)
 # The rows of a side's factors for tokens.
@@ -57,14 +59,14 @@ class Emissions:
     ) -> None:
         """The tables are [first words, second words]. `stems` and `classes` number each word.
 
-        A positive prior counts as so many links. A negative one takes away the pair's links and
-        likeness, which leaves it what other words of the two stems give. `stem_links` stands in
-        for the sum of `links` over stems.
+        A positive prior counts as so many links, and gives the pair great likeness. A negative one
+        takes away the pair's links and likeness, which leaves it what other words of the two stems
+        give. `stem_links` stands in for the sum of `links` over stems.
         """
         self.counts, self.linked = counts, (links.sum(axis=1), links.sum(axis=0))
         if priors.nnz:
             links, alike = (table - table * (priors < 0) for table in (links, alike))
-            links = links + priors.maximum(0)
+            links, alike = links + priors.maximum(0), alike + _KNOWN_LIKENESS * (priors > 0)
         if stem_links is None:
             stem_links = membership(stems[0]).T.tocsr() @ links @ membership(stems[1])
         self._stems, self._classes, self._smoothing = stems, classes, smoothing

@@ -130,7 +130,7 @@ def _describe(
         features[n, Index(at)] = generated[cell]
         features[n, Index(at + 1)] = np.sqrt(np.sqrt(generated[cell]))
         features[n, Index(at + 2)] = lift / (lift + 10)
-        features[n, Index(at + 3)] = np.sqrt(emissions[cell])
+        features[n, Index(at + 3)] = np.sqrt(min(emissions[cell], 1))  # a known pair has more
         features[n, Index(at + 4)] = 2 * (height - width) / (height + width + 10)
         at += 5
         for di, dj in _BOTH_DIRECTIONS:

@@ -1,11 +1,11 @@
 """Parts of sentence pairs that translate each other, as in phrase-based translation."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
-from lexbridge.alignment.aligner import align, numbered, train_aligner
-from lexbridge.alignment.symmetrize import POSTERIOR
+from lexbridge.alignment.aligner import TokenPairs, learn_links, numbered
+from lexbridge.alignment.symmetrize import MEAN
 from lexbridge.formats.pharaoh import Links
 from lexbridge.settings.alignment import AlignerSettings
 
@@ -16,16 +16,15 @@ _PER_SENTENCE = 30
 
 
 def phrase_pairs(
-    pairs: Sequence[Sequence[Sequence[str]]], seed: int, settings: AlignerSettings
+    pairs: TokenPairs, seed: int, settings: AlignerSettings
 ) -> list[tuple[Phrase, Phrase]]:
     """Align the pairs of word lists, and draw distinct phrase pairs from each."""
     sides, spellings = numbered(pairs)
-    aligner = train_aligner(sides, spellings, settings.unordered_rounds, settings.ordered_rounds)
+    _, alignments = learn_links(sides, spellings, settings, MEAN)
     rng = np.random.default_rng(seed)
     found: dict[tuple[Phrase, Phrase], None] = {}  # a set that keeps its order
-    links = align(aligner, sides, spellings, POSTERIOR)
-    for (source, target), own in zip(pairs, links, strict=True):
-        spans = list(consistent_spans(own))
+    for (source, target), links in zip(pairs, alignments.sets(), strict=True):
+        spans = list(consistent_spans(links))
         for n in rng.permutation(len(spans))[:_PER_SENTENCE]:
             found[tuple(source[spans[n][0]]), tuple(target[spans[n][1]])] = None
     return list(found)

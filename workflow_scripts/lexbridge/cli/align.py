@@ -135,6 +135,8 @@ def _as_record(pair: "Alignment") -> dict[str, object]:
     links = zip(pair.links, pair.probabilities, strict=True)
     return {
         "ref": pair.ref,
+        "source_text": pair.source_text,
+        "target_text": pair.target_text,
         "source": pair.source,
         "target": pair.target,
         "source_offsets": pair.source_offsets,

@@ -38,7 +38,7 @@ log = logging.getLogger(__name__)
 
 UNNAMED = ("source", "target")  # the codes of a text that doesn't name its languages
 
-_OUR_SETTINGS = {"language_defaults": {"max_tokens": 1000}}
+_OUR_SETTINGS = {"language_defaults": {"tokenizer": "words", "max_tokens": 1000}}
 _PAIRS_AT_ONCE = 20_000  # by a stored aligner
 _SAMPLE = 2000  # sentences from which a tokenizer is chosen
 _SPACED_TOKEN = re.compile(r"[^ \t\r\n]+")
@@ -89,22 +89,23 @@ class Alignment(_Links):
     ref: str
     probabilities: list[float]  # of `links`
     score: float | None  # from 0 to 1: how much of the pair is linked; None if it wasn't aligned
-    _texts: Sequence[str]
+    source_text: str  # as it was given
+    target_text: str
     _splitters: Sequence[Splitter]
 
     @cached_property
     def source_offsets(self) -> list[Span]:
-        """Each token's start and end in the sentence as it was given, in characters."""
-        return self._splitters[0].offsets(self._texts[0], self.source)
+        """Each token's start and end in `source_text`, in characters."""
+        return self._splitters[0].offsets(self.source_text, self.source)
 
     @cached_property
     def target_offsets(self) -> list[Span]:
-        return self._splitters[1].offsets(self._texts[1], self.target)
+        return self._splitters[1].offsets(self.target_text, self.target)
 
     def __getstate__(self) -> dict[str, object]:
         """Tokenizers can't be pickled, so their work is done first."""
-        names = "ref", "probabilities", "score", "source_offsets", "target_offsets"
-        return {name: getattr(self, name) for name in names}
+        offsets = {"source_offsets": self.source_offsets, "target_offsets": self.target_offsets}
+        return vars(self) | offsets | {"_splitters": ()}
 
 
 @checked
@@ -308,7 +309,8 @@ def _alignments(
     ):
         places = zip(found.first[links].tolist(), found.second[links].tolist(), strict=True)
         alignment = Alignment(source, target, list(places))
-        alignment.ref, alignment._texts, alignment._splitters = row.ref, row.texts, splitters
+        alignment.ref, alignment._splitters = row.ref, splitters
+        alignment.source_text, alignment.target_text = row.texts
         alignment.probabilities = found.probabilities[links].tolist()
         alignment.score = None if math.isnan(score) else score
         yield alignment
