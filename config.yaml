@@ -323,8 +323,8 @@ genres:
   eflomal_prefixes: [4, 5]  # the better one in the opposite direction is reported
 
 aligner:
-  unordered_rounds: 2  # of IBM Model 1
-  ordered_rounds: 3  # of the hidden Markov models
+  unordered_rounds: 1  # of IBM Model 1
+  ordered_rounds: 5  # of the hidden Markov models
 
 # For alignment.csv. Aligners train on the gold sentences, without their links, and on more text.
 #   text, links  `a ||| b`, tokenized; and i-j for sure links, ipj for possible ones

@@ -16,7 +16,7 @@ _REVISIONS = {
     "export": 1,
     "test_words": 1,
     "aids": 3,
-    "aligners": 2,
+    "aligners": 3,
     "genre_corpus": 1,
     "ranker_examples": 1,
     "fit_ranker": 1,
