@@ -1,3 +1,4 @@
+import csv
 from random import Random
 
 import pytest
@@ -5,62 +6,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lexbridge.corpus.tokenizers import make_tokenizer
+from lexbridge.errors import LexbridgeError
+from lexbridge.experiments import term_table
+from lexbridge.experiments.demo.manual import NOUNS, VERBS, manual, manual_files
 from lexbridge.lexicon.function_words import function_probabilities
 from lexbridge.lexicon.headwords import find_headwords
 from lexbridge.lexicon.terms import find_terms
+from lexbridge.stages.configuration import load_config
 from linked_text import linked_text
-
-NOUNS = {
-    "file": "Datei",
-    "message": "Nachricht",
-    "window": "Fenster",
-    "printer": "Drucker",
-    "account": "Konto",
-    "picture": "Bild",
-    "folder": "Ordner",
-    "table": "Tabelle",
-    "tree": "Baum",
-    "report": "Bericht",
-    "address": "Adresse",
-    "calendar": "Kalender",
-    "working tree": "Arbeitsverzeichnis",
-    "Lotus Notes": "Lotus Notes",
-    "point of sale": "Verkaufsstelle",
-    "check-in": "Eingangs-Buchung",
-    "remote branch": "externer Zweig",
-    "hard disk": "Festplatte",
-}
-VERBS = {
-    "Open": "Öffne",
-    "Delete": "Lösche",
-    "Copy": "Kopiere",
-    "Show": "Zeige",
-    "Save": "Sichere",
-    "Find": "Suche",
-    "Move": "Verschiebe",
-    "Hide": "Verberge",
-}
-LINKING = {"in the": "in der", "from a": "aus einer", "and the": "und die", "for a": "für eine"}
-
-
-def manual(size):
-    """Model-written sentences, in which a quarter of the hard disks are a Laufwerk."""
-    draw, pairs = Random(0), []
-    for _ in range(size):
-        verb, linking = (draw.choice(list(words.items())) for words in (VERBS, LINKING))
-        article = draw.choice([("the", "die"), ("a", "eine")])
-        first, second = (
-            (noun, "Laufwerk" if noun == "hard disk" and draw.random() < 0.25 else translation)
-            for noun, translation in draw.sample(list(NOUNS.items()), 2)
-        )
-        parts = [verb, article, first, linking, second][: draw.choice([3, 5, 5])]
-        pairs.append(tuple(" ".join(words) + "." for words in zip(*parts, strict=True)))
-    return pairs
 
 
 @pytest.fixture(scope="module")
 def text():
-    return linked_text(manual(500))
+    return linked_text(manual(500, Random(0)))
 
 
 @pytest.fixture(scope="module")
@@ -83,7 +41,7 @@ def test_terms_come_first_in_their_usual_spelling(terms):
 
 
 def test_no_term_begins_or_ends_with_a_function_word(terms):
-    ends = {term.tokens[end] for term in terms[0].values() if " " in term.text for end in (0, -1)}
+    ends = {term.split()[end] for term in terms[0] for end in (0, -1)}
     assert not ends & {"the", "a", "in", "for", "and", "from"}
     assert not {"the", "for", "point of"} & set(terms[0])
     assert {verb.lower() for verb in VERBS} <= set(terms[0])
@@ -106,7 +64,7 @@ def test_a_part_of_a_term_does_not_get_the_whole_translation(terms):
 def test_no_term_spans_a_placeholder_or_keeps_a_keyboard_mark():
     pairs = [
         (english.replace("hard disk", "hard %s disk"), german.replace("Drucker", "D_rucker"))
-        for english, german in manual(300)
+        for english, german in manual(300, Random(0))
     ]
     terms = {term.text: term for term in find_terms(linked_text(pairs))[0]}
     assert ("hard", "disk") not in {term.tokens for term in terms.values()}
@@ -116,7 +74,7 @@ def test_no_term_spans_a_placeholder_or_keeps_a_keyboard_mark():
 def test_a_negation_stays_in_the_translation_of_a_prefix():
     adjectives = {"signed": "signierte", "merged": "gemischte", "tested": "geprüfte"}
     adjectives |= {"marked": "markierte", "sorted": "sortierte"}
-    pairs = manual(400)
+    pairs = manual(400, Random(0))
     for number, (english, german) in enumerate(pairs[:200]):
         adjective, translation = list(adjectives.items())[number % 5]
         if number % 2:
@@ -152,3 +110,34 @@ def test_any_text_and_links_give_consistent_terms_and_headwords(pairs, draw):
     forms = [form for headword in find_headwords(text)[0] for form in headword.forms]
     words = [word for word in text.source.words if word[0].isalpha()]
     assert sorted(forms) == (sorted(words) if links else [])
+
+
+def test_glossaries_of_both_layouts_are_read(write):
+    table = write("terms.csv", 'id,sourceString,targetString\n1,"Hard disk, new",Platte\n')
+    lists = write("a.terms", "[('work item', 'wrong', 'Workitem')]\n\n[]\n")
+    assert list(term_table.read_glossary(table)) == [("Hard disk, new", "Platte")]
+    assert list(term_table.read_glossary(lists)) == [("work item", "Workitem")]
+    for name, content in [("b.csv", "a,b\n1,2\n"), ("b.terms", "[(1,\n"), ("c.terms", "7\n")]:
+        with pytest.raises(LexbridgeError, match=name):
+            list(term_table.read_glossary(write(name, content)))
+
+
+def test_the_table_counts_only_gold_terms_that_the_text_bears_out(write, tmp_path):
+    english, german, glossary = manual_files(300, Random(0))
+    glossary += ["solid state,Festkörper", "the folder,nirgends"]
+    files = [write("en.txt", "\n".join(english)), write("de.txt", "\n".join(german))]
+    config, scores, table = load_config({}), tmp_path / "manual.json", tmp_path / "terms.csv"
+    term_table.score(
+        ["en", "de"],
+        config.language_defaults.tokenizing,
+        config.aligner,
+        10,
+        files,
+        [write("terms.csv", "\n".join(glossary))],
+        scores,
+    )
+    term_table.table({"synthetic_verses": 300}, [scores], files, table)
+    rows = {row["method"]: row for row in csv.DictReader(table.read_text().splitlines())}
+    assert {row["gold_terms"] for row in rows.values()} == {"6"}
+    assert float(rows["lexbridge"]["found"]) == float(rows["lexbridge"]["translated"]) == 100
+    assert 0 < float(rows["frequency"]["found"]) <= 100

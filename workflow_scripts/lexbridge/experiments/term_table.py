@@ -1,0 +1,213 @@
+"""terms.csv: how many of a glossary's terms are found and translated right, beside a baseline."""
+
+import ast
+import csv
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from lexbridge.alignment.aligner import find_links, learn_links, numbered
+from lexbridge.alignment.symmetrize import MEAN
+from lexbridge.atomic import write_json
+from lexbridge.corpus.scripts import needs_segmenting
+from lexbridge.corpus.tokenizers import Tokenizer, learn_model, make_tokenizer
+from lexbridge.errors import LexbridgeError
+from lexbridge.experiments.tables import Recorded, publish_table
+from lexbridge.formats.parallel import read_rows, sides_of
+from lexbridge.formats.reading import read_lines
+from lexbridge.formats.source import Source
+from lexbridge.lexicon.linked import LinkedText, Side
+from lexbridge.lexicon.suspects import find_suspects
+from lexbridge.lexicon.terms import find_terms
+from lexbridge.settings.alignment import AlignerSettings
+from lexbridge.settings.corpus import Tokenizing
+
+Tokens = tuple[str, ...]
+
+_COLUMNS = ["corpus", "pair", "method", "gold_terms", "found", "translated", "data"]
+_LONGEST_NGRAM = 6  # tokens
+# Only the baseline has a stop list, and only for English.
+_STOP_WORDS = frozenset(
+    """
+    a about above after again against all also am among an and any are as at be because been before
+    being below between both but by can cannot could did do does doing down during each few for
+    from further had has have having he her here him his how however i if in into is it its just
+    may me might more most much must my no nor not now of off on once only or other our out over
+    own per same shall she should since so some such than that the their them then there these they
+    this those through to too under until up upon us very via was we were what when where whether
+    which while who whom why will with within without would you your
+    """.split()  # noqa: SIM905
+)
+
+
+def score(
+    languages: list[str],
+    tokenizing: Tokenizing,
+    aligner: AlignerSettings,
+    first: int,
+    files: list[Path],
+    glossaries: list[Path],
+    out: Path,
+) -> None:
+    """Score the `first` terms of several words. `files` are one for each language, or one."""
+    text, precise, tokenizers = link_corpus(languages, tokenizing, aligner, files)
+    entries = (entry for path in glossaries for entry in read_glossary(path))
+    gold = _gold_terms(text, entries, tokenizers)
+    terms = [term for term in find_terms(text)[0] if _has_several_words(term.tokens)][:first]
+    ngrams = _commonest_ngrams(text.source, first)
+    firsts = {
+        "frequency": _commonest_spans(precise, set(ngrams) & set(gold)),
+        "lexbridge": {term.tokens: term.translations[0].tokens for term in terms},
+    }
+    rows = []
+    for method, translations in firsts.items():
+        right = [translations[term] in gold[term] for term in gold if term in translations]
+        rows.append(
+            {
+                "pair": "-".join(languages),
+                "method": method,
+                "gold_terms": len(gold),
+                "found": 100 * len(right) / len(gold) if gold else None,
+                "translated": 100 * sum(right) / len(right) if right else None,
+            }
+        )
+    write_json(out, rows)
+
+
+def table(recorded: Recorded, scores: list[Path], sources: list[Path], out: Path) -> None:
+    """Each file of `scores` is named after its corpus."""
+    rows = [{"corpus": path.stem} | row for path in scores for row in json.loads(path.read_bytes())]
+    metrics = {
+        "found": "gold:several_words,twice,translation_in_half_of_sentences|match:tokens",
+        "translated": "of:found|candidate:first|gold:any|match:tokens",
+    }
+    publish_table(out, rows, _COLUMNS, settings=recorded, inputs=sources, metrics=metrics)
+
+
+def link_corpus(
+    languages: Sequence[str], tokenizing: Tokenizing, settings: AlignerSettings, files: list[Path]
+) -> tuple[LinkedText, LinkedText, list[Tokenizer]]:
+    """Read, tokenize and align a corpus as `embed` would.
+
+    Returns it with the links that `embed` uses, and with the fewer links that suit the baseline.
+    """
+    if len(files) == 1:
+        sources = sides_of(Source(files[0]), languages)
+    else:
+        sources = dict(zip(languages, map(Source, files), strict=True))
+    pairs = [row.texts for row in read_rows(sources) if all(row.texts)]
+    tokenizers = [_tokenizer(languages[side], tokenizing, pairs, side) for side in (0, 1)]
+    tokens = {n: [tokenizers[side](pair[side]) for side in (0, 1)] for n, pair in enumerate(pairs)}
+    used = [n for n in tokens if all(0 < len(side) <= tokenizing.max_tokens for side in tokens[n])]
+    if not used:
+        raise LexbridgeError(f"{files[0]} has no sentence pairs to learn from.")
+    ids, spellings = numbered([tokens[n] for n in used])
+    source, target = (
+        Side(
+            languages[side], list(spellings[side].words), ids[side], [pairs[n][side] for n in used]
+        )
+        for side in (0, 1)
+    )
+    aligner, links = learn_links(ids, spellings, settings)
+    is_sound = ~find_suspects(aligner, ids, aligner.scores).in_runs()
+    text, precise = (
+        LinkedText(source, target, *np.stack(found[:3])[:, is_sound[found.pairs]])
+        for found in (links, find_links(aligner, ids, spellings, MEAN))
+    )
+    return text, precise, tokenizers
+
+
+def _tokenizer(
+    language: str, settings: Tokenizing, pairs: Sequence[Sequence[str]], side: int
+) -> Tokenizer:
+    sentences, translations = ([pair[n] for pair in pairs] for n in (side, 1 - side))
+    name = "learned" if needs_segmenting(sentences) else "words"
+    with TemporaryDirectory() as folder:
+        model = Path(folder) / "model"
+        model.write_bytes(learn_model(name, language, sentences, translations, settings.letters))
+        return make_tokenizer(
+            name, language, model, lowercase=settings.lowercase, letters=settings.letters
+        )
+
+
+def read_glossary(path: Path) -> Iterator[tuple[str, str]]:
+    """Terms with their translations, from a CSV file of TICO-19's or a .terms file of SAP's."""
+    try:
+        if path.suffix == ".terms":
+            for line in filter(str.strip, read_lines(path)):
+                yield from ((term, right) for term, _, right in ast.literal_eval(line))
+        else:
+            for row in csv.DictReader(read_lines(path)):
+                yield row["sourceString"] or "", row["targetString"] or ""
+    except (KeyError, SyntaxError, TypeError, ValueError, csv.Error) as error:
+        raise LexbridgeError(
+            f"{path} is not a glossary: a CSV file with the columns sourceString and targetString, "
+            "or a .terms file with a list of (term, machine's translation, right one) on each line."
+        ) from error
+
+
+def _has_several_words(tokens: Tokens) -> bool:
+    return sum(token[0].isalnum() for token in tokens) > 1
+
+
+def _sentence_tokens(side: Side) -> list[Tokens]:
+    return [tuple(side.words[word] for word in ids.tolist()) for ids in side.tokens.split()]
+
+
+def _gold_terms(
+    text: LinkedText, entries: Iterable[tuple[str, str]], tokenizers: Sequence[Tokenizer]
+) -> dict[Tokens, set[Tokens]]:
+    """The terms of several words that occur twice, with a listed translation half of the time."""
+    listed = defaultdict(set)
+    for term, translation in entries:
+        listed[tuple(tokenizers[0](term))].add(tuple(tokenizers[1](translation)))
+
+    def spaced(tokens: Tokens) -> str:
+        return f" {' '.join(tokens)} "
+
+    sources, targets = (list(map(spaced, _sentence_tokens(s))) for s in (text.source, text.target))
+    gold = {}
+    for tokens in filter(_has_several_words, listed):
+        term, translations = spaced(tokens), list(map(spaced, listed[tokens]))
+        partners = [targets[n] for n, sentence in enumerate(sources) if term in sentence]
+        borne_out = sum(any(t in partner for t in translations) for partner in partners)
+        if len(partners) > 1 and 2 * borne_out >= len(partners):
+            gold[tokens] = listed[tokens]
+    return gold
+
+
+def _commonest_ngrams(side: Side, count: int) -> list[Tokens]:
+    """Those without punctuation but hyphens, that don't begin or end in a stop word."""
+    counts: Counter[Tokens] = Counter()
+    for tokens in _sentence_tokens(side):
+        for start, first in enumerate(tokens):
+            if not first[0].isalpha() or first in _STOP_WORDS:
+                continue
+            for end, last in enumerate(tokens[start + 1 : start + _LONGEST_NGRAM], start + 2):
+                if last[0].isalnum() and last not in _STOP_WORDS:
+                    counts[tokens[start:end]] += 1
+                elif not last[0].isalnum() and last != "-":
+                    break
+    return sorted(counts, key=lambda ngram: (-counts[ngram], len(ngram)))[:count]
+
+
+def _commonest_spans(text: LinkedText, terms: Iterable[Tokens]) -> Mapping[Tokens, Tokens]:
+    """For each term, the commonest run of tokens from its first link to its last."""
+    strings, (source, target) = text.source.strings, text.linked_tokens
+    places = defaultdict(list)
+    for place, token in enumerate(strings):
+        places[token].append(place)
+    commonest = {}
+    for term in terms:
+        spans: Counter[Tokens] = Counter()
+        for start in places[term[0]]:
+            if tuple(strings[start : start + len(term)]) == term:
+                linked = target[(source >= start) & (source < start + len(term))]
+                if len(linked):
+                    spans[tuple(text.target.strings[linked.min() : linked.max() + 1])] += 1
+        commonest[term] = max(spans, key=spans.__getitem__, default=())
+    return commonest
