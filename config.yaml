@@ -9,8 +9,8 @@ synthetic_verses: null  # a number replaces the data folder by a generated corpu
 
 # What is built when no target is named, and what the rule `download` fetches the inputs of.
 targets:
-  [table1.csv, table2.csv, genres.csv, alignment.csv, curve.csv, table3.csv, table4.csv, figure3.png,
-   corpus_stats.csv, hyperparameters.csv, report.html]
+  [table1.csv, table2.csv, genres.csv, terms.csv, alignment.csv, curve.csv, table3.csv, table4.csv,
+   figure3.png, corpus_stats.csv, hyperparameters.csv, report.html]
 
 data_seed: 0  # fixes the splits and the test words
 seeds: [1]  # one training run for each; tables give the mean
@@ -321,6 +321,33 @@ genres:
       text: {ja: kftt-data-1.0/data/orig/kyoto-train.ja, en: kftt-data-1.0/data/orig/kyoto-train.en}
       sentences: 12000
   eflomal_prefixes: [4, 5]  # the better one in the opposite direction is reported
+
+# For terms.csv. Each corpus is read and tokenized as `embed` would.
+#   text        one file with both languages, or a file for each, in the order of `pair`
+#   glossaries  CSV files with the columns sourceString and targetString, or SAP's .terms files
+terms:
+  first: 1000  # how many terms of several words are scored
+  corpora:
+    tico_fr:
+      pair: en-fr
+      text: [tico19/all.en-fr.tmx.zip]
+      glossaries: [tico19/f_en-fr_XX.csv, tico19/g_en_fr-FR.csv]
+    tico_es:
+      pair: en-es
+      text: [tico19/all.en-es-LA.tmx.zip]
+      glossaries: [tico19/f_en-es_XX.csv, tico19/g_en_es-419.csv]
+    tico_hi:
+      pair: en-hi
+      text: [tico19/all.en-hi.tmx.zip]
+      glossaries: [tico19/f_en-hi_IN.csv, tico19/g_en_hi.csv]
+    sap_fr:
+      pair: en-fr
+      text: [sap/term_postedits.test.enfr.src, sap/term_postedits.test.enfr.pe]
+      glossaries: [sap/term_postedits.test.enfr.terms]
+    sap_de:
+      pair: en-de
+      text: [sap/term_postedits.test.ende.src, sap/term_postedits.test.ende.pe]
+      glossaries: [sap/term_postedits.test.ende.terms]
 
 aligner:
   unordered_rounds: 1  # of IBM Model 1
@@ -671,6 +698,30 @@ downloads:
   sap/term_postedits.test.enfr.pe:
     urls: [https://raw.githubusercontent.com/SAP/software-documentation-data-set-for-machine-translation/f416c25cc41b6c3221d35512fcbf9a781c6d7d60/term_postedits/test_data/enfr/term_postedits.test.enfr.pe]
     checksum: git:3df9a27c5be3b1cb35f6c50b5f88f43f37fed39f
+  tico19/f_en-es_XX.csv:
+    urls: [https://raw.githubusercontent.com/tico-19/tico-19.github.io/d97615f9cffa28ec7de571e00fbd513e5a1c7fc7/data/terminologies/f_en-es_XX.csv]
+    checksum: git:72bbe0c9559ccc88a9c6c231274a5afe7a22f954
+  tico19/f_en-fr_XX.csv:
+    urls: [https://raw.githubusercontent.com/tico-19/tico-19.github.io/d97615f9cffa28ec7de571e00fbd513e5a1c7fc7/data/terminologies/f_en-fr_XX.csv]
+    checksum: git:7a5e9409a139c2a85fa60c7bf1b121626e2af110
+  tico19/f_en-hi_IN.csv:
+    urls: [https://raw.githubusercontent.com/tico-19/tico-19.github.io/d97615f9cffa28ec7de571e00fbd513e5a1c7fc7/data/terminologies/f_en-hi_IN.csv]
+    checksum: git:d2f7246e66c18cfc0040be8c08a256811be04d61
+  tico19/g_en_es-419.csv:
+    urls: [https://raw.githubusercontent.com/tico-19/tico-19.github.io/d97615f9cffa28ec7de571e00fbd513e5a1c7fc7/data/terminologies/g_en_es-419.csv]
+    checksum: git:050c991c752a94389ea89ee4fe5beaf38a132dae
+  tico19/g_en_fr-FR.csv:
+    urls: [https://raw.githubusercontent.com/tico-19/tico-19.github.io/d97615f9cffa28ec7de571e00fbd513e5a1c7fc7/data/terminologies/g_en_fr-FR.csv]
+    checksum: git:721a97c65b72b3fe7fe25dede14c9d6c909b7ba3
+  tico19/g_en_hi.csv:
+    urls: [https://raw.githubusercontent.com/tico-19/tico-19.github.io/d97615f9cffa28ec7de571e00fbd513e5a1c7fc7/data/terminologies/g_en_hi.csv]
+    checksum: git:f783876b9f7357e49585b897fda30a3e4bdd51a8
+  sap/term_postedits.test.ende.terms:
+    urls: [https://raw.githubusercontent.com/SAP/software-documentation-data-set-for-machine-translation/f416c25cc41b6c3221d35512fcbf9a781c6d7d60/term_postedits/test_data/ende/term_postedits.test.ende.terms]
+    checksum: git:11d12762ce34dfc060f31756be820cb95c13a0b4
+  sap/term_postedits.test.enfr.terms:
+    urls: [https://raw.githubusercontent.com/SAP/software-documentation-data-set-for-machine-translation/f416c25cc41b6c3221d35512fcbf9a781c6d7d60/term_postedits/test_data/enfr/term_postedits.test.enfr.terms]
+    checksum: git:19ffa6fb8bdb3455c1aacba63777b68f82fc1af1
   software/git.de.po:
     urls: [https://raw.githubusercontent.com/git/git/v2.39.5/po/de.po]
   software/python-docs-fr.tar.gz:

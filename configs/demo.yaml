@@ -50,6 +50,16 @@ genres:  # results/demo/genres.csv is made on request
     kyoto_ja: null
   eflomal_prefixes: [4]
 
+terms:  # results/demo/terms.csv is made on request
+  first: 10
+  corpora:
+    manual: {pair: en-de, text: [manual/en.txt, manual/de.txt], glossaries: [manual/terms.csv]}
+    tico_fr: null
+    tico_es: null
+    tico_hi: null
+    sap_fr: null
+    sap_de: null
+
 language_sets:
   synthetic:
     languages: [es, ja, en]

@@ -6,6 +6,7 @@ rule download:
         plan.inputs(plan.sets) if plan.wants("table1", "curve") else [],
         plan.inputs(plan.table2_sets) if plan.wants("table2") else [],
         lambda w: genres.sources() if plan.wants("genres", "ranker") else [],
+        TERM_FILES if plan.wants("terms") else [],
         GOLD_FILES if plan.wants("alignment") else [],
         systems.inputs() if plan.wants("table3", "table4", "figure3", "projections") else [],
         PRETRAINED_FILES if plan.wants("pretrained") else [],

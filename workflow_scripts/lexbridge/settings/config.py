@@ -47,6 +47,7 @@ from lexbridge.settings.methods import (
     MappingSettings,
     MethodSettings,
 )
+from lexbridge.settings.terms import TermTable
 from lexbridge.settings.translation import (
     Domain,
     Figure3,
@@ -129,6 +130,7 @@ class Config(Settings):
 
     ranker: RankerSettings
     genres: Genres
+    terms: TermTable
 
     aligner: AlignerSettings
     gold_alignment_defaults: GoldAlignmentDefaults

@@ -7,7 +7,7 @@ whenever a change alters its results: it and all that follows it are then run ag
 from lexbridge.embeddings.registry import METHODS
 
 _REVISIONS = {
-    "synthetic_data": 3,
+    "synthetic_data": 4,
     "read": 3,
     "tokenize": 4,
     "split": 2,
@@ -23,6 +23,7 @@ _REVISIONS = {
     "genre_scores": 1,
     "score": 2,
     "column": 2,
+    "terms": 1,
     "alignment": 2,
     "publish": 3,
     "table": 1,

@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 
 from lexbridge.atomic import replacing, write_lines, write_text
 from lexbridge.experiments.demo.grammar import aligned_clause, sentence
+from lexbridge.experiments.demo.manual import manual_files
 from lexbridge.experiments.demo.news import news, news_dictionary
 from lexbridge.experiments.demo.word_list import DOMAINS, dictionary
 from lexbridge.formats.pharaoh import format_links
@@ -18,7 +19,8 @@ _DICTIONARIES = {"es": "muse/es-en.txt", "ja": "muse/ja-en.txt"}
 _TATOEBA, _KFTT = "tatoeba/en-ja.txt.zip", "kftt/kftt-data-1.0.tar.gz"
 _GOLD = ["alignments/enes.src-tgt", "alignments/enes.gold"]
 _NEWS = ["news/en.txt", "news/es.txt", "muse/en-es.txt"]
-FILES = [*_BIBLES.values(), *_DICTIONARIES.values(), _TATOEBA, _KFTT, *_GOLD, *_NEWS]
+_MANUAL = ["manual/en.txt", "manual/de.txt", "manual/terms.csv"]
+FILES = [*_BIBLES.values(), *_DICTIONARIES.values(), _TATOEBA, _KFTT, *_GOLD, *_NEWS, *_MANUAL]
 
 
 def write_corpus(folder: Path, verses: int) -> None:
@@ -44,6 +46,8 @@ def write_corpus(folder: Path, verses: int) -> None:
     for name, side in zip(_NEWS, zip(*news(verses // 3, rng), strict=True), strict=False):
         write_lines(folder / name, side)
     write_lines(folder / _NEWS[2], map(" ".join, news_dictionary()))
+    for name, lines in zip(_MANUAL, manual_files(verses // 3, Random(0)), strict=True):
+        write_lines(folder / name, lines)
 
 
 def _write_domains(folder: Path, pairs: int, rng: Random) -> None:
