@@ -32,6 +32,7 @@ from lexbridge.stages.record import cpu_seconds
 _COLUMNS = ["gold", "method", "data", "training_pairs", "stems", "symmetrization", "dev_aer"]
 _COLUMNS += ["test_sentences", "aer", "aer_low", "aer_high", "precision", "recall", "cpu_seconds"]
 _POSSIBLE_WEIGHT = 0.3  # of a link that is only possible, whose label is a half
+_SCREENED = 2000  # added pairs on which eflomal's stems are chosen
 
 
 class _GoldSet(NamedTuple):
@@ -91,12 +92,10 @@ def score(
     """
     text = _read(gold, files, more)
     if method == "eflomal":
-        runs = [run for prefix in (*PREFIXES, None) for run in _eflomal_runs(text, prefix)]
+        record, links = _best_eflomal(text)
     else:
-        runs = _our_runs(text, settings, _fit(examples) if examples else shipped_classifier())
-    for record, links in runs:
-        record["dev_aer"] = alignment_scores(links[: text.dev], text.links[: text.dev])["aer"]
-    record, links = min(runs, key=lambda run: run[0]["dev_aer"])
+        classifier = _fit(examples) if examples else shipped_classifier()
+        record, links = _best(text, _our_runs(text, settings, classifier))
     test = links[text.dev :], text.links[text.dev :]
     record["aer_low"], record["aer_high"] = aer_interval(*test)
     record |= {"training_pairs": len(text.sides[0]), "test_sentences": len(test[0])}
@@ -114,6 +113,21 @@ def table(settings: Recorded, scores: list[Path], sources: list[Path], out: Path
 
 
 _Run = tuple[dict[str, Any], list[Links]]  # the options, and the gold sentences' links
+
+
+def _best(text: _GoldSet, runs: Sequence[_Run]) -> _Run:
+    for record, links in runs:
+        record["dev_aer"] = alignment_scores(links[: text.dev], text.links[: text.dev])["aer"]
+    return min(runs, key=lambda run: run[0]["dev_aer"])
+
+
+def _best_eflomal(text: _GoldSet) -> _Run:
+    """A run on a long text takes minutes, so there the stems are chosen on its start."""
+    start = text._replace(sides=text.first(min(len(text.sides[0]), len(text.links) + _SCREENED)))
+    runs = {prefix: _best(start, _eflomal_runs(start, prefix)) for prefix in (*PREFIXES, None)}
+    prefix = min(runs, key=lambda prefix: runs[prefix][0]["dev_aer"])
+    whole = len(start.sides[0]) == len(text.sides[0])
+    return runs[prefix] if whole else _best(text, _eflomal_runs(text, prefix))
 
 
 def _our_runs(text: _GoldSet, settings: AlignerSettings, classifier: LinkClassifier) -> list[_Run]:
