@@ -2,10 +2,9 @@
 
     python benchmarks/known_pairs.py data/muse/en-tr.txt en=news.en tr=news.tr --pairs 500 2000
 
-The known pairs are the dictionary's, and each occurs together in the text. Their words are drawn at
-random, or are the commonest ones that a first run gets wrong, as a reviewer would choose them.
-The other words count if they occur twice or more and the dictionary translates them as something
-other than themselves.
+The words that stand beside one of their translations in the text, other than themselves, are split
+in two at random. The known pairs come from one half: drawn at random, or the commonest, as a
+reviewer would meet them. The words of the other half that occur twice or more are scored.
 """
 
 import argparse
@@ -43,13 +42,11 @@ def measure(codes, pairs, gold, folder):
         return {word for word, found, _ in lexicon.entries() if found[0].word in gold.get(word, ())}
 
     before = right([])
-    words = sorted(attested, key=lambda word: (-counts[word], word))
-    choices = {
-        "random": Random(0).sample(words, KNOWN),
-        "corrections": [word for word in words if word not in before][:KNOWN],
-    }
-    for name, known in choices.items():
-        others = {word for word in words if counts[word] >= 2} - set(known)
+    words = Random(0).sample(sorted(attested), len(attested))
+    offered, others = words[::2], {word for word in words[1::2] if counts[word] >= 2}
+    choices = {"random": offered, "commonest": sorted(offered, key=counts.get, reverse=True)}
+    for name, ordered in choices.items():
+        known = ordered[:KNOWN]
         runs = before & others, right(known) & others
         scores = (f"{100 * len(run) / len(others):.1f}" for run in runs)
         changes = len(runs[1] - runs[0]), len(runs[0] - runs[1])
