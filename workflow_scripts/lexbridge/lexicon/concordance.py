@@ -11,6 +11,7 @@ from lexbridge.lexicon.linked import LinkedText, Side
 
 _IDEAL_TOKENS = 14  # of an example, on both sides together
 _SUSPECT = 0.7  # of the median score: a pair under it is an example only if there is no other
+_TOKENS_PER_SCORE = 40  # how many tokens off that length a score higher by 1 makes up for
 
 
 class Concordance:
@@ -19,8 +20,9 @@ class Concordance:
         self._text = text
         sides = text.source, text.target
         lengths = sides[0].tokens.lengths + sides[1].tokens.lengths
+        costs = np.abs(lengths - _IDEAL_TOKENS) - _TOKENS_PER_SCORE * np.nan_to_num(scores)
         suspect = ~(scores >= _SUSPECT * np.nanmedian(scores))
-        self._order = np.lexsort((np.abs(lengths - _IDEAL_TOKENS), suspect))  # best example first
+        self._order = np.lexsort((costs, suspect))  # the best example first
         self._places = np.argsort(self._order)  # [sentences]: each one's place in that order
         self._ids = [{word: n for n, word in enumerate(side.words)} for side in sides]
         self._occurrences = [self._occurrences_of(side) for side in sides]

@@ -217,14 +217,20 @@ def _left_out(report: Mapping[str, Any], tally: Tally | None, languages: int) ->
 def _samples(entries: Sequence[Entry]) -> list[Pair]:
     """Sure first candidates, at even steps through the commonest tenth of the words."""
     firsts = [entry for entry in entries if entry.rank == 1]
-    firsts = [entry for entry in firsts if entry.score >= _SURE and not entry.guess] or firsts
+    firsts = [entry for entry in firsts if _is_telling(entry)] or firsts
     step = max(1, len(firsts) // (10 * _SAMPLES))
     return [(entry.source, entry.target) for entry in firsts[step::step][:_SAMPLES]]
 
 
+def _is_telling(entry: Entry) -> bool:
+    return entry.score >= _SURE and not entry.guess and entry.source != entry.target
+
+
 def _term_facts(entries: Sequence[Entry]) -> dict[str, Any]:
     firsts = [entry for entry in entries if entry.rank == 1]
-    phrases = (entry[:2] for entry in firsts if len(entry.source_forms[0]) > 1)
+    phrases = (
+        entry[:2] for entry in firsts if len(entry.source_forms[0]) > 1 and _is_telling(entry)
+    )
     return {"count": len(firsts), "samples": list(islice(phrases, 3))}
 
 
