@@ -3,8 +3,8 @@
     python benchmarks/known_pairs.py data/muse/en-tr.txt en=news.en tr=news.tr --pairs 500 2000
 
 The words that stand beside one of their translations in the text, other than themselves, are split
-in two at random. The known pairs come from one half: drawn at random, or the commonest, as a
-reviewer would meet them. The words of the other half that occur twice or more are scored.
+in two at random. The known pairs come from one half: drawn at random, or the commonest that a
+first run gets wrong. The words of the other half that occur twice or more are scored.
 """
 
 import argparse
@@ -44,7 +44,8 @@ def measure(codes, pairs, gold, folder):
     before = right([])
     words = Random(0).sample(sorted(attested), len(attested))
     offered, others = words[::2], {word for word in words[1::2] if counts[word] >= 2}
-    choices = {"random": offered, "commonest": sorted(offered, key=counts.get, reverse=True)}
+    wrong = [word for word in offered if word not in before]
+    choices = {"random": offered, "corrections": sorted(wrong, key=counts.get, reverse=True)}
     for name, ordered in choices.items():
         known = ordered[:KNOWN]
         runs = before & others, right(known) & others
