@@ -8,8 +8,10 @@ def translations_of(code):
     """The languages whose sentences a tokenizer learns from, beside those of its own."""
     if CONFIG.languages[code].tokenizer not in LEARN_A_MODEL:
         return []
-    sets = [group.languages for group in plan.groups.values() if code in group.languages]
-    return [other for other in CONFIG.languages if other != code and any(other in s for s in sets)]
+    sets = {name: s.languages for name, s in CONFIG.language_sets.items() if code in s.languages}
+    # Sets that no table asks for may lack their files.
+    used = [sets[name] for name in CONFIG.table1.sets if name in sets] or sets.values()
+    return [other for other in CONFIG.languages if other != code and any(other in s for s in used)]
 
 
 rule read:

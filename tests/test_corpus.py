@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -62,3 +64,10 @@ def test_vocabulary_comes_from_training_verses_and_survives_saving(tmp_path):
     assert lists(corpus.dev["xx"]) == [[UNK, UNK, 3]]
     with pytest.raises(LexbridgeError, match="min_count"):
         Corpus.build(texts, Split(["1", "2"], ["3"]), 9)
+
+
+def test_a_corpus_keeps_its_chosen_pairs(tmp_path):
+    corpus = Corpus.build({code: {"1": ["a"]} for code in ("fr", "de", "en")}, Split(["1"], []), 1)
+    assert corpus.pairs == [("de", "en"), ("de", "fr"), ("en", "fr")]
+    replace(corpus, chosen_pairs=(("de", "fr"),)).save(tmp_path / "corpus")
+    assert Corpus.load(tmp_path / "corpus").pairs == [("de", "fr")]

@@ -21,6 +21,8 @@ from lexbridge.formats import reading, sheets
 from lexbridge.formats.parallel import languages_in, locate, read_rows, sides_of
 from lexbridge.formats.reading import clean
 from lexbridge.formats.source import Source
+from lexbridge.tasks.embed import text as embed_text
+from lexbridge.tasks.workspace import workspace
 
 PAIRS = [
     ('"Stop," he said; twice.', "«Stopp», sa han på nytt."),
@@ -376,3 +378,16 @@ def test_one_text_is_not_two_languages(write):
         read(path, {"en": "en", "fr": "EN"})
     with pytest.raises(LexbridgeError, match="same text"):
         read(write("m.tmx", tmx(PAIRS)), {"en": "en", "fr": "en-GB"})
+
+
+def test_embed_learns_only_the_pairs_that_are_wanted_and_have_text(tmp_path, write, capsys):
+    rows = [("a b", "c d", "e f", "")] * 5 + [("a b", "", "", "g h")] * 6
+    sources = locate(write("t.tsv", joined([("en", "es", "fr", "de"), *rows])))
+    with workspace(tmp_path / "out") as space:
+        everything = embed_text.read(sources, space)
+        assert "make 4 pairs: 4 aligners to train on 21 sentence pairs" in capsys.readouterr().err
+        assert everything.language_pairs == [("de", "en"), ("en", "es"), ("en", "fr"), ("es", "fr")]
+        assert ["de-es, de-fr" in note for note in everything.tally.notes] == [True]
+        assert embed_text.read(sources, space, "EN").language_pairs == everything.language_pairs[:3]
+        with pytest.raises(LexbridgeError, match=r"of de have .* into es.*--languages en,es,fr"):
+            embed_text.read(sources, space, "es")

@@ -157,9 +157,11 @@ def _text(path: Path, encoding: str | None) -> Iterator[tuple[str, np.ndarray]]:
                 f"but found {len(numbers)} values after {word[:40]!r}."
             )
         try:
-            yield word, np.array(numbers, dtype=np.float32)
+            with np.errstate(over="ignore"):  # infinity is refused later
+                row = np.array(numbers, dtype=np.float32)
         except ValueError as error:
             raise LexbridgeError(f"{where}: {error}. Numbers must look like -0.25.") from error
+        yield word, row
         found += 1
     if skipped:
         log.warning("%s: skipped %d row(s) whose word is or holds a space.", path, skipped)
