@@ -8,8 +8,8 @@ pretrained:
       long: {cpu_minutes: 6}
     french:
       short: {systems: []}
-      long: {cpu_minutes: 2}
+      long: {cpu_minutes: 1.5}
       tests:
-        manual: {sentences: 150}
-        news: {sentences: 100}
+        manual: {sentences: 100}
+        news: {sentences: 60}
     japanese: null

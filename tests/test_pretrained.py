@@ -133,8 +133,8 @@ def test_what_a_new_vocabulary_keeps(published, tmp_path, family, mode):
     assert set(old.all_special_tokens) <= set(new.all_special_tokens)
     assert {token for token in old.get_vocab() if len(token) == 1} <= kept
     assert (kept == old.get_vocab().keys()) == (mode == "extend")
-    for line in [VILLAGE[0]["en"], "ﬁ ø ０"]:
-        assert new.tokenize(line) == old.tokenize(line) or "<unk>" in old.tokenize(line)
+    assert new.tokenize(VILLAGE[0]["en"]) == old.tokenize(VILLAGE[0]["en"])
+    assert "".join(new.tokenize("ﬁ ø ０")) == "".join(old.tokenize("ﬁ ø ０"))
     assert len(new(text_target=VILLAGE[0]["ja"]).input_ids) < len(VILLAGE[0]["ja"])
 
     same = kept if mode == "extend" else {*old.all_special_tokens, *old.tokenize(VILLAGE[0]["en"])}

@@ -53,12 +53,12 @@ def sparsemax(scores: np.ndarray) -> np.ndarray:
 
 def _cosines(vectors: np.ndarray, anchors: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Blocks of vectors, with their cosines to the anchors. An anchor's own is below any other."""
-    own = np.full(len(vectors), -1)
-    own[anchors] = np.arange(len(anchors))
+    places = np.full(len(vectors), -1)  # among the anchors
+    places[anchors] = np.arange(len(anchors))
     start, directions = 0, unit(vectors)
     for cosines in cosine_blocks(directions, directions[anchors]):
         end = start + len(cosines)
-        rows = np.flatnonzero(own[start:end] >= 0)
-        cosines[rows, own[start:end][rows]] = -3
+        rows = np.flatnonzero(places[start:end] >= 0)
+        cosines[rows, places[start:end][rows]] = -3
         yield vectors[start:end], cosines
         start = end

@@ -107,6 +107,10 @@ def find_projection(name: str) -> Projection:
     return PROJECTIONS[name]
 
 
+def needs_links(name: str) -> bool:
+    return name in PROJECTIONS and PROJECTIONS[name].needs == "links"
+
+
 def _linear(request: Request) -> np.ndarray:
     vectors, anchors, known = request.new.matrix, request.anchors, request.anchor_rows
     if vectors.shape[1] != known.shape[1]:

@@ -115,7 +115,7 @@ def table(
     groups: dict[tuple[str, ...], list[Line]] = defaultdict(list)
     for line in dict.fromkeys(rows):
         groups[line[:3]].append(line)
-    results, metrics, training = [], {}, {}
+    results, metrics, training = [], dict[str, str](), {}
     for (task, test_set, minutes), group in groups.items():
         group.sort(key=lambda line: line.system != _BASELINE)
         language, text = targets[task]

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from lexbridge.adaptation.folder import SIDES, WEIGHTS, is_pretrained, open_folder
-from lexbridge.adaptation.projection import PROJECTIONS
+from lexbridge.adaptation.projection import needs_links
 from lexbridge.errors import ConfigError
 from lexbridge.experiments.plan import Plan
 from lexbridge.settings.corpus import NEED_A_MODEL
@@ -111,8 +111,7 @@ class Systems:
         return self._systems[name].trains_on == "source_then_target"
 
     def needs_links(self, name: str) -> bool:
-        projection = self._systems[name].projection
-        return projection != "none" and PROJECTIONS[projection].needs == "links"
+        return needs_links(self._systems[name].projection)
 
     def training(self, name: str) -> Training:
         return self._translation.training_of(self._systems[name])

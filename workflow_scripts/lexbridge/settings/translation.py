@@ -161,6 +161,7 @@ class PretrainedSettings(Settings):
 
     vocabulary: VocabularyMode | None
     min_count: Count
+    held_out: Count
     max_tokens: MaxTokens
     projection: Name
     phrases: Share

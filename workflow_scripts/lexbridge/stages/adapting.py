@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from lexbridge.adaptation.folder import SIDES, WEIGHTS, is_pretrained, open_folder
-from lexbridge.adaptation.projection import PROJECTIONS
+from lexbridge.adaptation.projection import needs_links
 from lexbridge.errors import LexbridgeError
 from lexbridge.progress import log as announcements
-from lexbridge.settings.translation import Training
+from lexbridge.settings.translation import Level, Training
 from lexbridge.stages import domains, translation, translation_scores
 from lexbridge.stages.cache import StageCache, output
 from lexbridge.stages.recipe import Recipe
@@ -39,140 +39,128 @@ class Adaptation:
             raise LexbridgeError(f"fvt needs a subword model, and {base} has words.")
         return self.train_transformer([base / side for side in SIDES], manifest["level"], base)
 
-    def train_transformer(self, tokenizers: list[Path], level: Any, base: Path | None) -> Trained:
+    def train_transformer(self, tokenizers: list[Path], level: Level, base: Path | None) -> Trained:
         """Adapt the `base` model or, without one, train from scratch."""
-        recipe, settings, system, run = (
-            self.recipe,
-            self.recipe.config.translation,
-            self.recipe.system,
-            self.cache.file,
-        )
+        config, system = self.recipe.config, self.recipe.system
+        settings = config.translation
         manifest = open_folder(base) if base else {"architecture": dict(settings.transformer)}
-        tokens = [
-            run(
-                "tokenize_domain",
-                f"Splitting the {code} text into words",
-                domains.tokenize,
-                code,
-                not base,
-                self.text,
-                tokenizer,
-                output("tokens"),
-            )
-            for code, tokenizer in zip(self.languages, tokenizers, strict=True)
-        ]
-        units = tokenizers  # a model's side has both
+        tokens = [self._tokens(side, tokenizers[side], needs_words=not base) for side in (0, 1)]
+        units = tokenizers  # a model folder's side has both
         if system.projection != "none" or not base:
-            units = [
-                run(
-                    "units",
-                    f"Learning the {code} vocabulary and its vectors",
-                    domains.units,
-                    level,
-                    recipe.vocabulary_size(level),
-                    [side if settings.raw_text == "halves" else None],
-                    [],
-                    settings.cbow,
-                    manifest["architecture"]["size"],
-                    recipe.config.data_seed,
-                    [tokens[side]],
-                    output("units"),
-                )
-                for side, code in enumerate(self.languages)
-            ]
-        phrase_aligner = recipe.config.aligner if system.phrases else None
-        bitext = run(
+            size = manifest["architecture"]["size"]
+            units = [self._units(side, tokens[side], level, size) for side in (0, 1)]
+        bitext = self.cache.file(
             "bitext",
             "Preparing the sentence pairs",
             translation.bitext,
-            [settings.pairs],
-            [],
-            settings.max_tokens,
-            phrase_aligner,
-            recipe.config.data_seed,
-            units,
-            tokens,
-            output("bitext.safetensors"),
+            pairs=[settings.pairs],
+            tags=[],
+            max_tokens=settings.max_tokens,
+            phrase_aligner=config.aligner if system.phrases else None,
+            seed=config.data_seed,
+            units=units,
+            tokens=tokens,
+            out=output("bitext.safetensors"),
         )
-
-        def start(seed: int) -> Path:
-            title, out = self._titled("Giving the vocabulary its rows", seed), output(WEIGHTS)
-            if not base:
-                return run(
-                    "start_model",
-                    title,
-                    translation.fresh_start,
-                    settings.transformer,
-                    seed,
-                    units,
-                    out,
-                )
-            linked = system.projection != "none" and PROJECTIONS[system.projection].needs == "links"
-            return run(
-                "start_model",
-                title,
-                translation.adapted_start,
-                system.swap,
-                recipe.config.aligner if linked else None,
-                seed,
-                units,
-                bitext if linked else None,
-                base / WEIGHTS,
-                tokenizers,
-                out,
-            )
-
-        weights, record = self._fit(
-            [(start(seed), bitext) for seed in recipe.config.seeds], WEIGHTS, recipe.training()
-        )
-        notes = {"tags": []} | {key: manifest[key] for key in ("imported_from",) if key in manifest}
-        model = run(
+        inputs = [(self._start(seed, units, bitext, base), bitext) for seed in config.seeds]
+        weights, record = self._fit(inputs, WEIGHTS, self.recipe.training())
+        model = self.cache.file(
             "package",
             "Writing the model",
             translation.package,
-            settings.decoding,
-            settings.max_tokens,
-            self.languages,
-            notes,
-            weights,
-            units,
-            tokenizers,
-            tokens,
-            output("model"),
+            decoding=settings.decoding,
+            max_tokens=settings.max_tokens,
+            languages=self.languages,
+            notes={"tags": [], "imported_from": manifest.get("imported_from")},
+            weights=weights,
+            units=units,
+            tokenizers=tokenizers,
+            tokens=tokens,
+            out=output("model"),
         )
         return Trained(model, record, {})
 
-    def translate(self, model: Path, part: str, title: str) -> Path:
-        settings = self.recipe.config.translation
-        return self.cache.file(
+    def test(self, model: Path, part: str, title: str) -> tuple[Path, dict[str, Any]]:
+        """The model's translations of one part of the text, and their scores."""
+        config = self.recipe.config
+        translations = self.cache.file(
             "decode",
             f"Translating {title}",
             translation.decode,
-            settings.decoding,
-            settings.max_tokens,
-            part,
-            self.languages[0],
-            threads=self.recipe.config.compute.threads,
-            compute=self.recipe.config.compute,
+            decoding=config.translation.decoding,
+            max_tokens=config.translation.max_tokens,
+            part=part,
+            language=self.languages[0],
+            threads=config.compute.threads,
+            compute=config.compute,
             model=model,
             text=self.text,
             out=output(f"{part}.txt"),
         )
-
-    def score(self, model: Path, part: str, title: str, translations: Path) -> dict[str, Any]:
-        path = self.cache.file(
+        scores = self.cache.file(
             "score_translation",
             f"Scoring {title}",
             translation_scores.score,
-            part,
-            self.languages,
-            model,
-            self.text,
-            translations,
-            None,
-            output("scores.json"),
+            part=part,
+            languages=self.languages,
+            model=model,
+            text=self.text,
+            output=translations,
+            known=None,
+            out=output("scores.json"),
         )
-        return json.loads(path.read_bytes())
+        return translations, json.loads(scores.read_bytes())
+
+    def _tokens(self, side: int, tokenizer: Path, *, needs_words: bool) -> Path:
+        return self.cache.file(
+            "tokenize_domain",
+            f"Splitting the {self.languages[side]} text into words",
+            domains.tokenize,
+            language=self.languages[side],
+            needs_words=needs_words,
+            text=self.text,
+            tokenizer=tokenizer,
+            out=output("tokens"),
+        )
+
+    def _units(self, side: int, tokens: Path, level: Level, dimensions: int) -> Path:
+        config = self.recipe.config
+        return self.cache.file(
+            "units",
+            f"Learning the {self.languages[side]} vocabulary and its vectors",
+            domains.units,
+            level=level,
+            size=self.recipe.vocabulary_size(level),
+            halves=[side if config.translation.raw_text == "halves" else None],
+            tags=[],
+            cbow=config.translation.cbow,
+            dimensions=dimensions,
+            seed=config.data_seed,
+            tokens=[tokens],
+            out=output("units"),
+        )
+
+    def _start(self, seed: int, units: list[Path], bitext: Path, base: Path | None) -> Path:
+        config, swap = self.recipe.config, self.recipe.system.swap
+        title, out = self._titled("Giving the vocabulary its rows", seed), output(WEIGHTS)
+        if not base:
+            shape = config.translation.transformer
+            return self.cache.file(
+                "start_model", title, translation.fresh_start, shape, seed, units, out
+            )
+        return self.cache.file(
+            "start_model",
+            title,
+            translation.adapted_start,
+            swap=swap,
+            aligner=config.aligner if needs_links(swap.projection) else None,
+            seed=seed,
+            units=units,
+            bitext=bitext if needs_links(swap.projection) else None,
+            base=base / WEIGHTS,
+            base_units=[base / side for side in SIDES],
+            out=out,
+        )
 
     def _adapt_pretrained(self, base: Path) -> Trained:
         from lexbridge.stages import pretrained

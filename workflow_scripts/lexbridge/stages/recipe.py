@@ -53,23 +53,20 @@ class Recipe:
             general.setdefault("relative_rates", False)
         if manifest and not is_pretrained(manifest):
             decoding = dict(manifest["decoding"])
-            max_tokens = decoding.pop("max_tokens")
+            limits = {"max_tokens": decoding.pop("max_tokens")}
             suited = {"learning_rates": _scaled_rates(translation, manifest["architecture"])}
         else:
-            decoding, max_tokens = dict(pretrained.decoding), pretrained.max_tokens
+            decoding = dict(pretrained.decoding)
+            limits = {"max_tokens": pretrained.max_tokens, "held_out": pretrained.held_out}
             suited = pretrained.training
             general |= chosen(suited, "translation", "pretrained", "training")
             if system_name == "lexbridge":
                 method = {"projection": pretrained.projection, "phrases": pretrained.phrases}
                 system = _unless_given(system, method, given("systems", system_name))
-        fitted = {
-            "decoding": _unless_given(
-                translation.decoding, decoding, given("translation", "decoding")
-            ),
-            "max_tokens": translation.max_tokens
-            if given("translation", "max_tokens")
-            else max_tokens,
-        }
+        fitted: dict[str, Any] = {k: n for k, n in limits.items() if k not in given("translation")}
+        fitted["decoding"] = _unless_given(
+            translation.decoding, decoding, given("translation", "decoding")
+        )
         config = config.model_copy(update={"translation": translation.model_copy(update=fitted)})
         new_language = chosen(pretrained.new_language, "translation", "pretrained", "new_language")
         return cls(config, system, suited, general | of_system, new_language)

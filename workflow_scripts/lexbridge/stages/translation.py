@@ -16,7 +16,7 @@ from lexbridge.adaptation.bitext import ALIGNED_PAIRS, Bitext, load_bitexts, sav
 from lexbridge.adaptation.domain import sample_rows
 from lexbridge.adaptation.folder import SIDES
 from lexbridge.adaptation.package import check_tables, copy_tokenizer, finish_folder
-from lexbridge.adaptation.projection import PROJECTIONS, LinkCounts
+from lexbridge.adaptation.projection import LinkCounts, needs_links
 from lexbridge.adaptation.swap import fresh_weights, swap_vocabularies
 from lexbridge.adaptation.translator import open_translator
 from lexbridge.adaptation.units import CBOW, Units
@@ -133,7 +133,7 @@ def adapted_start(
     if swap.projection != "none":
         new = [Vectors(Units.load(folder).vocabulary.words, _cbow(folder)) for folder in units]
         links = None
-        if PROJECTIONS[swap.projection].needs == "links":
+        if needs_links(swap.projection):
             assert bitext and aligner
             links = LinkCounts.learn(_spelt(load_bitexts(bitext)["train"], new), aligner)
         model = swap_vocabularies(model, old, new, swap, seed, links)

@@ -72,31 +72,18 @@ def adapt(
         )
     recipe = _recipe(settings, method, manifest, overlay, vocabulary, updates)
 
-    def rereadable(files: Parallel) -> Parallel:
-        if isinstance(files, Mapping):
-            return {code: spooled(Path(path)) for code, path in files.items()}
-        return spooled(Path(files))
-
-    parts = {"train": parallel} | ({"dev": dev} if dev else {})
     names = ["test", *(f"test{n}" for n in range(2, len(tests) + 1))]
-    parts = {
-        name: rereadable(files)
-        for name, files in (parts | dict(zip(names, tests, strict=False))).items()
-    }
-    origin = (
-        Path(model) / HUGGINGFACE
-        if manifest
-        else Path(model)
-        if Path(model).exists()
-        else os.fspath(model)
-    )
+    given = {"train": parallel, "dev": dev, **dict(zip(names, tests, strict=False))}
+    parts = {name: _rereadable(files) for name, files in given.items() if files is not None}
+    origin: Path | str = Path(model) / HUGGINGFACE if manifest else Path(model)
+    if not Path(origin).exists():
+        origin = os.fspath(model)  # a name on the hub
     if manifest and is_ours:
         languages = manifest["languages"]
-        if manifest.get("imported_from"):
-            languages = _languages(parts["train"], columns, mono, sheet, encoding, languages)
     else:
-        labels = pretrained_stages(model).model_languages(str(origin))
-        languages = _languages(parts["train"], columns, mono, sheet, encoding, labels)
+        languages = pretrained_stages(model).model_languages(str(origin))
+    if not is_ours or (manifest and manifest.get("imported_from")):
+        languages = _languages(parts["train"], columns, mono, sheet, encoding, languages)
     domain, paths = _domain(parts, mono or {}, columns or {}, languages)
     domain = domain.changed(sheet=sheet, encoding=encoding)
 
@@ -115,13 +102,12 @@ def adapt(
         base = Path(model) if is_ours else _imported(space, origin, languages, prefix, recipe)
         adaptation = Adaptation(space.cache, recipe, languages, text)
         trained = adaptation.adapt(base)
-        scores, examples = [], {}
+        scores, examples = [], dict[str, Path]()
         for name, test in zip(names, tests or ["held out"], strict=True):
             row: dict[str, Any] = {"test_set": _label(test)}
             for when, folder in (("before", base), ("after", trained.model)):
                 title = f"the {name} set {when} adapting"
-                translations = adaptation.translate(folder, name, title)
-                row[when] = adaptation.score(folder, name, title, translations)
+                translations, row[when] = adaptation.test(folder, name, title)
                 examples.setdefault(when, translations)
             scores.append(row)
 
@@ -135,6 +121,12 @@ def adapt(
             )
             write_manifest(folder, TRANSLATION, facts)
     return scores
+
+
+def _rereadable(files: Parallel) -> Parallel:
+    if isinstance(files, Mapping):
+        return {code: spooled(Path(path)) for code, path in files.items()}
+    return spooled(Path(files))
 
 
 def _recipe(

@@ -55,9 +55,8 @@ def load_translator(
     codes = list(languages) if languages else None
     if (Path(model) / MANIFEST).exists():
         if not codes or codes == (manifest := open_folder(Path(model)))["languages"]:
-            return open_translator(
-                Path(model), **options, **{} if prefix is None else {"prefix": prefix}
-            )
+            options |= {} if prefix is None else {"prefix": prefix}
+            return open_translator(Path(model), **options)
         if not is_pretrained(manifest):
             raise LexbridgeError(f"{model} translates {' to '.join(manifest['languages'])} only.")
         origin = str(Path(model) / HUGGINGFACE)

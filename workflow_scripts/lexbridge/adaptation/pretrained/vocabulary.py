@@ -98,6 +98,7 @@ def choose_vocabulary(
             min_count = max(min_count, _DOMAIN_SHARE * sizes[side])
             if fits[1 - side].is_poor:  # the model's knowledge of this side is all that it brings
                 continue
+            candidates[side] = _worth_relearning(candidates[side], old[side])
         elif shared and not fits[1 - side].is_poor:
             protected = common[1 - side] + Counter(
                 p for p in old[side].scores if p[0] == WORD_START
@@ -127,6 +128,18 @@ def choose_vocabulary(
         strangers = {p for p in (used[0] | used[1]) - familiar if p in old_tokens}
     tokens = list(dict.fromkeys([*kept, *added, *sorted(used[0] | used[1])]))
     return NewVocabulary(mode, fits, models, tokens, used, strangers)
+
+
+def _worth_relearning(candidates: dict[str, float], old: PieceModel) -> dict[str, float]:
+    """The model knows its old spellings, so a piece must save two tokens or hold a new character.
+
+    BPE needs the steps in between, and keeps all.
+    """
+    return {
+        piece: score
+        for piece, score in candidates.items()
+        if old.is_bpe or len(old.split(piece)) > 2 or not all(c in old.scores for c in piece)
+    }
 
 
 def _unknown_share(words: Counter[str], tokens: Collection[str]) -> float:
