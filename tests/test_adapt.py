@@ -187,3 +187,26 @@ def test_columns_of_two_files_are_joined_by_row(tmp_path):
         *((text / f"train.{code}").read_text("utf-8").splitlines() for code in files), strict=True
     )
     assert set(read) < {(row["en"], row["ja"]) for row in VILLAGE}
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("translation", "古い 少女 は 白い りんご を 見た 。"),
+        ("pretrained", "少女 は りんご を 見た 。"),
+    ],
+)
+def test_a_stored_folder_of_format_2_translates_and_adapts(tmp_path, name, expected):
+    """Never regenerate these folders."""
+    if name == "pretrained":
+        pytest.importorskip("transformers")
+    folder = shutil.copytree(ROOT / "tests/stored/format2" / name, tmp_path / "model")
+    assert list(translate(folder, "The old girl saw the white apple.", cores=1)) == [expected]
+    pairs, overlay = table(tmp_path / "new.tsv", VILLAGE[:50]), config(tmp_path)
+    [scores] = adapt(
+        folder, pairs, tmp_path / "out", method="none", updates=1, config=overlay, cores=1
+    )
+    assert scores["before"]["bleu"] > 30
+    (folder / "ctranslate2/config.json").write_text("{}")
+    with pytest.raises(LexbridgeError, match="not as it was written"):
+        translate(folder, "dog")

@@ -1,0 +1,71 @@
+"""The jobs behind results/pretrained.csv, called in their order on a tiny model."""
+
+import json
+
+import pytest
+from pydantic_core import to_jsonable_python
+
+from lexbridge.experiments import pretrained_plan, pretrained_table
+from lexbridge.experiments.tables import read_table
+from lexbridge.stages import domains
+from lexbridge.stages.configuration import load_config
+from toy import toy_rows, write_side
+
+pytest.importorskip("transformers")
+import tiny_models
+from lexbridge.stages.pretrained import import_model
+
+TASK = {
+    "domain": "toy",
+    "languages": ["en", "es"],
+    "short": {"cpu_minutes": 1, "systems": []},
+    "long": {"cpu_minutes": 0.01, "systems": ["from_scratch", "fine_tuning"]},
+    "tests": {"brief": {"part": "test", "sentences": 5, "most_words": 7}},
+}
+OVERLAY = {
+    "domains": {"toy": {"train": {"en": "en", "es": "es"}, "test_refs": "^1.$|^2.$"}},
+    "pretrained": {"tasks": {"swahili": None, "french": None, "japanese": None, "toy": TASK}},
+    "translation": {"pretrained": {"max_tokens": 40}, "transformer": {"size": 16}},
+}
+
+
+@pytest.mark.slow
+def test_each_system_gets_its_time_and_is_compared_with_fine_tuning(tmp_path):
+    config, work = load_config(OVERLAY), tmp_path / "toy"
+    task, settings = config.pretrained.tasks["toy"], config.translation.pretrained
+    text, sample, base = work / "text", work / "samples/brief", work / "unadapted.0/model"
+    rows = toy_rows("science", 200)
+    paths = {code: write_side(tmp_path / code, rows, code) for code in task.languages}
+    domains.read(config.domains["toy"], paths, task.languages, 5, 0, text)
+    assert [row.ref for row in domains.read_part(text, "test", task.languages)] == [
+        str(n) for n in range(10, 30)
+    ]
+    pretrained_table.draw_sample(task.tests["brief"], task.languages, 0, text, sample)
+    import_model(tiny_models.t5(tmp_path / "t5"), task.languages, None, settings.decoding, 40, base)
+
+    lines = list(pretrained_plan.lines(config))
+    for line in lines:
+        run = work / f"{line.system}.{line.cpu_minutes}"
+        if line.system != "unadapted":
+            overlay = to_jsonable_python(
+                pretrained_plan.run_overlay(config, "toy", line.system, 0.01)
+            )
+            outputs = run / "model", run / "training.json"
+            pretrained_table.train(
+                overlay, task.languages, config.compute, 1, base, text, [], *outputs
+            )
+        outputs = run / "brief.txt", run / "brief.speed.json"
+        pretrained_table.decode(settings.decoding, "en", run / "model", sample, *outputs)
+    recorded, out = to_jsonable_python(pretrained_plan.provenance(config)), tmp_path / "table.csv"
+    targets = {"toy": ("es", config.translation.text_of("es"))}
+    pretrained_table.table(lines, targets, {}, recorded, tmp_path, [], out)
+
+    table = read_table(out).set_index("system")
+    assert list(table.index) == ["unadapted", "fine_tuning", "from_scratch"]
+    assert list(table.p_value != "") == [False, False, True]
+    assert set(table.sentences) == {"5"}
+    assert min(map(float, table.cpu_seconds[1:])) >= 0.5
+    assert (
+        "toy/from_scratch.0.01"
+        in json.loads(out.with_suffix(".provenance.json").read_bytes())["training"]
+    )
