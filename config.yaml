@@ -547,6 +547,7 @@ translation:
   pretrained:
     vocabulary: null  # extend or replace; null chooses by how well the old one fits the text
     min_count: 10  # a new piece must occur this often in the bitext
+    held_out: 300
     max_tokens: 200
     projection: aligned  # this and `phrases` are the method `lexbridge`
     phrases: 0
