@@ -49,6 +49,7 @@ _SOURCES = {
     "ntrex": ("NTREX-128, by Federmann et al.", "CC BY-SA 4.0"),
     "tico19": ("The TICO-19 translations and glossaries", "CC0"),
     "sap": ("SAP's software documentation data set", "CC BY-NC 4.0"),
+    "software": ("The translators of git, and of Python's manual", "GPL-2.0; CC0 and PSF"),
     "tatoeba": ("Tatoeba's contributors, through OPUS", "CC BY 2.0 FR"),
     "kftt": ("The Kyoto Free Translation Task, translated by NICT", "CC BY-SA 3.0"),
     "kytea": ("KyTea's model, by Neubig et al.", "See KyTea's site"),
