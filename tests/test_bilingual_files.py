@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from corpora import memory, read, rows_of, tally_of, texts, tmx, tmx_unit, zipped
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats import reading, registry
-from lexbridge.formats.parallel import languages_in, locate, read_language, sides_of
+from lexbridge.formats.parallel import locate, read_language, sides_of
 from lexbridge.formats.reading import clean
 from lexbridge.formats.source import Source
 
@@ -212,7 +212,7 @@ def test_a_folder_of_catalogues_is_one_memory(tmp_path, write, packed):
         (tmp_path / "po" / name).parent.mkdir(parents=True, exist_ok=True)
         write(f"po/{name}", text)
     corpus = write("po.zip", zipped(files)) if packed else tmp_path / "po"
-    assert languages_in(Source(corpus)) == {"en": 2, "de": 2, "sr": 1, "sr_latn": 1}
+    assert list(locate(corpus)) == ["en", "de", "sr", "sr_latn"]
     assert rows_of(corpus) == {
         "de/LC_MESSAGES/license.po:1": ("a dog", "Hund", "", ""),
         "de/LC_MESSAGES/license.po:4": ("cat", "Katze", "мачка", "mačka"),

@@ -18,7 +18,7 @@ from hypothesis import strategies as st
 from corpora import read, rows_of, tally_of, texts, tmx, zipped
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats import reading, sheets
-from lexbridge.formats.parallel import languages_in, locate, read_rows, sides_of
+from lexbridge.formats.parallel import locate, read_rows, sides_of
 from lexbridge.formats.reading import clean
 from lexbridge.formats.source import Source
 from lexbridge.tasks.embed import text as embed_text
@@ -364,7 +364,7 @@ def test_standard_input_is_read_and_named(monkeypatch):
 
 def test_languages_are_listed_and_picked(write):
     path = write("t.csv", "en,de,pt-BR\na b,c d,e f\ng h,,i j\n")
-    assert languages_in(Source(path)) == {"en": 2, "de": 1, "pt_br": 2}
+    assert list(locate(path)) == ["en", "de", "pt_br"]
     assert read(path, languages=["pt", "en"]) == [("e f", "a b"), ("i j", "g h")]
     with pytest.raises(LexbridgeError, match="no column `fr`"):
         read(path, languages=["fr", "en"])

@@ -6,14 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import compress
 
 from lexbridge.corpus.codes import full_code, matching_codes
-from lexbridge.corpus.join import (
-    Record,
-    Side,
-    join_by_key,
-    join_by_position,
-    merged,
-    ranges,
-)
+from lexbridge.corpus.join import Record, Side, join_by_key, join_by_position, merged, ranges
 from lexbridge.corpus.segments import Row, Segment, Tally
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats import labels
@@ -32,11 +25,11 @@ from lexbridge.formats.registry import (
     files_by_language,
     read_units,
 )
-from lexbridge.formats.sides import languages_in, locate, sides_of
+from lexbridge.formats.sides import locate, sides_of
 from lexbridge.formats.source import Labels, Source, Unit
 from lexbridge.formats.verses import ebible_verses, numbering_warnings, parse_key
 
-__all__ = ["languages_in", "locate", "read_language", "read_rows", "sides_of"]
+__all__ = ["locate", "read_language", "read_rows", "sides_of"]
 
 UNPAIRED = "without a translation"
 
@@ -66,14 +59,14 @@ def read_rows(
     sides = [_side(part, tally, verbatim=verbatim, among=len(parts)) for part in parts]
     codes = [code for part in parts for code in part.columns]
     order = [codes.index(code) for code in sources]
-    has_gaps = parts[0].contents.format.joined_by != "key" or len(codes) == 1
+    keeps_unpaired = parts[0].contents.format.joined_by != "key" or len(codes) == 1
     for ref, texts, _, reason in _joined(parts, sides, codes, tally):
         filled = sum(bool(text.strip()) for text in texts)
         if filled >= min(2, len(texts)):
             tally.used += 1
         elif filled:
             tally.left_out[reason or UNPAIRED] += 1
-        if filled > 1 or has_gaps:
+        if filled > 1 or keeps_unpaired:
             yield Row(ref, tuple(texts[place] for place in order))
 
 

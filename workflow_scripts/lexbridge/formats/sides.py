@@ -65,19 +65,6 @@ def sides_of(source: Source, languages: Sequence[str]) -> dict[str, Source]:
     return dict.fromkeys(languages, source)
 
 
-def languages_in(source: Source) -> dict[str, int]:
-    """The languages of one file, folder or archive, with the number of texts in each."""
-    source = source.rereadable()
-    if files := files_by_language(source):
-        return {
-            full_code(c): sum(1 for line in f.lines() if line.strip()) for c, f in files.items()
-        }
-    contents = _with_languages(source)
-    found = labels.survey(contents)
-    by_code = labels.languages(found, contents)
-    return {code: sum(found.counts[name] for name in names) for code, names in by_code.items()}
-
-
 def _all_languages(
     source: Source, wanted: Collection[str], unnamed: Sequence[str]
 ) -> dict[str, Source]:
