@@ -8,7 +8,8 @@ import torch
 
 from lexbridge.corpus.sentences import Sentences
 from lexbridge.corpus.vocabulary import BOS, EOS
-from lexbridge.embeddings import fasttext, xlm
+from lexbridge.embeddings import xlm
+from lexbridge.embeddings.monolingual import train_fasttext
 from lexbridge.embeddings.multilingual_task import MultilingualTask
 from lexbridge.embeddings.registry import METHODS
 from lexbridge.stages.configuration import load_config
@@ -28,7 +29,7 @@ def test_unsupervised_methods_never_see_which_verses_are_aligned(method):
     def vectors(corpus):
         if method == "fasttext":  # which is all that VecMap reads
             settings = load_config().fasttext.changed(size=8, subsample=0, buckets=100, epochs=1)
-            return [fasttext.train_fasttext(corpus, c, settings, 1).matrix for c in ("en", "ja")]
+            return [train_fasttext(corpus, c, settings, 1).matrix for c in ("en", "ja")]
         task, settings = language_model_task(method, corpus, **TINY)
         history = train(task, settings).history
         return [*task.vectors().values(), np.array(history[0]["dev_loss"])]

@@ -9,7 +9,7 @@ from lexbridge.adaptation import projection
 from lexbridge.adaptation.anchors import sparsemax
 from lexbridge.adaptation.projection import LinkCounts, Request
 from lexbridge.cli import main
-from lexbridge.embeddings.procrustes import procrustes
+from lexbridge.embeddings.mappings import procrustes
 from lexbridge.errors import LexbridgeError
 from lexbridge.evaluation.neighbours import unit
 from lexbridge.formats.word2vec import Vectors, read_vectors, write_vectors

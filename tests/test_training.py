@@ -18,8 +18,7 @@ from lexbridge.embeddings.multilingual_task import MultilingualTask
 from lexbridge.errors import LexbridgeError
 from lexbridge.training.batching import length_batches
 from lexbridge.training.checkpoint import Checkpoint
-from lexbridge.training.device import using_device
-from lexbridge.training.gpus import claim_gpu
+from lexbridge.training.device import claim_gpu, using_device
 from lexbridge.training.loop import LoopSettings
 from lexbridge.training.optimizer import Optimizer, RowRMSprop
 from toy import CPU, model_settings, toy_corpus, train

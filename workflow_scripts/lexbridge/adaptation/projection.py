@@ -11,7 +11,7 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from lexbridge.adaptation.anchors import Mixtures, focus, locally_linear
-from lexbridge.embeddings.procrustes import procrustes
+from lexbridge.embeddings.mappings import procrustes
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats.word2vec import Vectors
 from lexbridge.settings.alignment import AlignerSettings

@@ -46,7 +46,7 @@ class EncoderDecoder(nn.Module):
 
     Each language has a table E and a decoder, whose states are h. The bidirectional encoder, whose
     states are u, and the matrix W are shared. Languages are numbered. Unless `tied`, the softmax
-    has tables of its own in place of E.
+    has separate tables in place of E.
 
     `aids` turn on two additions from the authors' 2021 model: a word's row of E gains the mean of
     its subwords' vectors, and c gains the attended words' vectors. They need size = hidden.

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lexbridge.embeddings.procrustes import procrustes
 from lexbridge.evaluation.neighbours import cosine_blocks, nearest
 from lexbridge.settings.methods import ProcrustesSettings, RcslsSettings
 
@@ -42,6 +41,12 @@ def fit_rcsls(spaces: Spaces, settings: RcslsSettings, seed: int) -> np.ndarray:
         log.info("loss %.4f, dev retrieval %.1f%%", loss, score)
         tried.append((score, mapping))
     return max(tried[1:] or tried, key=lambda step: step[0])[1]
+
+
+def procrustes(source: np.ndarray, target: np.ndarray) -> np.ndarray:
+    """The orthogonal W that brings `source @ W` closest to `target`."""
+    left, _, right = np.linalg.svd((source.T @ target).astype(np.float64), full_matrices=False)
+    return (left @ right).astype(np.float32)
 
 
 def rcsls(

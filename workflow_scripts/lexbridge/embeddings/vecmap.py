@@ -4,8 +4,7 @@ import logging
 
 import numpy as np
 
-from lexbridge.embeddings.mappings import Spaces
-from lexbridge.embeddings.procrustes import procrustes
+from lexbridge.embeddings.mappings import Spaces, procrustes
 from lexbridge.evaluation.neighbours import centred, cosine_blocks, top_mean
 from lexbridge.progress import bar
 from lexbridge.settings.methods import VecmapSettings

@@ -185,7 +185,7 @@ def units(
 
     `halves` says of each domain whether only its even (0) or odd (1) training lines are used.
     """
-    from lexbridge.embeddings.cbow import train_cbow
+    from lexbridge.embeddings.monolingual import train_cbow
 
     def sentences() -> Iterator[list[str]]:
         for folder, half in zip(tokens, halves, strict=True):

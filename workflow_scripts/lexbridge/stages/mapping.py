@@ -52,7 +52,7 @@ def monolingual(
     if isinstance(source, GivenVectors):
         vectors = read_vectors(given[0], limit=source.max_words, lowercase=source.lowercase)
     else:
-        from lexbridge.embeddings.fasttext import train_fasttext
+        from lexbridge.embeddings.monolingual import train_fasttext
 
         vectors = train_fasttext(Corpus.load(corpus), language, source, seed)
     save_model(model, {language: vectors.words}, named("vectors", {language: vectors.matrix}))

@@ -2,17 +2,22 @@
 
 import ctypes
 import logging
+import os
 import platform
 import sys
-from collections.abc import Iterator
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from itertools import count, product
+from pathlib import Path
 
 import numpy as np
 import torch
+from filelock import FileLock, Timeout
 
 from lexbridge.errors import LexbridgeError
-from lexbridge.training.gpus import claim_gpu
 
 log = logging.getLogger(__name__)
 
@@ -110,6 +115,26 @@ def _take_gpu(setting: str, jobs_per_gpu: int, undo: ExitStack) -> bool:
     if setting == "cuda":
         raise LexbridgeError(f"The device is set to cuda, but {problem}. Use auto or cpu.")
     return False
+
+
+@contextmanager
+def claim_gpu(names: Sequence[str], jobs_per_gpu: int) -> Iterator[int]:
+    """Wait for a place on one of the GPUs, among the user's jobs, and yield its number."""
+    user = "" if sys.platform == "win32" else os.getuid()  # Windows gives each user a folder
+    folder = Path(tempfile.gettempdir()) / f"lexbridge-gpus-{user}"
+    folder.mkdir(exist_ok=True)
+    for attempt in count():
+        for place, (number, name) in product(range(jobs_per_gpu), enumerate(names)):
+            with ExitStack() as held:
+                try:
+                    held.enter_context(FileLock(folder / f"{name}.{place}", timeout=0))
+                except Timeout:
+                    continue
+                yield number
+                return
+        if not attempt:
+            log.info("waiting for a free GPU; `compute.jobs_per_gpu` lets jobs share one")
+        time.sleep(1)
 
 
 @contextmanager

@@ -101,7 +101,7 @@ def _without_vectors(tokens: Sequence[str]) -> Vectors:
 
 
 def _cbow(sentences: Iterable[list[str]], size: int, settings: CbowSettings, seed: int) -> Vectors:
-    from lexbridge.embeddings.cbow import train_cbow
+    from lexbridge.embeddings.monolingual import train_cbow
 
     with tempfile.TemporaryDirectory() as scratch:
         text = Path(scratch) / "text"
