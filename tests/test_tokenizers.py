@@ -2,14 +2,13 @@ import gzip
 import random
 import sys
 import unicodedata
-from collections import Counter
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lexbridge.corpus.normalising import RULES, normalise
-from lexbridge.corpus.pieces import learn_pieces
 from lexbridge.corpus.scripts import needs_segmenting
 from lexbridge.corpus.spans import token_spans
 from lexbridge.corpus.tokenizers import learn_model, make_tokenizer
@@ -17,6 +16,7 @@ from lexbridge.errors import LexbridgeError
 from lexbridge.settings.corpus import Tokenizing
 from lexbridge.stages.tokenizing import tokenize
 
+STORED = Path(__file__).parent / "stored"
 SETTINGS = Tokenizing(tokenizer="none", letters="", lowercase=True, max_tokens=3)
 
 
@@ -76,6 +76,7 @@ def test_further_letters():
     ]
     tokenizer = make_tokenizer("words", "xx", letters="-=:'^]~")
     assert tokenizer("s7a-ta=ni: gi'. a^] Ma~ma") == ["s7a-ta=ni:", "gi'", ".", "a^]", "ma~ma"]
+    assert make_tokenizer("words", "xx", letters="$`")("$ama `a ta`") == ["$ama", "'a", "ta'"]
 
 
 @pytest.mark.parametrize("name", ["words", "moses"])
@@ -148,13 +149,16 @@ def test_moses_keeps_words_whole(word):
     assert make_tokenizer("moses", "yo")(f"{word}, {word}.") == [word, ",", word, "."]
 
 
-def test_the_first_rules_are_kept_for_stored_folders(write):
+def test_the_first_rules_are_kept_for_stored_folders():
     old = make_tokenizer("words", "tr", rules=1)
     assert old("Işık col·legi %s S_ave") == ["işık", "col", "·", "legi", "%", "s", "s", "_", "ave"]
     assert normalise("Işık’ın", "tr", rules=1) == "işık'ın"
     assert len(make_tokenizer("moses", "yo", rules=1)("ọ̀rọ̀")) == 4
-    model = write("model", learn_pieces(Counter({"少年": 9, "少年少女": 3}), 60, spaced=False))
-    assert make_tokenizer("learned", "ja", model, rules=1)("少年チーズ") == ["少年", "チーズ"]
+    learned = make_tokenizer("learned", "ja", STORED / "format1/ja.tokenizer", rules=1)
+    assert (
+        " ".join(learned("少年は学校でチーズを見つけた。%s"))
+        == "少年 は 学校 で チーズ を 見 つけた 。 % s"
+    )
     with pytest.raises(LexbridgeError, match="newer"):
         make_tokenizer("words", "en", rules=RULES + 1)
 
@@ -292,7 +296,7 @@ def test_damaged_models_are_named(write):
 def test_only_long_sentences_are_refused_for_their_length(write, tmp_path):
     with pytest.raises(LexbridgeError, match="Every sentence of `en` has over 3 tokens"):
         tokenize(
-            SETTINGS, write("en.tsv", "1\ta b c d\n"), None, tmp_path / "out", tmp_path / "used"
+            SETTINGS, write("en.tsv", "1\ta b c d\n"), None, tmp_path / "out", tmp_path / "used", []
         )
 
 
@@ -303,6 +307,7 @@ def test_long_sentences_are_skipped(write, tmp_path):
         None,
         tmp_path / "out.tsv",
         tmp_path / "used",
+        [],
     )
     assert (tmp_path / "out.tsv").read_text() == "1\ta b c\n"
 
@@ -325,4 +330,5 @@ def test_unsegmented_text_is_never_one_token(write, tmp_path, tokenizer, languag
             None,
             tmp_path / "out.tsv",
             tmp_path / "used",
+            [],
         )

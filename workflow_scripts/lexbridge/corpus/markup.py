@@ -85,11 +85,13 @@ def find_markup(sentence: str, language: str) -> Iterator[tuple[int, int, str]]:
             yield start, end, "" if _is_inside_word(found) else " "
 
 
-def remove_markup(sentence: str, language: str) -> str:
+def remove_markup(sentence: str, language: str, letters: str = "") -> str:
+    """A character that is among the language's `letters` begins no markup."""
     parts, done = [], 0
     for start, end, text in find_markup(sentence, language):
-        parts += [sentence[done:start], text]
-        done = end
+        if sentence[start] not in letters:
+            parts += [sentence[done:start], text]
+            done = end
     return "".join(parts) + sentence[done:]
 
 

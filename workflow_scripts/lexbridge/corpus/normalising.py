@@ -9,6 +9,7 @@ from lexbridge.corpus.codes import base_code
 # always read by the rules that it was made with: a change to the rules needs a new number.
 RULES = 2
 
+APOSTROPHES = "\u2019\u2018\u00b4`"  # what people type for one
 # Languages that pair I with a dotless i, and a dotted I with i.
 _DOTLESS_I = {"tr", "tur", "az", "aze", "azj", "crh", "gag", "kaa", "tt", "tat"}
 # A soft hyphen, direction marks, a word joiner, a byte-order mark, and Arabic's stretching stroke.

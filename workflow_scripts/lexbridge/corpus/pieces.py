@@ -21,13 +21,8 @@ _MOST_WORDS = 1_000_000
 _MOST_BYTES = 150_000_000
 
 
-def learn_pieces(
-    words: Counter[str], size: int, *, spaced: bool = True, quiet: bool = False
-) -> bytes:
-    """A unigram SentencePiece model of about `size` pieces, or as near as the text allows.
-
-    Without `spaced`, `words` are runs of text that hold several words, and have no start mark.
-    """
+def learn_pieces(words: Counter[str], size: int, *, quiet: bool = False) -> bytes:
+    """A unigram SentencePiece model of about `size` pieces, or as near as the text allows."""
     import sentencepiece
 
     sample = thinned(words, _MOST_BYTES)
@@ -40,7 +35,7 @@ def learn_pieces(
     least = sum(total < coverage * running[-1] for total in running) + 50
     if size < least and not quiet:
         log.warning("%d pieces are too few for the text's characters: using %d", size, least)
-    model, whole = io.BytesIO(), max(0, min(size // (10 if spaced else 3), size - least))
+    model, whole = io.BytesIO(), max(0, min(size // 10, size - least))
     with tempfile.TemporaryDirectory() as folder:
         counts = Path(folder) / "counts"
         write_lines(counts, (f"{word}\t{n}" for word, n in sample.items()))
@@ -53,15 +48,13 @@ def learn_pieces(
                 hard_vocab_limit=False,
                 character_coverage=coverage,
                 normalization_rule_name="identity",
-                add_dummy_prefix=spaced,
+                add_dummy_prefix=True,
                 num_threads=1,
                 minloglevel=2,
             )
         except RuntimeError as error:
             raise LexbridgeError(f"SentencePiece can't learn from this text: {error}") from error
-    if not spaced:  # a longer run is seldom one word
-        words = Counter({run: n for run, n in words.items() if len(run) <= 4})
-    return _with_whole_words(model.getvalue(), words, whole, WORD_START * spaced)
+    return _with_whole_words(model.getvalue(), words, whole)
 
 
 def thinned(words: Counter[str], most_bytes: int) -> dict[str, int]:
@@ -82,11 +75,11 @@ def parse_pieces(model: bytes) -> Any:
     return sentencepiece_model_pb2.ModelProto.FromString(model)  # type: ignore[attr-defined]
 
 
-def _with_whole_words(model: bytes, words: Counter[str], count: int, mark: str) -> bytes:
+def _with_whole_words(model: bytes, words: Counter[str], count: int) -> bytes:
     """Add as pieces the `count` words that the model splits at the greatest cost in tokens.
 
-    SentencePiece never considers a word that begins no longer word, such as "also" or a comma,
-    which makes sentences about a tenth longer.
+    SentencePiece only considers a word as a piece if some longer word begins with it. Leaving out
+    the others, such as "also", makes sentences about a tenth longer.
     """
     from sentencepiece import SentencePieceProcessor
 
@@ -94,11 +87,11 @@ def _with_whole_words(model: bytes, words: Counter[str], count: int, mark: str) 
     costs: Counter[str] = Counter()
     for word, n in words.most_common(20 * count):
         ids = processor.encode(word)
-        new = processor.is_unknown(processor.piece_to_id(mark + word))
+        new = processor.is_unknown(processor.piece_to_id(WORD_START + word))
         if new and n > 1 and processor.unk_id() not in ids and WORD_START not in word:
             costs[word] = n * (len(ids) - 1)
     parsed, total = parse_pieces(model), words.total()
     for word, _ in costs.most_common(count):
-        parsed.pieces.add(piece=mark + word, score=math.log(words[word] / total))
+        parsed.pieces.add(piece=WORD_START + word, score=math.log(words[word] / total))
     parsed.trainer_spec.ClearField("input")  # a scratch file's name
     return parsed.SerializeToString()

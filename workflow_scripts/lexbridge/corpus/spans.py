@@ -7,12 +7,12 @@ from functools import cache
 import regex
 
 from lexbridge.corpus.markup import KEYBOARD_MARKS, find_markup
+from lexbridge.corpus.normalising import APOSTROPHES
 from lexbridge.corpus.scripts import UNSPACED
 
 Span = tuple[int, int]  # a start and an end, in code points
 
 _PART = regex.compile(rf"{UNSPACED.pattern}|(?:(?!{UNSPACED.pattern})\w)+|\S")
-_APOSTROPHES = "\u2019\u2018\u00b4`"
 
 
 def token_spans(sentence: str, tokens: Sequence[str], language: str = "") -> list[Span]:
@@ -53,7 +53,7 @@ def _exact_spans(text: str, tokens: Sequence[str]) -> list[Span] | None:
 @cache
 def _folded(character: str) -> str:
     """What is left of a character without the differences that tokenizers remove."""
-    if character in _APOSTROPHES:
+    if character in APOSTROPHES:
         return "'"
     if character.isspace() or character == "\u200b":
         return " "

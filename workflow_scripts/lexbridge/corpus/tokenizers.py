@@ -9,12 +9,18 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from lexbridge.corpus.codes import base_code
-from lexbridge.corpus.normalising import RULES, backticks_to_apostrophes, lower, respell
+from lexbridge.corpus.normalising import (
+    APOSTROPHES,
+    RULES,
+    backticks_to_apostrophes,
+    lower,
+    respell,
+)
 from lexbridge.corpus.scripts import UNSPACED
 from lexbridge.errors import LexbridgeError
+from lexbridge.settings.corpus import NEED_A_MODEL
 
 Tokenizer = Callable[[str], list[str]]
-NEED_A_MODEL = ("udpipe", "kytea")
 LEARN_A_MODEL = ("words", "learned")
 SEGMENTING = (*NEED_A_MODEL, "learned")  # these find words in text without spaces
 
@@ -39,18 +45,16 @@ def make_tokenizer(
     """
     if rules > RULES:
         raise LexbridgeError("The tokenizer was made by a newer lexbridge. Upgrade to use it.")
-    learned = b""
-    if name in LEARN_A_MODEL and model and model.exists():
-        learned = model.read_bytes()
+    content = model.read_bytes() if name in LEARN_A_MODEL and model and model.exists() else b""
     if rules == 1:
-        return _format1_tokenizer(name, language, model, learned, lowercase, letters)
+        return _format1_tokenizer(name, language, model, content, lowercase, letters)
 
-    facts = _parse_model(learned, model)
-    prepare = _preparer(name, language, facts.get("marked_words", ()), letters)
+    learned = _parse_model(content, model)
+    prepare = _preparer(name, language, learned.get("marked_words", ()), letters)
     if name in LEARN_A_MODEL:
-        split = _words(language, letters, facts.get("log_probabilities"))
+        split = _words(language, letters, learned.get("log_probabilities"))
     elif name == "moses":
-        split = _keeping_words_whole(language)
+        split = _moses_with_whole_words(language)
     else:
         split = _LIBRARIES[name](language, model)
 
@@ -97,12 +101,12 @@ def _parse_model(content: bytes, path: Path | None) -> dict:
 
 
 def _format1_tokenizer(
-    name: str, language: str, model: Path | None, learned: bytes, lowercase: bool, letters: str
+    name: str, language: str, model: Path | None, content: bytes, lowercase: bool, letters: str
 ) -> Tokenizer:
     if name in LEARN_A_MODEL:
         from lexbridge.corpus.format1_tokenizers import format1_splitter
 
-        split = format1_splitter(letters, learned if name == "learned" else b"")
+        split = format1_splitter(letters, content if name == "learned" else b"")
     else:
         split = _LIBRARIES[name](language, model)
 
@@ -124,9 +128,11 @@ def _preparer(
     if name in NEED_A_MODEL:  # the papers' tokenizers see the text as the papers gave it to them
         return lambda sentence: backticks_to_apostrophes(VERSE_NUMBER.sub(" ", sentence))
     marked = set(marked_words)
+    apostrophes = {ord(letter): "'" for letter in letters if letter in APOSTROPHES}
 
     def prepare(sentence: str) -> str:
-        return remove_keyboard_marks(respell(remove_markup(sentence, language)), marked, letters)
+        text = respell(remove_markup(sentence, language, letters).translate(apostrophes))
+        return remove_keyboard_marks(text, marked, letters)
 
     return prepare
 
@@ -143,7 +149,7 @@ def _words(language: str, letters: str, log_probabilities: dict[str, float] | No
     return lambda sentence: [word for run in split(sentence) for word in segment(run)]
 
 
-def _keeping_words_whole(language: str) -> Tokenizer:
+def _moses_with_whole_words(language: str) -> Tokenizer:
     """Moses cuts at each character that its list of letters lacks, such as a combining accent.
 
     Inside a word, such a character is replaced by a letter while Moses runs.

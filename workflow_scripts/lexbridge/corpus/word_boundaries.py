@@ -5,6 +5,7 @@ from collections.abc import Callable
 import regex
 
 from lexbridge.corpus.codes import base_code
+from lexbridge.corpus.normalising import APOSTROPHES
 from lexbridge.corpus.scripts import UNSPACED
 
 # Letters and digits, private-use characters, and the modifier symbols that write tones.
@@ -27,7 +28,7 @@ _COLON_BEFORE_ENDINGS = {"fi", "fin", "sv", "swe", "se", "sme"}  # EU:n
 def word_pattern(language: str, letters: str = "") -> str:
     """A regular expression for one word. `letters` are further characters that count as letters."""
     code = base_code(language)
-    extra = regex.escape(letters.replace("\u2019", "'"), special_only=True)
+    extra = regex.escape(regex.sub(f"[{APOSTROPHES}]", "'", letters), special_only=True)
     run = rf"[{_LETTERS}{extra}][{_LETTERS}{_EXTENDERS}{extra}]*+"
     inner_marks = [
         rf"['_](?<={_SPACED}..){_SPACED}",  # don't, snake_case

@@ -24,7 +24,7 @@ def tokenize(
     model: Path | None,
     out: Path,
     used: Path,
-    translations: list[Path] = [],  # noqa: B006
+    translations: list[Path],
 ) -> None:
     """`sentences` is named after its language, and `translations` hold other languages' sentences.
 
