@@ -5,8 +5,12 @@ word's translations. Then stems that are spelt alike are joined, if they are tra
 differ in a way that leaves other stems' translations unchanged.
 """
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
+from itertools import chain
+from math import log1p
 from typing import NamedTuple
 
 import numpy as np
@@ -24,7 +28,7 @@ _NOVELTY = np.array([[3e-3], [0.5], [3e-3]])
 _LETTER_COSTS = np.array([[4.0], [2.0], [4.0]])
 _MOST_LOST, _MOST_ADDED = 3, 6  # letters that one stem may have beyond what two stems share
 # Two stems are joined from this probability on, if their groups' pairs have this mean.
-_LEAST_PROBABILITY, _LEAST_MEAN = 0.42, 0.32
+_LEAST_PROBABILITY, _LEAST_MEAN = 0.47, 0.34
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,7 @@ class _StemPairs(NamedTuple):
     first: np.ndarray
     second: np.ndarray
     shared: np.ndarray  # how many letters
+    end: np.ndarray  # of those letters in the first
     added: np.ndarray  # a number for what the first has around those
     lost: np.ndarray  # a number for what the second has after them; 0 for nothing
 
@@ -55,11 +60,14 @@ def group_forms(words: Sequence[str], counts: np.ndarray, translations: csr_arra
     chosen = np.flatnonzero([_may_inflect(word) for word in words] & (counts > 0))
     if len(chosen):
         shares = _main_translations(translations[chosen], counts[chosen])
-        found, prefixing = _find_stems([words[n] for n in chosen], counts[chosen], shares)
-        numbers: dict[str, int] = {}
-        stem = np.array([numbers.setdefault(string, len(numbers)) for string in found])
-        membership = csr_array((np.sqrt(counts[chosen]), (stem, np.arange(len(stem)))))
-        groups[chosen] = _join_stems(list(numbers), membership @ shares, prefixing)[stem]
+        stems, suffixes, prefixing = _find_stems([words[n] for n in chosen], counts[chosen], shares)
+        suffixes_of: dict[str, list[str]] = {}
+        for stem, suffix in zip(stems, suffixes, strict=True):
+            suffixes_of.setdefault(stem, []).append(suffix)
+        numbers = {stem: number for number, stem in enumerate(suffixes_of)}
+        stem_of = np.array([numbers[stem] for stem in stems])
+        membership = csr_array((np.sqrt(counts[chosen]), (stem_of, np.arange(len(stems)))))
+        groups[chosen] = _join_stems(suffixes_of, membership @ shares, prefixing)[stem_of]
     return np.unique(groups, return_inverse=True)[1]
 
 
@@ -87,8 +95,8 @@ def _by_others(numbers: np.ndarray, weights: np.ndarray) -> np.ndarray:
 
 def _find_stems(
     words: Sequence[str], counts: np.ndarray, shares: csr_array
-) -> tuple[list[str], bool]:
-    """Each word's stem, and whether the language has prefixes.
+) -> tuple[list[str], list[str], bool]:
+    """Each word's stem and suffix, and whether the language has prefixes.
 
     This is expectation maximisation, in which a split is judged by the other words alone.
     """
@@ -119,9 +127,9 @@ def _find_stems(
         weights *= (_by_others(prefix, posterior) + novel[0]) * (prefixing | (prefix == 0))
         weights *= _by_others(suffix, posterior) + novel[2]
     best = np.lexsort((-weights, word))[np.searchsorted(word, np.arange(len(words)))]
-    cuts = splits.lengths[:2, best].T.tolist()
-    stems = [w[start : start + length] for w, (start, length) in zip(words, cuts, strict=True)]
-    return stems, prefixing
+    cuts = list(zip(words, *splits.lengths[:2, best].cumsum(axis=0).tolist(), strict=True))
+    stems = [string[start:end] for string, start, end in cuts]
+    return stems, [string[end:] for string, _, end in cuts], prefixing
 
 
 def _splits(words: Sequence[str]) -> _Splits:
@@ -178,12 +186,33 @@ def _similar_stems(stems: Sequence[str], prefixing: bool) -> _StemPairs:
                     is_first = start or len(lost) < len(ending) or lost < ending
                     if is_first and not (lost and lost[0] == ending[:1]):
                         lost_number = numbers.setdefault(lost, len(numbers))
-                        found += number, other, end - start, added, lost_number
-    return _StemPairs(*np.array(found, dtype=np.int64).reshape(-1, 5).T)
+                        found += number, other, end - start, end, added, lost_number
+    return _StemPairs(*np.array(found, dtype=np.int64).reshape(-1, 6).T)
 
 
-def _join_stems(stems: Sequence[str], translations: csr_array, prefixing: bool) -> np.ndarray:
+def _ending_frequencies(suffixes_of: Mapping[str, list[str]], pairs: _StemPairs) -> np.ndarray:
+    """How common the words' endings would be as suffixes, if a pair's shared letters were the stem.
+
+    This is a mean log count over a stem's first few words, and the lower of the two stems'.
+    """
+    stems, counts = list(suffixes_of), Counter(chain.from_iterable(suffixes_of.values()))
+
+    @cache
+    def frequency(number: int, end: int) -> float:
+        stem = stems[number]
+        endings = [stem[end:] + suffix for suffix in suffixes_of[stem][:4]]
+        return sum(log1p(min(counts[ending], 30)) for ending in endings) / len(endings)
+
+    first = map(frequency, pairs.first.tolist(), pairs.end.tolist())
+    second = map(frequency, pairs.second.tolist(), pairs.shared.tolist())
+    return np.minimum(list(first), list(second))
+
+
+def _join_stems(
+    suffixes_of: Mapping[str, list[str]], translations: csr_array, prefixing: bool
+) -> np.ndarray:
     """A group for each stem. `translations` is [stems, the other language's words]."""
+    stems = list(suffixes_of)
     pairs = _similar_stems(stems, prefixing)
     if not len(pairs.first):
         return np.arange(len(stems))
@@ -201,15 +230,17 @@ def _join_stems(stems: Sequence[str], translations: csr_array, prefixing: bool) 
 
     # A logistic regression's weights, fitted on Turkish, Spanish, German and Swahili words.
     logits = (
-        1.15
-        + 1.42 * np.log(np.minimum(pairs.shared, 8))
-        + 1.32 * alike
-        - 1.50 * certainty
-        + 0.86 * log_alike_rate(change)
-        + 1.03 * log_alike_rate(pairs.added)
-        + np.where(pairs.lost > 0, 0.64 * log_alike_rate(pairs.lost), -1.45)
-        + 0.85 * np.log(np.bincount(change)[change])
-        - 1.15 * np.log1p(_by_others(change, certainty * alike))
+        2.94
+        + 1.51 * np.log(np.minimum(pairs.shared, 8))
+        + 1.39 * alike
+        - 1.87 * certainty
+        + 0.67 * _ending_frequencies(suffixes_of, pairs)
+        + 1.54 * np.minimum(log_alike_rate(np.zeros_like(change)), -1)  # of the whole language
+        + 1.01 * log_alike_rate(change)
+        + 0.52 * log_alike_rate(pairs.added)
+        + np.where(pairs.lost > 0, 0.27 * log_alike_rate(pairs.lost), -0.84)
+        + 0.84 * np.log(np.bincount(change)[change])
+        - 1.24 * np.log1p(_by_others(change, certainty * alike))
     )
     return _cluster(len(stems), pairs, expit(logits))
 
