@@ -140,6 +140,8 @@ def test_wrong_arguments_are_refused_at_the_call(text, options, message):
 def test_what_a_folder_cannot_use_is_refused(write, capsys):
     assert main(["align", str(FOLDER), str(write("text", BARS)), "--known", "words"]) == 1
     assert "leave the folder out" in capsys.readouterr().err
+    assert main(["align", str(FOLDER)]) == 1
+    assert "Add the text" in capsys.readouterr().err
 
 
 def test_code_is_compiled_where_no_cache_can_be_written(monkeypatch):

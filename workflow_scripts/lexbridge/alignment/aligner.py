@@ -42,7 +42,7 @@ class Aligner:
     # left out of the model.
     scores: np.ndarray
     smoothing: Smoothing
-    classified: bool = True  # if not, POSTERIOR is MEAN
+    classified: bool = True  # False in format 1, which has no classifier: POSTERIOR is then MEAN
 
     def reversed(self) -> "Aligner":
         return replace(

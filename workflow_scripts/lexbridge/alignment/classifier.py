@@ -56,8 +56,12 @@ def fit_classifier(features: np.ndarray, labels: np.ndarray, weights: np.ndarray
     mean = np.average(features, axis=0, weights=weights).astype(np.float32)
     mean = (mean + mean[MIRRORED]) / 2
     views = np.stack([features - mean, (features - mean)[:, MIRRORED]], axis=1)
-    start = rng.normal(0, 0.15, (FEATURES, _HIDDEN)), np.zeros(_HIDDEN)
-    start += rng.normal(0, 0.15, _HIDDEN), np.zeros(1)
+    start = (
+        rng.normal(0, 0.15, (FEATURES, _HIDDEN)),
+        np.zeros(_HIDDEN),
+        rng.normal(0, 0.15, _HIDDEN),
+        np.zeros(1),
+    )
     network = LinkClassifier(*(array.astype(np.float32) for array in start))
     moments = [np.zeros((2, *array.shape), np.float32) for array in network]
     batches = rng.choice(len(labels), (_UPDATES, _BATCH), p=weights / weights.sum())

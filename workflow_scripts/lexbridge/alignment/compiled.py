@@ -7,7 +7,6 @@ from typing import Any, TypeVar
 import numba
 import numpy as np
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -15,13 +14,18 @@ Result = TypeVar("Result")
 Index = np.uint64
 
 
-def compiled(function: Function) -> Function:
+def compiled(function: Callable[..., Result]) -> Callable[..., Result]:
     """Compile on first use, to run without the interpreter's lock.
 
     numba's cache notices only changes to a function's own file, so a compiled function must not
     call one from another file.
     """
-    options = {"nogil": True, "fastmath": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    options: dict[str, Any] = {
+        "nogil": True,
+        "fastmath": True,
+        "error_model": "numpy",
+        "no_cfunc_wrapper": True,
+    }
     try:
         return numba.njit(function, cache=True, **options)
     except RuntimeError:  # neither the package's folder nor the user's cache can be written

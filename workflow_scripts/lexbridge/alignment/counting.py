@@ -33,7 +33,7 @@ class LinkCounter:
         second = np.zeros(len(self._second.ids), np.float32)
         for positions, amounts in zip(shares.positions.T, shares.amounts.T, strict=True):
             np.add.at(second, self._second_starts + positions, amounts)
-        return sum(shares.amounts.T), second
+        return shares.amounts.sum(axis=1), second
 
     def count(self, shares: Shares, threads: int) -> csr_array:
         def rows(words: slice) -> csr_array:

@@ -24,11 +24,12 @@ class Side(NamedTuple):
     ids: np.ndarray  # int32 [tokens]
     starts: np.ndarray  # int64 [sentences + 1]: where each begins in `ids`
 
-    def occurrences(self, words: int, weights: np.ndarray | None = None) -> csr_array:
-        """[sentences, words]. A word that a sentence repeats has an entry for each token."""
-        weights = np.ones(len(self.ids), np.float32) if weights is None else weights
-        parts = weights, self.ids.copy(), self.starts.astype(np.int32)
-        return csr_array(parts, (len(self.starts) - 1, words))
+    def occurrences(self, words: int, weights: np.ndarray) -> csr_array:
+        """[sentences, words]: an entry for each token whose weight is not 0."""
+        parts = weights, self.ids, self.starts.astype(np.int32)
+        table = csr_array(parts, (len(self.starts) - 1, words), copy=True)
+        table.eliminate_zeros()
+        return table
 
     def grouped(self, groups: np.ndarray) -> "Side":
         """With each word's group, such as its stem, in its place."""
@@ -53,9 +54,8 @@ class Batch(NamedTuple):
         """Each cell's pair in the batch, its row and its column. `cells` must not fall."""
         counts = np.diff(np.searchsorted(cells, self.cell_starts))
         pairs = np.repeat(np.arange(len(counts)), counts)
-        return pairs, *np.divmod(
-            cells - self.cell_starts[pairs], np.diff(self.sides[1].starts)[pairs]
-        )
+        widths = np.diff(self.sides[1].starts)[pairs]
+        return pairs, *np.divmod(cells - self.cell_starts[pairs], widths)
 
     def look_up(self, table: csr_array, sides: Sequence[Side]) -> np.ndarray:
         """[cells]: the table's entry for each cell's two ids in `sides`: words, or their stems."""

@@ -62,7 +62,7 @@ def posteriors(
     longest = np.maximum.reduceat(lengths, np.arange(0, lengths.shape[1], LANES), axis=1)
     grids = aligned_zeros(3, (longest + 1).prod(axis=0).max())
     rows = aligned_zeros(7, longest.max() + 2 + 2 * REACH)
-    trellis, found = _Trellis(*grids, *rows, aligned_zeros(JUMPS)), np.empty_like(emissions)
+    trellis, found = _Trellis._make([*grids, *rows, aligned_zeros(JUMPS)]), np.empty_like(emissions)
     text = lengths, np.ascontiguousarray(longest), batch.cell_starts, batch.sides[generated].starts
     weights = np.stack([jumps, jumps[::-1]]).astype(np.float32)
     _by_groups(emissions, unlinked, *text, generated, weights, count_every, trellis, found)

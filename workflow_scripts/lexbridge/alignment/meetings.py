@@ -52,7 +52,7 @@ def associated_stems(grid: Grid, stems: Sequence[np.ndarray], threads: int) -> c
 
 def _presence(side: Side, words: int) -> csr_array:
     """[words, sentences]: 1 if the sentence has the word."""
-    table = side.occurrences(words).T.tocsr()
+    table = side.occurrences(words, np.ones(len(side.ids), np.float32)).T.tocsr()
     table.sum_duplicates()
     table.data[:] = 1
     return table

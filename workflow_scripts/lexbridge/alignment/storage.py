@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 
 from lexbridge.alignment.aligner import Aligner
 from lexbridge.alignment.emissions import Smoothing
+from lexbridge.alignment.hmm import JUMPS
 from lexbridge.alignment.stems import first_letters, stems_at
 from lexbridge.embeddings.model_file import named, open_model, save_model
 from lexbridge.errors import LexbridgeError
@@ -45,7 +46,7 @@ def load_aligner(path: Path, pair: Pair) -> tuple[Aligner, list[list[str]]]:
 
         counts = tuple(array(f"counts/{code}") for code in order)
         shape = [len(words[code]) for code in order]
-        if list(map(len, counts)) != shape:
+        if list(map(len, counts)) != shape or array("jumps").shape != (2, JUMPS):
             raise LexbridgeError(f"{path}: its words and its tables disagree. Train it again.")
         common = load_table(file, group, shape), counts, array("jumps")
         if f"{group}/smoothing" in file.keys():  # noqa: SIM118 (the file is no mapping)

@@ -22,6 +22,7 @@ from lexbridge.progress import bar
 
 _LEAST_SHARE = 1e-3
 _RARE = 10  # occurrences up to which a word's links are too few to find its stem by
+_MOST_UNLINKED = 50  # tokens of a sentence
 
 
 class Training:
@@ -94,22 +95,28 @@ class Training:
         unlinked = [np.maximum(1 - total, 0) for total in self._counter.totals(self._shares)]
 
         def learn(side: int) -> list[str]:
-            ours, theirs = self._grid.sides[side], self._grid.sides[1 - side]
-            counts, their_stems = self.counts[side], self._stem_ids[1 - side]
-            # A rare word may also translate whatever is left unlinked in its sentences.
-            rare = ours.occurrences(
-                len(counts), np.maximum(unlinked[side], 0.5) * (counts <= _RARE)[ours.ids]
-            )
-            left = unlinked[1 - side]
-            loose = theirs.occurrences(len(their_stems), left * (left >= 0.5))
-            rare.eliminate_zeros()
-            loose.eliminate_zeros()
-            links = (self.links.T if side else self.links).tocsr() + rare.T.tocsr() @ loose / 2
-            translations = links @ membership(their_stems)
-            translations.data /= np.repeat(np.maximum(counts, 1), np.diff(translations.indptr))
-            stem_counts = np.bincount(their_stems, self.counts[1 - side])
+            stem_counts = np.bincount(self._stem_ids[1 - side], self.counts[1 - side])
             frequencies = (stem_counts + 1) / max(stem_counts.sum(), 1)
-            return learn_stems(self._spellings[side].words, counts, translations, frequencies)
+            words, translations = self._spellings[side].words, self._translations(side, unlinked)
+            return learn_stems(words, self.counts[side], translations, frequencies)
 
         self.stems = tuple(in_parallel(learn, (0, 1), self._threads))
         self._stem_ids = list(map(group_numbers, self.stems))
+
+    def _translations(self, side: int, unlinked: Sequence[np.ndarray]) -> csr_array:
+        """[the side's words, the other's stems]: the links of an average occurrence.
+
+        A rare word may also translate whatever is left unlinked in its sentences, unless that is
+        too much to tell anything. `unlinked` has a probability for each token of each side.
+        """
+        ours, theirs, counts = self._grid.sides[side], self._grid.sides[1 - side], self.counts[side]
+        rare = np.maximum(unlinked[side], 0.5) * (counts <= _RARE)[ours.ids]
+        loose = unlinked[1 - side] >= 0.5
+        few = np.add.reduceat(loose, theirs.starts[:-1], dtype=np.int32) <= _MOST_UNLINKED
+        loose = unlinked[1 - side] * (loose & np.repeat(few, self._grid.lengths[1 - side]))
+        sentences = ours.occurrences(len(counts), rare).T.tocsr()
+        guesses = sentences @ theirs.occurrences(len(self.counts[1 - side]), loose / 2)
+        links = (self.links.T if side else self.links).tocsr() + guesses
+        table = links @ membership(self._stem_ids[1 - side])
+        table.data /= np.repeat(np.maximum(counts, 1), np.diff(table.indptr))
+        return table

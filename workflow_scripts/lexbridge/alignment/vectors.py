@@ -10,11 +10,14 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from llvmlite import ir  # type: ignore[import-untyped]
+from numba import extending, types
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 LANES = 16
+
+# Callers leave out an intrinsic's first parameter, which a type checker can't know.
+intrinsic: Callable[..., Callable[..., Any]] = extending.intrinsic
 
 _LLVM_TYPE = ir.VectorType(ir.FloatType(), LANES)
 

@@ -16,6 +16,9 @@ from lexbridge.errors import LexbridgeError
 if TYPE_CHECKING:
     from lexbridge.tasks.align import Alignment
 
+# JSON may leave these as they are, but some readers of lines break at them.
+_LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+
 
 def add_commands(commands: Any) -> None:
     summary = "print word links, such as 0-1, for each sentence pair"
@@ -71,11 +74,7 @@ def add_commands(commands: Any) -> None:
 def _align(options: argparse.Namespace) -> None:
     from lexbridge.formats.pharaoh import format_links
 
-    first, *others = options.text
-    with_folder = len(others) > 1 or (others and Path(first).is_dir())
-    if with_folder and not Path(first).is_dir() and "=" in first:
-        raise LexbridgeError(f"align takes two languages, not {len(options.text)}.")
-    for pair in _by_folder(Path(first), others, options) if with_folder else _learned(options):
+    for pair in _by_folder(options) if _names_a_folder(options.text) else _learned(options):
         if options.format == "json":
             line = json.dumps(_as_record(pair), ensure_ascii=False).translate(_LINE_BREAKS)
         else:
@@ -84,14 +83,28 @@ def _align(options: argparse.Namespace) -> None:
         sys.stdout.write(line + "\n")
 
 
-# JSON may leave these as they are, but some readers of lines break at them.
-_LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+def _names_a_folder(arguments: list[str]) -> bool:
+    """Whether the first is meant as a lexicon folder. Alone, a folder may also be a corpus."""
+    from lexbridge.formats.manifest import MANIFEST
+
+    first = Path(arguments[0])
+    if len(arguments) == 1:
+        if (first / MANIFEST).exists():
+            raise LexbridgeError(
+                f"{first} is a folder that lexbridge wrote. Add the text to align."
+            )
+        return False
+    return first.is_dir() or not (_is_file(arguments[0]) or "=" in arguments[0])
+
+
+def _is_file(argument: str) -> bool:
+    return argument == "-" or Path(argument).exists()
 
 
 def _learned(options: argparse.Namespace) -> Iterator["Alignment"]:
     from lexbridge.tasks.align import UNNAMED, align
 
-    if len(options.text) == 2 and all(a == "-" or Path(a).exists() for a in options.text):
+    if len(options.text) == 2 and all(map(_is_file, options.text)):
         text: str | dict[str, str] = dict(zip(UNNAMED, options.text, strict=True))
     else:
         text = shared.corpus(options.text, "align")
@@ -103,14 +116,13 @@ def _learned(options: argparse.Namespace) -> Iterator["Alignment"]:
         return align(text, **shared.reading(options), **{k: getattr(options, k) for k in keys})
 
 
-def _by_folder(
-    folder: Path, arguments: list[str], options: argparse.Namespace
-) -> Iterator["Alignment"]:
+def _by_folder(options: argparse.Namespace) -> Iterator["Alignment"]:
     from lexbridge.formats.parallel import locate, sides_of
     from lexbridge.formats.source import Source
     from lexbridge.tasks.align import read_pairs
     from lexbridge.tasks.stored_lexicon import Lexicon
 
+    folder, *arguments = options.text
     if options.known or options.config:
         raise LexbridgeError(
             f"--known and --config act on learning, and {folder} has learned already. Give them to "

@@ -16,7 +16,7 @@ from lexbridge.alignment.decoding import decode
 from lexbridge.alignment.eflomal import PREFIXES, eflomal_links
 from lexbridge.alignment.link_features import LinkFeatures
 from lexbridge.alignment.spelling import Spellings
-from lexbridge.alignment.symmetrize import HEURISTICS, SYMMETRIZATIONS, symmetrize
+from lexbridge.alignment.symmetrize import HEURISTICS, POSTERIOR, SYMMETRIZATIONS, symmetrize
 from lexbridge.atomic import replacing, write_json
 from lexbridge.corpus.lines import stored_tokens
 from lexbridge.corpus.segments import read_tokens
@@ -30,7 +30,8 @@ from lexbridge.settings.alignment import AlignerSettings, GoldAlignment
 from lexbridge.stages.record import cpu_seconds
 
 _COLUMNS = ["gold", "method", "data", "training_pairs", "stems", "symmetrization", "dev_aer"]
-_COLUMNS += ["test_sentences", "aer", "aer_low", "aer_high", "precision", "recall", "cpu_seconds"]
+_COLUMNS += ["test_sentences", "aer", "aer_low", "aer_high", "precision", "recall"]
+_COLUMNS += ["default_aer", "cpu_seconds"]
 _POSSIBLE_WEIGHT = 0.3  # of a link that is only possible, whose label is a half
 _SCREENED = 2000  # added pairs on which eflomal's stems are chosen
 
@@ -95,7 +96,10 @@ def score(
         record, links = _best_eflomal(text)
     else:
         classifier = _fit(examples) if examples else shipped_classifier()
-        record, links = _best(text, _our_runs(text, settings, classifier))
+        runs = _our_runs(text, settings, classifier)
+        record, links = _best(text, list(runs.values()))
+        by_default = runs[POSTERIOR][1][text.dev :], text.links[text.dev :]
+        record["default_aer"] = alignment_scores(*by_default)["aer"]
     test = links[text.dev :], text.links[text.dev :]
     record["aer_low"], record["aer_high"] = aer_interval(*test)
     record |= {"training_pairs": len(text.sides[0]), "test_sentences": len(test[0])}
@@ -130,20 +134,17 @@ def _best_eflomal(text: _GoldSet) -> _Run:
     return runs[prefix] if whole else _best(text, _eflomal_runs(text, prefix))
 
 
-def _our_runs(text: _GoldSet, settings: AlignerSettings, classifier: LinkClassifier) -> list[_Run]:
-    """The time is that of training, and of aligning all the text as `align` would."""
+def _our_runs(
+    text: _GoldSet, settings: AlignerSettings, classifier: LinkClassifier
+) -> dict[str, _Run]:
+    """By symmetrisation. The time is for training, and for aligning all the text."""
     start = cpu_seconds()
     aligner, model = train_with_model(text.sides, text.spellings, settings)
-    decode(replace(model, left_out=None), text.spellings, SYMMETRIZATIONS[0], classifier, 1)
+    decode(replace(model, left_out=None), text.spellings, POSTERIOR, classifier, 1)
     record = {"stems": "learned", "cpu_seconds": round(cpu_seconds() - start, 1)}
     model = aligner.model(text.first(len(text.links)), text.spellings)
-    return [
-        (
-            record | {"symmetrization": name},
-            decode(model, text.spellings, name, classifier, 1).sets(),
-        )
-        for name in SYMMETRIZATIONS
-    ]
+    found = {name: decode(model, text.spellings, name, classifier, 1) for name in SYMMETRIZATIONS}
+    return {name: (record | {"symmetrization": name}, found[name].sets()) for name in found}
 
 
 def _eflomal_runs(text: _GoldSet, prefix: int | None) -> list[_Run]:

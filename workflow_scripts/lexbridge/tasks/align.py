@@ -217,11 +217,9 @@ def _as_rows(pairs: Iterable[object]) -> Iterator[Row]:
         if isinstance(pair, Row):
             yield pair
             continue
-        texts = (
-            tuple(pair)
-            if isinstance(pair, Iterable) and not isinstance(pair, str | Mapping)
-            else ()
-        )
+        texts: tuple[str, ...] = ()
+        if isinstance(pair, Iterable) and not isinstance(pair, str | Mapping):
+            texts = tuple(pair)
         if len(texts) != 2 or not all(isinstance(text, str) for text in texts):
             raise LexbridgeError(f"Pair {number} is not two sentences as strings: {pair!r:.80}")
         yield Row(str(number), texts)
@@ -291,7 +289,7 @@ def _encode(
         sides.append(ids)
         spellings.append(vocabulary)
     too_long = (sides[0].lengths > limit) | (sides[1].lengths > limit)
-    if refs := [rows[row].ref for row in too_long.nonzero()[0]]:
+    if refs := [rows[row].ref for row in too_long.nonzero()[0].tolist()]:
         more = f" and {len(refs) - 5:,} more" if len(refs) > 5 else ""
         log.warning("No links for pairs of over %d tokens: %s%s.", limit, ", ".join(refs[:5]), more)
     return _Encoded(sides, without_pairs(sides, too_long), spellings)

@@ -9,6 +9,7 @@ from pydantic import StrictStr as Str
 
 from lexbridge.corpus.codes import matching_codes
 from lexbridge.corpus.normalising import normalise
+from lexbridge.corpus.segments import Row
 from lexbridge.corpus.tokenizers import make_tokenizer
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats.manifest import LEXICON, MANIFEST, check_files, read_manifest
@@ -125,15 +126,16 @@ class Lexicon:
 
         return read_vectors(self.folder / f"{self._code(language)}.vec")
 
+    @checked
     def align(
         self,
-        pairs: Iterable[Sequence[str]],
-        source: str | None = None,
-        target: str | None = None,
+        pairs: Iterable[Sequence[str] | Row],
+        source: Str | None = None,
+        target: Str | None = None,
         *,
-        symmetrize: str = "posterior",
+        symmetrize: Str = "posterior",
         tokenized: bool = False,
-        cores: int | None = None,
+        cores: Count | None = None,
     ) -> Iterator[Alignment]:
         """Align each (source sentence, target sentence). With `tokenized`, only spaces split."""
         codes = self.direction(source, target)
