@@ -63,8 +63,7 @@ class _Recurrence(torch.autograd.Function):
         gates = inputs * doubling
         if words is not None:
             gates = gates.index_select(0, words)
-        # With few rows on the left, a product is much faster if the right is not a transposed view.
-        recurrent = (weight * doubling[:, None]).to(precision).T.contiguous()  # [size, 4 size]
+        recurrent = (weight * doubling[:, None]).to(precision).T  # [size, 4 size]
         cells, squashed, states = (gates.new_empty(len(gates), size) for _ in range(3))
         minus_one = gates.new_tensor(-1.0)
         cell = state = None
