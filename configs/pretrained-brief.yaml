@@ -8,7 +8,7 @@ pretrained:
       long: {cpu_minutes: 6}
     french:
       short: {systems: []}
-      long: {cpu_minutes: 1.5}
+      long: {cpu_minutes: 1}
       tests:
         manual: {sentences: 100}
         news: {sentences: 60}

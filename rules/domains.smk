@@ -1,11 +1,13 @@
 # From a domain's files to its tokens, vocabularies and CBoW vectors.
 
 from lexbridge.experiments.systems import roles
+from lexbridge.formats.registry import files_in
 
 
 rule read_domain:
     input:
         lambda w: list(systems.paths(w.domain).values()),
+        lambda w: [file for path in systems.paths(w.domain).values() for file in files_in(path)],
     output:
         directory(WORK + "/domains/{domain}/text"),
     log:

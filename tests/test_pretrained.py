@@ -9,6 +9,7 @@ import pytest
 import safetensors.torch
 import torch
 
+from lexbridge.adaptation.task import TranslationTask
 from lexbridge.api import LexbridgeError, adapt, translate
 from lexbridge.cli import main
 from toy import ROOT, toy_rows, write_side
@@ -194,6 +195,32 @@ def test_translate_answers_line_for_line(published, monkeypatch, capsys, caplog)
     assert (first, empty, end) == (last, "", "")
     assert long
     assert "translating 200 at a time" in caplog.text
+
+
+def test_an_interrupted_run_resumes_to_the_same_model(published, tmp_path, monkeypatch):
+    training = {"dropout": 0.1, "frozen_encoder": 0.4, "table_optimizer": "rows"}
+    settings = (
+        f"compute: {{checkpoint_seconds: 0}}\nsystems: {{lexbridge: {{training: {training}}}}}"
+    )
+    options, losses, calls = (
+        {"config": settings, "updates": 5, "rows": SCIENCE[:60]},
+        TranslationTask.losses,
+        [],
+    )
+
+    def interrupted(*arguments):
+        calls.append(1)
+        if len(calls) == 2:
+            raise KeyboardInterrupt
+        return losses(*arguments)
+
+    monkeypatch.setattr(TranslationTask, "losses", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        run(published("t5"), tmp_path / "broken", **options)
+    for name in ("broken", "whole"):
+        run(published("t5"), tmp_path / name, **options)
+    assert len(calls) == 11
+    assert len({p.read_bytes() for p in tmp_path.glob("*/out/huggingface/model.safetensors")}) == 1
 
 
 def test_a_model_of_many_languages_must_be_told_which(published):

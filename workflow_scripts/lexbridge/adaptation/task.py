@@ -81,7 +81,9 @@ class TranslationTask:
     def losses(self, rows: np.ndarray, done: float, rng: np.random.Generator) -> Iterator[Loss]:
         training, batches = self._training, [self._train.take(rows)]
         if self._phrases and done < self._phrase_share:
-            turn = round(done * self._updates) % len(self._phrase_batches)
+            # A run that is bounded by time doesn't know its number of updates.
+            turn = rng.integers(2**31) if training.cpu_minutes else round(done * self._updates)
+            turn %= len(self._phrase_batches)
             batches.insert(0, self._phrases.take(self._phrase_batches[turn]))
         self.model.train()
         self.model.encoder_is_frozen = done < training.frozen_encoder

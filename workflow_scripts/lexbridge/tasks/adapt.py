@@ -203,6 +203,11 @@ def _domain(
         found = {}
         for code, value in given.items():
             known = next(iter(matching_codes(code, languages)), None) or find_label(code, languages)
+            if not known and languages == list(SIDES):
+                raise LexbridgeError(
+                    f"Is `{code}` the source or the target? The pairs don't say. Give them a "
+                    "header, or name their columns, as in --column en=1 --column sw=2."
+                )
             if not known:
                 raise LexbridgeError(
                     f"The model translates {' to '.join(languages)}, not `{code}`."

@@ -18,7 +18,7 @@ from lexbridge.adaptation.pretrained.tokenizer import rewrite, token_ids
 from lexbridge.atomic import write_json
 from lexbridge.errors import LexbridgeError
 
-FAMILIES = ("t5", "mt5", "marian", "m2m_100")  # transformers' model types; NLLB's is m2m_100
+FAMILIES = ("t5", "marian", "m2m_100")  # transformers' model types; NLLB's is m2m_100
 _SPECIAL_IDS = ("pad", "bos", "eos", "decoder_start", "forced_bos", "forced_eos")
 _NEVER_WRITTEN = -30.0  # an output bias
 _LFS_POINTER = b"version https://git-lfs"
