@@ -1,7 +1,7 @@
 """The SQLite file from which a stored lexicon answers."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from itertools import groupby
 from pathlib import Path
@@ -98,12 +98,10 @@ class IndexWriter:
         rows = ((_unordered(pair), *row) for row in scores)
         self._database.executemany("INSERT INTO suspects VALUES (?, ?, ?)", rows)
 
-    def add_sentences(self, language: str, sentences: Iterable[str]) -> None:
-        rows = ((language, *row) for row in enumerate(sentences))
-        self._database.executemany("INSERT INTO sentences VALUES (?, ?, ?)", rows)
-
-    def add_refs(self, refs: Iterable[str]) -> None:
+    def add_text(self, refs: Sequence[str], sentences: Mapping[str, Sequence[str]]) -> None:
         self._database.executemany("INSERT INTO refs VALUES (?, ?)", enumerate(refs))
+        rows = ((code, *row) for code in sentences for row in enumerate(sentences[code]))
+        self._database.executemany("INSERT INTO sentences VALUES (?, ?, ?)", rows)
 
 
 @contextmanager

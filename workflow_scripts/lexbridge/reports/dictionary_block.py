@@ -10,6 +10,7 @@ Words, phrases and sentences are given by their numbers.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import accumulate, chain, islice
 from typing import Any
 
@@ -57,14 +58,25 @@ class _Phrases:
         return self._numbers[key]
 
 
+def shortened(contents: Contents, directions: int) -> Contents:
+    """With only as much of each list as a page of so many directions holds."""
+    lists = {
+        name: [
+            e for _, group in islice(by_source(entries), _MOST_WORDS // directions) for e in group
+        ]
+        for name, entries in contents.lists.items()
+    }
+    return replace(contents, lists=lists)
+
+
 def dictionary_block(directions: Sequence[Contents], *, probabilities: bool) -> Block:
-    """The page opens with the first direction. `probabilities`: whether words' scores are such."""
+    """The page opens with the first of the `shortened` directions. Words' scores may be CSLS."""
     sides = {contents.pair[0]: contents.text.source for contents in directions}
     phrases = {code: _Phrases() for code in sides}
     most_words = _MOST_WORDS // len(directions)
     lists = [
         {
-            name: list(islice((group for _, group in by_source(entries)), most_words))
+            name: [group for _, group in by_source(entries)]
             for name, entries in contents.lists.items()
         }
         for contents in directions

@@ -36,10 +36,11 @@ from lexbridge.lexicon.folder import (
     tokenizer_file,
 )
 from lexbridge.lexicon.health import Health, health, shift_by_lengths
-from lexbridge.lexicon.index import writing_index
+from lexbridge.lexicon.index import IndexWriter, writing_index
 from lexbridge.lexicon.induction import unreserved
 from lexbridge.lexicon.linked import LinkedText, Side
 from lexbridge.lexicon.suspects import find_suspects
+from lexbridge.reports.dictionary_block import shortened
 from lexbridge.reports.lexicon_page import write_lexicon_page
 from lexbridge.reports.workbook import write_lexicon_workbook
 from lexbridge.settings.corpus import Tokenizing
@@ -90,7 +91,7 @@ def check(corpus: Path, sentences: list[Path], out: Path) -> None:
 
 @contextmanager
 def _collector_paused() -> Iterator[None]:
-    """A lexicon is a million small objects without cycles. Searching them takes a fifth longer."""
+    """A lexicon is a million small objects without cycles, which the collector walks in vain."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:
@@ -121,71 +122,77 @@ def folder(
     threads: int = 1,
 ) -> None:
     """`known` has the user's decisions, and `tally` says what the corpus's reader left out."""
-    text, decisions = Corpus.load(corpus), known or []
-    drawn = Split.load(split)
-    raw = {path.stem: drawn.read(path) for path in sentences}
-    rows = {ref: row for row, ref in enumerate(drawn.train)}
-    refs = [ref for ref in dict.fromkeys(chain(*(raw[c] for c in languages))) if ref in rows]
-    file_order = np.array([rows[ref] for ref in refs])
-    sides = {
-        code: Side(
-            code,
-            text.vocabularies[code].words,
-            unreserved(text.train[code].take(file_order)),
-            [raw[code].get(ref, "") for ref in refs],
-        )
-        for code in languages
-    }
+    text, decisions, order = Corpus.load(corpus), known or [], list(languages)
+    refs, rows, sides = _in_file_order(text, Split.load(split), sentences, order[0])
     spellings = {code: Spellings(side.words) for code, side in sides.items()}
     orthographies = {path.stem: Orthography(languages[path.stem], path) for path in tokenizers}
     reports = json.loads(health.read_bytes())
-    directions: list[Contents] = []
-    for pair in text.pairs:
+    samples, terms, verdicts, shown = {}, {}, Counter[bool](), []
+
+    def compiled(pair: Pair) -> list[Contents]:
         aligner, tokens = load_aligner(aligners, pair)[0], [sides[code].tokens for code in pair]
-        suspects = find_suspects(aligner, tokens, aligner.scores[file_order])
+        suspects = find_suspects(aligner, tokens, aligner.scores[rows])
         links = find_links(aligner, tokens, [spellings[code] for code in pair], threads=threads)
         sound = ~suspects.in_runs()[links.pairs]  # a faulty run would give terms false translations
         ends = links.pairs[sound], links.first[sound], links.second[sound]
-        both = compile_contents(
-            LinkedText(sides[pair[0]], sides[pair[1]], *ends),
-            refs,
-            {way: model_entries(model, way, csls_k) for way in (pair, (pair[1], pair[0]))},
-            suspects,
-            decisions,
-            orthographies,
-        )
-        directions += both
-        report = reports["-".join(pair)]
-        report |= _findings(directions[-2], report)
-        report["left_out"] = _left_out(report, tally, len(languages))
-    directions.sort(key=lambda contents: [list(languages).index(code) for code in contents.pair])
-    facts = {
-        "method": method,
-        "languages": {
-            code: {"language": code, **dict(how), "rules": RULES} for code, how in languages.items()
-        },
-        "order": list(languages),
-        "words": {code: len(v.frequent(min_count)) for code, v in text.vocabularies.items()},
-        "pairs": reports,
-        "notes": tally.notes if tally else [],
-        "warnings": tally.warnings if tally else [],
-        "samples": {"-".join(c.pair): _samples(c.lists[WORDS]) for c in directions},
-        "terms": {"-".join(c.pair): _term_facts(c.lists[TERMS]) for c in directions},
-    }
-    if known:
-        facts["known"] = _decision_facts(directions, len(decisions))
+        linked = LinkedText(sides[pair[0]], sides[pair[1]], *ends)
+        words = {way: model_entries(model, way, csls_k) for way in (pair, (pair[1], pair[0]))}
+        return list(compile_contents(linked, refs, words, suspects, decisions, orthographies))
+
     with replacing_folder(out) as scratch:
-        for contents in directions:
-            _write_tables(scratch, contents)
-            write_lexicon_workbook(scratch / table_file(WORDS, contents.pair, "xlsx"), contents)
-        _write_index(scratch / INDEX, directions, orthographies)
+        with writing_index(scratch / INDEX) as index:
+            index.add_text(refs, {code: side.sentences for code, side in sides.items()})
+            for pair in text.pairs:
+                both, report = compiled(pair), reports["-".join(pair)]
+                report |= _findings(both[0], report)
+                report["left_out"] = _left_out(report, tally, len(languages))
+                used = max((contents.decisions for contents in both), key=len)
+                verdicts.update(decision.accepted for decision in used)
+                for contents in both:
+                    _write_tables(scratch, contents)
+                    _add_to_index(index, contents, orthographies[contents.pair[0]])
+                    samples[contents.pair] = _samples(contents.lists[WORDS])
+                    terms[contents.pair] = _term_facts(contents.lists[TERMS])
+                    shown.append(shortened(contents, 2 * len(text.pairs)))
         copies = {path: path.name for path in vectors} | {aligners: ALIGNER}
         copies |= {path: tokenizer_file(path.stem) for path in tokenizers if path.stat().st_size}
         for path, name in copies.items():
             shutil.copyfile(path, scratch / name)
-        run = json.loads(record.read_bytes())
-        write_lexicon_page(scratch / REPORT, facts, directions, model, run)
+        shown.sort(key=lambda contents: [order.index(code) for code in contents.pair])
+        facts = {
+            "method": method,
+            "languages": {c: {"language": c, **dict(languages[c]), "rules": RULES} for c in order},
+            "order": order,
+            "words": {code: len(text.vocabularies[code].frequent(min_count)) for code in order},
+            "pairs": reports,
+            "notes": tally.notes if tally else [],
+            "warnings": tally.warnings if tally else [],
+            "samples": {"-".join(contents.pair): samples[contents.pair] for contents in shown},
+            "terms": {"-".join(contents.pair): terms[contents.pair] for contents in shown},
+        }
+        if decisions:
+            unused = len(decisions) - verdicts.total()
+            facts["known"] = {
+                "accepted": verdicts[True],
+                "rejected": verdicts[False],
+                "unused": unused,
+            }
+        write_lexicon_page(scratch / REPORT, facts, shown, model, json.loads(record.read_bytes()))
         write_manifest(scratch, LEXICON, facts)
+
+
+def _in_file_order(
+    text: Corpus, split: Split, sentences: Sequence[Path], first: str
+) -> tuple[list[str], np.ndarray, dict[str, Side]]:
+    """The training sentences' refs, their rows in the shuffled corpus, and each language's side."""
+    raw = {path.stem: split.read(path) for path in sentences}
+    numbers = {ref: row for row, ref in enumerate(split.train)}
+    refs = [ref for ref in dict.fromkeys(chain(raw[first], *raw.values())) if ref in numbers]
+    rows, sides = np.array([numbers[ref] for ref in refs]), {}
+    for code, texts in raw.items():
+        words, tokens = text.vocabularies[code].words, unreserved(text.train[code].take(rows))
+        sides[code] = Side(code, words, tokens, [texts.get(ref, "") for ref in refs])
+    return refs, rows, sides
 
 
 def _findings(contents: Contents, report: Mapping[str, Any]) -> dict[str, Any]:
@@ -234,19 +241,6 @@ def _term_facts(entries: Sequence[Entry]) -> dict[str, Any]:
     return {"count": len(firsts), "samples": list(islice(phrases, 3))}
 
 
-def _decision_facts(directions: Sequence[Contents], read: int) -> dict[str, int]:
-    """A decision is counted in the direction that uses more of them."""
-    used: dict[frozenset[str], list[bool]] = {}
-    for contents in sorted(directions, key=lambda contents: len(contents.decisions)):
-        used[frozenset(contents.pair)] = [decision.accepted for decision in contents.decisions]
-    verdicts = Counter(chain(*used.values()))
-    return {
-        "accepted": verdicts[True],
-        "rejected": verdicts[False],
-        "unused": read - verdicts.total(),
-    }
-
-
 def _write_tables(folder: Path, contents: Contents) -> None:
     def write(name: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         lines = ("\t".join(map(str, row)) for row in chain([header], rows))
@@ -263,33 +257,25 @@ def _write_tables(folder: Path, contents: Contents) -> None:
         for number in contents.suspects.worst_first()
     )
     write(SUSPECTS, ("ref", "score", *contents.pair), suspects)
+    write_lexicon_workbook(folder / table_file(WORDS, contents.pair, "xlsx"), contents)
 
 
-def _write_index(
-    path: Path, directions: Sequence[Contents], orthographies: Mapping[str, Orthography]
-) -> None:
-    with writing_index(path) as index:
-        index.add_refs(directions[0].refs)
-        for code, side in {c.pair[0]: c.text.source for c in directions}.items():
-            index.add_sentences(code, side.sentences)
-        for contents in directions:
-            pair, suspects = contents.pair, contents.suspects
-            for name, entries in contents.lists.items():
-                key = orthographies[pair[0]].normalise if name == TERMS else str
-                rows = (
-                    (
-                        key(entry.source),
-                        entry.source,
-                        entry.forms if name == HEADWORDS else "",
-                        entry.target,
-                        entry.score,
-                        entry.together,
-                        entry.sentences[0] if entry.sentences else None,
-                        entry.accepted,
-                    )
-                    for entry in entries
-                )
-                index.add_entries(pair, name, rows)
-            if pair[0] < pair[1]:
-                scores = suspects.scores.tolist()
-                index.add_suspects(pair, ((n, scores[n]) for n in suspects.worst_first()))
+def _add_to_index(index: IndexWriter, contents: Contents, orthography: Orthography) -> None:
+    for name, entries in contents.lists.items():
+        rows = (
+            (
+                orthography.normalise(entry.source) if name == TERMS else entry.source,
+                entry.source,
+                entry.forms if name == HEADWORDS else "",
+                entry.target,
+                entry.score,
+                entry.together,
+                entry.sentences[0] if entry.sentences else None,
+                entry.accepted,
+            )
+            for entry in entries
+        )
+        index.add_entries(contents.pair, name, rows)
+    if contents.pair[0] < contents.pair[1]:  # both directions have the same
+        scores, worst = contents.suspects.scores.tolist(), contents.suspects.worst_first()
+        index.add_suspects(contents.pair, ((number, scores[number]) for number in worst))
