@@ -52,7 +52,7 @@ def decode(
 
     def links(batch: Batch) -> tuple[np.ndarray, ...]:
         inference, rows = model.infer(batch), model.grid.rows[batch.pairs]
-        scores[rows] = inference.scores(batch)
+        scores[rows] = model.scores(batch, inference)
         if symmetrization == POSTERIOR:
             parts = [(c, classifier.probabilities(f)) for c, f in features.of(batch, inference)]
             cells, probabilities = map(np.concatenate, zip(*parts, strict=True))

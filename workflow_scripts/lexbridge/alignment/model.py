@@ -7,14 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from lexbridge.alignment import hmm
-from lexbridge.alignment.compiled import Result, in_parallel
+from lexbridge.alignment.compiled import Index, Result, compiled, in_parallel
 from lexbridge.alignment.emissions import Emissions, Shares
-from lexbridge.alignment.grid import Batch, Grid
+from lexbridge.alignment.grid import Batch, Grid, Side
 
 _BATCH_CELLS = 1 << 19  # so that a batch's arrays stay in the processor's cache
 _LARGE_BATCH_CELLS = 1 << 22
 _CELLS_AT_ONCE = 1 << 25  # on all threads together, at about 40 bytes a cell
 _COUNTED_PAIRS = 3000  # are enough to count the jumps in
+_HALF_LINK_LIFT = np.float32(10)  # words so many times likelier together score half a link
 
 
 class Inference(NamedTuple):
@@ -23,11 +24,6 @@ class Inference(NamedTuple):
     emissions: list[np.ndarray]
     posteriors: list[np.ndarray]
     jumps: np.ndarray  # [the side generated, hmm.JUMPS]: expected, in a sample of the pairs
-
-    def scores(self, batch: Batch) -> np.ndarray:
-        """[pairs]: the expected share of the tokens that both directions link."""
-        links = np.add.reduceat(self.posteriors[0] * self.posteriors[1], batch.cell_starts[:-1])
-        return np.minimum(2 * links / sum(np.diff(side.starts) for side in batch.sides), 1)
 
 
 @dataclass(frozen=True)
@@ -56,3 +52,41 @@ class Model:
         every = 1 + len(self.grid.rows) // _COUNTED_PAIRS if count_jumps else 0
         found = [hmm.posteriors(*sides[side], self.jumps[side], every) for side in (0, 1)]
         return Inference(emissions, [p for p, _ in found], np.stack([taken for _, taken in found]))
+
+    def scores(self, batch: Batch, inference: Inference) -> np.ndarray:
+        """[pairs]: the expected share of the tokens that both directions link.
+
+        A link counts as far as its words are likelier together than apart, since any two sentences
+        of similar length can be linked by position.
+        """
+        frequencies = [
+            self.emissions.frequencies(n)[side.ids] for n, side in enumerate(batch.sides)
+        ]
+        scores = np.empty(len(batch.cell_starts) - 1, np.float32)
+        _score(*inference.posteriors, *inference.emissions, *frequencies, *batch.sides, scores)
+        return scores
+
+
+@compiled
+def _score(
+    reverse: np.ndarray,
+    forward: np.ndarray,
+    reverse_emissions: np.ndarray,
+    forward_emissions: np.ndarray,
+    our_frequencies: np.ndarray,
+    their_frequencies: np.ndarray,
+    first: Side,
+    second: Side,
+    scores: np.ndarray,
+) -> None:
+    start = Index(0)
+    for pair in range(len(scores)):
+        left, links = Index(second.starts[pair]), np.float32(0)
+        width = Index(second.starts[pair + 1]) - left
+        for i in range(first.starts[pair], first.starts[pair + 1]):
+            for j in range(width):
+                together = np.sqrt(reverse_emissions[start + j] * forward_emissions[start + j])
+                apart = _HALF_LINK_LIFT * np.sqrt(our_frequencies[i] * their_frequencies[left + j])
+                links += reverse[start + j] * forward[start + j] * together / (together + apart)
+            start += width
+        scores[pair] = min(2 * links / (first.starts[pair + 1] - first.starts[pair] + width), 1)

@@ -85,7 +85,7 @@ class Training:
             if not ordered:  # a plain product would be too faint this early
                 np.sqrt(shares.amounts, out=shares.amounts)
             if scored:
-                self.scores[self._grid.rows[batch.pairs]] = inference.scores(batch)
+                self.scores[self._grid.rows[batch.pairs]] = model.scores(batch, inference)
             return inference.jumps
 
         taken = sum(model.map(expect, self._threads), np.zeros((2, hmm.JUMPS)))
