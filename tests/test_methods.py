@@ -91,8 +91,8 @@ def scores_of(name, files, write):
 
 def test_eflomal_learns_and_its_score_claims_no_csls(files, write):
     pytest.importorskip("eflomal")
-    toy_corpus(300, ("en", "es")).save(files["corpus"])
-    lexicon.eflomal(prefix=5, min_count=2, **files)
+    toy_corpus(300, ("en", "es"), min_count=1).save(files["corpus"])
+    lexicon.eflomal(prefix=5, min_count=1, **files)
     scores = scores_of("eflomal", files, write)
     assert scores["all"]["p_at_1"] > 80
     assert scores["all"]["signature"] == "ranking:eflomal_links|gold:any|interval:wilson_95"
