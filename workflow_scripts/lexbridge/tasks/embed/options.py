@@ -49,7 +49,9 @@ class Options:
             "methods": {
                 name: {"epochs": scaled_epochs(default["methods"][name]["epochs"], sentences)}
                 for name in ("encoder_decoder", "encoder_decoder_2021", "lexbridge")
-            },
+            }
+            # The default rate suits a whole Bible, and is too low for a few thousand sentences.
+            | {"sentence_id": {"learning_rate": 0.1, "epochs": [25, 50]}},
             "variants": {"quick": {"base": "lexbridge", "epochs": 0}},
         }
         return command_config(ours, self.overlay, self.cores, self.device)
