@@ -7,6 +7,7 @@ from scipy.special import expit
 
 from lexbridge.lexicon.linked import LinkedText, Side
 
+FUNCTION_WORD = 0.7  # the probability from which a word counts as one
 _LOWEST_FREQUENCY, _HIGHEST_FREQUENCY = -2.5, 2.0  # log counts, from those of an average token
 _USUAL_DEVIATION = 1.7  # of the tokens' log counts; real text has this much or more
 _PARTS = 40  # of the text, over which a word's spread is measured

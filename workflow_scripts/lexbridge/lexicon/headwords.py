@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from lexbridge.lexicon.function_words import function_probabilities
+from lexbridge.lexicon.function_words import FUNCTION_WORD, function_probabilities
 from lexbridge.lexicon.inflection import group_forms
 from lexbridge.lexicon.linked import LinkedText, Side
 
@@ -39,7 +39,10 @@ def find_headwords(text: LinkedText) -> tuple[list[Headword], list[Headword]]:
         source, target = directions[side].source, directions[side].target
         weights = np.where(target.is_punctuation, 0, 1 - 0.9 * function[1 - side])
         translations = directions[side].link_counts @ _membership(groups[1 - side], weights)
-        groups[side] = group_forms(source.words, source.counts, translations)
+        # A short function word begins many words that are no forms of it, as "auf" does.
+        is_short = np.array([len(word) <= 3 for word in source.words])
+        counts = np.where(is_short & (function[side] > FUNCTION_WORD), 0, source.counts)
+        groups[side] = group_forms(source.words, counts, translations)
     heads = [_heads(directions[side].source, groups[side]) for side in (0, 1)]
     return (
         _headwords(directions[0], heads[0], heads[1], function[0], function[1]),

@@ -6,7 +6,7 @@ differ in a way that leaves other stems' translations unchanged.
 """
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import chain
@@ -19,6 +19,7 @@ from scipy.special import expit
 
 _LONGEST_WORD = 30  # letters; a longer one stays alone
 _SHORTEST_STEM = 3
+_SHORTEST_COMPOUND_PART = 4  # a word's end that is this long, and a word itself, is no suffix
 _ITERATIONS = 8
 _TRANSLATIONS = 3  # of a word, that are compared
 # Where fewer words than this seem to have a prefix after a few iterations, the language has none.
@@ -54,7 +55,8 @@ class _StemPairs(NamedTuple):
 def group_forms(words: Sequence[str], counts: np.ndarray, translations: csr_array) -> np.ndarray:
     """A number for each word, which its other forms share.
 
-    `translations` is [words, the other language's words or groups], and counts links.
+    `translations` is [words, the other language's words or groups], and counts links. A word whose
+    count is 0 stays alone.
     """
     groups = -1 - np.arange(len(words))
     chosen = np.flatnonzero([_may_inflect(word) for word in words] & (counts > 0))
@@ -67,7 +69,7 @@ def group_forms(words: Sequence[str], counts: np.ndarray, translations: csr_arra
         numbers = {stem: number for number, stem in enumerate(suffixes_of)}
         stem_of = np.array([numbers[stem] for stem in stems])
         membership = csr_array((np.sqrt(counts[chosen]), (stem_of, np.arange(len(stems)))))
-        groups[chosen] = _join_stems(suffixes_of, membership @ shares, prefixing)[stem_of]
+        groups[chosen] = _join_stems(suffixes_of, words, membership @ shares, prefixing)[stem_of]
     return np.unique(groups, return_inverse=True)[1]
 
 
@@ -103,7 +105,8 @@ def _find_stems(
     splits = _splits(words)
     word, (prefix, stem, suffix) = splits.word, splits.parts
     novel = len(words) * _NOVELTY * np.exp(-_LETTER_COSTS * splits.lengths)
-    allowed = np.where(splits.lengths[1] > _SHORTEST_STEM, 1, 0.1)
+    is_compound = _cuts_off_a_word(splits)
+    stem_prior = np.where(splits.lengths[1] > _SHORTEST_STEM, 1, 0.1)
 
     links = shares[word].tocoo()  # [splits, translations]
     _, pair = np.unique(stem[links.row] * shares.shape[1] + links.col, return_inverse=True)
@@ -123,13 +126,23 @@ def _find_stems(
         fit = np.bincount(links.row, links.data * shared, len(word)) / np.maximum(linked, 1e-9)
         fit = (fit + 2) / (_by_others(stem, posterior * linked) + 2)
         fit = (noise + (1 - noise) * fit) ** 0.7
-        weights = _by_others(stem, posterior) ** 1.3 * fit * allowed + novel[1]
+        weights = _by_others(stem, posterior) ** 1.3 * fit * stem_prior + novel[1]
         weights *= (_by_others(prefix, posterior) + novel[0]) * (prefixing | (prefix == 0))
-        weights *= _by_others(suffix, posterior) + novel[2]
+        weights *= (_by_others(suffix, posterior) + novel[2]) * ~is_compound
     best = np.lexsort((-weights, word))[np.searchsorted(word, np.arange(len(words)))]
     cuts = list(zip(words, *splits.lengths[:2, best].cumsum(axis=0).tolist(), strict=True))
     stems = [string[start:end] for string, start, end in cuts]
     return stems, [string[end:] for string, _, end in cuts], prefixing
+
+
+def _cuts_off_a_word(splits: _Splits) -> np.ndarray:
+    """Whether each split's suffix is, or ends with, the second part of a compound."""
+    (prefix, stem, suffix), lengths = splits.parts, splits.lengths[2]
+    is_word = np.isin(suffix, stem[(prefix == 0) & (suffix == 0)])
+    is_word &= lengths >= _SHORTEST_COMPOUND_PART
+    shortest = np.full(splits.word[-1] + 1, _LONGEST_WORD)
+    np.minimum.at(shortest, splits.word[is_word], lengths[is_word])
+    return lengths >= shortest[splits.word]
 
 
 def _splits(words: Sequence[str]) -> _Splits:
@@ -190,18 +203,23 @@ def _similar_stems(stems: Sequence[str], prefixing: bool) -> _StemPairs:
     return _StemPairs(*np.array(found, dtype=np.int64).reshape(-1, 6).T)
 
 
-def _ending_frequencies(suffixes_of: Mapping[str, list[str]], pairs: _StemPairs) -> np.ndarray:
+def _ending_frequencies(
+    suffixes_of: Mapping[str, list[str]], words: Iterable[str], pairs: _StemPairs
+) -> np.ndarray:
     """How common the words' endings would be as suffixes, if a pair's shared letters were the stem.
 
-    This is a mean log count over a stem's first few words, and the lower of the two stems'.
+    This is a mean log count over a stem's first few words, and the lower of the two stems'. The
+    second part of a compound counts against.
     """
     stems, counts = list(suffixes_of), Counter(chain.from_iterable(suffixes_of.values()))
+    merits = {suffix: log1p(min(count, 30)) for suffix, count in counts.items()}
+    merits |= {word: -10 for word in words if len(word) >= _SHORTEST_COMPOUND_PART}
 
     @cache
     def frequency(number: int, end: int) -> float:
         stem = stems[number]
         endings = [stem[end:] + suffix for suffix in suffixes_of[stem][:4]]
-        return sum(log1p(min(counts[ending], 30)) for ending in endings) / len(endings)
+        return sum(merits.get(ending, 0) for ending in endings) / len(endings)
 
     first = map(frequency, pairs.first.tolist(), pairs.end.tolist())
     second = map(frequency, pairs.second.tolist(), pairs.shared.tolist())
@@ -209,7 +227,10 @@ def _ending_frequencies(suffixes_of: Mapping[str, list[str]], pairs: _StemPairs)
 
 
 def _join_stems(
-    suffixes_of: Mapping[str, list[str]], translations: csr_array, prefixing: bool
+    suffixes_of: Mapping[str, list[str]],
+    words: Iterable[str],
+    translations: csr_array,
+    prefixing: bool,
 ) -> np.ndarray:
     """A group for each stem. `translations` is [stems, the other language's words]."""
     stems = list(suffixes_of)
@@ -234,7 +255,7 @@ def _join_stems(
         + 1.51 * np.log(np.minimum(pairs.shared, 8))
         + 1.39 * alike
         - 1.87 * certainty
-        + 0.67 * _ending_frequencies(suffixes_of, pairs)
+        + 0.67 * _ending_frequencies(suffixes_of, words, pairs)
         + 1.54 * np.minimum(log_alike_rate(np.zeros_like(change)), -1)  # of the whole language
         + 1.01 * log_alike_rate(change)
         + 0.52 * log_alike_rate(pairs.added)

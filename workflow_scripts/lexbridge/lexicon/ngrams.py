@@ -9,10 +9,10 @@ import numpy as np
 
 from lexbridge.corpus.markup import KEYBOARD_MARKS, remove_markup
 from lexbridge.corpus.normalising import respell
+from lexbridge.lexicon.function_words import FUNCTION_WORD
 from lexbridge.lexicon.linked import Side
 
 LONGEST_NGRAM = 7  # words
-FUNCTION_WORD = 0.7  # the probability from which a word can't begin or end a term
 _HYPHENS = ("-", "\u2010", "\u2011")
 _SPELLINGS_COMPARED = 40  # occurrences from which an n-gram's usual spelling is chosen
 

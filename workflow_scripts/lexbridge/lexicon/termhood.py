@@ -3,27 +3,26 @@
 import numpy as np
 from scipy.special import expit
 
-from lexbridge.lexicon.function_words import translated_mean, usage_figures
+from lexbridge.lexicon.function_words import FUNCTION_WORD, translated_mean, usage_figures
 from lexbridge.lexicon.linked import LinkedText
-from lexbridge.lexicon.ngrams import FUNCTION_WORD, Ngrams, Occurrences
+from lexbridge.lexicon.ngrams import Ngrams, Occurrences
 from lexbridge.lexicon.term_translation import Translated
 
 # Each feature's weight. They were fitted to model-labelled candidates from English-French and
 # English-German text, and then adjusted by reading the lists.
 _WEIGHTS = {
-    "constant": -0.43,
+    "constant": -0.95,
     "log count": 0.45,
     "log free count": 1.0,
     "free share": 0.25,
     "closes a clause": 0.22,
     "opens a clause": -0.2,
-    "one word": -2.05,
+    "one word": -2.3,
     "hyphenated": 1.5,
-    "words beyond two": -0.28,
+    "words beyond two": -0.35,
     "content at the ends": 0.7,
     "ends meet by chance": -0.7,
-    "first word's length": 0.35,
-    "first word's count": -0.16,
+    "first word's length": 0.5,
     "first word stands where nouns do": 0.55,
     "first word takes an object": -0.9,
     "last word follows common words": -0.46,
@@ -108,11 +107,12 @@ def _word_features(text: LinkedText, source: Ngrams, one: Occurrences) -> dict[s
         "words beyond two": np.maximum(one.length - 2, 0),
         "content at the ends": np.log((1 - function[one.start]) * (1 - function[one.end - 1])),
         "first word's length": usage["length"][first],
-        "first word's count": np.log(first_counts),
         "first word stands where nouns do": first_words_mean(leads_to_nouns[previous], 0),
         "first word takes an object": first_words_mean(function_follows, 0.4) * ~is_single,
-        "last word follows common words": usage["common before"][last],
-        "last word's translation follows common words": translated["common before"][last],
+        "last word follows common words": usage["common before"][last].clip(-1, 1),
+        "last word's translation follows common words": translated["common before"][last].clip(
+            -1, 1
+        ),
     }
 
 

@@ -14,7 +14,7 @@ from lexbridge.lexicon.termhood import termhood
 MOST_TERMS = 5000  # in each direction
 _MOST_TRANSLATIONS = 8
 _LONGEST_TERM = 6  # words
-_LEAST_SCORE, _LEAST_WORD_SCORE = 0.12, 0.005  # of a term of several words, and of one
+_LEAST_SCORE, _LEAST_WORD_SCORE = 0.08, 0.003  # of a term of several words, and of one
 
 
 class Translation(NamedTuple):
