@@ -14,6 +14,7 @@ from lexbridge.lexicon.headwords import find_headwords
 from lexbridge.lexicon.terms import find_terms
 from lexbridge.stages.configuration import load_config
 from linked_text import linked_text
+from recipes import recipe_pairs
 
 
 @pytest.fixture(scope="module")
@@ -55,6 +56,13 @@ def test_each_translation_has_its_count_and_sentences(text, terms):
         having = [n for n, german in enumerate(text.target.sentences) if translation.text in german]
         assert (translation.sentences, translation.count) == (having, len(having))
         assert translation.score == pytest.approx(len(having) / (disk.count + 1), abs=1e-4)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_commonest_nouns_of_a_narrow_text_are_no_function_words(seed):
+    terms = [term.text for term in find_terms(linked_text(recipe_pairs(seed=seed)))[0]]
+    assert {"sweet potato", "olive oil", "baking powder", "black pepper"} <= set(terms[:15])
+    assert not {term.split()[end] for term in terms for end in (0, -1)} & {"the", "with", "and"}
 
 
 def test_a_part_of_a_term_does_not_get_the_whole_translation(terms):

@@ -10,6 +10,8 @@ from lexbridge.lexicon.linked import LinkedText, Side
 FUNCTION_WORD = 0.7  # the probability from which a word counts as one
 _LOWEST_FREQUENCY, _HIGHEST_FREQUENCY = -2.5, 2.0  # log counts, from those of an average token
 _USUAL_DEVIATION = 1.7  # of the tokens' log counts; real text has this much or more
+# With fewer words than this, nouns may be as common as function words, and only short ones count.
+_SMALL_VOCABULARY = 500
 _PARTS = 40  # of the text, over which a word's spread is measured
 _USAGE: WeakKeyDictionary[Side, dict[str, np.ndarray]] = WeakKeyDictionary()
 
@@ -25,7 +27,12 @@ def function_probabilities(text: LinkedText) -> tuple[np.ndarray, np.ndarray]:
     probabilities = []
     for side, direction in enumerate(directions):
         change = translated_mean(direction, logits[side], logits[1 - side]) - logits[side]
-        probabilities.append(expit(logits[side] + np.where(change < 0, 0.6, 0.3) * change))
+        logit = logits[side] + np.where(change < 0, 0.6, 0.3) * change
+        if len(direction.source.words) < _SMALL_VOCABULARY:
+            length = usage[side]["length"]
+            length = (length + translated_mean(direction, length, usage[1 - side]["length"])) / 2
+            logit = np.minimum(logit, -8 * (length + 0.15))
+        probabilities.append(expit(logit))
     return probabilities[0], probabilities[1]
 
 
