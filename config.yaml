@@ -789,11 +789,3 @@ downloads:
   bible/Swahili-NT.xml:
     urls: [https://raw.githubusercontent.com/christos-c/bible-corpus/44e5fca1bfb369a5da2ee23ebc6f421c88489c5c/bibles/Swahili-NT.xml]
     checksum: git:7ba3ce523714a1ddad4153bc2783633eb1dece73
-  software/python-docs-fr.tar.gz:
-    urls: [https://github.com/python/python-docs-fr/archive/b279d876e2a3381605d38ea62b863f60abadc92c.tar.gz]
-  ntrex/newstest2019-src.eng.txt:
-    urls: [https://raw.githubusercontent.com/MicrosoftTranslator/NTREX/8561f6a622db9edad1217683e5c83daefd8bb2bf/NTREX-128/newstest2019-src.eng.txt]
-    checksum: git:ebc28ab1a5b3561d7e6fee2173441a7d2bfa1edd
-  ntrex/newstest2019-ref.fra.txt:
-    urls: [https://raw.githubusercontent.com/MicrosoftTranslator/NTREX/8561f6a622db9edad1217683e5c83daefd8bb2bf/NTREX-128/newstest2019-ref.fra.txt]
-    checksum: git:74d0fa25e19f64580ef1d75d6188bdcd354c5b37

@@ -1,3 +1,3 @@
 """lexbridge connects vocabularies across languages and across domains."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
