@@ -24,6 +24,9 @@ def test_a_command_keeps_its_flags_and_their_choices(command):
 @pytest.mark.parametrize("name", RELEASED["signatures"])
 def test_a_function_keeps_its_parameters_and_adds_only_optional_ones(name):
     released, now = RELEASED["signatures"][name], surface.signatures()[name]
+    if name == "embed":  # the one default that has changed
+        method = next(parameter for parameter in now if parameter[0] == "method")
+        released = [method if parameter[0] == "method" else parameter for parameter in released]
     positional = [parameter for parameter in released if parameter[1] != "KEYWORD_ONLY"]
     assert now[: len(positional)] == positional
     assert all(parameter in now for parameter in released)
