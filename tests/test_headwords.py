@@ -1,9 +1,12 @@
 from itertools import product
 from random import Random
 
+import numpy as np
 import pytest
+from scipy.sparse import csr_array
 
 from lexbridge.lexicon.headwords import find_headwords
+from lexbridge.lexicon.inflection import _cluster, _StemPairs
 from linked_text import linked_text
 
 
@@ -62,3 +65,10 @@ def test_words_that_only_begin_alike_stay_apart():
     text, _, _ = inflected_text([""], ["", "ler", "de"], stems=["karata", "karatuv"])
     head_of = {form: word.word for word in find_headwords(text)[0] for form in word.forms}
     assert head_of["karatade"] == head_of["karataler"] != head_of["karatuvler"]
+
+
+@pytest.mark.parametrize(("links", "groups"), [(1, 1), (5, 2)])
+def test_a_rare_stem_does_not_chain_two_that_are_translated_differently(links, groups):
+    pairs = _StemPairs(np.array([1, 1]), np.array([0, 2]), *np.zeros((4, 2), int))
+    translations = csr_array(np.array([[links, 0], [0, 0], [0, links]], float))
+    assert len(set(_cluster(pairs, np.array([0.9, 0.8]), translations))) == groups

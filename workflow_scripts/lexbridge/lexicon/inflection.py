@@ -9,8 +9,8 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import chain
-from math import log1p
+from itertools import chain, pairwise
+from math import log1p, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +27,8 @@ _LEAST_PREFIXED_SHARE, _FREE_ITERATIONS = 0.25, 3
 # The weight of a prefix, a stem and a suffix that no other word has: a factor, and a letter's cost.
 _NOVELTY = np.array([[3e-3], [0.5], [3e-3]])
 _LETTER_COSTS = np.array([[4.0], [2.0], [4.0]])
+# Groups with this many links each are joined only if their translations overlap this much.
+_TELLING_LINKS, _LEAST_OVERLAP = 2, 0.15
 _MOST_LOST, _MOST_ADDED = 3, 6  # letters that one stem may have beyond what two stems share
 # Two stems are joined from this probability on, if their groups' pairs have this mean.
 _LEAST_PROBABILITY, _LEAST_MEAN = 0.47, 0.34
@@ -263,11 +265,17 @@ def _join_stems(
         + 0.84 * np.log(np.bincount(change)[change])
         - 1.24 * np.log1p(_by_others(change, certainty * alike))
     )
-    return _cluster(len(stems), pairs, expit(logits))
+    return _cluster(pairs, expit(logits), translations)
 
 
-def _cluster(size: int, pairs: _StemPairs, probabilities: np.ndarray) -> np.ndarray:
-    """Join the likeliest pairs first, unless the other pairs of their groups speak against it."""
+def _cluster(pairs: _StemPairs, probabilities: np.ndarray, translations: csr_array) -> np.ndarray:
+    """Join the likeliest pairs first, unless their groups' other pairs or translations object."""
+    size = translations.shape[0]
+    targets, links = translations.indices.tolist(), translations.data.tolist()
+    pooled = [
+        Counter(dict(zip(targets[start:end], links[start:end], strict=True)))
+        for start, end in pairwise(translations.indptr.tolist())
+    ]
     order = np.argsort(-probabilities, kind="stable")
     columns = (column[order].tolist() for column in (pairs.first, pairs.second, probabilities))
     ranked = list(zip(*columns, strict=True))
@@ -283,8 +291,18 @@ def _cluster(size: int, pairs: _StemPairs, probabilities: np.ndarray) -> np.ndar
         if small == large:
             continue
         between = [p for n in members[small] for other, p in neighbours[n] if group[other] == large]
-        if sum(between) >= _LEAST_MEAN * len(between):
+        if sum(between) >= _LEAST_MEAN * len(between) and _may_agree(pooled[small], pooled[large]):
             for stem in members[small]:
                 group[stem] = large
             members[large] += members[small]
+            pooled[large].update(pooled[small])
     return np.array(group)
+
+
+def _may_agree(first: Counter[int], second: Counter[int]) -> bool:
+    """False for two groups that both have links enough to tell, and share hardly a translation."""
+    totals = first.total(), second.total()
+    if min(totals) < _TELLING_LINKS:
+        return True
+    overlap = sum(sqrt(links * second[target]) for target, links in first.items())
+    return overlap >= _LEAST_OVERLAP * sqrt(totals[0] * totals[1])
