@@ -16,7 +16,7 @@ def more_text(w):
     gold = GOLD[w.gold]
     if gold.domain:
         return expand(rules.tokenize_domain.output, domain=gold.domain, side=gold.languages)
-    return expand(rules.tokenize.output.tokens, language=gold.languages)
+    return expand(rules.tokenize.output.tokens, language=gold.languages or [])
 
 
 def other_examples(w):

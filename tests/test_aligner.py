@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 from itertools import product
 
@@ -23,6 +24,7 @@ from lexbridge.alignment.symmetrize import SYMMETRIZATIONS, symmetrize
 from lexbridge.corpus.sentences import Sentences
 from lexbridge.errors import LexbridgeError
 from lexbridge.evaluation.aer import aer_interval, alignment_scores
+from lexbridge.experiments import alignment_table
 from lexbridge.formats.pharaoh import read_gold
 from lexbridge.stages.configuration import load_config
 from toy import toy_rows
@@ -337,3 +339,25 @@ def test_phrase_pairs_are_translations():
     found = phrase_pairs(pairs, 0, SETTINGS)
     assert (("big", "man"), ("大きい", "男")) in found
     assert len(found) == len(set(found))
+
+
+@pytest.mark.slow
+def test_a_gold_set_in_tables_is_scored_by_a_classifier_fitted_on_other_dev_links(tmp_path):
+    lines = [
+        f"{' '.join(english)}\t{' '.join(spanish)}\t0-0 {len(english) - 1}-{len(spanish) - 1}\n"
+        for english, spanish in toy_pairs(60)
+    ]
+    files = [tmp_path / f"{part}.tsv" for part in ("dev", "test", "train")]
+    for path, part in zip(files, (lines[:20], lines[20:30], lines[30:]), strict=True):
+        path.write_text("".join(part), "utf-8")
+    # As a job gets it, by way of JSON.
+    gold = load_config().gold_alignments["xlwa_es"]
+    gold = type(gold).model_validate_json(gold.model_dump_json())
+    examples, out = tmp_path / "examples", tmp_path / "score.json"
+    alignment_table.link_examples(SETTINGS, gold, files, [], examples)
+    alignment_table.score(SETTINGS, gold, "lexbridge", files, [], [examples], out)
+    record = json.loads(out.read_bytes())
+    assert (record["training_pairs"], record["test_sentences"]) == (60, 10)
+    # Only a classifier that was fitted on this habit links nothing but the ends.
+    assert record["symmetrization"] == "posterior"
+    assert record["aer_low"] <= record["aer"] == record["default_aer"] < 10

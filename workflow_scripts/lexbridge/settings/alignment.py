@@ -33,7 +33,7 @@ class GoldAlignment(GoldAlignmentDefaults):
     text: DataPath | None = None
     links: DataPath | None = None
     tables: DataPath | None = None
-    languages: Two[Code] = []
+    languages: Two[Code] | None = None
     domain: Name | None = None
 
     @property
