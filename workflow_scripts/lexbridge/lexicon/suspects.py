@@ -17,7 +17,7 @@ _LISTED_SHARE, _LEAST_LISTED, _MOST_LISTED = 0.05, 10, 500
 
 # These are in units of a typical pair's similarity or score.
 _SHIFT_MARGIN, _SHIFT_GAIN = 0.15, 1.2  # what each pair of a run must gain by a shift, and all
-_UNRELATED, _UNRELATED_SHORTFALL = 0.5, 2.0  # what each must stay under, and by how much in all
+_UNRELATED, _UNRELATED_SHORTFALL = 0.4, 1.6  # what each must stay under, and by how much in all
 
 
 class Run(NamedTuple):
