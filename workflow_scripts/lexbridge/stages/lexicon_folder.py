@@ -207,7 +207,7 @@ def _findings(contents: Contents, report: Mapping[str, Any]) -> dict[str, Any]:
     if runs and healthy:
         warning = max(runs, key=lambda run: len(run.pairs)).describe(refs, contents.pair)
         if len(runs) > 1:
-            warning += f" This is the longest of {len(runs)} runs among the suspect pairs."
+            warning += f" This is the longest of {len(runs)} such stretches."
     return {"runs": listed, "warning": warning}
 
 

@@ -277,7 +277,7 @@ class Dictionary {
   }
 
   finding(direction, { score, sentences, note }) {
-    const title = note ? "A faulty run" : "";
+    const title = note ? "A faulty stretch" : "";
     const card = element(
       "article",
       { className: "suspect" },
