@@ -87,11 +87,14 @@ def test_a_read_only_data_folder_is_left_alone(tmp_path):
     assert resources.missing == {str(spare / "a/new"): "a/new"}
 
 
+@pytest.mark.slow
 def test_the_download_rule_fetches_what_is_missing_and_does_nothing_else(url, tmp_path):
     project = Project(tmp_path)
     downloads = {name: {"urls": [f"{url}/{name}"], "checksum": None} for name in FILES}
     demo = yaml.safe_load((workflow_root() / "configs/demo.yaml").read_bytes())
-    like_demo = {key: demo[key] for key in ("targets", "gold_alignments", "translation")}
+    inputs = ("dictionaries", "genres", "terms", "gold_alignments", "translation")
+    like_demo = {key: demo[key] for key in inputs}
+    like_demo["targets"] = [*demo["targets"], "genres.csv", "terms.csv"]
     overlay = json.dumps({"downloads": downloads} | like_demo)
     own = project.data / FILES[0]
     own.parent.mkdir(parents=True)
