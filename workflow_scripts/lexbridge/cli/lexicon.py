@@ -26,9 +26,9 @@ def add_commands(commands: Any) -> None:
     embed.add_argument("text", nargs="+", metavar="TEXT", help=_TEXT)
     embed.add_argument(
         "--method",
-        default="lexbridge",
+        default="quick",
         metavar="NAME",
-        help="lexbridge (the default), quick, encoder_decoder or sentence_id",
+        help="quick (the default), lexbridge (adds a neural model), encoder_decoder or sentence_id",
     )
     embed.add_argument(
         "--dictionary", type=Path, metavar="FILE", help="to score on, for the first two languages"

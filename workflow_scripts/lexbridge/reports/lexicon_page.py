@@ -18,7 +18,7 @@ _PICTURED_PAIRS = 3  # of languages
 
 _PROBABILITY = (
     "For a word, from 0 to 1: how likely a dictionary is to list the translation. Of those near "
-    "0.9, about nine in ten are right."
+    "0.9, eight or nine in ten are right."
 )
 _SIMILARITY = "For a word, the similarity (CSLS) of the two words' vectors."
 _SHARE = (

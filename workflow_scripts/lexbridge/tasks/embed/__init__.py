@@ -31,7 +31,7 @@ def embed(
     corpus: Place | Mapping[str, Place],
     out: Place,
     *,
-    method: str = "lexbridge",
+    method: str = "quick",
     columns: Mapping[str, str | int] | None = None,
     languages: Collection[str] = (),
     pairs_with: str | None = None,
