@@ -164,7 +164,7 @@ methods:
     epoch_factors: {}
 
   eflomal:  # tuned: it also gets our prior for words that are spelt alike
-    prefix: 5  # it sees so many letters of each word
+    prefix: 4  # it sees so many letters of each word
 
   # The neural baselines. Settings that the encoder-decoder has too mean the same here.
   mnlm: &language_model

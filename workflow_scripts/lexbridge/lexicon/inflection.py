@@ -64,7 +64,9 @@ def group_forms(words: Sequence[str], counts: np.ndarray, translations: csr_arra
     chosen = np.flatnonzero([_may_inflect(word) for word in words] & (counts > 0))
     if len(chosen):
         shares = _main_translations(translations[chosen], counts[chosen])
-        stems, suffixes, prefixing = _find_stems([words[n] for n in chosen], counts[chosen], shares)
+        stems, suffixes, prefixing = _find_stems(
+            [words[n] for n in chosen.tolist()], counts[chosen], shares
+        )
         suffixes_of: dict[str, list[str]] = {}
         for stem, suffix in zip(stems, suffixes, strict=True):
             suffixes_of.setdefault(stem, []).append(suffix)

@@ -32,7 +32,7 @@ _REVISIONS = {
     "tokenize_domain": 2,
     "units": 2,
     "start_model": 1,
-    "bitext": 1,
+    "bitext": 2,
     "fit": 1,
     "package": 2,
     "import_pretrained": 1,
