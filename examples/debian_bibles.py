@@ -59,7 +59,7 @@ def freedict_pairs(name: str) -> Iterator[tuple[str, str]]:
     for line in Path(f"{stem}.index").read_text("utf-8").splitlines():
         word, *numbers = line.split("\t")
         start, size = (
-            sum(BASE_64.index(c) * 64**n for n, c in enumerate(own[::-1])) for own in numbers
+            sum(BASE_64.index(c) * 64**n for n, c in enumerate(text[::-1])) for text in numbers
         )
         senses = entries[start : start + size].decode().partition("\n")[2]
         for sense in re.split(r"[\n,;]", re.sub(r"\(.*?\)|<.*?>|\d+\.", "", senses)):

@@ -44,4 +44,4 @@ if plan.synthetic:
         params:
             settings=lambda w: stage("synthetic_data", verses=CONFIG.synthetic_verses),
         shell:
-            "{STEP} experiments.demo_step.generate {log:q} --settings {params.settings:q} --folder {plan.data:q}"
+            "{STEP} experiments.demo.files.write_corpus {log:q} --settings {params.settings:q} --folder {plan.data:q}"

@@ -3,6 +3,7 @@
 # A corpus's sample of N sentences is a corpus too, such as news_de.400.
 
 from lexbridge.experiments.genres.plan import GenrePlan
+from lexbridge.stages.revisions import revision
 
 genres = GenrePlan(plan)
 GENRE = WORK + "/genres/{corpus}"
@@ -31,6 +32,7 @@ rule genre_corpus:
     params:
         settings=lambda w: stage(
             "genre_corpus",
+            revision=list(map(revision, ["genre_corpus", "read", "tokenize", "split", "vocabulary"])),
             languages=genres.corpora[w.corpus].languages,
             members=genres.corpora[w.corpus].members,
             sentences=genres.corpora[w.corpus].sentences,
@@ -112,7 +114,10 @@ rule ranker_examples:
         **needs(mb=(500, 10)),
     params:
         settings=lambda w: stage(
-            "ranker_examples", pairs=genres.dictionary_pairs(w.corpus), seed=CONFIG.data_seed
+            "ranker_examples",
+            revision=list(map(revision, ["ranker_examples", "lexbridge"])),
+            pairs=genres.dictionary_pairs(w.corpus),
+            seed=CONFIG.data_seed,
         ),
     shell:
         "{STEP} experiments.genres.examples.collect {log:q} --settings {params.settings:q}"

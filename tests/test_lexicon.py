@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from lexbridge.alignment.spelling import Spellings
-from lexbridge.embeddings.verse_svd import verse_vectors
+from lexbridge.embeddings.sentence_svd import svd_vectors
 from lexbridge.evaluation.bli import Ranked, ranks_in, summarise
 from lexbridge.experiments.demo.word_list import dictionary
-from lexbridge.lexicon.health import find_shift, health
+from lexbridge.lexicon.health import health, shift_by_lengths
 from lexbridge.lexicon.induction import induce_lexicons, retrofit, train_aligners, unreserved
 from lexbridge.lexicon.ranker import Ranker, weights_file
 from lexbridge.stages.configuration import load_config
@@ -13,7 +13,7 @@ from toy import p_at_1, toy_corpus
 
 ALIGNER, RANKER = load_config().aligner, Ranker.load(weights_file(None))
 CORPUS = toy_corpus(300, min_count=1)
-WORDS = {code: own.words for code, own in CORPUS.vocabularies.items()}
+WORDS = {code: known.words for code, known in CORPUS.vocabularies.items()}
 
 
 @pytest.fixture(scope="module")
@@ -49,8 +49,8 @@ def test_retrofitting_brings_vectors_to_the_lexicon(lexicons):
     assert p_at_1(CORPUS, retrofit(noise, lexicons, 0), "ja") > 90
 
 
-def test_the_svd_of_verses_finds_translations():
-    assert p_at_1(CORPUS, verse_vectors(CORPUS, 24, 0), "ja") > 90
+def test_the_svd_of_sentences_finds_translations():
+    assert p_at_1(CORPUS, svd_vectors(CORPUS, 24, 0), "ja") > 90
 
 
 def test_health_tells_translations_from_other_text():
@@ -59,15 +59,15 @@ def test_health_tells_translations_from_other_text():
     good, bad = (health([one, o], spellings) for o in (other, other.take(np.arange(260)[::-1])))
     assert (good.poor, bad.poor) == (False, True)
     assert good.score > 80
-    assert bad.score < 5 * bad.chance
+    assert bad.score < 5 * bad.baseline
 
 
 def test_a_missing_line_is_located():
     rng = np.random.default_rng(0)
     lengths = rng.integers(10, 200, 900)
     other = lengths * rng.uniform(0.8, 1.3, 900)
-    assert find_shift(lengths, other) is None
-    assert find_shift(lengths, np.delete(other, 510)) == (501, -1)
+    assert shift_by_lengths(lengths, other) is None
+    assert shift_by_lengths(lengths, np.delete(other, 510)) == (500, -1)
 
 
 def test_a_translation_that_is_not_proposed_has_no_rank():

@@ -35,11 +35,11 @@ class Aids:
     @classmethod
     def prepare(cls, corpus: Corpus, size: int, seed: int, kind: Subwords = "pieces") -> Self:
         # Imported here: the machine that trains needs no SciPy.
-        from lexbridge.embeddings.verse_svd import verse_vectors
+        from lexbridge.embeddings.sentence_svd import svd_vectors
 
         split = _pieces if kind == "pieces" else _ngrams
         return cls(
-            [_START_LENGTH * table for table in verse_vectors(corpus, size, seed).values()],
+            [_START_LENGTH * table for table in svd_vectors(corpus, size, seed).values()],
             [Sentences.join([[]] * RESERVED + ids) for ids in split(corpus.vocabularies.values())],
             _SCALES[kind],
         )

@@ -40,7 +40,7 @@ METHODS = {
     "sentence_id": Method("counting", methods.SentenceIdSettings, "sentence_id:train_sentence_id"),
     "encoder_decoder": Method("neural", methods.EncoderDecoderSettings, _WADA, revision=2),
     "encoder_decoder_2021": Method("neural", methods.EncoderDecoder2021Settings, _WADA, aided=True),
-    "lexbridge": Method("lexicon", methods.LexbridgeSettings, revision=2, ranking="lexbridge"),
+    "lexbridge": Method("lexicon", methods.LexbridgeSettings, revision=3, ranking="lexbridge"),
     "eflomal": Method(
         "lexicon", methods.EflomalSettings, revision=2, has_vectors=False, ranking="eflomal_links"
     ),

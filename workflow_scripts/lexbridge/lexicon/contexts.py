@@ -39,16 +39,19 @@ def with_affixes(contexts: csr_array, affixes: Iterable[np.ndarray]) -> csr_arra
     return hstack([contexts, hstack(columns) * np.float32(_AFFIX_WEIGHT)], format="csr")
 
 
-def collocation(sentences: Sentences, counts: np.ndarray) -> np.ndarray:
-    """[words]: how often a word stands beside one particular content word (high priest)."""
+def bigrams(sentences: Sentences, words: int) -> csr_array:
+    """[words, words]: how often two words stand side by side, in either order."""
     inside = np.flatnonzero(sentences.positions > 0)
-    left, right = sentences.ids[inside - 1], sentences.ids[inside]
-    most = np.ones(len(counts), np.float32)
-    for words, beside in ((left, right), (right, left)):
-        content = beside >= _FUNCTION_WORDS
-        entries = np.ones(content.sum(), np.float32), (words[content], beside[content])
-        most = np.maximum(most, csr_array(entries, (len(counts),) * 2).max(axis=1).toarray())
-    return (most - 1) / (counts + 1)
+    places = sentences.ids[inside - 1], sentences.ids[inside]
+    ordered = csr_array((np.ones(len(inside), np.float32), places), (words, words))
+    return csr_array(ordered + ordered.T)
+
+
+def collocation(bigram_counts: csr_array, counts: np.ndarray) -> np.ndarray:
+    """[words]: how often a word stands beside one particular content word (high priest)."""
+    content = np.arange(len(counts)) >= _FUNCTION_WORDS
+    most = csr_array(bigram_counts * content).max(axis=1).toarray()
+    return np.minimum(np.maximum(most - 1, 0) / (counts + 1), 1)
 
 
 def shared_space(one: csr_array, other: csr_array, pairs: coo_array) -> list[np.ndarray]:

@@ -28,7 +28,7 @@ _CSLS_NEIGHBOURS = 10
 
 @dataclass(frozen=True)
 class Candidates:
-    """Entry n proposes `targets[n]` for `sources[n]`. One word's entries adjoin."""
+    """Entry n proposes `targets[n]` for `sources[n]`. Sources don't fall."""
 
     sources: np.ndarray
     targets: np.ndarray
@@ -107,23 +107,15 @@ class Direction:
         }
         self._forms = top(row_shares(csr_array(theirs.stem_members.T * theirs.language.counts)), 6)
         self._forms_by_stem = top(row_shares(self._stem_links["stem"].table), 3) @ self._forms
-        pairs = mutual.tocoo()
-        likeness = ours.spellings.likeness(theirs.spellings, pairs.row, pairs.col)
-        cognates = pairs.data[(likeness > 0.6) & (likeness < 1)]
-        self._corpus_features = {
-            "corpus: cognates": cognates.sum() / max(pairs.data.sum(), 1),
-            "corpus: sentences": np.log(max(len(ours.language.sentences), 1)),
-            "corpus: vocabularies": np.log(len(theirs.spellings) / len(ours.spellings)),
-        }
 
     def candidates(self, words: np.ndarray) -> Iterator[Candidates]:
-        """The candidates of these listed source words, in blocks. A word may have none."""
+        """The candidates of these listed source words, which must rise, in blocks."""
         source, target = self._source, self._target
         for block in np.split(words, range(_BLOCK_WORDS, len(words), _BLOCK_WORDS)):
-            meetings = source.language.occurrences[block] @ self._targets_by_sentence
+            cooccurrences = source.language.occurrences[block] @ self._targets_by_sentence
             synonyms = top(source.translations[block] @ target.translations, 12)
             round_trips = synonyms @ source.translations
-            rows, t = self._propose(block, meetings, round_trips)
+            rows, t = self._propose(block, cooccurrences, round_trips)
             s = block[rows]
             if not len(s):
                 continue
@@ -133,24 +125,24 @@ class Direction:
             ):
                 features |= {f"{role}: {k}": v for k, v in side.features(ours, theirs).items()}
             features |= self._link_features(s, t) | self._spelling_features(s, t)
-            features |= self._meeting_features(s, t, values(meetings, rows, t))
-            features |= self._stem_meeting_features(s, t) | self._vector_features(s, t)
-            features |= {k: np.full(len(s), v) for k, v in self._corpus_features.items()}
+            features |= self._cooccurrence_features(s, t, values(cooccurrences, rows, t))
+            features |= self._phrase_features(s, t, features)
+            features |= self._stem_cooccurrence_features(s, t) | self._vector_features(s, t)
             yield Candidates(s, t, features)
 
     def _propose(
-        self, words: np.ndarray, meetings: csr_array, round_trips: csr_array
+        self, words: np.ndarray, cooccurrences: csr_array, round_trips: csr_array
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Each candidate's place in `words`, and its target: the best few by each kind of sign."""
+        """Each candidate's place in `words`, and its target: the best few by each criterion."""
         source, target, width = self._source, self._target, self.shape[1]
-        dice = meetings.tocoo(copy=True)
+        dice = cooccurrences.tocoo(copy=True)
         dice.data /= (
             source.language.sentence_counts[words][dice.row]
             + target.language.sentence_counts[dice.col]
         )
         dice.data[dice.data < 0.01] = 0  # spares most of the sorting
         dice.eliminate_zeros()
-        signs = [
+        criteria = [
             (source.links[words], 8),
             (self._forms_by_stem[source.stems[words]], 5),
             (row_shares(self._sides[0].stem_links[words]) @ self._forms, 5),
@@ -163,7 +155,7 @@ class Direction:
         alike, twins = spellings.most_alike(self._listed_targets, 3), source.twins[words]
         twins = np.where((twins >= 0) & (twins < width), twins, alike[:, 0])
         proposals = marks(np.column_stack([alike, twins]), width)
-        for table, count in signs:
+        for table, count in criteria:
             proposals += top(table[:, :width], count)
         proposals.sum_duplicates()
         rows, targets = proposals.nonzero()
@@ -189,29 +181,48 @@ class Direction:
             features[name] = np.log((np.maximum(joint - mutual, 0) + 1) / (expected + 1))
         return features
 
-    def _meeting_features(self, s: np.ndarray, t: np.ndarray, meetings: np.ndarray) -> Features:
+    def _cooccurrence_features(
+        self, s: np.ndarray, t: np.ndarray, cooccurrences: np.ndarray
+    ) -> Features:
         source, target = self._source.language, self._target.language
         ours, theirs = source.sentence_counts[s], target.sentence_counts[t]
         expected = ours * theirs / max(len(source.sentences), 1)
         return {
-            "met": meetings > 0,
-            "meetings": np.log1p(meetings),
-            "source: share of meetings": meetings / (ours + 0.5),
-            "target: share of meetings": meetings / (theirs + 0.5),
-            "dice": np.sqrt(2 * meetings / np.maximum(ours + theirs, 1)),
-            "pmi": np.log((meetings + 0.1) / (expected + 0.1)),
-            "linked when met": values(self._source.links, s, t) / (meetings + 1),
+            "met": cooccurrences > 0,
+            "co-occurrences": np.log1p(cooccurrences),
+            "source: share of co-occurrences": cooccurrences / (ours + 0.5),
+            "target: share of co-occurrences": cooccurrences / (theirs + 0.5),
+            "dice": np.sqrt(2 * cooccurrences / np.maximum(ours + theirs, 1)),
+            "pmi": np.log((cooccurrences + 0.1) / (expected + 0.1)),
+            "linked when met": values(self._source.links, s, t) / (cooccurrences + 1),
         }
 
-    def _stem_meeting_features(self, s: np.ndarray, t: np.ndarray) -> Features:
+    def _phrase_features(self, s: np.ndarray, t: np.ndarray, known: Features) -> Features:
+        """In a fixed phrase the aligner may cross the links: kuhani mkuu is high priest.
+
+        The wrong candidate then stands beside the one that meets the word more faithfully.
+        """
+        features = {}
+        for name in ("dice", "links"):
+            best = np.lexsort((-known[name], s))[np.searchsorted(s, s)]
+            beside = values(self._target.bigrams, t, t[best]) * (t != t[best])
+            rarer = np.minimum(*(self._target.language.counts[words] for words in (t, t[best])))
+            share = np.minimum(beside / (rarer + 1), 1)
+            features[f"beside the best by {name}"] = share
+            gain = (known["dice"] - known["dice"][best]) * known["co-occurrences"]
+            features[f"dice over the best by {name}"] = gain
+            features[f"dice over a neighbour by {name}"] = gain * np.sqrt(share)
+        return features
+
+    def _stem_cooccurrence_features(self, s: np.ndarray, t: np.ndarray) -> Features:
         source, target = self._source, self._target
 
-        def meetings(occurrences: csr_array, rows: np.ndarray) -> np.ndarray:
+        def cooccurrences(occurrences: csr_array, rows: np.ndarray) -> np.ndarray:
             distinct, places = np.unique(rows, return_inverse=True)
             return values(occurrences[distinct] @ self._stems_by_sentence, places, target.stems[t])
 
-        of_word = meetings(source.language.occurrences, s)
-        of_stem = meetings(source.stem_occurrences, source.stems[s])
+        of_word = cooccurrences(source.language.occurrences, s)
+        of_stem = cooccurrences(source.stem_occurrences, source.stems[s])
         ours, theirs = source.stem_sentence_counts[s], target.stem_sentence_counts[t]
         expected = ours * theirs / max(len(source.language.sentences), 1)
         return {

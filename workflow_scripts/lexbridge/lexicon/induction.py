@@ -87,10 +87,10 @@ def induce_lexicons(
 
 
 def lexicon_of_links(links: csr_array, source: Language, target: Language) -> csr_array:
-    """Without a ranker: two words' links, over their meetings plus 20 (Shi et al. 2021)."""
+    """Without a ranker: two words' links, over co-occurrences plus 20 (Shi et al. 2021)."""
     listed = links[: source.listed, : target.listed].tocoo()
-    meetings = values(csr_array(source.occurrences @ target.occurrences.T), listed.row, listed.col)
-    return csr_array((listed.data / (meetings + 20), listed.coords), listed.shape)
+    together = values(csr_array(source.occurrences @ target.occurrences.T), listed.row, listed.col)
+    return csr_array((listed.data / (together + 20), listed.coords), listed.shape)
 
 
 def eflomal_link_counts(languages: Sequence[Language], prefix: int) -> csr_array:

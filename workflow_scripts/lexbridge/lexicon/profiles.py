@@ -9,8 +9,8 @@ from scipy.sparse import csr_array
 from lexbridge.alignment.sparse import membership, row_shares, top
 from lexbridge.alignment.spelling import Spellings, group_numbers
 from lexbridge.corpus.sentences import Sentences
-from lexbridge.embeddings.verse_svd import occurrences
-from lexbridge.lexicon.contexts import collocation
+from lexbridge.embeddings.sentence_svd import occurrences
+from lexbridge.lexicon.contexts import bigrams, collocation
 from lexbridge.lexicon.word_forms import WordForms
 
 # Vowels and voicing are what a loanword or a transliterated name keeps least.
@@ -67,6 +67,7 @@ class Profile:
         )
         counts = np.maximum(language.counts, 1)
         self.forms = WordForms(self.spellings, counts, self.translations)
+        self.bigrams = bigrams(language.sentences, len(counts))
         self.stems = group_numbers(stems)
         self.stem_groups = {"stem": self.stems} | self.forms.stems
         self.stem_members = membership(self.stems)  # [words, stems]
@@ -79,7 +80,7 @@ class Profile:
             "linked share": self.link_totals / counts,
             "strongest link": links.max(axis=1).toarray() / (self.link_totals + 0.5),
             "copied share": language.copied_shares(other),
-            "collocation": collocation(language.sentences, counts),
+            "collocation": collocation(self.bigrams, counts),
             "length": np.log(self.spellings.lengths),
             "has a digit": np.array([any(map(str.isdigit, w)) for w in self.spellings.words]),
         }

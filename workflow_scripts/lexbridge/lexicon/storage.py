@@ -1,4 +1,4 @@
-"""Aligners and lexicons in model files."""
+"""Lexicons in model files."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -7,7 +7,6 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from lexbridge.alignment.sparse import marks
-from lexbridge.alignment.storage import load_aligner as load_aligner  # until the page has moved
 from lexbridge.alignment.storage import load_table, table_arrays
 from lexbridge.embeddings.model_file import load_vectors, named, open_model
 from lexbridge.evaluation.bli import Ranked, gold_ranks, ranks_in

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from lexbridge.alignment.storage import load_aligner, save_aligners
 from lexbridge.corpus.prepared import Corpus
 from lexbridge.embeddings.model_file import load_vectors, named, save_model
-from lexbridge.embeddings.verse_svd import verse_vectors
+from lexbridge.embeddings.sentence_svd import svd_vectors
 from lexbridge.lexicon.induction import (
     Priors,
     describe,
@@ -56,7 +56,7 @@ def induce(
     trained = {pair: load_aligner(aligners, pair)[0] for pair in text.pairs}
     lexicons = induce_lexicons(text, trained, ranker, min_count, vectors)
     if not vectors:
-        rough = verse_vectors(text, size, seed)
+        rough = svd_vectors(text, size, seed)
         vectors = {code: rough[code][: len(listed)] for code, listed in words.items()}
     vectors = retrofit(vectors, lexicons, seed)
     save_model(model, words, named("vectors", vectors) | lexicon_arrays(lexicons))

@@ -8,7 +8,7 @@ from lexbridge.errors import LexbridgeError, choices
 from lexbridge.lexicon.induction import Priors
 from lexbridge.lexicon.ranker import weights_file
 from lexbridge.settings.config import Config
-from lexbridge.settings.methods import LexbridgeSettings
+from lexbridge.settings.methods import LexbridgeSettings, NeuralSettings
 from lexbridge.stages import embeddings, lexicon, mapping
 from lexbridge.stages.cache import StageCache, output
 from lexbridge.stages.configuration import data_folder
@@ -63,7 +63,8 @@ def learn(
     elif METHODS[configured.name].kind == "mapping":
         folder = run.map(configured)
     else:
-        folder = run.train(configured, [], _RECORD)
+        aids = [run.aids(configured)] if METHODS[configured.name].aided else []
+        folder = run.train(configured, aids, _RECORD)
     vectors = [
         cache.file(
             "export",
@@ -86,6 +87,19 @@ class _Run:
     config: Config
     cache: StageCache
 
+    def aids(self, method: ConfiguredMethod) -> Path:
+        assert isinstance(method.settings, NeuralSettings)
+        return self.cache.file(
+            "aids",
+            "Preparing the neural model",
+            embeddings.prepare_aids,
+            size=method.settings.size,
+            subwords=method.subwords,
+            seed=self.config.data_seed,
+            corpus=self.text.corpus,
+            out=output("aids.safetensors"),
+        )
+
     def train(self, method: ConfiguredMethod, aids: list[Path], record: str) -> Path:
         return self.cache.run(
             method.name,
@@ -104,16 +118,7 @@ class _Run:
     def induce(self, settings: LexbridgeSettings, aligned: Path) -> Path:
         neural, records = [], [aligned / "aligner.json"]
         if inner := ConfiguredMethod.inside(self.config, self.method, LANGUAGE_SET):
-            aids = self.cache.file(
-                "aids",
-                "Preparing the neural model",
-                embeddings.prepare_aids,
-                size=settings.size,
-                seed=self.config.data_seed,
-                corpus=self.text.corpus,
-                out=output("aids.safetensors"),
-            )
-            trained = self.train(inner, [aids], "neural.json")
+            trained = self.train(inner, [self.aids(inner)], "neural.json")
             neural.append(trained / _MODEL)
             records.append(trained / "neural.json")
         return self.cache.run(

@@ -1,4 +1,4 @@
-"""Word vectors in seconds: a truncated SVD of which word occurs in which verse."""
+"""Word vectors in seconds: a truncated SVD of which word occurs in which sentence."""
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
@@ -18,7 +18,7 @@ def occurrences(side: Sentences, ids: int) -> csr_array:
     return found
 
 
-def verse_vectors(corpus: Corpus, size: int, seed: int) -> dict[str, np.ndarray]:
+def svd_vectors(corpus: Corpus, size: int, seed: int) -> dict[str, np.ndarray]:
     """Unit vectors, by a randomised SVD of all languages' unit rows (Halko et al. 2011)."""
     parts = [
         occurrences(corpus.train[c], len(v))[RESERVED:] for c, v in corpus.vocabularies.items()
