@@ -46,7 +46,7 @@ def table(
 
 def flat_settings(settings: Mapping[str, Any], prefix: str = "") -> dict[str, str]:
     """Nested settings as text, under dotted keys."""
-    flat = {}
+    flat: dict[str, str] = {}
     for key, value in settings.items():
         if isinstance(value, Mapping):
             flat |= flat_settings(value, f"{prefix}{key}.")
