@@ -1,15 +1,11 @@
-# results/pretrained.csv in under an hour of CPU time: short runs, and samples of the test sets.
+# A small part of results/pretrained.csv: short runs on Swahili, scored on 150 verses.
 #     snakemake --cores 2 results/pretrained.csv --configfile configs/pretrained-brief.yaml
 
 pretrained:
   tasks:
     swahili:
-      short: {cpu_minutes: 1}
-      long: {cpu_minutes: 6}
-    french:
-      short: {systems: []}
-      long: {cpu_minutes: 1}
-      tests:
-        manual: {sentences: 100}
-        news: {sentences: 60}
+      short: {cpu_minutes: 1, systems: [from_scratch]}
+      long: {cpu_minutes: 6, systems: [lexbridge]}
+      tests: {acts: null}
+    french: null
     japanese: null

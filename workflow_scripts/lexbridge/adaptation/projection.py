@@ -80,7 +80,7 @@ class LinkCounts:
         means = weights @ rows
         lengths = weights @ np.linalg.norm(rows, axis=1) / weights.sum(axis=1)
         means *= (lengths / np.maximum(np.linalg.norm(means, axis=1), 1e-12))[:, None]
-        return Vectors([self.tokens[side][n] for n in found], means)
+        return Vectors([self.tokens[side][n] for n in found.tolist()], means)
 
 
 def project(request: Request, method: str, shared: str | None = None) -> np.ndarray:

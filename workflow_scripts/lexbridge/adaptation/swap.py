@@ -45,7 +45,7 @@ def swap_vocabularies(
             swap.fit_scale,
             seed,
             old[side].respell if old[side].pieces else None,
-            links and _carried_over(links.mean_rows(side, known[1 - side]), known[side]),
+            _carried_over(links.mean_rows(side, known[1 - side]), known[side]) if links else None,
         )
         rows = project(request, swap.projection, swap.shared)
         arrays[name] = np.vstack([arrays[name][:RESERVED], rows])
