@@ -74,7 +74,7 @@ def opened(folder):
 def generated(folder, lines, **options):
     tokenizer, network = opened(folder)
     outputs = network.generate(**tokenizer(lines, padding=True, return_tensors="pt"), **options)
-    return tokenizer.batch_decode(outputs, skip_special_tokens=True)
+    return [text.strip() for text in tokenizer.batch_decode(outputs, skip_special_tokens=True)]
 
 
 def manifest(out):
@@ -112,9 +112,9 @@ def test_a_family_learns_and_runs_without_us(published, tmp_path, family, target
     assert generated(out / "huggingface", prefixed, num_beams=1) == greedy
     names = {"folder": str(out), "words": LINES[0], "sentence": LINES[0]}
     exec(RECIPES[1], names)
-    assert names["translation"] == next(translate(out, LINES[0], cores=1))
+    assert names["translation"].strip() == next(translate(out, LINES[0], cores=1))
     exec(RECIPES[0 if family == "marian" else 2].replace("beam_size=", "beam_size=1 or "), names)
-    assert names["translation"] == greedy[0]
+    assert names["translation"].strip() == greedy[0]
 
 
 @pytest.mark.parametrize("family", ["t5", "marian", "m2m100", "nllb"])

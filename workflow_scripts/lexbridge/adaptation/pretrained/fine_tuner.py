@@ -66,6 +66,9 @@ class FineTuner(nn.Module):
         )
         self._bias = getattr(network, "final_logits_bias", torch.zeros(1, len(distinct[-1])))[0]
         self._bias = self._bias.to(device.where)
+        for name, weight in self.named_parameters():
+            if "embed_positions" in name:  # Marian's sines, which loading computes anew
+                weight.requires_grad_(False)
         self._dropout = dropout
         for part in self.modules():
             _set_dropout(part, dropout)
