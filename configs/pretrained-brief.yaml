@@ -4,7 +4,7 @@
 pretrained:
   tasks:
     swahili:
-      short: {cpu_minutes: 1, systems: [from_scratch]}
+      short: {cpu_minutes: 1, systems: [from_scratch, aligned]}
       long: {cpu_minutes: 6, systems: [lexbridge]}
       tests: {acts: null}
     french: null
