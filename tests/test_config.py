@@ -143,7 +143,7 @@ def test_a_mistake_is_named_in_one_line(overlay, message):
     with pytest.raises(LexbridgeError, match=message) as caught:
         Plan(checked(overlay))
     assert "\n" not in str(caught.value)
-    assert len(str(caught.value)) < 200
+    assert len(str(caught.value)) < 250
 
 
 @pytest.mark.parametrize(

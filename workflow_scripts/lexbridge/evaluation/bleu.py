@@ -4,9 +4,6 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from sacrebleu.metrics import BLEU, CHRF
-from sacrebleu.significance import PairedTest
-
 from lexbridge.corpus.codes import base_code
 
 UNKNOWN = "<unk>"
@@ -26,6 +23,8 @@ class Scorer:
         language: str,
         segment: Callable[[str], list[str]] | None = None,
     ) -> None:
+        from sacrebleu.metrics import BLEU, CHRF  # not for every user of the API
+
         self._segment = segment
         prepared = [self._prepare(references)]
         tokenizer = "none" if segment else _tokenizer(language, references)
@@ -45,6 +44,8 @@ class Scorer:
 
     def bootstrap(self, systems: Sequence[Sequence[str]]) -> list[tuple[float, float | None]]:
         """For each system, the half-width of BLEU's 95% interval, and p against the first."""
+        from sacrebleu.significance import PairedTest
+
         named: list[Any] = [(str(n), self._prepare(lines)) for n, lines in enumerate(systems)]
         results: Any = PairedTest(named, {"BLEU": self._bleu}, None, "bs", 1000)()[1]
         return [(float(result.ci), result.p_value) for result in results["BLEU"]]
