@@ -185,11 +185,11 @@ def test_exports_hold_what_scores_enough_and_no_guess(lexicon, tmp_path):
 
 
 def test_an_exported_csv_has_no_formula_and_reads_back(tmp_path):
-    words = ["=1+cmd|' /C calc'!A0", "@SUM(A1)", "-ta", 'a, "b"']
+    words = ["=1+cmd|' /C calc'!A0", "@SUM(A1)", "-ta", "=ni", 'a, "b"']
     articles = [Article(word, [Sense("x", 1, 1, True, None, None)]) for word in words]
     WRITERS[".csv"](tmp_path / "x.csv", ("en", "es"), articles)
     lines = (tmp_path / "x.csv").read_text("utf-8-sig").splitlines()
-    assert [line[:2] for line in lines] == ["en", "'=", "'@", "-t", '"a']
+    assert [line[:2] for line in lines] == ["en", "'=", "'@", "'-", "'=", '"a']
     assert [d.source for d in read_known([tmp_path / "x.csv"], {"en": [], "es": []})] == words
 
 

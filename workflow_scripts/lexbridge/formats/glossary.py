@@ -7,8 +7,6 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-import regex
-
 from lexbridge import __version__
 from lexbridge.atomic import replacing, write_lines
 from lexbridge.formats.escaping import escaped
@@ -17,8 +15,7 @@ Pair = tuple[str, str]
 
 _DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>'
 _LANGUAGE_TAG = re.compile(r"[a-z]{2,3}(-[a-z0-9]{1,8})*", re.IGNORECASE)
-# What a spreadsheet would run. An affix or clitic, such as -ta or =ni, can do nothing.
-_FORMULA = regex.compile(r"(?![-=][\p{L}\p{M}]+$)[-=+@]")
+_FORMULA = re.compile(r"[-=+@]")  # a spreadsheet would run it, an affix such as -ta too
 
 
 class Sense(NamedTuple):
