@@ -32,7 +32,9 @@ rule genre_corpus:
     params:
         settings=lambda w: stage(
             "genre_corpus",
-            revision=list(map(revision, ["genre_corpus", "read", "tokenize", "split", "vocabulary"])),
+            revision=list(
+                map(revision, ["genre_corpus", "read", "tokenize", "split", "vocabulary"])
+            ),
             languages=genres.corpora[w.corpus].languages,
             members=genres.corpora[w.corpus].members,
             sentences=genres.corpora[w.corpus].sentences,
