@@ -22,9 +22,9 @@ def test_table1_has_every_method_and_the_strong_ones_learn(demo):
     """The baselines get too little training here. test_methods.py shows that each one learns."""
     table = demo.rows("table1.csv")
     assert [row.pop("pair") for row in table] == ["es-en (synthetic)", "ja-en (synthetic)"]
-    assert len(table[0]) == 9
+    assert len(table[0]) == 10
     assert all(value for row in table for value in row.values())
-    strong = ("sentence_id", "encoder_decoder", "lexbridge")
+    strong = ("sentence_id", "encoder_decoder", "encoder_decoder_2021", "lexbridge")
     assert min(float(row[method]) for row in table for method in strong) > 60
     assert float(demo.rows("alignment.csv")[0]["aer"]) < 5
 
@@ -59,7 +59,7 @@ def test_domain_tags_are_learnt_and_stripped(demo):
 
 
 def test_no_held_out_sentence_is_in_the_training_text(demo):
-    training_texts = list(demo.results.glob("work/domains/*/text/train.*"))
+    training_texts = list(demo.results.glob("work/domains/*/text/train.??"))
     assert len(training_texts) == 4  # two domains in two languages
     for path in training_texts:
         held = [path.with_stem(part).read_text("utf-8").splitlines() for part in ("dev", "test")]
