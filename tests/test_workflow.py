@@ -119,6 +119,7 @@ def test_tuning_leaves_out_the_test_words_of_every_pair(copy):
     assert int(copy.rows("tuning/sentence_id.csv")[0]["words"]) == covered - len(barred)
 
 
+@pytest.mark.slow
 def test_neural_training_imports_no_tokenizer_or_gensim():
     modules = "lexbridge.stages.embeddings, lexbridge.embeddings.multilingual_task"
     modules += ", lexbridge.embeddings.language_model, lexbridge.embeddings.xlm"
@@ -142,6 +143,7 @@ def test_the_curve_scores_parts_of_a_set_on_its_test_words_beside_eflomal(copy):
     assert min(float(rows[method, "all"]["p_at_1"]) for method in ("lexbridge", "eflomal")) > 60
 
 
+@pytest.mark.slow
 def test_corpora_in_config_may_be_tables_or_lines_of_equal_number(tmp_path):
     project, target = Project(tmp_path), "my results/work/sets/es_en/split.json"
     project.data.mkdir()
