@@ -248,7 +248,9 @@ def test_a_flex_phrase_and_its_free_translation(write):
     }
 
 
-sentences = st.text(st.characters(exclude_categories=["Cs", "Cc", "Cn"]), min_size=1).filter(clean)
+sentences = st.text(st.characters(exclude_categories=["Cs", "Cc", "Cn"]), min_size=1).filter(
+    lambda text: clean(text) not in ("", "<range>")  # the latter marks a verse range
+)
 
 
 @given(st.lists(st.tuples(sentences, sentences), min_size=1, max_size=4, unique_by=lambda p: p[0]))

@@ -119,7 +119,9 @@ def test_every_form_gives_the_same_pairs(write, name):
     assert texts(sides_of(Source(path), ["no", "en"])) == [p[::-1] for p in PAIRS]
 
 
-sentences = st.text(st.characters(exclude_categories=["Cs", "Cc", "Cn"]), min_size=1).filter(clean)
+sentences = st.text(st.characters(exclude_categories=["Cs", "Cc", "Cn"]), min_size=1).filter(
+    lambda text: clean(text) not in ("", "<range>")  # the latter marks a verse range
+)
 
 
 @given(st.lists(st.tuples(sentences, sentences), min_size=1, max_size=5))
