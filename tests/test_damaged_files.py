@@ -8,6 +8,7 @@ import random
 import sys
 import tempfile
 import time
+import zipfile
 from contextlib import suppress
 from pathlib import Path
 
@@ -72,6 +73,13 @@ def test_a_damaged_file_is_read_or_refused(tmp_path, name):
     rng = random.Random(name)
     for _ in range(40):
         read_damaged(tmp_path, name, rng)
+
+
+def test_a_zip_entry_without_a_name_is_passed_over(tmp_path):
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        archive.writestr(zipfile.ZipInfo(""), "")
+        archive.writestr("pairs.tsv", "en\tes\ndog\tperro\n")
+    assert read(tmp_path / "a.zip") == [("dog", "perro")]
 
 
 def fuzz(seed, seconds):

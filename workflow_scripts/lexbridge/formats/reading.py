@@ -45,7 +45,7 @@ class Archive:
     def names(self) -> list[str]:
         """The plain files in it. Links are never followed."""
         if isinstance(self._opened, zipfile.ZipFile):
-            return [entry.filename for entry in self._opened.infolist() if not entry.is_dir()]
+            return [name for name in self._opened.namelist() if name and not name.endswith("/")]
         return [posixpath.normpath(entry.name) for entry in self._opened if entry.isfile()]
 
     def open(self, member: str) -> IO[bytes]:
