@@ -1,12 +1,11 @@
 """The file that says what a result folder is, in which version of its format, and what it holds."""
 
-import hashlib
 import json
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from lexbridge.atomic import write_json
+from lexbridge.atomic import fingerprint, write_json
 from lexbridge.errors import LexbridgeError
 
 MANIFEST, REPORT = "lexbridge.json", "report.html"
@@ -22,7 +21,9 @@ def write_manifest(folder: Path, kind: str, facts: Mapping[str, Any]) -> None:
         "format": FORMAT_VERSIONS[kind],
         "files": [path.name for path in paths if path.parent == folder],
         "checksums": {
-            path.relative_to(folder).as_posix(): _checksum(path) for path in paths if path.is_file()
+            path.relative_to(folder).as_posix(): fingerprint(path)
+            for path in paths
+            if path.is_file()
         },
     }
     write_json(folder / MANIFEST, {**facts, **contents})
@@ -47,7 +48,7 @@ def check_files(folder: Path, manifest: Mapping[str, Any], names: Iterable[str])
         path, recorded = folder / name, manifest.get("checksums", {}).get(name)
         if not path.is_file():
             fault = "missing"
-        elif recorded and recorded != _checksum(path):
+        elif recorded and recorded != fingerprint(path):
             fault = "not as it was written" if path.stat().st_size else "empty"
         elif not recorded and not path.stat().st_size:
             fault = "empty"
@@ -73,10 +74,5 @@ def changed_files(folder: Path) -> list[str]:
     return [
         name
         for name, checksum in recorded.items()
-        if (folder / name).is_file() and _checksum(folder / name) != checksum
+        if (folder / name).is_file() and fingerprint(folder / name) != checksum
     ]
-
-
-def _checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,6 +1,5 @@
 """The tables of results: CSV files, and the sidecar that says what each was made from."""
 
-import hashlib
 import json
 import logging
 import platform
@@ -16,7 +15,7 @@ from typing import Any, Literal
 import pandas as pd
 from pydantic import JsonValue
 
-from lexbridge.atomic import write_json, write_text
+from lexbridge.atomic import fingerprint, write_json, write_text
 
 log = logging.getLogger(__name__)
 
@@ -66,7 +65,7 @@ def publish_table(
             versions[name] = metadata.version(name)
     sidecar = {
         "data": data_kind(settings),
-        "inputs": {str(path): {"sha256": _sha256(path)} for path in inputs},
+        "inputs": {str(path): {"sha256": fingerprint(path)} for path in inputs},
         "settings": settings,
         "versions": versions,
         "metrics": metrics,
@@ -144,8 +143,3 @@ def _merged(first: dict[str, Any], second: dict[str, Any]) -> dict[str, Any]:
 
 def _cell(value: str | float | None) -> str:
     return "" if pd.isna(value) else str(round(value, 4) if isinstance(value, float) else value)
-
-
-def _sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
