@@ -39,10 +39,6 @@ def titled(title: str) -> Iterator[None]:
         _title.reset(token)
 
 
-def is_watched() -> bool:
-    return _title.get() is not None and sys.stderr.isatty()
-
-
 @contextmanager
 def bar(total: int, done: int = 0) -> Iterator[Callable[[], object]]:
     """Yield a function to call after each of `total` steps.

@@ -50,8 +50,6 @@ def _arguments(annotations: dict[str, Any], options: list[str]) -> dict[str, Any
         parser.add_argument(f"--{name}", nargs="*")
     given = vars(parser.parse_args(options))
     values = json.loads(given.pop("settings")[0])
-    if annotations.get("settings") == dict[str, Any]:
-        values = {"settings": values}
     values.pop("revision", None)
     for name, words in given.items():
         if get_origin(annotations[name]) is list:
