@@ -2,6 +2,7 @@
 
 import io
 import json
+import random
 import shutil
 import sys
 
@@ -16,6 +17,8 @@ from toy import ROOT, toy_rows, write_side
 
 transformers = pytest.importorskip("transformers")
 import tiny_models  # noqa: E402
+from lexbridge.adaptation.pretrained import vocabulary  # noqa: E402
+from lexbridge.adaptation.pretrained.pieces import PieceModel  # noqa: E402
 
 SCIENCE = toy_rows("science", 340)
 VILLAGE = tiny_models.VILLAGE
@@ -297,3 +300,15 @@ def test_an_unusable_model_is_refused_and_leaves_nothing(
     with pytest.raises(LexbridgeError, match=message):
         run(model, tmp_path)
     assert not list(tmp_path.glob("out*"))
+
+
+def test_pieces_from_a_sample_of_a_large_text_cover_all_of_it(monkeypatch):
+    monkeypatch.setattr(vocabulary, "_MOST_LETTERS", 1500)
+    rng = random.Random(0)
+    clauses = ["".join(rng.choices(["京都", "寺院", "時代", "天皇"], k=6)) for _ in range(1000)]
+    old = PieceModel({"▁": -1.0, "a": -12.0}, False, str)
+    words = [old.count_words(["a"]), old.count_words([*clauses, "稀"])]
+    # Each word occurs about 1,500 times in the text, and far fewer in the sample.
+    new = vocabulary.choose_vocabulary([old, old], old.scores, words, None, 100, [1, 200])
+    assert "稀" in new.tokens
+    assert len(new.models[1].pieces("京都寺院時代天皇")) <= 5

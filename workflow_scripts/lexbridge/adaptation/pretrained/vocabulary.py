@@ -1,8 +1,11 @@
 """Choosing a published model's new vocabulary, from how well the old one fits the text."""
 
+import zlib
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any
 
 from lexbridge.adaptation.pretrained.pieces import PieceModel
@@ -13,7 +16,9 @@ from lexbridge.corpus.pieces import WORD_START
 _MOST_EXCESS, _MOST_UNKNOWN = 1.7, 0.1
 # A language that fits gets only those pieces that are at least this share of its tokens.
 _DOMAIN_SHARE = 5e-4
-_COMMONEST_WORDS = 200_000  # that pieces are learnt from
+# Pieces are learnt from distinct words of so many letters in all. In a script without spaces a
+# word is a whole clause, so a large text has far more.
+_MOST_LETTERS = 1_500_000
 
 
 @dataclass(frozen=True)
@@ -80,7 +85,11 @@ def choose_vocabulary(
     Without a `mode`, it is `replace` if a side fits poorly, and otherwise `extend`.
     """
     shared = old[0] is old[1]
-    common = [Counter(dict(counts.most_common(_COMMONEST_WORDS))) for counts in words]
+    common = list(map(_commonest, words))
+    min_counts = [
+        min_count * _letters(part) / max(1, _letters(whole))
+        for min_count, part, whole in zip(min_counts, common, words, strict=True)
+    ]
     models = [
         model.with_characters(words[0].keys() | words[1].keys() if shared else side_words)
         for model, side_words in zip(old, words, strict=True)
@@ -130,6 +139,17 @@ def choose_vocabulary(
     return NewVocabulary(mode, fits, models, tokens, used, strangers)
 
 
+def _commonest(words: Counter[str]) -> Counter[str]:
+    """Up to `_MOST_LETTERS`. Equally common words are drawn from all over the text."""
+    ranked = sorted(words, key=lambda word: (-words[word], zlib.crc32(word.encode())))
+    kept = set(ranked[: bisect_right(list(accumulate(map(len, ranked))), _MOST_LETTERS)])
+    return Counter({word: count for word, count in words.items() if word in kept})
+
+
+def _letters(words: Counter[str]) -> int:
+    return sum(count * (len(word) - 1) for word, count in words.items())
+
+
 def _worth_relearning(candidates: dict[str, float], old: PieceModel) -> dict[str, float]:
     """The model knows its old spellings, so a piece must save two tokens or hold a new character.
 
@@ -144,4 +164,4 @@ def _worth_relearning(candidates: dict[str, float], old: PieceModel) -> dict[str
 
 def _unknown_share(words: Counter[str], tokens: Collection[str]) -> float:
     unknown = sum(n for word, n in words.items() for letter in word[1:] if letter not in tokens)
-    return unknown / max(1, sum(n * (len(word) - 1) for word, n in words.items()))
+    return unknown / max(1, _letters(words))
