@@ -40,13 +40,13 @@ def titled(title: str) -> Iterator[None]:
 
 
 @contextmanager
-def bar(total: int, done: int = 0) -> Iterator[Callable[[], object]]:
-    """Yield a function to call after each of `total` steps.
+def bar(total: int, done: int = 0) -> Iterator[Callable[..., None]]:
+    """Yield a function to call after each of `total` steps. It takes a new total, if there is one.
 
     A terminal gets a bar, and anything else a line now and then.
     """
     if _title.get() is None:
-        yield lambda: None
+        yield lambda total=total: None
     elif not sys.stderr.isatty():
         yield _lines(total, done)
     else:
@@ -54,14 +54,19 @@ def bar(total: int, done: int = 0) -> Iterator[Callable[[], object]]:
 
         layout = "  {percentage:3.0f}% |{bar}| {remaining} left"
         with tqdm(total=total, initial=done, bar_format=layout, leave=False) as shown:
-            yield shown.update
+
+            def step(total: int = total) -> None:
+                shown.total = total
+                shown.update()
+
+            yield step
 
 
-def _lines(total: int, first: int) -> Callable[[], None]:
+def _lines(total: int, first: int) -> Callable[..., None]:
     start = shown = time.monotonic()
     done = first
 
-    def step() -> None:
+    def step(total: int = total) -> None:
         nonlocal done, shown
         done += 1
         if (now := time.monotonic()) - shown >= _SECONDS_BETWEEN_LINES:

@@ -187,9 +187,9 @@ class EncoderDecoder(nn.Module):
         # E W (c + h) can be bracketed either way: take the one with fewer multiplications.
         tokens, words = len(outputs), len(table)
         if words * hidden * (size + tokens) < tokens * size * (hidden + words):
-            table = device.matmul(table, self.projection)
+            table = device.linear(table, self.projection.T)
         else:
-            outputs = device.matmul(outputs, self.projection.T)
+            outputs = device.linear(outputs, self.projection)
         offsets = None if target.offsets is None else device.tensor(target.offsets)
         return cross_entropy(outputs, table, device.tensor(np.concatenate(gold)), offsets, device)
 

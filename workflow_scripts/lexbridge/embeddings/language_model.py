@@ -100,7 +100,7 @@ class LanguageModel(nn.Module):
             for lstm in self.stacks[first : first + layers]:
                 x, rows = run_lstm(lstm, x, text, device)
                 x, text = dropped(x, not self._tied), Sentences(rows, text.lengths)
-            x = device.matmul(x, self.projection.T) if self._tied else x
+            x = device.linear(x, self.projection) if self._tied else x
             parts = x.index_select(0, device.tensor(text.ids)).split([len(s.ids) for s in inputs])
             for language_states, part in zip(states, parts, strict=True):
                 language_states.append(part)

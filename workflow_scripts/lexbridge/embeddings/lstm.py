@@ -13,7 +13,10 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import PackedSequence
 
 from lexbridge.corpus.sentences import Sentences
-from lexbridge.training.device import Device, add_product
+from lexbridge.training.device import Device
+from lexbridge.training.products import Factor
+
+_BF16_SIZE = 160  # below it, converting costs more than a time step's product gains
 
 
 def run_lstm(
@@ -35,7 +38,7 @@ def run_lstm(
         return lstm(PackedSequence(table[words], torch.from_numpy(widths)))[0].data, rows
     states = table
     for w_input, w_state, b_input, b_state in lstm.all_weights:
-        inputs = device.matmul(states, w_input.T) + (b_input + b_state)
+        inputs = device.linear(states, w_input) + (b_input + b_state)
         states = _Recurrence.apply(inputs, words, w_state, widths.tolist(), device.precision)
         words = None
     return states, rows
@@ -63,7 +66,8 @@ class _Recurrence(torch.autograd.Function):
         gates = inputs * doubling
         if words is not None:
             gates = gates.index_select(0, words)
-        recurrent = (weight * doubling[:, None]).to(precision).T  # [size, 4 size]
+        step_precision = precision if size >= _BF16_SIZE else weight.dtype
+        recurrent = (weight * doubling[:, None]).to(step_precision).T  # [size, 4 size]
         cells, squashed, states = (gates.new_empty(len(gates), size) for _ in range(3))
         minus_one = gates.new_tensor(-1.0)
         cell = state = None
@@ -72,7 +76,7 @@ class _Recurrence(torch.autograd.Function):
             if state is not None and cell is not None:
                 if (width := h.shape[0]) < state.shape[0]:
                     state, cell = state[:width], cell[:width]
-                add_product(step, state, recurrent)
+                _add_product(step, state, recurrent)
             step.sigmoid_()
             torch.add(minus_one, g, alpha=2, out=g)
             if cell is None:
@@ -85,7 +89,8 @@ class _Recurrence(torch.autograd.Function):
             torch.mul(o, tanh_c, out=h)
             cell, state = c, h
         ctx.save_for_backward(gates, cells, squashed, states, weight, words)
-        ctx.widths, ctx.precision, ctx.input_rows = widths, precision, len(inputs)
+        ctx.widths, ctx.input_rows = widths, len(inputs)
+        ctx.precision, ctx.step_precision = precision, step_precision
         return states
 
     @staticmethod
@@ -109,7 +114,7 @@ class _Recurrence(torch.autograd.Function):
         times_sigmoid_slope(squashed, o, grad_input=d_o)
         times_tanh_slope(o, squashed, grad_input=d_cells)
 
-        recurrent = weight.to(ctx.precision)
+        recurrent = weight.to(ctx.step_precision)
         d_ifg = d_gates.view(-1, 4, size)[:, :3]
         columns = (d_gates, d_ifg, d_o, d_cells, d_cells[:, None], d_output.clone(), f)
         later = None
@@ -122,15 +127,23 @@ class _Recurrence(torch.autograd.Function):
                 later_step, later_d_c, later_forget = later
                 width = later_step.shape[0]
                 same = width == step.shape[0]
-                add_product(d_h if same else d_h[:width], later_step, recurrent)
+                _add_product(d_h if same else d_h[:width], later_step, recurrent)
                 d_c.mul_(d_h)
                 (d_c if same else d_c[:width]).addcmul_(later_d_c, later_forget)
             ifg.mul_(d_c_wide)
             out.mul_(d_h)
             later = step, d_c, forget
 
-        earlier_states = states.index_select(0, previous).to(ctx.precision)
-        d_weight = (d_gates[first:].to(ctx.precision).T @ earlier_states).float()
+        earlier_states = Factor.of(states.index_select(0, previous), ctx.precision)
+        d_weight = Factor.of(d_gates[first:], ctx.precision).transposed() @ earlier_states
         if words is not None:
             d_gates = gates.new_zeros(ctx.input_rows, 4 * size).index_add_(0, words, d_gates)
         return d_gates, None, d_weight, None, None
+
+
+def _add_product(total: Tensor, left: Tensor, right: Tensor) -> None:
+    """total += left @ right, with the product in the precision of `right`."""
+    if right.dtype == total.dtype:
+        total.addmm_(left, right)
+    else:
+        total += left.to(right.dtype) @ right

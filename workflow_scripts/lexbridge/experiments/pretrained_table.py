@@ -27,14 +27,8 @@ from lexbridge.stages.translation_scores import scorer
 _BASELINE = "fine_tuning"
 _COLUMNS = ["task", "test_set", "cpu_minutes", "system", "data", "sentences", "bleu"]
 _COLUMNS += ["bleu_interval", "over_fine_tuning", "p_value", "chrf", "length_ratio"]
-_COLUMNS += [
-    "sentences_per_cpu_second",
-    "vocabulary",
-    "tokens",
-    "updates",
-    "cpu_seconds",
-    "peak_mb",
-]
+_COLUMNS += ["sentences_per_cpu_second", "vocabulary", "tokens", "dev_loss", "updates"]
+_COLUMNS += ["cpu_seconds", "peak_mb"]
 
 
 def train(
@@ -136,6 +130,7 @@ def table(
                     (run / "training.json").read_bytes()
                 )
                 row |= {key: record[key] for key in ("vocabulary", "updates", "peak_mb")}
+                row["dev_loss"] = min(check["dev_loss"] for check in record["history"])
                 row["cpu_seconds"] = record["cpu_seconds"] + record["trial_seconds"]
             results.append(row | json.loads((run / f"{test_set}.speed.json").read_bytes()))
             metrics |= {

@@ -8,20 +8,22 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
 from itertools import count, product
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
 from filelock import FileLock, Timeout
 
 from lexbridge.errors import LexbridgeError
+from lexbridge.training.products import LinearLayers, linear
 
 log = logging.getLogger(__name__)
 
-_BF16_WIDTH = 384  # below it, a CPU loses more on conversions than it gains on products
+_BF16_WIDTH = 128  # below it, a CPU loses more on conversions than it gains on products
 
 
 @dataclass(frozen=True)
@@ -41,20 +43,17 @@ class Device:
     def tensor(self, array: np.ndarray) -> torch.Tensor:
         return torch.from_numpy(np.ascontiguousarray(array)).to(self.where, non_blocking=True)
 
-    def autocast(self) -> torch.autocast:
-        mixed = self.precision != torch.float32
-        return torch.autocast(self.where.type, self.precision if mixed else None, mixed)
+    def autocast(self) -> AbstractContextManager[Any]:
+        """A block in which a network's large products are in `precision`."""
+        if self.precision == torch.float32:
+            return nullcontext()
+        if self.is_gpu:
+            return torch.autocast("cuda", self.precision)
+        return LinearLayers(self.precision)
 
-    def matmul(self, left: torch.Tensor, right: torch.Tensor) -> torch.Tensor:
-        return (left.to(self.precision) @ right.to(self.precision)).float()
-
-
-def add_product(total: torch.Tensor, left: torch.Tensor, right: torch.Tensor) -> None:
-    """total += left @ right, with the product in the precision of `right`."""
-    if right.dtype == total.dtype:
-        total.addmm_(left, right)
-    else:
-        total += left.to(right.dtype) @ right
+    def linear(self, x: torch.Tensor, weight: torch.Tensor) -> torch.Tensor:
+        """x weight'."""
+        return linear(x, weight, None, self.precision)
 
 
 @contextmanager

@@ -130,7 +130,7 @@ def train(task: Task, settings: LoopSettings, seed: int, checkpoint: Checkpoint 
                     best = {name: w.clone() for name, w in task.model.state_dict().items()}
             dev = run.history[-1] if run.history else {}
             lines.end_batch(int(task.lengths[rows].sum()), total, dev, checking)
-            advance()
+            advance(total)
             if checkpoint and time.monotonic() - saved_at >= checkpoint.seconds:
                 weights = {"model": task.model.state_dict(), "best": best}
                 checkpoint.save(asdict(run), weights | {"optimizer": optimizer.state()})

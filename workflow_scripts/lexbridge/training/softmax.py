@@ -6,7 +6,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from lexbridge.training.device import Device, add_product
+from lexbridge.training.device import Device
+from lexbridge.training.products import Factor
 
 _BLOCK_LOGITS = 1 << 22
 
@@ -37,20 +38,21 @@ class _CrossEntropy(torch.autograd.Function):
     ) -> Tensor:
         loss = states.new_zeros(())
         d_states, d_table = torch.empty_like(states), torch.zeros_like(table)
-        table = table.to(precision)
+        candidates = Factor.of(table, precision)
         rows = max(256, _BLOCK_LOGITS // len(table))
-        columns = (states.to(precision), targets[:, None], d_states)
+        columns = (states, targets[:, None], d_states)
         for block, gold, d_block in zip(*(x.split(rows) for x in columns), strict=True):
-            logits = (block @ table.T).float()  # [rows, candidates]
+            inputs = Factor.of(block, precision)
+            logits = inputs @ candidates.transposed()  # [rows, candidates]
             if offsets is not None:
                 logits += offsets
             error = torch.softmax(logits, dim=1, out=logits)
             likelihood = error.gather(1, gold)
             loss -= likelihood.clamp(min=torch.finfo(torch.float32).tiny).log().sum()
             if learning:
-                error = error.scatter_(1, gold, likelihood - 1).to(precision)
-                d_block.copy_(error @ table)
-                add_product(d_table, error.T, block)
+                errors = Factor.of(error.scatter_(1, gold, likelihood - 1), precision)
+                d_block.copy_(errors @ candidates)
+                d_table += errors.transposed() @ inputs
         ctx.save_for_backward(d_states, d_table)
         return loss
 

@@ -1,5 +1,6 @@
 """A published model as our training loop wants it."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -24,7 +25,7 @@ class _Table(nn.Module):
         self.register_buffer("fixed", table.detach(), persistent=False)
         self.register_buffer("places", torch.full((len(table),), -1), persistent=False)
         self.places[trained] = torch.arange(len(trained))
-        self.trained = nn.Embedding.from_pretrained(self.fixed[trained], freeze=False)
+        self.trained = nn.Embedding.from_pretrained(self.fixed[trained], freeze=False, sparse=True)
 
     def forward(self, ids: Tensor) -> Tensor:
         places = self.places[ids]
@@ -72,9 +73,11 @@ class FineTuner(nn.Module):
         self._dropout = dropout
         for part in self.modules():
             _set_dropout(part, dropout)
-            if sparse and isinstance(part, nn.Embedding) and part.weight.requires_grad:
-                part.weight.register_post_accumulate_grad_hook(_make_sparse)
         self.to(device.where)
+        for part in self.modules():
+            if isinstance(part, nn.Embedding) and part.weight.requires_grad:
+                convert = _make_sparse if sparse else _densifier(part.weight)
+                part.weight.register_post_accumulate_grad_hook(convert)
 
     def save(self, path: Path) -> None:
         """Write a Hugging Face folder. This ends the training."""
@@ -150,4 +153,15 @@ def _set_dropout(part: nn.Module, rate: float) -> None:
 
 def _make_sparse(weight: Tensor) -> None:
     assert weight.grad is not None
-    weight.grad = weight.grad.to_sparse(1)
+    weight.grad = weight.grad.to_sparse(1).coalesce()
+
+
+def _densifier(table: Tensor) -> Callable[[Tensor], None]:
+    """A hook that reuses one dense gradient, since a new one for each lookup is slow to fill."""
+    dense = torch.empty_like(table)
+
+    def make_dense(weight: Tensor) -> None:
+        assert weight.grad is not None
+        weight.grad = dense.zero_().add_(weight.grad)
+
+    return make_dense
