@@ -310,5 +310,4 @@ def test_pieces_from_a_sample_of_a_large_text_cover_all_of_it(monkeypatch):
     words = [old.count_words(["a"]), old.count_words([*clauses, "稀"])]
     # Each word occurs about 1,500 times in the text, and far fewer in the sample.
     new = vocabulary.choose_vocabulary([old, old], old.scores, words, None, 100, [1, 200])
-    assert "稀" in new.tokens
-    assert len(new.models[1].pieces("京都寺院時代天皇")) <= 5
+    assert {"稀", "京都", "時代", "天皇"} <= set(new.tokens)
