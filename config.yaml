@@ -421,25 +421,26 @@ pretrained:
     swahili:
       domain: swahili_nt
       languages: [en, sw]
-      short: {cpu_minutes: 5, systems: [fine_tuning, random, fvt, focus, llm, linear, aligned]}
-      long: {cpu_minutes: 60, systems: [fine_tuning, lexbridge, from_scratch]}
+      short: {cpu_minutes: 2, systems: [fine_tuning, random, fvt, focus, llm, linear, aligned]}
+      long: {cpu_minutes: 25, systems: [fine_tuning, lexbridge, from_scratch]}
       tests:
         short_verses: {part: test, sentences: 150, most_words: 22}
         acts: {part: test, long_only: true}
     french:
       domain: python_manual
       languages: [en, fr]
-      short: {cpu_minutes: 5, systems: [fine_tuning, random, fvt, focus, llm, linear, aligned]}
-      long: {cpu_minutes: 60, systems: [fine_tuning, characters, lexbridge]}
+      short: {cpu_minutes: 2, systems: [fine_tuning, random, fvt, focus, llm, linear, aligned]}
+      long: {cpu_minutes: 10, systems: [fine_tuning, characters, lexbridge]}
       tests:
-        manual: {part: test, sentences: 500}
-        news: {part: news, sentences: 500}
+        short_paragraphs: {part: test, sentences: 200, most_words: 30}
+        manual: {part: test, sentences: 400, long_only: true}
+        news: {part: news, sentences: 300, long_only: true}
     japanese:
       domain: kftt
       languages: [en, ja]
       pairs: 10000
-      short: {cpu_minutes: 5, systems: []}
-      long: {cpu_minutes: 170, systems: [lexbridge]}
+      short: {cpu_minutes: 2, systems: []}
+      long: {cpu_minutes: 30, systems: [lexbridge]}
       tests:
         kftt: {part: test}
 
@@ -541,7 +542,12 @@ translation:
   # What differs again for `lexbridge adapt`, whose bitext may be far larger.
   own_data: {max_updates: 30000}
 
-  decoding: {beam: 5, length_penalty: 1.2}
+  decoding:
+    beam: 5
+    length_penalty: 1.2
+    # No n-gram of so many tokens is written twice; 0 allows all. null allows all too, unless
+    # `adapt` teaches the model its target language: it then takes the size from the training text.
+    no_repeat_ngram_size: null
 
   # What differs for a published model: T5, Marian, M2M100 or NLLB.
   pretrained:
@@ -564,7 +570,7 @@ translation:
       checks: 4
     # What differs again if the old vocabulary fits a language poorly. An encoder that has a new
     # language to learn is never frozen.
-    new_language: {learning_rates: [0.012], frozen_encoder: 0.6}
+    new_language: {learning_rates: [0.012], frozen_encoder: 0.6, dropout: 0.1}
     decoding: {beam: 4, length_penalty: 1.0}
 
 system_defaults:

@@ -5,14 +5,17 @@ import json
 import random
 import shutil
 import sys
+from itertools import pairwise
 
 import pytest
 import safetensors.torch
 import torch
 
+from lexbridge.adaptation.repeats import unrepeated_ngram_size
 from lexbridge.adaptation.task import TranslationTask
 from lexbridge.api import LexbridgeError, adapt, translate
 from lexbridge.cli import main
+from lexbridge.corpus.sentences import Sentences
 from toy import ROOT, toy_rows, write_side
 
 transformers = pytest.importorskip("transformers")
@@ -109,6 +112,7 @@ def test_a_family_learns_and_runs_without_us(published, tmp_path, family, target
     assert scores["after"]["unknown_reference"] == 0
     out = tmp_path / "out"
     assert manifest(out)["vocabulary"]["mode"] == mode
+    assert bool(manifest(out)["decoding"]["no_repeat_ngram_size"]) == (target != "es")
 
     prefixed = [manifest(out)["prefix"] + line for line in LINES]
     greedy = list(translate(out, LINES, beam=1, cores=1))
@@ -300,6 +304,26 @@ def test_an_unusable_model_is_refused_and_leaves_nothing(
     with pytest.raises(LexbridgeError, match=message):
         run(model, tmp_path)
     assert not list(tmp_path.glob("out*"))
+
+
+@pytest.mark.parametrize("size", [0, 2])
+def test_both_libraries_keep_to_the_limit_on_repeats(published, tmp_path, size):
+    """After one update the model loops, unless it is kept from that."""
+    run(published("t5"), tmp_path, config=f"  decoding: {{no_repeat_ngram_size: {size}}}")
+    out = tmp_path / "out"
+    prefixed = [manifest(out)["prefix"] + line for line in LINES]
+    tokenizer, network = opened(out / "huggingface")
+    ids = network.generate(**tokenizer(prefixed[0], return_tensors="pt"), num_beams=1)[0].tolist()
+    assert (len(set(pairwise(ids))) == len(ids) - 1) == bool(size)
+    greedy = list(translate(out, LINES, beam=1, cores=1))
+    assert generated(out / "huggingface", prefixed, num_beams=1) == greedy
+
+
+@pytest.mark.parametrize(("refrains", "size"), [(0, 6), (1, 6), (2, 9)])
+def test_the_limit_on_repeats_spares_all_but_a_hundredth_of_the_text(refrains, size):
+    refrain = [*range(8), 99, *range(8)]
+    sentences = Sentences.join([refrain] * refrains + [[*range(20)]] * (100 - refrains))
+    assert unrepeated_ngram_size(sentences) == size
 
 
 def test_pieces_from_a_sample_of_a_large_text_cover_all_of_it(monkeypatch):

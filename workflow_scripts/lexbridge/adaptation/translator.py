@@ -24,7 +24,8 @@ _LINES_AT_ONCE = 512
 def open_translator(
     folder: Path, *, threads: int = 1, device: str = "cpu", **overrides: Any
 ) -> "Translator":
-    """`overrides` replace the folder's `beam`, `length_penalty`, `max_tokens` or `prefix`."""
+    """`overrides` replace the folder's `decoding` settings or `prefix`, unless they are None."""
+    overrides = {name: value for name, value in overrides.items() if value is not None}
     manifest = open_folder(folder)
     kind: type[Translator] = TransformerTranslator
     if is_pretrained(manifest):
@@ -119,6 +120,7 @@ class Translator(ABC):
                 max_batch_size=32,
                 beam_size=self._decoding["beam"],
                 length_penalty=self._decoding["length_penalty"],
+                no_repeat_ngram_size=self._decoding.get("no_repeat_ngram_size") or 0,
                 **self._search_options(length, len(numbers)),
             )
             found |= {n: result.hypotheses[0] for n, result in zip(numbers, results, strict=True)}

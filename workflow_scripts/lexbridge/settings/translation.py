@@ -154,6 +154,7 @@ TrainingOverrides = Annotated[dict[str, Any], overrides_of(Training)]
 class Decoding(Settings):
     beam: Count
     length_penalty: NonNegative
+    no_repeat_ngram_size: OrNull[Natural] = None
 
 
 class PretrainedSettings(Settings):

@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from lexbridge.adaptation.bitext import load_bitexts
 from lexbridge.adaptation.folder import SIDES, WEIGHTS, is_pretrained, open_folder
 from lexbridge.adaptation.projection import needs_links
+from lexbridge.adaptation.repeats import unrepeated_ngram_size
 from lexbridge.errors import LexbridgeError
 from lexbridge.progress import log as announcements
-from lexbridge.settings.translation import Level, Training
+from lexbridge.settings.translation import Decoding, Level, Training
 from lexbridge.stages import domains, translation, translation_scores
 from lexbridge.stages.cache import StageCache, output
 from lexbridge.stages.recipe import Recipe
@@ -68,7 +70,7 @@ class Adaptation:
             "package",
             "Writing the model",
             translation.package,
-            decoding=settings.decoding,
+            decoding=self._decoding(bitext, learns_target=not base),
             max_tokens=settings.max_tokens,
             languages=self.languages,
             notes={"tags": [], "imported_from": manifest.get("imported_from")},
@@ -197,7 +199,7 @@ class Adaptation:
             "package",
             "Writing the model",
             pretrained.package,
-            settings.decoding,
+            self._decoding(inputs[0][1], learns_target=vocabulary["is_new"][1]),
             settings.max_tokens,
             weights,
             output("model"),
@@ -240,6 +242,14 @@ class Adaptation:
         records = [json.loads((folder / RECORD).read_bytes()) for folder in folders]
         best = min(range(len(records)), key=lambda n: records[n]["history"][-1]["dev_loss"])
         return folders[best] / name, records[best] | {"seed": recipe.config.seeds[best]}
+
+    def _decoding(self, bitext: Path, *, learns_target: bool) -> Decoding:
+        """A model that has its target language from one small text tends to repeat itself."""
+        decoding = self.recipe.config.translation.decoding
+        if decoding.no_repeat_ngram_size is not None or not learns_target:
+            return decoding
+        targets = load_bitexts(bitext)["train"].target
+        return decoding.changed(no_repeat_ngram_size=unrepeated_ngram_size(targets))
 
     def _titled(self, title: str, seed: int) -> str:
         return f"{title}, seed {seed}" if len(self.recipe.config.seeds) > 1 else title

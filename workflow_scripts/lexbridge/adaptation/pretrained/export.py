@@ -41,6 +41,9 @@ def write_folder(
     generation.num_beams, generation.renormalize_logits = decoding.beam, True
     generation.length_penalty = decoding.length_penalty if decoding.beam > 1 else None
     generation.early_stopping = True if decoding.beam > 1 else None  # as CTranslate2 stops
+    if decoding.no_repeat_ngram_size is None:  # the model keeps its own
+        decoding = decoding.changed(no_repeat_ngram_size=generation.no_repeat_ngram_size)
+    generation.no_repeat_ngram_size = decoding.no_repeat_ngram_size
     generation.max_length = generation.forced_eos_token_id = generation.bad_words_ids = None
     generation._from_model_config = False
     model.save(folder / HUGGINGFACE)

@@ -71,8 +71,8 @@ class FineTuner(nn.Module):
             if "embed_positions" in name:  # Marian's sines, which loading computes anew
                 weight.requires_grad_(False)
         self._dropout = dropout
-        for part in self.modules():
-            _set_dropout(part, dropout)
+        for name, part in self.named_modules():
+            _set_dropout(part, 0.0 if "DenseReluDense" in name else dropout)
         self.to(device.where)
         for part in self.modules():
             if isinstance(part, nn.Embedding) and part.weight.requires_grad:
@@ -142,7 +142,7 @@ class FineTuner(nn.Module):
 
 
 def _set_dropout(part: nn.Module, rate: float) -> None:
-    """Our one rate takes the place of the model's. Attention weights and whole layers get none."""
+    """Our one rate takes the place of the model's. It acts on each residual branch's output."""
     if isinstance(part, nn.Dropout):
         part.p = rate
     for name in ("dropout", "activation_dropout", "layerdrop"):
