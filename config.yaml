@@ -525,6 +525,7 @@ translation:
     warm_up: 4000
     clip: 5.0
     dropout: 0
+    dropout_after: 0  # epochs; until then there is none
     label_smoothing: 0.1
     softmax_samples: 500  # words drawn to compete with the batch's own; null: the full softmax
     checks: 2  # how often the dev loss is taken
@@ -565,12 +566,13 @@ translation:
       table_rate_factor: 5
       table_optimizer: adam
       weight_decay: 0
-      dropout: 0
+      dropout: 0.1
+      dropout_after: 1  # a model can't memorise a text that it sees for the first time
       softmax_samples: 1000
       checks: 4
     # What differs again if the old vocabulary fits a language poorly. An encoder that has a new
     # language to learn is never frozen.
-    new_language: {learning_rates: [0.012], frozen_encoder: 0.6, dropout: 0.1}
+    new_language: {learning_rates: [0.012], frozen_encoder: 0.6}
     decoding: {beam: 4, length_penalty: 1.0}
 
 system_defaults:

@@ -16,6 +16,7 @@ from hypothesis import strategies as st
 
 from lexbridge.embeddings.multilingual_task import MultilingualTask
 from lexbridge.errors import LexbridgeError
+from lexbridge.training import loop
 from lexbridge.training.batching import length_batches
 from lexbridge.training.checkpoint import Checkpoint
 from lexbridge.training.device import claim_gpu, using_device
@@ -135,6 +136,14 @@ def test_a_time_limit_ends_the_run_and_spaces_its_checks(monkeypatch):
     run = train(task, settings, cpu_minutes=0.5, checks=3)
     assert (run.batches, len(run.history)) == (15, 3)
     assert seen == pytest.approx(np.arange(15) / 15)
+
+
+def test_dropout_can_wait_for_the_second_epoch():
+    settings = model_settings(**SMALL)
+    task, modes = MultilingualTask(CORPUS, settings, CPU, 1), []
+    task.losses = lambda *_: modes.append(task.model.training) or []
+    loop.train(task, replace(LoopSettings.of(settings), dropout_after=1), 1, None)
+    assert modes == [False] * 3 + [True] * 6
 
 
 def test_relative_rates_follow_each_tensors_scale_and_spare_frozen_ones():

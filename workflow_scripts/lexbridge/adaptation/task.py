@@ -38,6 +38,7 @@ def loop_settings(training: Training, train: Bitext, rate: float, share: float =
         cpu_minutes=training.cpu_minutes and share * training.cpu_minutes,
         checks=training.checks if share == 1 else 1,
         keep=training.keep,
+        dropout_after=training.dropout_after,
         precision=training.precision,
         learning_rate=rate,
         relative_rates=training.relative_rates,
@@ -85,7 +86,6 @@ class TranslationTask:
             turn = rng.integers(2**31) if training.cpu_minutes else round(done * self._updates)
             turn %= len(self._phrase_batches)
             batches.insert(0, self._phrases.take(self._phrase_batches[turn]))
-        self.model.train()
         self.model.encoder_is_frozen = done < training.frozen_encoder
         for batch in batches:
             total = self.model.loss(batch, rng, training.softmax_samples, training.label_smoothing)

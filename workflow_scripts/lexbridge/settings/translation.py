@@ -141,6 +141,7 @@ class Training(Settings):
     warm_up: Count
     clip: Positive
     dropout: DropRate
+    dropout_after: NonNegative
     label_smoothing: DropRate
     softmax_samples: OrNull[Count]
     checks: Count

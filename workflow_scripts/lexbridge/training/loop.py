@@ -31,6 +31,7 @@ class LoopSettings(OptimizerSettings):
     checks: int | None = None  # how often the dev scores are taken; None: after each epoch
     min_gain: float | None = None  # stop once the training loss falls by less between two checks
     cpu_minutes: float | None = None  # train for this long, in place of `epochs`
+    dropout_after: float = 0  # epochs, in which the model is out of torch's training mode
 
     @classmethod
     def of(cls, method: NeuralSettings) -> Self:
@@ -108,6 +109,7 @@ def train(task: Task, settings: LoopSettings, seed: int, checkpoint: Checkpoint 
             if run.batches >= total or run.has_stalled(settings.min_gain):
                 break
             rng = np.random.default_rng([seed, 1, run.batches])
+            task.model.train(run.batches >= settings.dropout_after * per_epoch)
             for loss in task.losses(rows, run.batches / total, rng):
                 (loss.total / settings.batch_size).backward()
                 if not math.isfinite(value := loss.total.item()):

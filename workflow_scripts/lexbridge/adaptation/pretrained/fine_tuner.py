@@ -128,7 +128,7 @@ class FineTuner(nn.Module):
         )
         mask = device.tensor(np.arange(source_ids.shape[1]) < source.lengths[:, None]).long()
         with device.autocast():
-            with torch.set_grad_enabled(self.training and not self.encoder_is_frozen):
+            with torch.set_grad_enabled(torch.is_grad_enabled() and not self.encoder_is_frozen):
                 memory = self.encoder(input_ids=source_ids, attention_mask=mask)[0]
             states = self.decoder(
                 input_ids=target_ids,
