@@ -11,10 +11,9 @@ from lexbridge.alignment.aligner import Aligner
 from lexbridge.alignment.emissions import Smoothing
 from lexbridge.alignment.hmm import JUMPS
 from lexbridge.alignment.stems import first_letters, stems_at
+from lexbridge.corpus.codes import Pair
 from lexbridge.embeddings.model_file import named, open_model, save_model
 from lexbridge.errors import LexbridgeError
-
-Pair = tuple[str, str]
 
 _PARTS = ("data", "indices", "indptr")
 _FORMAT1_SMOOTHING = Smoothing(20.0, 5.0, 0.15, 0.15, class_prior=np.inf)

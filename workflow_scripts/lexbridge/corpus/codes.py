@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 
+Pair = tuple[str, str]  # two language codes, or a word or text of each language
+
 _TAG = re.compile(  # BCP 47, in the spelling of `full_code`
     r"""(?: [a-z]{2,3} (?:_[a-z]{3})?
             (?:_(?P<script>[a-z]{4}))?

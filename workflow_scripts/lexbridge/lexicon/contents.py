@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from lexbridge.corpus.codes import Pair
 from lexbridge.lexicon.concordance import Concordance
 from lexbridge.lexicon.corrections import Decision, Orthography, between
 from lexbridge.lexicon.entries import (
@@ -13,7 +14,7 @@ from lexbridge.lexicon.entries import (
     reranked,
     without_weak_guesses,
 )
-from lexbridge.lexicon.folder import HEADWORDS, TERMS, WORDS, Pair
+from lexbridge.lexicon.folder import HEADWORDS, TERMS, WORDS
 from lexbridge.lexicon.headwords import Headword, find_headwords
 from lexbridge.lexicon.linked import LinkedText
 from lexbridge.lexicon.suspects import Suspects

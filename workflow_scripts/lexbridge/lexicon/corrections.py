@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import regex
 
-from lexbridge.corpus.codes import matching_codes
+from lexbridge.corpus.codes import Pair, matching_codes
 from lexbridge.corpus.normalising import normalise
 from lexbridge.corpus.tokenizers import Tokenizer, make_tokenizer
 from lexbridge.errors import LexbridgeError
@@ -20,7 +20,7 @@ from lexbridge.formats.dictionary import read_dictionary
 from lexbridge.formats.glossary import unguarded
 from lexbridge.formats.reading import clean
 from lexbridge.formats.source import TABLES, Source
-from lexbridge.lexicon.folder import HEADWORDS, TERMS, WORDS, Pair
+from lexbridge.lexicon.folder import HEADWORDS, TERMS, WORDS
 from lexbridge.settings.corpus import Tokenizing
 
 log = logging.getLogger(__name__)

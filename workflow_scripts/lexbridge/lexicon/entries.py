@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lexbridge.corpus.codes import Pair
 from lexbridge.embeddings.model_file import open_model
-from lexbridge.lexicon.storage import Pair, lexicon_of_vectors, load_lexicon
+from lexbridge.lexicon.storage import lexicon_of_vectors, load_lexicon
 
 Forms = tuple[tuple[str, ...], ...]  # the sequences of tokens that stand for a word or phrase
 

@@ -1,6 +1,6 @@
 """The names of the parts of the folder that `embed` writes."""
 
-Pair = tuple[str, str]  # two language codes, or a word of each language
+from lexbridge.corpus.codes import Pair
 
 ALIGNER, INDEX = "aligner.safetensors", "lookup.sqlite"
 

@@ -7,8 +7,9 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
+from lexbridge.corpus.codes import Pair
 from lexbridge.errors import LexbridgeError
-from lexbridge.lexicon.folder import HEADWORDS, WORDS, Pair
+from lexbridge.lexicon.folder import HEADWORDS, WORDS
 
 # `list` is WORDS, TERMS or HEADWORDS; `key` is the source as a query is spelt; `forms` are a
 # headword's, with spaces between them; `example` and `number` count the sentences in file order.

@@ -12,6 +12,7 @@ from lexbridge.alignment import eflomal
 from lexbridge.alignment.aligner import Aligner, train_aligner
 from lexbridge.alignment.sparse import values
 from lexbridge.alignment.spelling import Spellings
+from lexbridge.corpus.codes import Pair
 from lexbridge.corpus.prepared import Corpus
 from lexbridge.corpus.sentences import Sentences
 from lexbridge.corpus.vocabulary import RESERVED
@@ -23,7 +24,6 @@ from lexbridge.settings.alignment import AlignerSettings
 
 log = logging.getLogger(__name__)
 
-Pair = tuple[str, str]
 Priors = Mapping[Pair, tuple[list[Pair], list[Pair]]]  # known and rejected words, by languages
 
 

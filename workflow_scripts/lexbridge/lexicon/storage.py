@@ -8,13 +8,12 @@ from scipy.sparse import csr_array, vstack
 
 from lexbridge.alignment.sparse import marks
 from lexbridge.alignment.storage import load_table, table_arrays
+from lexbridge.corpus.codes import Pair
 from lexbridge.embeddings.model_file import load_vectors, named, open_model
 from lexbridge.evaluation.bli import Ranked, gold_ranks, ranks_in
 from lexbridge.evaluation.neighbours import csls_blocks, nearest
 from lexbridge.formats.dictionary import Dictionary
 from lexbridge.lexicon.ranker import CANDIDATES
-
-Pair = tuple[str, str]
 
 
 def lexicon_arrays(lexicons: Mapping[Pair, csr_array]) -> dict[str, np.ndarray]:

@@ -16,9 +16,10 @@ from typing import Any
 
 import numpy as np
 
+from lexbridge.corpus.codes import Pair
 from lexbridge.lexicon.contents import Contents
 from lexbridge.lexicon.entries import Entry, Forms, by_source
-from lexbridge.lexicon.folder import HEADWORDS, SUSPECTS, TERMS, WORDS, Pair
+from lexbridge.lexicon.folder import HEADWORDS, SUSPECTS, TERMS, WORDS
 from lexbridge.lexicon.linked import Side
 from lexbridge.reports.page import Block
 

@@ -77,8 +77,12 @@ def write_page(
     )
     templates.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
     shown = [section for section in sections if section.blocks]
-    page = templates.get_template("page.html")
-    write_text(
-        path,
-        page.render(title=title, summary=summary, notes=notes, sections=shown, version=__version__),
+    page = templates.get_template("page.html").render(
+        title=title,
+        summary=summary,
+        notes=notes,
+        sections=shown,
+        searchable=any(block.kind == "dictionary" for part in shown for block in part.blocks),
+        version=__version__,
     )
+    write_text(path, page)

@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from lexbridge.adaptation.folder import HUGGINGFACE, SIDES, is_pretrained, open_folder
 from lexbridge.adaptation.pretrained.direction import find_label, in_model_order
@@ -26,7 +26,7 @@ from lexbridge.stages.adapting import Adaptation
 from lexbridge.stages.cache import output
 from lexbridge.stages.configuration import command_config, read_yaml
 from lexbridge.stages.recipe import Recipe
-from lexbridge.tasks import Place
+from lexbridge.tasks import Device, Place
 from lexbridge.tasks.translate import pretrained_stages
 from lexbridge.tasks.workspace import Workspace, workspace
 
@@ -56,7 +56,7 @@ def adapt(
     encoding: str | None = None,
     config: Place | None = None,
     cores: Count | None = None,
-    device: Literal["auto", "cpu", "cuda"] | None = None,
+    device: Device | None = None,
     verbose: bool = False,
 ) -> list[dict[str, Any]]:
     """Write the adapted model to `out`. Returns each test set's scores `before` and `after`."""

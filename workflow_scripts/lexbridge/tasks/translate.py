@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from types import ModuleType
-from typing import Any, Literal
+from typing import Any
 
 from lexbridge.adaptation.folder import HUGGINGFACE, is_pretrained, open_folder
 from lexbridge.adaptation.translator import Translator, open_translator
@@ -15,9 +15,7 @@ from lexbridge.formats.manifest import MANIFEST
 from lexbridge.settings.base import Count
 from lexbridge.settings.mistakes import checked
 from lexbridge.stages.configuration import command_config
-from lexbridge.tasks import Place
-
-Device = Literal["auto", "cpu", "cuda"]
+from lexbridge.tasks import Device, Place
 
 
 @checked

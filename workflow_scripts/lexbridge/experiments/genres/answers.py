@@ -9,10 +9,9 @@ from enum import IntEnum
 from pathlib import Path
 from typing import NamedTuple
 
+from lexbridge.corpus.codes import Pair
 from lexbridge.formats.dictionary import Dictionary, read_dictionary
 from lexbridge.lexicon.profiles import Language
-
-Pair = tuple[str, str]
 
 COMMON = 10  # occurrences
 _FEWEST_KEPT = 3  # occurrences

@@ -12,11 +12,12 @@ import safetensors.numpy
 from lexbridge.alignment.aligner import Aligner
 from lexbridge.alignment.storage import load_aligner
 from lexbridge.atomic import replacing
+from lexbridge.corpus.codes import Pair
 from lexbridge.corpus.lines import stored_lines
 from lexbridge.corpus.prepared import Corpus
 from lexbridge.embeddings.model_file import load_vectors
 from lexbridge.errors import LexbridgeError
-from lexbridge.experiments.genres.answers import Answer, Kind, Pair, answers, read_dictionaries
+from lexbridge.experiments.genres.answers import Answer, Kind, answers, read_dictionaries
 from lexbridge.formats.dictionary import Dictionary
 from lexbridge.lexicon.features import Direction, directions
 from lexbridge.lexicon.induction import describe

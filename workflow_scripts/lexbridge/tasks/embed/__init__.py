@@ -7,12 +7,12 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from lexbridge.corpus.codes import Pair
 from lexbridge.corpus.segments import Tally, read_segments
 from lexbridge.formats.dictionary import Dictionary, covered, read_dictionary
 from lexbridge.formats.manifest import LEXICON, read_manifest, write_manifest
 from lexbridge.formats.parallel import locate
 from lexbridge.lexicon.corrections import Decision, Orthography, read_known, word_pairs
-from lexbridge.lexicon.folder import Pair
 from lexbridge.settings.base import Count
 from lexbridge.settings.config import Config
 from lexbridge.settings.mistakes import checked

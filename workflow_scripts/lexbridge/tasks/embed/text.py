@@ -9,6 +9,7 @@ from pathlib import Path
 
 from lexbridge import progress
 from lexbridge.atomic import writing
+from lexbridge.corpus.codes import Pair
 from lexbridge.corpus.scripts import needs_segmenting
 from lexbridge.corpus.segments import Tally
 from lexbridge.corpus.tokenizers import SEGMENTING
@@ -22,8 +23,6 @@ from lexbridge.stages.cache import StageCache, output
 from lexbridge.tasks.embed.options import LANGUAGE_SET
 from lexbridge.tasks.workspace import Workspace
 
-Pair = tuple[str, str]  # of languages, in alphabetical order
-
 FEWEST_SENTENCES = 5  # that two languages must share
 MOST_CHARACTERS = 100_000_000  # in all languages together
 _SAMPLE = 2000  # sentences from which a tokenizer is chosen
@@ -35,7 +34,7 @@ class RawText:
     pairs: int  # sentences that have a translation
     unspaced: list[str]  # languages that are written without spaces
     tally: Tally
-    language_pairs: list[Pair]  # to make lexicons for
+    language_pairs: list[Pair]  # to make lexicons for, each in alphabetical order
 
 
 @dataclass(frozen=True)
