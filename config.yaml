@@ -439,6 +439,7 @@ pretrained:
       domain: kftt
       languages: [en, ja]
       pairs: 10000
+      unadapted: false  # no row for the model as it is, which has no Japanese characters
       short: {cpu_minutes: 2, systems: []}
       long: {cpu_minutes: 30, systems: [lexbridge]}
       tests:
