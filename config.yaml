@@ -612,7 +612,7 @@ systems:
     trains_on: target
     phrases: 0.5
     vocabulary: {subword: 2000}
-    training: {dropout: 0.2, learning_rates: [0.003], keep: best, checks: 8}
+    training: {dropout: 0.25, learning_rates: [0.003]}
 
 # Where to get a file that the data folder lacks; URLs are tried in turn. A file that is there is
 # used as it is. `checksum` is sha256:HEX, or git:HEX for a git blob id. `note` is shown if the

@@ -130,7 +130,7 @@ def table(
                     (run / "training.json").read_bytes()
                 )
                 row |= {key: record[key] for key in ("vocabulary", "updates", "peak_mb")}
-                row["dev_loss"] = min(check["dev_loss"] for check in record["history"])
+                row["dev_loss"] = record["history"][-1]["dev_loss"]
                 row["cpu_seconds"] = record["cpu_seconds"] + record["trial_seconds"]
             results.append(row | json.loads((run / f"{test_set}.speed.json").read_bytes()))
             metrics |= {
