@@ -20,7 +20,7 @@ class Line(NamedTuple):
 def lines(config: Config) -> Iterator[Line]:
     for name, task in config.pretrained.tasks.items():
         for test_set, sample in task.tests.items():
-            if task.unadapted:
+            if not task.skip_unadapted:
                 yield Line(name, test_set, "0", UNADAPTED)
             for runs in (task.long,) if sample.long_only else (task.short, task.long):
                 yield from (Line(name, test_set, f"{runs.cpu_minutes:g}", s) for s in runs.systems)

@@ -264,7 +264,7 @@ class PretrainedTask(Settings):
     languages: Two[Code]
     prefix: Text | None = None
     pairs: OrNull[Count] = None
-    unadapted: Flag = True
+    skip_unadapted: Flag = False
     short: Runs
     long: Runs
     tests: Named[Name, Sample]
