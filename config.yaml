@@ -422,7 +422,7 @@ pretrained:
       domain: swahili_nt
       languages: [en, sw]
       short: {cpu_minutes: 2, systems: [fine_tuning, random, fvt, focus, llm, linear, aligned]}
-      long: {cpu_minutes: 25, systems: [fine_tuning, lexbridge, from_scratch]}
+      long: {cpu_minutes: 20, systems: [fine_tuning, lexbridge, from_scratch]}
       tests:
         short_verses: {part: test, sentences: 150, most_words: 22}
         acts: {part: test, long_only: true}
@@ -430,18 +430,18 @@ pretrained:
       domain: python_manual
       languages: [en, fr]
       short: {cpu_minutes: 2, systems: [fine_tuning, random, fvt, focus, llm, linear, aligned]}
-      long: {cpu_minutes: 10, systems: [fine_tuning, characters, lexbridge]}
+      long: {cpu_minutes: 6, systems: [fine_tuning, characters, lexbridge]}
       tests:
-        short_paragraphs: {part: test, sentences: 200, most_words: 30}
-        manual: {part: test, sentences: 400, long_only: true}
-        news: {part: news, sentences: 300, long_only: true}
+        short_paragraphs: {part: test, sentences: 150, most_words: 30}
+        manual: {part: test, sentences: 300, long_only: true}
+        news: {part: news, sentences: 200, long_only: true}
     japanese:
       domain: kftt
       languages: [en, ja]
       pairs: 10000
-      unadapted: false  # no row for the model as it is, which has no Japanese characters
+      skip_unadapted: true  # the model as it is has no Japanese characters, and gets no row
       short: {cpu_minutes: 2, systems: []}
-      long: {cpu_minutes: 30, systems: [lexbridge]}
+      long: {cpu_minutes: 55, systems: [lexbridge]}
       tests:
         kftt: {part: test}
 
