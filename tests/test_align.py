@@ -10,7 +10,7 @@ from pathlib import Path
 import numba
 import pytest
 
-from lexbridge.alignment import compiled
+from lexbridge import compiled
 from lexbridge.api import LexbridgeError, Lexicon, align
 from lexbridge.cli import main
 from recipes import recipe_pairs

@@ -12,6 +12,7 @@ from lexbridge.corpus.split import Split
 from lexbridge.corpus.vocabulary import RESERVED, Vocabulary
 from lexbridge.embeddings.aids import Aids, character_ngrams
 from lexbridge.embeddings.lstm import run_lstm
+from lexbridge.embeddings.lstm_cells import tanh
 from lexbridge.embeddings.multilingual_task import MultilingualTask
 from lexbridge.training.softmax import cross_entropy, draw_candidates
 from plain_model import plain_loss
@@ -136,6 +137,11 @@ def test_own_lstm_agrees_with_torchs(sentences, layers):
         states, rows = run_lstm(parts[0], parts[1].weight, text, CPU, native=native)
         results.append([states[rows], *gradients((3 * states).sin().sum(), parts)])
     torch.testing.assert_close(*results, atol=1e-4, rtol=1e-4)
+
+
+def test_the_cells_tanh_holds_from_zero_to_saturation():
+    values = np.append(np.linspace(-12, 12, 2401), [1e-20, -1e30, 1e30]).astype(np.float32)
+    np.testing.assert_allclose(list(map(tanh, values)), np.tanh(values), rtol=1e-6)
 
 
 def test_softmax_over_several_blocks_agrees_with_torchs():

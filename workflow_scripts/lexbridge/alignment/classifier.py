@@ -12,10 +12,10 @@ from typing import NamedTuple
 import numpy as np
 import safetensors.numpy
 
-from lexbridge.alignment.compiled import compiled
 from lexbridge.alignment.link_features import FEATURES, MIRRORED
 from lexbridge.alignment.vectors import LANES, aligned_zeros, load, positive, splat, store
 from lexbridge.atomic import replacing
+from lexbridge.compiled import compiled
 
 THRESHOLD = 0.4  # of a link's probability; the lowest AER lies a little under a half
 

@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from lexbridge.alignment.compiled import Index, blocks, compiled, in_parallel
 from lexbridge.alignment.emissions import Shares
 from lexbridge.alignment.grid import Batch, Grid, Side
+from lexbridge.compiled import Index, blocks, compiled, in_parallel
 
 KEPT = 4  # links of a token
 _BLOCK_TOKENS = 1 << 16

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from lexbridge.alignment.classifier import THRESHOLD, LinkClassifier
-from lexbridge.alignment.compiled import compiled
 from lexbridge.alignment.grid import Batch, Side
 from lexbridge.alignment.link_features import LinkFeatures
 from lexbridge.alignment.model import Inference, Model
 from lexbridge.alignment.spelling import Spellings
 from lexbridge.alignment.symmetrize import MEAN, POSTERIOR, symmetrize
+from lexbridge.compiled import compiled
 from lexbridge.formats.pharaoh import Links
 
 _REVERSE, _FORWARD = 1, 2  # bits, for the best link of a first side's token and of a second's

@@ -7,9 +7,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from lexbridge.alignment.classes import class_affinities
-from lexbridge.alignment.compiled import Index, compiled
 from lexbridge.alignment.grid import Batch, Side
 from lexbridge.alignment.sparse import compact, membership
+from lexbridge.compiled import Index, compiled
 
 _KNOWN_LIKENESS = 1000  # so that a known translation in the sentence wins against word order
 

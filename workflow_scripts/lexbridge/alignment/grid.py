@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from lexbridge.alignment.compiled import Index, blocks, compiled
 from lexbridge.alignment.vectors import LANES
+from lexbridge.compiled import Index, blocks, compiled
 from lexbridge.corpus.sentences import Sentences
 from lexbridge.errors import LexbridgeError
 

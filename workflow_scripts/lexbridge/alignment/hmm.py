@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lexbridge.alignment.compiled import Index, compiled
 from lexbridge.alignment.grid import Batch
 from lexbridge.alignment.vectors import LANES, aligned_zeros, load, splat, store
+from lexbridge.compiled import Index, compiled
 
 REACH = 15  # longer jumps share one weight in each direction
 JUMPS = 2 * REACH + 1

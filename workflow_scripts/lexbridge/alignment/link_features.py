@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from lexbridge.alignment.compiled import Index, compiled
 from lexbridge.alignment.grid import Batch, Side
 from lexbridge.alignment.model import Inference, Model
 from lexbridge.alignment.spelling import Spellings
+from lexbridge.compiled import Index, compiled
 
 _LIKELY = 0.02  # a mean posterior that makes a cell a candidate
 _STRONG = 0.3  # one that makes candidates of the cells near it in its row and column,

@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from lexbridge.alignment.compiled import blocks, in_parallel
 from lexbridge.alignment.grid import Grid, Side
 from lexbridge.alignment.spelling import Spellings
+from lexbridge.compiled import blocks, in_parallel
 
 _BLOCK_PAIRS = 1 << 19
 _LEAST_COSINE = 0.05

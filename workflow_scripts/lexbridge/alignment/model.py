@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from lexbridge.alignment import hmm
-from lexbridge.alignment.compiled import Index, Result, compiled, in_parallel
 from lexbridge.alignment.emissions import Emissions, Shares
 from lexbridge.alignment.grid import Batch, Grid, Side
+from lexbridge.compiled import Index, Result, compiled, in_parallel
 
 _BATCH_CELLS = 1 << 19  # so that a batch's arrays stay in the processor's cache
 _LARGE_BATCH_CELLS = 1 << 22

@@ -9,7 +9,7 @@ import numpy as np
 from anyascii import anyascii
 from scipy.sparse import csr_array
 
-from lexbridge.alignment.compiled import Index, compiled
+from lexbridge.compiled import Index, compiled
 
 _HAN = re.compile("[\u3400-\u9fff]")
 _SYLLABLE = re.compile("[\u1200-\u139f\u3040-\u30ff\uac00-\ud7af]")  # Ethiopic, kana, Hangul

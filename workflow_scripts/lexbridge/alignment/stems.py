@@ -10,9 +10,9 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import csr_array
 
-from lexbridge.alignment.compiled import compiled
 from lexbridge.alignment.sparse import compact
 from lexbridge.alignment.spelling import group_numbers, head, substrings
+from lexbridge.compiled import compiled
 
 LETTERS = 4
 

@@ -8,7 +8,6 @@ from scipy.sparse import csr_array
 
 from lexbridge.alignment import hmm
 from lexbridge.alignment.classes import word_classes
-from lexbridge.alignment.compiled import in_parallel
 from lexbridge.alignment.counting import KEPT, LinkCounter, agree
 from lexbridge.alignment.emissions import Emissions, Shares, Smoothing
 from lexbridge.alignment.grid import Batch, Grid
@@ -17,6 +16,7 @@ from lexbridge.alignment.model import Model
 from lexbridge.alignment.sparse import membership
 from lexbridge.alignment.spelling import Spellings, group_numbers
 from lexbridge.alignment.stems import first_letters, learn_stems
+from lexbridge.compiled import in_parallel
 from lexbridge.corpus.sentences import Sentences
 from lexbridge.progress import bar
 

@@ -38,19 +38,19 @@ _WADA = "multilingual_task:MultilingualTask"
 
 METHODS = {
     "sentence_id": Method("counting", methods.SentenceIdSettings, "sentence_id:train_sentence_id"),
-    "encoder_decoder": Method("neural", methods.EncoderDecoderSettings, _WADA, revision=3),
+    "encoder_decoder": Method("neural", methods.EncoderDecoderSettings, _WADA, revision=4),
     "encoder_decoder_2021": Method(
-        "neural", methods.EncoderDecoder2021Settings, _WADA, revision=2, aided=True
+        "neural", methods.EncoderDecoder2021Settings, _WADA, revision=3, aided=True
     ),
-    "lexbridge": Method("lexicon", methods.LexbridgeSettings, revision=3, ranking="lexbridge"),
+    "lexbridge": Method("lexicon", methods.LexbridgeSettings, revision=4, ranking="lexbridge"),
     "eflomal": Method(
         "lexicon", methods.EflomalSettings, revision=2, has_vectors=False, ranking="eflomal_links"
     ),
     "mnlm": Method(
-        "neural", methods.LanguageModelSettings, "language_model:LanguageModelTask", revision=3
+        "neural", methods.LanguageModelSettings, "language_model:LanguageModelTask", revision=4
     ),
     "shared_lm": Method(
-        "neural", methods.LanguageModelSettings, "language_model:TiedModelTask", revision=3
+        "neural", methods.LanguageModelSettings, "language_model:TiedModelTask", revision=4
     ),
     "xlm": Method("neural", methods.XlmSettings, "xlm:XlmTask", revision=2),
     "vecmap": Method("mapping", methods.VecmapSettings, "vecmap:vecmap"),

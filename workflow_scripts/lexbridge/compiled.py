@@ -1,4 +1,4 @@
-"""Compiling the aligner's inner loops, and running them on several threads."""
+"""Compiling inner loops, and running them on several threads."""
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
