@@ -4,8 +4,8 @@ r"""Sentences a CPU second in fine-tuning a published model: `adapt` beside Seq2
         results/work/pretrained/swahili/text en sw
 
 Both get one thread, the same sentences and about as many in a batch. The peer keeps the model's
-vocabulary. It is also tried with all that makes it faster here: bf16, plain attention, batches of
-similar length, and no dropout. It needs the package `accelerate`.
+vocabulary. It is also tried with all that makes it faster here: plain attention, batches of
+similar length, no dropout, and bf16 if the processor has it. It needs the package `accelerate`.
 """
 
 import argparse
@@ -14,6 +14,7 @@ import tempfile
 import time
 from pathlib import Path
 
+import torch
 import transformers
 
 from lexbridge import api
@@ -60,6 +61,8 @@ def peer(model: str, pairs: list[tuple[str, ...]], batch: int, folder: Path, tun
         sorted(rows, key=lambda r: len(r["labels"])) if tuned else rows
     )
     marks: list[float] = []
+    with using_device("cpu", "auto", 1, width=network.config.d_model) as device:
+        bf16_pays = device.precision == torch.bfloat16
 
     class Clock(transformers.TrainerCallback):
         def on_step_end(self, *_arguments, **_named):
@@ -70,7 +73,7 @@ def peer(model: str, pairs: list[tuple[str, ...]], batch: int, folder: Path, tun
         max_steps=updates,
         per_device_train_batch_size=batch,
         train_sampling_strategy="sequential",
-        bf16=tuned,
+        bf16=tuned and bf16_pays,
         use_cpu=True,
         save_strategy="no",
         disable_tqdm=True,
