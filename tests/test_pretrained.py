@@ -105,6 +105,7 @@ def test_a_family_learns_and_runs_without_us(published, tmp_path, family, target
         tmp_path,
         ("en", target),
         ("en", "es" if target == "es" else "ja"),
+        config="  fine_tuning: {dropout: 0}",  # which only slows a tiny model down
         updates=150,
         vocabulary=mode if target == "es" else None,
     )
@@ -112,7 +113,6 @@ def test_a_family_learns_and_runs_without_us(published, tmp_path, family, target
     assert scores["after"]["unknown_reference"] == 0
     out = tmp_path / "out"
     assert manifest(out)["vocabulary"]["mode"] == mode
-    assert bool(manifest(out)["decoding"]["no_repeat_ngram_size"]) == (target != "es")
 
     prefixed = [manifest(out)["prefix"] + line for line in LINES]
     greedy = list(translate(out, LINES, beam=1, cores=1))
@@ -317,6 +317,12 @@ def test_both_libraries_keep_to_the_limit_on_repeats(published, tmp_path, size):
     assert (len(set(pairwise(ids))) == len(ids) - 1) == bool(size)
     greedy = list(translate(out, LINES, beam=1, cores=1))
     assert generated(out / "huggingface", prefixed, num_beams=1) == greedy
+
+
+@pytest.mark.parametrize(("target", "is_new"), [("es", False), ("ja", True)])
+def test_only_a_new_language_gets_a_limit_on_repeats(published, tmp_path, target, is_new):
+    run(published("t5"), tmp_path, ("en", target), ("en", target), rows=VILLAGE)
+    assert bool(manifest(tmp_path / "out")["decoding"]["no_repeat_ngram_size"]) == is_new
 
 
 @pytest.mark.parametrize(("refrains", "size"), [(0, 6), (1, 6), (2, 9)])
