@@ -12,6 +12,7 @@ from lexbridge.settings.methods import VecmapSettings
 log = logging.getLogger(__name__)
 
 _LEAST_GAIN = 1e-6
+_BLOCK_ROWS = 256  # a block of cosines is read several times, so it should stay in the cache
 
 
 def vecmap(spaces: Spaces, settings: VecmapSettings, seed: int) -> np.ndarray:
@@ -61,7 +62,7 @@ def _induce(
     source: np.ndarray, target: np.ndarray, k: int, share: float, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray, float]:
     """Every word's match by CSLS, both ways, as paired row numbers; and the mean best cosine."""
-    ways = [(source, target), (target, source)]
+    ways = [(source, target, _BLOCK_ROWS), (target, source, _BLOCK_ROWS)]
     hubness = [np.concatenate([top_mean(b, k) for b in cosine_blocks(*way)]) for way in ways]
     matches, fits = [], []
     for way, penalty in zip(ways, reversed(hubness), strict=True):

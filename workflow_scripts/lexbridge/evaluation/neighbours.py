@@ -19,9 +19,11 @@ def centred(vectors: np.ndarray) -> np.ndarray:
     return unit(vectors - vectors.mean(axis=0))
 
 
-def cosine_blocks(queries: np.ndarray, candidates: np.ndarray) -> Iterator[np.ndarray]:
+def cosine_blocks(
+    queries: np.ndarray, candidates: np.ndarray, rows: int | None = None
+) -> Iterator[np.ndarray]:
     """Yield consecutive row blocks of the cosine matrix of two sets of unit vectors."""
-    rows = max(1, _BLOCK_SCORES // len(candidates))
+    rows = rows or max(1, _BLOCK_SCORES // len(candidates))
     for start in range(0, len(queries), rows):
         yield queries[start : start + rows] @ candidates.T
 
