@@ -33,6 +33,7 @@ class Table(BaseModel, extra="forbid"):
     down: str = ""
     across: str = ""
     value: str = ""
+    per: float = 1  # divides `value`: 60 turns seconds into minutes
     brackets: str = ""  # a column whose mean follows in brackets, such as the paper's figure
     bold: Literal["row", "column", ""] = ""  # the highest figure in each
     lowest: bool = False  # the lowest figure is bold instead
@@ -57,6 +58,7 @@ class Table(BaseModel, extra="forbid"):
         return long[self.show].map(rounded, decimals=self.decimals)
 
     def _crossed(self, long: pd.DataFrame) -> pd.DataFrame:
+        long = long.assign(**{self.value: pd.to_numeric(long[self.value]) / self.per})
         cells = pivot(long, self.down, self.across, self.value, self.decimals)
         if self.bold:
             best = best_cells(cells if self.bold == "column" else cells.T, lowest=self.lowest)

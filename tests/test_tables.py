@@ -103,6 +103,13 @@ def test_a_marked_table_is_made_afresh(tmp_path, write):
     assert filled(write("page.md", f"{marker}| old |\n\nText\n")) == f"{marker}{fresh}\nText\n"
 
 
+def test_a_marked_table_can_turn_seconds_into_minutes(tmp_path, write):
+    (tmp_path / "tables").mkdir()
+    write("tables/a.csv", "set,seed,seconds\nes,1,90\nes,2,\n")
+    marker = "<!-- table: {csv: a.csv, down: set, across: seed, value: seconds, per: 60} -->\n"
+    assert filled(write("page.md", marker)).endswith("| es | 1.5 |  |\n")
+
+
 def test_the_config_of_the_page_on_a_new_pair_gives_its_row(tmp_path, monkeypatch):
     monkeypatch.setenv("LEXBRIDGE_DATA", str(tmp_path))
     page = (DOCS / "new-language-pair.md").read_text("utf-8")
