@@ -515,7 +515,7 @@ translation:
     min_updates: 0  # these two bound the run's length, whatever the number of pairs
     max_updates: null
     cpu_minutes: null  # train for this long instead, trials included
-    learning_rates: [0.0015, 0.003]  # if several, each gets a trial, and the lowest dev loss wins
+    learning_rates: [0.0015, 0.003, 0.006, 0.012]  # each gets a trial; the lowest dev loss wins
     relative_rates: false  # true multiplies a tensor's rate by its root mean square
     trial: 0.15  # a trial's length, as a share of the run's
     table_rate_factor: 1  # multiplies the rate of the embedding tables
@@ -605,7 +605,7 @@ systems:
   focus: {projection: focus}
   fvt: {projection: fvt}
   random: {projection: random}
-  lexbridge: {projection: focus, phrases: 0.65, training: {epochs: 9, dropout: 0.05}}
+  lexbridge: {projection: focus, phrases: 0.65}
   # For pretrained.csv: only the missing characters are added; and our own Transformer.
   characters: {projection: aligned, vocabulary: {subword: 0}}
   from_scratch:

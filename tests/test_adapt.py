@@ -10,6 +10,7 @@ from lexbridge.adaptation.task import TranslationTask
 from lexbridge.api import LexbridgeError, adapt, translate
 from lexbridge.cli import main
 from lexbridge.stages.configuration import load_config
+from lexbridge.stages.fitting import best_rate
 from lexbridge.stages.recipe import Recipe
 from toy import ROOT, toy_rows, write_side
 
@@ -82,6 +83,21 @@ def test_the_configs_settings_take_effect(tmp_path, caplog):
     assert "`translation.languages` is not used" in caplog.text
 
 
+@pytest.mark.parametrize(
+    ("dev_losses", "best", "advice"),
+    [
+        ({0.3: 5, 0.1: 6, 0.2: 4}, 0.2, []),
+        ({0.3: 4, 0.1: 6, 0.2: 5}, 0.3, ["higher"]),
+        ({0.3: 6, 0.1: 4, 0.2: 5}, 0.1, ["lower"]),
+        ({0.1: 4, 0.2: 5}, 0.1, []),
+    ],
+)
+def test_a_best_rate_at_the_end_of_its_grid_is_pointed_out(caplog, dev_losses, best, advice):
+    with caplog.at_level(logging.WARNING, "lexbridge"):
+        assert best_rate(dev_losses) == best
+    assert [way for way in ("higher", "lower") if f"A {way} one" in caplog.text] == advice
+
+
 def test_an_interrupted_run_resumes_to_the_same_model(tmp_path, monkeypatch):
     overlay = config(tmp_path, compute={"checkpoint_seconds": 0})
     options = {"config": overlay, "cores": 1, "updates": 6, "method": "none"}
@@ -107,7 +123,7 @@ def test_an_interrupted_run_resumes_to_the_same_model(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("overlay", "manifest", "is_new", "expected"),
     [
-        ({}, MANIFEST, (), {"epochs": 9, "max_updates": 30000, "relative_rates": False}),
+        ({}, MANIFEST, (), {"epochs": 7, "max_updates": 30000, "relative_rates": False}),
         ({"fine_tuning": {"epochs": 2}}, MANIFEST, (), {"epochs": 2}),
         ({}, None, (False, False), {"relative_rates": True, "frozen_encoder": 0}),
         ({}, None, (True, True), {"frozen_encoder": 0}),

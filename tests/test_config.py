@@ -51,6 +51,17 @@ def test_the_paper_config_trains_every_set_for_twenty_epochs():
     assert {settings.for_set(name).epochs for name in plan.sets} == {20}
 
 
+def test_table3s_systems_on_the_small_bitext_get_equal_training():
+    config = checked()
+    systems = [config.systems[name] for name in config.table3.systems]
+    trainings = [
+        config.translation.training_of(system)
+        for system in systems
+        if system.trains_on in ("target", "source_then_target")
+    ]
+    assert trainings == [trainings[0]] * 5
+
+
 def groups_below(group):
     yield group
     for field in group.model_fields.values():

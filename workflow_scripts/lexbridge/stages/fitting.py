@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import torch
@@ -40,7 +40,7 @@ def fit(
     """
     tried = [json.loads(path.read_bytes()) for path in trials]
     losses = {trial["rate"]: trial["history"][-1]["dev_loss"] for trial in tried}
-    rate = min(losses, key=losses.__getitem__) if trials else training.learning_rates[0]
+    rate = best_rate(losses) if trials else training.learning_rates[0]
     trial_seconds = round(sum(trial["cpu_seconds"] for trial in tried), 1)
     if training.cpu_minutes:
         training = training.changed(
@@ -63,6 +63,22 @@ def fit(
         task.model.save(weights)
     chosen = {"pairs": len(parts["train"]), "rate": rate, "trials": losses}
     finish(record, threads, chosen | {"trial_seconds": trial_seconds} | facts)
+
+
+def best_rate(dev_losses: Mapping[float, float]) -> float:
+    """The rate with the lowest dev loss, with a warning if it ends a grid of three or more."""
+    rate = min(dev_losses, key=dev_losses.__getitem__)
+    lowest, highest = min(dev_losses), max(dev_losses)
+    if len(dev_losses) >= 3 and rate in (lowest, highest):
+        log.warning(
+            "%g was the best of the learning rates from %g to %g. A %s one may be better still:"
+            " add it to `learning_rates`.",
+            rate,
+            lowest,
+            highest,
+            "higher" if rate == highest else "lower",
+        )
+    return rate
 
 
 def _opened(
