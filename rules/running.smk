@@ -10,6 +10,15 @@ if workflow.is_main_process:
         workflow.register_resource("_cores", min(workflow.cores, usable_cores()))
 
 
+onstart:
+    # Under a rate limit, Snakemake wakes its scheduler once a second for every job that has ended,
+    # which takes a growing share of a core. A local run can't reach the default limit anyway.
+    limit = workflow.scheduling_settings.max_jobs_per_timespan
+    is_default = limit and (limit.max_jobs, limit.timespan) == (100, 1)
+    if is_default and workflow.resource_settings.nodes is None:
+        workflow.scheduler.job_rate_limiter = None
+
+
 onsuccess:
     remove_spent_checkpoints(plan.results)
 

@@ -131,6 +131,11 @@ def test_neural_training_imports_no_tokenizer_or_gensim():
     assert not loaded & {"gensim", "scipy", "ufal", "sacremoses", "snakemake", "smart_open"}
 
 
+def test_the_scheduler_chooses_jobs_only_when_one_has_ended(copy):
+    output = copy.run("--cores=1", "--verbose", overlay="evaluation: {csls_k: 5}")
+    assert 0 < output.count("Ready jobs") <= output.count("Finished jobid") + 1
+
+
 def test_the_curve_scores_parts_of_a_set_on_its_test_words_beside_eflomal(copy):
     pytest.importorskip("eflomal")
     overlay = """
