@@ -4,9 +4,11 @@ from lexbridge.experiments.checkpoints import remove_spent_checkpoints
 from lexbridge.experiments.liveness import join_runs
 from lexbridge.stages.configuration import usable_cores
 
+IS_LOCAL = workflow.resource_settings.nodes is None
+
 if workflow.is_main_process:
-    join_runs(local=workflow.resource_settings.nodes is None)
-    if workflow.resource_settings.nodes is None and workflow.resource_settings.cores:
+    join_runs(local=IS_LOCAL)
+    if IS_LOCAL and workflow.resource_settings.cores:
         workflow.register_resource("_cores", min(workflow.cores, usable_cores()))
 
 
@@ -15,7 +17,7 @@ onstart:
     # which takes a growing share of a core. A local run can't reach the default limit anyway.
     limit = workflow.scheduling_settings.max_jobs_per_timespan
     is_default = limit and (limit.max_jobs, limit.timespan) == (100, 1)
-    if is_default and workflow.resource_settings.nodes is None:
+    if is_default and IS_LOCAL:
         workflow.scheduler.job_rate_limiter = None
 
 
