@@ -14,4 +14,4 @@ figure3:
 
 translation:
   pairs: 100000  # each system's learning rate is chosen at this size
-  fine_tuning: {max_updates: null}
+  fine_tuning: {max_updates: null, trial: 0.05}  # a trial then has about 1,000 updates
