@@ -518,6 +518,7 @@ translation:
     learning_rates: [0.0015, 0.003, 0.006, 0.012]  # each gets a trial; the lowest dev loss wins
     relative_rates: false  # true multiplies a tensor's rate by its root mean square
     trial: 0.15  # a trial's length, as a share of the run's
+    trial_margin: 0  # the runner-up wins if its rate is lower and its loss is within this share
     table_rate_factor: 1  # multiplies the rate of the embedding tables
     frozen_encoder: 0  # the share of the run, from its start, in which the encoder stays as it is
     table_optimizer: rows  # adam or rows, as for the encoder-decoder
@@ -539,6 +540,7 @@ translation:
     min_updates: 600
     max_updates: 3000
     trial: 0.1
+    trial_margin: 0.02  # a trial ends before the model overfits, and so flatters high rates
     dropout: 0.1
 
   # What differs again for `lexbridge adapt`, whose bitext may be far larger.

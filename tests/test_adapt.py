@@ -94,8 +94,21 @@ def test_the_configs_settings_take_effect(tmp_path, caplog):
 )
 def test_a_best_rate_at_the_end_of_its_grid_is_pointed_out(caplog, dev_losses, best, advice):
     with caplog.at_level(logging.WARNING, "lexbridge"):
-        assert best_rate(dev_losses) == best
+        assert best_rate(dev_losses, 0.02) == best
     assert [way for way in ("higher", "lower") if f"A {way} one" in caplog.text] == advice
+
+
+@pytest.mark.parametrize(
+    ("dev_losses", "margin", "best"),
+    [
+        ({1: 4.14, 2: 3.98, 4: 3.94, 8: 4.08}, 0.02, 2),
+        ({1: 4.14, 2: 3.98, 4: 3.94, 8: 4.08}, 0, 4),
+        ({1: 3.22, 2: 3.16, 4: 3.17, 8: 3.27}, 0.02, 2),  # 1 is close too, but only third
+        ({1: 4.81, 2: 4.67, 4: 4.88, 8: 5.55}, 0.02, 2),
+    ],
+)
+def test_a_close_runner_up_wins_if_its_rate_is_lower(dev_losses, margin, best):
+    assert best_rate(dev_losses, margin) == best
 
 
 def test_an_interrupted_run_resumes_to_the_same_model(tmp_path, monkeypatch):

@@ -133,6 +133,7 @@ class Training(Settings):
     learning_rates: OneOrMore[Positive]
     relative_rates: Flag
     trial: PositiveShare
+    trial_margin: Share
     table_rate_factor: NonNegative
     frozen_encoder: Share
     table_optimizer: Literal["adam", "rows"]

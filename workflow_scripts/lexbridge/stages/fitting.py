@@ -40,7 +40,7 @@ def fit(
     """
     tried = [json.loads(path.read_bytes()) for path in trials]
     losses = {trial["rate"]: trial["history"][-1]["dev_loss"] for trial in tried}
-    rate = best_rate(losses) if trials else training.learning_rates[0]
+    rate = best_rate(losses, training.trial_margin) if trials else training.learning_rates[0]
     trial_seconds = round(sum(trial["cpu_seconds"] for trial in tried), 1)
     if training.cpu_minutes:
         training = training.changed(
@@ -65,9 +65,16 @@ def fit(
     finish(record, threads, chosen | {"trial_seconds": trial_seconds} | facts)
 
 
-def best_rate(dev_losses: Mapping[float, float]) -> float:
-    """The rate with the lowest dev loss, with a warning if it ends a grid of three or more."""
-    rate = min(dev_losses, key=dev_losses.__getitem__)
+def best_rate(dev_losses: Mapping[float, float], margin: float) -> float:
+    """The rate with the lowest dev loss, with a warning if it ends a grid of three or more.
+
+    A trial is too short to overfit, which flatters high rates. So the runner-up wins if its rate
+    is lower, and its loss is higher by less than the share `margin`.
+    """
+    two_best = sorted(dev_losses, key=dev_losses.__getitem__)[:2]
+    rate, lower = two_best[0], min(two_best)
+    if dev_losses[lower] < (1 + margin) * dev_losses[rate]:
+        rate = lower
     lowest, highest = min(dev_losses), max(dev_losses)
     if len(dev_losses) >= 3 and rate in (lowest, highest):
         log.warning(

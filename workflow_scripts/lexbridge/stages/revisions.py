@@ -33,7 +33,7 @@ _REVISIONS = {
     "units": 2,
     "start_model": 1,
     "bitext": 2,
-    "fit": 2,
+    "fit": 3,
     "package": 3,
     "import_pretrained": 2,
     "start_pretrained": 2,
