@@ -40,7 +40,7 @@ _REVISIONS = {
     "decode": 1,
     "score_translation": 1,
     "pretrained_table": 2,
-    "translation_table": 2,
+    "translation_table": 3,
     "hyperparameters": 1,
     "report": 1,
 }

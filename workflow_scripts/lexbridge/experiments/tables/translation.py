@@ -70,6 +70,9 @@ def long_form(
         for n, (interval, p_value) in zip(compared, tests, strict=True):
             margin = rows[n]["bleu"] - rows[baseline]["bleu"]
             rows[n] |= {"bleu_interval": interval, "over_fine_tuning": margin, "p_value": p_value}
+    for row, path in zip(rows, translations, strict=True):
+        if "bleu_interval" not in row:
+            [(row["bleu_interval"], _)] = metric.bootstrap([list(stored_lines(path))])
     publish_table(
         out,
         rows,
