@@ -385,7 +385,7 @@ def test_one_text_is_not_two_languages(write):
 def test_embed_learns_only_the_pairs_that_are_wanted_and_have_text(tmp_path, write, capsys):
     rows = [("a b", "c d", "e f", "")] * 5 + [("a b", "", "", "g h")] * 6
     sources = locate(write("t.tsv", joined([("en", "es", "fr", "de"), *rows])))
-    with workspace(tmp_path / "out") as space:
+    with workspace(tmp_path / "out", "lexicon") as space:
         everything = embed_text.read(sources, space)
         assert "make 4 pairs: 4 aligners to train on 21 sentence pairs" in capsys.readouterr().err
         assert everything.language_pairs == [("de", "en"), ("en", "es"), ("en", "fr"), ("es", "fr")]

@@ -87,7 +87,7 @@ def adapt(
     domain, paths = _domain(parts, mono or {}, columns or {}, languages)
     domain = domain.changed(sheet=sheet, encoding=encoding)
 
-    with workspace(out, verbose=verbose) as space:
+    with workspace(out, TRANSLATION, verbose=verbose) as space:
         text = space.cache.file(
             "read_domain",
             f"Reading the sentence pairs, {' to '.join(languages)}",

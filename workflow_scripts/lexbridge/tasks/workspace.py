@@ -15,7 +15,7 @@ from filelock import FileLock, Timeout
 from lexbridge import progress
 from lexbridge.atomic import recover_folder, replacing_folder
 from lexbridge.errors import LexbridgeError
-from lexbridge.formats.manifest import MANIFEST, changed_files
+from lexbridge.formats.manifest import MANIFEST, changed_files, read_manifest
 from lexbridge.stages.cache import StageCache
 
 log = logging.getLogger(__name__)
@@ -86,12 +86,14 @@ class Workspace:
 
 @contextmanager
 def workspace(
-    out: str | os.PathLike[str], *, verbose: bool = False, spared: Collection[Path] = ()
+    out: str | os.PathLike[str], kind: str, *, verbose: bool = False, spared: Collection[Path] = ()
 ) -> Iterator[Workspace]:
     """Hold the lock of `out`'s workspace, and report progress. A process that dies frees it."""
     place = Path(out).resolve()
     if not os.fspath(out) or not place.name:
         raise LexbridgeError(f"`{out}` can't take the results. Name a new folder with --out.")
+    if (place / MANIFEST).exists():
+        read_manifest(place, kind)
     space = Workspace(place, spared)
     space.files_to_carry_over()
     _claim(space.folder)

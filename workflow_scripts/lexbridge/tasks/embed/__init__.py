@@ -59,7 +59,7 @@ def embed(
     check_method(method, settings)
     known_files = [Path(known)] if isinstance(known, str | PathLike) else [*map(Path, known or ())]
 
-    with workspace(out, verbose=verbose, spared=known_files) as space:
+    with workspace(out, LEXICON, verbose=verbose, spared=known_files) as space:
         models = {code: options.tokenizer_model(code, settings) for code in sources}
         for path in [*(source.path for source in sources.values()), *filter(None, models.values())]:
             space.check_input(path)
