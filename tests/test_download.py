@@ -1,4 +1,5 @@
 import functools
+import gzip
 import hashlib
 import json
 import threading
@@ -14,6 +15,8 @@ from lexbridge.experiments.resources import Resources
 from lexbridge.settings import workflow_root
 from project import Project
 
+PACKED = gzip.compress(b"hello\n", mtime=0)
+
 
 class Handler(SimpleHTTPRequestHandler):
     def do_GET(self):
@@ -24,6 +27,12 @@ class Handler(SimpleHTTPRequestHandler):
             self.send_header("Content-Length", "100")
             self.end_headers()
             self.wfile.write(b"only this")
+        elif self.path == "/encoded":
+            self.send_response(200)
+            self.send_header("Content-Encoding", "gzip")
+            self.send_header("Content-Length", str(len(PACKED)))
+            self.end_headers()
+            self.wfile.write(PACKED)
         else:
             super().do_GET()
 
@@ -70,6 +79,15 @@ def test_a_failure_names_file_url_and_place_and_leaves_nothing(
     with pytest.raises(LexbridgeError, match=rf"file from {url}/{name} .*{cause}.*\n.*data/file"):
         download([f"{url}/{name}"], tmp_path / "out/file", "data/file", checksum)
     assert not list((tmp_path / "out").iterdir())
+
+
+@pytest.mark.parametrize(
+    ("name", "content"), [("a.tar.gz", PACKED), ("a.tgz", PACKED), ("a.txt", b"hello\n")]
+)
+def test_a_content_encoding_is_undone_unless_the_file_is_gzip(url, tmp_path, name, content):
+    checksum = "sha256:" + hashlib.sha256(content).hexdigest()
+    download([f"{url}/encoded"], tmp_path / name, "home", checksum)
+    assert (tmp_path / name).read_bytes() == content
 
 
 def test_a_failure_gives_the_advice_for_that_file(url, tmp_path):

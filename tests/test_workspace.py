@@ -99,7 +99,6 @@ def test_edited_files_are_kept_under_a_new_name_through_every_rerun(files, tmp_p
         ("out.work/lock", "isn't its own"),
         ("out.work", "isn't its own"),
         ("out/notes.txt", "holds notes.txt, which lexbridge didn't write"),
-        ("out/~$lexicon.en-es.xlsx", "lexicon.en-es.xlsx seems to be open"),
         ("out", "is a file"),
     ],
 )

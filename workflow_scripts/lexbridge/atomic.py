@@ -5,8 +5,10 @@ import hashlib
 import json
 import os
 import shutil
+import stat
+import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TextIO
 
@@ -20,8 +22,7 @@ def replacing(path: Path) -> Iterator[Path]:
     scratch = path.with_name(f".{path.name}.part")
     try:
         yield scratch
-        with scratch.open("rb+") as written:
-            os.fsync(written.fileno())
+        flush(scratch)
         scratch.replace(path)
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
@@ -29,6 +30,39 @@ def replacing(path: Path) -> Iterator[Path]:
         raise
     finally:
         scratch.unlink(missing_ok=True)
+
+
+@contextmanager
+def replacing_privately(path: Path) -> Iterator[Path]:
+    """Like `replacing`, for a place that others can read, or may write at the same time.
+
+    The scratch file has `path`'s name, in a folder of its own. It gets `path`'s permissions.
+    """
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(".part", ".lexbridge-", path.parent) as folder:
+        scratch = Path(folder) / path.name
+        yield scratch
+        flush(scratch)
+        copy_permissions(path, scratch)
+        scratch.replace(path)
+
+
+def flush(path: Path) -> None:
+    """Wait until the file is on the disk."""
+    with path.open("rb+") as file:
+        os.fsync(file.fileno())
+
+
+def copy_permissions(old: Path, new: Path) -> None:
+    """Give `new` the mode and the group of the file that it will replace, if there is one."""
+    if not old.exists():
+        return
+    wanted, found = old.stat(), new.stat()
+    if wanted.st_gid != found.st_gid:
+        with suppress(PermissionError):  # only a member of the group may
+            os.chown(new, -1, wanted.st_gid)
+    if wanted.st_mode != found.st_mode:
+        new.chmod(stat.S_IMODE(wanted.st_mode))
 
 
 @contextmanager
@@ -46,13 +80,6 @@ def replacing_folder(path: Path) -> Iterator[Path]:
         shutil.rmtree(old, ignore_errors=True)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
-
-
-def recover_folder(path: Path) -> None:
-    """Bring the earlier folder back, if a process died between `replacing_folder`'s two renames."""
-    old = path.with_name(f".{path.name}.old")
-    if old.exists() and not path.exists():
-        old.rename(path)
 
 
 @contextmanager

@@ -11,16 +11,18 @@ from lexbridge import __version__
 from lexbridge.cli import align, export, lexicon, lookup, translation, workflow
 from lexbridge.errors import LexbridgeError
 from lexbridge.experiments.launch import run_workflow, tune_process
+from lexbridge.terminal import guard_streams
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # users' words, whatever the locale
+    guard_streams()
     warnings = logging.StreamHandler()
     warnings.setLevel(logging.WARNING)
     logging.basicConfig(format="lexbridge: warning: %(message)s", handlers=[warnings])
     tune_process()
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")  # users' words, whatever the locale
     try:
         if arguments[:1] == ["run"] and arguments[1:] not in (["-h"], ["--help"]):
             run_workflow(arguments[1:])

@@ -29,6 +29,20 @@ def add_commands(commands: Any) -> None:
         metavar="P",
         help="leave out what scores less; 1 keeps only what you have accepted (default: 0.5)",
     )
+    parser.add_argument(
+        "--examples",
+        action="store_true",
+        help="add a sentence pair of your text to each translation, in .tbx or .lift",
+    )
+    add_force(parser)
+
+
+def add_force(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--force",
+        action="store_true",
+        help="replace --out even if lexbridge didn't write it, or you have edited it",
+    )
 
 
 def _score(text: str) -> float:
@@ -41,6 +55,7 @@ def _score(text: str) -> float:
 def _export(options: argparse.Namespace) -> None:
     from lexbridge.tasks.export import export
 
-    choices = {name: getattr(options, name) for name in ("source", "target", "min_score")}
+    names = ("source", "target", "min_score", "examples", "force")
+    choices = {name: getattr(options, name) for name in names}
     counts = export(options.folder, options.out, **choices)
     print(f"{options.out}: {counts['entries']:,} entries, {counts['translations']:,} translations")

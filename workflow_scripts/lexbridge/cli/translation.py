@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from lexbridge.cli import options as shared
+from lexbridge.cli.export import add_force
 from lexbridge.cli.options import add_command, corpus, named, positive
 from lexbridge.errors import LexbridgeError
+from lexbridge.terminal import exact_stdout
 
 _MODEL = "a lexbridge model folder, or a Hugging Face folder or hub name (T5, Marian, M2M100, NLLB)"
 _PREFIX = "goes before each source sentence: T5's task, or a tag such as >>por<<"
@@ -85,6 +87,7 @@ def add_commands(commands: Any) -> None:
     )
     project.add_argument("--neighbours", type=positive, default=10, metavar="K", help="for llm")
     shared.add_encoding(project, "the vector files")
+    add_force(project)
 
 
 def _adapt(options: argparse.Namespace) -> None:
@@ -129,13 +132,13 @@ def _translate(options: argparse.Namespace) -> None:
     )
     lines = stream_lines(sys.stdin.buffer, "The input", options.encoding)
     for line in translator.translate(lines, eager=sys.stdin.isatty()):
-        print(line, flush=True)
+        print(line, file=exact_stdout(), flush=True)
 
 
 def _project(options: argparse.Namespace) -> None:
     from lexbridge.tasks.project import project
 
-    keys = ("method", "shared", "neighbours", "encoding")
+    keys = ("method", "shared", "neighbours", "encoding", "force")
     counts = project(
         options.new, options.old, options.out, **{k: getattr(options, k) for k in keys}
     )

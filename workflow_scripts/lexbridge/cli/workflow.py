@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from lexbridge.cli.options import add_command, add_encoding
+from lexbridge.errors import LexbridgeError
 from lexbridge.experiments.launch import LOCAL_CONFIG, run_workflow
 from lexbridge.experiments.starter import write_starter
 
@@ -39,6 +40,13 @@ def add_commands(commands: Any) -> None:
 
 
 def _demo(options: argparse.Namespace) -> None:
+    results = Path(options.out or "results/demo")
+    is_taken = results.is_file() or any(results.glob("[!.]*"))
+    if is_taken and not (results / "synthetic_data").is_dir():
+        raise LexbridgeError(
+            f"{results} is there already, and isn't an earlier demo's. Name a new or empty folder "
+            "with --out."
+        )
     # Snakemake reads a value as YAML, which a JSON string is: a folder called `no` stays a folder.
     folder = json.dumps(options.out, ensure_ascii=False)
     out = ["--config", f"results_dir={folder}"] if options.out else []

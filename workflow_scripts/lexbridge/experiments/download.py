@@ -7,7 +7,7 @@ from pathlib import Path
 import pooch
 import requests
 
-from lexbridge.atomic import replacing
+from lexbridge.atomic import replacing_privately
 from lexbridge.errors import LexbridgeError
 
 
@@ -21,11 +21,13 @@ def download(
     if not urls:
         remedy = note or "Put the file there, or correct the path in your config."
         raise LexbridgeError(f"{out} is missing, and `downloads` has no URL for it. {remedy}")
+    hooks = {"response": _keep_packed} if out.suffix.lower() in (".gz", ".tgz") else {}
+    fetch = pooch.HTTPDownloader(timeout=60, headers={"Accept-Encoding": "identity"}, hooks=hooks)
     failures = []
     for url in urls:
         try:
-            with replacing(out) as scratch:
-                pooch.HTTPDownloader(timeout=60)(url, str(scratch), None)
+            with replacing_privately(out) as scratch:
+                fetch(url, str(scratch), None)
                 _verify(scratch, checksum)
         except (OSError, LexbridgeError) as error:
             failures.append(f"{url} ({_cause(error)})")
@@ -35,6 +37,11 @@ def download(
         f"Can't download {out.name} from {' or '.join(failures)}.\n"
         f"Get it by other means and put it at {home}. {note}".rstrip()
     )
+
+
+def _keep_packed(response: requests.Response, **_: object) -> None:
+    """Some servers call a gzip file's own packing an encoding, which requests would undo."""
+    response.raw.headers.discard("Content-Encoding")
 
 
 def _cause(error: Exception) -> str:

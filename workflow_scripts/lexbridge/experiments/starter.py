@@ -31,7 +31,7 @@ results_dir: results
 
 
 def write_starter(path: Path) -> None:
-    if path.exists():
+    if path.exists() or path.is_symlink():
         raise LexbridgeError(f"{path} already exists, and was left as it is.")
     defaults = (workflow_root() / "config.yaml").read_text("utf-8")
     settings = defaults.split("\n\n", 1)[1]  # without the comment on how to override it

@@ -1,4 +1,4 @@
-"""Writing a glossary for other programs: TBX-Basic, LIFT 0.13 or two-column CSV."""
+"""Writing a glossary for other programs: TBX-Basic, LIFT 0.13 or CSV."""
 
 import csv
 import re
@@ -14,7 +14,7 @@ from lexbridge.formats.escaping import escaped
 
 _DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>'
 _LANGUAGE_TAG = re.compile(r"[a-z]{2,3}(-[a-z0-9]{1,8})*", re.IGNORECASE)
-_FORMULA = re.compile(r"[-=+@]")  # a spreadsheet would run it, an affix such as -ta too
+_FORMULA = re.compile(r"\s*[-=+@]")  # a spreadsheet would run it, an affix such as -ta too
 
 
 class Sense(NamedTuple):
@@ -24,6 +24,7 @@ class Sense(NamedTuple):
     accepted: bool
     example: Pair | None
     ref: str | None  # of the example
+    note: str = ""  # the reviewer's
 
 
 class Article(NamedTuple):
@@ -61,7 +62,7 @@ def write_tbx(path: Path, languages: Pair, articles: Sequence[Article]) -> None:
                 yield (
                     f"    <termSec><term>{escaped(sense.translation)}</term>"
                     f"{status if sense.accepted else ''}{context(sense, 1)}"
-                    f"<note>{_support(sense)}</note></termSec>"
+                    f"<note>{escaped(_remarks(sense))}</note></termSec>"
                 )
             yield "  </langSec>"
             yield "</conceptEntry>"
@@ -101,7 +102,7 @@ def write_lift(path: Path, languages: Pair, articles: Sequence[Article]) -> None
                         f"    <example{origin}>{form(source, sense.example[0])}"
                         f"<translation>{form(target, sense.example[1])}</translation></example>"
                     )
-                yield f"    <note>{form('en', _support(sense))}</note>"
+                yield f"    <note>{form('en', _remarks(sense))}</note>"
                 yield "  </sense>"
             yield "</entry>"
         yield "</lift>"
@@ -110,15 +111,21 @@ def write_lift(path: Path, languages: Pair, articles: Sequence[Article]) -> None
 
 
 def write_csv(path: Path, languages: Pair, articles: Sequence[Article]) -> None:
-    """The header is the two language codes. The byte-order mark tells Excel that it is UTF-8."""
+    """The header is the two language codes, and `note` if any sense has one.
+
+    The byte-order mark tells Excel that it is UTF-8.
+    """
+    header = [*(code.replace("_", "-") for code in languages), "note"]
+    rows = [
+        (article.headword, sense.translation, sense.note)
+        for article in articles
+        for sense in article.senses
+    ]
+    columns = 3 if any(note for *_, note in rows) else 2
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8-sig", newline="") as file:
         writer = csv.writer(file)
-        writer.writerow(code.replace("_", "-") for code in languages)
-        writer.writerows(
-            (_guarded(article.headword), _guarded(sense.translation))
-            for article in articles
-            for sense in article.senses
-        )
+        writer.writerow(header[:columns])
+        writer.writerows(map(_guarded, row[:columns]) for row in rows)
 
 
 WRITERS: dict[str, Callable[[Path, Pair, Sequence[Article]], None]] = {
@@ -147,6 +154,6 @@ def _guarded(text: str) -> str:
     return f"'{text}" if _FORMULA.match(text) else text
 
 
-def _support(sense: Sense) -> str:
+def _remarks(sense: Sense) -> str:
     status = "Accepted." if sense.accepted else f"Not reviewed. Score {sense.score:.2f}."
-    return f"{status} Count in the text: {sense.together}."
+    return f"{status} Count in the text: {sense.together}. {sense.note}".rstrip()

@@ -44,7 +44,9 @@ def write_adaptation_page(
         Section("Settings", [table(["setting", "value"], flat_settings(settings).items())]),
     ]
     notes = [facts["vocabulary"]["summary"]] if facts["vocabulary"] else []
-    write_page(path, f"Adapted model, {' to '.join(facts['languages'])}", notes, sections)
+    title = f"Adapted model, {' to '.join(facts['languages'])}"
+    holds = f"This page holds up to {_EXAMPLES} sentence pairs of your text, from its test set."
+    write_page(path, title, notes, sections, holds=holds)
 
 
 def _examples(base: Path, test: Iterable[Row], translations: Mapping[str, Path]) -> list[Block]:

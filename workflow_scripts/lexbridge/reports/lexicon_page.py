@@ -16,6 +16,10 @@ from lexbridge.reports.page import Block, Section, flat_settings, table, write_p
 
 _PICTURED_PAIRS = 3  # of languages
 
+_HOLDS = (
+    "This page holds the whole text that it was learnt from, or much of a very large one: its "
+    "sentences can be copied out of this file."
+)
 _PROBABILITY = (
     "For a word, from 0 to 1: how likely a dictionary is to list the translation. Of those near "
     "0.9, eight or nine in ten are right."
@@ -71,7 +75,7 @@ def write_lexicon_page(
     ]
     summary = " ".join([*(reports.values() if len(reports) == 1 else ()), *facts["notes"]])
     title = f"Lexicon of {', '.join(languages[:-1])} and {languages[-1]}"
-    write_page(path, title, warnings_of(facts), sections, summary)
+    write_page(path, title, warnings_of(facts), sections, summary, _HOLDS)
 
 
 def _described(report: Mapping[str, Any]) -> str:

@@ -65,9 +65,17 @@ def marked(text: str, terms: Collection[str]) -> list[tuple[str, bool]]:
 
 
 def write_page(
-    path: Path, title: str, notes: Sequence[str], sections: Iterable[Section], summary: str = ""
+    path: Path,
+    title: str,
+    notes: Sequence[str],
+    sections: Iterable[Section],
+    summary: str = "",
+    holds: str = "",
 ) -> None:
-    """`summary` stands under the title, and `notes` stand out. Empty sections are left out."""
+    """`summary` stands under the title, and `notes` stand out. Empty sections are left out.
+
+    `holds` tells whoever would pass the page on what it has of the user's text.
+    """
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("lexbridge.reports"),
         autoescape=True,
@@ -80,6 +88,7 @@ def write_page(
     page = templates.get_template("page.html").render(
         title=title,
         summary=summary,
+        holds=holds,
         notes=notes,
         sections=shown,
         searchable=any(block.kind == "dictionary" for part in shown for block in part.blocks),
