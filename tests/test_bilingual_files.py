@@ -1,6 +1,8 @@
 """TMX, XLIFF, gettext's catalogues and FLEx texts."""
 
 import json
+import shutil
+import subprocess
 from xml.sax.saxutils import escape
 
 import polib
@@ -110,6 +112,19 @@ def catalogue(language, **messages):
         ('the<ph x="1"/>door<ph>{2}</ph>.', "the door."),
         ('door<ph type="softbreakhyphen"/>way', "doorway"),
         ('a<ph>&lt;img alt="<sub>No</sub>"></ph> b', "a b"),
+        ('<x ctype="x-li"/>one<x ctype="x-li"/><x ctype="x-li"/>two', "one two"),
+        (
+            'one<x id="CLOSE_TABLE_CELL"/>two<x id="INTERPOLATION" equiv-text="{{ n }}"/>x',
+            "one two x",
+        ),
+        ('<g ctype="x-html-td">one</g><g ctype="x-html-td">two</g>', "one two"),
+        ('<pc dispStart="&lt;dt>">one</pc><pc equivStart="START_PARAGRAPH">two</pc>', "one two"),
+        ("one<bpt>&lt;dd></bpt>two<ept>&lt;/dd></ept>three<br/>four", "one two three four"),
+        ('one<x ctype="image"/>two', "one two"),
+        ('<g id="1">The map</g><g id="2">S</g>ave', "The map Save"),
+        ('<g ctype="link">Home</g><g ctype="link">About</g>', "Home About"),
+        ('isi<g ctype="bold">Zulu</g> <x ctype="x-u"/>S<x ctype="x-u"/>ave', "isiZulu Save"),
+        (r"H<ut>{\sub </ut>2<ut>}</ut>O e<ph type='x-nobreakhyphen'/>mail", "H2O e-mail"),
         ("the\x0bdoor&#x1F;&#11;way", "the door way"),
     ],
 )
@@ -164,6 +179,98 @@ def test_po_has_contexts_and_plurals_and_counts_what_it_leaves_out(write, conten
 
 def test_mo_has_what_its_po_has(write):
     assert sorted(read(write("app.mo", polib.pofile(PO).to_binary()))) == sorted(MESSAGES.values())
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        '#tight\n#:a.c:1\n#.note\n#|what\nmsgid "Open it"\nmsgstr "Es öffnen"\n#~\n#last',
+        'msgid"Open " "it" msgstr\n\n  "Es öffnen" # not, fuzzy',
+        'domain "app"\nmsgid "Open \\\nit"\nmsgstr "Es öffnen"',
+        'msgid "Open it" msgid_plural "Open them" msgstr [ 0 ] "Es öffnen"',
+        r'msgid "Open\040it\a" msgstr "Es \303\266ffnen"',
+        r'msgid "\033[1mOpen\33[0m\vit" msgstr "\x45s \xc3" "\xB6" "ffnen"',
+        '#,c-format,fuzzy\nmsgid "a" msgstr "b"\nmsgid "Open it" msgstr "Es öffnen"',
+        '# J\udcf6rg\nmsgid "Open it" msgstr "Es öffnen"\n#~| msgid "a"\n#~msgid "b" msgstr "c"',
+    ],
+    ids=range(8),
+)
+def test_po_is_read_as_msgfmt_reads_it(write, entry):
+    content = (catalogue("de") + entry).encode(errors="surrogateescape")
+    assert read(write("a.po", content)) == [("Open it", "Es öffnen")]
+
+
+def test_an_escape_by_number_is_a_byte_in_the_declared_encoding(write):
+    header = r"de\nContent-Type: text/plain; charset="
+    text = catalogue(header + "ISO-8859-1", **{r"C:\\303": r"\366ffnen"})
+    assert read(write("a.po", text)) == [(r"C:\303", "öffnen")]
+    with pytest.raises(LexbridgeError, match="line 5: this is not UTF-8"):
+        read(write("a.po", text.replace("ISO-8859-1", "CHARSET")))
+
+
+@pytest.mark.skipif(not shutil.which("msgfmt"), reason="needs gettext")
+def test_mo_has_the_messages_with_macros(write, tmp_path):
+    pair = ("%<PRIu64> files in %<PRIx32>", "%<PRIu64> Dateien in %<PRIx32>")
+    path = write("de.po", '#, c-format\nmsgid "{}"\nmsgstr "{}"\n'.format(*pair))
+    subprocess.run(["msgfmt", path, "-o", tmp_path / "de.mo"], check=True)
+    assert read(tmp_path / "de.mo") == [pair]
+
+
+def xliff(source, target, *translations, state="translated"):
+    """The messages dog and cat, with as many targets as are given."""
+    targets = [f'<target state="{state}">{text}</target>' for text in translations] + ["", ""]
+    units = "".join(
+        f'<trans-unit id="{text}"><source>{text}</source>{target}</trans-unit>'
+        for text, target in zip(("dog", "cat"), targets, strict=False)
+    )
+    named = f' target-language="{target}"' if target else ""
+    return f'<xliff><file source-language="{source}"{named}><body>{units}</body></file></xliff>'
+
+
+@pytest.mark.parametrize("target", ["de", ""])
+@pytest.mark.parametrize("name", ["a.xlf", "messages.xlf"])
+@pytest.mark.parametrize(
+    "template",
+    [
+        xliff("en", "en", "dog", "cat", state="new"),
+        xliff("en", "en", "dog"),
+        xliff("en", ""),
+        xliff("en", "", "dog", "cat"),
+        xliff("en-US", ""),
+        xliff("en-US", "en-US", "dog", "cat"),
+        xliff("en", "en-US", "dog", "cat"),
+    ],
+    ids=range(7),
+)
+def test_the_source_language_may_have_a_file_too(tmp_path, write, template, name, target):
+    files = {
+        "en": write(name, template),
+        "de": write("messages.de.xlf", xliff("en", target, "Hund", "Katze")),
+    }
+    for corpus in (tmp_path, files, list(files.values())):
+        assert list(locate(corpus)) == ["en", "de"]
+        assert read(corpus) == [("dog", "Hund"), ("cat", "Katze")]
+
+
+def test_the_file_of_the_source_language_may_reword_a_message(tmp_path, write):
+    write("a.xlf", xliff("en-US", "en-US", "a dog"))
+    write("b.xlf", xliff("en", "de", "Hund", "Katze"))
+    write("c.xlf", xliff("en-US", "fr", "chien"))
+    assert read(tmp_path) == [("a dog", "Hund", "chien"), ("cat", "Katze", "")]
+
+
+def test_an_unconfirmed_fuzzy_match_is_left_out(write):
+    text = xliff("en", "de", "Hunde", "Katze").replace(
+        "state=", 'state-qualifier="fuzzy-match" state='
+    )
+    path = write("a.xlf", text.replace("translated", "needs-review-translation", 1))
+    assert read(path) == [("cat", "Katze")]
+    assert tally_of(path).left_out == {"marked fuzzy": 1}
+
+
+def test_an_inline_code_may_refer_to_its_original(write):
+    text = XLIFF_2.replace("&lt;b>", "&lt;li>").replace('<pc id="1">', '<pc dataRefStart="d">')
+    assert read(write("a.xlf", text.replace("A <pc", "A<pc")))[0][0] == "A dog barks"
 
 
 def test_the_singular_is_the_form_for_one(write):

@@ -286,6 +286,12 @@ def test_verbatim_text_keeps_every_character(write):
         ("id,en,es\nAnjing itu tidur.,The dog sleeps.,El perro duerme.\n", ["id", "en", "es"]),
         ("id,en\nanjing,dog\n", ["id", "en"]),
         ("no,cat,en,es\nGEN 1:1,noun,The dog,El perro\n", ["en", "es"]),
+        ("en,de\nStep 1,Schritt 1\n", ["en", "de"]),
+        ("en,no\nStep 1.2,Trinn 1.2\n", ["en", "no"]),
+        ("eng,fra\nWindows 11,Étape 2\n", ["eng", "fra"]),
+        ("en,de\nword1,Wort1\n", ["en", "de"]),
+        ("no,en,fr,ja\nRow 1,Step 1,Étape 1,手順1\n", ["en", "fr", "ja"]),
+        ("vs,ts,en,de\n1 John 3:16,2024-01-02 10:00,Love,Liebe\n", ["en", "de"]),
         ("en,ca-ES-valencia,qaa-x-kal\na,b,c\n", ["en", "ca_es_valencia", "qaa_x_kal"]),
         ("eng_Latn,zho_Hans,doc_id\na b,狗,x\n", ["eng_latn", "zho_hans"]),
     ],
@@ -299,10 +305,33 @@ def test_a_tie_between_separators_goes_to_the_rarer_one(write):
     assert read(path, {"en": 1, "es": 2}) == [("Well, one", "uno"), ("Well, two", "dos")]
 
 
-def test_quote_marks_that_swallow_rows_give_a_warning(write):
-    tally = tally_of(write("t.csv", 'en,no\nyes,ja\n"Come,Kom\nup,opp\nnow",nå\n'))
-    assert ["line 3 to 5" in warning for warning in tally.warnings] == [True]
-    assert not tally_of(write("t.csv", 'en,no\n"Come\nup, now",Kom\n')).warnings
+@pytest.mark.parametrize(
+    "table",
+    [
+        'en,no\nyes,ja\n"Come,Kom\nup,opp\nnow",nå\n',
+        'en,no\nyes,ja\n"Come,Kom\nnow,nå"\n',
+        'en;no\nyes;ja\nCome;"Kom\nup;opp\n\nalone\ndown;ned\nnow;nå"\n',
+        'en, no\nyes, ja\n"Come, Kom\nup, opp\nnow", nå\n',
+        'id,en,no,note\n1,yes,ja,\n2,"Come,Kom,\n3,up,opp,\n4,now",nå,\n',
+    ],
+)
+def test_a_quote_mark_that_swallows_rows_is_refused(write, table):
+    with pytest.raises(LexbridgeError, match=r"t\.csv, line 3: a quote mark opens a cell that sw"):
+        read(write("t.csv", table))
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ("Come\nup, now", "Kom"),
+        ("Well, come\nup, now,\nplease, sir", "Kom"),
+        ("Dear Sir,\nYours, Bo", "Kjære deg,\nHilsen, Bo"),
+        ("Type a,b\nor c,d", "Skriv a,b\neller c,d"),
+    ],
+)
+def test_a_cell_with_line_breaks_and_commas_is_one_cell(write, pair):
+    table = "Letters, 2024\n" + separated([("en", "no"), pair])
+    assert read(write("t.csv", table)) == [tuple(map(clean, pair))]
 
 
 @pytest.mark.parametrize(

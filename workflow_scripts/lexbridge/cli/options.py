@@ -91,10 +91,31 @@ def by_language(arguments: Iterable[str], flag: str) -> dict[str, str]:
     return found
 
 
-def corpus(arguments: list[str], flag: str) -> str | dict[str, str]:
-    """One file with all the languages, or CODE=FILE for each."""
-    if len(arguments) == 1 and (Path(arguments[0]).exists() or not _NAMED.fullmatch(arguments[0])):
-        return arguments[0]
-    if len(arguments) == 1:
-        raise LexbridgeError(f"{flag} needs a file for each of two languages, not one.")
-    return by_language(arguments, flag)
+def corpus(arguments: list[str], flag: str) -> str | dict[str, str] | list[str | dict[str, str]]:
+    """A text, or a list of several. A text is one file with all the languages, or CODE=FILE each.
+
+    Where codes repeat, the nth file of each language makes the nth such text.
+    """
+    texts: list[str | dict[str, str]] = []
+    by_code: list[dict[str, str]] = []
+    for argument in arguments:
+        if Path(argument).exists() or not _NAMED.fullmatch(argument):
+            texts.append(argument)
+            continue
+        code, path = named(argument, flag)
+        if all(code in files for files in by_code):
+            by_code.append({})
+            texts.append(by_code[-1])
+        next(files for files in by_code if code not in files)[code] = path
+    for files in by_code:
+        if len(files) == 1:
+            ((code, path),) = files.items()
+            raise LexbridgeError(
+                f"{flag} needs a file for each of two languages, and {code}={path} has no partner."
+            )
+        if missing := by_code[0].keys() - files.keys():
+            raise LexbridgeError(
+                f"{flag} needs equally many files for each language, and `{min(missing)}` has too "
+                "few to tell which belong together."
+            )
+    return texts[0] if len(texts) == 1 else texts

@@ -18,7 +18,7 @@ _MOST_COLUMNS = 16_384
 _SAMPLE = 200  # lines with text, by which the separator is chosen
 
 
-def read_cells(source: Source, warnings: list[str] | None = None, mark: str = "") -> Rows:
+def read_cells(source: Source, mark: str = "") -> Rows:
     """Yield every row, the empty ones too. Cells are text, whatever they look like."""
     if source.suffix in WORKBOOKS:
         yield from _chosen_sheet(source)
@@ -32,7 +32,7 @@ def read_cells(source: Source, warnings: list[str] | None = None, mark: str = ""
     elif mark in ("\t", ONE_COLUMN) and not _has_quoted_cells(source, mark):
         rows = enumerate((line.split(mark) for line in source.lines()), 1)
     else:
-        rows = _quoted_rows(source, mark, [] if warnings is None else warnings)
+        rows = _quoted_rows(source, mark)
     for number, cells in rows:
         if len(cells) > _MOST_COLUMNS:
             raise LexbridgeError(f"{source}, line {number}: too large, with {len(cells):,} cells.")
@@ -94,12 +94,19 @@ def _records(lines: Iterable[str], mark: str) -> Iterator[tuple[list[str], list[
         taken.clear()
 
 
-def _quoted_rows(source: Source, mark: str, warnings: list[str]) -> Rows:
-    line, stray = 1, []
+def _quoted_rows(source: Source, mark: str) -> Rows:
+    line, width, is_spaced = 1, 1, True
     try:
         for number, (cells, lines) in enumerate(_records(source.lines(), mark), 1):
-            if len(lines) > 1 and _are_rows(lines, mark, len(cells)):
-                stray.append(f"{line} to {line + len(lines) - 1}")
+            if len(lines) == 1 and len(cells) > 1:
+                width = max(width, len(cells))
+                is_spaced &= lines[0].count(f"{mark} ") == lines[0].count(mark)
+            elif len(lines) > 1 and _swallows_rows(cells, lines, mark, width, is_spaced):
+                raise LexbridgeError(
+                    f"{source}, line {line}: a quote mark opens a cell that swallows the rows down "
+                    f"to line {line + len(lines) - 1}. Remove it or, if they are meant as one "
+                    "cell, save the table as .xlsx."
+                )
             yield number, cells
             line += len(lines)
     except csv.Error as error:
@@ -109,11 +116,23 @@ def _quoted_rows(source: Source, mark: str, warnings: list[str]) -> Rows:
             f"{source}, line {line}: a quote mark opens a cell and doesn't close it ({error}). "
             "Save the table from a spreadsheet, or with tabs as .tsv."
         ) from error
-    if stray:
-        warnings.append(
-            f"{source}, line {', '.join(stray[:5])}: these look like rows, but quote marks make "
-            "them one cell. If they are rows, remove the quote marks or double them."
-        )
+
+
+def _swallows_rows(
+    cells: list[str], lines: list[str], mark: str, width: int, is_spaced: bool
+) -> bool:
+    """Whether the line breaks of a row are all in one cell, and most of its lines look like rows.
+
+    In prose a space follows a comma. After a separator it doesn't, unless the table `is_spaced`.
+    """
+    if width == 1:  # no row above shows the layout
+        width, is_spaced = lines[0].count(mark) + 1, False
+    if width == 1 or sum("\n" in cell for cell in cells) > 1:
+        return False
+    follower = r"(?=\S)" if width == 2 else r"(?!\s)"  # a wider row may end in an empty cell
+    separators = re.compile(re.escape(mark) + ("" if is_spaced else follower))
+    are_rows = [len(separators.findall(line)) >= width - 1 for line in lines if line.strip()]
+    return 3 * sum(are_rows) > 2 * len(are_rows)
 
 
 def _are_rows(lines: list[str], mark: str, width: int) -> bool:

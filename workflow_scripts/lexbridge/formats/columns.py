@@ -18,19 +18,17 @@ _TOP = 20  # rows with text in which the header is looked for
 _HEADING = re.compile(r"[^\W\d][\w-]*|(?:\w+ )?(?:source|target|translation|text)(?: \w+)?", re.I)
 
 
-def read_columns(
-    source: Source, columns: Mapping[str, Column], warnings: list[str]
-) -> Iterator[Unit]:
+def read_columns(source: Source, columns: Mapping[str, Column]) -> Iterator[Unit]:
     """Yield each row below the header, labelled by language. Positions alone need no header.
 
     A row's key is the number that it would have without a title above the header.
     """
-    rows = read_cells(source, warnings)
+    rows = read_cells(source)
     top = _top(rows)
     named = {code: column for code, column in columns.items() if not isinstance(column, int)}
     start, places = _header(source, named, top) if named else (0, {})
     if named and len(top[start - 1][1]) == 1:  # then commas and semicolons are text
-        rows = read_cells(source, warnings, ONE_COLUMN)
+        rows = read_cells(source, ONE_COLUMN)
         top = _top(rows)
     for code, column in columns.items():
         if isinstance(column, int):
@@ -57,7 +55,7 @@ def read_coded_columns(source: Source) -> Iterator[Unit]:
     codes = _header_codes(_top(read_cells(source)))
     if codes:
         yield Unit("", dict.fromkeys(codes, ""))  # so that they are known if no row follows
-        yield from read_columns(source, {code: code for code in codes}, [])
+        yield from read_columns(source, {code: code for code in codes})
 
 
 def _header_codes(top: _Top) -> list[str]:
@@ -84,6 +82,11 @@ def no_header(source: Source) -> LexbridgeError:
 def has_columns(source: Source) -> bool:
     """Whether plain text is a table. Commas and semicolons make it one only under a header."""
     return separator(source) in (BARS, "\t") or bool(_header_codes(_top(read_cells(source))))
+
+
+def is_marked_as_table(source: Source) -> bool:
+    """Whether plain text has bars or a header. A tab may also stand in one language's text."""
+    return separator(source) == BARS or bool(_header_codes(_top(read_cells(source))))
 
 
 def is_bare_pairs(source: Source) -> bool:

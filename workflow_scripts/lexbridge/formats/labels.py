@@ -2,20 +2,23 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from lexbridge.corpus.codes import base_code, full_code, matching_codes, names_language, script_of
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats.columns import read_coded_columns
 from lexbridge.formats.registry import TABLE, Contents, read_units
-from lexbridge.formats.source import SOURCE, TARGET, Labels, Source
+from lexbridge.formats.source import ORIGINAL, ROLES, SOURCE, TARGET, Labels, Source
 
-_ROLES = {SOURCE: SOURCE, "msgid": SOURCE, TARGET: TARGET, "msgstr": TARGET}
+SIDES = {SOURCE: SOURCE, "msgid": SOURCE, TARGET: TARGET, "msgstr": TARGET}
 _MOST_LABELS = 2000
 _MOST_KEPT = 120_000_000  # roughly, bytes of units
 _SAMPLE = 200  # texts of a column that tell whether it holds sentences
-# A number, a key such as menu.open or item_7, an address, or a reference such as GEN 1:1.
-_IDENTIFIER = re.compile(r"(?=.*(?:\d|\w[_./:]+\w))[!-~]+(?: [!-~]+)?(?: [\d:.]+)?|[\W\d]+")
+_NUMBER = re.compile(r"[\W\d]+")
+# A key such as menu.open or item_7, an address, a time, or a reference such as GEN 1:1.
+_IDENTIFIER = re.compile(r"(?=.*(?:\d|\w[_./:]+\w))[!-~]+|(?:[!-~]+ ){1,2}\d+:[\d:.a-z+-]+")
+_NUMBERED = re.compile(r"(?:\S+ ){1,2}[\d.]+")  # Step 1 is a text, or else a row's name
+_ROW_NAME = re.compile(r"id|no|nr", re.IGNORECASE)
 _DOUBTFUL_NAME = re.compile(r"id|[a-z]{3}", re.IGNORECASE)
 _WORD, _SENTENCE = re.compile(r"[!-~]+"), re.compile(r"(?s)\S+\s.*")
 
@@ -44,12 +47,12 @@ def survey(contents: Contents) -> Labels:
 
 def languages(labels: Labels, contents: Contents) -> dict[str, list[str]]:
     """The labels by language code. A region is kept only where a unit has two of one language."""
-    names = [name for name in labels.counts if name not in (SOURCE, TARGET)]
+    names = [name for name in labels.counts if name not in ROLES]
     if contents.format.holds == "columns":
         return {full_code(name): [name] for name in _language_columns(labels)}
     regional = set()
     for together in labels.together:
-        bases = Counter(map(base_code, set(map(full_code, together))))
+        bases = Counter(map(base_code, {full_code(n) for n in together if labels.counts[n]}))
         regional |= {base for base, count in bases.items() if count > 1}
     found = defaultdict(list)
     for name in filter(labels.counts.get, names):
@@ -65,7 +68,14 @@ def _language_columns(labels: Labels) -> list[str]:
         return 2 * sum(bool(pattern.fullmatch(text)) for text in texts) > len(texts)
 
     names = [n for n in filter(labels.counts.get, labels.counts) if names_language(n)]
-    names = [name for name in names if not mostly(name, _IDENTIFIER)]
+    names = [name for name in names if not mostly(name, _NUMBER)]
+    for pattern in (_IDENTIFIER, _NUMBERED):
+        fitting = [name for name in names if mostly(name, pattern)]
+        row_names = list(filter(_ROW_NAME.fullmatch, fitting))
+        if len(fitting) == len(names) == 2 and (pattern is _NUMBERED or not row_names):
+            continue  # the table has no other text
+        unwanted = fitting if pattern is _IDENTIFIER else row_names
+        names = [name for name in names if name not in unwanted]
     # Such a name may well be a word, so single words under it count only in a list of words.
     doubtful = {n for n in names if _DOUBTFUL_NAME.fullmatch(n) and mostly(n, _WORD)}
     sure = [name for name in names if name not in doubtful]
@@ -85,8 +95,8 @@ def choose(
     if contents.format.holds == "columns":
         exact = [name for name in names if name.casefold() == wanted.casefold()]
         chosen = exact or matching_codes(wanted, filter(names_language, names))
-    elif contents.format.holds == "two" and wanted.lower() in _ROLES:
-        chosen = targets if _ROLES[wanted.lower()] == TARGET else sorted(firsts)
+    elif contents.format.holds == "two" and wanted.lower() in SIDES:
+        chosen = targets if SIDES[wanted.lower()] == TARGET else sorted(firsts)
     elif (
         as_target and len(targets) == 1 and (targets == [TARGET] or matching_codes(wanted, targets))
     ):
@@ -98,10 +108,12 @@ def choose(
         if source.column and exact and len(set(map(script_of, chosen))) > 1:
             chosen = exact
         if not chosen and not source.column:  # it is the side that the file doesn't name
-            chosen = [role for role in (TARGET, SOURCE) if labels.counts[role]][:1]
+            chosen = [role for role in (TARGET, SOURCE, ORIGINAL) if labels.counts[role]][:1]
+    refuse_to_mix(str(source), code, chosen, labels.together)
+    if not source.column and any((ORIGINAL, name) in labels.together for name in chosen):
+        chosen = [*chosen, ORIGINAL]  # a message that isn't reworded stands as it is
     if not any(map(labels.counts.get, chosen)):
         raise _lacking(source, code, wanted, labels, contents)
-    refuse_to_mix(source, {code: chosen}, labels)
     return chosen
 
 
@@ -118,17 +130,14 @@ def _lacking(
     )
 
 
-def refuse_to_mix(source: Source, chosen: Mapping[str, Sequence[str]], labels: Labels) -> None:
+def refuse_to_mix(
+    where: str, code: str, names: Collection[str], together: Iterable[Sequence[str]]
+) -> None:
     """Regions may merge into one language. Scripts may not, nor two texts of one unit."""
-
-    def differ(names: Sequence[str]) -> bool:
-        in_a_unit = ({full_code(n) for n in names if n in unit} for unit in labels.together)
-        return len(set(map(script_of, names))) > 1 or any(len(codes) > 1 for codes in in_a_unit)
-
-    if mixed := {code: names for code, names in chosen.items() if len(names) > 1 and differ(names)}:
-        code, names = next(iter(mixed.items()))
+    in_a_unit = ({full_code(name) for name in names if name in unit} for unit in together)
+    if len(set(map(script_of, names))) > 1 or any(len(codes) > 1 for codes in in_a_unit):
         raise LexbridgeError(
-            f"{source} has {', and '.join(' beside '.join(names) for names in mixed.values())}, "
-            f"which can't be read as one language. Pick by the full codes with --languages, or "
-            f"choose one as in --column {code}={names[0]} (`column` in a config)."
+            f"{where} has {' beside '.join(names)}, which can't be read as one language. Pick by "
+            f"the full codes with --languages, or choose one as in --column {code}={min(names)} "
+            "(`column` in a config)."
         )

@@ -1,10 +1,9 @@
-"""XML as a stream of small trees, within limits; and the inline codes of TMX and XLIFF."""
+"""XML as a stream of small trees, within limits."""
 
 import codecs
 import html
 import re
 from collections.abc import Collection, Iterator, Mapping
-from functools import lru_cache
 from typing import NamedTuple, NoReturn
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
@@ -21,17 +20,6 @@ _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _CONTROL_BY_NUMBER = re.compile(
     r"&#(?:x0{0,6}(?:[0-8bcef]|1[0-9a-f]|fff[ef])|0{0,6}(?:[0-8]|1[124-9]|2[0-9]|3[01]));", re.I
 )
-
-_PAIRED_CODES = {"bpt", "ept", "it", "bx", "ex", "sc", "ec"}
-_LONE_CODES = {"ph", "ut", "x"}
-_BREAK_TYPE = re.compile(r"\b(?:[lpc]b|br|tab|(?:line|soft|page)?-?break|newline|nbsp)\b", re.I)
-_BREAK_CODE = re.compile(
-    r"</?(?:\w+:)?(?:br|cr|ch|tab|p|div|li|td|th|tr|h\d|line-?break)\b"
-    r"|\\(?:line|tab|par|page|cell)\b|\\[nrt](?![a-z])|&(?:nbsp|#160|#10|#13|#9);|\A\s+\Z",
-    re.I,
-)
-_UNKNOWN_CODE = "\0"
-_BETWEEN_WORDS = re.compile(r"(?<=[^\s\0(\[{“‘«'\"-])\0+(?=\w)")
 
 
 class Found(NamedTuple):
@@ -152,40 +140,3 @@ class _Parser:
 
     def _refuse(self, cause: str) -> NoReturn:
         raise LexbridgeError(f"{self._source}, line {self._expat.CurrentLineNumber}: {cause}.")
-
-
-def inline_text(segment: Element) -> str:
-    """A segment's text, without the codes that stand for the original's formatting.
-
-    A code for a break or a tab is a space. So is one that stands alone before a word and doesn't
-    say what it is.
-    """
-    if not len(segment):
-        return segment.text or ""
-    if _UNKNOWN_CODE not in (text := _content(segment)):
-        return text
-    return _BETWEEN_WORDS.sub(" ", text).replace(_UNKNOWN_CODE, "")
-
-
-def _content(element: Element) -> str:
-    return (element.text or "") + "".join(_inline(child) + (child.tail or "") for child in element)
-
-
-def _inline(element: Element) -> str:
-    if element.tag == "cp":  # a character that XML forbids
-        return " "
-    if element.get("mtype") == "x-sdl-deleted":  # a tracked change
-        return ""
-    if element.tag not in _PAIRED_CODES and element.tag not in _LONE_CODES:
-        return _content(element)
-    get = element.attrib.get
-    kind = get("ctype") or get("subType") or get("type", "")
-    code = (element.text or "") + (get("equiv-text") or get("equiv") or get("disp", ""))
-    return _in_place_of(kind[:100], code[:1000], element.tag in _LONE_CODES)
-
-
-@lru_cache(maxsize=1000)
-def _in_place_of(kind: str, code: str, is_lone: bool) -> str:
-    if _BREAK_TYPE.search(kind) or _BREAK_CODE.search(code):
-        return " "
-    return _UNKNOWN_CODE if is_lone and not kind and not re.search("[A-Za-z]", code) else ""

@@ -25,11 +25,12 @@ from lexbridge.formats.registry import (
     files_by_language,
     read_units,
 )
-from lexbridge.formats.sides import locate, sides_of
-from lexbridge.formats.source import Labels, Source, Unit
+from lexbridge.formats.sides import has_one_language, sides_of
+from lexbridge.formats.source import ORIGINAL, Labels, Source, Unit
+from lexbridge.formats.texts import locate
 from lexbridge.formats.verses import ebible_verses, numbering_warnings, parse_key
 
-__all__ = ["locate", "read_language", "read_rows", "sides_of"]
+__all__ = ["has_one_language", "locate", "read_language", "read_rows", "sides_of"]
 
 UNPAIRED = "without a translation"
 
@@ -55,6 +56,9 @@ def read_rows(
     line for line. A catalogue's untranslated messages are not. Text is cleaned, unless `verbatim`.
     """
     tally = Tally() if tally is None else tally
+    if any(source.joined for source in sources.values()):
+        yield from _one_after_another(sources, tally, verbatim)
+        return
     parts = _joinable(_parts(sources))
     sides = [_side(part, tally, verbatim=verbatim, among=len(parts)) for part in parts]
     codes = [code for part in parts for code in part.columns]
@@ -81,6 +85,20 @@ def read_language(source: Source, language: str, tally: Tally | None = None) -> 
         part = part.read_as(EBIBLE)
     for record in _side(part, Tally() if tally is None else tally).records:
         yield Segment(clean(record.key), record.texts[0])
+
+
+def _one_after_another(
+    sources: Mapping[str, Source], tally: Tally, verbatim: bool
+) -> Iterator[Row]:
+    """The rows of several texts. A reference begins with the name of its text."""
+    for name in next(iter(sources.values())).joined:
+        present = {code: part for code, source in sources.items() if (part := source.within(name))}
+        if len(present) < 2:
+            tally.notes.append(f"{name} was passed over: it has no translations that are wanted.")
+            continue
+        for ref, texts in read_rows(present, tally, verbatim=verbatim):
+            by_code = dict(zip(present, texts, strict=True))
+            yield Row(f"{name}:{ref}", tuple(by_code.get(code, "") for code in sources))
 
 
 def _parts(sources: Mapping[str, Source]) -> list[_Part]:
@@ -122,9 +140,14 @@ def _joinable(parts: list[_Part]) -> list[_Part]:
 def _side(part: _Part, tally: Tally, *, verbatim: bool = False, among: int = 1) -> Side:
     """`among` is the number of parts that are read together."""
     format_, prepare = part.contents.format, str if verbatim else clean
+    if tables := part.contents.passed_over:
+        tally.notes.append(
+            f"{part.source} was read as {format_.name}. To read its tables too, such as "
+            f"{tables[0]}, name them after it."
+        )
     units: Iterable[Unit]
     if format_ is TABLE:
-        units = read_columns(part.contents.files[""], part.columns, tally.warnings)
+        units = read_columns(part.contents.files[""], part.columns)
         chosen = [[code] for code in part.columns]
     elif format_.holds == "one":
         units, chosen = read_units(part.contents), [[""]]
@@ -155,7 +178,7 @@ def _labels(part: _Part, found: Labels, tally: Tally, among: int) -> list[list[s
     if max(Counter(name for names in chosen for name in names).values(), default=0) > 1:
         raise _same_text(part.source)
     for code, names in zip(part.columns, chosen, strict=True):
-        if len(set(map(full_code, names))) > 1:
+        if len(set(map(full_code, names)) - {ORIGINAL}) > 1:
             tally.notes.append(f"{' and '.join(names)} were read as one language, {code}.")
     return chosen
 

@@ -1,147 +1,251 @@
-"""Gettext's catalogues: PO, and its compiled form, MO."""
+"""Gettext's catalogues: PO, as leniently as msgfmt reads it, and its compiled form, MO."""
 
+import codecs
 import gettext
 import io
 import re
 import struct
 from collections.abc import Iterator
-from typing import Any
+from dataclasses import dataclass, field
+from itertools import count
 
-import polib
-
-from lexbridge.corpus.codes import base_code, full_code, is_code, names_language
+from lexbridge.corpus.codes import full_code
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats import reading
-from lexbridge.formats.source import SOURCE, TARGET, Source, Unit
+from lexbridge.formats.catalogues import language_by_path, language_tag
+from lexbridge.formats.source import ORIGINAL, TARGET, Source, Unit
 
 LARGEST_CATALOGUE = 64 << 20  # bytes
-_LONGEST_MESSAGE = 500_000  # characters; polib's time grows with their square
-_MSGID = re.compile(r"\s*(?:#~\s*)?msgid\s")
-_CHARSET = re.compile(rb"Content-Type:[^\n]{0,40}charset=(?!CHARSET)([\w.:-]+)")
-_ODD_BREAKS = re.compile("[\r\v\f\x1c-\x1e\x85\u2028\u2029]")  # polib would end a line at these
+_CHARSET = re.compile(rb"Content-Type:[^=]{0,80}charset=([\w.:-]+)", re.IGNORECASE)
+_TOKEN = re.compile(
+    r"""(?:\s|\\\n)*+ (?:
+        "(?P<string>(?:[^"\\\n]|\\[\s\S])*+)"
+      | (?P<obsolete>\#~[ \t]*)?
+        (?P<keyword>msgctxt|msgid_plural|msgid|domain|msgstr(?:\s*\[\s*\d{1,3}\s*\])?)
+      | \#~(?=[ \t]*")
+      | (?P<comment>\#.*)
+      | (?P<stray>\S)
+      | \Z )""",
+    re.VERBOSE,
+)
+_FUZZY = re.compile(r"#[,!=](?:.*[\s,])?fuzzy(?![\w-])")
+_ESCAPE = re.compile(r"\\(?:(?P<octal>[0-7]{1,3})|x(?P<hex>[0-9a-fA-F]+)|(?P<letter>[\s\S]))")
+_ESCAPED = dict(zip("abfnrtv\\\"'?", "\a\b\f\n\r\t\v\\\"'?", strict=True)) | {"\n": ""}
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f]")
 _BYTE_ORDERS = {b"\xde\x12\x04\x95": "<", b"\x95\x04\x12\xde": ">"}
-_MODIFIERS = {"latin": "Latn", "cyrillic": "Cyrl", "devanagari": "Deva"}
+_NO_MACRO = 0xFFFFFFFF
+
+
+@dataclass
+class _Message:
+    place: int  # the line of its msgid; in an MO file, its number
+    texts: dict[str, str] = field(default_factory=dict)  # by keyword, as in msgid or msgstr[1]
+    reason: str = ""  # why it is not to be used
+
+    @property
+    def is_header(self) -> bool:
+        return not self.texts["msgid"] and "msgctxt" not in self.texts
+
+    @property
+    def translations(self) -> list[str]:
+        return [text for keyword, text in self.texts.items() if keyword.startswith("msgstr")]
 
 
 def read(source: Source) -> Iterator[Unit]:
-    """Yield a unit for each form of each message. Its reference is the line of its msgid.
-
-    In an MO file, which has no lines, it is the message's number.
-    """
+    """Yield a unit for each form of each message."""
     with source.open() as stream:
         content = reading.read_whole(stream, str(source), LARGEST_CATALOGUE)
-    declared = _CHARSET.search(content)
-    encoding = declared[1].decode() if declared else source.encoding
     parse = _parse_mo if source.suffix in (".mo", ".gmo") else _parse_po
-    entries, header = parse(source, content, encoding)
-    first = _tag(header.get("X-Source-Language", "")) or "en"
-    second = _tag(header.get("Language", "")) or _language_by_path(source) or TARGET
-    in_source_language = full_code(first) == full_code(second)
-    singular, marker = _singular_form(header), header.get("X-Accelerator-Marker", "")
-    for place, entry in entries:
-        forms = sorted(entry.msgstr_plural.items(), key=lambda form: form[0] != singular)
-        for number, (_, translation) in enumerate(forms or [(0, entry.msgstr)]):
-            text = entry.msgid_plural if number else entry.msgid
-            ref = f"{place}[{number}]" if number else str(place)
-            if in_source_language:  # gettext falls back on the msgid
-                translation = translation or text
-            reason = _reason(entry, translation)
-            texts = {
-                SOURCE if in_source_language else first: _without(marker, text),
-                second: "" if reason else _without(marker, translation),
-            }
-            key = f"{entry.msgctxt}: {text}" if entry.msgctxt else text
+    messages = parse(source, content, _declared_encoding(content) or source.encoding or "UTF-8")
+    header = next((message.translations[0] for message in messages if message.is_header), "")
+    fields = {
+        name.lower(): value.strip() for name, value in re.findall(r"(?m)^([\w-]+):(.*)", header)
+    }
+    first = language_tag(fields.get("x-source-language", "")) or "en"
+    second = language_tag(fields.get("language", "")) or language_by_path(source) or TARGET
+    if full_code(first) == full_code(second):
+        first = ORIGINAL
+    singular = _singular_form(fields.get("plural-forms", ""))
+    marker = fields.get("x-accelerator-marker", "")
+    for message in (message for message in messages if not message.is_header):
+        context, msgid = message.texts.get("msgctxt"), message.texts["msgid"]
+        forms = sorted(enumerate(message.translations), key=lambda form: form[0] != singular)
+        for number, (_, translation) in enumerate(forms):
+            text = message.texts.get("msgid_plural", msgid) if number else msgid
+            ref = f"{message.place}[{number}]" if number else str(message.place)
+            translation = _plain(translation, marker)
+            reason = message.reason or ("" if translation.strip() else "untranslated")
+            texts = {first: _plain(text, marker), second: "" if reason else translation}
+            key = f"{context}: {text}" if context else text
             yield Unit(ref, texts, key, {second: reason} if reason else {})
 
 
-def _reason(entry: Any, translation: str) -> str:
-    if entry.obsolete:
-        return "obsolete"
-    if "fuzzy" in getattr(entry, "flags", ()):
-        return "marked fuzzy"
-    return "" if translation.strip() else "untranslated"
+def _declared_encoding(content: bytes) -> str | None:
+    """A template has a stand-in such as CHARSET, which names none."""
+    if not (declared := _CHARSET.search(content)):
+        return None
+    try:
+        codecs.lookup(declared[1].decode())
+    except LookupError:
+        return None
+    return declared[1].decode()
 
 
-def _without(marker: str, text: str) -> str:
-    """Take out the mark before a menu's access key, as in E&xit."""
+def _plain(text: str, marker: str) -> str:
+    """Take out a terminal's codes, and the mark before a menu's access key, as in E&xit."""
+    text = _CONTROL.sub(" ", _COLOUR.sub("", text))
     if not marker or text.count(marker) != 1:
         return text
     mark = re.escape(marker)
     return re.sub(rf"\({mark}\w\)|{mark}(?=\w)(?!\w+;)", "", text)
 
 
-def _parse_po(
-    source: Source, content: bytes, encoding: str | None
-) -> tuple[list[tuple[int, Any]], dict[str, str]]:
-    lines, starts, size = [], [], 0  # `starts` has the line of each msgid
-    decoded = reading.stream_lines(io.BytesIO(content), str(source), encoding)
-    for number, line in enumerate(decoded, 1):
-        lines.append(_ODD_BREAKS.sub(" ", line))
-        if _MSGID.match(line):
-            starts.append(number)
-            size = 0
-        size += 20 + len(line)
-        if size > _LONGEST_MESSAGE:
-            raise LexbridgeError(
-                f"{source}, line {number}: too large. A message may have at most "
-                f"{_LONGEST_MESSAGE:,} characters."
-            )
-    try:
-        catalogue = polib.pofile("\n".join([*lines, ""]) + "\n", encoding="utf-8")
-    except (OSError, ValueError, IndexError, KeyError) as error:
-        place = re.search(r"\(line (\d+)\)", str(error))
-        raise LexbridgeError(
-            f"{source}{f', line {place[1]}' if place else ''}: not readable as PO. "
-            "`msgfmt --check` says what is wrong."
-        ) from error
-    entries, remaining = [], iter(starts[bool(catalogue.metadata) :])
-    for entry in catalogue:  # polib gives the line of an entry's first comment
-        entries.append((next((n for n in remaining if n >= entry.linenum), entry.linenum), entry))
-    return entries, catalogue.metadata
-
-
-def _parse_mo(
-    source: Source, content: bytes, encoding: str | None
-) -> tuple[list[tuple[int, Any]], dict[str, str]]:
-    try:
-        order = _BYTE_ORDERS[content[:4]]
-        count, *tables = struct.unpack_from(f"{order}3I", content, 8)
-        lengths = (struct.unpack_from(f"{order}{2 * count}I", content, at)[::2] for at in tables)
-        if sum(map(sum, lengths)) > len(content):
-            raise ValueError("its messages overlap")
-        catalogue = polib.mofile(content, encoding=encoding or "utf-8")
-    except (OSError, ValueError, LookupError, struct.error) as error:
-        raise LexbridgeError(f"{source} is damaged, or no MO file. Give its PO file.") from error
-    return list(enumerate(catalogue, 1)), catalogue.metadata
-
-
-def _singular_form(header: dict[str, str]) -> int:
+def _singular_form(plural_forms: str) -> int:
     """Which msgstr translates the singular. In Arabic, for one, the first is for zero."""
-    rule = re.search(r"plural\s*=([^;]+)", header.get("Plural-Forms", ""))
+    rule = re.search(r"plural\s*=([^;]+)", plural_forms)
     try:
         return gettext.c2py(rule[1].strip())(1) if rule else 0
     except (ValueError, ArithmeticError, SyntaxError):
         return 0
 
 
-def _tag(locale: str) -> str:
-    """The language tag for a locale such as sr_RS.UTF-8@latin; empty if it is none."""
-    name, _, modifier = locale.partition("@")
-    name = name.partition(".")[0].strip()
-    if modifier in _MODIFIERS:
-        name = f"{base_code(name)}-{_MODIFIERS[modifier]}"
-    elif modifier and is_code(f"{name}-x-{modifier[:8]}"):
-        name = f"{name}-x-{modifier[:8]}"
-    return name if is_code(name) else ""
+def _parse_po(source: Source, content: bytes, encoding: str) -> list[_Message]:
+    messages: list[_Message] = []
+    previous = ""
+    for line, keyword, text, reason in _statements(source, content, encoding):
+        if keyword == "msgctxt" or (keyword == "msgid" and previous != "msgctxt"):
+            messages.append(_Message(line, reason=reason))
+        if not messages or keyword in messages[-1].texts:
+            raise _unreadable(source, line)
+        if keyword == "msgid":
+            messages[-1].place = line
+        messages[-1].texts[keyword] = text
+        previous = keyword
+    for message in messages:
+        if "msgid" not in message.texts or not message.translations:
+            raise _unreadable(source, message.place)
+    return messages
 
 
-def _language_by_path(source: Source) -> str:
-    """As in de/LC_MESSAGES/app.po, de.po or app.de.po."""
-    if source.file.parent.name == "LC_MESSAGES":
-        return _tag(source.file.parent.parent.name)
-    name = source.file.stem.rpartition(".")[2]
-    return (
-        _tag(name)
-        if len(base_code(name.partition("@")[0])) == 2 and names_language(_tag(name))
-        else ""
+def _statements(
+    source: Source, content: bytes, encoding: str
+) -> Iterator[tuple[int, str, str, str]]:
+    """Each keyword's line, the keyword, its text, and what marks it as not to be used."""
+    try:
+        text = reading.decoded(io.BytesIO(content), str(source), encoding).read()
+    except UnicodeError as error:  # UTF-16 without its byte-order mark
+        raise LexbridgeError(f"{source} is not {encoding} text. Save it as UTF-8.") from error
+    if "\0" in text:
+        raise LexbridgeError(f"{source} holds NUL bytes, as UTF-16 does. Save it as UTF-8.")
+    text = text.removeprefix("\ufeff").replace("\r\n" if "\n" in text else "\r", "\n")
+    statements: list[tuple[int, str, list[str], str]] = []
+    line, is_fuzzy = 1, False
+    for token in _TOKEN.finditer(text):
+        line += token[0].count("\n")
+        if token["keyword"]:
+            reason = "obsolete" if token["obsolete"] else "marked fuzzy" if is_fuzzy else ""
+            statements.append((line, "".join(token["keyword"].split()), [], reason))
+            is_fuzzy = False
+        elif token["comment"]:
+            is_fuzzy |= bool(_FUZZY.match(token["comment"]))
+        elif token["string"] is not None and statements:
+            statements[-1][2].append(token["string"])
+        elif token.lastgroup:
+            raise _unreadable(source, line)
+    for line, keyword, strings, reason in statements:
+        if not strings:
+            raise _unreadable(source, line)
+        if keyword != "domain":
+            yield line, keyword, _unescaped(strings, encoding, f"{source}, line {line}"), reason
+
+
+def _unescaped(strings: list[str], encoding: str, where: str) -> str:
+    """An escape by number is a byte, and a character's bytes may span two strings."""
+
+    def unescape(escape: re.Match[str]) -> str:
+        if escape["letter"]:
+            return _ESCAPED.get(escape["letter"], escape[0])
+        byte = int(escape["octal"], 8) % 256 if escape["octal"] else int(escape["hex"][-2:], 16)
+        return bytes([byte]).decode("ascii", "surrogateescape")
+
+    written = "".join(strings)
+    if len(written) > reading.LONGEST_LINE:
+        raise reading.too_large(where, "message")
+    text = "".join(_ESCAPE.sub(unescape, string) for string in strings)
+    try:
+        written.encode(encoding)  # fails at the mark of a byte that couldn't be decoded
+        return text.encode(encoding, "surrogateescape").decode(encoding)
+    except UnicodeError as error:
+        raise LexbridgeError(
+            f"{where}: this is not {encoding} text. Save it as UTF-8, or name its encoding as the "
+            "header's `charset`."
+        ) from error
+
+
+def _unreadable(source: Source, line: int) -> LexbridgeError:
+    return LexbridgeError(
+        f"{source}, line {line}: not readable as PO. `msgfmt --check` says what is wrong."
     )
+
+
+def _parse_mo(source: Source, content: bytes, encoding: str) -> list[_Message]:
+    messages: list[_Message] = []
+    number = 0
+    try:
+        for original, translation in _CompiledCatalogue(content).strings():
+            number += bool(original)  # the header doesn't count
+            context, _, msgids = original.decode(encoding).rpartition("\4")
+            texts = dict(zip(("msgid", "msgid_plural"), msgids.split("\0"), strict=False))
+            if context:
+                texts["msgctxt"] = context
+            for form, text in enumerate(translation.decode(encoding).split("\0")):
+                texts[f"msgstr[{form}]"] = text
+            messages.append(_Message(number, texts))
+    except (ValueError, LookupError, struct.error) as error:
+        raise LexbridgeError(f"{source} is damaged, or no MO file. Give its PO file.") from error
+    return messages
+
+
+class _CompiledCatalogue:
+    """The layout is that of gettext's gmo.h. Messages with a macro have tables of their own."""
+
+    def __init__(self, content: bytes) -> None:
+        self._content, self._order = content, _BYTE_ORDERS[content[:4]]
+        self._allowance = 4 * len(content)  # so that a damaged table can't repeat without bound
+
+    def strings(self) -> Iterator[tuple[bytes, bytes]]:
+        revision, size, originals, translations = self._numbers(4, 4)
+        for offset in range(0, 8 * size, 8):
+            yield self._string(originals + offset), self._string(translations + offset)
+        if revision & 0xFFFF:
+            macros, size, originals, translations = self._numbers(32, 4)
+            for offset in range(0, 4 * size, 4):
+                original = self._with_macros(originals + offset, macros)
+                yield original, self._with_macros(translations + offset, macros)
+
+    def _numbers(self, offset: int, size: int) -> tuple[int, ...]:
+        return struct.unpack_from(f"{self._order}{size}I", self._content, offset)
+
+    def _bytes(self, length: int, offset: int) -> bytes:
+        self._allowance -= length + 1
+        if self._allowance < 0 or offset + length > len(self._content):
+            raise ValueError("its messages overlap, or are cut off")
+        return self._content[offset : offset + length]
+
+    def _string(self, entry: int) -> bytes:
+        return self._bytes(*self._numbers(entry, 2))
+
+    def _with_macros(self, entry: int, macros: int) -> bytes:
+        (descriptor,) = self._numbers(entry, 1)
+        (offset,) = self._numbers(descriptor, 1)
+        parts = []
+        for segment in count(descriptor + 4, 8):
+            length, macro = self._numbers(segment, 2)
+            parts.append(self._bytes(length, offset))
+            offset += length
+            if macro == _NO_MACRO:
+                break
+            name = self._string(macros + 8 * macro).rstrip(b"\0")
+            parts.append(name if name == b"I" else b"<" + name + b">")
+        return b"".join(parts).removesuffix(b"\0")

@@ -5,7 +5,6 @@ A new format is a module with `read(source) -> Iterator[Unit]`, and a line in FO
 
 import os
 import re
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
@@ -15,6 +14,7 @@ from typing import Literal
 
 from lexbridge.corpus.codes import base_code, names_language
 from lexbridge.errors import LexbridgeError
+from lexbridge.formats.catalogues import merged_by_message
 from lexbridge.formats.markup import declared_encoding
 from lexbridge.formats.paratext import SETTINGS, read_project
 from lexbridge.formats.reading import is_archive, open_archive
@@ -44,7 +44,7 @@ EBIBLE = Format("eBible", "plain:read_ebible", "", joined_by="verse")
 TABLE = Format("a table", "", " ".join(TABLES), holds="columns")  # see columns.py
 BIBLE = Format("Bible XML", "bible:read", ".xml", _root("cesDoc"), joined_by="verse")
 USFM = Format("USFM", "usfm:read", ".usfm .sfm .ptx", r"\s*\\id \w{3}\b", "one", "verse", True)
-PO = Format("PO", "po:read", ".po .pot", r'(?:#.*\n|\s)*msgid\s+"', "two", "key", True)
+PO = Format("PO", "po:read", ".po .pot", r'(?:#.*\n|\s)*msg(?:id|ctxt)\s*"', "two", "key", True)
 MO = Format("MO", "po:read", ".mo .gmo", None, "two", "key", True)
 FORMATS = (
     TABLE,
@@ -97,6 +97,7 @@ class Contents:
 
     format: Format
     files: dict[str, Source]
+    passed_over: tuple[str, ...] = ()  # tables that lie beside them
 
 
 def contents_of(source: Source) -> Contents:
@@ -114,7 +115,7 @@ def contents_of(source: Source) -> Contents:
         by_format.pop(MO, None)
     collections = [format_ for format_ in by_format if format_.in_many_files]
     if len(collections) == 1:
-        return Contents(collections[0], by_format[collections[0]])
+        return Contents(collections[0], by_format[collections[0]], tuple(by_format.get(TABLE, ())))
     known = [file for group in by_format.values() for file in group.values()]
     if len(candidates := known or list(files.values())) == 1:
         return Contents(_format_of(candidates[0]), {"": candidates[0]})
@@ -122,7 +123,7 @@ def contents_of(source: Source) -> Contents:
         raise LexbridgeError(f"{source} holds no corpus.")
     names = ", ".join(list(files)[:6]) + (", ..." if len(files) > 6 else "")
     raise LexbridgeError(
-        f"{source} holds several files that don't make one corpus: {names}. Name the file to read "
+        f"{source} holds several files that don't make one corpus: {names}. Name the files to read "
         "or, of an archive, unpack it first (or set `member` in a config)."
     )
 
@@ -166,18 +167,7 @@ def read_units(contents: Contents) -> Iterator[Unit]:
         units = _bounded(units, contents)
     if len(contents.files) == 1 or contents.format.joined_by != "key":
         return units
-    together: dict[tuple[str, int], Unit] = {}
-    seen: Counter[tuple[str, ...]] = Counter()
-    for unit in units:
-        seen[unit.key, *unit.texts] += 1
-        place = (unit.key, seen[unit.key, *unit.texts])
-        if earlier := together.get(place):
-            (source, text), target = unit.texts.items()
-            earlier.texts.setdefault(source, text)  # en.po may have reworded it
-            earlier.texts.update([target])
-            unit = earlier._replace(left_out={**earlier.left_out, **unit.left_out})
-        together[place] = unit
-    return iter(together.values())
+    return merged_by_message(units)
 
 
 def _bounded(units: Iterator[Unit], contents: Contents) -> Iterator[Unit]:

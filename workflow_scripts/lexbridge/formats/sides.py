@@ -1,4 +1,4 @@
-"""From the files that a user names to a Source for each language."""
+"""From the files of one text to a Source for each language."""
 
 import re
 from collections.abc import Collection, Mapping, Sequence
@@ -9,15 +9,18 @@ from pathlib import Path
 from lexbridge.corpus.codes import full_code, matching_codes
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats import labels
-from lexbridge.formats.columns import is_bare_pairs, no_header
+from lexbridge.formats.columns import has_columns, is_bare_pairs, is_marked_as_table, no_header
+from lexbridge.formats.reading import is_pipe
 from lexbridge.formats.registry import LINES, TABLE, Contents, contents_of, files_by_language
-from lexbridge.formats.source import SOURCE, TARGET, Labels, Source
+from lexbridge.formats.source import SOURCE, TABLES, TARGET, Labels, Source
+
+Text = str | PathLike[str] | Mapping[str, str | PathLike[str]]
 
 _CODE = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
 
 
-def locate(
-    corpus: str | PathLike[str] | Mapping[str, str | PathLike[str]],
+def locate_text(
+    corpus: Text,
     columns: Mapping[str, str | int] | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
@@ -25,11 +28,7 @@ def locate(
     languages: Collection[str] = (),
     unnamed: Sequence[str] = (),
 ) -> dict[str, Source]:
-    """Each language's place, in one file, folder or archive, or in one for each language code.
-
-    `languages` picks some of those that are there. `unnamed` gives codes to the two sides of a
-    file that doesn't say what its languages are.
-    """
+    """Each language's place, in one file, folder or archive, or in one for each language code."""
     columns = columns or {}
 
     def opened(path: str | PathLike[str]) -> Source:
@@ -65,6 +64,19 @@ def sides_of(source: Source, languages: Sequence[str]) -> dict[str, Source]:
     return dict.fromkeys(languages, source)
 
 
+def has_one_language(path: Path, encoding: str | None = None) -> bool:
+    """Whether it is one side of a text, such as plain lines or a Bible. A pipe is taken for one."""
+    source = Source(path, encoding=encoding)
+    if is_pipe(path):
+        return True
+    if files_by_language(source):
+        return False
+    contents = contents_of(source)
+    if contents.format is LINES:
+        return not is_marked_as_table(contents.files[""])
+    return contents.format.holds == "one"
+
+
 def _all_languages(
     source: Source, wanted: Collection[str], unnamed: Sequence[str]
 ) -> dict[str, Source]:
@@ -80,7 +92,6 @@ def _all_languages(
     if len(by_code) > 1:
         if contents.format.holds == "columns":
             return {code: replace(source, column=names[0]) for code, names in by_code.items()}
-        labels.refuse_to_mix(source, by_code, found)
         return dict.fromkeys(by_code, replace(source, labels=found))
     if unnamed and contents.format.holds == "two" and sum(map(bool, found.counts.values())) == 2:
         roles = zip(unnamed, (SOURCE, TARGET), strict=True)
@@ -96,6 +107,11 @@ def _too_few(source: Source, contents: Contents, found: Labels) -> LexbridgeErro
             return LexbridgeError(f"{source} has no sentences under its header.")
         if empty:
             return LexbridgeError(f"{source} has no sentences under {empty}.")
+        if source.suffix not in TABLES and not has_columns(contents.files[""]):
+            return LexbridgeError(
+                f"{no_header(contents.files[''])} If it has one language, give each its own file, "
+                f"as in en={source.path.name} es=ANOTHER."
+            )
         return no_header(contents.files[""])
     if not filled:
         return LexbridgeError(f"{source} has no text. It was read as {contents.format.name}.")

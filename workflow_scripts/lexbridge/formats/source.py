@@ -11,6 +11,8 @@ from lexbridge.formats.reading import Archive, is_pipe, open_bytes, spooled, str
 
 TABLES = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm")
 SOURCE, TARGET = "source", "target"  # label the sides of a bilingual file that doesn't name them
+ORIGINAL = "original"  # labels the source of a file whose target is in the same language
+ROLES = (SOURCE, TARGET, ORIGINAL)
 
 
 @dataclass
@@ -34,6 +36,9 @@ class Source:
     shown: str | None = field(default=None, compare=False)  # in messages, in place of `path`
     archive: Archive | None = field(default=None, compare=False)  # `path`, if it is already open
     labels: Labels | None = field(default=None, compare=False, repr=False)  # if already surveyed
+    # If several texts are read one after another: this language's source in each, or None where
+    # it has none, by the name that their references begin with.
+    joined: "Mapping[str, Source | None]" = field(default_factory=dict, compare=False, repr=False)
 
     def __str__(self) -> str:
         name = self.shown or str(self.path)
@@ -48,6 +53,23 @@ class Source:
     @property
     def suffix(self) -> str:
         return self.file.suffix.lower()
+
+    @property
+    def paths(self) -> list[Path]:
+        """Every file, folder or archive that is read."""
+        return [source.path for source in self.joined.values() if source] or [self.path]
+
+    def within(self, name: str) -> "Source | None":
+        """One of the `joined` sources, under the settings that have been made for them all."""
+        if not (source := self.joined[name]):
+            return None
+        return replace(
+            source,
+            member=self.member or source.member,
+            column=self.column or source.column,
+            sheet=self.sheet or source.sheet,
+            encoding=self.encoding or source.encoding,
+        )
 
     def rereadable(self) -> "Source":
         """The same, but with a pipe's content kept in a temporary file."""

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from lexbridge.errors import LexbridgeError
-from lexbridge.formats.markup import inline_text, read_elements
+from lexbridge.formats.inline import inline_text
+from lexbridge.formats.markup import read_elements
 from lexbridge.formats.source import Source, Unit
 
 

@@ -3,15 +3,18 @@
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
-from lexbridge.corpus.codes import full_code
-from lexbridge.formats.markup import inline_text, read_elements
-from lexbridge.formats.source import SOURCE, TARGET, Source, Unit
+from lexbridge.corpus.codes import base_code, full_code
+from lexbridge.formats.catalogues import language_by_path
+from lexbridge.formats.inline import inline_text
+from lexbridge.formats.markup import read_elements
+from lexbridge.formats.source import ORIGINAL, SOURCE, TARGET, Source, Unit
 
 _Segment = tuple[str, Element, Element | None, str]  # its id, source, target and state
 
 
 def read(source: Source) -> Iterator[Unit]:
     """Yield each segment. Suggestions, as in <alt-trans>, and notes are passed over."""
+    by_path = language_by_path(source)
     for unit, ancestors, line in read_elements(source, {"trans-unit", "unit"}):
         inherited: dict[str, str] = {}
         for _, attributes in ancestors:
@@ -23,15 +26,21 @@ def read(source: Source) -> Iterator[Unit]:
         second = _language(
             unit, "target", inherited.get("target-language", inherited.get("trgLang"))
         )
+        if second == TARGET and by_path:  # as in a translated copy of Angular's template
+            second = first if base_code(first) == by_path else by_path
         if full_code(first) == full_code(second):
-            first, second = SOURCE, TARGET if second == SOURCE else second
+            first = ORIGINAL
+        data = {code.get("id", ""): code.text or "" for code in unit.iterfind("originalData/data")}
         segments = list(_segments_2(unit) if unit.tag == "unit" else _segments_1(unit))
         for name, original, target, state in segments:
-            text, translation = inline_text(original), "" if target is None else inline_text(target)
+            text = inline_text(original, data)
+            translation = "" if target is None else inline_text(target, data)
             if not translatable:
                 reason = "marked as not to be translated"
             elif not translation.strip() or _is_placeholder(state, text, translation):
                 reason = "untranslated"
+            elif _is_fuzzy(unit, state):
+                reason = "marked fuzzy"
             else:
                 reason = ""
             ref = (unit.get("id") or f"line {line}") + (f":{name}" if len(segments) > 1 else "")
@@ -50,6 +59,12 @@ def _language(unit: Element, side: str, declared: str | None) -> str:
 def _is_placeholder(state: str, text: str, translation: str) -> bool:
     """Tools fill a new target with a copy of its source, and translators often leave its state."""
     return state == "needs-translation" or (state in ("new", "initial") and text == translation)
+
+
+def _is_fuzzy(unit: Element, state: str) -> bool:
+    """Whether the target is that of a similar sentence, and nobody has confirmed it."""
+    is_confirmed = state in ("translated", "signed-off", "final") or unit.get("approved") == "yes"
+    return not is_confirmed and unit.find("target[@state-qualifier='fuzzy-match']") is not None
 
 
 def _segments_1(unit: Element) -> Iterator[_Segment]:

@@ -1,0 +1,159 @@
+"""Several texts as one corpus: which of their languages are the same, and what each is called."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+
+from lexbridge.corpus.codes import base_code, full_code, is_code, matching_codes
+from lexbridge.errors import LexbridgeError
+from lexbridge.formats import labels
+from lexbridge.formats.reading import clean, is_pipe
+from lexbridge.formats.registry import contents_of, files_by_language
+from lexbridge.formats.sides import Text, locate_text, pick
+from lexbridge.formats.source import ORIGINAL, ROLES, Source
+
+_Located = Mapping[str, Mapping[str, Source]]  # by the text's name, and by its code for a language
+
+
+def locate(
+    corpus: Text | Sequence[Text],
+    columns: Mapping[str, str | int] | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    *,
+    languages: Collection[str] = (),
+    unnamed: Sequence[str] = (),
+) -> dict[str, Source]:
+    """Each language's place in a text, or in several that are read one after another.
+
+    A text is a file, folder or archive, or one of these for each language code. `languages` picks
+    some of those that are there. `unnamed` gives codes to the two sides of a file that doesn't
+    say what its languages are.
+    """
+    texts = [corpus] if isinstance(corpus, str | PathLike | Mapping) else _distinct(corpus)
+    if len(texts) == 1:
+        return locate_text(texts[0], columns, sheet, encoding, languages=languages, unnamed=unnamed)
+    wanted = [code.strip().replace("-", "_") for code in languages]
+    sides = wanted if len(wanted) == 2 else unnamed
+    located: dict[str, dict[str, Source]] = {}
+    for name, text in _by_name(texts).items():
+        if _is_template(text, encoding):
+            located[name] = {}
+        else:
+            fitting = columns if _takes_columns(text, columns or {}) else None
+            located[name] = locate_text(text, fitting, sheet, encoding, unnamed=sides)
+        for source in located[name].values():
+            if source.labels:
+                source.labels.units = None  # many files' worth would fill the memory
+    nameless = [name for name, sources in located.items() if sources.keys() == set(unnamed)]
+    if unnamed and 0 < len(nameless) < sum(map(bool, located.values())):
+        raise LexbridgeError(
+            f"{nameless[0]} doesn't name its languages, so it can't be joined to the other texts. "
+            "Give it a header of language codes, or give its files as CODE=FILE."
+        )
+    sources = _joined(located, wanted)
+    if len(sources) < 2:
+        raise LexbridgeError(f"There are no translations to read in {list(located)}.")
+    return sources
+
+
+def _joined(located: _Located, wanted: Sequence[str]) -> dict[str, Source]:
+    """Regions merge as they do in one file: unless a text has both, or they are picked apart."""
+    all_codes = list(dict.fromkeys(code for sources in located.values() for code in sources))
+    apart = set()
+    for sources in located.values():
+        apart |= {base for base, count in Counter(map(base_code, sources)).items() if count > 1}
+
+    def common_code(code: str, tag: str) -> str:
+        if wanted:
+            return next(iter(matching_codes(tag, wanted)), "")
+        if base_code(code) in apart:
+            return next(iter(matching_codes(tag, all_codes)), code)
+        spellings = [other for other in all_codes if base_code(other) == base_code(code)]
+        return code if len(spellings) == 1 else base_code(code)
+
+    joined: dict[str, dict[str, Source | None]] = defaultdict(lambda: dict.fromkeys(located))
+    tags: dict[str, list[str]] = defaultdict(list)
+    for name, sources in located.items():
+        for code, source in sources.items():
+            for tag in _tags(code, source):
+                if common := common_code(code, tag):
+                    joined[common][name] = source
+                    tags[common].append(tag)
+    codes_together = [tuple(sources) for sources in located.values()]
+    for code, found in tags.items():
+        labels.refuse_to_mix("The text", code, dict.fromkeys(found), codes_together)
+    return {code: _as_one(joined[code]) for code in (pick(wanted, joined) if wanted else joined)}
+
+
+def _tags(code: str, source: Source) -> list[str]:
+    """A file's own labels for a language, with the regions and scripts that its code leaves out."""
+    if not source.labels:
+        return [code]
+    names = [name for name, count in source.labels.counts.items() if count and name not in ROLES]
+    return [name for name in names if full_code(name) == code] or matching_codes(code, names)
+
+
+def _as_one(joined: Mapping[str, Source | None]) -> Source:
+    sources = [source for source in joined.values() if source]
+    return Source(sources[0].path, shown=" + ".join(map(str, sources)), joined=joined)
+
+
+def _distinct(texts: Sequence[Text]) -> list[Text]:
+    """Leave out a text that is given twice, or that is a part of a folder that is given too."""
+    by_files: dict[frozenset[Path], Text] = {}
+    for text in texts:
+        by_files.setdefault(frozenset(path.resolve() for path in _files(text)), text)
+    return [text for files, text in by_files.items() if not any(files < more for more in by_files)]
+
+
+def _files(text: Text) -> list[Path]:
+    if isinstance(text, Mapping):
+        return list(map(Path, text.values()))
+    source = Source(Path(text))
+    if not source.path.is_dir():
+        return [source.path]
+    files = files_by_language(source) or contents_of(source).files
+    return [file.path for file in files.values()]
+
+
+def _by_name(texts: Sequence[Text]) -> dict[str, Text]:
+    """A text's name is the path of its first file, from the folder that holds them all."""
+    firsts = [
+        next(iter(text.values()), "") if isinstance(text, Mapping) else text for text in texts
+    ]
+    paths = [Path(first).absolute() for first in firsts]
+    folder = os.path.commonpath([path.parent for path in paths] or [Path()])
+    named: dict[str, Text] = {}
+    for number, (path, text) in enumerate(zip(paths, texts, strict=True), 1):
+        name = clean(os.fsencode(path.relative_to(folder).as_posix()).decode(errors="replace"))
+        named[f"{name} ({number})" if name in named else name] = text
+    return named
+
+
+def _single_source(text: Text, encoding: str | None = None) -> Source | None:
+    """The text's one file or collection, if it can be looked at before it is read."""
+    if isinstance(text, Mapping) or is_pipe(Path(text)):
+        return None
+    source = Source(Path(text), encoding=encoding)
+    return None if files_by_language(source) else source
+
+
+def _is_template(text: Text, encoding: str | None) -> bool:
+    """Whether it is a catalogue without translations, such as a pattern like *.xliff takes in."""
+    source = _single_source(text, encoding)
+    if not source or (contents := contents_of(source)).format.holds != "two":
+        return False
+    samples = labels.survey(contents).samples
+    return len({tuple(texts) for label, texts in samples.items() if label != ORIGINAL}) < 2
+
+
+def _takes_columns(text: Text, columns: Mapping[str, str | int]) -> bool:
+    """A table's headers and positions don't apply to a memory or a catalogue beside it."""
+    source = _single_source(text)
+    if not source or contents_of(source).format.holds not in ("two", "tags"):
+        return True
+    names = [str(column).lower() for column in columns.values()]
+    return all(name in labels.SIDES or is_code(name) for name in names)
