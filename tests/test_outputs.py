@@ -146,6 +146,7 @@ def test_json_and_piped_translations_stay_exact_and_a_bar_can_redraw(capsys, mon
     printed = capsys.readouterr().out
     assert (json.loads(printed), printed.strip().isprintable()) == (CODES, True)
     exact_stdout().write("a\x1bb")
+    sys.stdout.write("\x1b[0m")  # as colorama does at exit
     sys.stderr.write("\r50% \x1b")
     assert capsys.readouterr() == ("a\x1bb", "\r50% \\u001b")
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)

@@ -9,6 +9,8 @@ from typing import Any, TextIO, cast
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 # A progress bar, ours or a library's, begins a write by returning to its line.
 _REDRAW = re.compile(r"\r|(\x1b\[A)+\Z")
+# Colorama, which numba starts, writes this to a terminal at exit.
+_RESET_COLOURS = "\x1b[0m"
 
 
 def _printable(text: str) -> str:
@@ -23,6 +25,8 @@ class _Guarded:
         self.stream, self._bars = stream, bars
 
     def write(self, text: str) -> int:
+        if text == _RESET_COLOURS:
+            return len(text)
         redraw = _REDRAW.match(text) if self._bars else None
         start = redraw.end() if redraw else 0
         self.stream.write(text[:start] + _printable(text[start:]))
