@@ -145,8 +145,13 @@ def test_odd_breaks_stay_inside_a_sentence(write, inside):
     assert read(write("t.csv", f"en,no\none{inside}two,en to\n")) == [("one two", "en to")]
 
 
-def test_a_cell_may_have_several_lines(write):
-    assert read(write("t.csv", 'en,no\n"one\ntwo",en to\n')) == [("one two", "en to")]
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_a_cell_may_have_several_lines(write, end):
+    assert read(write("t.csv", f'en,no{end}"one\ntwo",en to{end}')) == [("one two", "en to")]
+
+
+def test_colour_codes_are_not_text(write):
+    assert read(write("t.tsv", "en\tno\n\x1b[1;32mgreen\x1b[0m\tgrønn\n")) == [("green", "grønn")]
 
 
 def test_empty_sides_keep_their_place_and_blank_lines_may_trail(write):

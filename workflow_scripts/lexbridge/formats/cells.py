@@ -52,7 +52,7 @@ def separator(source: Source) -> str:
 
     In a tie, the mark that is rarer in sentences wins.
     """
-    sample = [line[:10_000] for line in islice(filter(str.strip, source.lines()), _SAMPLE)]
+    sample = [line[:10_000] for line in islice(filter(str.strip, _lines(source)), _SAMPLE)]
     if 2 * sum(bool(_BARS.search(line)) for line in sample) > len(sample):
         return BARS
     if source.suffix != ".csv" and any("\t" in line for line in sample):
@@ -62,6 +62,14 @@ def separator(source: Source) -> str:
     regular = {mark: _regular_rows(sample, mark) for mark in "\t;,"}
     mark = max(regular, key=regular.__getitem__)
     return mark if regular[mark] else ONE_COLUMN
+
+
+def _lines(source: Source) -> Iterator[str]:
+    """Excel for the Mac may end a CSV's rows with CR, and keep LF for the breaks in its cells."""
+    cr_ends_rows = False
+    for number, line in enumerate(source.lines()):
+        cr_ends_rows |= not number and source.suffix == ".csv" and "\r" in line
+        yield from line.split("\r") if cr_ends_rows else (line,)
 
 
 def _regular_rows(lines: list[str], mark: str) -> int:
@@ -97,7 +105,7 @@ def _records(lines: Iterable[str], mark: str) -> Iterator[tuple[list[str], list[
 def _quoted_rows(source: Source, mark: str) -> Rows:
     line, width, is_spaced = 1, 1, True
     try:
-        for number, (cells, lines) in enumerate(_records(source.lines(), mark), 1):
+        for number, (cells, lines) in enumerate(_records(_lines(source), mark), 1):
             if len(lines) == 1 and len(cells) > 1:
                 width = max(width, len(cells))
                 is_spaced &= lines[0].count(f"{mark} ") == lines[0].count(mark)

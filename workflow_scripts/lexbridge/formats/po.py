@@ -31,7 +31,6 @@ _TOKEN = re.compile(
 _FUZZY = re.compile(r"#[,!=](?:.*[\s,])?fuzzy(?![\w-])")
 _ESCAPE = re.compile(r"\\(?:(?P<octal>[0-7]{1,3})|x(?P<hex>[0-9a-fA-F]+)|(?P<letter>[\s\S]))")
 _ESCAPED = dict(zip("abfnrtv\\\"'?", "\a\b\f\n\r\t\v\\\"'?", strict=True)) | {"\n": ""}
-_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f]")
 _BYTE_ORDERS = {b"\xde\x12\x04\x95": "<", b"\x95\x04\x12\xde": ">"}
 _NO_MACRO = 0xFFFFFFFF
@@ -94,7 +93,7 @@ def _declared_encoding(content: bytes) -> str | None:
 
 def _plain(text: str, marker: str) -> str:
     """Take out a terminal's codes, and the mark before a menu's access key, as in E&xit."""
-    text = _CONTROL.sub(" ", _COLOUR.sub("", text))
+    text = _CONTROL.sub(" ", reading.without_colours(text))
     if not marker or text.count(marker) != 1:
         return text
     mark = re.escape(marker)

@@ -25,6 +25,7 @@ DEEPEST_NESTING = 100
 NAME_THE_ENCODING = "Save it as UTF-8, or name its `encoding` (--encoding)."
 
 _INVISIBLE = re.compile("[\ufeff\u00ad]")  # a stray byte-order mark, a soft hyphen
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _UNDECODED = re.compile("[\ud800-\udfff]")
 _DAMAGE = (
     *(OSError, EOFError, lzma.LZMAError, zlib.error, tarfile.TarError, zipfile.BadZipFile),
@@ -209,6 +210,12 @@ def compose(text: str) -> str:
     return unicodedata.normalize("NFC", text)
 
 
+def without_colours(text: str) -> str:
+    """Drop a terminal's colour codes, whose last letter would join the next word."""
+    return _COLOUR.sub("", text) if "\x1b" in text else text
+
+
 def clean(text: str) -> str:
     """Compose accents, and turn each run of white space of any kind into one space."""
+    text = without_colours(text)
     return " ".join((text if text.isascii() else compose(_INVISIBLE.sub("", text))).split())
