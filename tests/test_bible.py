@@ -2,6 +2,7 @@ import bz2
 import gzip
 import lzma
 import unicodedata
+from collections import Counter
 
 import pytest
 from hypothesis import given
@@ -11,9 +12,10 @@ from corpora import read, rows_of, tally_of, zipped
 from lexbridge.corpus.prepared import Corpus
 from lexbridge.corpus.segments import Tally
 from lexbridge.errors import LexbridgeError
-from lexbridge.formats.parallel import read_language
+from lexbridge.formats.parallel import read_language, read_rows
 from lexbridge.formats.source import Source
-from lexbridge.formats.verses import ebible_verses
+from lexbridge.formats.verse_join import MISNUMBERED
+from lexbridge.formats.verses import ebible_verses, standard_lengths
 from lexbridge.settings.corpus import Reading, Splitting
 from lexbridge.stages import corpus as stages
 
@@ -187,15 +189,139 @@ def test_ranges_that_overlap_become_one(write):
 
 
 @pytest.mark.parametrize(
-    ("theirs", "place"),
-    [(("1CO.11.1", "1CO.111.1"), "1CO 1, 111"), (("1CO.1.1", "1CO.1.2", "1CO.11.1"), "1CO 1")],
+    "verse",
+    [
+        r"Open\fm \f + \ft Or\f* it.",
+        r"Open\fm a it.",
+        r"Open\fm it.",
+        r"Open\f + \ft Or\x* it.",
+        r"Open\f + \ft Or.\f it.",
+        r"Open\fr 1:1 \ft Or\f* it.",
+        r"\va 7 Open it.",
+        r"\vp 7 b\vp* Open \rq Isa 1:1 it.",
+        'Open \\fig A \\bk long\\bk*\ncaption|src="a.png"\\fig* it.',
+        'Open \\fig A map|src="a.png" size="col"\nit.',
+        "Open\n\\rem see \\bk Luke\\bk* and\nMark\n\\q1 it.",
+        r'\nd Open|x-a="b"\nd* \add it|id\add*.',
+        r'\wj \+w Open|lemma="a" \+w it.|id',
+        '\\w Open|lemma="a"\nstrong="G1"\\w* it.',
+        r'\qt-s |who="a" Open \ts\*it.\qt-e',
+    ],
 )
-def test_numbering_that_does_not_fit_gives_a_warning(write, theirs, place):
-    files = {
-        "en": write("a.xml", bible_xml("ROM.1.1", "1CO.1.1", "1CO.11.1")),
-        "es": write("b.xml", bible_xml("ROM.1.1", *theirs)),
+def test_a_marker_neither_leaks_nor_takes_the_verse(write, verse):
+    path = write("a.usfm", f"\\id JUD\n\\v 1 {verse}\n\\v 2 End")
+    assert read_bible(path) == {"b.JUD.1.1": "Open it.", "b.JUD.1.2": "End"}
+    assert next(read_rows({"es": Source(path)}, verbatim=True)).texts == ("Open it.",)
+
+
+@pytest.mark.parametrize(
+    ("content", "verses", "slip"),
+    [
+        ("JUD\n\\v 1 a\n\\v b\n\\v 3 c", "JUD.1.1 a, JUD.1.2 b, JUD.1.3 c", r"3: \v has no"),
+        ("JUD\n\\v 1 a\n\\v b\n\\v 4 d", "JUD.1.1 a, JUD.1.4 d", r"3: \v has no"),
+        ("JUD\n\\v\n1 a\n\\v", "JUD.1.1 a", r"4: \v has no"),
+        ("JUD\n\\v 2 a\n\\v 2 b", "JUD.1.1 a, JUD.1.2 b", r"2: \v 2 comes twice"),
+        ("GEN\n\\c 1\n\\v 1 a\n\\c x\n\\v 2 b", "GEN.1.1 a", r"4: \c has no"),
+        ("JUD\n\\v 1 a\\f + b\n\\q c", "JUD.1.1 a c", r"2: \f is never closed"),
+        ("Leviticus\n\\v 1 a", "LEV.1.1 a", "read as LEV"),
+        ("Judges\n\\v 1 a", "JDG.1.1 a", "read as JDG"),
+        ("1 John, a draft\n\\v 1 a", "1JO.1.1 a", "read as 1JN"),
+        ("Markus\n\\v 1 a", "MAR.1.1 a", "read as MRK"),
+    ],
+)
+def test_a_slip_is_named_and_the_rest_is_read(write, content, verses, slip):
+    tally = Tally()
+    found = read_bible(write("42MRKabc.SFM", f"\\id {content}"), tally)
+    assert ", ".join(f"{key[2:]} {text}" for key, text in found.items()) == verses
+    assert [slip in warning for warning in tally.warnings] == [True]
+
+
+def test_a_book_that_is_not_begun_does_not_stop_the_rest(write):
+    tally = Tally()
+    books = zipped({"JHN.usfm": USFM, "LUK.usfm": "\ufeff\n", "x.usfm": "\\id Lukas\n\\v 1 a"})
+    assert read_bible(write("a.zip", books), tally) == JOHN
+    assert ["no text" in tally.warnings[0], "left out" in tally.warnings[1]] == [True, True]
+
+
+def book(code, lengths):
+    """A book in which each verse's text is its own number."""
+    return f"\\id {code}\n" + "".join(
+        f"\\c {chapter}\n" + "".join(f"\\v {n} {chapter}:{n}\n" for n in range(1, last + 1))
+        for chapter, last in lengths.items()
+    )
+
+
+def project(write, name, versification, text, **tables):
+    files = {f"{stem}.vrs": table for stem, table in tables.items()}
+    files |= {
+        "Settings.xml": SETTINGS.format(versification).replace("PTU", "SFM"),
+        "1ABC.SFM": text,
     }
-    assert [warning.endswith(f": {place}.") for warning in tally_of(files).warnings] == [True]
+    return write(f"{name}.zip", zipped(files))
+
+
+def pairs(files):
+    return list(filter(all, read(files)))
+
+
+@pytest.mark.parametrize("versification", [2, 3, 5, 6])
+def test_chapters_in_a_numbering_without_a_table_pair_only_with_their_like(write, versification):
+    psalms = book("PSA", {1: 1, 22: 2, 23: 2})
+    files = {
+        "en": project(write, "en", 4, book("PSA", {1: 1, 23: 2, 24: 2})),
+        "ru": project(write, "ru", versification, psalms),
+    }
+    assert pairs(files) == [("1:1", "1:1")]
+    assert len(rows_of(files)) == 9
+    assert tally_of(files).left_out[MISNUMBERED] == 6
+    assert "PSA 22, 23." in tally_of(files).notes[0]
+    alike = {"ru": files["ru"], "uk": project(write, "uk", versification, psalms)}
+    assert (len(pairs(alike)), tally_of(alike).notes) == (5, [])
+
+
+@pytest.mark.parametrize(("versification", "table"), [(5, "custom"), (4, "custom"), (5, "rsc")])
+def test_a_projects_own_table_converts_it(write, versification, table):
+    vrs = "\ufeffPSA 22:1-2 = PSA 23:1-2\r\n#! &PSA 22:3-4 = PSA 23:3\r\nPSA 22:5 = PSA 23:4-5 # é"
+    files = {
+        "en": write("en.usfm", book("PSA", {23: 5})),
+        "ru": project(write, "ru", versification, book("PSA", {22: 5}), **{table: vrs}),
+    }
+    assert pairs(files)[1:] == [("23:2", "22:2"), ("23:3", "22:3 22:4"), ("23:4 23:5", "22:5")]
+
+
+def test_the_original_numbering_shows_in_the_lengths_of_chapters(write):
+    hebrew = [f"JON.{c}.{n}" for c, last in {1: 16, 2: 11}.items() for n in range(1, last + 1)]
+    files = {
+        "en": write("a.usfm", book("JON", {1: 17, 2: 10})),
+        "he": write("b.xml", bible_xml(*hebrew)),
+    }
+    assert pairs(files)[16:18] == [("1:17", "JON.2.1"), ("2:1", "JON.2.2")]
+    assert tally_of(files).left_out == {}
+
+
+def test_a_chapter_that_runs_past_its_end_is_left_out_with_its_neighbour(tmp_path, write):
+    english = book("JOB", {1: 22, 2: 13, 39: 30, 40: 24, 41: 34, 42: 17})
+    files = {
+        "en": write("a.usfm", english),
+        "ru": write("b.usfm", book("JOB", {1: 21, 2: 3, 39: 35, 40: 27, 41: 26, 42: 17})),
+    }
+    assert Counter(text.split(":")[0] for text, _ in pairs(files)) == {"1": 21, "2": 3, "42": 17}
+    assert tally_of(files).left_out[MISNUMBERED] == 2 * 88
+    assert prepared(tmp_path, files) == sorted(pairs(files))
+    others = {"es": write("c.usfm", english), "uk": write("d.usfm", files["ru"].read_text())}
+    rows = read(files | others)
+    assert {("40:1", "", "40:1", ""), ("", "40:1", "", "40:1")} < set(rows)
+
+
+@pytest.mark.parametrize(("first", "songs"), [(120, 16), (20, 0)])
+def test_psalms_that_have_moved_are_left_out_even_where_their_lengths_agree(write, first, songs):
+    english = {n: standard_lengths("eng")["PSA", n] for n in range(first, 135)}
+    greek = {n - 1: last for n, last in english.items()}
+    files = {
+        "en": write("a.usfm", book("PSA", english) + book("SNG", {1: 17})),
+        "el": write("b.usfm", book("PSA", greek) + book("SNG", {1: 16})),
+    }
+    assert len(pairs(files)) == songs  # a whole Psalter shows a numbering that shifts SNG 1 too
 
 
 @pytest.mark.parametrize("packed", [False, True])
@@ -254,11 +380,10 @@ def test_other_lines_join_a_bible_only_by_a_list_of_their_verses(write):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (USFM.replace("\\v 4a", "\\v"), r"line 14: \\v must be followed by a number"),
         ("\\_sh v3.0 Text\n\\ref 1\n\\tx kuti", "Toolbox"),
         ("\\id GEN\n" + "\\v 1-999 a\n" * 200, "too large"),
     ],
-    ids=range(3),
+    ids=range(2),
 )
 def test_usfm_refusals(write, content, message):
     with pytest.raises(LexbridgeError, match=message):

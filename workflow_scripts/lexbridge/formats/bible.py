@@ -6,11 +6,15 @@ from lexbridge.errors import LexbridgeError
 from lexbridge.formats.markup import read_elements
 from lexbridge.formats.reading import clean
 from lexbridge.formats.source import Source, Unit
-from lexbridge.formats.verses import parse_key
+from lexbridge.formats.verses import Numbering, in_english_numbering, parse_key
 
 
 def read(source: Source) -> Iterator[Unit]:
     """Yield each `<seg type="verse">`, with the text of its child tags."""
+    yield from in_english_numbering(_verses(source), Numbering())
+
+
+def _verses(source: Source) -> Iterator[Unit]:
     has_text = False
     for element, _, line in read_elements(source, {"seg"}):
         for seg in element.iter("seg"):

@@ -28,7 +28,8 @@ from lexbridge.formats.registry import (
 from lexbridge.formats.sides import has_one_language, sides_of
 from lexbridge.formats.source import ORIGINAL, Labels, Source, Unit
 from lexbridge.formats.texts import locate
-from lexbridge.formats.verses import ebible_verses, numbering_warnings, parse_key
+from lexbridge.formats.verse_join import first_of_each, join_verses
+from lexbridge.formats.verses import ebible_verses, parse_key
 
 __all__ = ["has_one_language", "locate", "read_language", "read_rows", "sides_of"]
 
@@ -160,7 +161,7 @@ def _side(part: _Part, tally: Tally, *, verbatim: bool = False, among: int = 1) 
         _record(number, unit, chosen, prepare) for number, unit in enumerate(units, 1)
     )
     if format_.joined_by == "verse":
-        records = _first_of_each(records, tally)
+        records = first_of_each(records, tally)
     elif format_.joined_by == "key":
         records = _with_distinct_keys(records)
     return Side(str(part.source), len(chosen), records)
@@ -197,7 +198,7 @@ def _joined(
 ) -> Iterator[Record]:
     format_, files = parts[0].contents.format, parts[0].contents.files
     if format_.joined_by == "verse":
-        return _with_missing_books(list(_verses(sides, codes, tally)), codes)
+        return _with_missing_books(list(_with_distinct_refs(join_verses(sides, tally))), codes)
     if format_.joined_by == "key":
         return _with_distinct_refs(sides[0].records if len(sides) == 1 else join_by_key(sides))
     by_position = all(isinstance(column, int) for column in parts[0].columns.values())
@@ -223,18 +224,6 @@ def _lines(sides: Sequence[Side], *, trim: bool) -> Iterator[Record]:
             yield later._replace(texts=("",) * len(later.texts))
 
 
-def _verses(sides: Sequence[Side], codes: Sequence[str], tally: Tally) -> Iterator[Record]:
-    sides = [side._replace(records=list(side.records)) for side in sides]
-    keys = {code: [r.key for r in side.records] for code, side in zip(codes, sides, strict=True)}
-    tally.warnings.extend(numbering_warnings(keys))
-    for group in ranges(join_by_key(sides)):
-        record = merged(group)
-        if len(group) > 1 and (last := parse_key(group[-1].key)):
-            record = record._replace(ref=f"{record.ref}-{last.number}")
-        if any(record.texts):
-            yield record
-
-
 def _with_missing_books(verses: Sequence[Record], codes: Sequence[str]) -> Iterator[Record]:
     """A book that only one language has is no fault, so it is a reason of its own."""
     holders: dict[str, set[str]] = defaultdict(set)  # by book
@@ -252,17 +241,6 @@ def _with_missing_books(verses: Sequence[Record], codes: Sequence[str]) -> Itera
 def _book(record: Record) -> str:
     verse = parse_key(record.key)
     return verse.book if verse else ""
-
-
-def _first_of_each(records: Iterable[Record], tally: Tally) -> Iterator[Record]:
-    """Of several texts for one verse, the first."""
-    verses: dict[str, Record] = {}
-    for record in records:
-        if record.key not in verses or not verses[record.key].texts[0]:
-            verses[record.key] = record
-        elif record.texts[0]:
-            tally.left_out["that repeat a verse's number"] += 1
-    yield from verses.values()
 
 
 def _with_distinct_keys(records: Iterable[Record]) -> Iterator[Record]:

@@ -6,48 +6,76 @@ of a book's length: it takes minutes for a Bible that has attributes on its word
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import cache
-from typing import NoReturn
+from itertools import pairwise
 
 from usfmtc.usfmparser import Grammar
 
 from lexbridge.corpus.segments import RANGE
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats import reading
-from lexbridge.formats.paratext import project_of
+from lexbridge.formats.paratext import numbering_of, project_of
 from lexbridge.formats.source import Source, Unit
-from lexbridge.formats.verses import Verse, in_english_numbering
+from lexbridge.formats.verses import BOOKS, SLIP, Verse, book_code, in_english_numbering
 
 _MOST_VERSES = 100_000
 _MARKER = re.compile(r"\\\+?([cv](?=[0-9])|[A-Za-z][A-Za-z0-9_-]*|(?=\*))(?:(\*)|[ \t\n]?)")
 _PLAIN_WORD = re.compile(r"\\(?<![A-Za-z0-9]\\)\+?w ([^\\|]*+)(?:\|[^\\]*+)?\\\+?w\*")
-# A bar opens attributes only before a closing marker. Elsewhere it is typed for a danda.
-_ATTRIBUTES = re.compile(r"\|[^\\|]*+(?=\\(?:\+?(?:w[agh]?|rb|jmp|ref|xt|k|tl|z[\w-]*))?\*)")
+_ATTRIBUTE = r'[\w-]++\s*+=\s*+["“”][^"“”]*+["“”]'
+_WITH_DEFAULT_ATTRIBUTE = r"w[agh]?|rb|jmp|ref|xt|k|tl|z[\w-]*"
+# A bar is also typed for a danda, so it opens attributes only in these three ways.
+_ATTRIBUTES = re.compile(
+    rf"\|[^\\|]*+(?=\\(?:\+?(?:{_WITH_DEFAULT_ATTRIBUTE}))?\*)"  # up to a closer that expects them
+    rf"|\|(?:[\s,]*+{_ATTRIBUTE})++"  # by name, whether the marker is closed or not
+    r"|(?<=\w)\|\w[^\\|]*+(?=\\\+?\w+\*)"  # between two letters, up to any closer
+)
+# The end of a line whose number or attributes go on in the next.
+_UNFINISHED = re.compile(rf"(?:\\[cv]|\|(?:\s*+{_ATTRIBUTE})++)\s*+$")
 _NUMBERS = re.compile(
     r"\s*(\d{1,3})(?!\d)(?:[a-z]\b)?(?:[\u200e\u200f]?[-–,]\u200f?(\d{1,3})(?:[a-z]\b)?)*\.?"
 )
 _ESCAPE = re.compile(r"\\([\\|~/])|~|//")
 _PERIPHERAL = re.compile(r"FRT|INT|BAK|OTH|CNC|GLO|TDX|NDX|XX[A-G]")
 _HEADINGS = {"header", "introduction", "otherpara", "sectionpara", "title"}
-# Spans that are no part of the verse: notes, figures, other numberings, references, pronunciation.
-_ASIDES = {"footnote", "crossreference", "attribute"}
-_ASIDE_MARKERS = {"fig", "rq", "fm", "efm", "pro", "ndx"}
+_NOTES = {"footnote", "footnotechar", "crossreference", "crossreferencechar"}
+_CALLER = re.compile(r"\s*(?:[-+*?]|\S?\s*$)")
+# Spans that are no part of the verse, with what each is taken to hold if it is never closed.
+_ASIDES = {
+    marker: re.compile(content)
+    for markers, content in {
+        "fm efm": r"\s*(?:[^\w\s]+|\d+|[a-z]\b)?",  # the caller of a note
+        "va vp ca cat pro ndx": r"\s*\S*",  # another number, or a word
+        "rq xt": r"(?:.*\d\)?)?",  # references
+        "fig": r".*",
+    }.items()
+    for marker in markers.split()
+}
 
 
 def read(source: Source) -> Iterator[Unit]:
     """Yield each verse. Of a range, the first verse has the text, and the others have RANGE."""
     project = project_of(source)
     scanner = _Scanner(source)
+    unfinished, is_empty = "", True
     for line in replace(source, encoding=source.encoding or project.encoding).lines():
-        scanner.feed(line + "\n")
-    if not scanner.has_book:
+        scanner.line_number += 1
+        is_empty &= not line.strip() or line.startswith("\\id ")
+        line, unfinished = f"{unfinished}{line}\n", ""
+        if len(line) < 10_000 and _UNFINISHED.search(line):
+            unfinished = line
+        else:
+            scanner.feed(line)
+    scanner.feed(unfinished)
+    if is_empty:
+        yield Unit(f"{source} has no text yet.", {"": ""}, SLIP)
+    elif not scanner.is_usfm:
         raise LexbridgeError(
             f"{source} is not USFM: it has no line like \\id MAT. Toolbox files aren't read: "
             "export their text as a table."
         )
-    units = scanner.units()
-    yield from in_english_numbering(units) if project.original_numbering else units
+    yield from in_english_numbering(scanner.units(), numbering_of(source, project))
+    yield from (Unit(slip, {"": ""}, SLIP) for slip in scanner.slips)
 
 
 @cache
@@ -56,107 +84,185 @@ def _kind(marker: str) -> str:
     category = Grammar.marker_categories.get(marker) or Grammar.marker_categories.get(
         marker.rstrip("0123456789-"), ""
     )
-    if marker in ("id", "c", "v", "esb", "esbe"):
+    if marker in ("id", "c", "v", "cp", "esb", "esbe"):
         return marker
-    if marker in ("cp", "rem", "sts"):
-        return "remark"
-    if category in _ASIDES or marker in _ASIDE_MARKERS:
+    if marker in _ASIDES:
         return "aside"
+    if category in _NOTES:
+        return "note_part" if category.endswith("char") else "note"
     if marker in ("p1", "p2", "pb", "tr") or category in ("list", "cell"):
         return "paragraph"
-    if category in _HEADINGS or marker in ("d", "qd", "periph"):
+    if category in _HEADINGS or marker in ("d", "qd", "ipc", "periph", "rem"):
         return "heading"
     if category == "versepara":
         return "paragraph"
-    return "milestone" if marker.endswith(("-s", "-e")) else "span"
+    if category == "milestone" or re.fullmatch(_WITH_DEFAULT_ATTRIBUTE, marker):
+        return "attributed"
+    return "span"
+
+
+@dataclass
+class _Passage:
+    """The text after a verse marker."""
+
+    verse: Verse  # its number is 0 if the marker has none
+    last: int  # of its range
+    line_number: int
+    parts: list[str] = field(default_factory=list)
+
+    def text(self) -> str:
+        text = _ESCAPE.sub(lambda found: found[1] or " ", "".join(self.parts))
+        return re.sub(r"[ \t\n]{2,}|[\t\n]", " ", text).strip()
 
 
 class _Scanner:
     def __init__(self, source: Source) -> None:
-        self.has_book = False
-        self._source, self._line = source, 0
-        self._verses: list[tuple[Verse, int, list[str]]] = []  # with a range's last number
-        self._book, self._chapter = "", 0
+        self.is_usfm = False  # once it has shown a book's code, or a numbered chapter or verse
+        self.line_number = 0
+        self.slips: list[str] = []
+        self._source = source
+        self._passages: list[_Passage] = []
+        self._book: str | None = None  # empty for one whose verses are not read
+        self._chapter: int | None = 1  # a one-chapter book may lack its \c
         self._parts: list[str] | None = None  # of the verse that is open
         self._size = self._count = 0  # characters of that verse; verses so far
         self._in_heading = self._in_sidebar = False
-        self._aside = ""  # the marker that opened it
+        self._note, self._note_line = "", 0  # the marker that opened it, and where
+        self._asides: dict[str, int] = {}  # by open marker, its place in the verse's parts
 
     def feed(self, line: str) -> None:
-        self._line += 1
         # Words with attributes are most of some files, so they take a short cut.
         line = _ATTRIBUTES.sub("", _PLAIN_WORD.sub(r"\1", line))
         text, *pieces = _MARKER.split(line)
         self._add(text)
         for marker, closes, text in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True):
-            if not closes:
+            if closes:
+                self._close(marker)
+            else:
                 text = self._open(marker, text)
-            elif marker == self._aside:
-                self._aside = ""
             self._add(text)
 
     def _open(self, marker: str, text: str) -> str:
         """Act on a marker. Returns what is left of the text after it."""
         kind = _kind(marker)
-        if kind in ("id", "c", "v"):
-            self._aside, self._in_heading, self._in_sidebar = "", False, False
-            return self._number(kind, text)
-        if kind in ("heading", "paragraph"):
-            self._aside, self._in_heading = "", kind == "heading"
+        if kind in ("id", "c", "v", "heading", "paragraph"):
+            self._end_paragraph()
+            self._in_heading = kind == "heading"
             self._add(" ")
-        elif kind == "aside":
-            self._aside = self._aside or marker
+        if kind in ("id", "c", "v"):
+            self._in_sidebar = False
+            return self._number(kind, text)
+        if kind == "note" and marker == self._note and not _CALLER.match(text):
+            self._note = ""  # a closer that lacks its star
+            return f" {text}"
+        if kind in ("note", "note_part") and not self._note:
+            self._note, self._note_line = marker, self.line_number
+        elif kind == "aside" and self._parts is not None:
+            self._asides[marker] = len(self._parts)
+            rest = _ASIDES[marker].sub("", text, count=1)
+            return f" {rest}" if rest == text != "" else rest
         elif kind in ("esb", "esbe"):
             self._in_sidebar = kind == "esb"
-        return "" if kind in ("remark", "milestone") else text
+        elif kind == "attributed":
+            return re.sub(r"\|\S+", "", text, count=1)  # still there if it is never closed
+        return "" if kind == "cp" else text
+
+    def _close(self, marker: str) -> None:
+        if marker == self._note or _kind(marker) == "note":
+            self._note = ""
+        elif marker in self._asides and self._parts is not None:
+            del self._parts[self._asides.pop(marker) :]
+
+    def _end_paragraph(self) -> None:
+        if self._note and self._parts is not None:
+            cause = f"\\{self._note} is never closed, so the rest of its paragraph is left out"
+            self._slip(cause, self._note_line)
+        self._note, self._asides = "", {}
 
     def _number(self, kind: str, text: str) -> str:
         previous, self._parts = self._parts, None
         if kind == "id":
-            self._book, self._chapter = text.strip()[:3].upper(), 0
-            self.has_book |= bool(re.fullmatch(r"[A-Z1-6][A-Z0-9]{2}\b.*", text.strip(), re.I))
+            self._begin_book(text.strip())
             return ""
-        if not self.has_book or _PERIPHERAL.fullmatch(self._book):
+        found = _NUMBERS.match(text)
+        if found and self._book is None:
+            self._begin_book("")
+        self.is_usfm |= bool(found)
+        if not self._book:
             return ""
-        if not (found := _NUMBERS.match(text)):
-            self._refuse(f"\\{kind} must be followed by a number, not {text.strip()[:20]!r}")
-        first, last = int(found[1]), int(found[2] or found[1])
+        first, last = (int(found[1]), int(found[2] or found[1])) if found else (0, 0)
         if kind == "c":
-            self._chapter = first
+            self._chapter = first if found else None
+            if not found:
+                self._slip("\\c has no number, so its chapter is left out", self.line_number)
+        if kind == "c" or self._chapter is None:
             return ""
-        verse = Verse(self._book, self._chapter or 1, first)  # a one-chapter book may lack its \c
-        if previous is not None and self._continues(verse, found[0]):
-            verse, earlier_last, self._parts = self._verses.pop()
-            self._parts.append(" ")
-            last = max(last, earlier_last)
+        verse = Verse(self._book, self._chapter or 1, first)
+        if found and previous is not None and self._continues(verse, found[0]):
+            self._passages[-1].last = max(last, self._passages[-1].last)
         else:
-            self._parts, self._size = [], 0
+            self._passages.append(_Passage(verse, last, self.line_number))
+            self._size = 0
+        self._parts = self._passages[-1].parts
         self._count += 1 + max(0, last - first)
         if self._count > _MOST_VERSES:
-            self._refuse(f"too large. A file may have at most {_MOST_VERSES:,} verses")
-        self._verses.append((verse, last, self._parts))
-        return text[found.end() :]
+            raise LexbridgeError(
+                f"{self._source}, line {self.line_number}: too large. A file may have at most "
+                f"{_MOST_VERSES:,} verses."
+            )
+        return text[found.end() :] if found else text
+
+    def _begin_book(self, title: str) -> None:
+        """If the title names no book, the file's name may, as in 42MRKabc.SFM."""
+        in_name = re.match(r"(?:\d\d[-_ ]?)?(\w{3})", self._source.file.name.upper())
+        book = book_code(title) or (in_name[1] if in_name and in_name[1] in BOOKS else "")
+        if not book or not re.match(rf"{book}\b", title.upper()):
+            outcome = f"it is read as {book}" if book else "its book is left out"
+            self._slip(f"no \\id with a book's code, such as MAT, so {outcome}", self.line_number)
+        self._book, self._chapter = "" if _PERIPHERAL.fullmatch(book) else book, 1
+        self.is_usfm |= bool(book)
 
     def _continues(self, verse: Verse, number: str) -> bool:
         """Whether it is a later part of the verse before, as 3b is after 3a or after 2-3a."""
-        earlier, last, _ = self._verses[-1]
-        return earlier.number <= verse.number <= last and any(map(str.isalpha, number))
+        earlier = self._passages[-1]
+        is_within = earlier.verse.number <= verse.number <= earlier.last
+        return is_within and any(map(str.isalpha, number))
 
     def _add(self, text: str) -> None:
-        if self._parts is None or self._aside or self._in_heading or self._in_sidebar:
+        if self._parts is None or self._note or self._in_heading or self._in_sidebar:
             return
         self._size += max(len(text), 20)  # so that markers count too
         if self._size > reading.LONGEST_LINE:
-            raise reading.too_large(f"{self._source}, line {self._line}", "verse")
+            raise reading.too_large(f"{self._source}, line {self.line_number}", "verse")
         self._parts.append(text)
 
     def units(self) -> Iterator[Unit]:
-        for verse, last, parts in self._verses:
-            text = _ESCAPE.sub(lambda found: found[1] or " ", "".join(parts)).strip()
+        self._end_paragraph()
+        edge = _Passage(Verse("", 0, 0), 0, 0)
+        for (before, passage), (_, after) in pairwise(pairwise([edge, *self._passages, edge])):
+            if not self._settle_number(before, passage, after):
+                continue
+            verse, text = passage.verse, passage.text()
             yield Unit(str(verse), {"": text}, verse.key)
-            for number in range(verse.number + 1, last + 1):
+            for number in range(verse.number + 1, passage.last + 1):
                 later = verse._replace(number=number)
                 yield Unit(str(later), {"": RANGE if text else ""}, later.key)
 
-    def _refuse(self, cause: str) -> NoReturn:
-        raise LexbridgeError(f"{self._source}, line {self._line}: {cause}.")
+    def _settle_number(self, before: _Passage, passage: _Passage, after: _Passage) -> bool:
+        """Whether its number is known. One that is missing or mistyped may show from its place."""
+        verse = passage.verse
+        expected = before.last + 1 if before.verse[:2] == verse[:2] else 1
+        following = after.verse.number if after.verse[:2] == verse[:2] else None
+        if verse.number and not (verse.number == following != expected):
+            return True
+        cause = f"\\v {verse.number} comes twice" if verse.number else "\\v has no number"
+        if following != expected + 1:
+            self._slip(f"{cause}, so its text is left out", passage.line_number)
+            return False
+        passage.verse, passage.last = verse._replace(number=expected), expected
+        self._slip(f"{cause}, so it is read as {passage.verse}", passage.line_number)
+        return True
+
+    def _slip(self, cause: str, line_number: int) -> None:
+        if len(self.slips) < _MOST_VERSES:
+            self.slips.append(f"{self._source}, line {line_number}: {cause}.")

@@ -1,29 +1,53 @@
-"""Verse references: one key for a verse in every Bible format, and how its numbering may differ."""
+"""Verses: one key for each in every Bible format, in the English numbering where it can be had.
+
+A numbering is defined by a .vrs file of Paratext's. It has the last verse of each chapter, and
+the number in the Original (Hebrew and Greek) of each verse that has another one there.
+"""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import cache
-from itertools import combinations, islice, pairwise
+from importlib.resources import files
+from itertools import islice, pairwise, zip_longest
 from typing import NamedTuple
 
 from lexbridge.corpus.segments import RANGE, joined_text
 from lexbridge.formats.source import Unit
 
+# The codes of the 66 books that every canon has, with their English names.
+BOOKS = dict(
+    book.split(":")
+    for book in """
+    GEN:Genesis EXO:Exodus LEV:Leviticus NUM:Numbers DEU:Deuteronomy JOS:Joshua JDG:Judges RUT:Ruth
+    1SA:1Samuel 2SA:2Samuel 1KI:1Kings 2KI:2Kings 1CH:1Chronicles 2CH:2Chronicles EZR:Ezra
+    NEH:Nehemiah EST:Esther JOB:Job PSA:Psalms PRO:Proverbs ECC:Ecclesiastes SNG:Song ISA:Isaiah
+    JER:Jeremiah LAM:Lamentations EZK:Ezekiel DAN:Daniel HOS:Hosea JOL:Joel AMO:Amos OBA:Obadiah
+    JON:Jonah MIC:Micah NAM:Nahum HAB:Habakkuk ZEP:Zephaniah HAG:Haggai ZEC:Zechariah MAL:Malachi
+    MAT:Matthew MRK:Mark LUK:Luke JHN:John ACT:Acts ROM:Romans 1CO:1Corinthians 2CO:2Corinthians
+    GAL:Galatians EPH:Ephesians PHP:Philippians COL:Colossians 1TH:1Thessalonians
+    2TH:2Thessalonians 1TI:1Timothy 2TI:2Timothy TIT:Titus PHM:Philemon HEB:Hebrews JAS:James
+    1PE:1Peter 2PE:2Peter 1JN:1John 2JN:2John 3JN:3John JUD:Jude REV:Revelation
+    """.split()  # noqa: SIM905
+)
 # The books for which Bible XML has another code than USFM.
-_XML_BOOKS = {
+_XML_CODES = {
     **{"SNG": "SON", "EZK": "EZE", "JOL": "JOE", "NAM": "NAH", "MRK": "MAR", "JHN": "JOH"},
     **{"PHP": "PHI", "JAS": "JAM", "1JN": "1JO", "2JN": "2JO", "3JN": "3JO"},
 }
-_NOT_IN_EBIBLE = {"JSA", "JDB", "TBS", "SST", "DNT", "BLT"}
-_EBIBLE_GAPS = {("ESG", 4, 6), ("ESG", 9, 5), ("ESG", 9, 30)}
-_KEY = re.compile(r"b\.(\w+)\.([0-9]{1,4})\.([0-9]{1,4})")
+_USFM_CODES = {xml: usfm for usfm, xml in _XML_CODES.items()}
+_KEY = re.compile(r"b\.(\w+)\.([0-9]{1,4})\.([0-9]{1,4})(?:\.in_(\w+))?")
+SLIP = "slip"  # the key of a unit that is no verse: its reference tells of a fault in the file
+
+Chapter = tuple[str, int]  # a book's code and a number
 
 
 class Verse(NamedTuple):
     book: str
     chapter: int
     number: int
+    numbering: str = ""  # if not the English one: it then pairs only with verses of the same
 
     def __str__(self) -> str:
         return f"{self.book} {self.chapter}:{self.number}"
@@ -31,96 +55,186 @@ class Verse(NamedTuple):
     @property
     def key(self) -> str:
         """Its id in Bible XML."""
-        return f"b.{_XML_BOOKS.get(self.book, self.book)}.{self.chapter}.{self.number}"
+        key = f"b.{_XML_CODES.get(self.book, self.book)}.{self.chapter}.{self.number}"
+        return f"{key}.in_{self.numbering}" if self.numbering else key
 
 
 def parse_key(key: str) -> Verse | None:
-    found = _KEY.fullmatch(key)
-    return Verse(found[1], int(found[2]), int(found[3])) if found else None
+    if not (found := _KEY.fullmatch(key)):
+        return None
+    return Verse(_USFM_CODES.get(found[1], found[1]), int(found[2]), int(found[3]), found[4] or "")
 
 
-def ebible_verses() -> Iterator[Verse]:
-    """The verse of each line in an eBible file, in the Original (Hebrew and Greek) numbering."""
-    for book, chapters in re.findall(r"(?m)^(\w{3})((?: \d+:\d+)+) *$", _versification("org")):
-        for chapter, count in re.findall(
-            r"(\d+):(\d+)", "" if book in _NOT_IN_EBIBLE else chapters
+def book_code(title: str) -> str:
+    """The code that a title begins with, or that of its English name. Empty if it has neither."""
+    found = re.match(r"(?:[1-6] ?)?[A-Z0-9]*", title.strip().upper())
+    word = found[0].replace(" ", "") if found else ""
+    if len(word) == 3:
+        return _USFM_CODES.get(word, word)
+    codes = [code for code, name in BOOKS.items() if name.upper().startswith(word)]
+    return codes[0] if len(codes) == 1 and len(word) > 3 else ""
+
+
+ENGLISH, ORIGINAL = "eng", "org"  # the two whose files come with usfmtc
+
+# Of the other standard numberings: the chapters in which a number means another verse than in
+# English. So do the books that only some canons have.
+_RUSSIAN = (
+    "LEV 14, NUM 13 30, JOS 6, 1SA 20 24, NEH 7, JOB 40-41, PSA 3-147, ECC 5, SNG 1 7, ISA 3 64, "
+    "DAN 4, HOS 14, JON 2, 2CO 11 13"
+)
+_UNLIKE_ENGLISH = {
+    "rsc": _RUSSIAN,
+    "rso": _RUSSIAN + ", PRO 13 18, DAN 3 5-6",
+    "vul": (
+        "GEN 49-50, EXO 40, LEV 26, NUM 11 13 20 30, JOS 4-5 21, JDG 21, 1SA 20 24, 1KI 22, "
+        "1CH 11 20, NEH 3 7 12, EST 1 4-5 8, JOB 16 40-42, PSA 2-147, ECC 5 7, SNG 1 6, "
+        "ISA 8-9 64, JER 37, EZK 2, DAN 3-4, HOS 14, AMO 6, JON 2, MIC 5, HAG 2, MAT 17, MRK 4 9, "
+        "JHN 6, ACT 7 14, 2CO 13"
+    ),
+    "lxx": (
+        "GEN 32, EXO 8 20-22 36-39, LEV 6, NUM 17 30, DEU 5 13 23 29, 1SA 20-21 24, 2SA 19, "
+        "1KI 4-7 20-22, 2KI 12, 1CH 6 12, 2CH 2 14, JOB 41, PSA 3-147, ECC 5, SNG 7, ISA 9 64, "
+        "JER 9 25-51, EZK 21, HOS 2 12 14, JOL 3, JON 2, MIC 5, NAM 2, ZEC 2, 2CO 13"
+    ),
+}
+_NOT_IN_EBIBLE = {"JSA", "JDB", "TBS", "SST", "DNT", "BLT"}
+_EBIBLE_GAPS = {Verse("ESG", 4, 6), Verse("ESG", 9, 5), Verse("ESG", 9, 30)}
+_SPAN = r"(\w{3}) +(\d{1,3}):(\d{1,3})[a-z]?(?:-(\d{1,3})[a-z]?)?"
+_MAPPING = re.compile(rf"(?m)^(?:#!)?[ \t&]*{_SPAN} *= *{_SPAN}")
+
+
+@dataclass(frozen=True)
+class Numbering:
+    name: str = ENGLISH  # of the standard numbering that it builds on
+    originals: Mapping[Verse, list[Verse]] = field(default_factory=dict)  # from a project's files
+    is_complete: bool = False  # whether `originals` has the standard numbering's verses too
+
+    def in_english(self, verse: Verse) -> list[Verse]:
+        """The verses that it stands for. One that can't be converted names its numbering."""
+        if verse in self.originals or self.is_complete or self.name == ORIGINAL:
+            originals = self.originals.get(verse, [verse])
+            return [found for each in originals for found in _english_verses().get(each, [each])]
+        if self.name != ENGLISH and (
+            verse.book not in BOOKS or verse[:2] in chapters_unlike_english(self.name)
         ):
-            verses = (Verse(book, int(chapter), number) for number in range(1, 999))
-            yield from islice((verse for verse in verses if verse not in _EBIBLE_GAPS), int(count))
+            return [verse._replace(numbering="rsc" if self.name == "rso" else self.name)]
+        return [verse]
 
 
-def in_english_numbering(units: Iterable[Unit]) -> list[Unit]:
-    """Give verses in the Original numbering the keys of the English one. References stay."""
-    renumbered: dict[str, Unit] = {}
-    for unit in units:
-        key = _english_keys().get(unit.key, unit.key)
-        if earlier := renumbered.get(key):  # two verses that are one in English
-            text = joined_text([earlier.texts[""], unit.texts[""]]) or earlier.texts[""]
-            unit = earlier._replace(texts={"": text})
-        renumbered[key] = unit._replace(key=key)
-    # English Bibles have a psalm's title outside its verses, so no range can begin with that.
-    for title, first in pairwise(list(renumbered.values())):
-        if title.key.endswith(".0") and first.texts[""] == RANGE:
-            renumbered[first.key] = title._replace(key=first.key)
-            del renumbered[title.key]
-    return list(renumbered.values())
+_AS_IN_EBIBLE = Numbering(ORIGINAL)
+
+
+def read_mappings(vrs: str) -> dict[Verse, list[Verse]]:
+    """The Original verses of each verse that a .vrs file maps."""
+    originals = defaultdict(list)
+    for verse, original in _mapped_pairs(vrs):
+        originals[verse].append(original)
+    return dict(originals)
 
 
 @cache
-def _english_keys() -> dict[str, str]:
-    """By its Original key, the English key of each verse that has another number there."""
-    span = r"(\d+):(\d+)(?:-(\d+))?"
-    keys: dict[str, str] = {}
-    for book, *numbers in re.findall(rf"(?m)^(\w{{3}}) {span} = \1 {span}", _versification("eng")):
-        english, original = (
-            [Verse(book, int(chapter), n).key for n in range(int(first), int(last or first) + 1)]
-            for chapter, first, last in (numbers[:3], numbers[3:])
-        )
-        keys |= dict(zip(original, english, strict=False))
-    return keys
-
-
-def _versification(name: str) -> str:
-    """One of Paratext's standard .vrs files. usfmtc's reader of them skips five books."""
-    from importlib.resources import files
-
-    return (files("usfmtc") / f"{name}.vrs").read_text("utf-8")
-
-
-def numbering_warnings(keys: Mapping[str, Iterable[str]]) -> Iterator[str]:
-    """Compare the languages' verses. A Bible that only lacks books or chapters fits a whole one."""
-    last_verses: dict[str, dict[str, dict[int, int]]] = {}  # by language, book and chapter
-    for language, verses in keys.items():
-        books = last_verses[language] = defaultdict(dict)
-        for book, chapter, number in filter(None, map(parse_key, verses)):
-            books[book][chapter] = max(number, books[book].get(chapter, 0))
-    warned: set[str] = set()
-    for first, second in combinations(last_verses, 2):
-        misfits = {
-            book: chapters
-            for book, ours in last_verses[first].items()
-            if book not in warned
-            and (chapters := _misfits(ours, last_verses[second].get(book, {})))
-        }
-        if misfits:
-            warned.update(misfits)
-            places = "; ".join(f"{book} {_some(chapters)}" for book, chapters in misfits.items())
-            yield (
-                f"The verse numbering of {first} and {second} doesn't fit in these chapters, so "
-                f"verses there may be paired wrongly: {places}."
-            )
-
-
-def _misfits(first: Mapping[int, int], second: Mapping[int, int]) -> list[int]:
-    """Chapters that end at different verses, and those that one lacks, if each lacks some."""
-    chapters = {
-        number for number in first.keys() & second.keys() if first[number] != second[number]
+def standard_lengths(name: str) -> dict[Chapter, int]:
+    """The last verse of each chapter in the English or the Original numbering."""
+    books = re.findall(r"(?m)^(\w{3})((?: \d+:\d+)+) *$", _standard_file(name))
+    return {
+        (book, int(chapter)): int(last)
+        for book, chapters in books
+        for chapter, last in re.findall(r"(\d+):(\d+)", chapters)
     }
-    if first.keys() - second.keys() and second.keys() - first.keys():
-        chapters |= first.keys() ^ second.keys()
-    return sorted(chapters)
 
 
-def _some(chapters: list[int]) -> str:
-    more = f" and {len(chapters) - 4} more" if len(chapters) > 4 else ""
-    return ", ".join(map(str, chapters[:4])) + more
+@cache
+def chapters_unlike_english(name: str) -> set[Chapter]:
+    return {
+        (book, chapter)
+        for book, spans in re.findall(r"(\w{3}) ([^,]+)", _UNLIKE_ENGLISH[name])
+        for first, last in re.findall(r"(\d+)(?:-(\d+))?", spans)
+        for chapter in range(int(first), int(last or first) + 1)
+    }
+
+
+def lengths_by_book(keys: Iterable[str]) -> dict[str, dict[Chapter, int]]:
+    """The last verse of each chapter, without the verses that name their numbering."""
+    books: dict[str, dict[Chapter, int]] = defaultdict(dict)
+    for book, chapter, number, numbering in filter(None, map(parse_key, keys)):
+        if not numbering:
+            books[book][book, chapter] = max(number, books[book].get((book, chapter), 0))
+    return dict(books)
+
+
+def ebible_verses() -> Iterator[Verse]:
+    """The verse of each line in an eBible file, in the Original numbering."""
+    for (book, chapter), count in standard_lengths(ORIGINAL).items():
+        if book not in _NOT_IN_EBIBLE:
+            verses = (Verse(book, chapter, number) for number in range(1, 999))
+            yield from islice((verse for verse in verses if verse not in _EBIBLE_GAPS), count)
+
+
+def in_english_numbering(units: Iterable[Unit], declared: Numbering = _AS_IN_EBIBLE) -> list[Unit]:
+    """Give verses the keys of the English numbering. Their references stay."""
+    units = list(units)
+    books = lengths_by_book(unit.key for unit in units)
+    numberings = {book: _evident(declared, lengths) for book, lengths in books.items()}
+    renumbered: list[Unit] = []
+    places: dict[str, int] = {}  # in `renumbered`, by key
+    for unit in units:
+        verse = parse_key(unit.key)
+        verses = numberings.get(verse.book, declared).in_english(verse) if verse else []
+        first, *later = [*dict.fromkeys(each.key for each in verses)] or [unit.key]
+        text = unit.texts[""]
+        earlier = renumbered[places[first]] if verse and first in places else None
+        if earlier and earlier.ref != unit.ref:  # two verses that are one in English
+            text = joined_text([earlier.texts[""], text]) or earlier.texts[""]
+            renumbered[places[first]] = earlier._replace(texts={"": text})
+        else:
+            places[first] = len(renumbered)
+            renumbered.append(unit._replace(key=first))
+        renumbered.extend(Unit(unit.ref, {"": RANGE if text else ""}, key) for key in later)
+    # English Bibles have a psalm's title outside its verses, so no range can begin with that.
+    for place, (title, after) in enumerate(pairwise(renumbered.copy())):
+        if title.key.endswith(".0") and after.texts[""] == RANGE:
+            renumbered[place] = title._replace(texts={"": ""})
+            renumbered[place + 1] = title._replace(key=after.key)
+    return renumbered
+
+
+def _evident(declared: Numbering, lengths: Mapping[Chapter, int]) -> Numbering:
+    """A book's numbering. Its chapters' lengths decide between the English and the Original."""
+    if declared.originals or declared.name not in (ENGLISH, ORIGINAL):
+        return declared
+    other = ORIGINAL if declared.name == ENGLISH else ENGLISH
+    is_other = False
+    for chapter, last in lengths.items():
+        declared_last = standard_lengths(declared.name).get(chapter, 0)
+        other_last = standard_lengths(other).get(chapter, 0)
+        if last > other_last or last == declared_last < other_last:
+            return declared
+        is_other |= last == other_last > declared_last
+    return Numbering(other) if is_other else declared
+
+
+@cache
+def _english_verses() -> dict[Verse, list[Verse]]:
+    """The English verses of each Original verse that has another number there."""
+    english = defaultdict(list)
+    for verse, original in _mapped_pairs(_standard_file(ENGLISH)):
+        if verse.book == original.book:
+            english[original].append(verse)
+    return dict(english)
+
+
+def _mapped_pairs(vrs: str) -> Iterator[tuple[Verse, Verse]]:
+    for found in _MAPPING.findall(vrs):
+        verses, originals = (
+            [Verse(book, int(chapter), n) for n in range(int(first), int(last or first) + 1)]
+            for book, chapter, first, last in (found[:4], found[4:])
+        )
+        if verses and originals:  # the last verse of the shorter span takes the rest of the other
+            for verse, original in zip_longest(verses, originals):
+                yield verse or verses[-1], original or originals[-1]
+
+
+def _standard_file(name: str) -> str:
+    """usfmtc's own reader of these files skips five books."""
+    return (files("usfmtc") / f"{name}.vrs").read_text("utf-8")

@@ -14,7 +14,8 @@ from lexbridge.corpus.split import Split, draw_split
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats.parallel import read_language
 from lexbridge.formats.source import Source
-from lexbridge.formats.verses import numbering_warnings
+from lexbridge.formats.verse_join import MISNUMBERED, chapter_numberings, numbering_note
+from lexbridge.formats.verses import parse_key
 from lexbridge.settings.corpus import Reading, Splitting
 
 log = logging.getLogger(__name__)
@@ -51,6 +52,7 @@ def split(
         for code, segments in texts.items()
     ]
     groups = list(ranges(join_by_key(sides)))
+    groups = _without_misnumbered(groups, texts)
     rows = list(map(merged, groups))
     drawn = draw_split(
         [[row.ref for row in rows if row.texts[place]] for place in range(len(sides))],
@@ -78,8 +80,25 @@ def _check_numbering(texts: Mapping[str, Mapping[str, str]], files: Mapping[str,
             f"Of {', '.join(numbered)}, some have a header row and some don't, so their rows "
             "would be shifted by one. Remove the header, and give `column` as a number."
         )
-    for warning in numbering_warnings(texts):
-        log.warning("%s", warning)
+
+
+def _without_misnumbered(
+    groups: list[list[Record]], texts: Mapping[str, Mapping[str, str]]
+) -> list[list[Record]]:
+    """A split holds for all the languages, so all lose a chapter that two number differently."""
+    misfits = set().union(*chapter_numberings(list(texts.values())))
+    kept, lost = [], []
+    for group in groups:
+        verse = parse_key(group[0].key)
+        is_alone = sum(map(bool, merged(group).texts)) == 1
+        if verse and (is_alone if verse.numbering else verse[:2] in misfits):
+            lost.append(verse[:2])
+        else:
+            kept.append(group)
+    if lost:
+        log.info("left out: %d %s", len(lost), MISNUMBERED)
+        log.warning("%s", numbering_note(set(lost)))
+    return kept
 
 
 def _is_numbered(segments: Mapping[str, str]) -> bool:

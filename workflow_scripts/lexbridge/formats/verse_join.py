@@ -1,0 +1,148 @@
+"""Joining Bibles by verse, but not in the chapters that they number differently."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import product
+
+from lexbridge.corpus.join import Record, Side, join_by_key, merged, ranges
+from lexbridge.corpus.segments import Tally
+from lexbridge.formats.verses import (
+    ENGLISH,
+    SLIP,
+    Chapter,
+    chapters_unlike_english,
+    lengths_by_book,
+    parse_key,
+    standard_lengths,
+)
+
+MISNUMBERED = "in chapters whose verse numbering differs"
+_MOST_STRAY_MISFITS = 30  # chapters; a Bible with more follows another standard numbering
+_MOST_SLIPS = 10  # that are named
+
+_Lengths = Mapping[Chapter, int]  # the last verse of each chapter
+
+
+def first_of_each(records: Iterable[Record], tally: Tally) -> Iterator[Record]:
+    """Of several texts for one verse, the first. The reader's slips become warnings."""
+    verses: dict[str, Record] = {}
+    slips = []
+    for record in records:
+        if record.key == SLIP:
+            slips.append(record.ref)
+        elif record.key not in verses or not verses[record.key].texts[0]:
+            verses[record.key] = record
+        elif record.texts[0]:
+            tally.left_out["that repeat a verse's number"] += 1
+    tally.warnings.extend(slips[:_MOST_SLIPS])
+    if len(slips) > _MOST_SLIPS:
+        tally.warnings.append(f"That Bible has {len(slips) - _MOST_SLIPS:,} more such slips.")
+    yield from verses.values()
+
+
+def join_verses(sides: Sequence[Side], tally: Tally) -> Iterator[Record]:
+    """Yield each verse or range. In a chapter, only Bibles that number it alike are paired."""
+    bibles = [list(side.records) for side in sides]
+    numberings = chapter_numberings([[record.key for record in bible] for bible in bibles])
+    sides = [
+        side._replace(records=[_in_numbering(record, own) for record in bible])
+        for side, bible, own in zip(sides, bibles, numberings, strict=True)
+    ]
+    groups = [(group, parse_key(group[-1].key)) for group in ranges(join_by_key(sides))]
+    differing = {last[:2] for _, last in groups if last and last.numbering}
+    unpaired = set()
+    for group, last in groups:
+        record = merged(group)
+        if last and len(group) > 1:
+            record = record._replace(ref=f"{record.ref}-{last.number}")
+        if last and last[:2] in differing and sum(map(bool, record.texts)) == 1 < len(sides):
+            record = record._replace(reason=MISNUMBERED)
+            unpaired.add(last[:2])
+        if any(record.texts):
+            yield record
+    if unpaired:
+        tally.notes.append(numbering_note(unpaired))
+
+
+def chapter_numberings(bibles: Sequence[Iterable[str]]) -> list[dict[Chapter, str]]:
+    """For each Bible's keys: its chapters that are numbered in another way than some other's.
+
+    Each has a name for its numbering, which is the same in the Bibles that agree.
+    """
+    books = list(map(lengths_by_book, bibles))
+    misfits = {
+        (place, other): _misfits(books[place], books[other])
+        for place, other in product(range(len(books)), repeat=2)
+    }
+    numberings: list[dict[Chapter, str]] = [{} for _ in books]
+    for chapter in set().union(*misfits.values()):
+        odd = sorted({place for (place, _), chapters in misfits.items() if chapter in chapters})
+        for place in odd:
+            first_alike = next(
+                other
+                for other in odd
+                if chapter not in misfits[place, other] and chapter not in misfits[other, place]
+            )
+            numberings[place][chapter] = str(first_alike)
+    return numberings
+
+
+def numbering_note(chapters: Iterable[Chapter]) -> str:
+    by_book = defaultdict(list)
+    for book, number in sorted(chapters):
+        by_book[book].append(str(number))
+    places = "; ".join(
+        f"{book} {', '.join(numbers[:4])}" + (f" and {len(numbers) - 4} more" * (len(numbers) > 4))
+        for book, numbers in by_book.items()
+    )
+    return (
+        f"The Bibles number the verses of these chapters differently, so they aren't paired: "
+        f"{places}. A custom.vrs beside the USFM files can say how to convert them."
+    )
+
+
+def _misfits(books: Mapping[str, _Lengths], others: Mapping[str, _Lengths]) -> set[Chapter]:
+    """The chapters that one Bible evidently numbers neither as English nor as the other does."""
+    misfits: set[Chapter] = set()
+    equal: set[Chapter] = set()  # in length
+    unequal: set[Chapter] = set()
+    for book in books.keys() & others.keys():
+        lengths, other_lengths = books[book], others[book]
+        misfits |= _misfits_in_book(lengths, other_lengths)
+        for chapter in lengths.keys() & other_lengths.keys():
+            (equal if lengths[chapter] == other_lengths[chapter] else unequal).add(chapter)
+    if len(misfits) > _MOST_STRAY_MISFITS:
+        # The likeliest numbering tells of the chapters whose lengths show nothing.
+        candidates = map(chapters_unlike_english, ("rso", "vul", "lxx"))
+        likeliest = max(candidates, key=lambda known: len(known & unequal) - len(known & equal))
+        misfits |= likeliest & (equal | unequal)
+    return misfits
+
+
+def _misfits_in_book(lengths: _Lengths, others: _Lengths) -> set[Chapter]:
+    """A chapter that ends early may only lack verses, so it is no evidence by itself.
+
+    One that runs past its English end has taken verses from a neighbour, or has split one.
+    """
+    english = standard_lengths(ENGLISH)
+    shared = lengths.keys() & others.keys()
+    unequal = {chapter for chapter, last in lengths.items() if last != others.get(chapter)}
+    waiting = [chapter for chapter in unequal if lengths[chapter] > english.get(chapter, 0)]
+    misfits = set()
+    while waiting:
+        book, number = waiting.pop()
+        misfits.add((book, number))
+        waiting.extend(({(book, number - 1), (book, number + 1)} & unequal) - misfits)
+    misfits &= shared
+    if (lengths.get(("2CO", 13)), others.get(("2CO", 13))) == (13, 14):
+        misfits.add(("2CO", 13))  # many English Bibles make one verse of 12 and 13
+    # So many misfits show that whole chapters have moved, as in the Greek Psalms. Equal lengths
+    # are then chance.
+    return shared if len(misfits) >= max(4, len(shared) / 4) else misfits
+
+
+def _in_numbering(record: Record, numberings: Mapping[Chapter, str]) -> Record:
+    verse = parse_key(record.key) if numberings else None
+    if not verse or verse.numbering or verse[:2] not in numberings:
+        return record
+    return record._replace(key=verse._replace(numbering=numberings[verse[:2]]).key)
