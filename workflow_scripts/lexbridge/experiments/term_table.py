@@ -8,9 +8,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import numpy as np
-
 from lexbridge.alignment.aligner import find_links, learn_links, numbered
+from lexbridge.alignment.faults import Faults, sound_pairs
 from lexbridge.alignment.symmetrize import MEAN
 from lexbridge.atomic import write_json
 from lexbridge.corpus.scripts import needs_segmenting
@@ -21,7 +20,6 @@ from lexbridge.formats.parallel import read_rows, sides_of
 from lexbridge.formats.reading import read_lines
 from lexbridge.formats.source import Source
 from lexbridge.lexicon.linked import LinkedText, Side
-from lexbridge.lexicon.suspects import find_suspects
 from lexbridge.lexicon.terms import find_terms
 from lexbridge.settings.alignment import AlignerSettings
 from lexbridge.settings.corpus import Tokenizing
@@ -99,7 +97,8 @@ def link_corpus(
         sources = sides_of(Source(files[0]), languages)
     else:
         sources = dict(zip(languages, map(Source, files), strict=True))
-    pairs = [row.texts for row in read_rows(sources) if all(row.texts)]
+    given = (row for row in read_rows(sources) if all(row.texts))
+    pairs = [row.texts for row in sound_pairs(given, languages, Faults()) if all(row.texts)]
     tokenizers = [_tokenizer(languages[side], tokenizing, pairs, side) for side in (0, 1)]
     tokens = {n: [tokenizers[side](pair[side]) for side in (0, 1)] for n, pair in enumerate(pairs)}
     used = [n for n in tokens if all(0 < len(side) <= tokenizing.max_tokens for side in tokens[n])]
@@ -113,9 +112,8 @@ def link_corpus(
         for side in (0, 1)
     )
     aligner, links = learn_links(ids, spellings, settings)
-    is_sound = ~find_suspects(aligner, ids, aligner.scores).in_runs()
     text, precise = (
-        LinkedText(source, target, *np.stack(found[:3])[:, is_sound[found.pairs]])
+        LinkedText(source, target, *found[:3])
         for found in (links, find_links(aligner, ids, spellings, MEAN))
     )
     return text, precise, tokenizers

@@ -14,6 +14,7 @@ import safetensors.numpy
 from lexbridge.adaptation.domain import COUNTS, hold_out
 from lexbridge.adaptation.units import CBOW, Units
 from lexbridge.adaptation.words import CASING, WordTokenizer, save_tokenizer
+from lexbridge.alignment.faults import Faults, sound_pairs
 from lexbridge.atomic import replacing_folder, write_json, write_lines, write_text, writing
 from lexbridge.corpus.lines import stored_lines, stored_tokens
 from lexbridge.corpus.pieces import learn_pieces
@@ -28,30 +29,30 @@ from lexbridge.settings.translation import CbowSettings, Domain, Level, TextSett
 
 log = logging.getLogger(__name__)
 
+TALLY = "tally.json"
+
 _LONGEST_SENTENCE = 5000  # characters; longer lines aren't worth tokenizing to find that out
 
 
 class _Files:
-    """A domain's files. `tally` is of the latest pass over any of its parts."""
+    """A domain's files."""
 
     def __init__(self, domain: Domain, paths: Mapping[str, Path], languages: list[str]) -> None:
         self._domain, self._paths, self._languages = domain, paths, languages
-        self.tally, self.warnings = Tally(), dict[str, None]()
 
     def source(self, name: str) -> Source:
         domain = self._domain
         path, member = self._paths[domain.archive or name], domain.archive and name
         return Source(path, member, None, domain.sheet, domain.encoding)
 
-    def pairs(self, part: Sequence[str | dict[str, str]]) -> Iterator[Row]:
-        self.tally = tally = Tally()
+    def pairs(self, part: Sequence[str | dict[str, str]], tally: Tally) -> Iterator[Row]:
+        """The sound pairs of each text in turn."""
         for entry in part:
-            for row in read_rows(self._sides(entry), tally):
-                if max(map(len, row.texts)) > _LONGEST_SENTENCE:
-                    tally.left_out["that are too long"] += 1
-                elif all(row.texts):
-                    yield row
-        self.warnings |= dict.fromkeys(tally.warnings)
+            faults = Faults()
+            usable = _usable(read_rows(self._sides(entry), tally), tally)
+            sound = sound_pairs(usable, self._languages, faults)
+            yield from (row for row in sound if all(row.texts))
+            faults.count(tally, self._languages)
 
     def _sides(self, entry: str | dict[str, str]) -> dict[str, Source]:
         columns = self._domain.columns
@@ -64,6 +65,14 @@ class _Files:
         }
 
 
+def _usable(rows: Iterable[Row], tally: Tally) -> Iterator[Row]:
+    for row in rows:
+        if max(map(len, row.texts)) > _LONGEST_SENTENCE:
+            tally.left_out["that are too long"] += 1
+        elif all(row.texts):
+            yield row
+
+
 def read(
     domain: Domain,
     paths: dict[str, Path],
@@ -74,36 +83,43 @@ def read(
 ) -> None:
     """Write `train`, `dev`, `test`, any further tests and the extra `raw` text, by language.
 
-    `paths` has the place of each file that the domain names.
+    `paths` has the place of each file that the domain names. TALLY says what became of the
+    training pairs.
     """
-    files = _Files(domain, paths, languages)
+    files, tally, of_tests = _Files(domain, paths, languages), Tally(), Tally()
 
     def is_test(row: Row) -> bool:
         return bool(domain.test_refs and re.search(domain.test_refs, row.ref))
 
     def training() -> Iterator[Row]:
-        return islice((row for row in files.pairs(domain.train) if not is_test(row)), domain.limit)
+        sound = read_part(Path(scratch), "sound", languages)
+        return islice((row for row in sound if not is_test(row)), domain.limit)
 
     def texts() -> set[str]:
         return {text for part in held.values() for row in part for text in row.texts}
-
-    given = {"dev": domain.dev, "test": domain.test, **domain.other_tests}
-    held = {name: list(files.pairs(part)) for name, part in given.items() if part}
-    if domain.test_refs:
-        held.setdefault("test", []).extend(filter(is_test, files.pairs(domain.train)))
-    barred = texts()
-    if sizes := {name: held_out for name in given if name not in held}:
-        held |= hold_out(lambda: (r for r in training() if barred.isdisjoint(r.texts)), sizes, seed)
-        barred = texts()
 
     def unshared() -> Iterator[Row]:
         for row in training():
             if barred.isdisjoint(row.texts):
                 yield row
             else:
-                files.tally.left_out["that share a sentence with a dev or test set"] += 1
+                tally.left_out["that share a sentence with a dev or test set"] += 1
 
-    with replacing_folder(out) as folder:
+    given = {"dev": domain.dev, "test": domain.test, **domain.other_tests}
+    held = {name: list(files.pairs(part, of_tests)) for name, part in given.items() if part}
+    with replacing_folder(out) as folder, tempfile.TemporaryDirectory(dir=folder) as scratch:
+        wanted = None if domain.test_refs else domain.limit
+        sound = islice(files.pairs(domain.train, tally), wanted)
+        write_part(Path(scratch), "sound", languages, sound)
+        if domain.test_refs:
+            sound_rows = read_part(Path(scratch), "sound", languages)
+            held.setdefault("test", []).extend(filter(is_test, sound_rows))
+        barred = texts()
+        if sizes := {name: held_out for name in given if name not in held}:
+            held |= hold_out(
+                lambda: (row for row in training() if barred.isdisjoint(row.texts)), sizes, seed
+            )
+            barred = texts()
         parts: dict[str, Iterable[Row]] = {**held, "train": unshared()}
         counts = {name: write_part(folder, name, languages, rows) for name, rows in parts.items()}
         for name, count in counts.items():
@@ -115,11 +131,14 @@ def read(
             kept = (text for text in raw if 0 < len(text) <= _LONGEST_SENTENCE and text != RANGE)
             write_lines(folder / f"raw.{code}", kept)
         write_json(folder / "pairs.json", counts)
-    for warning in files.warnings:
-        log.warning("%s", warning)
+        tally.used = counts["train"]
+        tally.warnings += [f"In a dev or test set: {warning}" for warning in of_tests.warnings]
+        write_json(folder / TALLY, vars(tally))
     log.info("pairs: %s", ", ".join(f"{count:,} {name}" for name, count in counts.items()))
-    for reason, count in files.tally.left_out.items():
+    for reason, count in tally.left_out.items():
         log.info("left out of training: %d pairs %s", count, reason)
+    for warning in tally.warnings:
+        log.info("%s", warning)
 
 
 def write_part(folder: Path, name: str, languages: Sequence[str], rows: Iterable[Row]) -> int:

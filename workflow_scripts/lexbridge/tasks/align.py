@@ -145,7 +145,8 @@ def align(
         for code, other in (codes, codes[::-1])
     ]
     accepted, rejected = _known_pairs(known, texts, splitters, encoding)
-    encoded = _encode(rows, splitters, ((), ()), settings.language_defaults.max_tokens)
+    limit = settings.language_defaults.max_tokens
+    encoded = _encode(rows, splitters, ((), ()), limit, _faulty(rows, codes))
     _, found = learn_links(
         encoded.fitting,
         encoded.spellings,
@@ -197,6 +198,19 @@ def read_pairs(sources: Mapping[str, "Source"]) -> list[Row]:
     for warning in tally.warnings:
         log.warning("%s", warning)
     return rows
+
+
+def _faulty(rows: Sequence[Row], codes: Sequence[str]) -> list[int]:
+    """The numbers of the rows in faulty stretches, which are not learnt from and get no links."""
+    from lexbridge.alignment.faults import Faults, sound_pairs
+
+    filled = [n for n, row in enumerate(rows) if all(map(str.strip, row.texts))]
+    faults = Faults()
+    sound = sound_pairs((rows[n] for n in filled), codes, faults, repair=False)
+    faulty = [n for n, row in zip(filled, sound, strict=True) if not all(row.texts)]
+    if warning := faults.warning(codes):
+        log.warning("%s They have no links.", warning)
+    return faulty
 
 
 def _check_symmetrization(name: str) -> None:
@@ -272,12 +286,16 @@ def _known_pairs(
 
 class _Encoded(NamedTuple):
     sides: list["Sentences"]
-    fitting: list["Sentences"]  # the same, but empty for pairs that are too long to align
+    fitting: list["Sentences"]  # the same, but empty for pairs that are faulty or too long to align
     spellings: list["Spellings"]
 
 
 def _encode(
-    rows: Sequence[Row], splitters: Sequence[Splitter], words: Sequence[Sequence[str]], limit: int
+    rows: Sequence[Row],
+    splitters: Sequence[Splitter],
+    words: Sequence[Sequence[str]],
+    limit: int,
+    faulty: Sequence[int] = (),
 ) -> _Encoded:
     """Number the tokens. Each language's `words` come first."""
     from lexbridge.alignment.encoding import encode, without_pairs
@@ -292,7 +310,9 @@ def _encode(
     if refs := [rows[row].ref for row in too_long.nonzero()[0].tolist()]:
         more = f" and {len(refs) - 5:,} more" if len(refs) > 5 else ""
         log.warning("No links for pairs of over %d tokens: %s%s.", limit, ", ".join(refs[:5]), more)
-    return _Encoded(sides, without_pairs(sides, too_long), spellings)
+    unwanted = too_long.copy()
+    unwanted[list(faulty)] = True
+    return _Encoded(sides, without_pairs(sides, unwanted), spellings)
 
 
 def _alignments(

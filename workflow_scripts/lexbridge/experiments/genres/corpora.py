@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from lexbridge.alignment.faults import Faults, sound_pairs
 from lexbridge.corpus.prepared import Corpus
 from lexbridge.corpus.scripts import needs_segmenting
 from lexbridge.corpus.segments import write_segments
@@ -37,7 +38,8 @@ def prepare(
     `files` are one for each language, or one with both. That may be an archive with `members`.
     """
     sources = _sources(languages, files, members)
-    rows = {row.ref: row.texts for row in read_rows(sources) if all(row.texts)}
+    given = (row for row in read_rows(sources) if all(row.texts))
+    rows = {ref: texts for ref, texts in sound_pairs(given, languages, Faults()) if all(texts)}
     sample = set(seeded_order(rows, seed)[:sentences])
     with TemporaryDirectory(dir=out.parent) as name:
         folder = Path(name)

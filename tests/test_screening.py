@@ -1,0 +1,134 @@
+"""Faulty stretches are found before learning, and sound text is left as it is."""
+
+from random import Random
+
+import numpy as np
+import pytest
+
+from lexbridge.alignment import faults as faults_module
+from lexbridge.alignment.faults import Faults, sound_pairs, sound_rows
+from lexbridge.alignment.screening import screen
+from lexbridge.api import align
+from lexbridge.corpus.segments import Row
+from lexbridge.errors import LexbridgeError
+from lexbridge.formats.parallel import locate, read_rows
+from recipes import faulty_pairs, recipe_pairs
+from toy import toy_rows
+
+ENGLISH, SPANISH = map(list, zip(*recipe_pairs(), strict=True))
+
+
+def rows_of(*sides):
+    return [Row(str(n), texts) for n, texts in enumerate(zip(*sides, strict=True), 1)]
+
+
+def shuffled(sentences):
+    return Random(0).sample(sentences, len(sentences))
+
+
+@pytest.mark.parametrize("count", [5, 10, 25, 60, 240])
+def test_a_sound_text_of_any_size_is_left_as_it_is(count):
+    screening = screen(ENGLISH[:count], SPANISH[:count])
+    assert screening.partners.tolist() == list(range(count))
+    assert not screening.runs
+
+
+@pytest.mark.parametrize("offset", [1, 3, -2, -7])
+def test_a_shifted_stretch_is_put_back_in_step(offset):
+    spanish = [*SPANISH[:50], *np.roll(SPANISH[50:130], offset).tolist(), *SPANISH[130:]]
+    screening = screen(ENGLISH, spanish)
+    pairs = {n: spanish[m] for n, m in enumerate(screening.partners.tolist()) if m >= 0}
+    assert all(text == SPANISH[n] for n, text in pairs.items())
+    assert len(pairs) >= 236 - abs(offset)
+    assert [n for run in screening.runs for n in run.pairs] == list(range(50, 130))
+    assert max(screening.runs, key=lambda run: len(run.pairs)).offset == offset
+
+
+def test_a_text_that_is_shifted_from_its_start_is_saved():
+    partners = screen(ENGLISH, ["Recetas.", *SPANISH[:-1]]).partners
+    assert set((partners - np.arange(240))[partners >= 0]) == {1}
+    assert np.sum(partners >= 0) > 230
+
+
+def test_an_unrelated_stretch_is_left_out():
+    screening = screen(ENGLISH, [*SPANISH[:50], *shuffled(SPANISH[50:110]), *SPANISH[110:]])
+    [(pairs, offset)] = screening.runs
+    assert offset is None
+    assert len(set(pairs) ^ set(range(50, 110))) <= 2
+    assert np.flatnonzero(screening.partners < 0).tolist() == list(pairs)
+
+
+def test_a_loose_passage_and_a_new_subject_are_no_faults():
+    spanish = SPANISH.copy()
+    for n in range(50, 100):  # only the verb and one thing are translated
+        spanish[n] = " ".join(spanish[n].split()[:3]) + ", si te parece bien."
+    village = toy_rows("village", 30)
+    english = ENGLISH + [row["en"] for row in village]
+    assert not screen(english, spanish + [row["es"] for row in village]).runs
+
+
+def test_a_word_list_and_a_text_of_copies_are_not_refuted():
+    words = [f"{a}{b}{c}" for a in "bdfg" for b in "aeiou" for c in "klmn"]
+    assert not screen(words, [word[::-1].upper() + "ы" for word in shuffled(words)]).runs
+    assert not screen(ENGLISH[:3] * 50, SPANISH[:3] * 50).runs
+
+
+@pytest.mark.parametrize("copies", [1, 3])
+def test_unrelated_texts_are_refused_even_if_their_pairs_repeat(copies):
+    rows = rows_of(ENGLISH * copies, shuffled(SPANISH) * copies)
+    with pytest.raises(LexbridgeError, match="`en` and `es` are not translations"):
+        list(sound_pairs(rows, ["en", "es"], Faults()))
+
+
+def test_health_is_far_above_chance():
+    health = screen(ENGLISH, SPANISH).health
+    assert health.score > 80
+    assert health.chance < 3
+
+
+def test_a_long_text_is_screened_in_parts(monkeypatch):
+    monkeypatch.setattr(faults_module, "_PAIRS_AT_ONCE", 150)
+    faults = Faults()
+    rows = list(sound_pairs(rows_of(*zip(*faulty_pairs(), strict=True)), ["en", "es"], faults))
+    assert [row.texts for row in rows[100:103]] == [
+        (ENGLISH[100], ""),
+        (ENGLISH[101], SPANISH[101]),
+        (ENGLISH[102], SPANISH[102]),
+    ]
+    assert (faults.kept, faults.moved, faults.left_out) == (239, 19, 1)
+
+
+@pytest.mark.parametrize("faulty", ["en", "es", "ja"])
+def test_one_shifted_language_of_three_is_brought_in_step_with_both_others(faulty):
+    village = toy_rows("village", 300)
+    texts = {code: [row[code] for row in village] for code in ("en", "es", "ja")}
+    true_rows = set(zip(*texts.values(), strict=True))
+    texts[faulty][100:200] = np.roll(texts[faulty][100:200], 1).tolist()
+    rows, found = sound_rows(rows_of(*texts.values()), list(texts))
+    whole = [row.texts for row in rows if all(row.texts)]
+    assert len(whole) > 290
+    assert set(whole) <= true_rows
+    assert all(faulty in pair for pair, faults in found.items() if faults.stretches)
+
+
+def test_align_gives_a_faulty_line_no_links(caplog):
+    alignments = list(align(faulty_pairs()))
+    assert len(alignments) == 240
+    assert [int(pair.ref) for pair in alignments if pair.score is None] == list(range(101, 121))
+    assert not any(pair.links for pair in alignments[100:120])
+    assert "From 101 to 120" in caplog.text
+
+
+def test_the_moved_rows_of_a_real_memory_are_left_out(data_file):
+    sources = locate(data_file("tico19/all.en-fr.tmx.zip"))
+    _, found = sound_rows(list(read_rows(sources)), list(sources))
+    [faults] = found.values()
+    assert 295 <= faults.left_out <= 303
+
+
+@pytest.mark.parametrize("language", ["zho-CN", "jpn", "fin", "swa"])
+@pytest.mark.parametrize("count", [150, 1997])
+def test_real_news_loses_nothing(data_file, language, count):
+    names = "ntrex/newstest2019-src.eng.txt", f"ntrex/newstest2019-ref.{language}.txt"
+    sides = [data_file(name).read_text("utf-8").split("\n")[:count] for name in names]
+    assert not screen(*sides).runs

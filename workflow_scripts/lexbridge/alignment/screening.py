@@ -1,0 +1,167 @@
+"""Finding the stretches of a parallel text that are out of step or unrelated, before learning.
+
+Each source sentence is in one state: its translation stands at some offset, or nowhere near. The
+likeliest sequence of states proposes stretches, and a rank test, which trusts no model's scale,
+confirms each. The word model then learns from the pairs that result, and the search is repeated.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from lexbridge.alignment.evidence import FARTHEST, OFFSETS, Bags, WordModel, length_evidence
+from lexbridge.compiled import compiled
+
+_IN_STEP, _UNRELATED = FARTHEST, len(OFFSETS)  # any other state is a place in OFFSETS
+_FEWEST_PAIRS = 10  # that can be judged
+_MOST_ROUNDS = 4
+_HELD_OUT = 200  # pairs among which a sentence must find its partner, for the health score
+
+# These are in units of evidence.
+_MOST_FOR, _MOST_AGAINST = 4.0, 3.0  # one pair
+_CHANGE_OF_STATE = 7.0
+_FAULTY_PAIR = 0.3  # the cost of calling a pair faulty, so that a text in doubt stays as it is
+_LEAST_FOR_A_MOVE = -1.0
+
+# A pair's standing is the share of the targets nearby that fit its source worse than its own does.
+# The mean is 0.5 among unrelated pairs, 0.75 in loose subtitles, and over 0.9 in most texts.
+_FREE_TRANSLATION = 0.65
+_GAIN_BY_A_SHIFT = 0.2
+_STANDING_DEVIATION = 0.29  # of one unrelated pair, whose standing is uniform
+_FEWEST_TO_REFUTE = 20  # distinct pairs, for a lack of evidence to count against them
+_FEWEST_STEMS = 4  # in the median sentence, for the same: a word list gives no evidence
+
+
+class Run(NamedTuple):
+    """Consecutive faulty pairs. Source sentence n is translated by target sentence n + `offset`."""
+
+    pairs: range
+    offset: int | None  # None if no sentence nearby translates it
+
+
+class Health(NamedTuple):
+    score: float  # the share of held-out sentences, in %, that find their translation
+    chance: float  # what random guesses would score
+
+
+@dataclass(frozen=True)
+class Screening:
+    partners: np.ndarray  # [sentences]: the number of each source's translation, or -1
+    runs: list[Run]
+    health: Health | None = None
+
+
+def screen(sources: Sequence[str], targets: Sequence[str]) -> Screening:
+    """Pair each source with the target that translates it: its own, a neighbour's or none."""
+    if len(sources) < _FEWEST_PAIRS:
+        return Screening(np.arange(len(sources)), [])
+    bags = Bags.of(sources), Bags.of(targets)
+    by_lengths = length_evidence(*bags)
+    states = _likeliest_states(by_lengths)
+    states[states == _UNRELATED] = _IN_STEP  # lengths alone can't tell
+    partners = _partners(states, by_lengths)
+    for _ in range(_MOST_ROUNDS):
+        model = WordModel(*bags, partners)
+        evidence = model.nearby() + by_lengths
+        earlier, states = states, _likeliest_states(evidence)
+        for rows in _stretches(states):
+            states[rows] = _confirmed(states[rows.start], rows, evidence, bags)
+        partners = _partners(states, evidence)
+        if np.mean(states != earlier) < 0.01 or (states == _UNRELATED).all():
+            break
+    return Screening(partners, _runs(states, partners), _health(model, partners))
+
+
+def _likeliest_states(evidence: np.ndarray) -> np.ndarray:
+    bounded = np.nan_to_num(evidence.clip(-_MOST_AGAINST, _MOST_FOR))
+    scores = np.column_stack([bounded, np.zeros(len(evidence))]) - _FAULTY_PAIR
+    scores[:, _IN_STEP] += _FAULTY_PAIR
+    return _viterbi(scores, _IN_STEP, _CHANGE_OF_STATE)
+
+
+@compiled
+def _viterbi(scores: np.ndarray, first: int, change: float) -> np.ndarray:
+    """The path through [steps, states] with the highest sum. It is `first` before the start."""
+    steps, states = scores.shape
+    totals = np.full(states, -change)
+    totals[first] = 0
+    origins = np.empty((steps, states), np.int8)
+    for step in range(steps):
+        best = totals.argmax()
+        after_a_change = totals[best] - change
+        for state in range(states):
+            origins[step, state] = state if totals[state] >= after_a_change else best
+            totals[state] = max(totals[state], after_a_change) + scores[step, state]
+    path = np.empty(steps, np.int64)
+    path[-1] = totals.argmax()
+    for step in range(steps - 1, 0, -1):
+        path[step - 1] = origins[step, path[step]]
+    return path
+
+
+def _stretches(states: np.ndarray) -> list[range]:
+    changes = np.flatnonzero(np.diff(states)) + 1
+    return [range(*ends) for ends in pairwise([0, *changes.tolist(), len(states)])]
+
+
+def _confirmed(state: int, rows: range, evidence: np.ndarray, bags: Sequence[Bags]) -> int:
+    """The state of a stretch, once its pairs' standings have been heard."""
+    standing = _standing(evidence[rows], _IN_STEP)
+    if state == _UNRELATED:
+        return _IN_STEP if standing > _FREE_TRANSLATION else _UNRELATED
+    if state != _IN_STEP and _standing(evidence[rows], state) > standing + _GAIN_BY_A_SHIFT:
+        return state
+    distinct = np.sum(bags[0].is_first[rows] & bags[1].is_first[rows])
+    stems = np.median(bags[0].sizes[rows] + bags[1].sizes[rows]) / 2
+    if distinct < _FEWEST_TO_REFUTE or stems < _FEWEST_STEMS:
+        return _IN_STEP
+    at_best = standing + 2 * _STANDING_DEVIATION / np.sqrt(distinct)
+    return _UNRELATED if at_best < _FREE_TRANSLATION else _IN_STEP
+
+
+def _standing(evidence: np.ndarray, state: int) -> float:
+    """The mean standing of the pairs at one offset. Ties, as between copies, don't count."""
+    margins = evidence[:, [state]] - evidence
+    wins, losses = np.sum(margins > 0), np.sum(margins < 0)
+    return float((wins + 1) / (wins + losses + 1))
+
+
+def _partners(states: np.ndarray, evidence: np.ndarray) -> np.ndarray:
+    """A moved pair must not look wrong itself, and a target goes to the source that fits best."""
+    rows = np.flatnonzero(states != _UNRELATED)
+    fits, targets = evidence[rows, states[rows]], rows + OFFSETS[states[rows]]
+    trusted = (targets == rows) | (fits > _LEAST_FOR_A_MOVE)
+    trusted &= (targets >= 0) & (targets < len(states))
+    best_first = np.flatnonzero(trusted)[np.argsort(-fits[trusted], kind="stable")]
+    _, firsts = np.unique(targets[best_first], return_index=True)
+    partners = np.full(len(states), -1)
+    partners[rows[best_first[firsts]]] = targets[best_first[firsts]]
+    return partners
+
+
+def _runs(states: np.ndarray, partners: np.ndarray) -> list[Run]:
+    """A pair beside a shifted stretch, whose target that stretch has taken, belongs to it."""
+    states, taken = states.copy(), np.flatnonzero(partners >= 0)
+    states[partners[taken]] = np.where(
+        states[partners[taken]] == _IN_STEP, states[taken], states[partners[taken]]
+    )
+    runs = []
+    for rows in _stretches(states):
+        state = states[rows.start]
+        if state != _IN_STEP:
+            runs.append(Run(rows, None if state == _UNRELATED else int(OFFSETS[state])))
+    return runs
+
+
+def _health(model: WordModel, partners: np.ndarray) -> Health | None:
+    """Match up some sentences of one fold, none of which the model for that fold has seen."""
+    rows = model.learnt[(model.folds[model.learnt] == 0) & (partners[model.learnt] >= 0)]
+    rows = rows[:: max(len(rows) // _HELD_OUT, 1)][:_HELD_OUT]
+    if len(rows) < 2:
+        return None
+    evidence = model.between(rows, partners[rows])
+    hits = [evidence.argmax(axis=axis) == np.arange(len(rows)) for axis in (0, 1)]
+    return Health(100 * float(np.mean(hits)), 100 / len(rows))
