@@ -1,13 +1,16 @@
 """Reading what a user knows, and what becomes of it in the next run."""
 
+from datetime import date
+
 import openpyxl
 import pytest
 
 from lexbridge.alignment.storage import load_aligner
 from lexbridge.api import LexbridgeError, Lexicon, embed
 from lexbridge.cli import main
-from lexbridge.lexicon.corrections import Decision, read_known, word_pairs
+from lexbridge.lexicon.corrections import read_known, word_pairs
 from lexbridge.lexicon.folder import ALIGNER
+from lexbridge.lexicon.review import Decision
 from recipes import read_table, recipe_pairs, write_pairs
 
 TEXTS = {"en": ["The dog saw a cat."], "es": ["El perro vio un gato."]}
@@ -73,6 +76,10 @@ def test_a_reviewer_may_move_columns_and_add_titles_and_sheets(tmp_path):
         ("k.tsv", "perro\tdog\ngato\tcat\n"),
         ("k.csv", "\ufeffes;en\r\nperro;dog\r\n;\r\ngato;cat\r\n"),
         ("k.tsv", "Source\tTarget\ndog\tperro\ncat\tgato\n"),
+        ("k.tsv", "Client glossary, March\ndog\tperro\ncat\tgato\n"),
+        ("k.txt", "# exported\t2026\n#separator:tab\ndog\tperro\ncat\tgato\n"),
+        ("k.tsv", "Exported by\tTermTool 3\nes\ten\nperro\tdog\ngato\tcat\n"),
+        ("k.csv", "Glossary\ndog,perro\ncat,gato\n"),
         ("k.csv", "id,EN,es-MX\n1,dog,perro\n2,cat,gato\n"),
         ("k.csv", "source;target;decision\ndog;perro;accept\ndog;un;\ncat;gato;ok\n"),
     ],
@@ -94,6 +101,9 @@ def test_a_reviewer_overrules_a_dictionary(tmp_path, write):
     ("sheets", "message"),
     [
         ({"lexicon": [HEADER, reviewed("dog", "gato", "x")]}, "sheet lexicon, row 2: .* 'x'"),
+        ({"s": [HEADER, reviewed("dog", "gato", None, date(2026, 3, 1))]}, "cell G2: .* date"),
+        ({"s": [["en", "es"], ["March", date(2026, 3, 1)]]}, "cell B2: .* date"),
+        ({"s": [["March", date(2026, 3, 1)]]}, "cell B1: .* date"),
         ({"lexicon": [HEADER, reviewed(None, "gato", "accept")]}, "needs both"),
         ({"lexicon": [HEADER[1:], reviewed("dog", "gato", "accept")[1:]]}, "needs both"),
         ({"lexicon": [["source", "target", "rank", "score"], [*"ab", 1, 1]]}, "no `decision`"),

@@ -56,7 +56,8 @@ def test_the_files_and_the_api_agree(lexicon):
             "headwords": lexicon.headwords,
         }
         book = openpyxl.load_workbook(lexicon.folder / f"lexicon.{'-'.join(pair)}.xlsx")
-        assert book.sheetnames == ["lexicon", "terms", "suspects", "headwords"]
+        visible = [sheet.title for sheet in book if sheet.sheet_state == "visible"]
+        assert visible == ["lexicon", "terms", "suspects", "headwords"]
         for name, listings in listed.items():
             expected = [
                 (text, found.word, rank, found.score, found.together)
@@ -69,7 +70,7 @@ def test_the_files_and_the_api_agree(lexicon):
             header, *cells = book[name].values
             assert header[5:9] == (*(f"example ({c})" for c in pair), "decision", "correction")
             assert [row[:5] for row in cells] == expected
-            assert all(("guess" in (r[10] or "")) == (not r[4] and r[3] < 1) for r in cells)
+            assert all(("guess" in (r[-1] or "")) == (not r[4] and r[3] < 1) for r in cells)
 
 
 def test_counts_and_examples_are_the_texts(lexicon):

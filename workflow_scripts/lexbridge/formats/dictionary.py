@@ -1,18 +1,26 @@
 """Bilingual dictionaries: a source word and one translation on each line."""
 
 import csv
+import re
 from collections.abc import Container, Iterator, Mapping, Sequence
+from itertools import dropwhile, islice
 from pathlib import Path
 from statistics import mode
 
+from lexbridge.corpus.codes import Pair, matching_codes
 from lexbridge.corpus.normalising import normalise
 from lexbridge.errors import LexbridgeError
-from lexbridge.formats.cells import read_cells
+from lexbridge.formats.cells import read_cells, read_sheets
+from lexbridge.formats.glossary import unguarded
 from lexbridge.formats.reading import LONGEST_LINE, clean, read_lines
-from lexbridge.formats.sheets import WORKBOOKS
+from lexbridge.formats.sheets import WORKBOOKS, not_a_date
 from lexbridge.formats.source import Source
+from lexbridge.formats.xlsx import column_letter
 
 Dictionary = dict[str, list[str]]
+
+HEADER_ROWS = 20  # how far down a table its header may stand
+_COMMENT = re.compile(r"#(?: |\w+:)")  # as OmegaT and Anki begin their files
 
 
 def read_dictionary(
@@ -44,6 +52,36 @@ def read_dictionary(
     return dictionary
 
 
+def read_headed_dictionary(
+    source: Source, codes: Sequence[str]
+) -> tuple[list[str], list[Pair]] | None:
+    """The labels and pairs of a table under two of the codes, or under source and target.
+
+    What stands above the header is passed over. Without such a header, the result is None.
+    """
+    for _, rows in read_sheets(source):
+        for _, header in islice(rows, HEADER_ROWS):
+            names = [clean(cell).lower() for cell in header]
+            labels = [name for name in names if matching_codes(name, codes)]
+            wanted = labels if len(set(labels)) == len(labels) == 2 else ["source", "target"]
+            if set(wanted) <= set(names):
+                columns = list(map(names.index, wanted))
+                filled = (_words(source, *row, columns) for row in rows)
+                pairs = (map(unguarded, words) for words in filled)
+                return labels, [(word, other) for word, other in pairs if word and other]
+    return None
+
+
+def _words(source: Source, number: int, cells: Sequence[str], columns: Sequence[int]) -> list[str]:
+    """Some cells of a table's row."""
+    return [
+        clean(not_a_date(cells[column], f"{source}, cell {column_letter(column)}{number}"))
+        if column < len(cells)
+        else ""
+        for column in columns
+    ]
+
+
 def _spelt(cell: str, language: str | None, lowercase: bool) -> str:
     if language is None:
         return clean(cell).lower() if lowercase else clean(cell)
@@ -65,13 +103,15 @@ def covered(
 def _rows(path: Path, encoding: str | None) -> Iterator[tuple[int, list[str]]]:
     """Split text at the separator that most lines have: tab, semicolon, comma or else space."""
     if (source := Source(path)).suffix in WORKBOOKS:
-        yield from ((number, [*cells, ""]) for number, cells in read_cells(source) if any(cells))
+        for number, cells in read_cells(source):
+            if any(cells[1:2]):  # a title has one cell
+                yield number, _words(source, number, cells, (0, 1))
         return
     lines = {n: line for n, line in enumerate(read_lines(path, encoding), 1) if line.strip()}
     csv.field_size_limit(LONGEST_LINE)
     usual = [s for s in "\t;," if 2 * sum(s in line for line in lines.values()) > len(lines)]
     columns = mode(len(line.split()) for line in lines.values()) if lines else 0
-    for number, line in lines.items():
+    for number, line in dropwhile(lambda row: _is_metadata(row[1], usual), lines.items()):
         if "\t" in line:
             cells = [_unquoted(cell) for cell in line.split("\t")]
         elif usual and usual[0] != "\t" and not _is_spaced(line, usual[0]):
@@ -84,6 +124,15 @@ def _rows(path: Path, encoding: str | None) -> Iterator[tuple[int, list[str]]]:
                 cells = [" ".join(cells[:-1]), cells[-1]]  # a phrase, on one side or the other
         if any(cell.strip() for cell in cells):
             yield number, cells
+
+
+def _is_metadata(line: str, separators: Sequence[str]) -> bool:
+    """Of a line above the entries: whether it is a comment, or lacks what divides the others."""
+    if _COMMENT.match(line):
+        return True
+    if not separators or "\t" in line or separators[0] in line:
+        return False
+    return separators[0] != "," or not _is_spaced(line, ",")
 
 
 def _is_spaced(line: str, separator: str) -> bool:

@@ -6,6 +6,7 @@ import warnings
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from datetime import date, time, timedelta
 from itertools import chain
 from typing import Any
 
@@ -24,7 +25,21 @@ _ERROR = re.compile(r"#(?:N/A|NAME\?|DIV/0!|(?:NULL|VALUE|REF|NUM|SPILL|CALC|ERR
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
 
 
-def workbook_sheets(source: Source) -> Iterator[tuple[str, Rows]]:
+class _Date(str):
+    """The text of a cell that holds a date or a time."""
+
+
+def not_a_date(cell: str, place: str) -> str:
+    """Refuse a word that a spreadsheet took for a date, as it does with 1/3 or March 1."""
+    if isinstance(cell, _Date):
+        raise LexbridgeError(
+            f"{place}: the spreadsheet has turned this into a date or time ({cell}). Format the "
+            "cell as text, and type it again."
+        )
+    return cell
+
+
+def workbook_sheets(source: Source, *, hidden: bool = False) -> Iterator[tuple[str, Rows]]:
     """The title and rows of each sheet with text. A hidden one counts only if it is asked for."""
     with source.open() as stream:
         content = io.BytesIO(reading.read_whole(stream, str(source), LARGEST_WORKBOOK))
@@ -32,7 +47,7 @@ def workbook_sheets(source: Source) -> Iterator[tuple[str, Rows]]:
         _check(source, zipfile.ZipFile(content))
         book = _load(content)
     for sheet in book.worksheets:
-        if sheet.sheet_state == "visible" or is_wanted(sheet.title, source):
+        if hidden or sheet.sheet_state == "visible" or is_wanted(sheet.title, source):
             rows = _rows(source, sheet)
             if first := next(rows, None):
                 yield sheet.title, chain([first], rows)
@@ -74,6 +89,8 @@ def _rows(source: Source, sheet: Any) -> Rows:
 def _text(value: object) -> str:
     if value is None or _ERROR.fullmatch(text := str(value)):
         return ""
+    if isinstance(value, date | time | timedelta):
+        return _Date(text)
     return reading.paired_surrogates(_ESCAPE.sub(_unescaped, text))
 
 

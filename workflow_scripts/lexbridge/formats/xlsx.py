@@ -67,6 +67,13 @@ class Sheet:
     columns: Sequence[Column]
     rows: Sequence[Row]
     frozen_columns: int = 0  # these stay in view, as the header does
+    hidden: bool = False
+
+
+def column_letter(position: int) -> str:
+    """A for 0, and AA for 26."""
+    before, last = divmod(position, len(ascii_uppercase))
+    return (column_letter(before - 1) if before else "") + ascii_uppercase[last]
 
 
 def write_workbook(path: Path, sheets: Sequence[Sheet]) -> None:
@@ -94,12 +101,13 @@ def _frame(sheets: Sequence[Sheet]) -> dict[str, str]:
         for name, kind in (parts | {"workbook.xml": "sheet.main"}).items()
     )
     names = "".join(
-        f'<sheet name="{escaped(sheet.name)}" sheetId="{n}" r:id="rId{n}"/>'
+        f'<sheet name="{escaped(sheet.name)}" sheetId="{n}" r:id="rId{n}"'
+        + (' state="hidden"/>' if sheet.hidden else "/>")
         for n, sheet in enumerate(sheets, 1)
     )
     filters = "".join(
         f'<definedName name="_xlnm._FilterDatabase" localSheetId="{n}" hidden="1">'
-        f"'{escaped(sheet.name)}'!$A$1:${ascii_uppercase[len(sheet.columns) - 1]}"
+        f"'{escaped(sheet.name)}'!$A$1:${column_letter(len(sheet.columns) - 1)}"
         f"${len(sheet.rows) + 1}</definedName>"
         for n, sheet in enumerate(sheets)
     )
@@ -127,7 +135,7 @@ def _relationships(parts: dict[str, str]) -> str:
 def _worksheet(sheet: Sheet, strings: dict[str, int]) -> Iterator[str]:
     """`strings` numbers the texts of all sheets, and gains this one's."""
     rows = [Row([column.name for column in sheet.columns]), *sheet.rows]
-    letters = ascii_uppercase[: len(sheet.columns)]
+    letters = [column_letter(position) for position in range(len(sheet.columns))]
     extent = f"A1:{letters[-1]}{len(rows)}"
     frozen = sheet.frozen_columns
     split = f'xSplit="{frozen}" activePane="bottomRight"' if frozen else 'activePane="bottomLeft"'

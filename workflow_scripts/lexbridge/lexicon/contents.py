@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from lexbridge.corpus.codes import Pair
 from lexbridge.lexicon.concordance import Concordance
-from lexbridge.lexicon.corrections import Decision, Orthography, between
+from lexbridge.lexicon.corrections import Orthography, between
 from lexbridge.lexicon.entries import (
     HIGHEST_SCORE,
     Entry,
@@ -17,6 +17,7 @@ from lexbridge.lexicon.entries import (
 from lexbridge.lexicon.folder import HEADWORDS, TERMS, WORDS
 from lexbridge.lexicon.headwords import Headword, find_headwords
 from lexbridge.lexicon.linked import LinkedText
+from lexbridge.lexicon.review import Decision, Key, Record, Review, pair_key
 from lexbridge.lexicon.suspects import Suspects
 from lexbridge.lexicon.terms import Term, find_terms
 
@@ -27,8 +28,17 @@ class Contents:
     text: LinkedText
     refs: Sequence[str]  # of each sentence pair
     lists: dict[str, list[Entry]]  # under WORDS, TERMS and HEADWORDS
-    decisions: list[Decision]  # spelt as in the list on whose sheet each is to be recorded
+    decisions: list[Decision]  # those that were applied
     suspects: Suspects
+    records: dict[Key, Record]  # in this direction
+    keep_case: set[str]
+
+    def key(self, source: str, target: str) -> Key:
+        return pair_key(self.pair, source, target, self.keep_case)
+
+    def record(self, source: str, target: str) -> Record | None:
+        """What the user has said about this pair, in any spelling."""
+        return self.records.get(self.key(source, target)) if self.records else None
 
     def sentence_pair(self, number: int) -> tuple[str, str]:
         return self.text.source.sentences[number], self.text.target.sentences[number]
@@ -39,11 +49,12 @@ def compile_contents(
     refs: Sequence[str],
     words: Mapping[Pair, Sequence[Entry]],
     suspects: Suspects,
-    decisions: Sequence[Decision],
+    review: Review,
     orthographies: Mapping[str, Orthography],
 ) -> Iterator[Contents]:
     """For the text's direction, and then for the other. `words` is the model's ranking in each."""
     terms, headwords = find_terms(text), find_headwords(text)
+    keep_case = {code for code, how in orthographies.items() if not how.settings.lowercase}
     for side, directed in enumerate((text, text.reversed())):
         pair = directed.source.language, directed.target.language
         concordance = Concordance(directed, suspects.scores)
@@ -54,14 +65,14 @@ def compile_contents(
                 _headword_entries(headwords[side], headwords[1 - side])
             ),
         }
-        recorded = []
-        if relevant := between(decisions, pair):
-            review = _Review(directed, lists, concordance, [orthographies[code] for code in pair])
-            recorded = [placed for decision in relevant if (placed := review.apply(decision))]
-            lists = {name: reranked(lists[name], review.changed[name]) for name in lists}
-        yield Contents(
-            pair, directed, refs, lists, recorded, suspects.reversed() if side else suspects
-        )
+        applied = []
+        if decisions := between(review.decisions, pair):
+            editor = _Editor(directed, lists, concordance, [orthographies[code] for code in pair])
+            applied = [decision for decision in decisions if editor.apply(decision)]
+            lists = {name: reranked(lists[name], editor.changed[name]) for name in lists}
+        records = {pair_key(pair, r.source, r.target, keep_case): r for r in review.between(pair)}
+        doubted = suspects.reversed() if side else suspects
+        yield Contents(pair, directed, refs, lists, applied, doubted, records, keep_case)
 
 
 def _term_entries(terms: Sequence[Term], concordance: Concordance) -> list[Entry]:
@@ -105,7 +116,7 @@ def _rounded(score: float) -> float:
     return round(min(float(score), HIGHEST_SCORE), 4)
 
 
-class _Review:
+class _Editor:
     """Applies decisions to every list that has their source. `changed` gathers the new entries."""
 
     def __init__(
@@ -124,14 +135,14 @@ class _Review:
         }
         self.changed: dict[str, dict[str, list[Entry]]] = {name: {} for name in lists}
 
-    def apply(self, decision: Decision) -> Decision | None:
-        """Returns it as a workbook should record it.
+    def apply(self, decision: Decision) -> bool:
+        """Returns whether it was applied.
 
         A dictionary's entry for a word that the text lacks is passed over. A reviewer's is kept.
         """
         key, forms = self._spelt(0, decision.source)
         if decision.sheet is None and not self._concordance.occurs(forms):
-            return None
+            return False
         is_word = len(forms[0]) == 1
         home = decision.sheet or ""
         if key not in self._groups.get(home, ()):
@@ -139,16 +150,14 @@ class _Review:
         self._groups[home].setdefault(key, (key if home == WORDS else decision.source, []))
         if is_word:
             self._groups[WORDS].setdefault(key, (key, []))
-        placed = {
-            name: self._decide(name, *groups[key], forms, decision)
-            for name, groups in self._groups.items()
-            if key in groups
-        }
-        return placed[home]
+        for name, groups in self._groups.items():
+            if key in groups:
+                self._decide(name, *groups[key], forms, decision)
+        return True
 
     def _decide(
         self, name: str, source: str, group: list[Entry], forms: Forms, decision: Decision
-    ) -> Decision:
+    ) -> None:
         key, target_forms = self._spelt(1, decision.target)
         normalise = self._orthographies[1].normalise
         listed = next((entry for entry in group if normalise(entry.target) == key), None)
@@ -167,7 +176,6 @@ class _Review:
         elif listed:
             group.remove(listed)
         self.changed[name][source] = group
-        return decision._replace(source=source, target=target, sheet=name)
 
     def _spelt(self, side: int, text: str) -> tuple[str, Forms]:
         """The text normalised, and its tokens. A segmenter may split a word that stands alone."""

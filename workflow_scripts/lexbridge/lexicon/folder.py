@@ -3,6 +3,7 @@
 from lexbridge.corpus.codes import Pair
 
 ALIGNER, INDEX = "aligner.safetensors", "lookup.sqlite"
+REVIEW = "review.json"  # the one file that is meant to be edited by hand
 
 # Each is a .tsv file, a sheet of the workbook and a view of the page.
 WORDS, TERMS, HEADWORDS, SUSPECTS = "lexicon", "terms", "headwords", "suspects"

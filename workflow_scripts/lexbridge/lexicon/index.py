@@ -21,19 +21,20 @@ CREATE TABLE sentences (language, number, text, PRIMARY KEY (language, number)) 
 CREATE TABLE suspects (languages, number, score);
 CREATE TABLE entries (
     source_language, target_language, list,
-    key, source, forms, target, score, count, example, accepted
+    key, source, forms, target, score, count, example, accepted, note
 );
 """
 # A format 1 file has words alone. These views, which hide its tables, give it today's columns.
 _FORMAT_1 = f"""
 CREATE TEMP VIEW refs AS SELECT NULL AS number, NULL AS ref;
 CREATE TEMP VIEW entries AS SELECT
-    *, '{WORDS}' AS list, source AS key, '' AS forms, 0 AS accepted,
+    *, '{WORDS}' AS list, source AS key, '' AS forms, 0 AS accepted, '' AS note,
     printf('%s %02d', source, rank) AS rowid
 FROM main.entries;
 """
+_WITHOUT_NOTES = "CREATE TEMP VIEW entries AS SELECT *, '' AS note, rowid FROM main.entries;"
 _ENTRIES = """
-SELECT source, forms, target, score, count, ours.text, theirs.text, ref, accepted FROM entries
+SELECT source, forms, target, score, count, ours.text, theirs.text, ref, accepted, note FROM entries
 LEFT JOIN sentences ours ON (ours.language, ours.number) = (source_language, example)
 LEFT JOIN sentences theirs ON (theirs.language, theirs.number) = (target_language, example)
 LEFT JOIN refs ON refs.number = example
@@ -63,6 +64,7 @@ class Candidate(_CandidateFields):
 
     ref: str | None = None  # of the example
     accepted: bool = False
+    note: str = ""  # the reviewer's
 
     @property
     def guess(self) -> bool:
@@ -91,7 +93,7 @@ class IndexWriter:
     def add_entries(self, pair: Pair, name: str, rows: Iterable[Sequence[object]]) -> None:
         """A row is the columns of `entries` from `key` on."""
         self._database.executemany(
-            f"INSERT INTO entries VALUES ({', '.join('?' * 11)})",
+            f"INSERT INTO entries VALUES ({', '.join('?' * 12)})",
             ((*pair, name, *row) for row in rows),
         )
 
@@ -116,6 +118,8 @@ def writing_index(path: Path) -> Iterator[IndexWriter]:
 class Index:
     def __init__(self, path: Path, format_version: int) -> None:
         self._path, self._views = path, _FORMAT_1 if format_version == 1 else ""
+        if ("note",) not in self._query("SELECT name FROM pragma_table_info('entries')"):
+            self._views = _WITHOUT_NOTES
 
     def listings(self, pair: Pair, name: str, key: str | None = None) -> list[Listing]:
         """A whole list in its order, or the part of it that is spelt `key`."""
@@ -148,10 +152,17 @@ class Index:
 
 
 def _candidate(
-    word: str, score: float, count: int, ours: str | None, theirs: str, ref: str, accepted: int
+    word: str,
+    score: float,
+    count: int,
+    ours: str | None,
+    theirs: str,
+    ref: str,
+    accepted: int,
+    note: str,
 ) -> Candidate:
     candidate = Candidate(word, score, count, None if ours is None else (ours, theirs))
-    candidate.ref, candidate.accepted = ref, bool(accepted)
+    candidate.ref, candidate.accepted, candidate.note = ref, bool(accepted), note
     return candidate
 
 

@@ -14,7 +14,9 @@ def summary_lines(facts: Mapping[str, Any]) -> Iterator[str]:
     terms = facts["terms"][direction]
     yield f"terms: {terms['count']:,} {direction.partition('-')[0]}{_examples(terms['samples'])}"
     if known := facts.get("known"):
-        unused = f", and {known['unused']:,} for words that the text lacks" * bool(known["unused"])
+        unused = f", and {known['unused']:,} for words or languages that the text lacks" * bool(
+            known["unused"]
+        )
         yield f"known pairs: {known['accepted']:,} accepted, {known['rejected']:,} rejected{unused}"
     if (scored := facts.get("dictionary")) and scored["words"]:
         yield (

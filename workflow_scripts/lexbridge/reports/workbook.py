@@ -1,20 +1,22 @@
-"""The workbook in which a lexicon is reviewed. lexicon/corrections.py reads it back."""
+"""The workbook in which a lexicon is reviewed. lexicon/edits.py reads it back."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from lexbridge.formats.xlsx import Column, Row, Sheet, Value, write_workbook
 from lexbridge.lexicon.contents import Contents
-from lexbridge.lexicon.corrections import ACCEPT, REJECT, Decision
-from lexbridge.lexicon.entries import Entry, by_source
+from lexbridge.lexicon.edits import REJECTED, REMARK, WRITTEN
 from lexbridge.lexicon.folder import HEADWORDS, SUSPECTS, TERMS, WORDS
+from lexbridge.lexicon.review import ACCEPT, DECISION, NOTE, REJECT, Record, digest
 
 _DECISION = Column(
-    "decision",
+    DECISION,
     11,
     editable=True,
     choices=(ACCEPT, REJECT),
-    hint=f"Write {ACCEPT} or {REJECT}, save, and give this file to lexbridge embed with --known.",
+    hint=f"Write {ACCEPT} or {REJECT}, save, and run lexbridge embed again. Clear the cell to "
+    "take a decision back.",
 )
 _CORRECTION = Column(
     "correction",
@@ -23,69 +25,116 @@ _CORRECTION = Column(
     hint="The right translation, or several with ; between them. It replaces this row's, unless "
     "you accept that too.",
 )
+_NOTE = Column(NOTE, 28, editable=True)
 
 
-def write_lexicon_workbook(path: Path, contents: Contents) -> None:
-    words, terms, headwords = (_entry_sheet(contents, name) for name in (WORDS, TERMS, HEADWORDS))
-    write_workbook(path, [words, terms, _suspect_sheet(contents), headwords])
+class _Line(NamedTuple):
+    """A row of a sheet, before the user's cells are added."""
+
+    source: str
+    target: str
+    cells: dict[str, Value]  # by header
+    faint: bool = False
 
 
-def _entry_sheet(contents: Contents, name: str) -> Sheet:
-    width = 28 if name == TERMS else 18
-    columns = [
-        *(Column(header, width) for header in ("source", "target")),
+def write_lexicon_workbook(path: Path, contents: Contents, review_round: int) -> None:
+    lines = {
+        name: list(_suspect_lines(contents) if name == SUSPECTS else _entry_lines(contents, name))
+        for name in (WORDS, TERMS, SUSPECTS, HEADWORDS)
+    }
+    _add_unlisted(lines, contents)
+    written: dict[str, str] = {}
+    sheets = [_sheet(name, lines[name], contents, written) for name in lines]
+    if review_round or written:
+        columns = [Column("cell", 14), Column("value", 14)]
+        rows = [Row(digests) for digests in written.items()]
+        sheets.append(Sheet(f"{WRITTEN}{review_round}", columns, rows, hidden=True))
+    write_workbook(path, sheets)
+
+
+def _sheet(name: str, lines: Sequence[_Line], contents: Contents, written: dict[str, str]) -> Sheet:
+    """`written` gains the user's cells, so that a later run can tell which were changed."""
+    columns = _columns(name, contents)
+    own: dict[str, None] = {}
+    for line in lines:
+        if record := contents.record(line.source, line.target):
+            own |= dict.fromkeys(record.columns)
+            for header, value in record.cells.items():
+                if value:
+                    line.cells[header] = value
+                    written[digest(line.source, line.target, header)] = digest(value)
+    columns += [Column(header, 18, editable=True) for header in own]
+    headers = [column.name for column in columns]
+    rows = [Row(list(map(line.cells.get, headers)), line.faint) for line in lines]
+    return Sheet(name, columns, rows, frozen_columns=0 if name == SUSPECTS else 2)
+
+
+def _columns(name: str, contents: Contents) -> list[Column]:
+    if name == SUSPECTS:
+        texts = [Column(code, 60) for code in contents.pair]
+        return [Column("ref", 24), Column("score", 8), *texts, _NOTE, Column(REMARK, 100)]
+    return [
+        *(Column(header, 28 if name == TERMS else 18) for header in ("source", "target")),
         *(Column(header, 8) for header in ("rank", "score", "count")),
         *(Column(f"example ({code})", 40) for code in contents.pair),
-        *(_DECISION, _CORRECTION, Column("ref", 14), Column("note", 28)),
+        *(_DECISION, _CORRECTION, Column("ref", 14), _NOTE),
         *([Column("forms", 60)] if name == HEADWORDS else []),
+        Column(REMARK, 28),
     ]
-    rows = list(_entry_rows(contents, name, len(columns)))
-    return Sheet(name, columns, rows, frozen_columns=2)
 
 
-def _entry_rows(contents: Contents, name: str, width: int) -> Iterator[Row]:
-    """A decision is recorded on one sheet only, so that there is one place to change it."""
-    accepted = set()
-    rejected: dict[str, list[Decision]] = {}
-    for decision in contents.decisions:
-        if decision.sheet == name and decision.accepted:
-            accepted.add((decision.source, decision.target))
-        elif decision.sheet == name:
-            rejected.setdefault(decision.source, []).append(decision)
-
-    def row(entry: Entry) -> Row:
-        recorded = entry[:2] in accepted
-        values: list[Value] = [*entry[:5], None, None, ACCEPT if recorded else None, None, None]
+def _entry_lines(contents: Contents, name: str) -> Iterator[_Line]:
+    examples = [f"example ({code})" for code in contents.pair]
+    for entry in contents.lists[name]:
+        cells: dict[str, Value] = {
+            "source": entry.source,
+            "target": entry.target,
+            "rank": entry.rank,
+            "score": entry.score,
+            "count": entry.together,
+        }
         if entry.sentences:
-            values[5:7] = contents.sentence_pair(entry.sentences[0])
-            values[9] = contents.refs[entry.sentences[0]]
+            cells.update(zip(examples, contents.sentence_pair(entry.sentences[0]), strict=True))
+            cells["ref"] = contents.refs[entry.sentences[0]]
         if entry.guess:
-            values.append("guess: never seen together")
-        else:
-            values.append("accepted on another sheet" if entry.accepted and not recorded else None)
-        if name == HEADWORDS:
-            values.append(entry.forms if entry.rank == 1 else None)
-        return Row(values, faint=entry.guess)
-
-    def rejection(decision: Decision) -> Row:
-        values = [decision.source, decision.target, *[None] * 5, REJECT]
-        return Row(values + [None] * (width - len(values)), faint=True)
-
-    for source, entries in by_source(contents.lists[name]):
-        yield from map(row, entries)
-        yield from map(rejection, rejected.pop(source, ()))
-    for decisions in rejected.values():
-        yield from map(rejection, decisions)
+            cells[REMARK] = "guess: never seen together"
+        if name == HEADWORDS and entry.rank == 1:
+            cells["forms"] = entry.forms
+        yield _Line(entry.source, entry.target, cells, entry.guess)
 
 
-def _suspect_sheet(contents: Contents) -> Sheet:
-    columns = [Column("ref", 24), Column("score", 8)]
-    columns += [*(Column(code, 60) for code in contents.pair), Column("note", 100)]
-    rows = []
+def _suspect_lines(contents: Contents) -> Iterator[_Line]:
     for pairs, score, run in contents.suspects.findings():
-        ref, note = contents.refs[pairs[0]], None
+        texts = contents.sentence_pair(pairs[0])
+        cells: dict[str, Value] = {"ref": contents.refs[pairs[0]], "score": score}
+        cells.update(zip(contents.pair, texts, strict=True))
         if run:
-            ref += f" to {contents.refs[pairs[-1]]}"
-            note = run.describe(contents.refs, contents.pair).replace("`", "")
-        rows.append(Row([ref, score, *contents.sentence_pair(pairs[0]), note]))
-    return Sheet(SUSPECTS, columns, rows)
+            cells["ref"] = f"{contents.refs[pairs[0]]} to {contents.refs[pairs[-1]]}"
+            cells[REMARK] = run.describe(contents.refs, contents.pair).replace("`", "")
+        yield _Line(*texts, cells)
+
+
+def _add_unlisted(lines: dict[str, list[_Line]], contents: Contents) -> None:
+    """Give a row to each rejection and note that has none, after its source's rows or last."""
+    if not contents.records:
+        return
+    listed = {contents.key(line.source, line.target) for sheet in lines.values() for line in sheet}
+    for key, record in contents.records.items():
+        if key not in listed and (record.decision == REJECT or record.note or record.columns):
+            name = record.origin if record.origin in lines else WORDS
+            headers = contents.pair if name == SUSPECTS else ("source", "target")
+            lines[name].append(_unlisted_line(record, headers))
+    for name in (WORDS, TERMS, HEADWORDS):
+        groups: dict[object, list[_Line]] = {}
+        for line in lines[name]:
+            groups.setdefault(contents.key(line.source, ""), []).append(line)
+        lines[name] = [line for group in groups.values() for line in group]
+
+
+def _unlisted_line(record: Record, headers: Sequence[str]) -> _Line:
+    cells: dict[str, Value] = {
+        headers[0]: record.source,
+        headers[1]: record.target,
+        REMARK: REJECTED if record.decision == REJECT else "not in the lists",
+    }
+    return _Line(record.source, record.target, cells, faint=True)

@@ -22,12 +22,13 @@ from lexbridge.corpus.segments import Tally, read_segments
 from lexbridge.corpus.split import Split
 from lexbridge.formats.manifest import LEXICON, REPORT, write_manifest
 from lexbridge.lexicon.contents import Contents, compile_contents
-from lexbridge.lexicon.corrections import Decision, Orthography
+from lexbridge.lexicon.corrections import Orthography
 from lexbridge.lexicon.entries import Entry, model_entries
 from lexbridge.lexicon.folder import (
     ALIGNER,
     HEADWORDS,
     INDEX,
+    REVIEW,
     SUSPECTS,
     TERMS,
     WORDS,
@@ -39,6 +40,7 @@ from lexbridge.lexicon.health import Health, health, shift_by_lengths
 from lexbridge.lexicon.index import IndexWriter, writing_index
 from lexbridge.lexicon.induction import unreserved
 from lexbridge.lexicon.linked import LinkedText, Side
+from lexbridge.lexicon.review import Review, save_review
 from lexbridge.lexicon.suspects import find_suspects
 from lexbridge.reports.dictionary_block import shortened
 from lexbridge.reports.lexicon_page import write_lexicon_page
@@ -117,12 +119,12 @@ def folder(
     tokenizers: list[Path],
     health: Path,
     out: Path,
-    known: list[Decision] | None = None,
+    review: Review | None = None,
     tally: Tally | None = None,
     threads: int = 1,
 ) -> None:
-    """`known` has the user's decisions, and `tally` says what the corpus's reader left out."""
-    text, decisions, order = Corpus.load(corpus), known or [], list(languages)
+    """`review` has the user's decisions, and `tally` says what the corpus's reader left out."""
+    text, review, order = Corpus.load(corpus), review or Review(), list(languages)
     refs, rows, sides = _in_file_order(text, Split.load(split), sentences, order[0])
     spellings = {code: Spellings(side.words) for code, side in sides.items()}
     orthographies = {path.stem: Orthography(languages[path.stem], path) for path in tokenizers}
@@ -137,7 +139,7 @@ def folder(
         ends = links.pairs[sound], links.first[sound], links.second[sound]
         linked = LinkedText(sides[pair[0]], sides[pair[1]], *ends)
         words = {way: model_entries(model, way, csls_k) for way in (pair, (pair[1], pair[0]))}
-        return list(compile_contents(linked, refs, words, suspects, decisions, orthographies))
+        return list(compile_contents(linked, refs, words, suspects, review, orthographies))
 
     with replacing_folder(out) as scratch:
         with writing_index(scratch / INDEX) as index:
@@ -149,7 +151,7 @@ def folder(
                 used = max((contents.decisions for contents in both), key=len)
                 verdicts.update(decision.accepted for decision in used)
                 for contents in both:
-                    _write_tables(scratch, contents)
+                    _write_tables(scratch, contents, review.round)
                     _add_to_index(index, contents, orthographies[contents.pair[0]])
                     samples[contents.pair] = _samples(contents.lists[WORDS])
                     terms[contents.pair] = _term_facts(contents.lists[TERMS])
@@ -170,7 +172,8 @@ def folder(
             "samples": {"-".join(contents.pair): samples[contents.pair] for contents in shown},
             "terms": {"-".join(contents.pair): terms[contents.pair] for contents in shown},
         }
-        if decisions:
+        save_review(scratch / REVIEW, review)
+        if decisions := review.decisions:
             unused = len(decisions) - verdicts.total()
             facts["known"] = {
                 "accepted": verdicts[True],
@@ -241,7 +244,7 @@ def _term_facts(entries: Sequence[Entry]) -> dict[str, Any]:
     return {"count": len(firsts), "samples": list(islice(phrases, 3))}
 
 
-def _write_tables(folder: Path, contents: Contents) -> None:
+def _write_tables(folder: Path, contents: Contents, review_round: int) -> None:
     def write(name: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         lines = ("\t".join(map(str, row)) for row in chain([header], rows))
         write_lines(folder / table_file(name, contents.pair), lines)
@@ -257,7 +260,9 @@ def _write_tables(folder: Path, contents: Contents) -> None:
         for number in contents.suspects.worst_first()
     )
     write(SUSPECTS, ("ref", "score", *contents.pair), suspects)
-    write_lexicon_workbook(folder / table_file(WORDS, contents.pair, "xlsx"), contents)
+    write_lexicon_workbook(
+        folder / table_file(WORDS, contents.pair, "xlsx"), contents, review_round
+    )
 
 
 def _add_to_index(index: IndexWriter, contents: Contents, orthography: Orthography) -> None:
@@ -272,6 +277,7 @@ def _add_to_index(index: IndexWriter, contents: Contents, orthography: Orthograp
                 entry.together,
                 entry.sentences[0] if entry.sentences else None,
                 entry.accepted,
+                record.note if (record := contents.record(entry.source, entry.target)) else "",
             )
             for entry in entries
         )

@@ -12,7 +12,9 @@ from lexbridge.corpus.segments import Tally, read_segments
 from lexbridge.formats.dictionary import Dictionary, covered, read_dictionary
 from lexbridge.formats.manifest import LEXICON, read_manifest, write_manifest
 from lexbridge.formats.parallel import locate
-from lexbridge.lexicon.corrections import Decision, Orthography, read_known, word_pairs
+from lexbridge.lexicon.corrections import Orthography, word_pairs
+from lexbridge.lexicon.intake import gather_review
+from lexbridge.lexicon.review import Decision, Review
 from lexbridge.settings.base import Count
 from lexbridge.settings.config import Config
 from lexbridge.settings.mistakes import checked
@@ -49,8 +51,8 @@ def embed(
 ) -> Lexicon:
     """`corpus` is one file with all the languages, or a file for each language code.
 
-    `known` is a reviewed workbook or a dictionary to learn from, or several. `dictionary` is only
-    scored on.
+    `known` is a reviewed workbook or a dictionary to learn from, or several. It joins the review
+    that `out` holds, as do that folder's edited workbooks. `dictionary` is only scored on.
     """
     sources = locate(corpus, columns, sheet, encoding, languages=languages)
     overlay = Path(config) if config else None
@@ -74,7 +76,10 @@ def embed(
             else None
         )
         texts = {code: _sentences(raw.sentences[code]) for code in sources}
-        decisions = read_known(known_files, texts, encoding)
+        cased = [code for code in sources if not settings.languages[code].lowercase]
+        review, taken, warnings = gather_review(space.out, known_files, texts, encoding, cased)
+        raw.tally.notes.extend(taken)
+        raw.tally.warnings.extend(warnings)
         settings = options.config(raw.pairs, raw.unspaced)
         text = prepare(raw, models, settings, space.cache)
         health = space.cache.file(
@@ -85,14 +90,15 @@ def embed(
             sentences=text.sentences,
             out=output("health.json"),
         )
-        learned = learn(method, text, settings, space.cache, _priors(decisions, text, settings))
+        priors = _priors(review.decisions, text, settings)
+        learned = learn(method, text, settings, space.cache, priors)
         written = _write(
             method,
             list(sources),
             text,
             learned,
             health,
-            decisions,
+            review,
             raw.tally,
             settings,
             space.cache,
@@ -119,7 +125,8 @@ def _priors(
         code: Orthography(config.languages[code].tokenizing, model)
         for code, model in zip(text.languages, text.tokenizers, strict=True)
     }
-    pairs = sorted({(min(d.languages), max(d.languages)) for d in decisions})
+    decided = {(min(d.languages), max(d.languages)) for d in decisions}
+    pairs = sorted(pair for pair in decided if set(pair) <= set(orthographies))
     return {
         pair: word_pairs(decisions, pair, [orthographies[code].tokenize for code in pair])
         for pair in pairs
@@ -132,7 +139,7 @@ def _write(
     text: PreparedText,
     learned: Learned,
     health: Path,
-    decisions: list[Decision],
+    review: Review,
     tally: Tally,
     config: Config,
     cache: StageCache,
@@ -155,7 +162,7 @@ def _write(
         tokenizers=text.tokenizers,
         health=health,
         out=output("lexicon"),
-        known=decisions,
+        review=review,
         tally=tally,
         threads=config.compute.threads,
     )
