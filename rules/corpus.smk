@@ -58,11 +58,12 @@ rule split:
     input:
         lambda w: expand(WORK + "/verses/{language}.tsv", language=plan.split_languages(w.set)),
     output:
-        WORK + "/sets/{set}/split.json",
+        split=WORK + "/sets/{set}/split.json",
+        faults=WORK + "/sets/{set}/faults.json",
     log:
         LOGS + "/split.{set}.log",
     resources:
-        **needs(mb=(100, 4)),
+        **needs(mb=(400, 15), minutes=(1, 0.05)),
     params:
         settings=lambda w: stage(
             "split",
@@ -73,7 +74,7 @@ rule split:
         ),
     shell:
         "{STEP} stages.corpus.split {log:q} --settings {params.settings:q}"
-        " --sentences {input:q} --out {output:q}"
+        " --sentences {input:q} --out {output.split:q} --faults {output.faults:q}"
 
 
 rule vocabulary:

@@ -9,24 +9,6 @@ def first_seed(pattern):
     return lambda w: expand(pattern, seed=CONFIG.seeds[0], language=plan.languages(w.set), **w)
 
 
-rule health:
-    input:
-        corpus=rules.all_words.output[0],
-        sentences=of_languages(rules.read.output[0]),
-    output:
-        WORK + "/sets/{set}/health.json",
-    log:
-        LOGS + "/health.{set}.log",
-    priority: 1
-    resources:
-        **needs(mb=(300, 15), minutes=(1, 0.03)),
-    params:
-        settings=lambda w: stage("publish"),
-    shell:
-        "{STEP} stages.lexicon_folder.check {log:q} --settings {params.settings:q}"
-        " --corpus {input.corpus:q} --sentences {input.sentences:q} --out {output:q}"
-
-
 rule lexicon_folder:
     input:
         model=lambda w: first_seed(RUN + "/model.safetensors")(w)[0],
@@ -34,10 +16,10 @@ rule lexicon_folder:
         vectors=first_seed(rules.export.output[0]),
         aligners=rules.aligners.output.model,
         corpus=rules.all_words.output[0],
-        split=rules.split.output[0],
+        split=rules.split.output.split,
         sentences=of_languages(rules.read.output[0]),
         tokenizers=of_languages(rules.tokenize.output.model),
-        health=rules.health.output[0],
+        faults=rules.split.output.faults,
     output:
         directory(RESULTS + "/lexicons/{method}/{set}"),
     log:
@@ -56,4 +38,4 @@ rule lexicon_folder:
         "{STEP} stages.lexicon_folder.folder {log:q} --settings {params.settings:q} --model {input.model:q}"
         " --vectors {input.vectors:q} --aligners {input.aligners:q} --corpus {input.corpus:q}"
         " --split {input.split:q} --sentences {input.sentences:q} --tokenizers {input.tokenizers:q}"
-        " --record {input.record:q} --health {input.health:q} --out {output:q}"
+        " --record {input.record:q} --faults {input.faults:q} --out {output:q}"

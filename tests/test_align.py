@@ -125,7 +125,7 @@ def test_unspaced_text_is_segmented_or_warned_of(caplog):
     ("text", "options", "message"),
     [
         (None, {}, "`text` of align"),
-        (["ab"], {}, "Pair 1 is not two sentences"),
+        ([("a", "b"), "ab"], {}, "Pair 2 is not two sentences"),
         ([("a", "b"), ("a", float("nan"))], {}, "Pair 2 is not two sentences"),
         ([("a", "b", "c")], {}, "Pair 1 is not two sentences"),
         ([], {"symmetrize": "unoin"}, "union"),

@@ -56,7 +56,7 @@ def test_the_summary(built):
         "en-es: 304 sentence pairs used. Left out: 1 without a translation; 1 too long"
         in done.stdout
     )
-    assert "by chance: 1.7%" in done.stdout
+    assert "health: 100% of held-out" in done.stdout
     assert "P@1 on the dictionary, as en-es" in done.stdout
     assert Lexicon(out).summary["dictionary"]["p_at_1"] > 95
     assert "warning" not in done.stderr
@@ -101,7 +101,6 @@ def test_a_finished_folder_survives_a_failed_rerun(tmp_path, write):
     files = {code: write_side(tmp_path / code, ROWS, code) for code in ("es", "en")}
     out = embed(files, tmp_path / "out", method="quick", cores=1).folder
     before = {path.name: path.read_bytes() for path in out.iterdir()}
-    out.rename(tmp_path / ".out.old")  # as a kill between the two renames of publishing leaves it
     config = write("wild.yaml", "methods: {encoder_decoder: {learning_rate: 1.0e+30}}")
     with pytest.raises(LexbridgeError, match="Training diverged"):
         embed(files, out, method="lexbridge", config=config, cores=1)
@@ -139,15 +138,14 @@ def test_align_gives_a_line_for_each_line(built, write):
     }
 
 
-def test_shifted_files_get_a_warning_under_a_method_of_vectors(tmp_path):
+def test_shifted_files_are_put_back_in_step_under_a_method_of_vectors(tmp_path):
     files = {
         "es": write_side(tmp_path / "es", ROWS[1:], "es"),
         "en": write_side(tmp_path / "en", ROWS[:-1], "en"),
     }
     lexicon = embed(files, tmp_path / "out", method="sentence_id", cores=1)
-    assert "1 line(s) above" in lexicon.summary["pairs"]["en-es"]["warning"]
-    assert lexicon.summary["pairs"]["en-es"]["health"] < 15
-    assert lexicon.lookup("perro")
+    assert "1 line above" in lexicon.summary["pairs"]["en-es"]["warning"]
+    assert lexicon.lookup("perro")[0].word == "dog"
 
 
 def test_a_pair_that_was_not_built_says_so(built, tmp_path):

@@ -1,12 +1,10 @@
 import numpy as np
 import pytest
 
-from lexbridge.alignment.spelling import Spellings
 from lexbridge.embeddings.sentence_svd import svd_vectors
 from lexbridge.evaluation.bli import Ranked, ranks_in, summarise
 from lexbridge.experiments.demo.word_list import dictionary
-from lexbridge.lexicon.health import health, shift_by_lengths
-from lexbridge.lexicon.induction import induce_lexicons, retrofit, train_aligners, unreserved
+from lexbridge.lexicon.induction import induce_lexicons, retrofit, train_aligners
 from lexbridge.lexicon.ranker import Ranker, weights_file
 from lexbridge.stages.configuration import load_config
 from toy import p_at_1, toy_corpus
@@ -51,23 +49,6 @@ def test_retrofitting_brings_vectors_to_the_lexicon(lexicons):
 
 def test_the_svd_of_sentences_finds_translations():
     assert p_at_1(CORPUS, svd_vectors(CORPUS, 24, 0), "ja") > 90
-
-
-def test_health_tells_translations_from_other_text():
-    one, other = (unreserved(side) for side in CORPUS.train.values())
-    spellings = list(map(Spellings, WORDS.values()))
-    good, bad = (health([one, o], spellings) for o in (other, other.take(np.arange(260)[::-1])))
-    assert (good.poor, bad.poor) == (False, True)
-    assert good.score > 80
-    assert bad.score < 5 * bad.baseline
-
-
-def test_a_missing_line_is_located():
-    rng = np.random.default_rng(0)
-    lengths = rng.integers(10, 200, 900)
-    other = lengths * rng.uniform(0.8, 1.3, 900)
-    assert shift_by_lengths(lengths, other) is None
-    assert shift_by_lengths(lengths, np.delete(other, 510)) == (500, -1)
 
 
 def test_a_translation_that_is_not_proposed_has_no_rank():

@@ -2,26 +2,25 @@
 
 import csv
 import json
+import re
 import shutil
 import subprocess
+from random import Random
 from xml.etree import ElementTree
 
-import numpy as np
 import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lexbridge.alignment.aligner import numbered, train_aligner
 from lexbridge.api import LexbridgeError, Lexicon, embed, export
 from lexbridge.cli import main
 from lexbridge.formats.glossary import WRITERS, Article, Sense, language_tag
 from lexbridge.formats.xlsx import Column, Row, Sheet, write_workbook
 from lexbridge.lexicon.corrections import read_known
-from lexbridge.lexicon.health import health
-from lexbridge.lexicon.suspects import find_suspects
 from lexbridge.reports import dictionary_block
 from recipes import faulty_pairs, read_table, recipe_pairs, write_pairs
+from toy import toy_rows, write_side
 
 MARKUP = '</script><img src=x onerror=alert(1)> & "]]>'
 ODD = [
@@ -29,6 +28,7 @@ ODD = [
     ("Add the 🌶 paprika.", "Añade el 🌶 pimentón."),
 ]
 PAIRS = faulty_pairs() + ODD
+IN_STEP = [*PAIRS[:100], ("", ""), *recipe_pairs()[101:120], *PAIRS[120:]]  # what is learnt from
 TBX = "{urn:iso:std:iso:30042:ed-2}"
 
 
@@ -41,7 +41,7 @@ def lexicon(tmp_path_factory):
 
 
 def count(*texts):
-    return sum(all(t in side for t, side in zip(texts, pair, strict=True)) for pair in PAIRS)
+    return sum(all(t in side for t, side in zip(texts, pair, strict=True)) for pair in IN_STEP)
 
 
 def tokens(pairs):
@@ -74,13 +74,13 @@ def test_the_files_and_the_api_agree(lexicon):
 
 
 def test_counts_and_examples_are_the_texts(lexicon):
-    words = [[set(side) for side in pair] for pair in tokens(PAIRS)]
+    words = [[set(side) for side in pair] for pair in tokens(IN_STEP)]
     for word in ("rice", "with", "onions", "the"):
         for found in lexicon.lookup(word):
             both = [n for n, (en, es) in enumerate(words, 1) if word in en and found.word in es]
             assert found.together == len(both)
             assert found.guess or (
-                int(found.ref) in both and PAIRS[int(found.ref) - 1] == found.example
+                int(found.ref) in both and IN_STEP[int(found.ref) - 1] == found.example
             )
 
 
@@ -115,22 +115,35 @@ def test_wrong_and_shifted_pairs_are_found(lexicon):
     assert "110" not in refs
 
 
-@pytest.mark.parametrize("offset", [0, 3, -2, None])
-def test_a_run_is_measured(offset):
-    english, spanish = map(list, zip(*recipe_pairs(), strict=True))
-    unrelated = [f"Ver la página {number}." for number in range(30)]
-    spanish[50:80] = unrelated if offset is None else np.roll(spanish[50:80], offset).tolist()
-    sides, spellings = numbered(tokens(zip(english, spanish, strict=True)))
-    aligner = train_aligner(sides, spellings, 3, 2)
-    runs = find_suspects(aligner, sides, aligner.scores).runs
-    assert [run.offset for run in runs] == ([] if offset == 0 else [offset])
-    assert all(len(set(run.pairs) ^ set(range(50, 80))) <= 1 for run in runs)
+def test_a_shifted_stretch_teaches_only_its_true_pairs(lexicon):
+    report = lexicon.summary["pairs"]["en-es"]
+    assert (report["repaired"], report["left_out"]["out of step or unrelated"]) == (19, 1)
+    listings = [*lexicon.entries(), *lexicon.terms(), *lexicon.headwords()]
+    examples = {found.example for listing in listings for found in listing.translations}
+    assert examples.isdisjoint(PAIRS[100:120])
+    assert examples & set(recipe_pairs()[101:120])
 
 
-def test_copies_of_wrong_pairs_do_not_vouch_for_each_other():
+def test_unrelated_texts_stop_the_run_and_leave_the_folder(lexicon, tmp_path):
+    folder = shutil.copytree(lexicon.folder, tmp_path / "out")
     english, spanish = zip(*recipe_pairs(), strict=True)
-    for partners, poor in ((spanish, False), (spanish[::-1], True)):
-        assert health(*numbered(tokens(zip(english, partners, strict=True)) * 2)).poor == poor
+    unrelated = Random(0).sample(spanish, len(spanish))
+    with pytest.raises(LexbridgeError, match="not translations of each other"):
+        embed(write_pairs(tmp_path, zip(english, unrelated, strict=True)), folder)
+    assert Lexicon(folder).summary == lexicon.summary
+
+
+def test_a_pairs_lexicon_has_only_the_words_of_its_own_sentences(tmp_path):
+    village, science = toy_rows("village", 150), toy_rows("science", 150)
+    files = {code: write_side(tmp_path / code, village + science, code) for code in ("en", "ja")}
+    files["es"] = write_side(tmp_path / "es", village + [{"es": ""}] * 150, "es")
+    lexicon = embed(files, tmp_path / "out", cores=1)
+    shared = set(re.findall(r"\w+", " ".join(row["en"] for row in village).lower()))
+    assert {listing.text for listing in lexicon.entries("en", "ja")} - shared
+    assert {listing.text for listing in lexicon.entries("en", "es")} == shared
+    for listings in (lexicon.entries, lexicon.headwords):
+        assert {form for listing in listings("en", "es") for form in listing.forms} <= shared
+        assert {t.word for listing in listings("es", "en") for t in listing.translations} <= shared
 
 
 @given(st.text("a _x0D&<\"'=\x01\ufffe😀", min_size=1))
@@ -150,7 +163,7 @@ def test_a_cell_keeps_its_text(tmp_path_factory, text):
 def test_exports_follow_their_schemas(lexicon, tmp_path, data_file, name, schema):
     if not shutil.which("xmllint"):
         pytest.skip("xmllint is not installed")
-    export(lexicon.folder, tmp_path / name, min_score=0)
+    export(lexicon.folder, tmp_path / name, min_score=0, examples=True)
     odd = tmp_path / f"odd.{name}"
     sense = Sense(MARKUP, 0.5, 1, False, ODD[0], MARKUP)
     WRITERS[odd.suffix](odd, ("My_language", "zh_hant"), [Article(MARKUP, [sense], [MARKUP])])
@@ -293,7 +306,7 @@ def test_the_page_shows_what_the_tables_have(lexicon, browse):
     for item in first.locator("li").all()[:3]:
         assert (
             tuple(item.locator("p").all_inner_texts())
-            == PAIRS[int(item.locator("cite").inner_text()) - 1]
+            == IN_STEP[int(item.locator("cite").inner_text()) - 1]
         )
         assert item.locator("mark").all_inner_texts() == ["rice", "arroz"]
     search(page, "olive oil", "terms")

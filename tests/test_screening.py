@@ -122,8 +122,7 @@ def test_align_gives_a_faulty_line_no_links(caplog):
 def test_the_moved_rows_of_a_real_memory_are_left_out(data_file):
     sources = locate(data_file("tico19/all.en-fr.tmx.zip"))
     _, found = sound_rows(list(read_rows(sources)), list(sources))
-    [faults] = found.values()
-    assert 295 <= faults.left_out <= 303
+    assert 295 <= found["en", "fr"].left_out <= 303
 
 
 @pytest.mark.parametrize("language", ["zho-CN", "jpn", "fin", "swa"])

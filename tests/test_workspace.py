@@ -62,7 +62,7 @@ def test_a_rerun_skips_the_stages_that_a_change_does_not_reach(files, tmp_path, 
     embed(files, tmp_path / "out", method="quick")
     assert "Aligning the words" in titles(caplog)
     embed(files, tmp_path / "out", method="quick")
-    assert titles(caplog) == ["Reading the text"]
+    assert titles(caplog) == ["Reading the text", "Checking that the sentences are translations"]
     config = write("mine.yaml", "variants: {small: {base: lexbridge, epochs: 0, size: 4}}")
     lexicon = embed(files, tmp_path / "out", method="small", config=config)
     again = titles(caplog)

@@ -4,18 +4,18 @@ Evidence is a log-likelihood ratio: above 0 it speaks for a pair, and below 0 ag
 words add nothing to it, so a passage on a new subject looks neither right nor wrong.
 """
 
+from array import array
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain
 
 import numpy as np
 import regex
 from anyascii import anyascii
-from scipy.ndimage import maximum_filter1d
 from scipy.sparse import csr_array, vstack
 
-from lexbridge.alignment.sparse import values
+from lexbridge.alignment.sparse import compact, values
+from lexbridge.compiled import compiled
 from lexbridge.corpus.scripts import UNSPACED
 
 FARTHEST = 8  # by how many sentences a translation is looked for, on either side
@@ -48,9 +48,9 @@ class Bags:
 
     @classmethod
     def of(cls, sentences: Sequence[str]) -> "Bags":
-        tokens, sentence_tokens = _counted([sentence.split() for sentence in sentences])
-        stems, token_stems = _counted([_stems(token) for token in tokens])
-        presence = (sentence_tokens @ token_stems).sign().sorted_indices()
+        tokens, sentence_tokens = _counted(map(str.split, sentences))
+        stems, token_stems = _counted(map(_stems, tokens))
+        presence = (sentence_tokens @ token_stems).sign()
         firsts: dict[str, int] = {}
         is_first = [firsts.setdefault(text, row) == row for row, text in enumerate(sentences)]
         log_lengths = np.log([len(sentence) + 3 for sentence in sentences])
@@ -64,6 +64,9 @@ class Bags:
 
 def _stems(token: str) -> list[str]:
     """Han characters, pairs of other unspaced letters, and the starts of words in ASCII."""
+    bare = token.strip(",.;:")
+    if bare.isascii() and bare.isalpha():  # most tokens
+        return [bare[:_STEM_LETTERS].lower()]
     stems = []
     for match in _WORD.finditer(token.casefold()):
         word = match[0]
@@ -76,13 +79,15 @@ def _stems(token: str) -> list[str]:
     return stems
 
 
-def _counted(rows: Sequence[Sequence[str]]) -> tuple[list[str], csr_array]:
+def _counted(rows: Iterable[Sequence[str]]) -> tuple[list[str], csr_array]:
     """The distinct strings, and [rows, strings]: how often each row has each."""
     numbers: defaultdict[str, int] = defaultdict(lambda: len(numbers))
-    columns = np.fromiter(map(numbers.__getitem__, chain.from_iterable(rows)), np.int32)
-    starts = np.cumsum([0, *map(len, rows)], dtype=np.int32)
+    columns, starts = array("i"), array("i", [0])
+    for row in rows:
+        columns.extend(map(numbers.__getitem__, row))
+        starts.append(len(columns))
     ones = np.ones(len(columns), np.float32)
-    return list(numbers), csr_array((ones, columns, starts), (len(rows), len(numbers)))
+    return list(numbers), csr_array((ones, columns, starts), (len(starts) - 1, len(numbers)))
 
 
 def length_evidence(source: Bags, target: Bags) -> np.ndarray:
@@ -124,8 +129,8 @@ class WordModel:
         forward, backward = [], []
         for fold in range(_FOLDS):
             rows = np.flatnonzero(self.folds == fold)
-            near_the_fold = maximum_filter1d(self.folds == fold, len(OFFSETS))
-            hazards, frequencies = table.without(np.flatnonzero(near_the_fold[self.learnt]))
+            near_the_fold = np.isin(self.learnt, rows[:, None] + OFFSETS)
+            hazards, frequencies = table.without(np.flatnonzero(near_the_fold))
             forward.append(_Expectation.of(source.presence[rows] @ hazards[0], frequencies[1]))
             backward.append(_Expectation.of(target.presence[rows] @ hazards[1], frequencies[0]))
         places = np.argsort(np.argsort(self.folds, kind="stable"))
@@ -134,17 +139,12 @@ class WordModel:
 
     def nearby(self) -> np.ndarray:
         """[sentences, OFFSETS]: the evidence for source n and target n + offset; NaN outside."""
-        source, target = (side.presence for side in self._sides)
+        forward = self._forward.nearby(self._sides[1].presence)
+        backward = self._backward.nearby(self._sides[0].presence)
         count = len(self.folds)
-        evidence = np.full((count, len(OFFSETS)), np.nan)
-        for column, offset in enumerate(OFFSETS.tolist()):
-            if abs(offset) < count:
-                sources = slice(max(0, -offset), count - max(0, offset))
-                targets = slice(max(0, offset), count - max(0, -offset))
-                forward = self._forward.paired(sources, target[targets])
-                backward = self._backward.paired(targets, source[sources])
-                evidence[sources, column] = (forward + backward) / 2
-        return evidence
+        targets = np.arange(count)[:, None] + OFFSETS
+        evidence = (forward + backward[targets % count, FARTHEST - OFFSETS]) / 2
+        return np.where((targets >= 0) & (targets < count), evidence, np.nan)
 
     def between(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
         """[sources, targets]: the evidence for each two of these sentences."""
@@ -231,11 +231,36 @@ class _Expectation:
 
     @classmethod
     def joined(cls, parts: Sequence["_Expectation"], places: np.ndarray) -> "_Expectation":
-        gains = vstack([part.gains for part in parts], "csr")[places].sorted_indices()
+        gains = vstack([part.gains for part in parts], "csr")[places]
         return cls(gains, np.concatenate([part.if_none for part in parts])[places])
 
-    def paired(self, rows: slice, translations: csr_array) -> np.ndarray:
-        return self.if_none[rows] + (self.gains[rows] * translations).sum(axis=1)
+    def nearby(self, translations: csr_array) -> np.ndarray:
+        gains, stems = compact(self.gains), compact(translations)
+        tables = gains.indptr, gains.indices, gains.data, stems.indptr, stems.indices
+        return self.if_none[:, None] + _gains_nearby(*tables, gains.shape[1])
 
     def crossed(self, rows: np.ndarray, translations: csr_array) -> np.ndarray:
         return self.if_none[rows, None] + (self.gains[rows] @ translations.T).toarray()
+
+
+@compiled
+def _gains_nearby(
+    gain_starts: np.ndarray,
+    gain_stems: np.ndarray,
+    gains: np.ndarray,
+    starts: np.ndarray,
+    stems: np.ndarray,
+    width: int,
+) -> np.ndarray:
+    """[sentences, OFFSETS]: a sentence's gains, summed over each nearby translation's stems."""
+    count = len(starts) - 1
+    sums, by_stem = np.zeros((count, 2 * FARTHEST + 1)), np.zeros(width)
+    for row in range(count):
+        for place in range(gain_starts[row], gain_starts[row + 1]):
+            by_stem[gain_stems[place]] = gains[place]
+        for other in range(max(0, row - FARTHEST), min(count, row + FARTHEST + 1)):
+            for place in range(starts[other], starts[other + 1]):
+                sums[row, other - row + FARTHEST] += by_stem[stems[place]]
+        for place in range(gain_starts[row], gain_starts[row + 1]):
+            by_stem[gain_stems[place]] = 0
+    return sums

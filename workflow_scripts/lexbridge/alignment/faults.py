@@ -1,11 +1,15 @@
 """Keeping a text's faulty stretches from being learnt, and saying what became of them."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import combinations
+from pathlib import Path
 from typing import NamedTuple
 
+from pydantic import TypeAdapter
+
 from lexbridge.alignment.screening import Health, screen
+from lexbridge.atomic import write_text
 from lexbridge.corpus.codes import Pair
 from lexbridge.corpus.segments import Row, Tally
 from lexbridge.errors import LexbridgeError
@@ -51,6 +55,9 @@ class Faults:
     left_out: int = 0
     health: Health | None = None
 
+    def reversed(self) -> "Faults":
+        return replace(self, stretches=[stretch.reversed() for stretch in self.stretches])
+
     def count(self, tally: Tally, languages: Sequence[str]) -> None:
         if warning := self.warning(languages):
             tally.left_out[OUT_OF_STEP] += self.left_out
@@ -69,6 +76,9 @@ class Faults:
                 "left out."
             )
         return f"{warning} {self.left_out:,} pairs were left out."
+
+
+_STORED = TypeAdapter(list[tuple[Pair, Faults]])
 
 
 def sound_pairs(
@@ -115,6 +125,7 @@ def sound_rows(
     """The rows without a faulty pair in any of these `pairs` of languages, or in any at all.
 
     Of two languages, the one with fewer sentences is moved or left out; in a tie, the later one.
+    The faults are given for both orders of a pair.
     """
     texts = {code: [row.texts[n] for row in rows] for n, code in enumerate(languages)}
     fullest_first = sorted(languages, key=lambda code: -sum(map(bool, texts[code])))
@@ -129,10 +140,19 @@ def sound_rows(
         found[pair] = faults = Faults()
         for n, row in zip(shared, sound_pairs(given, pair, faults, repair=repair), strict=True):
             targets[n] = row.texts[1]
+        found[pair[1], pair[0]] = faults.reversed()
     sound = [
         Row(row.ref, tuple(texts[code][n] for code in languages)) for n, row in enumerate(rows)
     ]
     return sound, found
+
+
+def save_faults(path: Path, faults: Mapping[Pair, Faults]) -> None:
+    write_text(path, _STORED.dump_json(list(faults.items())).decode())
+
+
+def load_faults(path: Path) -> dict[Pair, Faults]:
+    return dict(_STORED.validate_json(path.read_bytes()))
 
 
 def _parts(rows: Iterable[Row]) -> Iterator[list[Row]]:

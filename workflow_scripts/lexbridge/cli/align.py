@@ -28,7 +28,7 @@ def add_commands(commands: Any) -> None:
         "  lexbridge align story/ lv=new.lv en=new.en > links"
     )
     align = shared.add_command(commands, "align", summary, example, _align)
-    align.usage = "%(prog)s [options] [DIR] TEXT [TEXT]"
+    align.usage = "%(prog)s [options] [DIR] TEXT [TEXT ...]"
     align.add_argument(
         "text",
         nargs="+",
@@ -84,8 +84,9 @@ def _align(options: argparse.Namespace) -> None:
 
 
 def _names_a_folder(arguments: list[str]) -> bool:
-    """Whether the first is meant as a lexicon folder. Alone, a folder may also be a corpus."""
+    """Whether the first is meant as a lexicon folder. Any other folder is a corpus."""
     from lexbridge.formats.manifest import MANIFEST
+    from lexbridge.lexicon.folder import INDEX
 
     first = Path(arguments[0])
     if len(arguments) == 1:
@@ -94,7 +95,9 @@ def _names_a_folder(arguments: list[str]) -> bool:
                 f"{first} is a folder that lexbridge wrote. Add the text to align."
             )
         return False
-    return first.is_dir() or not (_is_file(arguments[0]) or "=" in arguments[0])
+    if not (_is_file(arguments[0]) or "=" in arguments[0]):
+        raise LexbridgeError(f"There is no file or folder {first}.")
+    return (first / MANIFEST).exists() or (first / INDEX).exists()
 
 
 def _is_file(argument: str) -> bool:
@@ -102,10 +105,15 @@ def _is_file(argument: str) -> bool:
 
 
 def _learned(options: argparse.Namespace) -> Iterator["Alignment"]:
+    from lexbridge.formats.parallel import has_one_language
+    from lexbridge.tasks import Texts
     from lexbridge.tasks.align import UNNAMED, align
 
-    if len(options.text) == 2 and all(map(_is_file, options.text)):
-        text: str | dict[str, str] = dict(zip(UNNAMED, options.text, strict=True))
+    def is_one_side(argument: str) -> bool:
+        return _is_file(argument) and has_one_language(Path(argument), options.encoding)
+
+    if len(options.text) == 2 and all(map(is_one_side, options.text)):
+        text: Texts = dict(zip(UNNAMED, options.text, strict=True))
     else:
         text = shared.corpus(options.text, "align")
     keys = "known", "symmetrize", "tokenized", "config", "cores"
@@ -132,6 +140,8 @@ def _by_folder(options: argparse.Namespace) -> Iterator["Alignment"]:
     if isinstance(text, str) and not how["columns"]:
         whole = Source(Path(text), sheet=how["sheet"], encoding=how["encoding"])
         sources = sides_of(whole, lexicon.direction(None, None))
+    elif isinstance(text, list):
+        sources = locate(text, **how, languages=lexicon.direction(None, None))
     else:
         sources = locate(text, **how)
     return lexicon.align(

@@ -91,6 +91,8 @@ def add_commands(commands: Any) -> None:
 
 
 def _adapt(options: argparse.Namespace) -> None:
+    from lexbridge.formats.manifest import TRANSLATION, read_manifest
+    from lexbridge.reports.lexicon_summary import pairs_used
     from lexbridge.tasks.adapt import adapt
 
     mono: dict[str, list[str]] = {}
@@ -110,6 +112,7 @@ def _adapt(options: argparse.Namespace) -> None:
         **shared.reading(options),
         **shared.running(options),
     )
+    print(pairs_used(read_manifest(options.out, TRANSLATION)["training_pairs"]))
     for row in scores:
         before, after = row["before"], row["after"]
         print(

@@ -21,9 +21,11 @@ from lexbridge.errors import LexbridgeError
 from lexbridge.experiments.launch import tune_process
 from lexbridge.experiments.liveness import stay_alive
 from lexbridge.stages.record import cpu_seconds, peak_mb
+from lexbridge.terminal import guard_streams
 
 
 def main(arguments: list[str]) -> int:
+    guard_streams()
     name, log_path, *options = arguments
     log, start = _start_log(Path(log_path)), time.monotonic()
     tune_process()

@@ -1,6 +1,7 @@
 """Bible XML, in the layout of Christodoulopoulos and Steedman's corpus."""
 
 from collections.abc import Iterator
+from xml.etree.ElementTree import Element
 
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats.markup import read_elements
@@ -25,7 +26,7 @@ def _verses(source: Source) -> Iterator[Unit]:
                     f"{source}, line {line}: this verse has no id, so it can't be joined to its "
                     "translations."
                 )
-            text, verse = "".join(seg.itertext()).strip(), parse_key(ref)
+            text, verse = _text(seg).strip(), parse_key(ref)
             has_text |= bool(text)
             yield Unit(ref, {"": text}, verse.key if verse else ref)
             if seg is element:
@@ -34,3 +35,10 @@ def _verses(source: Source) -> Iterator[Unit]:
         raise LexbridgeError(
             f'{source} has no verses: expected elements like <seg id="b.GEN.1.1" type="verse">.'
         )
+
+
+def _text(element: Element) -> str:
+    """The edges of lines and paragraphs separate words."""
+    gap = " " if element.tag in ("lb", "br", "l", "p") else ""
+    children = (_text(child) + (child.tail or "") for child in element)
+    return gap + (element.text or "") + "".join(children) + gap

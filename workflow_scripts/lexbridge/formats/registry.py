@@ -43,7 +43,7 @@ LINES = Format("plain text", "plain:read", "")
 EBIBLE = Format("eBible", "plain:read_ebible", "", joined_by="verse")
 TABLE = Format("a table", "", " ".join(TABLES), holds="columns")  # see columns.py
 BIBLE = Format("Bible XML", "bible:read", ".xml", _root("cesDoc"), joined_by="verse")
-USFM = Format("USFM", "usfm:read", ".usfm .sfm .ptx", r"\s*\\id \w{3}\b", "one", "verse", True)
+USFM = Format("USFM", "usfm:read", ".usfm .sfm .ptx", r"\s*\\id\s", "one", "verse", True)
 PO = Format("PO", "po:read", ".po .pot", r'(?:#.*\n|\s)*msg(?:id|ctxt)\s*"', "two", "key", True)
 MO = Format("MO", "po:read", ".mo .gmo", None, "two", "key", True)
 FORMATS = (
@@ -132,6 +132,8 @@ def files_by_language(source: Source) -> dict[str, Source]:
     """In a folder or archive, a file for each language: corpus.en and corpus.de, or en.txt."""
     files = list(_listing(source).values()) if is_container(source) else []
     if any(_BY_SUFFIX.get(file.suffix, LINES).in_many_files for file in files):
+        return {}
+    if any(file.file.name == "Settings.xml" for file in files):  # a Paratext project
         return {}
     by_ending = [(file.file.suffix[1:], file) for file in files if file.suffix not in _BY_SUFFIX]
     by_stem = [

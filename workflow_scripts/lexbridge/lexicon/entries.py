@@ -45,8 +45,13 @@ def by_source(entries: Iterable[Entry]) -> Iterator[tuple[str, list[Entry]]]:
     return ((source, list(group)) for source, group in groupby(entries, lambda e: e.source))
 
 
-def model_entries(path: Path, pair: Pair, k: int) -> list[Entry]:
-    """Each word's best candidates, common words first. Punctuation is left out."""
+def model_entries(
+    path: Path, pair: Pair, k: int, present: Sequence[np.ndarray] = ()
+) -> list[Entry]:
+    """Each word's best candidates, common words first. Punctuation is left out.
+
+    `present` says of each side's words whether the two languages' shared sentences have it.
+    """
     lexicon = load_lexicon(path, pair)
     if lexicon is None:
         lexicon = lexicon_of_vectors(path, pair, k)
@@ -55,6 +60,8 @@ def model_entries(path: Path, pair: Pair, k: int) -> list[Entry]:
     table = lexicon.tocoo()
     order = np.lexsort((table.col, -table.data, table.row))
     order = order[_is_word(sources)[table.row[order]] & _is_word(targets)[table.col[order]]]
+    if present:
+        order = order[present[0][table.row[order]] & present[1][table.col[order]]]
     rows, columns, scores = table.row[order], table.col[order], table.data[order].astype(float)
     ranks = np.arange(1, len(rows) + 1) - np.searchsorted(rows, rows)
     shown = (ranks == 1) | ((ranks <= _SHOWN) & (scores >= _LEAST_SCORE))

@@ -1,13 +1,14 @@
 """A parallel text with its word links, from which terms and headwords are found."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, pairwise
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from lexbridge.alignment.encoding import without_pairs
 from lexbridge.corpus.sentences import Sentences
 from lexbridge.corpus.spans import token_spans
 
@@ -76,6 +77,16 @@ class Side:
     def is_capitalised(self) -> np.ndarray:
         """For each token, whether the raw text gives it a capital."""
         return np.char.isupper(self.characters[self.spans[:, 0]].view("<U1"))
+
+
+def shared_sides(source: Side, target: Side) -> list[Side]:
+    """Both sides, without the tokens of a sentence that only one of them has."""
+    alone = (source.tokens.lengths > 0) != (target.tokens.lengths > 0)
+    sides = []
+    for side in (source, target):
+        [tokens] = without_pairs([side.tokens], alone & (side.tokens.lengths > 0))
+        sides.append(side if tokens is side.tokens else replace(side, tokens=tokens))
+    return sides
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,6 +9,7 @@ from lexbridge.adaptation.translator import open_translator
 from lexbridge.corpus.lines import stored_lines
 from lexbridge.corpus.segments import Row
 from lexbridge.reports.curves import learning_curves
+from lexbridge.reports.lexicon_summary import pairs_used
 from lexbridge.reports.page import Block, Section, flat_settings, marked, table, write_page
 
 _EXAMPLES = 10
@@ -43,7 +44,8 @@ def write_adaptation_page(
         ),
         Section("Settings", [table(["setting", "value"], flat_settings(settings).items())]),
     ]
-    notes = [facts["vocabulary"]["summary"]] if facts["vocabulary"] else []
+    notes = [pairs_used(facts["training_pairs"]), *facts["training_pairs"]["warnings"]]
+    notes += [facts["vocabulary"]["summary"]] if facts["vocabulary"] else []
     title = f"Adapted model, {' to '.join(facts['languages'])}"
     holds = f"This page holds up to {_EXAMPLES} sentence pairs of your text, from its test set."
     write_page(path, title, notes, sections, holds=holds)

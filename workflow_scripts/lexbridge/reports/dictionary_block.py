@@ -70,9 +70,10 @@ def shortened(contents: Contents, directions: int) -> Contents:
     return replace(contents, lists=lists)
 
 
-def dictionary_block(directions: Sequence[Contents], *, probabilities: bool) -> Block:
+def dictionary_block(
+    directions: Sequence[Contents], sides: Mapping[str, Side], *, probabilities: bool
+) -> Block:
     """The page opens with the first of the `shortened` directions. Words' scores may be CSLS."""
-    sides = {contents.pair[0]: contents.text.source for contents in directions}
     phrases = {code: _Phrases() for code in sides}
     most_words = _MOST_WORDS // len(directions)
     lists = [
@@ -99,8 +100,8 @@ def dictionary_block(directions: Sequence[Contents], *, probabilities: bool) -> 
                 for name, groups in by_name.items()
             },
             "suspects": [
-                (score, pairs, run and run.describe(refs, contents.pair).replace("`", ""))
-                for sentences, score, run in found
+                (score, pairs, stretch and stretch.describe(contents.pair).replace("`", ""))
+                for sentences, score, stretch in found
                 if (pairs := [numbers[n] for n in sentences if n in numbers])
             ],
         }

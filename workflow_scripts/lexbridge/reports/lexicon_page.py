@@ -7,6 +7,7 @@ from typing import Any
 from lexbridge.embeddings.model_file import load_vectors
 from lexbridge.lexicon.contents import Contents
 from lexbridge.lexicon.folder import WORDS
+from lexbridge.lexicon.linked import Side
 from lexbridge.lexicon.storage import load_lexicon
 from lexbridge.reports.curves import history_of, learning_curves
 from lexbridge.reports.dictionary_block import dictionary_block
@@ -40,7 +41,7 @@ _MEANINGS = {
     "A few thousand good pairs score over 80%. A small text or a free translation scores less, and "
     "a figure near chance means that the two sides don't belong together.",
     "Correcting an entry": "In the workbook beside this page, accept or reject its row, or type "
-    "the right translation. Then run `lexbridge embed` again with `--known` and that workbook.",
+    "the right translation. Then run `lexbridge embed` again: it takes your edits in.",
 }
 
 
@@ -48,6 +49,7 @@ def write_lexicon_page(
     path: Path,
     facts: Mapping[str, Any],
     directions: Sequence[Contents],
+    sides: Mapping[str, Side],
     model: Path,
     record: Mapping[str, Any],
 ) -> None:
@@ -65,7 +67,7 @@ def write_lexicon_page(
     settings = flat_settings({key: facts[key] for key in ("method", "words", "languages")})
     curve = learning_curves({facts["method"]: history_of(record)}, "train_loss", "Training.")
     sections = [
-        Section("Dictionary", [dictionary_block(directions, probabilities=probabilities)]),
+        Section("Dictionary", [dictionary_block(directions, sides, probabilities=probabilities)]),
         Section("What the figures mean", [Block("definitions", {"terms": meanings})]),
         Section("Sentence pairs", [Block("definitions", {"terms": reports})] * (len(reports) > 1)),
         Section("Shared space", spaces),

@@ -41,7 +41,11 @@ def first_direction(facts: Mapping[str, Any]) -> str:
 
 def pairs_used(report: Mapping[str, Any]) -> str:
     reasons = "; ".join(f"{count:,} {reason}" for reason, count in report["left_out"].items())
-    return f"{report['used']:,} sentence pairs used." + f" Left out: {reasons}." * bool(reasons)
+    repaired = report.get("repaired")
+    mended = f", {repaired:,} of them put back in step" if repaired else ""
+    return f"{report['used']:,} sentence pairs used{mended}." + f" Left out: {reasons}." * bool(
+        reasons
+    )
 
 
 def _health(report: Mapping[str, Any], *, brief: bool) -> str:

@@ -104,13 +104,13 @@ def _entry_lines(contents: Contents, name: str) -> Iterator[_Line]:
 
 
 def _suspect_lines(contents: Contents) -> Iterator[_Line]:
-    for pairs, score, run in contents.suspects.findings():
+    for pairs, score, stretch in contents.suspects.findings():
         texts = contents.sentence_pair(pairs[0])
         cells: dict[str, Value] = {"ref": contents.refs[pairs[0]], "score": score}
         cells.update(zip(contents.pair, texts, strict=True))
-        if run:
+        if stretch:
             cells["ref"] = f"{contents.refs[pairs[0]]} to {contents.refs[pairs[-1]]}"
-            cells[REMARK] = run.describe(contents.refs, contents.pair).replace("`", "")
+            cells[REMARK] = stretch.describe(contents.pair).replace("`", "")
         yield _Line(*texts, cells)
 
 

@@ -4,12 +4,14 @@ import logging
 import sys
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import combinations
 from pathlib import Path
 
+from lexbridge.alignment.faults import save_faults, sound_rows
 from lexbridge.atomic import write_json
 from lexbridge.corpus.join import Record, Side, join_by_key, merged, ranges, unequal_lengths
 from lexbridge.corpus.prepared import Corpus
-from lexbridge.corpus.segments import Tally, read_segments, write_segments
+from lexbridge.corpus.segments import Row, Tally, read_segments, write_segments
 from lexbridge.corpus.split import Split, draw_split
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats.parallel import read_language
@@ -43,8 +45,12 @@ def split(
     files: dict[str, str],
     sentences: list[Path],
     out: Path,
+    faults: Path | None = None,
 ) -> None:
-    """Join the languages and draw the split. `files` names their originals, for messages."""
+    """Join the languages and draw the split. `files` names their originals, for messages.
+
+    With `faults`, the text is screened: what is faulty in any language is in no part of the split.
+    """
     texts = {path.stem: read_segments(path, ranges=True) for path in sentences}
     _check_numbering(texts, files)
     sides = [
@@ -53,7 +59,14 @@ def split(
     ]
     groups = list(ranges(join_by_key(sides)))
     groups = _without_misnumbered(groups, texts)
-    rows = list(map(merged, groups))
+    rows = [Row(record.ref, record.texts) for record in map(merged, groups)]
+    if faults:
+        sound, found = sound_rows(rows, list(texts), repair=False)
+        rows = [row for row, screened in zip(rows, sound, strict=True) if row == screened]
+        save_faults(faults, found)
+        for pair in combinations(texts, 2):
+            if warning := found[pair].warning(pair):
+                log.warning("%s", warning)
     drawn = draw_split(
         [[row.ref for row in rows if row.texts[place]] for place in range(len(sides))],
         train=settings.train,

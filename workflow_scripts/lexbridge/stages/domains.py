@@ -23,7 +23,7 @@ from lexbridge.corpus.segments import RANGE, Row, Tally
 from lexbridge.corpus.truecase import learn_casing, truecase
 from lexbridge.corpus.vocabulary import Vocabulary
 from lexbridge.errors import LexbridgeError
-from lexbridge.formats.parallel import read_language, read_rows, sides_of
+from lexbridge.formats.parallel import locate, read_language, read_rows, sides_of
 from lexbridge.formats.source import Source
 from lexbridge.settings.translation import CbowSettings, Domain, Level, TextSettings
 
@@ -47,12 +47,26 @@ class _Files:
 
     def pairs(self, part: Sequence[str | dict[str, str]], tally: Tally) -> Iterator[Row]:
         """The sound pairs of each text in turn."""
-        for entry in part:
+        for sides in self._texts(part):
             faults = Faults()
-            usable = _usable(read_rows(self._sides(entry), tally), tally)
+            usable = _usable(read_rows(sides, tally), tally)
             sound = sound_pairs(usable, self._languages, faults)
             yield from (row for row in sound if all(row.texts))
             faults.count(tally, self._languages)
+
+    def _texts(self, part: Sequence[str | dict[str, str]]) -> list[dict[str, Source]]:
+        """Several files are read as one text, unless their own references matter."""
+        domain, paths = self._domain, self._paths
+        if len(part) == 1 or domain.archive or domain.test_refs:
+            return list(map(self._sides, part))
+        texts = [
+            paths[entry]
+            if isinstance(entry, str)
+            else {c: paths[entry[c]] for c in self._languages}
+            for entry in part
+        ]
+        how = domain.columns, domain.sheet, domain.encoding
+        return [locate(texts, *how, languages=self._languages)]
 
     def _sides(self, entry: str | dict[str, str]) -> dict[str, Source]:
         columns = self._domain.columns
@@ -133,7 +147,7 @@ def read(
         write_json(folder / "pairs.json", counts)
         tally.used = counts["train"]
         tally.warnings += [f"In a dev or test set: {warning}" for warning in of_tests.warnings]
-        write_json(folder / TALLY, vars(tally))
+        write_json(folder / TALLY, vars(tally) | {"left_out": +tally.left_out})
     log.info("pairs: %s", ", ".join(f"{count:,} {name}" for name, count in counts.items()))
     for reason, count in tally.left_out.items():
         log.info("left out of training: %d pairs %s", count, reason)

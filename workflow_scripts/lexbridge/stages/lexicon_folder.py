@@ -1,4 +1,4 @@
-"""The steps that judge a user's corpus, and write the folder that `embed` hands over."""
+"""The step that writes the folder that `embed` hands over."""
 
 import gc
 import json
@@ -13,12 +13,15 @@ from typing import Any
 import numpy as np
 
 from lexbridge.alignment.aligner import find_links
+from lexbridge.alignment.faults import OUT_OF_STEP, Faults, load_faults
+from lexbridge.alignment.screening import Health
 from lexbridge.alignment.spelling import Spellings
 from lexbridge.alignment.storage import load_aligner
-from lexbridge.atomic import replacing_folder, write_json, write_lines
+from lexbridge.atomic import replacing_folder, write_lines
 from lexbridge.corpus.normalising import RULES
 from lexbridge.corpus.prepared import Corpus
-from lexbridge.corpus.segments import Tally, read_segments
+from lexbridge.corpus.segments import Tally
+from lexbridge.corpus.sentences import Sentences
 from lexbridge.corpus.split import Split
 from lexbridge.formats.manifest import LEXICON, REPORT, write_manifest
 from lexbridge.lexicon.contents import Contents, compile_contents
@@ -36,12 +39,11 @@ from lexbridge.lexicon.folder import (
     table_file,
     tokenizer_file,
 )
-from lexbridge.lexicon.health import Health, health, shift_by_lengths
 from lexbridge.lexicon.index import IndexWriter, writing_index
 from lexbridge.lexicon.induction import unreserved
-from lexbridge.lexicon.linked import LinkedText, Side
+from lexbridge.lexicon.linked import LinkedText, Side, shared_sides
 from lexbridge.lexicon.review import Review, save_review
-from lexbridge.lexicon.suspects import find_suspects
+from lexbridge.lexicon.suspects import Finding, Suspects
 from lexbridge.reports.dictionary_block import shortened
 from lexbridge.reports.lexicon_page import write_lexicon_page
 from lexbridge.reports.workbook import write_lexicon_workbook
@@ -49,46 +51,7 @@ from lexbridge.settings.corpus import Tokenizing
 
 _SAMPLES = 5
 _SURE = 0.5
-
-
-def check(corpus: Path, sentences: list[Path], out: Path) -> None:
-    """Each pair of languages' size and health score, and any warning."""
-    text, raw = Corpus.load(corpus), {path.stem: read_segments(path) for path in sentences}
-    report = {}
-    for pair in text.pairs:
-        sides = [unreserved(text.train[code]) for code in pair]
-        found = health(sides, [Spellings(text.vocabularies[code].words) for code in pair])
-        one, other = (raw[code] for code in pair)
-        refs = [ref for ref in one if ref in other]
-        shift = shift_by_lengths(*(np.array([len(side[r]) for r in refs]) for side in (one, other)))
-        warning = None
-        if shift:
-            start, lines = shift
-            warning = (
-                f"From about sentence {refs[start]}, `{pair[1]}` seems to be {abs(lines)} "
-                f"line(s) {'below' if lines > 0 else 'above'} its translation in `{pair[0]}`. "
-                "Look for a missing or extra line near there."
-            )
-        elif not found:
-            warning = f"`{pair[0]}` and `{pair[1]}` share too few sentences for a useful lexicon."
-        elif found.poor:
-            warning = (
-                f"Few held-out sentences of `{pair[0]}` find their partner in `{pair[1]}`. Either "
-                "the two are not translations line by line, or there is too little text."
-            )
-        read = len({ref for side in (one, other) for ref, sentence in side.items() if sentence})
-        translated = sum(bool(one[ref] and other[ref]) for ref in refs)
-        used = int(((sides[0].lengths > 0) & (sides[1].lengths > 0)).sum())
-        report["-".join(pair)] = {
-            "read": read,
-            "used": used,
-            "skipped": read - used,
-            "untranslated": read - translated,
-            "health": found and round(found.score, 1),
-            "chance": found and round(found.baseline, 1),
-            "warning": warning,
-        }
-    write_json(out, report)
+_LEAST_HEALTH = 25  # points above chance
 
 
 @contextmanager
@@ -117,7 +80,7 @@ def folder(
     split: Path,
     sentences: list[Path],
     tokenizers: list[Path],
-    health: Path,
+    faults: Path,
     out: Path,
     review: Review | None = None,
     tally: Tally | None = None,
@@ -125,29 +88,38 @@ def folder(
 ) -> None:
     """`review` has the user's decisions, and `tally` says what the corpus's reader left out."""
     text, review, order = Corpus.load(corpus), review or Review(), list(languages)
-    refs, rows, sides = _in_file_order(text, Split.load(split), sentences, order[0])
+    drawn, found = Split.load(split), load_faults(faults)
+    raw = {path.stem: drawn.read(path) for path in sentences}
+    refs, rows, sides = _in_file_order(text, drawn, raw, order[0])
+    stretches = {pair: _append_faulty(refs, sides, pair, found[pair]) for pair in text.pairs}
     spellings = {code: Spellings(side.words) for code, side in sides.items()}
     orthographies = {path.stem: Orthography(languages[path.stem], path) for path in tokenizers}
-    reports = json.loads(health.read_bytes())
-    samples, terms, verdicts, shown = {}, {}, Counter[bool](), []
+    reports, samples, terms, verdicts, shown = {}, {}, {}, Counter[bool](), []
 
     def compiled(pair: Pair) -> list[Contents]:
-        aligner, tokens = load_aligner(aligners, pair)[0], [sides[code].tokens for code in pair]
-        suspects = find_suspects(aligner, tokens, aligner.scores[rows])
+        source, target = shared_sides(sides[pair[0]], sides[pair[1]])
+        aligner, tokens = load_aligner(aligners, pair)[0], [source.tokens, target.tokens]
+        scores = np.full(len(refs), np.nan)
+        scores[: len(rows)] = aligner.scores[rows].astype(float).round(4)
+        faulty = {refs[n] for stretch in stretches[pair] for n in stretch.pairs}
+        repaired = [n for n in range(len(rows)) if refs[n] in faulty]
+        suspects = Suspects(scores, stretches[pair], repaired)
         links = find_links(aligner, tokens, [spellings[code] for code in pair], threads=threads)
-        sound = ~suspects.in_runs()[links.pairs]  # a faulty run would give terms false translations
-        ends = links.pairs[sound], links.first[sound], links.second[sound]
-        linked = LinkedText(sides[pair[0]], sides[pair[1]], *ends)
-        words = {way: model_entries(model, way, csls_k) for way in (pair, (pair[1], pair[0]))}
+        linked = LinkedText(source, target, links.pairs, links.first, links.second)
+        words = {
+            (one.language, other.language): model_entries(
+                model, (one.language, other.language), csls_k, (one.counts > 0, other.counts > 0)
+            )
+            for one, other in ((source, target), (target, source))
+        }
         return list(compile_contents(linked, refs, words, suspects, review, orthographies))
 
     with replacing_folder(out) as scratch:
         with writing_index(scratch / INDEX) as index:
             index.add_text(refs, {code: side.sentences for code, side in sides.items()})
             for pair in text.pairs:
-                both, report = compiled(pair), reports["-".join(pair)]
-                report |= _findings(both[0], report)
-                report["left_out"] = _left_out(report, tally, len(languages))
+                both = compiled(pair)
+                reports["-".join(pair)] = _report(both[0], found[pair], raw, tally)
                 used = max((contents.decisions for contents in both), key=len)
                 verdicts.update(decision.accepted for decision in used)
                 for contents in both:
@@ -180,15 +152,15 @@ def folder(
                 "rejected": verdicts[False],
                 "unused": unused,
             }
-        write_lexicon_page(scratch / REPORT, facts, shown, model, json.loads(record.read_bytes()))
+        training = json.loads(record.read_bytes())
+        write_lexicon_page(scratch / REPORT, facts, shown, sides, model, training)
         write_manifest(scratch, LEXICON, facts)
 
 
 def _in_file_order(
-    text: Corpus, split: Split, sentences: Sequence[Path], first: str
+    text: Corpus, split: Split, raw: Mapping[str, Mapping[str, str]], first: str
 ) -> tuple[list[str], np.ndarray, dict[str, Side]]:
     """The training sentences' refs, their rows in the shuffled corpus, and each language's side."""
-    raw = {path.stem: split.read(path) for path in sentences}
     numbers = {ref: row for row, ref in enumerate(split.train)}
     refs = [ref for ref in dict.fromkeys(chain(raw[first], *raw.values())) if ref in numbers]
     rows, sides = np.array([numbers[ref] for ref in refs]), {}
@@ -198,30 +170,63 @@ def _in_file_order(
     return refs, rows, sides
 
 
-def _findings(contents: Contents, report: Mapping[str, Any]) -> dict[str, Any]:
-    """The faulty runs. In a healthy text they say more exactly what sentence lengths suggested."""
-    runs, refs = contents.suspects.runs, contents.refs
-    listed = [
-        {"first": refs[pairs[0]], "last": refs[pairs[-1]], "pairs": len(pairs), "offset": offset}
-        for pairs, offset in runs
-    ]
-    warning = report["warning"]
-    healthy = report["health"] and not Health(report["health"], report["chance"]).poor
-    if runs and healthy:
-        warning = max(runs, key=lambda run: len(run.pairs)).describe(refs, contents.pair)
-        if len(runs) > 1:
-            warning += f" This is the longest of {len(runs)} such stretches."
-    return {"runs": listed, "warning": warning}
+def _append_faulty(
+    refs: list[str], sides: dict[str, Side], pair: Pair, faults: Faults
+) -> list[Finding]:
+    """Add the faulty pairs to the text, without tokens, so that a user can read them."""
+    findings, texts = [], []
+    for stretch in faults.stretches:
+        findings.append(Finding(range(len(refs), len(refs) + len(stretch.rows)), 0.0, stretch))
+        refs += [row.ref for row in stretch.rows]
+        texts += [dict(zip(pair, row.texts, strict=True)) for row in stretch.rows]
+    for code, side in sides.items():
+        tokens = Sentences(side.tokens.ids, np.pad(side.tokens.lengths, (0, len(texts))))
+        sentences = [*side.sentences, *(text.get(code, "") for text in texts)]
+        sides[code] = Side(code, side.words, tokens, sentences)
+    return findings
 
 
-def _left_out(report: Mapping[str, Any], tally: Tally | None, languages: int) -> dict[str, int]:
-    """How many sentences a pair of languages didn't use, by reason. A tally is of all languages."""
-    reasons = Counter({"without a translation": report["untranslated"]})
-    if tally and languages == 2:
+def _report(
+    contents: Contents, faults: Faults, raw: Mapping[str, Mapping[str, str]], tally: Tally | None
+) -> dict[str, Any]:
+    """What became of two languages' sentences. A tally is of all the languages."""
+    one, other = (raw[code] for code in contents.pair)
+    read = len({ref for side in (one, other) for ref, sentence in side.items() if sentence})
+    translated = faults.kept + faults.left_out
+    used = int(np.count_nonzero(contents.text.source.tokens.lengths))
+    reasons = Counter({"without a translation": read - translated})
+    if tally and len(raw) == 2:
         reasons = tally.left_out.copy()
+    reasons[OUT_OF_STEP] = faults.left_out
     unused = "too long or without words" if tally else "outside the training text"
-    reasons[unused] = report["skipped"] - report["untranslated"]
-    return dict((+reasons).most_common())
+    reasons[unused] = faults.kept - used
+    runs = [
+        {"first": rows[0].ref, "last": rows[-1].ref, "pairs": len(rows), "offset": offset}
+        for rows, offset in faults.stretches
+    ]
+    return {
+        "read": read,
+        "used": used,
+        "skipped": read - used,
+        "untranslated": read - translated,
+        "repaired": faults.moved,
+        "health": faults.health and round(faults.health.score, 1),
+        "chance": faults.health and round(faults.health.chance, 1),
+        "warning": faults.warning(contents.pair) or _lack_of_text(contents.pair, faults.health),
+        "runs": runs,
+        "left_out": dict((+reasons).most_common()),
+    }
+
+
+def _lack_of_text(pair: Pair, health: Health | None) -> str | None:
+    if not health:
+        return f"`{pair[0]}` and `{pair[1]}` share too few sentences for a useful lexicon."
+    if health.score < health.chance + _LEAST_HEALTH:
+        return (
+            f"Few held-out sentences of `{pair[0]}` find their partner in `{pair[1]}`. Either the "
+            "translation is very free, or there is too little text."
+        )
+    return None
 
 
 def _samples(entries: Sequence[Entry]) -> list[Pair]:
@@ -254,10 +259,9 @@ def _write_tables(folder: Path, contents: Contents, review_round: int) -> None:
         write(name, columns, (entry[:5] for entry in contents.lists[name]))
     headwords = ((*entry[:5], entry.forms) for entry in contents.lists[HEADWORDS])
     write(HEADWORDS, (*columns, "forms"), headwords)
-    scores = contents.suspects.scores.tolist()
     suspects = (
-        (contents.refs[number], scores[number], *contents.sentence_pair(number))
-        for number in contents.suspects.worst_first()
+        (contents.refs[number], score, *contents.sentence_pair(number))
+        for number, score in contents.suspects.worst_first
     )
     write(SUSPECTS, ("ref", "score", *contents.pair), suspects)
     write_lexicon_workbook(
@@ -283,5 +287,4 @@ def _add_to_index(index: IndexWriter, contents: Contents, orthography: Orthograp
         )
         index.add_entries(contents.pair, name, rows)
     if contents.pair[0] < contents.pair[1]:  # both directions have the same
-        scores, worst = contents.suspects.scores.tolist(), contents.suspects.worst_first()
-        index.add_suspects(contents.pair, ((number, scores[number]) for number in worst))
+        index.add_suspects(contents.pair, contents.suspects.worst_first)

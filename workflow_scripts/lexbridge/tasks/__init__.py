@@ -1,7 +1,10 @@
 """What the commands do, as functions of files. `lexbridge.api` names the public ones."""
 
+from collections.abc import Mapping, Sequence
 from os import PathLike
 from typing import Literal
 
 Place = str | PathLike[str]
+Text = Place | Mapping[str, Place]  # one file with all the languages, or a file for each code
+Texts = Text | Sequence[Text]
 Device = Literal["auto", "cpu", "cuda"]

@@ -1,5 +1,6 @@
 """Adapting a translation model to a user's domain or language."""
 
+import json
 import logging
 import os
 import shutil
@@ -26,13 +27,11 @@ from lexbridge.stages.adapting import Adaptation
 from lexbridge.stages.cache import output
 from lexbridge.stages.configuration import command_config, read_yaml
 from lexbridge.stages.recipe import Recipe
-from lexbridge.tasks import Device, Place
+from lexbridge.tasks import Device, Place, Text, Texts
 from lexbridge.tasks.translate import pretrained_stages
 from lexbridge.tasks.workspace import Workspace, workspace
 
 log = logging.getLogger(__name__)
-
-Parallel = Place | Mapping[str, Place]  # one file with both languages, or a file for each
 
 # Settings of `translation` that the model and the command's files decide.
 _DECIDED = ("languages", "source_domain", "target_domain", "model", "text", "text_defaults")
@@ -41,12 +40,12 @@ _DECIDED = ("languages", "source_domain", "target_domain", "model", "text", "tex
 @checked
 def adapt(
     model: Place,
-    parallel: Parallel,
+    parallel: Texts,
     out: Place,
     *,
     mono: Mapping[str, Place | Sequence[Place]] | None = None,
-    dev: Parallel | None = None,
-    tests: Sequence[Parallel] = (),
+    dev: Texts | None = None,
+    tests: Sequence[Texts] = (),
     method: str = "lexbridge",
     prefix: str | None = None,
     vocabulary: VocabularyMode | None = None,
@@ -99,6 +98,9 @@ def adapt(
             recipe.config.data_seed,
             output("text"),
         )
+        tally = json.loads((text / domains.TALLY).read_bytes())
+        for warning in tally["warnings"]:
+            log.warning("%s", warning)
         base = Path(model) if is_ours else _imported(space, origin, languages, prefix, recipe)
         adaptation = Adaptation(space.cache, recipe, languages, text)
         trained = adaptation.adapt(base)
@@ -115,6 +117,7 @@ def adapt(
             shutil.copytree(trained.model, folder, dirs_exist_ok=True)
             write_json(folder / "scores.json", scores)
             facts = open_folder(folder) | {"method": method, "vocabulary": trained.vocabulary}
+            facts["training_pairs"] = tally
             pairs = domains.read_part(text, "test", languages)
             write_adaptation_page(
                 folder / REPORT, facts, scores, trained.record, base, pairs, examples
@@ -123,10 +126,17 @@ def adapt(
     return scores
 
 
-def _rereadable(files: Parallel) -> Parallel:
-    if isinstance(files, Mapping):
-        return {code: spooled(Path(path)) for code, path in files.items()}
-    return spooled(Path(files))
+def _rereadable(texts: Texts) -> list[Text]:
+    return [
+        {code: spooled(Path(path)) for code, path in text.items()}
+        if isinstance(text, Mapping)
+        else spooled(Path(text))
+        for text in _listed(texts)
+    ]
+
+
+def _listed(texts: Texts) -> Sequence[Text]:
+    return [texts] if isinstance(texts, str | os.PathLike | Mapping) else texts
 
 
 def _recipe(
@@ -158,7 +168,7 @@ def _recipe(
 
 
 def _languages(
-    parallel: Parallel,
+    parallel: Texts,
     columns: Mapping[str, str | int] | None,
     mono: Mapping[str, object] | None,
     sheet: str | None,
@@ -187,7 +197,7 @@ def _languages(
 
 
 def _domain(
-    parts: Mapping[str, Parallel],
+    parts: Mapping[str, Sequence[Text]],
     mono: Mapping[str, Place | Sequence[Place]],
     columns: Mapping[str, str | int],
     languages: list[str],
@@ -217,12 +227,12 @@ def _domain(
             raise LexbridgeError(f"Nothing is given for `{min(missing)}`, beside `{min(found)}`.")
         return found
 
-    def part(files: Parallel) -> list[Any]:
-        if not isinstance(files, Mapping):
-            return [named(files)]
-        return [{code: named(path) for code, path in by_language(files, whole=True).items()}]
+    def entry(text: Text) -> Any:
+        if not isinstance(text, Mapping):
+            return named(text)
+        return {code: named(path) for code, path in by_language(text, whole=True).items()}
 
-    entries = {name: part(files) for name, files in parts.items()}
+    entries = {name: list(map(entry, texts)) for name, texts in parts.items()}
     raw = {
         code: list(map(named, [files] if isinstance(files, str | os.PathLike) else files))
         for code, files in by_language(mono, whole=False).items()
@@ -254,5 +264,6 @@ def _imported(
     )
 
 
-def _label(test: Parallel) -> str:
-    return os.fspath(next(iter(test.values())) if isinstance(test, Mapping) else test)
+def _label(test: Texts) -> str:
+    first = _listed(test)[0]
+    return os.fspath(next(iter(first.values())) if isinstance(first, Mapping) else first)

@@ -12,7 +12,7 @@ from functools import cached_property, partial
 from itertools import islice
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeGuard
 
 from pydantic import StrictBool, StrictStr
 
@@ -26,7 +26,7 @@ from lexbridge.formats.reading import clean
 from lexbridge.settings.base import Count
 from lexbridge.settings.corpus import Tokenizing
 from lexbridge.settings.mistakes import checked
-from lexbridge.tasks import Place
+from lexbridge.tasks import Place, Texts
 
 if TYPE_CHECKING:
     from lexbridge.alignment.decoding import Alignments
@@ -110,7 +110,7 @@ class Alignment(_Links):
 
 @checked
 def align(
-    text: Place | Mapping[StrictStr, Place] | Iterable[object],
+    text: Texts | Iterable[object],
     *,
     known: Place | Sequence[Place] = (),
     symmetrize: StrictStr = POSTERIOR,
@@ -121,7 +121,7 @@ def align(
     config: Place | None = None,
     cores: Count | None = None,
 ) -> Iterator[Alignment]:
-    """Learn from a parallel text, and align it: a file, a file for each code, or pairs of strings.
+    """Learn from a parallel text, and align it: files as `embed` takes them, or pairs of strings.
 
     With `tokenized`, only spaces and tabs split. That is the default for a text that doesn't name
     its languages.
@@ -132,11 +132,11 @@ def align(
 
     _check_symmetrization(symmetrize)
     settings = command_config(_OUR_SETTINGS, None if config is None else Path(config), None)
-    if isinstance(text, str | PathLike | Mapping):
+    if _names_files(text):
         sources = locate(text, columns, sheet, encoding, unnamed=UNNAMED)
         codes, rows = list(sources), read_pairs(sources)
     else:
-        codes, rows = list(UNNAMED), list(_as_rows(text))
+        codes, rows = list(UNNAMED), list(_as_rows(text))  # type: ignore[arg-type]
     if tokenized is None:
         tokenized = set(codes) == set(UNNAMED)
     texts = {code: [row.texts[side] for row in rows] for side, code in enumerate(codes)}
@@ -198,6 +198,11 @@ def read_pairs(sources: Mapping[str, "Source"]) -> list[Row]:
     for warning in tally.warnings:
         log.warning("%s", warning)
     return rows
+
+
+def _names_files(text: object) -> TypeGuard[Texts]:
+    texts = text if isinstance(text, Sequence) and not isinstance(text, str) else [text]
+    return bool(texts) and all(isinstance(one, str | PathLike | Mapping) for one in texts)
 
 
 def _faulty(rows: Sequence[Row], codes: Sequence[str]) -> list[int]:

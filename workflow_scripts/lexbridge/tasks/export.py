@@ -85,7 +85,7 @@ def _articles(
             if found.score >= min_score and not found.guess:
                 _, senses = articles.setdefault(spellings[0](listing.text), (listing, {}))
                 example, ref = (found.example, found.ref) if examples else (None, None)
-                sense = Sense(*found[:3], found.accepted, example, ref)
+                sense = Sense(*found[:3], found.accepted, example, ref, found.note)
                 senses.setdefault(spellings[1](found.word), sense)
     return [
         Article(text, list(senses.values()), [form for form in forms if form != text])

@@ -20,7 +20,7 @@ from lexbridge.settings.config import Config
 from lexbridge.settings.mistakes import checked
 from lexbridge.stages import lexicon_folder
 from lexbridge.stages.cache import StageCache, output
-from lexbridge.tasks import Device, Place
+from lexbridge.tasks import Device, Place, Texts
 from lexbridge.tasks.embed.methods import Learned, check_method, learn
 from lexbridge.tasks.embed.options import Options
 from lexbridge.tasks.embed.text import PreparedText, prepare, read
@@ -30,7 +30,7 @@ from lexbridge.tasks.workspace import workspace
 
 @checked
 def embed(
-    corpus: Place | Mapping[str, Place],
+    corpus: Texts,
     out: Place,
     *,
     method: str = "quick",
@@ -49,7 +49,7 @@ def embed(
     device: Device | None = None,
     verbose: bool = False,
 ) -> Lexicon:
-    """`corpus` is one file with all the languages, or a file for each language code.
+    """`corpus` is one file with all the languages, or a file for each code; or several such.
 
     `known` is a reviewed workbook or a dictionary to learn from, or several. It joins the review
     that `out` holds, as do that folder's edited workbooks. `dictionary` is only scored on.
@@ -63,7 +63,8 @@ def embed(
 
     with workspace(out, LEXICON, verbose=verbose, spared=known_files) as space:
         models = {code: options.tokenizer_model(code, settings) for code in sources}
-        for path in [*(source.path for source in sources.values()), *filter(None, models.values())]:
+        files = [path for source in sources.values() for path in source.paths]
+        for path in [*files, *filter(None, models.values())]:
             space.check_input(path)
         raw = read(options.sources_under(settings), space, pairs_with)
         first_two = next(
@@ -82,14 +83,6 @@ def embed(
         raw.tally.warnings.extend(warnings)
         settings = options.config(raw.pairs, raw.unspaced)
         text = prepare(raw, models, settings, space.cache)
-        health = space.cache.file(
-            "publish",
-            "Checking that the sentences are translations",
-            lexicon_folder.check,
-            corpus=text.all_words,
-            sentences=text.sentences,
-            out=output("health.json"),
-        )
         priors = _priors(review.decisions, text, settings)
         learned = learn(method, text, settings, space.cache, priors)
         written = _write(
@@ -97,7 +90,7 @@ def embed(
             list(sources),
             text,
             learned,
-            health,
+            raw.faults,
             review,
             raw.tally,
             settings,
@@ -138,7 +131,7 @@ def _write(
     order: Sequence[str],
     text: PreparedText,
     learned: Learned,
-    health: Path,
+    faults: Path,
     review: Review,
     tally: Tally,
     config: Config,
@@ -160,7 +153,7 @@ def _write(
         split=text.split,
         sentences=text.sentences,
         tokenizers=text.tokenizers,
-        health=health,
+        faults=faults,
         out=output("lexicon"),
         review=review,
         tally=tally,

@@ -1,17 +1,16 @@
 """The stages of `embed` from the user's files to a prepared corpus."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, compress, islice
 from pathlib import Path
 
 from lexbridge import progress
-from lexbridge.atomic import writing
+from lexbridge.alignment.faults import save_faults, sound_rows
 from lexbridge.corpus.codes import Pair
 from lexbridge.corpus.scripts import needs_segmenting
-from lexbridge.corpus.segments import Tally
+from lexbridge.corpus.segments import Row, Tally, write_segments
 from lexbridge.corpus.tokenizers import SEGMENTING
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats.parallel import read_rows
@@ -31,6 +30,7 @@ _SAMPLE = 2000  # sentences from which a tokenizer is chosen
 @dataclass(frozen=True)
 class RawText:
     sentences: dict[str, Path]  # by language
+    faults: Path
     pairs: int  # sentences that have a translation
     unspaced: list[str]  # languages that are written without spaces
     tally: Tally
@@ -52,31 +52,37 @@ class PreparedText:
 def read(sources: Mapping[str, Source], space: Workspace, pairs_with: str | None = None) -> RawText:
     """Read it all, so that a fault shows before any training."""
     pivot = None if pairs_with is None else pick([pairs_with], sources)[0]
-    sentences = {code: space.folder / "text" / f"{code}.tsv" for code in sorted(sources)}
-    samples: dict[str, list[str]] = {code: [] for code in sources}
-    present: Counter[tuple[str, ...]] = Counter()  # rows, by the languages that they have
-    tally, characters = Tally(), Counter[str]()
-    with progress.titled("Reading the text"), ExitStack() as stack:
-        files = {code: stack.enter_context(writing(path)) for code, path in sentences.items()}
-        for row in read_rows(sources, tally):
-            texts = {code: text for code, text in zip(sources, row.texts, strict=True) if text}
-            present[tuple(sorted(texts))] += 1
-            for code, file in files.items() if texts else ():
-                file.write(f"{row.ref}\t{texts.get(code, '')}\n")
-            for code, text in texts.items():
-                characters[code] += len(text)
-                if len(samples[code]) < _SAMPLE:
-                    samples[code].append(text)
-            if characters.total() > MOST_CHARACTERS:
-                raise LexbridgeError(
-                    f"The text has over {MOST_CHARACTERS:,} characters, more than `embed` is made "
-                    "for. Give it a part, or fewer languages with --languages."
-                )
+    tally, languages = Tally(), list(sources)
+    with progress.titled("Reading the text"):
+        given = list(_within_the_limit(read_rows(sources, tally)))
+    present = Counter(tuple(sorted(compress(languages, row.texts))) for row in given)
     shared = _shared_sentences(sources, present, pivot, tally)
     if len(sources) > 2:
-        progress.log.info("%s", _cost(list(sources), shared, pivot))
-    unspaced = [code for code, sample in samples.items() if needs_segmenting(sample)]
-    return RawText(sentences, tally.used, unspaced, tally, sorted(shared))
+        progress.log.info("%s", _cost(languages, shared, pivot))
+    with progress.titled("Checking that the sentences are translations"):
+        rows, faults = sound_rows(given, languages, shared)
+    sentences = {code: space.folder / "text" / f"{code}.tsv" for code in sorted(sources)}
+    unspaced = []
+    for side, code in enumerate(languages):
+        texts = {row.ref: row.texts[side] for row in rows}
+        write_segments(sentences[code], texts)
+        if needs_segmenting(islice(filter(None, texts.values()), _SAMPLE)):
+            unspaced.append(code)
+    save_faults(found := space.folder / "text" / "faults.json", faults)
+    return RawText(sentences, found, tally.used, unspaced, tally, sorted(shared))
+
+
+def _within_the_limit(rows: Iterable[Row]) -> Iterator[Row]:
+    characters = 0
+    for row in rows:
+        characters += sum(map(len, row.texts))
+        if characters > MOST_CHARACTERS:
+            raise LexbridgeError(
+                f"The text has over {MOST_CHARACTERS:,} characters, more than `embed` is made "
+                "for. Give it a part, or fewer languages with --languages."
+            )
+        if any(row.texts):
+            yield row
 
 
 def _shared_sentences(
