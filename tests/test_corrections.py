@@ -79,6 +79,8 @@ def test_a_reviewer_may_move_columns_and_add_titles_and_sheets(tmp_path):
         ("k.tsv", "Client glossary, March\ndog\tperro\ncat\tgato\n"),
         ("k.txt", "# exported\t2026\n#separator:tab\ndog\tperro\ncat\tgato\n"),
         ("k.tsv", "Exported by\tTermTool 3\nes\ten\nperro\tdog\ngato\tcat\n"),
+        ("k.tsv", "Glossary\tversion 3\nClient:\tAcme\ndog\tperro\ncat\tgato\n"),
+        ("k.csv", "Exported,12/03/26\nTerms v2,Acme\ndog,perro\ncat,gato\n"),
         ("k.csv", "Glossary\ndog,perro\ncat,gato\n"),
         ("k.csv", "id,EN,es-MX\n1,dog,perro\n2,cat,gato\n"),
         ("k.csv", "source;target;decision\ndog;perro;accept\ndog;un;\ncat;gato;ok\n"),
@@ -88,6 +90,14 @@ def test_a_dictionary_may_run_either_way(write, name, content):
     decisions = read_known([write(name, content)], TEXTS)
     accepted = [("dog", "perro"), ("cat", "gato")]
     assert word_pairs(decisions, ("en", "es"), [str.split] * 2) == (accepted, [])
+
+
+@pytest.mark.parametrize(
+    "first", ["3\ttres", "one\t1", "Name:\tNombre:", "version 3\tversión 3", "glossary\tglosario"]
+)
+def test_a_first_entry_is_not_taken_for_a_title(write, first):
+    decisions = read_known([write("k.tsv", f"{first}\ndog\tperro\n")], TEXTS)
+    assert f"{decisions[0].source}\t{decisions[0].target}" == first
 
 
 def test_a_reviewer_overrules_a_dictionary(tmp_path, write):

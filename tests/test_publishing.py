@@ -187,7 +187,7 @@ def test_a_full_disk_is_named_with_its_remedy(out, monkeypatch):
 
     monkeypatch.setattr(shutil, "copyfile", full)
     with (
-        pytest.raises(LexbridgeError, match=r"out can't be written: [^(]*Free some space"),
+        pytest.raises(LexbridgeError, match=r"out can't be written: [\w ]*\. Free some space"),
         workspace(out, LEXICON) as space,
         space.publishing() as folder,
     ):

@@ -7,7 +7,7 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from lexbridge.api import LexbridgeError, Lexicon, embed
+from lexbridge.api import LexbridgeError, Lexicon, embed, export
 from lexbridge.lexicon.intake import gather_review
 from recipes import faulty_pairs, recipe_pairs, write_pairs
 
@@ -77,7 +77,7 @@ def out(reviewed, tmp_path):
 def test_both_workbooks_are_taken_in_and_named(reviewed):
     lexicon = Lexicon(reviewed)
     best = lexicon.lookup("arroz", "es")[0]
-    assert (best.word, best.accepted, best.note) == ("rice", True, "long\ngrain")
+    assert (best.word, best.accepted, best.note) == ("rice", True, "long\ngrain; Domain: food")
     assert "ajo" not in [found.word for found in lexicon.lookup("garlic")]
     assert f"Taken in from {BACK}: 1 rejected." in lexicon.summary["notes"]
     assert not lexicon.summary["warnings"]
@@ -131,6 +131,28 @@ def test_the_later_workbook_wins_in_a_new_folder(out):
 def test_a_copy_that_was_saved_during_a_run_is_taken_in(out):
     edit(out / FORWARD, HONEY, to=out / "lexicon.en-es.edited-2.xlsx", decision="y")
     assert decided(out) == REVIEWED | {HONEY: "accept"}
+
+
+def test_a_workbook_that_was_saved_under_another_name_is_taken_in(out):
+    edit(out / FORWARD, HONEY, to=out / "Ana final.xlsx", decision="y")
+    (out / "lexicon.en-es.csv").write_text("source,target,decision\nmilk,leche,no\n")
+    (out / "~$Ana final.xlsx").write_text("Ana")
+    book = openpyxl.Workbook()
+    book.active.append(["dog", "perro"])
+    book.save(out / "invoice.xlsx")
+    assert decided(out) == REVIEWED | {HONEY: "accept", ("milk", "leche"): "reject"}
+    (out / "lexicon.en-es.ods").write_text("")
+    with pytest.raises(LexbridgeError, match="Save it as an Excel workbook"):
+        gather(out)
+
+
+def test_a_corrections_note_and_columns_reach_the_export(out):
+    edit(out / FORWARD, HONEY, correction="melaza", note="client's wish", Domain="sweets")
+    edit(out / FORWARD, ("rice", "paella"), correction="arroz", note="a dish")
+    export(run(out).folder, out / "g.csv", min_score=1)
+    glossary = (out / "g.csv").read_text("utf-8")
+    assert "honey,melaza,client's wish; Domain: sweets" in glossary
+    assert 'rice,arroz,"long\ngrain; Domain: food"' in glossary
 
 
 def test_another_spelling_is_the_same_pair(out):

@@ -1,6 +1,7 @@
 """Bilingual dictionaries: a source word and one translation on each line."""
 
 import csv
+import logging
 import re
 from collections.abc import Container, Iterator, Mapping, Sequence
 from itertools import dropwhile, islice
@@ -17,10 +18,13 @@ from lexbridge.formats.sheets import WORKBOOKS, not_a_date
 from lexbridge.formats.source import Source
 from lexbridge.formats.xlsx import column_letter
 
+log = logging.getLogger(__name__)
+
 Dictionary = dict[str, list[str]]
 
 HEADER_ROWS = 20  # how far down a table its header may stand
 _COMMENT = re.compile(r"#(?: |\w+:)")  # as OmegaT and Anki begin their files
+_VERSION_OR_DATE = re.compile(r"\b(?:v|version |rev\.? )\d|\d[-./]\d+[-./]\d|\b20\d\d\b", re.I)
 
 
 def read_dictionary(
@@ -38,6 +42,9 @@ def read_dictionary(
     """
     dictionary: Dictionary = {}
     for number, cells in _rows(path, encoding):
+        if not dictionary and _is_property(cells):
+            log.warning("%s, line %d, is passed over as a title: %s", path, number, " ".join(cells))
+            continue
         if len(cells) < 2:
             raise LexbridgeError(
                 f"{path}, line {number}: expected a word and its translation, but found "
@@ -133,6 +140,20 @@ def _is_metadata(line: str, separators: Sequence[str]) -> bool:
     if not separators or "\t" in line or separators[0] in line:
         return False
     return separators[0] != "," or not _is_spaced(line, ",")
+
+
+def _is_property(cells: Sequence[str]) -> bool:
+    """Of a row above the entries: whether it is a label with a colon, a version or a date.
+
+    A translation keeps its source's colon and numbers, so only one of the two cells has them.
+    """
+    if len(cells) < 2:
+        return False
+    name, value = map(clean, cells[:2])
+    if name.endswith(":") and not value.endswith((":", "\uff1a")):
+        return True
+    same_numbers = set(re.findall(r"\d+", name)) & set(re.findall(r"\d+", value))
+    return bool(_VERSION_OR_DATE.search(f"{name}\t{value}")) and not same_numbers
 
 
 def _is_spaced(line: str, separator: str) -> bool:

@@ -46,7 +46,7 @@ class Edit(NamedTuple):
     sheet: str
     place: str  # for messages
     changed: bool = True  # False if the workbook was written with this value
-    implied: bool = False  # a rejection that only follows from a typed correction
+    implied: bool = False  # whether it only follows from a typed correction
 
 
 class _Row(NamedTuple):
@@ -57,6 +57,10 @@ class _Row(NamedTuple):
 
     def text(self, column: str) -> str:
         return clean(self.cells.get(column, ""))
+
+    @property
+    def corrections(self) -> list[str]:
+        return [text.strip() for text in self.typed("correction").split(";") if text.strip()]
 
     @property
     def figures(self) -> tuple[str, ...]:
@@ -96,7 +100,9 @@ class Workbook:
         """`labels` are the languages of `source` and `target`, as the workbook names them."""
         for row in self.rows:
             yield from self._decisions(row)
-            yield from self._notes(row, ("source", "target"))
+            for note in self._notes(row, ("source", "target")):
+                yield note
+                yield from self._on_corrections(row, note)
         for row in self.suspects:
             yield from self._notes(row, labels)
 
@@ -119,8 +125,7 @@ class Workbook:
 
     def _decisions(self, row: _Row) -> Iterator[Edit]:
         """A typed correction replaces the row's translation, unless that is accepted as well."""
-        word = row.text(DECISION)
-        typed = [text.strip() for text in row.typed("correction").split(";") if text.strip()]
+        word, typed = row.text(DECISION), row.corrections
         if not word and not typed:
             if DECISION in row.cells and row.place not in self.silent:
                 yield from self._cell(row, row.text("source"), row.text("target"), DECISION, "")
@@ -150,6 +155,13 @@ class Workbook:
             if column == NOTE or not (_is_ours(column) or column.lower() in sides):
                 text = value.strip().removesuffix(" 00:00:00")  # a date without its time
                 yield from self._cell(row, source, target, column, text)
+
+    def _on_corrections(self, row: _Row, note: Edit) -> Iterator[Edit]:
+        """A new note goes to the row's corrections too, unless they have one of their own."""
+        for target in row.corrections:
+            has_own = digest(note.source, target, note.column) in self.written
+            if note.changed and note.value and not has_own:
+                yield note._replace(target=target, implied=True)
 
     def _cell(self, row: _Row, source: str, target: str, column: str, value: str) -> Iterator[Edit]:
         """Yields nothing for a cell that was empty and still is."""

@@ -21,6 +21,7 @@ from lexbridge.corpus.codes import Pair, matching_codes
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats.dictionary import read_dictionary, read_headed_dictionary
 from lexbridge.formats.manifest import MANIFEST, written_files
+from lexbridge.formats.sheets import WORKBOOKS
 from lexbridge.formats.source import TABLES, Source
 from lexbridge.lexicon.edits import Edit, Workbook, read_workbook
 from lexbridge.lexicon.folder import REVIEW, WORDS, table_file
@@ -43,6 +44,7 @@ log = logging.getLogger(__name__)
 
 _WORKBOOK_NAME = re.compile(rf"{WORDS}\.(?P<source>\w+)-(?P<target>\w+)\b")
 _COPIES = f"{WORDS}.*.edited-*.xlsx"
+_UNREADABLE = ".ods", ".xls", ".xlsb", ".numbers"
 _SAMPLE = 20_000  # sentences from which a dictionary's direction is found
 _MOST_NAMED = 10  # edits of one file that were not applied
 
@@ -79,8 +81,10 @@ def gather_review(
     dictionaries = []
     for path in {path.resolve(): path for path in [*in_folder, *known]}.values():
         source = Source(path, encoding=encoding).rereadable()
-        if source.suffix in (".ods", ".xls", ".xlsb", ".numbers"):
-            raise LexbridgeError(f"Can't read {source}. Save it as an Excel workbook (.xlsx).")
+        if source.suffix in _UNREADABLE:
+            raise LexbridgeError(
+                f"Can't read {source}. Save it as an Excel workbook (.xlsx), in its place."
+            )
         if path.name == REVIEW:
             raise LexbridgeError(f"{path} serves only its own folder. Give that folder's workbook.")
         checksum = fingerprint(source.path) if source.path.is_file() else ""
@@ -90,7 +94,7 @@ def gather_review(
             continue
         book = read_workbook(source) if source.suffix in TABLES else None
         is_ours = folder is not None and path.resolve().parent == folder.resolve()
-        is_ours &= bool(_WORKBOOK_NAME.match(path.name))
+        is_ours &= path not in known or bool(_WORKBOOK_NAME.match(path.name))
         if book is None:
             dictionaries += [source] if path in known else []
             continue
@@ -120,7 +124,7 @@ def _open_folder(folder: Path | None) -> tuple[Review, list[Path], bool]:
     if folder is None or not (folder / MANIFEST).exists():
         return Review(), [], False
     written = written_files(folder)
-    paths = sorted(folder.glob(f"{WORDS}.*.xlsx"), key=lambda path: (len(path.name), path.name))
+    paths = sorted(filter(_may_be_review, folder.iterdir()), key=lambda p: (len(p.name), p.name))
     checksums = {path: fingerprint(path) for path in paths}
     if (folder / REVIEW).exists():
         stored = load_review(folder / REVIEW)
@@ -130,6 +134,20 @@ def _open_folder(folder: Path | None) -> tuple[Review, list[Path], bool]:
         return Review(), paths, False
     passed_over = {*written.values(), *stored.set_aside}
     return stored, [path for path in paths if checksums[path] not in passed_over], True
+
+
+def _may_be_review(path: Path) -> bool:
+    """Whether it is a workbook of ours, perhaps saved under another name or in another format."""
+    source = Source(path)
+    if not path.is_file():
+        return False
+    if _WORKBOOK_NAME.match(path.name):
+        return source.suffix in (*WORKBOOKS, *_UNREADABLE, ".csv")
+    try:
+        book = read_workbook(source) if source.suffix in WORKBOOKS else None
+    except LexbridgeError:  # such as Excel's lock file
+        return False
+    return bool(book and book.labels)
 
 
 def _age(reviewed: _Reviewed) -> tuple[object, ...]:

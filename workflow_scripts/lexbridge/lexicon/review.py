@@ -57,6 +57,12 @@ class Record:
         decision = "" if self.decision == WITHDRAWN else self.decision
         return {DECISION: decision, NOTE: self.note, **self.columns}
 
+    @property
+    def full_note(self) -> str:
+        """The note, and then the user's own columns under their headers."""
+        columns = (f"{header}: {text}" for header, text in self.columns.items())
+        return "; ".join(filter(None, [self.note, *columns]))
+
     def reversed(self) -> "Record":
         first, second = self.languages
         return replace(self, languages=(second, first), source=self.target, target=self.source)

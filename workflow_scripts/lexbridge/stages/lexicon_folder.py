@@ -281,7 +281,7 @@ def _add_to_index(index: IndexWriter, contents: Contents, orthography: Orthograp
                 entry.together,
                 entry.sentences[0] if entry.sentences else None,
                 entry.accepted,
-                record.note if (record := contents.record(entry.source, entry.target)) else "",
+                record.full_note if (record := contents.record(entry.source, entry.target)) else "",
             )
             for entry in entries
         )

@@ -25,7 +25,7 @@ _REVISIONS = {
     "column": 2,
     "terms": 2,
     "alignment": 2,
-    "publish": 5,
+    "publish": 6,
     "table": 1,
     "read_domain": 3,
     "tokenizer": 1,

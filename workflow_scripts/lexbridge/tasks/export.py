@@ -58,7 +58,7 @@ def export(
     if not articles:
         raise LexbridgeError(
             f"No entry of {folder} has a score of {min_score:g} or more. Lower --min-score, or "
-            "accept some in the workbook and run embed with --known."
+            "accept some in the workbook and run embed again."
         )
     with output_file(path, force=force) as scratch:
         WRITERS[kind](scratch, pair, articles)

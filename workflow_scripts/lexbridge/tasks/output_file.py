@@ -8,7 +8,6 @@ chance in a million. Where a file system keeps coarser times, replacing a file n
 import errno
 import hashlib
 import os
-import shutil
 import stat
 import time
 from collections.abc import Iterator
@@ -58,14 +57,11 @@ def check_writable(path: Path) -> None:
 
 def cannot_write(path: Path, error: OSError) -> LexbridgeError:
     """The message for a failure to write, with its remedy."""
-    # `shutil.copytree` gathers its errors as text, without their numbers.
     cause = error.strerror or str(error)
-    if isinstance(error, shutil.Error) and isinstance(error.args[0], list):
-        cause = error.args[0][0][2]
-    if any(os.strerror(full) in cause for full in (errno.ENOSPC, errno.EDQUOT)):
-        remedy = "Free some space on its disk"
-    else:
-        remedy = "Close any program that has it open, check that you may write there"
+    remedy = "Close any program that has it open, check that you may write there"
+    for full in map(os.strerror, (errno.ENOSPC, errno.EDQUOT)):
+        if full in cause:  # `shutil.copytree` gathers its errors as text, without their numbers
+            cause, remedy = full, "Free some space on its disk"
     return LexbridgeError(f"{path} can't be written: {cause}. {remedy}, and run the command again.")
 
 
