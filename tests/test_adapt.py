@@ -218,6 +218,22 @@ def test_columns_of_two_files_are_joined_by_row(tmp_path):
     assert set(read) < {(row["en"], row["ja"]) for row in VILLAGE}
 
 
+def test_several_texts_are_joined_and_a_shifted_stretch_is_put_back(tmp_path, caplog):
+    shifted = [
+        row | {"ja": VILLAGE[n + (100 <= n < 200)]["ja"]} for n, row in enumerate(VILLAGE[:300])
+    ]
+    texts = [table(tmp_path / "jan.tsv", shifted), table(tmp_path / "feb.tsv", VILLAGE[300:])]
+    out, overlay = tmp_path / "out", config(tmp_path)
+    adapt(MODEL, texts, out, method="none", updates=1, config=overlay, cores=1)
+    [text] = (tmp_path / "out.work").rglob("text")
+    sides = ((text / f"train.{code}").read_text("utf-8").splitlines() for code in ("en", "ja"))
+    assert set(zip(*sides, strict=True)) < {(row["en"], row["ja"]) for row in VILLAGE}
+    tally = json.loads((out / "lexbridge.json").read_bytes())["training_pairs"]
+    assert tally["used"] + sum(tally["left_out"].values()) == 400
+    assert tally["left_out"]["out of step or unrelated"] < 5
+    assert "put back in step" in caplog.text
+
+
 @pytest.mark.parametrize(
     ("name", "expected"),
     [

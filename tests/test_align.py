@@ -137,6 +137,16 @@ def test_wrong_arguments_are_refused_at_the_call(text, options, message):
         align(text, **options)
 
 
+def test_a_folder_takes_two_line_files_and_several_texts(run, write):
+    pairs = [line.split(" ||| ") for line in BARS.splitlines()[:20]]
+    sides = [write(f"side{n}", "".join(f"{pair[n]}\n" for pair in pairs)) for n in (0, 1)]
+    bars = "".join(f"{source} ||| {target}\n" for source, target in pairs)
+    links = run(FOLDER, write("jan", bars))
+    assert any(links)
+    assert run(FOLDER, *sides) == links
+    assert run(FOLDER, write("jan", bars), write("feb", bars)) == links * 2
+
+
 def test_what_a_folder_cannot_use_is_refused(write, capsys):
     assert main(["align", str(FOLDER), str(write("text", BARS)), "--known", "words"]) == 1
     assert "leave the folder out" in capsys.readouterr().err

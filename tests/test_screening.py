@@ -111,6 +111,44 @@ def test_one_shifted_language_of_three_is_brought_in_step_with_both_others(fault
     assert all(faulty in pair for pair, faults in found.items() if faults.stretches)
 
 
+@pytest.mark.parametrize("faulty", ["en", "es", "ja"])
+def test_an_unrelated_stretch_in_one_language_costs_the_other_two_nothing(faulty):
+    village = toy_rows("village", 300)
+    texts = {code: [row[code] for row in village] for code in ("en", "es", "ja")}
+    texts[faulty][100:200] = shuffled(texts[faulty][100:200])
+    rows, found = sound_rows(rows_of(*texts.values()), list(texts))
+    for side, code in enumerate(texts):
+        assert ([row.texts[side] for row in rows] == texts[code]) == (code != faulty)
+    for pair, faults in found.items():
+        assert faults.kept + faults.left_out == 300
+        assert faults.left_out > 90 if faulty in pair else faults.left_out == 0
+
+
+def test_the_language_that_all_are_paired_with_stays():
+    village = toy_rows("village", 300)
+    texts = {code: [row[code] for row in village] for code in ("es", "en", "ja")}
+    texts["es"][50:100] = shuffled(texts["es"][50:100])
+    texts["ja"][150:250] = shuffled(texts["ja"][150:250])
+    rows, _ = sound_rows(rows_of(*texts.values()), list(texts), [("en", "es"), ("en", "ja")])
+    assert [row.texts[1] for row in rows] == texts["en"]
+
+
+def test_a_few_odd_pairs_at_the_end_are_not_moved_past_it():
+    english = ENGLISH + [f"Note {letter}: see the table above." for letter in "ABCD"]
+    spanish = SPANISH + [sentence * 4 for sentence in SPANISH[:4]]
+    assert all(run.offset is None for run in screen(english, spanish).runs)
+
+
+def test_a_sorted_word_list_is_not_shifted(data_file):
+    lines = data_file("muse/en-fr.txt").read_text("utf-8").splitlines()[:5000]
+    assert not screen(*zip(*sorted(map(str.split, lines)), strict=True)).runs
+
+
+def test_a_short_text_of_loose_subtitles_loses_nothing(data_file):
+    lines = data_file("samples/jesc-tokenized.tsv").read_text("utf-8").splitlines()[600:700]
+    assert not screen(*zip(*(line.split("\t") for line in lines), strict=True)).runs
+
+
 def test_align_gives_a_faulty_line_no_links(caplog):
     alignments = list(align(faulty_pairs()))
     assert len(alignments) == 240

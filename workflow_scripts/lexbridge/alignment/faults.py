@@ -124,27 +124,52 @@ def sound_rows(
 ) -> tuple[list[Row], dict[Pair, Faults]]:
     """The rows without a faulty pair in any of these `pairs` of languages, or in any at all.
 
-    Of two languages, the one with fewer sentences is moved or left out; in a tie, the later one.
-    The faults are given for both orders of a pair.
+    Of two languages, the one that disagrees more with the others is moved or left out; then the one
+    with fewer sentences; then the later one. The faults are given for both orders of a pair.
     """
-    texts = {code: [row.texts[n] for row in rows] for n, code in enumerate(languages)}
-    fullest_first = sorted(languages, key=lambda code: -sum(map(bool, texts[code])))
-    wanted = {frozenset(pair) for pair in pairs}
-    found = {}
-    for pair in combinations(fullest_first, 2):
-        if wanted and frozenset(pair) not in wanted:
-            continue
-        sources, targets = (texts[code] for code in pair)
-        shared = [n for n in range(len(rows)) if sources[n] and targets[n]]
-        given = [Row(rows[n].ref, (sources[n], targets[n])) for n in shared]
-        found[pair] = faults = Faults()
-        for n, row in zip(shared, sound_pairs(given, pair, faults, repair=repair), strict=True):
+    given = {code: [row.texts[n] for row in rows] for n, code in enumerate(languages)}
+    wanted = {frozenset(pair) for pair in pairs or combinations(languages, 2)}
+
+    def in_order(codes: Sequence[str]) -> list[Pair]:
+        return [pair for pair in combinations(codes, 2) if frozenset(pair) in wanted]
+
+    def screened(texts: Mapping[str, list[str]], pair: Pair) -> tuple[list[str], Faults]:
+        """The second language's sentences, in step with the first's."""
+        sources, targets, faults = texts[pair[0]], texts[pair[1]].copy(), Faults()
+        shared = _shared(texts, pair)
+        both = [Row(rows[n].ref, (sources[n], targets[n])) for n in shared]
+        for n, row in zip(shared, sound_pairs(both, pair, faults, repair=repair), strict=True):
             targets[n] = row.texts[1]
+        return targets, faults
+
+    order = sorted(languages, key=lambda code: -sum(map(bool, given[code])))
+    first_look = {pair: screened(given, pair) for pair in in_order(order)}
+    found = {pair: faults for pair, (_, faults) in first_look.items()}
+    order.sort(key=lambda code: _blame(code, found))
+    texts, found = given.copy(), {}
+    for pair in in_order(order):
+        is_seen = pair in first_look and all(texts[code] == given[code] for code in pair)
+        texts[pair[1]], found[pair] = first_look[pair] if is_seen else screened(texts, pair)
+    for pair, faults in list(found.items()):  # a third language may have cost the two a sentence
+        faults.kept = len(_shared(texts, pair))
+        faults.left_out = max(len(_shared(given, pair)) - faults.kept, 0)
         found[pair[1], pair[0]] = faults.reversed()
     sound = [
         Row(row.ref, tuple(texts[code][n] for code in languages)) for n, row in enumerate(rows)
     ]
     return sound, found
+
+
+def _shared(texts: Mapping[str, list[str]], pair: Pair) -> list[int]:
+    """The numbers of the rows that have both languages."""
+    sides = zip(texts[pair[0]], texts[pair[1]], strict=True)
+    return [n for n, (source, target) in enumerate(sides) if source and target]
+
+
+def _blame(code: str, found: Mapping[Pair, Faults]) -> tuple[int, int]:
+    """Least for a language that many are paired with, and then for one with few faulty pairs."""
+    own = [faults for pair, faults in found.items() if code in pair]
+    return -len(own), sum(faults.moved + faults.left_out for faults in own)
 
 
 def save_faults(path: Path, faults: Mapping[Pair, Faults]) -> None:

@@ -29,9 +29,10 @@ _LEAST_FOR_A_MOVE = -1.0
 # A pair's standing is the share of the targets nearby that fit its source worse than its own does.
 # The mean is 0.5 among unrelated pairs, 0.75 in loose subtitles, and over 0.9 in most texts.
 _FREE_TRANSLATION = 0.65
+_FAR_BELOW_THE_REST = 0.3
 _GAIN_BY_A_SHIFT = 0.2
 _STANDING_DEVIATION = 0.29  # of one unrelated pair, whose standing is uniform
-_FEWEST_TO_REFUTE = 20  # distinct pairs, for a lack of evidence to count against them
+_FEWEST_TO_REFUTE = 25  # distinct pairs, for a lack of evidence to count against them
 _FEWEST_STEMS = 4  # in the median sentence, for the same: a word list gives no evidence
 
 
@@ -109,17 +110,27 @@ def _stretches(states: np.ndarray) -> list[range]:
 
 def _confirmed(state: int, rows: range, evidence: np.ndarray, bags: Sequence[Bags]) -> int:
     """The state of a stretch, once its pairs' standings have been heard."""
-    standing = _standing(evidence[rows], _IN_STEP)
-    if state == _UNRELATED:
-        return _IN_STEP if standing > _FREE_TRANSLATION else _UNRELATED
-    if state != _IN_STEP and _standing(evidence[rows], state) > standing + _GAIN_BY_A_SHIFT:
-        return state
+    stretch = evidence[rows]
+    standing = _standing(stretch, _IN_STEP)
     distinct = np.sum(bags[0].is_first[rows] & bags[1].is_first[rows])
-    stems = np.median(bags[0].sizes[rows] + bags[1].sizes[rows]) / 2
-    if distinct < _FEWEST_TO_REFUTE or stems < _FEWEST_STEMS:
+    is_word_list = np.median(bags[0].sizes[rows] + bags[1].sizes[rows]) / 2 < _FEWEST_STEMS
+    if is_word_list and distinct < _FEWEST_TO_REFUTE:  # sorted neighbours look alike
         return _IN_STEP
-    at_best = standing + 2 * _STANDING_DEVIATION / np.sqrt(distinct)
-    return _UNRELATED if at_best < _FREE_TRANSLATION else _IN_STEP
+    error = _STANDING_DEVIATION / np.sqrt(max(distinct, 1))
+    if state == _UNRELATED and len(rows) < len(evidence):
+        rest = _standing(np.delete(evidence, rows, axis=0), _IN_STEP)
+        least = max(_FREE_TRANSLATION, rest - _FAR_BELOW_THE_REST)
+        at_best = standing + error  # the worst part of a sound text looks worse than it is
+        return _UNRELATED if at_best < least else _IN_STEP
+    if state == _UNRELATED:
+        is_refuted = distinct >= _FEWEST_TO_REFUTE and standing <= _FREE_TRANSLATION
+        return _UNRELATED if is_refuted else _IN_STEP
+    has_targets = not np.isnan(stretch[:, state]).all()  # a shift may point past the text's end
+    if has_targets and _standing(stretch, state) > standing + max(_GAIN_BY_A_SHIFT, 3 * error):
+        return state
+    if distinct < _FEWEST_TO_REFUTE or is_word_list:
+        return _IN_STEP
+    return _UNRELATED if standing + 2 * error < _FREE_TRANSLATION else _IN_STEP
 
 
 def _standing(evidence: np.ndarray, state: int) -> float:

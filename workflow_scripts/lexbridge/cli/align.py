@@ -3,7 +3,7 @@
 import argparse
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,6 +14,7 @@ from lexbridge.cli import options as shared
 from lexbridge.errors import LexbridgeError
 
 if TYPE_CHECKING:
+    from lexbridge.tasks import Texts
     from lexbridge.tasks.align import Alignment
 
 # JSON may leave these as they are, but some readers of lines break at them.
@@ -34,7 +35,8 @@ def add_commands(commands: Any) -> None:
         nargs="+",
         metavar="TEXT",
         help="lines of `a ||| b`, or - to read them; CODE=FILE for each language; or one file with "
-        "both. A folder that embed wrote may come first, to be used instead of learning from TEXT",
+        "both. Several texts are joined. A folder that embed wrote may come first, to be used "
+        "instead of learning from TEXT",
     )
     align.add_argument(
         "--format",
@@ -104,18 +106,24 @@ def _is_file(argument: str) -> bool:
     return argument == "-" or Path(argument).exists()
 
 
-def _learned(options: argparse.Namespace) -> Iterator["Alignment"]:
+def _text(
+    arguments: list[str], codes: Callable[[], Sequence[str]], encoding: str | None
+) -> "Texts":
+    """Two files of one language each, without codes, get these `codes`."""
     from lexbridge.formats.parallel import has_one_language
-    from lexbridge.tasks import Texts
-    from lexbridge.tasks.align import UNNAMED, align
 
     def is_one_side(argument: str) -> bool:
-        return _is_file(argument) and has_one_language(Path(argument), options.encoding)
+        return _is_file(argument) and has_one_language(Path(argument), encoding)
 
-    if len(options.text) == 2 and all(map(is_one_side, options.text)):
-        text: Texts = dict(zip(UNNAMED, options.text, strict=True))
-    else:
-        text = shared.corpus(options.text, "align")
+    if len(arguments) == 2 and all(map(is_one_side, arguments)):
+        return dict(zip(codes(), arguments, strict=True))
+    return shared.corpus(arguments, "align")
+
+
+def _learned(options: argparse.Namespace) -> Iterator["Alignment"]:
+    from lexbridge.tasks.align import UNNAMED, align
+
+    text = _text(options.text, lambda: UNNAMED, options.encoding)
     keys = "known", "symmetrize", "tokenized", "config", "cores"
     with ExitStack() as shown:
         if sys.stderr.isatty():
@@ -136,7 +144,8 @@ def _by_folder(options: argparse.Namespace) -> Iterator["Alignment"]:
             f"--known and --config act on learning, and {folder} has learned already. Give them to "
             "`embed`, or leave the folder out."
         )
-    lexicon, text, how = Lexicon(folder), shared.corpus(arguments, "align"), shared.reading(options)
+    lexicon, how = Lexicon(folder), shared.reading(options)
+    text = _text(arguments, lambda: lexicon.direction(None, None), options.encoding)
     if isinstance(text, str) and not how["columns"]:
         whole = Source(Path(text), sheet=how["sheet"], encoding=how["encoding"])
         sources = sides_of(whole, lexicon.direction(None, None))

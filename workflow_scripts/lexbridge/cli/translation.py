@@ -13,7 +13,7 @@ from lexbridge.terminal import exact_stdout
 
 _MODEL = "a lexbridge model folder, or a Hugging Face folder or hub name (T5, Marian, M2M100, NLLB)"
 _PREFIX = "goes before each source sentence: T5's task, or a tag such as >>por<<"
-_PAIRS = "one file with both languages, or CODE=FILE for each"
+_PAIRS = "one file with both languages, or CODE=FILE for each; several texts are joined"
 
 
 def add_commands(commands: Any) -> None:
