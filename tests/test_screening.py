@@ -169,3 +169,12 @@ def test_real_news_loses_nothing(data_file, language, count):
     names = "ntrex/newstest2019-src.eng.txt", f"ntrex/newstest2019-ref.{language}.txt"
     sides = [data_file(name).read_text("utf-8").split("\n")[:count] for name in names]
     assert not screen(*sides).runs
+
+
+def test_a_foreign_stretch_is_found_where_the_evidence_is_weak(data_file):
+    names = "ntrex/newstest2019-src.eng.txt", "ntrex/newstest2019-ref.jpn.txt"
+    english, japanese = (data_file(name).read_text("utf-8").split("\n") for name in names)
+    partners = screen(
+        english[:300], japanese[:125] + japanese[415:465] + japanese[175:300]
+    ).partners
+    assert len(set(np.flatnonzero(partners < 0)) ^ set(range(125, 175))) < 5

@@ -25,6 +25,7 @@ _MOST_FOR, _MOST_AGAINST = 4.0, 3.0  # one pair
 _CHANGE_OF_STATE = 7.0
 _FAULTY_PAIR = 0.3  # the cost of calling a pair faulty, so that a text in doubt stays as it is
 _LEAST_FOR_A_MOVE = -1.0
+_LEAST_FOR_THE_BEST = 2.0
 
 # A pair's standing is the share of the targets nearby that fit its source worse than its own does.
 # The mean is 0.5 among unrelated pairs, 0.75 in loose subtitles, and over 0.9 in most texts.
@@ -78,6 +79,10 @@ def screen(sources: Sequence[str], targets: Sequence[str]) -> Screening:
 
 def _likeliest_states(evidence: np.ndarray) -> np.ndarray:
     bounded = np.nan_to_num(evidence.clip(-_MOST_AGAINST, _MOST_FOR))
+    if _standing(evidence, _IN_STEP) > _FREE_TRANSLATION:
+        # Beating every neighbour speaks for a pair, even where the model expects too much of it.
+        is_best = evidence[:, _IN_STEP] >= np.nanmax(evidence, axis=1)
+        bounded[is_best, _IN_STEP] = np.maximum(bounded[is_best, _IN_STEP], _LEAST_FOR_THE_BEST)
     scores = np.column_stack([bounded, np.zeros(len(evidence))]) - _FAULTY_PAIR
     scores[:, _IN_STEP] += _FAULTY_PAIR
     return _viterbi(scores, _IN_STEP, _CHANGE_OF_STATE)
