@@ -178,3 +178,8 @@ def test_a_foreign_stretch_is_found_where_the_evidence_is_weak(data_file):
         english[:300], japanese[:125] + japanese[415:465] + japanese[175:300]
     ).partners
     assert len(set(np.flatnonzero(partners < 0)) ^ set(range(125, 175))) < 5
+
+
+def test_a_list_of_similar_names_in_a_real_text_is_kept(data_file):
+    lines = data_file("alignments/jaen.src-tgt").read_text("utf-8").split("\n")[:-1]
+    assert not screen(*zip(*(line.split(" ||| ") for line in lines), strict=True)).runs

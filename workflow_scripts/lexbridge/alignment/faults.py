@@ -60,6 +60,7 @@ class Faults:
 
     def count(self, tally: Tally, languages: Sequence[str]) -> None:
         if warning := self.warning(languages):
+            tally.repaired += self.moved
             tally.left_out[OUT_OF_STEP] += self.left_out
             tally.warnings.append(warning)
 

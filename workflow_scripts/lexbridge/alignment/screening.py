@@ -118,10 +118,13 @@ def _confirmed(state: int, rows: range, evidence: np.ndarray, bags: Sequence[Bag
     stretch = evidence[rows]
     standing = _standing(stretch, _IN_STEP)
     distinct = np.sum(bags[0].is_first[rows] & bags[1].is_first[rows])
-    is_word_list = np.median(bags[0].sizes[rows] + bags[1].sizes[rows]) / 2 < _FEWEST_STEMS
+    sizes = [np.median(side.sizes[rows]) for side in bags]
+    is_word_list = np.mean(sizes) < _FEWEST_STEMS
     if is_word_list and distinct < _FEWEST_TO_REFUTE:  # sorted neighbours look alike
         return _IN_STEP
     error = _STANDING_DEVIATION / np.sqrt(max(distinct, 1))
+    if state == _UNRELATED and min(sizes) < _FEWEST_STEMS + 1:  # as in a list of similar names
+        return _UNRELATED if standing + 2 * error < _FREE_TRANSLATION else _IN_STEP
     if state == _UNRELATED and len(rows) < len(evidence):
         rest = _standing(np.delete(evidence, rows, axis=0), _IN_STEP)
         least = max(_FREE_TRANSLATION, rest - _FAR_BELOW_THE_REST)

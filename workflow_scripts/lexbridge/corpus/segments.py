@@ -31,6 +31,7 @@ class Tally:
     """What became of a corpus's sentences. A reason reads on from its count: "3 marked fuzzy"."""
 
     used: int = 0  # rows with text in two languages or more
+    repaired: int = 0  # pairs that were put back in step
     left_out: Counter[str] = field(default_factory=Counter)
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
