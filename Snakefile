@@ -6,7 +6,7 @@ from pathlib import Path
 from lexbridge.errors import LexbridgeError
 from lexbridge.experiments.plan import Plan
 from lexbridge.experiments.systems import Systems
-from lexbridge.stages.configuration import check_config
+from lexbridge.pipelines.configuration import check_config
 
 ROOT = Path(workflow.basedir)
 

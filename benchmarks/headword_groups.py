@@ -15,7 +15,7 @@ from lexbridge.corpus.normalising import normalise
 from lexbridge.experiments.term_table import link_corpus
 from lexbridge.formats.reading import read_lines
 from lexbridge.lexicon.headwords import find_headwords
-from lexbridge.stages.configuration import load_config
+from lexbridge.pipelines.configuration import load_config
 
 
 def b_cubed(lemmas, groups):

@@ -18,10 +18,10 @@ import torch
 import transformers
 
 from lexbridge import api
-from lexbridge.adaptation.bitext import load_bitexts
-from lexbridge.adaptation.task import TranslationTask
-from lexbridge.stages.domains import read_part
+from lexbridge.pipelines.domains import read_part
 from lexbridge.training.device import using_device
+from lexbridge.translation.bitext import load_bitexts
+from lexbridge.translation.task import TranslationTask
 
 UPDATES, WARM_UP = 14, 2
 

@@ -17,8 +17,8 @@ from torch.utils.flop_counter import FlopCounterMode
 from lexbridge.corpus.prepared import Corpus
 from lexbridge.corpus.sentences import total_lengths
 from lexbridge.embeddings.multilingual_task import MultilingualTask
+from lexbridge.pipelines.configuration import load_config, read_yaml
 from lexbridge.settings.methods import EncoderDecoderSettings
-from lexbridge.stages.configuration import load_config, read_yaml
 from lexbridge.training.batching import length_batches
 from lexbridge.training.device import Device, using_device
 from lexbridge.training.loop import LoopSettings

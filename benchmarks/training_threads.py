@@ -10,7 +10,7 @@ from pathlib import Path
 
 from lexbridge.corpus.prepared import Corpus
 from lexbridge.embeddings.registry import METHODS, ConfiguredMethod
-from lexbridge.stages.configuration import load_config
+from lexbridge.pipelines.configuration import load_config
 from lexbridge.training.device import using_device
 from lexbridge.training.loop import LoopSettings, train
 

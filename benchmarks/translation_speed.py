@@ -17,13 +17,13 @@ from pathlib import Path
 import numpy as np
 import yaml
 
-from lexbridge.adaptation.bitext import Bitext, load_bitexts
-from lexbridge.adaptation.task import TranslationTask, loop_settings
-from lexbridge.adaptation.transformer import Transformer
-from lexbridge.adaptation.weights import TABLES, Architecture, Weights
-from lexbridge.stages.configuration import load_config
+from lexbridge.pipelines.configuration import load_config
 from lexbridge.training.device import using_device
 from lexbridge.training.loop import train
+from lexbridge.translation.bitext import Bitext, load_bitexts
+from lexbridge.translation.task import TranslationTask, loop_settings
+from lexbridge.translation.transformer import Transformer
+from lexbridge.translation.weights import TABLES, Architecture, Weights
 
 VOCABULARY, UPDATES = 8000, 60
 CONFIG = load_config().translation

@@ -19,7 +19,7 @@ rule read_domain:
         settings=lambda w: stage("read_domain", **systems.reading(w.domain)),
         paths=lambda w: json.dumps(systems.paths(w.domain), sort_keys=True),
     shell:
-        "{STEP} stages.domains.read {log:q} --settings {params.settings:q}"
+        "{STEP} pipelines.domains.read {log:q} --settings {params.settings:q}"
         " --paths {params.paths:q} --out {output:q}"
 
 
@@ -38,7 +38,7 @@ rule tokenizer:
             "tokenizer", language=w.side, text=CONFIG.translation.text_of(w.side)
         ),
     shell:
-        "{STEP} stages.domains.tokenizer {log:q} --settings {params.settings:q}"
+        "{STEP} pipelines.domains.tokenizer {log:q} --settings {params.settings:q}"
         " --model {input:q} --out {output:q}"
 
 
@@ -55,7 +55,7 @@ rule tokenize_domain:
     params:
         settings=lambda w: stage("tokenize_domain", language=w.side, needs_words=not systems.given),
     shell:
-        "{STEP} stages.domains.tokenize {log:q} --settings {params.settings:q}"
+        "{STEP} pipelines.domains.tokenize {log:q} --settings {params.settings:q}"
         " --text {input.text:q} --tokenizer {input.tokenizer:q} --out {output:q}"
 
 
@@ -76,5 +76,5 @@ rule units:
             "units", level=w.level, size=int(w.size), **systems.learning_units(w.text, w.side)
         ),
     shell:
-        "{STEP} stages.domains.units {log:q} --settings {params.settings:q}"
+        "{STEP} pipelines.domains.units {log:q} --settings {params.settings:q}"
         " --tokens {input:q} --out {output:q}"

@@ -3,7 +3,7 @@
 # A corpus's sample of N sentences is a corpus too, such as news_de.400.
 
 from lexbridge.experiments.genres.plan import GenrePlan
-from lexbridge.stages.revisions import revision
+from lexbridge.pipelines.revisions import revision
 
 genres = GenrePlan(plan)
 GENRE = WORK + "/genres/{corpus}"

@@ -39,7 +39,7 @@ rule pretrained_text:
         ),
         paths=lambda w: json.dumps(task_files(w.task), sort_keys=True),
     shell:
-        "{STEP} stages.domains.read {log:q} --settings {params.settings:q}"
+        "{STEP} pipelines.domains.read {log:q} --settings {params.settings:q}"
         " --paths {params.paths:q} --out {output:q}"
 
 
@@ -83,7 +83,7 @@ rule pretrained_import:
             max_tokens=CONFIG.translation.pretrained.max_tokens,
         ),
     shell:
-        "{STEP} stages.pretrained.import_model {log:q} --settings {params.settings:q} --out {output:q}"
+        "{STEP} pipelines.pretrained.import_model {log:q} --settings {params.settings:q} --out {output:q}"
 
 
 rule pretrained_train:

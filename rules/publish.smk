@@ -35,7 +35,7 @@ rule lexicon_folder:
             min_count=CONFIG.vocabulary.min_count,
         ),
     shell:
-        "{STEP} stages.lexicon_folder.folder {log:q} --settings {params.settings:q} --model {input.model:q}"
+        "{STEP} pipelines.lexicon_folder.folder {log:q} --settings {params.settings:q} --model {input.model:q}"
         " --vectors {input.vectors:q} --aligners {input.aligners:q} --corpus {input.corpus:q}"
         " --split {input.split:q} --sentences {input.sentences:q} --tokenizers {input.tokenizers:q}"
         " --record {input.record:q} --faults {input.faults:q} --out {output:q}"

@@ -2,7 +2,7 @@
 
 from lexbridge.experiments.checkpoints import remove_spent_checkpoints
 from lexbridge.experiments.liveness import join_runs
-from lexbridge.stages.configuration import usable_cores
+from lexbridge.pipelines.configuration import usable_cores
 
 IS_LOCAL = workflow.resource_settings.nodes is None
 

@@ -51,7 +51,7 @@ rule bitext:
     params:
         settings=lambda w: stage("bitext", **systems.encoding(w.system, w.pairs)),
     shell:
-        "{STEP} stages.translation.bitext {log:q} --settings {params.settings:q}"
+        "{STEP} pipelines.translation.bitext {log:q} --settings {params.settings:q}"
         " --units {input.units:q} --tokens {input.tokens:q} --out {output:q}"
 
 
@@ -71,7 +71,7 @@ rule fresh_start:
             "start_model", transformer=TRANSLATION.transformer, seed=int(w.seed)
         ),
     shell:
-        "{STEP} stages.translation.fresh_start {log:q} --settings {params.settings:q}"
+        "{STEP} pipelines.translation.fresh_start {log:q} --settings {params.settings:q}"
         " --units {input:q} --out {output:q}"
 
 
@@ -100,7 +100,7 @@ rule adapted_start:
             seed=int(w.seed),
         ),
     shell:
-        "{STEP} stages.translation.adapted_start {log:q} --settings {params.settings:q}"
+        "{STEP} pipelines.translation.adapted_start {log:q} --settings {params.settings:q}"
         " --units {input.units:q} --bitext {input.bitext:q} --base {input.base:q}"
         " --base_units {input.base_units:q} --out {output:q}"
 
@@ -124,7 +124,7 @@ rule trial:
             seed=int(w.seed),
         ),
     shell:
-        "{STEP} stages.fitting.fit {log:q} --settings {params.settings:q} --compute {COMPUTE:q}"
+        "{STEP} pipelines.fitting.fit {log:q} --settings {params.settings:q} --compute {COMPUTE:q}"
         " --threads {threads} --start {input.start:q} --bitext {input.bitext:q}"
         " --record {output:q} --trials --weights"
 
@@ -150,7 +150,7 @@ rule fit:
             seed=int(w.seed),
         ),
     shell:
-        "{STEP} stages.fitting.fit {log:q} --settings {params.settings:q} --compute {COMPUTE:q}"
+        "{STEP} pipelines.fitting.fit {log:q} --settings {params.settings:q} --compute {COMPUTE:q}"
         " --threads {threads} --start {input.start:q} --bitext {input.bitext:q}"
         " --record {output.record:q} --trials {input.trials:q} --weights {output.weights:q}"
 
@@ -176,7 +176,7 @@ rule package:
             notes={"tags": systems.tags(w.system), "data": DATA},
         ),
     shell:
-        "{STEP} stages.translation.package {log:q} --settings {params.settings:q}"
+        "{STEP} pipelines.translation.package {log:q} --settings {params.settings:q}"
         " --weights {input.weights:q} --units {input.units:q}"
         " --tokenizers {input.tokenizers:q} --tokens {input.tokens:q} --out {output:q}"
 
@@ -203,7 +203,7 @@ rule decode:
             language=systems.languages[0],
         ),
     shell:
-        "{STEP} stages.translation.decode {log:q} --settings {params.settings:q}"
+        "{STEP} pipelines.translation.decode {log:q} --settings {params.settings:q}"
         " --threads {threads} --model {input.model:q} --text {input.text:q} --out {output:q}"
 
 
@@ -222,6 +222,6 @@ rule score_translation:
     params:
         settings=lambda w: stage("score_translation", part=w.part, languages=systems.languages),
     shell:
-        "{STEP} stages.translation_scores.score {log:q} --settings {params.settings:q}"
+        "{STEP} pipelines.translation_scores.score {log:q} --settings {params.settings:q}"
         " --model {input.model:q} --text {input.text:q} --output {input.output:q}"
         " --known {input.known:q} --out {output:q}"

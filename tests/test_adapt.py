@@ -6,12 +6,12 @@ import shutil
 
 import pytest
 
-from lexbridge.adaptation.task import TranslationTask
 from lexbridge.api import LexbridgeError, adapt, translate
 from lexbridge.cli import main
-from lexbridge.stages.configuration import load_config
-from lexbridge.stages.fitting import best_rate
-from lexbridge.stages.recipe import Recipe
+from lexbridge.pipelines.configuration import load_config
+from lexbridge.pipelines.fitting import best_rate
+from lexbridge.pipelines.recipe import Recipe
+from lexbridge.translation.task import TranslationTask
 from toy import ROOT, toy_rows, write_side
 
 MODEL = ROOT / "tests/stored/format1/translation"

@@ -26,7 +26,7 @@ from lexbridge.errors import LexbridgeError
 from lexbridge.evaluation.aer import aer_interval, alignment_scores
 from lexbridge.experiments import alignment_table
 from lexbridge.formats.pharaoh import read_gold
-from lexbridge.stages.configuration import load_config
+from lexbridge.pipelines.configuration import load_config
 from toy import toy_rows
 
 SETTINGS = load_config().aligner

@@ -12,7 +12,7 @@ from lexbridge.embeddings import xlm
 from lexbridge.embeddings.monolingual import train_fasttext
 from lexbridge.embeddings.multilingual_task import MultilingualTask
 from lexbridge.embeddings.registry import METHODS
-from lexbridge.stages.configuration import load_config
+from lexbridge.pipelines.configuration import load_config
 from toy import CPU, method_settings, model_settings, toy_corpus, train
 
 PAPER = "configs/paper.yaml"

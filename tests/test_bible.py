@@ -16,8 +16,8 @@ from lexbridge.formats.parallel import read_language, read_rows
 from lexbridge.formats.source import Source
 from lexbridge.formats.verse_join import MISNUMBERED
 from lexbridge.formats.verses import ebible_verses, standard_lengths
+from lexbridge.pipelines import corpus as stages
 from lexbridge.settings.corpus import Reading, Splitting
-from lexbridge.stages import corpus as stages
 
 CLEAN = """<?xml version="1.0" encoding="utf-8"?>
 <cesDoc><body>

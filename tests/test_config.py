@@ -8,10 +8,10 @@ from lexbridge.embeddings.registry import METHODS
 from lexbridge.errors import LexbridgeError
 from lexbridge.experiments.launch import snakemake_command
 from lexbridge.experiments.plan import Plan, stage
+from lexbridge.pipelines.configuration import load_config
 from lexbridge.settings import workflow_root
 from lexbridge.settings.base import Settings
 from lexbridge.settings.config import Config
-from lexbridge.stages.configuration import load_config
 
 ROOT = workflow_root()
 

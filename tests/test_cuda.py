@@ -7,17 +7,17 @@ import numpy as np
 import pytest
 import torch
 
-from lexbridge.adaptation.bitext import Bitext
-from lexbridge.adaptation.task import TranslationTask, loop_settings
-from lexbridge.adaptation.transformer import Transformer
-from lexbridge.adaptation.weights import TABLES, Architecture, Weights
 from lexbridge.embeddings.aids import Aids
 from lexbridge.embeddings.registry import METHODS
 from lexbridge.errors import LexbridgeError
-from lexbridge.stages.configuration import load_config, read_yaml
+from lexbridge.pipelines.configuration import load_config, read_yaml
 from lexbridge.training.checkpoint import Checkpoint
 from lexbridge.training.device import using_device
 from lexbridge.training.loop import LoopSettings, train
+from lexbridge.translation.bitext import Bitext
+from lexbridge.translation.task import TranslationTask, loop_settings
+from lexbridge.translation.transformer import Transformer
+from lexbridge.translation.weights import TABLES, Architecture, Weights
 from toy import CPU, ROOT, method_settings, toy_corpus
 
 pytestmark = [
@@ -61,8 +61,8 @@ def transformer_task(overlays, folder, device, dropout):
 def published_task(family, folder, device, dropout):
     pytest.importorskip("transformers")
     import tiny_models
-    from lexbridge.adaptation.pretrained.fine_tuner import FineTuner
-    from lexbridge.adaptation.pretrained.model import Pretrained
+    from lexbridge.translation.pretrained.fine_tuner import FineTuner
+    from lexbridge.translation.pretrained.model import Pretrained
 
     if not (folder / family).exists():
         getattr(tiny_models, family)(folder / family)

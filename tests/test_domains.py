@@ -7,9 +7,6 @@ from pathlib import Path
 import pytest
 import yaml
 
-from lexbridge.adaptation.domain import hold_out, sample_rows
-from lexbridge.adaptation.units import Units
-from lexbridge.adaptation.words import WordTokenizer, save_tokenizer
 from lexbridge.corpus.pieces import learn_pieces, thinned
 from lexbridge.corpus.segments import Row
 from lexbridge.corpus.truecase import capitalise, learn_casing, truecase
@@ -17,6 +14,9 @@ from lexbridge.corpus.vocabulary import Vocabulary
 from lexbridge.evaluation.bleu import Scorer
 from lexbridge.evaluation.terms import term_recall
 from lexbridge.settings.translation import TextSettings
+from lexbridge.translation.domain import hold_out, sample_rows
+from lexbridge.translation.units import Units
+from lexbridge.translation.words import WordTokenizer, save_tokenizer
 from project import Project
 from toy import ROOT, toy_rows
 

@@ -11,7 +11,7 @@ import pytest
 
 from lexbridge.experiments.costs import needs
 from lexbridge.experiments.liveness import is_running
-from lexbridge.stages.configuration import usable_cores
+from lexbridge.pipelines.configuration import usable_cores
 
 RUN = "embeddings/encoder_decoder/es_en/seed1"
 TARGET = f"my results/{RUN}/model.safetensors"

@@ -19,8 +19,8 @@ from lexbridge.experiments.tables import read_table
 from lexbridge.lexicon.features import VECTOR_FEATURES, Candidates
 from lexbridge.lexicon.induction import describe
 from lexbridge.lexicon.ranker import Ranker
-from lexbridge.stages import lexicon
-from lexbridge.stages.configuration import load_config
+from lexbridge.pipelines import lexicon
+from lexbridge.pipelines.configuration import load_config
 
 CONFIG, PAIR = load_config(), ("en", "es")
 SENTENCES = [

@@ -6,7 +6,7 @@ from lexbridge.evaluation.bli import Ranked, ranks_in, summarise
 from lexbridge.experiments.demo.word_list import dictionary
 from lexbridge.lexicon.induction import induce_lexicons, retrofit, train_aligners
 from lexbridge.lexicon.ranker import Ranker, weights_file
-from lexbridge.stages.configuration import load_config
+from lexbridge.pipelines.configuration import load_config
 from toy import p_at_1, toy_corpus
 
 ALIGNER, RANKER = load_config().aligner, Ranker.load(weights_file(None))

@@ -16,8 +16,8 @@ from lexbridge.evaluation.bli import DictionaryFormat
 from lexbridge.evaluation.neighbours import csls_blocks
 from lexbridge.experiments import bli_scores
 from lexbridge.experiments.demo.word_list import dictionary
-from lexbridge.stages import embeddings, lexicon
-from lexbridge.stages.configuration import load_config
+from lexbridge.pipelines import embeddings, lexicon
+from lexbridge.pipelines.configuration import load_config
 from toy import (
     ROOT,
     configured,
@@ -120,7 +120,8 @@ def test_lexbridge_learns(tmp_path, write):
 
 
 def test_the_registry_imports_no_method():
-    code = "import sys, lexbridge.stages.embeddings, lexbridge.stages.mapping; print(*sys.modules)"
+    modules = "lexbridge.pipelines.embeddings, lexbridge.pipelines.mapping"
+    code = f"import sys, {modules}; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"torch", "gensim"} & set(loaded)
 

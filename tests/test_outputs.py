@@ -17,7 +17,7 @@ from lexbridge.api import LexbridgeError, Lexicon, embed, export, project
 from lexbridge.cli import main
 from lexbridge.formats.glossary import WRITERS, Article, Sense
 from lexbridge.formats.word2vec import Vectors, read_vectors, write_vectors
-from lexbridge.tasks.output_file import output_file
+from lexbridge.pipelines.output_file import output_file
 from lexbridge.terminal import exact_stdout, guard_streams
 from toy import toy_rows, write_side
 

@@ -21,8 +21,8 @@ from lexbridge.formats import reading, sheets
 from lexbridge.formats.parallel import locate, read_rows, sides_of
 from lexbridge.formats.reading import clean
 from lexbridge.formats.source import Source
-from lexbridge.tasks.embed import text as embed_text
-from lexbridge.tasks.workspace import workspace
+from lexbridge.pipelines.embed import text as embed_text
+from lexbridge.pipelines.workspace import workspace
 
 PAIRS = [
     ('"Stop," he said; twice.', "«Stopp», sa han på nytt."),

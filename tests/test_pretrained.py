@@ -11,17 +11,17 @@ import pytest
 import safetensors.torch
 import torch
 
-from lexbridge.adaptation.repeats import unrepeated_ngram_size
-from lexbridge.adaptation.task import TranslationTask
 from lexbridge.api import LexbridgeError, adapt, translate
 from lexbridge.cli import main
 from lexbridge.corpus.sentences import Sentences
+from lexbridge.translation.repeats import unrepeated_ngram_size
+from lexbridge.translation.task import TranslationTask
 from toy import ROOT, toy_rows, write_side
 
 transformers = pytest.importorskip("transformers")
 import tiny_models  # noqa: E402
-from lexbridge.adaptation.pretrained import vocabulary  # noqa: E402
-from lexbridge.adaptation.pretrained.pieces import PieceModel  # noqa: E402
+from lexbridge.translation.pretrained import vocabulary  # noqa: E402
+from lexbridge.translation.pretrained.pieces import PieceModel  # noqa: E402
 
 SCIENCE = toy_rows("science", 340)
 VILLAGE = tiny_models.VILLAGE

@@ -7,13 +7,13 @@ from pydantic_core import to_jsonable_python
 
 from lexbridge.experiments import pretrained_plan, pretrained_table
 from lexbridge.experiments.tables import read_table
-from lexbridge.stages import domains
-from lexbridge.stages.configuration import load_config
+from lexbridge.pipelines import domains
+from lexbridge.pipelines.configuration import load_config
 from toy import toy_rows, write_side
 
 pytest.importorskip("transformers")
 import tiny_models
-from lexbridge.stages.pretrained import import_model
+from lexbridge.pipelines.pretrained import import_model
 
 TASK = {
     "domain": "toy",

@@ -5,14 +5,14 @@ from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
 from lexbridge import api
-from lexbridge.adaptation import projection
-from lexbridge.adaptation.anchors import sparsemax
-from lexbridge.adaptation.projection import LinkCounts, Request
 from lexbridge.cli import main
 from lexbridge.embeddings.mappings import procrustes
 from lexbridge.errors import LexbridgeError
 from lexbridge.evaluation.neighbours import unit
 from lexbridge.formats.word2vec import Vectors, read_vectors, write_vectors
+from lexbridge.translation import projection
+from lexbridge.translation.anchors import sparsemax
+from lexbridge.translation.projection import LinkCounts, Request
 
 RNG = np.random.default_rng(0)
 X = RNG.standard_normal((300, 4)).astype(np.float32)

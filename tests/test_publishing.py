@@ -20,7 +20,7 @@ from lexbridge.formats.manifest import (
     read_manifest,
     write_manifest,
 )
-from lexbridge.tasks.workspace import workspace
+from lexbridge.pipelines.workspace import workspace
 
 STORED = Path(__file__).parent / "stored/format1"
 COMMON = ["lookup.sqlite", "book.xlsx", "review.tsv", "source/words.json"]

@@ -21,7 +21,7 @@ from lexbridge.experiments.genres.scores import measure
 from lexbridge.lexicon.features import directions
 from lexbridge.lexicon.induction import describe, induce_lexicons, lexicon_of_links, train_aligners
 from lexbridge.lexicon.ranker import Ranker, weights_file
-from lexbridge.stages.configuration import load_config
+from lexbridge.pipelines.configuration import load_config
 
 CONFIG, RANKER = load_config(), Ranker.load(weights_file(None))
 SPELLING = ("same string", "same sounds", "likeness", "close likeness", "contained", "same start")

@@ -7,15 +7,15 @@ from pathlib import Path
 import pytest
 import torch
 
-from lexbridge.adaptation.transformer import Transformer
-from lexbridge.adaptation.units import Units
-from lexbridge.adaptation.weights import Weights
 from lexbridge.api import LexbridgeError, Lexicon, export, translate
 from lexbridge.cli import main
 from lexbridge.corpus.vocabulary import BOS, EOS
 from lexbridge.embeddings.model_file import load_vectors
 from lexbridge.lexicon.corrections import read_known
 from lexbridge.lexicon.storage import lexicon_of_vectors, load_lexicon
+from lexbridge.translation.transformer import Transformer
+from lexbridge.translation.units import Units
+from lexbridge.translation.weights import Weights
 from toy import CPU, logits_of
 
 FORMAT1, FORMAT2 = (Path(__file__).parent / f"stored/format{number}" for number in (1, 2))

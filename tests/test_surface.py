@@ -7,7 +7,7 @@ import pytest
 
 import surface
 from lexbridge.errors import LexbridgeError
-from lexbridge.stages.configuration import load_config
+from lexbridge.pipelines.configuration import load_config
 from project import Project
 
 RELEASED = json.loads((Path(__file__).parent / "stored/format1/surface.json").read_bytes())

@@ -22,8 +22,8 @@ from lexbridge.experiments.tables import (
 from lexbridge.experiments.tables.lexicons import Run, Table1Row, column, joined
 from lexbridge.experiments.tables.results_page import score_table
 from lexbridge.experiments.tables.typeset import latex, markdown
+from lexbridge.pipelines.configuration import load_config
 from lexbridge.reports.page import Cell
-from lexbridge.stages.configuration import load_config
 
 DOCS = Path(__file__).parents[1] / "docs"
 PAGE = "my results/report.html"

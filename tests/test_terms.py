@@ -12,7 +12,7 @@ from lexbridge.experiments.demo.manual import NOUNS, VERBS, manual, manual_files
 from lexbridge.lexicon.function_words import function_probabilities
 from lexbridge.lexicon.headwords import find_headwords
 from lexbridge.lexicon.terms import find_terms
-from lexbridge.stages.configuration import load_config
+from lexbridge.pipelines.configuration import load_config
 from linked_text import linked_text
 from recipes import recipe_pairs
 

@@ -13,8 +13,8 @@ from lexbridge.corpus.scripts import needs_segmenting
 from lexbridge.corpus.spans import token_spans
 from lexbridge.corpus.tokenizers import learn_model, make_tokenizer
 from lexbridge.errors import LexbridgeError
+from lexbridge.pipelines.tokenizing import tokenize
 from lexbridge.settings.corpus import Tokenizing
-from lexbridge.stages.tokenizing import tokenize
 
 STORED = Path(__file__).parent / "stored"
 SETTINGS = Tokenizing(tokenizer="none", letters="", lowercase=True, max_tokens=3)

@@ -5,17 +5,17 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lexbridge.adaptation.bitext import Bitext
-from lexbridge.adaptation.engine import export_engine, spelling
-from lexbridge.adaptation.task import TranslationTask, loop_settings
-from lexbridge.adaptation.transformer import Transformer
-from lexbridge.adaptation.weights import OUTPUT_BIAS, TABLES, Architecture, Weights
 from lexbridge.corpus.vocabulary import BOS, Vocabulary
-from lexbridge.stages.configuration import load_config, read_yaml
+from lexbridge.pipelines.configuration import load_config, read_yaml
 from lexbridge.training.batching import token_batches
 from lexbridge.training.checkpoint import Checkpoint
 from lexbridge.training.dropout import Masks
 from lexbridge.training.loop import train
+from lexbridge.translation.bitext import Bitext
+from lexbridge.translation.engine import export_engine, spelling
+from lexbridge.translation.task import TranslationTask, loop_settings
+from lexbridge.translation.transformer import Transformer
+from lexbridge.translation.weights import OUTPUT_BIAS, TABLES, Architecture, Weights
 from toy import CPU, ROOT, logits_of
 
 VOCABULARY = Vocabulary(dict.fromkeys(["<s>", "<unk>", *"abcdefghijklmnopqr"], 1))

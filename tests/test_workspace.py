@@ -13,7 +13,7 @@ import openpyxl
 import pytest
 
 from lexbridge.api import LexbridgeError, Lexicon, embed
-from lexbridge.stages.cache import StageCache, output
+from lexbridge.pipelines.cache import StageCache, output
 from toy import toy_rows, write_side
 
 ROWS = toy_rows("village", 60)
@@ -206,7 +206,7 @@ def test_sigterm_stops_training_which_resumes_to_the_same_bytes(files, tmp_path,
 @pytest.mark.slow
 @pytest.mark.parametrize("method", ["encoder_decoder", "lexbridge"])
 def test_cores_reach_training(files, tmp_path, write, monkeypatch, method):
-    monkeypatch.setattr("lexbridge.stages.configuration.usable_cores", lambda: 4)
+    monkeypatch.setattr("lexbridge.pipelines.configuration.usable_cores", lambda: 4)
     config = write("short.yaml", f"methods: {{{method}: {{size: 8, epochs: 1}}}}")
     embed(files, tmp_path / "out", method=method, config=config, cores=2)
     records = [

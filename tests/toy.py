@@ -19,8 +19,8 @@ from lexbridge.experiments.demo.grammar import sentence
 from lexbridge.experiments.demo.word_list import dictionary
 from lexbridge.formats.dictionary import covered
 from lexbridge.formats.word2vec import Vectors
-from lexbridge.stages.configuration import load_config, read_yaml
-from lexbridge.stages.mapping import into_pivot
+from lexbridge.pipelines.configuration import load_config, read_yaml
+from lexbridge.pipelines.mapping import into_pivot
 from lexbridge.training import loop
 from lexbridge.training.device import Device
 

@@ -1,14 +1,14 @@
 """The Python interface. docs/python.md describes it; everything else in the package is private."""
 
 from lexbridge.errors import LexbridgeError
-from lexbridge.tasks.adapt import adapt
-from lexbridge.tasks.align import align
-from lexbridge.tasks.bli import bli
-from lexbridge.tasks.embed import embed
-from lexbridge.tasks.export import export
-from lexbridge.tasks.project import project
-from lexbridge.tasks.stored_lexicon import Lexicon
-from lexbridge.tasks.translate import translate
+from lexbridge.pipelines.adapt import adapt
+from lexbridge.pipelines.align import align
+from lexbridge.pipelines.bli import bli
+from lexbridge.pipelines.embed import embed
+from lexbridge.pipelines.export import export
+from lexbridge.pipelines.project import project
+from lexbridge.pipelines.stored_lexicon import Lexicon
+from lexbridge.pipelines.translate import translate
 
 __all__ = [
     "LexbridgeError",

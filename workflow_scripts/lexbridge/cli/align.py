@@ -14,8 +14,8 @@ from lexbridge.cli import options as shared
 from lexbridge.errors import LexbridgeError
 
 if TYPE_CHECKING:
-    from lexbridge.tasks import Texts
-    from lexbridge.tasks.align import Alignment
+    from lexbridge.pipelines import Texts
+    from lexbridge.pipelines.align import Alignment
 
 # JSON may leave these as they are, but some readers of lines break at them.
 _LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
@@ -121,7 +121,7 @@ def _text(
 
 
 def _learned(options: argparse.Namespace) -> Iterator["Alignment"]:
-    from lexbridge.tasks.align import UNNAMED, align
+    from lexbridge.pipelines.align import UNNAMED, align
 
     text = _text(options.text, lambda: UNNAMED, options.encoding)
     keys = "known", "symmetrize", "tokenized", "config", "cores"
@@ -135,8 +135,8 @@ def _learned(options: argparse.Namespace) -> Iterator["Alignment"]:
 def _by_folder(options: argparse.Namespace) -> Iterator["Alignment"]:
     from lexbridge.formats.parallel import locate, sides_of
     from lexbridge.formats.source import Source
-    from lexbridge.tasks.align import read_pairs
-    from lexbridge.tasks.stored_lexicon import Lexicon
+    from lexbridge.pipelines.align import read_pairs
+    from lexbridge.pipelines.stored_lexicon import Lexicon
 
     folder, *arguments = options.text
     if options.known or options.config:

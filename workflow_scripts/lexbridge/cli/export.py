@@ -53,7 +53,7 @@ def _score(text: str) -> float:
 
 
 def _export(options: argparse.Namespace) -> None:
-    from lexbridge.tasks.export import export
+    from lexbridge.pipelines.export import export
 
     names = ("source", "target", "min_score", "examples", "force")
     choices = {name: getattr(options, name) for name in names}

@@ -55,7 +55,7 @@ def add_commands(commands: Any) -> None:
 
 
 def _embed(options: argparse.Namespace) -> None:
-    from lexbridge.tasks.embed import embed
+    from lexbridge.pipelines.embed import embed
 
     lexicon = embed(
         corpus(options.text, "embed"),

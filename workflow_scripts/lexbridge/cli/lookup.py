@@ -9,7 +9,7 @@ from lexbridge.cli.options import add_command
 
 if TYPE_CHECKING:
     from lexbridge.lexicon.index import Candidate
-    from lexbridge.tasks.stored_lexicon import Lexicon
+    from lexbridge.pipelines.stored_lexicon import Lexicon
 
 _FORMS, _TERMS = 8, 3  # how many are shown
 
@@ -31,7 +31,7 @@ def add_direction(parser: argparse.ArgumentParser) -> None:
 
 
 def _lookup(options: argparse.Namespace) -> None:
-    from lexbridge.tasks.stored_lexicon import Lexicon
+    from lexbridge.pipelines.stored_lexicon import Lexicon
 
     lexicon = Lexicon(options.folder)
     source, target = lexicon.direction(options.source, options.target)

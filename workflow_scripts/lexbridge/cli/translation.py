@@ -92,8 +92,8 @@ def add_commands(commands: Any) -> None:
 
 def _adapt(options: argparse.Namespace) -> None:
     from lexbridge.formats.manifest import TRANSLATION, read_manifest
+    from lexbridge.pipelines.adapt import adapt
     from lexbridge.reports.lexicon_summary import pairs_used
-    from lexbridge.tasks.adapt import adapt
 
     mono: dict[str, list[str]] = {}
     for code, path in (named(argument, "--mono") for argument in options.mono):
@@ -125,7 +125,7 @@ def _adapt(options: argparse.Namespace) -> None:
 
 def _translate(options: argparse.Namespace) -> None:
     from lexbridge.formats.reading import stream_lines
-    from lexbridge.tasks.translate import load_translator
+    from lexbridge.pipelines.translate import load_translator
 
     languages = [code for code in (options.source, options.target) if code]
     if len(languages) == 1:
@@ -139,7 +139,7 @@ def _translate(options: argparse.Namespace) -> None:
 
 
 def _project(options: argparse.Namespace) -> None:
-    from lexbridge.tasks.project import project
+    from lexbridge.pipelines.project import project
 
     keys = ("method", "shared", "neighbours", "encoding", "force")
     counts = project(

@@ -59,7 +59,7 @@ def _init(_options: argparse.Namespace) -> None:
 
 
 def _bli(options: argparse.Namespace) -> None:
-    from lexbridge.tasks.bli import bli
+    from lexbridge.pipelines.bli import bli
 
     scores = bli(options.source, options.target, options.dictionary, encoding=options.encoding)
     summary = (

@@ -20,7 +20,7 @@ from pydantic import TypeAdapter
 from lexbridge.errors import LexbridgeError
 from lexbridge.experiments.launch import tune_process
 from lexbridge.experiments.liveness import stay_alive
-from lexbridge.stages.record import cpu_seconds, peak_mb
+from lexbridge.pipelines.record import cpu_seconds, peak_mb
 from lexbridge.terminal import guard_streams
 
 

@@ -8,21 +8,21 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from lexbridge.adaptation.translator import open_translator
-from lexbridge.adaptation.words import WordTokenizer
 from lexbridge.atomic import replacing_folder, write_json, write_lines
 from lexbridge.corpus.lines import stored_lines
 from lexbridge.corpus.split import seeded_hash
 from lexbridge.experiments.pretrained_plan import UNADAPTED, Line
 from lexbridge.experiments.tables import Recorded, publish_table
+from lexbridge.pipelines import domains
+from lexbridge.pipelines.adapting import Adaptation
+from lexbridge.pipelines.cache import StageCache, output
+from lexbridge.pipelines.configuration import load_config
+from lexbridge.pipelines.recipe import Recipe
+from lexbridge.pipelines.translation_scores import scorer
 from lexbridge.settings.methods import Compute
 from lexbridge.settings.translation import Decoding, Sample, TextSettings
-from lexbridge.stages import domains
-from lexbridge.stages.adapting import Adaptation
-from lexbridge.stages.cache import StageCache, output
-from lexbridge.stages.configuration import load_config
-from lexbridge.stages.recipe import Recipe
-from lexbridge.stages.translation_scores import scorer
+from lexbridge.translation.translator import open_translator
+from lexbridge.translation.words import WordTokenizer
 
 _BASELINE = "fine_tuning"
 _COLUMNS = ["task", "test_set", "cpu_minutes", "system", "data", "sentences", "bleu"]

@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from lexbridge.adaptation.folder import SIDES, WEIGHTS, is_pretrained, open_folder
-from lexbridge.adaptation.projection import needs_links
 from lexbridge.errors import ConfigError
 from lexbridge.experiments.plan import Plan
 from lexbridge.settings.corpus import NEED_A_MODEL
 from lexbridge.settings.translation import Training
+from lexbridge.translation.folder import SIDES, WEIGHTS, is_pretrained, open_folder
+from lexbridge.translation.projection import needs_links
 
 BASE = "out_domain"
 # With a space in them, these can't be tokens of any text.

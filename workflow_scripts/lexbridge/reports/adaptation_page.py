@@ -5,12 +5,12 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from lexbridge.adaptation.translator import open_translator
 from lexbridge.corpus.lines import stored_lines
 from lexbridge.corpus.segments import Row
 from lexbridge.reports.curves import learning_curves
 from lexbridge.reports.lexicon_summary import pairs_used
 from lexbridge.reports.page import Block, Section, flat_settings, marked, table, write_page
+from lexbridge.translation.translator import open_translator
 
 _EXAMPLES = 10
 _SCORES = {"bleu": "BLEU", "chrf": "chrF", "unknown_reference": "unknown reference words in %"}

@@ -15,11 +15,11 @@ from lexbridge.formats.parallel import read_rows, sides_of
 from lexbridge.formats.source import Source
 from lexbridge.lexicon.induction import describe, eflomal_link_counts
 from lexbridge.lexicon.storage import lexicon_arrays
+from lexbridge.pipelines import corpus as corpus_stages
+from lexbridge.pipelines import embeddings, tokenizing
+from lexbridge.pipelines.configuration import scaled_epochs
 from lexbridge.settings.corpus import Splitting, Tokenizing
 from lexbridge.settings.methods import Compute, EncoderDecoderSettings
-from lexbridge.stages import corpus as corpus_stages
-from lexbridge.stages import embeddings, tokenizing
-from lexbridge.stages.configuration import scaled_epochs
 
 _SPLITTING = Splitting(train=None, dev=200, train_on_dev=True)
 

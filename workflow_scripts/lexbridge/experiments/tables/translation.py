@@ -4,8 +4,6 @@ from pathlib import Path
 
 import pandas as pd
 
-from lexbridge.adaptation.domain import known_words, word_types
-from lexbridge.adaptation.words import WordTokenizer
 from lexbridge.atomic import replacing
 from lexbridge.corpus.lines import stored_lines
 from lexbridge.corpus.split import seeded_hash
@@ -24,8 +22,10 @@ from lexbridge.experiments.tables import (
     write_table,
 )
 from lexbridge.experiments.tables.papers import published_bleu
+from lexbridge.pipelines.translation_scores import scorer
 from lexbridge.reports.curves import line_style
-from lexbridge.stages.translation_scores import scorer
+from lexbridge.translation.domain import known_words, word_types
+from lexbridge.translation.words import WordTokenizer
 
 _FROM_TRAINING = ("rate", "cpu_seconds", "trial_seconds", "peak_mb")
 _LONG = [

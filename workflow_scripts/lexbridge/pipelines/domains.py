@@ -1,0 +1,247 @@
+"""The stages from a domain's files to its tokens, vocabularies and CBoW vectors."""
+
+import logging
+import re
+import tempfile
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import chain, islice
+from pathlib import Path
+
+import safetensors.numpy
+
+from lexbridge.alignment.faults import Faults, sound_pairs
+from lexbridge.atomic import replacing_folder, write_json, write_lines, write_text, writing
+from lexbridge.corpus.lines import stored_lines, stored_tokens
+from lexbridge.corpus.pieces import learn_pieces
+from lexbridge.corpus.scripts import is_unsegmented
+from lexbridge.corpus.segments import RANGE, Row, Tally
+from lexbridge.corpus.truecase import learn_casing, truecase
+from lexbridge.corpus.vocabulary import Vocabulary
+from lexbridge.errors import LexbridgeError
+from lexbridge.formats.parallel import locate, read_language, read_rows, sides_of
+from lexbridge.formats.source import Source
+from lexbridge.settings.translation import CbowSettings, Domain, Level, TextSettings
+from lexbridge.translation.domain import COUNTS, hold_out
+from lexbridge.translation.units import CBOW, Units
+from lexbridge.translation.words import CASING, WordTokenizer, save_tokenizer
+
+log = logging.getLogger(__name__)
+
+TALLY = "tally.json"
+
+_LONGEST_SENTENCE = 5000  # characters; longer lines aren't worth tokenizing to find that out
+
+
+class _Files:
+    """A domain's files."""
+
+    def __init__(self, domain: Domain, paths: Mapping[str, Path], languages: list[str]) -> None:
+        self._domain, self._paths, self._languages = domain, paths, languages
+
+    def source(self, name: str) -> Source:
+        domain = self._domain
+        path, member = self._paths[domain.archive or name], domain.archive and name
+        return Source(path, member, None, domain.sheet, domain.encoding)
+
+    def pairs(self, part: Sequence[str | dict[str, str]], tally: Tally) -> Iterator[Row]:
+        """The sound pairs of each text in turn."""
+        for sides in self._texts(part):
+            faults = Faults()
+            usable = _usable(read_rows(sides, tally), tally)
+            sound = sound_pairs(usable, self._languages, faults)
+            yield from (row for row in sound if all(row.texts))
+            faults.count(tally, self._languages)
+
+    def _texts(self, part: Sequence[str | dict[str, str]]) -> list[dict[str, Source]]:
+        """Several files are read as one text, unless their own references matter."""
+        domain, paths = self._domain, self._paths
+        if len(part) == 1 or domain.archive or domain.test_refs:
+            return list(map(self._sides, part))
+        texts = [
+            paths[entry]
+            if isinstance(entry, str)
+            else {c: paths[entry[c]] for c in self._languages}
+            for entry in part
+        ]
+        how = domain.columns, domain.sheet, domain.encoding
+        return [locate(texts, *how, languages=self._languages)]
+
+    def _sides(self, entry: str | dict[str, str]) -> dict[str, Source]:
+        columns = self._domain.columns
+        if isinstance(entry, str) and not columns:
+            return sides_of(self.source(entry), self._languages)
+        names = dict.fromkeys(self._languages, entry) if isinstance(entry, str) else entry
+        return {
+            code: replace(self.source(names[code]), column=columns.get(code))
+            for code in self._languages
+        }
+
+
+def _usable(rows: Iterable[Row], tally: Tally) -> Iterator[Row]:
+    for row in rows:
+        if max(map(len, row.texts)) > _LONGEST_SENTENCE:
+            tally.left_out["that are too long"] += 1
+        elif all(row.texts):
+            yield row
+
+
+def read(
+    domain: Domain,
+    paths: dict[str, Path],
+    languages: list[str],
+    held_out: int,
+    seed: int,
+    out: Path,
+) -> None:
+    """Write `train`, `dev`, `test`, any further tests and the extra `raw` text, by language.
+
+    `paths` has the place of each file that the domain names. TALLY says what became of the
+    training pairs.
+    """
+    files, tally, of_tests = _Files(domain, paths, languages), Tally(), Tally()
+
+    def is_test(row: Row) -> bool:
+        return bool(domain.test_refs and re.search(domain.test_refs, row.ref))
+
+    def training() -> Iterator[Row]:
+        sound = read_part(Path(scratch), "sound", languages)
+        return islice((row for row in sound if not is_test(row)), domain.limit)
+
+    def texts() -> set[str]:
+        return {text for part in held.values() for row in part for text in row.texts}
+
+    def unshared() -> Iterator[Row]:
+        for row in training():
+            if barred.isdisjoint(row.texts):
+                yield row
+            else:
+                tally.left_out["that share a sentence with a dev or test set"] += 1
+
+    given = {"dev": domain.dev, "test": domain.test, **domain.other_tests}
+    held = {name: list(files.pairs(part, of_tests)) for name, part in given.items() if part}
+    with replacing_folder(out) as folder, tempfile.TemporaryDirectory(dir=folder) as scratch:
+        wanted = None if domain.test_refs else domain.limit
+        sound = islice(files.pairs(domain.train, tally), wanted)
+        write_part(Path(scratch), "sound", languages, sound)
+        if domain.test_refs:
+            sound_rows = read_part(Path(scratch), "sound", languages)
+            held.setdefault("test", []).extend(filter(is_test, sound_rows))
+        barred = texts()
+        if sizes := {name: held_out for name in given if name not in held}:
+            held |= hold_out(
+                lambda: (row for row in training() if barred.isdisjoint(row.texts)), sizes, seed
+            )
+            barred = texts()
+        parts: dict[str, Iterable[Row]] = {**held, "train": unshared()}
+        counts = {name: write_part(folder, name, languages, rows) for name, rows in parts.items()}
+        for name, count in counts.items():
+            if not count:
+                raise LexbridgeError(f"The {name} set has no usable pair.")
+        for code in languages:
+            sides = (read_language(files.source(name), code) for name in domain.raw.get(code, []))
+            raw = (text for _, text in chain.from_iterable(sides) if text not in barred)
+            kept = (text for text in raw if 0 < len(text) <= _LONGEST_SENTENCE and text != RANGE)
+            write_lines(folder / f"raw.{code}", kept)
+        write_json(folder / "pairs.json", counts)
+        tally.used = counts["train"]
+        tally.warnings += [f"In a dev or test set: {warning}" for warning in of_tests.warnings]
+        write_json(folder / TALLY, vars(tally) | {"left_out": +tally.left_out})
+    log.info("pairs: %s", ", ".join(f"{count:,} {name}" for name, count in counts.items()))
+    for reason, count in tally.left_out.items():
+        log.info("left out of training: %d pairs %s", count, reason)
+    for warning in tally.warnings:
+        log.info("%s", warning)
+
+
+def write_part(folder: Path, name: str, languages: Sequence[str], rows: Iterable[Row]) -> int:
+    """A file for each language and one of references, line for line. Returns their length."""
+    count = 0
+    first, second, third = (folder / f"{name}.{ending}" for ending in (*languages, "references"))
+    with writing(first) as sources, writing(second) as targets, writing(third) as refs:
+        for ref, (source, target) in rows:
+            sources.write(source + "\n")
+            targets.write(target + "\n")
+            refs.write(ref + "\n")
+            count += 1
+    return count
+
+
+def read_part(folder: Path, name: str, languages: Sequence[str]) -> Iterator[Row]:
+    columns = (stored_lines(folder / f"{name}.{ending}") for ending in ("references", *languages))
+    return (Row(ref, tuple(texts)) for ref, *texts in zip(*columns, strict=True))
+
+
+def tokenizer(language: str, text: TextSettings, model: Path | None, out: Path) -> None:
+    with replacing_folder(out) as folder:
+        save_tokenizer(folder, language, text, model)
+        WordTokenizer(folder).split("a")  # so that a faulty model shows now
+
+
+def tokenize(language: str, needs_words: bool, text: Path, tokenizer: Path, out: Path) -> None:
+    """Write the tokens of `train`, `raw` and `dev`, the truecasing, and the words' counts."""
+    words = WordTokenizer(tokenizer, truecasing=False)
+    with replacing_folder(out) as folder, tempfile.TemporaryDirectory(dir=folder) as scratch:
+        train, raw, dev = cased = [Path(scratch) / part for part in ("train", "raw", "dev")]
+        for path in cased:
+            lines = stored_lines(text / f"{path.name}.{language}")
+            write_lines(path, (" ".join(words.split(line)) for line in lines))
+        start = chain.from_iterable(islice(stored_tokens([train]), 10000))
+        if needs_words and is_unsegmented(start):
+            raise LexbridgeError(
+                f"`{language}` is written without spaces, and the tokenizer `{words.tokenizer}` "
+                "doesn't find its words. Choose another in `translation.text`."
+            )
+        casing = learn_casing(stored_tokens([train, raw])) if words.settings["truecase"] else {}
+        write_json(folder / CASING, casing)
+        for path in (train, raw, dev):
+            sentences = (truecase(tokens, casing) for tokens in stored_tokens([path]))
+            write_lines(folder / path.name, map(" ".join, sentences))
+        seen = Vocabulary.build(stored_tokens([folder / "train"]), 1)
+        write_text(folder / COUNTS, seen.to_text())
+    log.info("%d words in %d training tokens", len(seen.words), sum(seen.counts))
+
+
+def units(
+    level: Level,
+    size: int,
+    halves: list[int | None],
+    tags: list[str],
+    cbow: CbowSettings,
+    dimensions: int,
+    seed: int,
+    tokens: list[Path],
+    out: Path,
+) -> None:
+    """Learn pieces, a vocabulary and CBoW vectors from the raw text of one or two domains.
+
+    `halves` says of each domain whether only its even (0) or odd (1) training lines are used.
+    """
+    from lexbridge.embeddings.monolingual import train_cbow
+
+    def sentences() -> Iterator[list[str]]:
+        for folder, half in zip(tokens, halves, strict=True):
+            yield from islice(
+                stored_tokens([folder / "train"]), half, None, 1 if half is None else 2
+            )
+            yield from stored_tokens([folder / "raw"])
+
+    pieces = None
+    if level == "subword":
+        words = Counter(chain.from_iterable(sentences()))
+        pieces = learn_pieces(words, size)
+    splitter = Units(Vocabulary({}), pieces)
+    with replacing_folder(out) as folder, tempfile.TemporaryDirectory(dir=folder) as scratch:
+        text = Path(scratch) / "text"
+        write_lines(text, (" ".join(splitter.split(words)) for words in sentences()))
+        counts = Counter(chain.from_iterable(stored_tokens([text])))
+        kept = Vocabulary(counts).words[: None if pieces else size]
+        if pieces:
+            kept = [unit for unit in kept if splitter.is_piece(unit)]
+        vectors = train_cbow(text, counts, kept, dimensions, cbow, seed)
+        # Tags have no vectors. With a count of 0 they come last.
+        vocabulary = Vocabulary({unit: counts[unit] for unit in [*kept, *tags]})
+        Units(vocabulary, pieces).save(folder)
+        (folder / CBOW).write_bytes(safetensors.numpy.save({"vectors": vectors}))
+    log.info("%d %ss, of %d asked for", len(kept), level, size)

@@ -1,0 +1,223 @@
+"""A folder that `embed` wrote, opened for use. Looking up imports nothing heavy."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from pydantic import StrictStr as Str
+
+from lexbridge.corpus.codes import matching_codes
+from lexbridge.corpus.normalising import normalise
+from lexbridge.corpus.segments import Row
+from lexbridge.corpus.tokenizers import make_tokenizer
+from lexbridge.errors import LexbridgeError
+from lexbridge.formats.manifest import LEXICON, MANIFEST, check_files, read_manifest
+from lexbridge.lexicon.folder import (
+    ALIGNER,
+    HEADWORDS,
+    INDEX,
+    TERMS,
+    WORDS,
+    Pair,
+    tokenizer_file,
+)
+from lexbridge.lexicon.index import Candidate, Index, Listing, Suspect
+from lexbridge.pipelines import Place
+from lexbridge.pipelines.align import Alignment, Splitter, align_by_stored
+from lexbridge.settings.base import Count
+from lexbridge.settings.corpus import Tokenizing
+from lexbridge.settings.mistakes import checked
+
+if TYPE_CHECKING:
+    from lexbridge.formats.word2vec import Vectors
+
+
+class FaultyRun(NamedTuple):
+    """Consecutive pairs that are not translations, from the ref `first` to the ref `last`."""
+
+    first: str
+    last: str
+    pairs: int
+    offset: int | None  # how far down a sentence's translation stands, if it is near
+
+
+class Lexicon:
+    @checked
+    def __init__(self, folder: Place) -> None:
+        self.folder = Path(folder)
+        self.summary: dict[str, Any] = read_manifest(self.folder, LEXICON)
+        _check_summary(self.folder, self.summary)
+        self.languages: list[str] = self.summary.get("order") or list(self.summary["languages"])
+        models = [
+            name for name in map(tokenizer_file, self.languages) if name in self.summary["files"]
+        ]
+        check_files(self.folder, self.summary, [INDEX, *models])
+        self._index = Index(self.folder / INDEX, self.summary["format"])
+
+    @checked
+    def lookup(
+        self, word: Str, source: Str | None = None, target: Str | None = None
+    ) -> list[Candidate]:
+        """The translations of a word or a term, best first. Empty if the lexicon lacks it."""
+        pair = self.direction(source, target)
+        key = speller(self, pair[0])(word)
+        found = self._index.listings(pair, WORDS, key) or self._index.listings(pair, TERMS, key)
+        if not found and "'" in key:  # a tokenizer may have kept a curly apostrophe
+            found = self._index.listings(pair, WORDS, key.replace("'", "\u2019"))
+        if not found:  # a term is also found with other hyphens and spaces
+            bare = _unspaced(key)
+            keys = [other for other in self._index.keys(pair, TERMS) if _unspaced(other) == bare]
+            found = self._index.listings(pair, TERMS, keys[0]) if keys else []
+        return found[0].translations if found else []
+
+    @checked
+    def similar(self, word: Str, language: Str, count: Count = 5) -> list[str]:
+        """The known words, or for a phrase the terms, that are spelt most like `word`."""
+        from rapidfuzz import fuzz, process
+
+        pair = self._direction_from(language)
+        key = speller(self, pair[0])(word)
+        known = self._index.keys(pair, TERMS if " " in key else WORDS)
+        found = process.extract(key, known, scorer=fuzz.ratio, limit=count, score_cutoff=50)
+        return [spelling for spelling, *_ in found]
+
+    @checked
+    def words(self, language: Str) -> list[str]:
+        return self._index.keys(self._direction_from(language), WORDS)
+
+    @checked
+    def entries(self, source: Str | None = None, target: Str | None = None) -> list[Listing]:
+        """Every word with its translations, the commonest first; in format 1, by spelling."""
+        return self._index.listings(self.direction(source, target), WORDS)
+
+    @checked
+    def terms(
+        self, source: Str | None = None, target: Str | None = None, *, word: Str | None = None
+    ) -> list[Listing]:
+        """Terms, best first, with each way in which they were translated; or those with `word`."""
+        return self._list(TERMS, self.direction(source, target), word)
+
+    @checked
+    def headwords(
+        self, source: Str | None = None, target: Str | None = None, *, word: Str | None = None
+    ) -> list[Listing]:
+        """Groups of one word's forms, the commonest first; or only the group that has `word`."""
+        return self._list(HEADWORDS, self.direction(source, target), word)
+
+    @checked
+    def suspects(self, source: Str | None = None, target: Str | None = None) -> list[Suspect]:
+        """Every sentence pair with its score, those least like translations first."""
+        self._require("suspect pairs")
+        return self._index.suspects(self.direction(source, target))
+
+    @checked
+    def faulty_runs(self, source: Str | None = None, target: Str | None = None) -> list[FaultyRun]:
+        """The stretches in which the two languages are out of step, or unrelated."""
+        self._require("suspect pairs")
+        pair = self.direction(source, target)
+        runs = [FaultyRun(**run) for run in self.summary["pairs"]["-".join(sorted(pair))]["runs"]]
+        sign = 1 if pair[0] < pair[1] else -1
+        return [run._replace(offset=run.offset and sign * run.offset) for run in runs]
+
+    def vectors(self, language: str) -> "Vectors":
+        """Has `words`, and a `matrix` with a row for each."""
+        from lexbridge.formats.word2vec import read_vectors
+
+        return read_vectors(self.folder / f"{self._code(language)}.vec")
+
+    @checked
+    def align(
+        self,
+        pairs: Iterable[Sequence[str] | Row],
+        source: Str | None = None,
+        target: Str | None = None,
+        *,
+        symmetrize: Str = "posterior",
+        tokenized: bool = False,
+        cores: Count | None = None,
+    ) -> Iterator[Alignment]:
+        """Align each (source sentence, target sentence). With `tokenized`, only spaces split."""
+        codes = self.direction(source, target)
+        splitters = [self._splitter(code, tokenized) for code in codes]
+        limit = max(self.summary["languages"][code]["max_tokens"] for code in codes)
+        return align_by_stored(self._file(ALIGNER), splitters, pairs, symmetrize, limit, cores)
+
+    @checked
+    def direction(self, source: Str | None, target: Str | None) -> Pair:
+        """Fill in what goes without saying: with two languages, the first to the second."""
+        named = [code and self._code(code) for code in (source, target)]
+        others = [code for code in self.languages if code not in named]
+        if len(self.languages) > 2 and not all(named):
+            raise LexbridgeError(f"Name both languages, from: {', '.join(self.languages)}.")
+        one, other = (code or others.pop(0) for code in named)
+        if one == other:
+            raise LexbridgeError(f"Both languages are `{one}`.")
+        if not self._has(one, other):
+            raise LexbridgeError(
+                f"{self.folder} has no lexicon of `{one}` and `{other}`, only of "
+                f"{', '.join(self.summary['pairs'])}."
+            )
+        return one, other
+
+    def _list(self, name: str, pair: Pair, word: str | None) -> list[Listing]:
+        self._require(name)
+        if word is None:
+            return self._index.listings(pair, name)
+        return self._index.containing(pair, name, speller(self, pair[0])(word))
+
+    def _direction_from(self, language: str) -> Pair:
+        code = self._code(language)
+        others = [other for other in self.languages if other != code]
+        return self.direction(code, max(others, key=lambda other: self._has(code, other)))
+
+    def _has(self, *codes: str) -> bool:
+        return "-".join(sorted(codes)) in self.summary["pairs"]
+
+    def _code(self, code: str) -> str:
+        found = matching_codes(code, self.languages) if isinstance(code, str) else []
+        if len(found) != 1:
+            raise LexbridgeError(f"{self.folder} has {', '.join(self.languages)}, not `{code}`.")
+        return found[0]
+
+    def _require(self, what: str) -> None:
+        if self.summary["format"] == 1:
+            raise LexbridgeError(
+                f"{self.folder} is from an earlier lexbridge, and has no {what}. Run embed again "
+                "to get them."
+            )
+
+    def _file(self, name: str) -> Path:
+        check_files(self.folder, self.summary, [name])
+        return self.folder / name
+
+    def _splitter(self, code: str, tokenized: bool) -> Splitter:
+        if tokenized:
+            return Splitter(code, None, speller(self, code))
+        settings, model = self.summary["languages"][code], self.folder / tokenizer_file(code)
+        how = {key: settings[key] for key in ("lowercase", "letters")}
+        rules = settings.get("rules", 1)
+        tokenizer = make_tokenizer(settings["tokenizer"], code, model, rules=rules, **how)
+        return Splitter(code, tokenizer, speller(self, code))
+
+
+def speller(lexicon: Lexicon, code: str) -> Callable[[str], str]:
+    """Spells a word or a phrase as the folder spells that language's words."""
+    settings = lexicon.summary["languages"][code]
+    rules = settings.get("rules", 1)
+    return partial(normalise, language=code, lowercase=settings["lowercase"], rules=rules)
+
+
+def _unspaced(key: str) -> str:
+    return key.replace("-", "").replace(" ", "")
+
+
+def _check_summary(folder: Path, summary: Mapping[str, Any]) -> None:
+    try:
+        for code in summary.get("order") or summary["languages"]:
+            Tokenizing(**{key: summary["languages"][code][key] for key in Tokenizing.model_fields})
+        whole = bool(summary["pairs"] and summary["files"])
+    except (KeyError, TypeError, ValueError):
+        whole = False
+    if not whole:
+        raise LexbridgeError(f"{folder} is damaged: {MANIFEST} is incomplete. Run embed again.")

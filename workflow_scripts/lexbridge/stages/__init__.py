@@ -1,1 +1,0 @@
-"""Typed functions from files to files, which the tasks and the rules both call."""

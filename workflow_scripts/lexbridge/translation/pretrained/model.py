@@ -1,0 +1,185 @@
+"""A published model with its tokenizer: opening it, giving it other tokens, and saving it."""
+
+import tempfile
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import torch
+import transformers
+from huggingface_hub.utils import enable_progress_bars
+from torch import Tensor
+from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoTokenizer
+
+from lexbridge.atomic import write_json
+from lexbridge.errors import LexbridgeError
+from lexbridge.translation.pretrained.pieces import PieceModel
+from lexbridge.translation.pretrained.tokenizer import rewrite, token_ids
+
+FAMILIES = ("t5", "marian", "m2m_100")  # transformers' model types; NLLB's is m2m_100
+_SPECIAL_IDS = ("pad", "bos", "eos", "decoder_start", "forced_bos", "forced_eos")
+_NEVER_WRITTEN = -30.0  # an output bias
+_LFS_POINTER = b"version https://git-lfs"
+
+transformers.logging.set_verbosity_error()
+transformers.logging.disable_progress_bar()
+enable_progress_bars()  # those of downloads
+
+
+def read_config(name: str) -> Any:
+    """The config of a folder or hub name. Refuses what can't be run, before any weight is read."""
+    folder = Path(name)
+    if folder.exists():
+        for path in sorted(folder.glob("*")):
+            if path.is_file() and path.stat().st_size < 1000 and _LFS_POINTER in path.read_bytes():
+                raise LexbridgeError(
+                    f"{path} is only a Git LFS pointer. Install git-lfs, and run `git lfs pull` "
+                    f"in {folder}."
+                )
+    try:
+        kind = transformers.PretrainedConfig.get_config_dict(name)[0].get("model_type")
+        if kind not in FAMILIES:
+            raise LexbridgeError(
+                f"{name} is {f'a {kind} model' if kind else 'of no known kind'}. lexbridge takes "
+                "T5, Marian (OPUS-MT), M2M100 and NLLB models."
+            )
+        return AutoConfig.from_pretrained(name, trust_remote_code=False)
+    except (OSError, ValueError, TypeError) as error:
+        raise _unreadable(name, error) from error
+
+
+def open_tokenizer(name: str) -> Any:
+    try:
+        tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+    except Exception as error:  # the tokenizers library raises nothing narrower
+        raise _unreadable(name, error) from error
+    # Without its files, transformers makes up a tokenizer that has only special tokens.
+    if len(tokenizer) - len(tokenizer.all_special_tokens) < 3:
+        raise LexbridgeError(f"{name} is not a whole model folder: it has no tokenizer files.")
+    return tokenizer
+
+
+@dataclass
+class Pretrained:
+    network: Any  # a transformers model
+    tokenizer: Any
+
+    @classmethod
+    def load(cls, name: str) -> Self:
+        config, tokenizer = read_config(name), open_tokenizer(name)
+        model = cls(load_network(name, config), tokenizer)
+        if getattr(tokenizer, "separate_vocabs", False):
+            model._join_vocabularies()
+        return model
+
+    @property
+    def positions(self) -> int:
+        """The most tokens that a sentence can have. T5 has no limit of its own."""
+        return getattr(self.network.config, "max_position_embeddings", 1024) - 2
+
+    def save(self, folder: Path) -> None:
+        self.network.save_pretrained(folder)
+        self.tokenizer.save_pretrained(folder)
+
+    def set_tokens(
+        self,
+        models: Sequence[PieceModel],
+        tokens: Sequence[str],
+        new_rows: Callable[[np.ndarray], dict[str, np.ndarray]],
+        folder: Path,
+        special: Collection[str] = (),
+    ) -> None:
+        """Change the vocabulary to `tokens`. The tokenizer's files go to `folder`.
+
+        `new_rows` is called with each old table [old ids, size], and gives the tokens that are not
+        to keep their old rows their new ones.
+        """
+        old_ids = token_ids(self.tokenizer)
+        self.tokenizer = rewrite(self.tokenizer, models, tokens, special, folder)
+        ids = token_ids(self.tokenizer)
+        rows = [new_rows(table.detach().numpy()) for table in tables(self.network)]
+        self._renumber(old_ids, old_ids, None)
+        for table, given in zip(tables(self.network), rows, strict=True):
+            for token, row in given.items():
+                table.data[ids[token]] = torch.from_numpy(row)
+
+    def _join_vocabularies(self) -> None:
+        """Some Marian models number each side's pieces apart. Number both tables' rows alike."""
+        old = self.tokenizer
+        tokens = [token for token in old.encoder | old.target_encoder if token != old.pad_token]
+        with tempfile.TemporaryDirectory() as scratch:
+            path = Path(scratch) / "vocab.json"
+            write_json(path, {token: n for n, token in enumerate([*tokens, old.pad_token])})
+            languages = {"source_lang": old.source_lang, "target_lang": old.target_lang}
+            self.tokenizer = type(old)(*old.spm_files, str(path), **languages)
+        self._renumber(old.encoder, old.target_encoder, _NEVER_WRITTEN)
+
+    def _renumber(
+        self, source_ids: dict[str, int], target_ids: dict[str, int], new_bias: float | None
+    ) -> None:
+        """Move the network's rows from these ids to the tokenizer's. New ones are zero.
+
+        A new token's output bias is `new_bias`, or else the median.
+        """
+        network, ids = self.network, token_ids(self.tokenizer)
+        height = max(ids.values()) + 1 + getattr(self.tokenizer, "num_madeup_words", 0)
+
+        def renumbered(old: Tensor, old_ids: dict[str, int], default: float = 0) -> Tensor:
+            new, kept = old.new_full((height, *old.shape[1:]), default), ids.keys() & old_ids.keys()
+            new[[ids[token] for token in kept]] = old[[old_ids[token] for token in kept]]
+            return new
+
+        for number, table in enumerate(tables(network)):
+            table.data = renumbered(table.data, target_ids if number else source_ids)
+        if hasattr(network, "final_logits_bias"):
+            bias = network.final_logits_bias[0]
+            default = bias.median().item() if new_bias is None else new_bias
+            network.final_logits_bias = renumbered(bias, target_ids, default)[None]
+        moved = {number: ids.get(token) for token, number in target_ids.items()}
+        network.generation_config.suppress_tokens = None
+        for settings in (network.config, network.generation_config):
+            for key in (f"{name}_token_id" for name in _SPECIAL_IDS):
+                if getattr(settings, key, None) is not None:
+                    setattr(settings, key, moved.get(getattr(settings, key)))
+        for key in ("vocab_size", "decoder_vocab_size"):
+            if hasattr(network.config, key):
+                setattr(network.config, key, height)
+
+
+def load_network(name: str, config: Any) -> Any:
+    try:
+        # On sentence-sized inputs, plain products beat torch's fused attention on the CPU.
+        network, loading = AutoModelForSeq2SeqLM.from_pretrained(
+            name,
+            config=config,
+            dtype=torch.float32,
+            attn_implementation="eager",
+            output_loading_info=True,
+        )
+    except Exception as error:  # a damaged file raises one of a dozen kinds
+        raise _unreadable(name, error) from error
+    if missing := sorted(key for key in loading["missing_keys"] if "embed_positions" not in key):
+        raise LexbridgeError(f"{name} is not a whole model: its weights lack {missing[0]}.")
+    # Some OPUS-MT files hold a stale, random output layer, though their config ties it.
+    if getattr(config, "scale_decoder_outputs", config.tie_word_embeddings):
+        network.lm_head.weight = network.get_decoder().embed_tokens.weight
+    return network
+
+
+def token_layers(network: Any) -> list[Any]:
+    """The encoder's embedding, the decoder's, and the output layer."""
+    return [network.get_encoder().embed_tokens, network.get_decoder().embed_tokens, network.lm_head]
+
+
+def tables(network: Any) -> list[torch.nn.Parameter]:
+    """The distinct matrices [tokens, size]: one, unless the model leaves some untied."""
+    return list({id(layer.weight): layer.weight for layer in token_layers(network)}.values())
+
+
+def _unreadable(name: str, error: Exception) -> LexbridgeError:
+    cause = (str(error).strip() or type(error).__name__).splitlines()[0].partition(". ")[0]
+    if Path(name).exists():
+        return LexbridgeError(f"{name} is not a whole model folder: {cause}")
+    return LexbridgeError(f"{name} is no folder, and can't be had from the hub: {cause}")

@@ -1,0 +1,167 @@
+"""Choosing a published model's new vocabulary, from how well the old one fits the text."""
+
+import zlib
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import Any
+
+from lexbridge.corpus.pieces import WORD_START
+from lexbridge.translation.pretrained.pieces import PieceModel
+
+# The old pieces don't fit a language if its text takes this many times the tokens that it would
+# with pieces of its own, or if this share of its characters is unknown.
+_MOST_EXCESS, _MOST_UNKNOWN = 1.7, 0.1
+# A language that fits gets only those pieces that are at least this share of its tokens.
+_DOMAIN_SHARE = 5e-4
+# Pieces are learnt from distinct words of so many letters in all. In a script without spaces a
+# word is a whole clause, so a large text has far more.
+_MOST_LETTERS = 1_500_000
+
+
+@dataclass(frozen=True)
+class Fit:
+    """How well a tokenizer suits one language's text."""
+
+    excess: float  # its tokens, as a multiple of those with pieces added for the text
+    unknown: float  # the share of characters that it lacks
+
+    @property
+    def is_poor(self) -> bool:
+        return self.excess > _MOST_EXCESS or self.unknown > _MOST_UNKNOWN
+
+
+@dataclass(frozen=True)
+class NewVocabulary:
+    mode: str  # extend, replace or keep
+    fits: Sequence[Fit]  # the source's and the target's, as are `models`
+    models: Sequence[PieceModel]
+    tokens: list[str]  # the old ones that stay, in their order, and then the new
+    used: Sequence[set[str]]  # the pieces of each side's text
+    strangers: set[str]  # old pieces that only a language of poor fit uses, in another sense
+
+    def describe(
+        self, old: Collection[str], languages: Sequence[str], *, given: bool
+    ) -> dict[str, Any]:
+        """The facts for a report, with a `summary` in words. `given` says that the user chose."""
+        added = [token for token in self.tokens if token not in old]
+        characters, dropped = (
+            sum(len(t) == 1 for t in added),
+            len(old) + len(added) - len(self.tokens),
+        )
+        poor = [code for code, fit in zip(languages, self.fits, strict=True) if fit.is_poor]
+        reason = f"since the old one fits {' and '.join(poor) + ' poorly' if poor else 'the text'}"
+        measures = "; ".join(
+            f"{code} takes {fit.excess:.1f} times the tokens that it needs, and "
+            f"{fit.unknown:.1%} of its characters are unknown"
+            for code, fit in zip(languages, self.fits, strict=True)
+        )
+        summary = (
+            f"Vocabulary: {self.mode}, {'as asked' if given else reason} ({measures}). Added "
+            f"{len(added) - characters:,} pieces and {characters:,} characters; "
+            f"dropped {dropped:,}."
+        )
+        return {
+            "mode": self.mode,
+            "added": len(added),
+            "dropped": dropped,
+            "is_new": [fit.is_poor for fit in self.fits],
+            "summary": summary,
+        }
+
+
+def choose_vocabulary(
+    old: Sequence[PieceModel],
+    old_tokens: Collection[str],
+    words: Sequence[Counter[str]],
+    mode: str | None,
+    most: int,
+    min_counts: Sequence[float],
+) -> NewVocabulary:
+    """Add each side's missing characters and up to `most` pieces. `replace` drops unused ones.
+
+    Without a `mode`, it is `replace` if a side fits poorly, and otherwise `extend`.
+    """
+    shared = old[0] is old[1]
+    common = list(map(_commonest, words))
+    min_counts = [
+        min_count * _letters(part) / max(1, _letters(whole))
+        for min_count, part, whole in zip(min_counts, common, words, strict=True)
+    ]
+    models = [
+        model.with_characters(words[0].keys() | words[1].keys() if shared else side_words)
+        for model, side_words in zip(old, words, strict=True)
+    ]
+    fits, sizes, candidates = [], [], []
+    for model, counts, min_count in zip(models, common, min_counts, strict=True):
+        sizes.append(model.count_pieces(counts).total())
+        candidates.append(model.candidates(counts, max(most, 1000), min_count))
+        least = model.grown(candidates[-1], counts, min_count, {}).count_pieces(counts).total()
+        fits.append(Fit(sizes[-1] / least, _unknown_share(counts, old_tokens)))
+
+    for side in (1, 0):
+        min_count, protected = min_counts[side], Counter[str]()
+        if not fits[side].is_poor:
+            min_count = max(min_count, _DOMAIN_SHARE * sizes[side])
+            if fits[1 - side].is_poor:  # the model's knowledge of this side is all that it brings
+                continue
+            candidates[side] = _worth_relearning(candidates[side], old[side])
+        elif shared and not fits[1 - side].is_poor:
+            protected = common[1 - side] + Counter(
+                p for p in old[side].scores if p[0] == WORD_START
+            )
+        best = sorted(candidates[side].items(), key=lambda item: -item[1])[:most]
+        models[side] = models[side].grown(dict(best), common[side], min_count, protected)
+        if shared:
+            models[1 - side] = models[side]
+
+    used = [set(model.count_pieces(counts)) for model, counts in zip(models, words, strict=True)]
+    added = [
+        p
+        for model, before in zip(models, old, strict=True)
+        for p in model.scores
+        if p not in before.scores
+    ]
+    mode = mode or ("replace" if any(fit.is_poor for fit in fits) else "extend")
+    kept, strangers = list(old_tokens), set[str]()
+    if mode == "replace":
+        models = [
+            m.keeping(used[0] | used[1] if shared else u) for m, u in zip(models, used, strict=True)
+        ]
+        dropped = {p for model in old for p in model.scores} - {p for m in models for p in m.scores}
+        kept = [token for token in kept if token not in dropped]
+        added = [piece for piece in added if piece in models[0].scores or piece in models[1].scores]
+        familiar = set().union(*(u for u, fit in zip(used, fits, strict=True) if not fit.is_poor))
+        strangers = {p for p in (used[0] | used[1]) - familiar if p in old_tokens}
+    tokens = list(dict.fromkeys([*kept, *added, *sorted(used[0] | used[1])]))
+    return NewVocabulary(mode, fits, models, tokens, used, strangers)
+
+
+def _commonest(words: Counter[str]) -> Counter[str]:
+    """Up to `_MOST_LETTERS`. Equally common words are drawn from all over the text."""
+    ranked = sorted(words, key=lambda word: (-words[word], zlib.crc32(word.encode())))
+    kept = set(ranked[: bisect_right(list(accumulate(map(len, ranked))), _MOST_LETTERS)])
+    return Counter({word: count for word, count in words.items() if word in kept})
+
+
+def _letters(words: Counter[str]) -> int:
+    return sum(count * (len(word) - 1) for word, count in words.items())
+
+
+def _worth_relearning(candidates: dict[str, float], old: PieceModel) -> dict[str, float]:
+    """The model knows its old spellings, so a piece must save two tokens or hold a new character.
+
+    BPE needs the steps in between, and keeps all.
+    """
+    return {
+        piece: score
+        for piece, score in candidates.items()
+        if old.is_bpe or len(old.split(piece)) > 2 or not all(c in old.scores for c in piece)
+    }
+
+
+def _unknown_share(words: Counter[str], tokens: Collection[str]) -> float:
+    unknown = sum(n for word, n in words.items() for letter in word[1:] if letter not in tokens)
+    return unknown / max(1, _letters(words))

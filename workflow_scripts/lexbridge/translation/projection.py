@@ -1,0 +1,190 @@
+"""Giving the tokens of one space rows in another: the projections of Sato et al., and later ones.
+
+To add one, write a function of a `Request`, and give it a line in PROJECTIONS.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal, Self
+
+import numpy as np
+
+from lexbridge.embeddings.mappings import procrustes
+from lexbridge.errors import LexbridgeError
+from lexbridge.formats.word2vec import Vectors
+from lexbridge.settings.alignment import AlignerSettings
+from lexbridge.translation.anchors import Mixtures, focus, locally_linear
+
+_LEAST_LINKS = 0.5  # expected links, below which a token counts as having none
+
+
+@dataclass(frozen=True)
+class Request:
+    """The tokens that want rows in the table `old`, and what is known of them."""
+
+    new: Vectors  # from the domain's text; of size 0 for a projection that needs none
+    old: Vectors
+    neighbours: int = 10
+    fit_scale: bool = False
+    seed: int = 0
+    respell: Callable[[str], Sequence[str]] | None = None  # cuts a token into old pieces
+    linked: Vectors | None = None  # from `LinkCounts.mean_rows`
+
+    @cached_property
+    def anchors(self) -> np.ndarray:
+        """The numbers of the new tokens that `old` has too."""
+        return np.flatnonzero([token in self.old.rows for token in self.new.words])
+
+    @cached_property
+    def anchor_rows(self) -> np.ndarray:
+        """[anchors, size]"""
+        return self.old.matrix[[self.old.rows[self.new.words[n]] for n in self.anchors]]
+
+
+@dataclass(frozen=True)
+class Projection:
+    rows: Callable[[Request], np.ndarray]  # [new tokens, size]
+    needs: Literal["vectors", "pieces", "links"] | None
+    shared: Literal["copy", "rebuild"]  # what becomes, by default, of tokens that have old rows
+
+
+@dataclass(frozen=True)
+class LinkCounts:
+    """How often the aligner expects the tokens of a bitext to translate each other."""
+
+    tokens: Sequence[Sequence[str]]  # the source's and the target's
+    counts: Any  # sparse [source tokens, target tokens]
+
+    @classmethod
+    def learn(cls, pairs: Sequence[Sequence[Sequence[str]]], settings: AlignerSettings) -> Self:
+        from lexbridge.alignment.aligner import numbered, train_aligner
+
+        sides, spellings = numbered(pairs)
+        iterations = settings.unordered_rounds, settings.ordered_rounds
+        aligner = train_aligner(sides, spellings, *iterations)
+        return cls([side.words for side in spellings], aligner.links)
+
+    def mean_rows(self, side: int, old: Vectors) -> Vectors:
+        """For each of a side's tokens with links, the mean `old` row of its translations.
+
+        The weights are the squared counts. A mean is shorter than its parts, so it is given their
+        mean length.
+        """
+        translations = self.tokens[1 - side]
+        known = [n for n, translation in enumerate(translations) if translation in old.rows]
+        counts = (self.counts.T if side else self.counts).tocsr()[:, known]
+        rows = old.matrix[[old.rows[translations[n]] for n in known]]  # [known, size]
+        found = np.flatnonzero(counts.sum(axis=1) >= _LEAST_LINKS)
+        weights = counts[found].power(2)  # [found, known]
+        means = weights @ rows
+        lengths = weights @ np.linalg.norm(rows, axis=1) / weights.sum(axis=1)
+        means *= (lengths / np.maximum(np.linalg.norm(means, axis=1), 1e-12))[:, None]
+        return Vectors([self.tokens[side][n] for n in found.tolist()], means)
+
+
+def project(request: Request, method: str, shared: str | None = None) -> np.ndarray:
+    """A row in the old space for each new token."""
+    projection = find_projection(method)
+    if shared not in ("copy", "rebuild", None):
+        raise LexbridgeError(f"`shared` is copy or rebuild, not {shared!r}.")
+    if projection.needs == "vectors" and not len(request.anchors):
+        raise LexbridgeError(
+            "The two vocabularies share no word, so nothing anchors a projection. Check that they "
+            "are in one language, and tokenized alike."
+        )
+    rows = projection.rows(request)
+    if (shared or projection.shared) == "copy":
+        rows[request.anchors] = request.anchor_rows
+    return rows.astype(np.float32, copy=False)
+
+
+def find_projection(name: str) -> Projection:
+    if not isinstance(name, str) or name not in PROJECTIONS:
+        raise LexbridgeError(
+            f"There is no projection `{name}`. Choose from: {', '.join(PROJECTIONS)}."
+        )
+    return PROJECTIONS[name]
+
+
+def needs_links(name: str) -> bool:
+    return name in PROJECTIONS and PROJECTIONS[name].needs == "links"
+
+
+def _linear(request: Request) -> np.ndarray:
+    vectors, anchors, known = request.new.matrix, request.anchors, request.anchor_rows
+    if vectors.shape[1] != known.shape[1]:
+        raise LexbridgeError(
+            f"The linear map needs vectors of one size, not {vectors.shape[1]} and "
+            f"{known.shape[1]}. Use llm or focus."
+        )
+    if not request.fit_scale:
+        return vectors @ procrustes(vectors[anchors], known)
+    # The anchors get the old rows' mean and spread. Least squares would shrink them.
+    centred, centre = vectors - vectors[anchors].mean(axis=0), known.mean(axis=0)
+    scale = np.linalg.norm(known - centre) / max(float(np.linalg.norm(centred[anchors])), 1e-12)
+    return centre + scale * centred @ procrustes(centred[anchors], known - centre)
+
+
+def _llm(request: Request) -> np.ndarray:
+    mixtures = locally_linear(request.new.matrix, request.anchors, request.neighbours)
+    return _mix(mixtures, request.anchor_rows)
+
+
+def _focus(request: Request) -> np.ndarray:
+    return _mix(focus(request.new.matrix, request.anchors), request.anchor_rows)
+
+
+def _mix(mixtures: Mixtures, anchor_rows: np.ndarray) -> np.ndarray:
+    from scipy.sparse import csr_array
+
+    blocks = []
+    for chosen, weights in mixtures:
+        starts = np.arange(0, chosen.size + 1, chosen.shape[1])
+        values = weights.astype(np.float32).ravel()
+        shape = len(chosen), len(anchor_rows)
+        blocks.append(csr_array((values, chosen.ravel(), starts), shape) @ anchor_rows)
+    return np.concatenate(blocks)
+
+
+def _fvt(request: Request) -> np.ndarray:
+    """Gee et al. (2022). A token with no known piece gets the mean of all rows."""
+    if request.respell is None:
+        raise LexbridgeError("fvt needs a subword model, whose pieces can spell the new tokens.")
+    mean = request.old.matrix.mean(axis=0)
+    return _with_means_of_pieces(request, np.tile(mean, (len(request.new.words), 1)))
+
+
+def _with_means_of_pieces(request: Request, rows: np.ndarray) -> np.ndarray:
+    old, respell = request.old, request.respell or (lambda token: [token])
+    for row, token in zip(rows, request.new.words, strict=True):
+        if pieces := [old.rows[piece] for piece in respell(token) if piece in old.rows]:
+            row[:] = old.matrix[pieces].mean(axis=0)
+    return rows
+
+
+def _random(request: Request) -> np.ndarray:
+    table, rng = request.old.matrix, np.random.default_rng(request.seed)
+    noise = rng.standard_normal((len(request.new.words), table.shape[1]))
+    return table.mean(axis=0) + noise * table.std(axis=0)
+
+
+def _aligned(request: Request) -> np.ndarray:
+    """Tokens without links fall back on `fvt`, and on `random` if no old piece spells them."""
+    if request.linked is None:
+        raise LexbridgeError("aligned needs a model and a bitext, which `adapt` has.")
+    rows = _with_means_of_pieces(request, _random(request))
+    for token, row in zip(request.linked.words, request.linked.matrix, strict=True):
+        if token in request.new.rows:
+            rows[request.new.rows[token]] = row
+    return rows
+
+
+PROJECTIONS = {
+    "aligned": Projection(_aligned, "links", "copy"),
+    "llm": Projection(_llm, "vectors", "rebuild"),
+    "linear": Projection(_linear, "vectors", "rebuild"),
+    "focus": Projection(_focus, "vectors", "copy"),
+    "fvt": Projection(_fvt, "pieces", "copy"),
+    "random": Projection(_random, None, "copy"),
+}

@@ -1,0 +1,164 @@
+"""Raw sentences in, raw translations out."""
+
+import logging
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from lexbridge.errors import LexbridgeError
+from lexbridge.formats.reading import clean
+from lexbridge.translation.engine import RESERVED_NAMES, spelling
+from lexbridge.translation.folder import ENGINE, SIDES, WEIGHTS, is_pretrained, open_folder
+from lexbridge.translation.package import check_tables
+from lexbridge.translation.units import Units
+from lexbridge.translation.weights import POSITIONS, table_heights
+from lexbridge.translation.words import WordTokenizer
+
+log = logging.getLogger(__name__)
+
+_LINES_AT_ONCE = 512
+
+
+def open_translator(
+    folder: Path, *, threads: int = 1, device: str = "cpu", **overrides: Any
+) -> "Translator":
+    """`overrides` replace the folder's `decoding` settings or `prefix`, unless they are None."""
+    overrides = {name: value for name, value in overrides.items() if value is not None}
+    manifest = open_folder(folder)
+    kind: type[Translator] = TransformerTranslator
+    if is_pretrained(manifest):
+        from lexbridge.translation.pretrained.translator import PretrainedTranslator
+
+        kind = PretrainedTranslator
+    elif "prefix" in overrides and not manifest.get("imported_from"):
+        raise LexbridgeError(f"{folder} takes no prefix. Only published models do.")
+    try:
+        return kind(
+            folder, manifest, manifest["decoding"] | overrides, _engine(folder, threads, device)
+        )
+    except (OSError, ValueError, RuntimeError, KeyError) as error:
+        raise LexbridgeError(f"{folder} is not a whole model folder: {error}") from error
+
+
+def _engine(folder: Path, threads: int, device: str) -> Any:
+    import ctranslate2
+
+    if device == "cuda" and not ctranslate2.get_cuda_device_count():
+        raise LexbridgeError("The device is cuda, but CTranslate2 finds no GPU. Use auto or cpu.")
+    if device != "cpu" and ctranslate2.get_cuda_device_count():
+        try:
+            engine = ctranslate2.Translator(str(folder / ENGINE), device="cuda")
+            engine.translate_batch([["a"]], max_decoding_length=1)  # loads CUDA's libraries
+            return engine
+        except RuntimeError as error:
+            if device == "cuda":
+                raise LexbridgeError(f"CTranslate2 can't use the GPU: {error}") from error
+            log.warning("CTranslate2 can't use the GPU (%s): translating on the CPU", error)
+    return ctranslate2.Translator(str(folder / ENGINE), intra_threads=threads)
+
+
+class Translator(ABC):
+    """A model folder, ready to translate. A `side` is 0 for the source and 1 for the target."""
+
+    def __init__(
+        self, folder: Path, manifest: dict[str, Any], decoding: dict[str, Any], engine: Any
+    ) -> None:
+        self.languages: list[str] = manifest["languages"]
+        self._decoding, self._engine = decoding, engine
+        self._open(folder, manifest)
+
+    def translate(self, lines: Iterable[str], *, eager: bool = False) -> Iterator[str]:
+        """One line for each line. An empty one stays empty, and a long one is taken in parts."""
+        numbered = enumerate(lines, 1)
+        while group := list(islice(numbered, 1 if eager else _LINES_AT_ONCE)):
+            sources = [self._checked_parts(number, line) for number, line in group]
+            found = iter(self._search([part for parts in sources for part in parts]))
+            for parts in sources:
+                yield self._join([next(found) for _ in parts])
+
+    @abstractmethod
+    def words(self, side: int, sentence: str) -> list[str]: ...
+
+    @abstractmethod
+    def spell(self, side: int, word: str) -> list[str] | None:
+        """The word's tokens, or None if the vocabulary can't spell it."""
+
+    @abstractmethod
+    def _open(self, folder: Path, manifest: dict[str, Any]) -> None: ...
+
+    @abstractmethod
+    def _parts(self, sentence: str) -> list[list[str]]:
+        """What the engine reads: one list of tokens or, beyond `max_tokens`, several."""
+
+    @abstractmethod
+    def _search_options(self, length: int, sentences: int) -> dict[str, Any]:
+        """CTranslate2's options for so many sentences of up to `length` tokens."""
+
+    @abstractmethod
+    def _join(self, parts: list[list[str]]) -> str: ...
+
+    def _checked_parts(self, number: int, line: object) -> list[list[str]]:
+        if not isinstance(line, str):
+            raise LexbridgeError(f"Line {number} is {line!r:.40}, and not text.")
+        parts = self._parts(clean(line))
+        if len(parts) > 1:
+            tokens, limit = sum(map(len, parts)), self._decoding["max_tokens"]
+            log.warning("line %d has %d tokens: translating %d at a time", number, tokens, limit)
+        return parts
+
+    def _search(self, sources: list[list[str]]) -> list[list[str]]:
+        """Beam search in groups of similar length, each with a fitting cap on its output."""
+        groups: dict[int, list[int]] = {}
+        for number, source in enumerate(sources):
+            groups.setdefault(-(-len(source) // 8) * 8, []).append(number)
+        found: dict[int, list[str]] = {}
+        for length, numbers in groups.items():
+            results = self._engine.translate_batch(
+                [sources[number] for number in numbers],
+                max_batch_size=32,
+                beam_size=self._decoding["beam"],
+                length_penalty=self._decoding["length_penalty"],
+                no_repeat_ngram_size=self._decoding.get("no_repeat_ngram_size") or 0,
+                **self._search_options(length, len(numbers)),
+            )
+            found |= {n: result.hypotheses[0] for n, result in zip(numbers, results, strict=True)}
+        return [found[number] for number in range(len(sources))]
+
+
+class TransformerTranslator(Translator):
+    def words(self, side: int, sentence: str) -> list[str]:
+        return self._tokenizers[side].split(sentence)
+
+    def spell(self, side: int, word: str) -> list[str] | None:
+        return self._units[side].split([word]) if self._units[side].covers(word) else None
+
+    def _open(self, folder: Path, manifest: dict[str, Any]) -> None:
+        self._tags = set(manifest["tags"])
+        self._tokenizers = [WordTokenizer(folder / side) for side in SIDES]
+        self._units = [Units.load(folder / side) for side in SIDES]
+        check_tables(table_heights(folder / WEIGHTS), self._units, folder)
+        for units in self._units:
+            units.split([])  # so that a faulty SentencePiece model shows now
+
+    def _parts(self, sentence: str) -> list[list[str]]:
+        words = self.words(0, sentence)
+        if words:
+            words[:0] = self._decoding.get("prefix", "").split()
+        units, limit = (
+            list(map(spelling, self._units[0].split(words))),
+            self._decoding["max_tokens"],
+        )
+        return [units[start : start + limit] for start in range(0, len(units), limit)]
+
+    def _search_options(self, length: int, sentences: int) -> dict[str, Any]:
+        unknown, start, _ = RESERVED_NAMES
+        return {
+            "max_decoding_length": min(2 * length + 10, POSITIONS - 1),
+            "suppress_sequences": [[start], [unknown]] if self._units[1].pieces else [[start]],
+        }
+
+    def _join(self, parts: list[list[str]]) -> str:
+        units = [unit.rstrip(" ") for part in parts for unit in part if unit not in self._tags]
+        return self._tokenizers[1].join(self._units[1].join(units))
