@@ -6,7 +6,7 @@ import pytest
 from scipy.sparse import csr_array
 
 from lexbridge.lexicon.headwords import find_headwords
-from lexbridge.lexicon.inflection import _cluster, _StemPairs
+from lexbridge.lexicon.morphology import _cluster, _StemPairs
 from linked_text import linked_text
 
 

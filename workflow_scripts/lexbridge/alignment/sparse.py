@@ -30,6 +30,12 @@ def ranks(rows: np.ndarray, scores: np.ndarray) -> np.ndarray:
     return places
 
 
+def best_of_group(groups: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """For each entry, the index of the highest one in its group; in a tie, of the first."""
+    order = np.lexsort((-scores, groups))
+    return order[np.searchsorted(groups[order], groups)]
+
+
 def top(table: csr_array, k: int) -> csr_array:
     """The `k` highest entries of each row."""
     entries = csr_array(table).tocoo()

@@ -11,10 +11,9 @@ from itertools import chain, zip_longest
 
 import numpy as np
 import regex
-from scipy import sparse
 
 from lexbridge.corpus.segmenter import CLUSTER, RUN
-from lexbridge.corpus.sentences import Sentences
+from lexbridge.corpus.sentences import Sentences, incidence
 
 # The prior weight of a word of one, two or more clusters: in Han characters, and in other scripts.
 _LENGTH_PRIORS = np.array(
@@ -170,8 +169,10 @@ def _partner_rates(lattice: _Lattice, translations: Sequence[Sequence[str]]) -> 
     if not numbers:
         return np.zeros(len(lattice.start))
     size = len(lattice.candidates)
-    word_in = _incidence(words.owners, words.ids, (len(words), len(numbers)))
-    candidate_in = _incidence(lattice.candidate, lattice.sentence, (size, len(words)))
+    word_in = incidence(words.owners, words.ids, (len(words), len(numbers))).astype(np.int32)
+    candidate_in = incidence(lattice.candidate, lattice.sentence, (size, len(words))).astype(
+        np.int32
+    )
     word_counts, candidate_counts = word_in.sum(axis=0), candidate_in.sum(axis=1)
 
     partner, dice = np.zeros(size, dtype=np.int64), np.zeros(size)
@@ -186,12 +187,6 @@ def _partner_rates(lattice: _Lattice, translations: Sequence[Sequence[str]]) -> 
         np.maximum.at(partner, row[best], word[best])
     rate = np.where(dice > _LEAST_DICE, dice**2 / word_counts[partner], 0)
     return rate[lattice.candidate] * word_in[lattice.sentence, partner[lattice.candidate]]
-
-
-def _incidence(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> sparse.csr_array:
-    matrix = sparse.csr_array((np.ones(len(rows), np.int32), (rows, columns)), shape=shape)
-    matrix.data[:] = 1
-    return matrix
 
 
 def _posteriors(lattice: _Lattice, weights: np.ndarray) -> np.ndarray:

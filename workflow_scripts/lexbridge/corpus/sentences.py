@@ -3,9 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,10 @@ class Sentences:
         """The permutation of tokens that reverses every sentence."""
         return (self.starts + self.lengths - 1)[self.owners] - self.positions
 
+    def incidence(self, words: int) -> "csr_array":
+        """[words, sentences]: 1 where a word occurs."""
+        return incidence(self.ids, self.owners, (words, len(self)))
+
     def reversed(self) -> "Sentences":
         return Sentences(self.ids[self.mirror], self.lengths)
 
@@ -70,6 +77,15 @@ class Sentences:
         ids[starts[present]] = first
         ids[starts[self.owners] + self.positions + 1] = self.ids
         return Sentences(ids, lengths)
+
+
+def incidence(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> "csr_array":
+    """A table with a 1 at each given cell, however often the cell is given."""
+    from scipy.sparse import csr_array  # neural training runs without SciPy
+
+    table = csr_array((np.ones(len(rows), np.float32), (rows, columns)), shape)
+    table.data[:] = 1
+    return table
 
 
 def total_lengths(sides: Mapping[str, Sentences]) -> np.ndarray:

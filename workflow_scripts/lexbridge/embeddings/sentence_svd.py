@@ -4,25 +4,13 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from lexbridge.corpus.prepared import Corpus
-from lexbridge.corpus.sentences import Sentences
 from lexbridge.corpus.vocabulary import RESERVED
 from lexbridge.evaluation.neighbours import unit
 
 
-def occurrences(side: Sentences, ids: int) -> csr_array:
-    """[ids, sentences]: 1 where a word occurs."""
-    found = csr_array(
-        (np.ones(len(side.ids), np.float32), (side.ids, side.owners)), (ids, len(side))
-    )
-    found.data[:] = 1
-    return found
-
-
 def svd_vectors(corpus: Corpus, size: int, seed: int) -> dict[str, np.ndarray]:
     """Unit vectors, by a randomised SVD of all languages' unit rows (Halko et al. 2011)."""
-    parts = [
-        occurrences(corpus.train[c], len(v))[RESERVED:] for c, v in corpus.vocabularies.items()
-    ]
+    parts = [corpus.train[c].incidence(len(v))[RESERVED:] for c, v in corpus.vocabularies.items()]
     matrix = vstack(parts, format="csr")
     matrix = csr_array(matrix * np.maximum(matrix.sum(axis=1), 1)[:, None] ** np.float32(-0.5))
     basis = np.random.default_rng(seed).standard_normal((matrix.shape[1], size), dtype=np.float32)

@@ -15,8 +15,7 @@ from lexbridge.alignment.aligner import Aligner
 from lexbridge.alignment.sparse import marks, membership, row_shares, top, values
 from lexbridge.alignment.spelling import Spellings
 from lexbridge.evaluation.neighbours import cosine_blocks, top_mean, unit
-from lexbridge.lexicon.contexts import neighbours, shared_space, with_affixes
-from lexbridge.lexicon.profiles import Language, Profile
+from lexbridge.lexicon.profiles import Language, Profile, neighbours, shared_space, with_affixes
 
 Features = dict[str, np.ndarray]
 

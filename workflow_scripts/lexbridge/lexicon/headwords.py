@@ -7,8 +7,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from lexbridge.lexicon.function_words import FUNCTION_WORD, function_probabilities
-from lexbridge.lexicon.inflection import group_forms
 from lexbridge.lexicon.linked import LinkedText, Side
+from lexbridge.lexicon.morphology import group_forms
 
 _MOST_TRANSLATIONS = 5
 _LEAST_SCORE = 0.02  # of a translation other than the first
