@@ -12,8 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from lexbridge.corpus.prepared import Corpus
-from lexbridge.corpus.sentences import Sentences
-from lexbridge.corpus.vocabulary import RESERVED, Vocabulary
+from lexbridge.corpus.sentences import RESERVED, Sentences, Vocabulary
 from lexbridge.embeddings.model_file import load_vectors
 from lexbridge.evaluation.bli import read_test_words
 from lexbridge.evaluation.neighbours import csls_blocks

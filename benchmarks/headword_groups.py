@@ -11,7 +11,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from lexbridge.corpus.normalising import normalise
+from lexbridge.corpus.text import normalise
 from lexbridge.experiments.term_table import link_corpus
 from lexbridge.formats.reading import read_lines
 from lexbridge.lexicon.headwords import find_headwords

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import jieba
 
-from lexbridge.corpus.scripts import UNSPACED
+from lexbridge.corpus.text import UNSPACED
 from lexbridge.corpus.tokenizers import learn_model, make_tokenizer
 from lexbridge.formats.reading import read_lines
 

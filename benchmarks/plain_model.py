@@ -11,7 +11,7 @@ from torch import Tensor
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
-from lexbridge.corpus.vocabulary import BOS, EOS
+from lexbridge.corpus.sentences import BOS, EOS
 from lexbridge.embeddings.encoder_decoder import EncoderDecoder
 
 _IGNORED = -100

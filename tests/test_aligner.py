@@ -9,18 +9,17 @@ from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
 import plain_aligner as plain
-from lexbridge.alignment import hmm, model
+from lexbridge.alignment import hmm
 from lexbridge.alignment.aligner import align_tokens, find_links, learn_links, numbered
-from lexbridge.alignment.classifier import fit_classifier, shipped_classifier
-from lexbridge.alignment.counting import KEPT, LinkCounter, agree
+from lexbridge.alignment.classifier import FEATURES, MIRRORED, fit_classifier, shipped_classifier
 from lexbridge.alignment.emissions import Emissions, Shares, Smoothing
 from lexbridge.alignment.grid import Grid
-from lexbridge.alignment.link_features import FEATURES, MIRRORED
 from lexbridge.alignment.phrases import consistent_spans, phrase_pairs
 from lexbridge.alignment.spelling import Spellings
 from lexbridge.alignment.stems import extend_stems
 from lexbridge.alignment.storage import load_aligner, save_aligners
 from lexbridge.alignment.symmetrize import SYMMETRIZATIONS, symmetrize
+from lexbridge.alignment.training import KEPT, LinkCounter, agree
 from lexbridge.corpus.sentences import Sentences
 from lexbridge.errors import LexbridgeError
 from lexbridge.evaluation.aer import aer_interval, alignment_scores
@@ -170,7 +169,7 @@ def same_links(one, other):
 
 
 def test_links_and_counts_are_the_same_on_any_number_of_threads(monkeypatch):
-    monkeypatch.setattr(model, "_BATCH_CELLS", 1)
+    monkeypatch.setattr(hmm, "_BATCH_CELLS", 1)
     (aligner, found, *_), (again, found_again, *_) = (
         learn(toy_pairs(300), threads=n) for n in (1, 3)
     )

@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 import torch
 
-from lexbridge.corpus.sentences import Sentences
-from lexbridge.corpus.vocabulary import BOS, EOS
+from lexbridge.corpus.sentences import BOS, EOS, Sentences
 from lexbridge.embeddings import xlm
 from lexbridge.embeddings.monolingual import train_fasttext
 from lexbridge.embeddings.multilingual_task import MultilingualTask

@@ -6,9 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lexbridge.corpus.prepared import Corpus
-from lexbridge.corpus.sentences import Sentences
+from lexbridge.corpus.sentences import UNK, Sentences
 from lexbridge.corpus.split import Split, draw_split, seeded_order
-from lexbridge.corpus.vocabulary import UNK
 from lexbridge.errors import LexbridgeError
 
 IDS = [str(number) for number in range(100)]

@@ -9,8 +9,8 @@ import yaml
 
 from lexbridge.corpus.pieces import learn_pieces, thinned
 from lexbridge.corpus.segments import Row
-from lexbridge.corpus.truecase import capitalise, learn_casing, truecase
-from lexbridge.corpus.vocabulary import Vocabulary
+from lexbridge.corpus.sentences import Vocabulary
+from lexbridge.corpus.text import capitalise, learn_casing, truecase
 from lexbridge.evaluation.bleu import Scorer
 from lexbridge.evaluation.terms import term_recall
 from lexbridge.settings.translation import TextSettings

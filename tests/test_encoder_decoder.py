@@ -7,9 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lexbridge.corpus.prepared import Corpus
-from lexbridge.corpus.sentences import Sentences
+from lexbridge.corpus.sentences import RESERVED, Sentences, Vocabulary
 from lexbridge.corpus.split import Split
-from lexbridge.corpus.vocabulary import RESERVED, Vocabulary
 from lexbridge.embeddings.aids import Aids, character_ngrams
 from lexbridge.embeddings.lstm import run_lstm
 from lexbridge.embeddings.lstm_cells import tanh

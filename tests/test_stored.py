@@ -9,7 +9,7 @@ import torch
 
 from lexbridge.api import LexbridgeError, Lexicon, export, translate
 from lexbridge.cli import main
-from lexbridge.corpus.vocabulary import BOS, EOS
+from lexbridge.corpus.sentences import BOS, EOS
 from lexbridge.embeddings.model_file import load_vectors
 from lexbridge.lexicon.corrections import read_known
 from lexbridge.lexicon.storage import lexicon_of_vectors, load_lexicon

@@ -8,9 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lexbridge.corpus.normalising import RULES, normalise
-from lexbridge.corpus.scripts import needs_segmenting
 from lexbridge.corpus.spans import token_spans
+from lexbridge.corpus.text import RULES, needs_segmenting, normalise
 from lexbridge.corpus.tokenizers import learn_model, make_tokenizer
 from lexbridge.errors import LexbridgeError
 from lexbridge.pipelines.tokenizing import tokenize

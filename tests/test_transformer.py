@@ -5,7 +5,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lexbridge.corpus.vocabulary import BOS, Vocabulary
+from lexbridge.corpus.sentences import BOS, Vocabulary
 from lexbridge.pipelines.configuration import load_config, read_yaml
 from lexbridge.training.batching import token_batches
 from lexbridge.training.checkpoint import Checkpoint

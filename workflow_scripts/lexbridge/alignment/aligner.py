@@ -6,20 +6,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.sparse import csr_array
 
-from lexbridge.alignment.classes import word_classes
 from lexbridge.alignment.classifier import shipped_classifier
 from lexbridge.alignment.decoding import Alignments, decode
-from lexbridge.alignment.emissions import Emissions, Smoothing
+from lexbridge.alignment.emissions import Emissions, Smoothing, alike_words, word_classes
 from lexbridge.alignment.encoding import encode
 from lexbridge.alignment.grid import Grid
-from lexbridge.alignment.meetings import alike_words
-from lexbridge.alignment.model import Model
+from lexbridge.alignment.hmm import Model
 from lexbridge.alignment.spelling import Spellings, group_numbers
 from lexbridge.alignment.stems import extend_stems
 from lexbridge.alignment.symmetrize import MEAN, POSTERIOR
 from lexbridge.alignment.training import Training
-from lexbridge.corpus.sentences import Sentences
-from lexbridge.corpus.vocabulary import Vocabulary
+from lexbridge.corpus.sentences import Sentences, Vocabulary
 from lexbridge.formats.pharaoh import Links
 from lexbridge.settings.alignment import AlignerSettings
 

@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lexbridge.alignment.classifier import THRESHOLD, LinkClassifier
+from lexbridge.alignment.classifier import THRESHOLD, LinkClassifier, LinkFeatures
 from lexbridge.alignment.grid import Batch, Side
-from lexbridge.alignment.link_features import LinkFeatures
-from lexbridge.alignment.model import Inference, Model
+from lexbridge.alignment.hmm import Inference, Model
 from lexbridge.alignment.spelling import Spellings
 from lexbridge.alignment.symmetrize import MEAN, POSTERIOR, symmetrize
 from lexbridge.compiled import compiled

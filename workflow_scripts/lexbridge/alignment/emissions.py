@@ -1,15 +1,15 @@
 """The probability that one word translates as another, from expected links, stems and spelling."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
-from lexbridge.alignment.classes import class_affinities
-from lexbridge.alignment.grid import Batch, Side
+from lexbridge.alignment.grid import Batch, Grid, Side
 from lexbridge.alignment.sparse import compact, membership
-from lexbridge.compiled import Index, compiled
+from lexbridge.alignment.spelling import Spellings, group_numbers, head
+from lexbridge.compiled import Index, blocks, compiled, in_parallel
 
 _KNOWN_LIKENESS = 1000  # so that a known translation in the sentence wins against word order
 
@@ -230,3 +230,103 @@ def _combine(
                 word_links[cell + column] = (word + affinity * reverse) * theirs[_NORMALISER, j]
                 stem_links[cell + column] = (word + affinity * forward) * normaliser
             cell += end - start
+
+
+# MERGED (tidy up, then delete this comment):
+# Classes of words that stand in for parts of speech, and how readily two classes are linked.
+
+_CLASSES = 400  # the rarest share the last one
+_COMMON_COUNT, _COMMON_SHARE = 20, 8e-4
+
+
+def word_classes(spellings: Spellings, counts: np.ndarray) -> np.ndarray:
+    """A common word or a mark is its own class. The others go by their last two letters."""
+    common = counts > max(_COMMON_COUNT, _COMMON_SHARE * counts.sum())
+    groups = group_numbers(
+        f" {word}" if alone else "0" if word[-1:].isdigit() else head(word[:-3:-1].lower(), 2)
+        for word, alone in zip(spellings.words, common | ~spellings.is_word, strict=True)
+    )
+    tokens = np.bincount(groups, counts)
+    ranks = np.argsort(np.argsort(-tokens, kind="stable"))
+    return np.where(tokens > 0, np.minimum(ranks, _CLASSES - 1), _CLASSES - 1).astype(np.int32)[
+        groups
+    ]
+
+
+def class_affinities(links: csr_array, classes: Sequence[np.ndarray], prior: float) -> np.ndarray:
+    """float32 [first classes, second classes]: their links, over what chance would give them.
+
+    `prior` links are added to both. If it is infinite, every affinity is 1.
+    """
+    first, second = (membership(side, _CLASSES) for side in classes)
+    found = (first.T.tocsr() @ links @ second).toarray()
+    expected = np.outer(found.sum(axis=1), found.sum(axis=0)) / max(found.sum(), 1)
+    return (1 + (found - expected) / (expected + prior)).astype(np.float32)
+
+
+# MERGED (tidy up, then delete this comment):
+# What can be told of the words that share a sentence pair, before any alignment.
+
+_BLOCK_PAIRS = 1 << 19
+_LEAST_COSINE = 0.05
+
+Weigh = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
+
+
+def alike_words(grid: Grid, spellings: Sequence[Spellings], threads: int) -> csr_array:
+    """[first words, second words]: up to one link for words that meet and are spelt alike."""
+    ours, theirs = spellings
+
+    def weigh(rows: np.ndarray, columns: np.ndarray, _: np.ndarray) -> np.ndarray:
+        likeness = ours.likeness(theirs, rows, columns)
+        close = np.flatnonzero(likeness > 0.5)
+        shorter = np.minimum(ours.lengths[rows[close]], theirs.lengths[columns[close]])
+        reliability = np.where(likeness[close] == 1, 1, np.minimum(shorter / 5, 1))
+        weights = np.zeros_like(likeness)
+        weights[close] = np.square((2 * likeness[close] - 1) * reliability)
+        return weights
+
+    sizes = len(ours), len(theirs)
+    first, second = in_parallel(lambda n: _presence(grid.sides[n], sizes[n]), (0, 1), threads)
+    return _weighed_meetings(first, second, weigh, threads)
+
+
+def associated_stems(grid: Grid, stems: Sequence[np.ndarray], threads: int) -> csr_array:
+    """[first stems, second stems]: a first guess at the links, from the sentences they share."""
+
+    def presence(side: int) -> csr_array:
+        return _presence(grid.sides[side].grouped(stems[side]), stems[side].max(initial=-1) + 1)
+
+    first, second = in_parallel(presence, (0, 1), threads)
+    ours, theirs = (np.diff(side.indptr).astype(np.float32) + 2 for side in (first, second))
+
+    def weigh(rows: np.ndarray, columns: np.ndarray, met: np.ndarray) -> np.ndarray:
+        repeats = met - 1  # any two words meet once
+        cosine = repeats / np.sqrt(ours[rows] * theirs[columns])
+        return repeats * cosine * (cosine > _LEAST_COSINE)
+
+    return _weighed_meetings(first, second, weigh, threads)
+
+
+def _presence(side: Side, words: int) -> csr_array:
+    """[words, sentences]: 1 if the sentence has the word."""
+    table = side.occurrences(words, np.ones(len(side.ids), np.float32)).T.tocsr()
+    table.sum_duplicates()
+    table.data[:] = 1
+    return table
+
+
+def _weighed_meetings(first: csr_array, second: csr_array, weigh: Weigh, threads: int) -> csr_array:
+    """`weigh(rows, columns, shared sentences)`, a block at a time: only its nonzeros are kept."""
+    sentences = second.T.tocsr()
+
+    def block(words: slice) -> csr_array:
+        met = first[words] @ sentences
+        rows = np.repeat(np.arange(words.start, words.stop, dtype=np.int32), np.diff(met.indptr))
+        met.data = weigh(rows, met.indices, met.data)
+        met.eliminate_zeros()
+        return met.copy()
+
+    cells = first @ np.diff(sentences.indptr).astype(np.float32)
+    pairs = np.minimum(cells, sentences.shape[1]) + cells / 16  # at most, and the time to find them
+    return vstack(in_parallel(block, blocks(pairs, _BLOCK_PAIRS), threads), "csr")

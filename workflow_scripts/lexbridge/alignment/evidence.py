@@ -16,7 +16,7 @@ from scipy.sparse import csr_array, vstack
 
 from lexbridge.alignment.sparse import compact, values
 from lexbridge.compiled import compiled
-from lexbridge.corpus.scripts import UNSPACED
+from lexbridge.corpus.text import UNSPACED
 
 FARTHEST = 8  # by how many sentences a translation is looked for, on either side
 OFFSETS = np.arange(-FARTHEST, FARTHEST + 1)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from lexbridge.alignment.vectors import LANES
+from lexbridge.alignment.simd import LANES
 from lexbridge.compiled import Index, blocks, compiled
 from lexbridge.corpus.sentences import Sentences
 from lexbridge.errors import LexbridgeError

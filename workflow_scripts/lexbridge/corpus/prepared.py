@@ -10,9 +10,8 @@ import numpy as np
 import safetensors.numpy
 
 from lexbridge.atomic import replacing
-from lexbridge.corpus.sentences import Sentences
+from lexbridge.corpus.sentences import Sentences, Vocabulary
 from lexbridge.corpus.split import Split
-from lexbridge.corpus.vocabulary import Vocabulary
 from lexbridge.errors import LexbridgeError
 
 

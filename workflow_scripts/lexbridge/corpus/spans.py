@@ -7,8 +7,7 @@ from functools import cache
 import regex
 
 from lexbridge.corpus.markup import KEYBOARD_MARKS, find_markup
-from lexbridge.corpus.normalising import APOSTROPHES
-from lexbridge.corpus.scripts import UNSPACED
+from lexbridge.corpus.text import APOSTROPHES, UNSPACED
 
 Span = tuple[int, int]  # a start and an end, in code points
 

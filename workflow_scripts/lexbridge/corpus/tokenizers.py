@@ -9,14 +9,14 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from lexbridge.corpus.codes import base_code
-from lexbridge.corpus.normalising import (
+from lexbridge.corpus.text import (
     APOSTROPHES,
     RULES,
+    UNSPACED,
     backticks_to_apostrophes,
     lower,
     respell,
 )
-from lexbridge.corpus.scripts import UNSPACED
 from lexbridge.errors import LexbridgeError
 from lexbridge.settings.corpus import NEED_A_MODEL
 
@@ -138,7 +138,7 @@ def _preparer(
 
 
 def _words(language: str, letters: str, log_probabilities: dict[str, float] | None) -> Tokenizer:
-    from lexbridge.corpus.word_boundaries import word_splitter
+    from lexbridge.corpus.segmenter import word_splitter
 
     split = word_splitter(language, letters)
     if log_probabilities is None:
@@ -157,7 +157,7 @@ def _moses_with_whole_words(language: str) -> Tokenizer:
     import regex
     from sacremoses import MosesTokenizer
 
-    from lexbridge.corpus.word_boundaries import word_pattern
+    from lexbridge.corpus.segmenter import word_pattern
 
     moses, words = _moses(language, None), regex.compile(word_pattern(language))
     known = set(MosesTokenizer.IsAlnum) - {_STAND_IN}

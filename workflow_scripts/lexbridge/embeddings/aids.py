@@ -12,8 +12,7 @@ import safetensors.numpy
 
 from lexbridge.atomic import replacing
 from lexbridge.corpus.prepared import Corpus
-from lexbridge.corpus.sentences import Sentences
-from lexbridge.corpus.vocabulary import RESERVED, Vocabulary
+from lexbridge.corpus.sentences import RESERVED, Sentences, Vocabulary
 from lexbridge.settings.methods import Subwords
 
 _PIECES = 1000

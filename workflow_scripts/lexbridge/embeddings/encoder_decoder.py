@@ -8,8 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from lexbridge.corpus.sentences import Sentences, concatenate
-from lexbridge.corpus.vocabulary import RESERVED
+from lexbridge.corpus.sentences import RESERVED, Sentences, concatenate
 from lexbridge.embeddings.aids import Aids
 from lexbridge.embeddings.lstm import run_lstm
 from lexbridge.training.device import Device

@@ -7,8 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from lexbridge.corpus.prepared import Corpus
-from lexbridge.corpus.sentences import Sentences, concatenate, shifted
-from lexbridge.corpus.vocabulary import BOS, EOS, RESERVED
+from lexbridge.corpus.sentences import BOS, EOS, RESERVED, Sentences, concatenate, shifted
 from lexbridge.embeddings.lstm import run_lstm
 from lexbridge.settings.methods import LanguageModelSettings
 from lexbridge.training.batching import draw_directions, length_batches

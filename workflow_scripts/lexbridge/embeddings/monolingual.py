@@ -9,7 +9,7 @@ from gensim.models import FastText, Word2Vec
 from gensim.models.callbacks import CallbackAny2Vec
 
 from lexbridge.corpus.prepared import Corpus
-from lexbridge.corpus.vocabulary import RESERVED
+from lexbridge.corpus.sentences import RESERVED
 from lexbridge.evaluation.neighbours import centred
 from lexbridge.formats.word2vec import Vectors
 from lexbridge.progress import bar

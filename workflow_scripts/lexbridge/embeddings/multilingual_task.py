@@ -6,8 +6,7 @@ import numpy as np
 import torch
 
 from lexbridge.corpus.prepared import Corpus
-from lexbridge.corpus.sentences import Sentences, shifted, total_lengths
-from lexbridge.corpus.vocabulary import BOS, EOS, RESERVED
+from lexbridge.corpus.sentences import BOS, EOS, RESERVED, Sentences, shifted, total_lengths
 from lexbridge.embeddings.aids import Aids
 from lexbridge.embeddings.encoder_decoder import EncoderDecoder, Side, TableDropout, Target
 from lexbridge.evaluation.retrieval import retrieval_accuracy

@@ -7,7 +7,7 @@ import numpy as np
 from gensim.models.doc2vec import Doc2Vec, TaggedDocument
 
 from lexbridge.corpus.prepared import Corpus
-from lexbridge.corpus.vocabulary import RESERVED
+from lexbridge.corpus.sentences import RESERVED
 from lexbridge.embeddings.monolingual import epoch_bar
 from lexbridge.evaluation.retrieval import retrieval_accuracy
 from lexbridge.settings.methods import SentenceIdSettings

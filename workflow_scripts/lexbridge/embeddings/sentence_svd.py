@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from lexbridge.corpus.prepared import Corpus
-from lexbridge.corpus.vocabulary import RESERVED
+from lexbridge.corpus.sentences import RESERVED
 from lexbridge.evaluation.neighbours import unit
 
 

@@ -9,8 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from lexbridge.corpus.prepared import Corpus
-from lexbridge.corpus.sentences import Sentences, total_lengths
-from lexbridge.corpus.vocabulary import BOS, EOS, RESERVED
+from lexbridge.corpus.sentences import BOS, EOS, RESERVED, Sentences, total_lengths
 from lexbridge.settings.methods import XlmSettings
 from lexbridge.training.batching import length_batches
 from lexbridge.training.device import Device

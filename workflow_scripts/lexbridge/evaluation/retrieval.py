@@ -5,8 +5,7 @@ from itertools import permutations
 
 import numpy as np
 
-from lexbridge.corpus.sentences import Sentences
-from lexbridge.corpus.vocabulary import RESERVED
+from lexbridge.corpus.sentences import RESERVED, Sentences
 from lexbridge.evaluation.neighbours import csls_blocks
 
 

@@ -11,10 +11,14 @@ import numpy as np
 import safetensors.numpy
 
 from lexbridge.alignment.aligner import numbered, train_with_model
-from lexbridge.alignment.classifier import LinkClassifier, fit_classifier, shipped_classifier
+from lexbridge.alignment.classifier import (
+    LinkClassifier,
+    LinkFeatures,
+    fit_classifier,
+    shipped_classifier,
+)
 from lexbridge.alignment.decoding import decode
 from lexbridge.alignment.eflomal import PREFIXES, eflomal_links
-from lexbridge.alignment.link_features import LinkFeatures
 from lexbridge.alignment.spelling import Spellings
 from lexbridge.alignment.symmetrize import HEURISTICS, POSTERIOR, SYMMETRIZATIONS, symmetrize
 from lexbridge.atomic import replacing, write_json

@@ -12,7 +12,7 @@ from lexbridge.alignment.aligner import find_links, learn_links, numbered
 from lexbridge.alignment.faults import Faults, sound_pairs
 from lexbridge.alignment.symmetrize import MEAN
 from lexbridge.atomic import write_json
-from lexbridge.corpus.scripts import needs_segmenting
+from lexbridge.corpus.text import needs_segmenting
 from lexbridge.corpus.tokenizers import Tokenizer, learn_model, make_tokenizer
 from lexbridge.errors import LexbridgeError
 from lexbridge.experiments.tables import Recorded, publish_table

@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import mode
 
 from lexbridge.corpus.codes import Pair, matching_codes
-from lexbridge.corpus.normalising import normalise
+from lexbridge.corpus.text import normalise
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats.cells import read_cells, read_sheets
 from lexbridge.formats.glossary import unguarded

@@ -8,7 +8,7 @@ from itertools import product
 from pathlib import Path
 
 from lexbridge.corpus.codes import Pair
-from lexbridge.corpus.normalising import normalise
+from lexbridge.corpus.text import normalise
 from lexbridge.corpus.tokenizers import Tokenizer, make_tokenizer
 from lexbridge.lexicon.intake import gather_review
 from lexbridge.lexicon.review import Decision

@@ -14,8 +14,7 @@ from lexbridge.alignment.sparse import values
 from lexbridge.alignment.spelling import Spellings
 from lexbridge.corpus.codes import Pair
 from lexbridge.corpus.prepared import Corpus
-from lexbridge.corpus.sentences import Sentences
-from lexbridge.corpus.vocabulary import RESERVED
+from lexbridge.corpus.sentences import RESERVED, Sentences
 from lexbridge.evaluation.neighbours import unit
 from lexbridge.lexicon.features import directions
 from lexbridge.lexicon.profiles import Language

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from lexbridge.corpus.markup import KEYBOARD_MARKS, remove_markup
-from lexbridge.corpus.normalising import respell
+from lexbridge.corpus.text import respell
 from lexbridge.lexicon.function_words import FUNCTION_WORD
 from lexbridge.lexicon.linked import LinkedText, Side
 

@@ -11,7 +11,7 @@ from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, with_confi
 
 from lexbridge.atomic import write_text
 from lexbridge.corpus.codes import Pair
-from lexbridge.corpus.normalising import normalise
+from lexbridge.corpus.text import normalise
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats.reading import read_lines
 from lexbridge.lexicon.folder import WORDS

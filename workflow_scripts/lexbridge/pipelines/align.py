@@ -17,9 +17,8 @@ from typing import TYPE_CHECKING, NamedTuple, TypeGuard
 from pydantic import StrictBool, StrictStr
 
 from lexbridge.alignment.symmetrize import POSTERIOR, SYMMETRIZATIONS
-from lexbridge.corpus.normalising import normalise
-from lexbridge.corpus.scripts import needs_segmenting
 from lexbridge.corpus.segments import Row, Tally
+from lexbridge.corpus.text import needs_segmenting, normalise
 from lexbridge.corpus.tokenizers import NEED_A_MODEL, Tokenizer, learn_model, make_tokenizer
 from lexbridge.errors import LexbridgeError, choices
 from lexbridge.formats.reading import clean

@@ -15,10 +15,9 @@ from lexbridge.alignment.faults import Faults, sound_pairs
 from lexbridge.atomic import replacing_folder, write_json, write_lines, write_text, writing
 from lexbridge.corpus.lines import stored_lines, stored_tokens
 from lexbridge.corpus.pieces import learn_pieces
-from lexbridge.corpus.scripts import is_unsegmented
 from lexbridge.corpus.segments import RANGE, Row, Tally
-from lexbridge.corpus.truecase import learn_casing, truecase
-from lexbridge.corpus.vocabulary import Vocabulary
+from lexbridge.corpus.sentences import Vocabulary
+from lexbridge.corpus.text import is_unsegmented, learn_casing, truecase
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats.parallel import locate, read_language, read_rows, sides_of
 from lexbridge.formats.source import Source

@@ -18,11 +18,11 @@ from lexbridge.alignment.screening import Health
 from lexbridge.alignment.spelling import Spellings
 from lexbridge.alignment.storage import load_aligner
 from lexbridge.atomic import replacing_folder, write_lines
-from lexbridge.corpus.normalising import RULES
 from lexbridge.corpus.prepared import Corpus
 from lexbridge.corpus.segments import Tally
 from lexbridge.corpus.sentences import Sentences
 from lexbridge.corpus.split import Split
+from lexbridge.corpus.text import RULES
 from lexbridge.formats.manifest import LEXICON, REPORT, write_manifest
 from lexbridge.lexicon.contents import Contents, compile_contents
 from lexbridge.lexicon.corrections import Orthography

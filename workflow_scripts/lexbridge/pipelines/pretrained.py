@@ -10,7 +10,7 @@ from pathlib import Path
 from lexbridge.atomic import replacing_folder, write_json
 from lexbridge.corpus.lines import stored_lines
 from lexbridge.corpus.pieces import WORD_START
-from lexbridge.corpus.scripts import UNSPACED
+from lexbridge.corpus.text import UNSPACED
 from lexbridge.pipelines.translation import check_lengths
 from lexbridge.settings.alignment import AlignerSettings
 from lexbridge.settings.translation import CbowSettings, Decoding, Swap, VocabularyMode

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from pydantic import StrictStr as Str
 
 from lexbridge.corpus.codes import matching_codes
-from lexbridge.corpus.normalising import normalise
 from lexbridge.corpus.segments import Row
+from lexbridge.corpus.text import normalise
 from lexbridge.corpus.tokenizers import make_tokenizer
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats.manifest import LEXICON, MANIFEST, check_files, read_manifest

@@ -6,8 +6,8 @@ from itertools import chain
 from pathlib import Path
 
 from lexbridge.atomic import replacing
-from lexbridge.corpus.scripts import is_unsegmented
 from lexbridge.corpus.segments import read_segments, write_segments
+from lexbridge.corpus.text import is_unsegmented
 from lexbridge.corpus.tokenizers import LEARN_A_MODEL, SEGMENTING, learn_model, make_tokenizer
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats.reading import copy_unpacked

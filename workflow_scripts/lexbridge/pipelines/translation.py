@@ -14,8 +14,8 @@ import safetensors.numpy
 from lexbridge import progress
 from lexbridge.atomic import replacing_folder, writing
 from lexbridge.corpus.lines import stored_lines, stored_tokens
-from lexbridge.corpus.scripts import is_unsegmented
-from lexbridge.corpus.vocabulary import RESERVED
+from lexbridge.corpus.sentences import RESERVED
+from lexbridge.corpus.text import is_unsegmented
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats.word2vec import Vectors
 from lexbridge.settings.alignment import AlignerSettings

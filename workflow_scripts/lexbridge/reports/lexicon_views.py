@@ -7,8 +7,7 @@ import numpy as np
 from lexbridge.alignment.aligner import Aligner, align_tokens
 from lexbridge.alignment.symmetrize import POSTERIOR
 from lexbridge.corpus.prepared import Corpus
-from lexbridge.corpus.sentences import Sentences
-from lexbridge.corpus.vocabulary import RESERVED
+from lexbridge.corpus.sentences import RESERVED, Sentences
 from lexbridge.evaluation.neighbours import unit
 from lexbridge.formats.word2vec import Vectors
 from lexbridge.lexicon.entries import Entry

@@ -11,7 +11,7 @@ import regex
 
 from lexbridge import __version__
 from lexbridge.atomic import write_text
-from lexbridge.corpus.scripts import needs_segmenting
+from lexbridge.corpus.text import needs_segmenting
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,7 @@ import numpy as np
 import safetensors.numpy
 
 from lexbridge.atomic import replacing
-from lexbridge.corpus.sentences import Sentences
-from lexbridge.corpus.vocabulary import EOS
+from lexbridge.corpus.sentences import EOS, Sentences
 
 ALIGNED_PAIRS = 50_000  # links and phrases come from at most this many
 

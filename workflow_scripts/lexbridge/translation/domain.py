@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 
 from lexbridge.corpus.segments import Row
+from lexbridge.corpus.sentences import Vocabulary
 from lexbridge.corpus.split import seeded_hash
-from lexbridge.corpus.vocabulary import Vocabulary
 from lexbridge.errors import LexbridgeError
 
 log = logging.getLogger(__name__)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from lexbridge.corpus.vocabulary import Vocabulary
+from lexbridge.corpus.sentences import Vocabulary
 from lexbridge.translation.weights import OUTPUT_BIAS, TABLES, Weights, position_table
 
 RESERVED_NAMES = ("<unk>", "<s>", "</s>")  # in the order of their ids

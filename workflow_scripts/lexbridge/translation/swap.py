@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lexbridge.corpus.vocabulary import RESERVED
+from lexbridge.corpus.sentences import RESERVED
 from lexbridge.formats.word2vec import Vectors
 from lexbridge.settings.translation import Swap
 from lexbridge.translation.projection import LinkCounts, Request, project

@@ -7,8 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from lexbridge.corpus.sentences import Sentences
-from lexbridge.corpus.vocabulary import BOS
+from lexbridge.corpus.sentences import BOS, Sentences
 from lexbridge.training.device import Device
 from lexbridge.training.dropout import Dropout, Masks
 from lexbridge.training.softmax import cross_entropy, draw_candidates

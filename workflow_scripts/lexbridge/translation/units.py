@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from lexbridge.atomic import write_text
 from lexbridge.corpus.pieces import WORD_START, parse_pieces
-from lexbridge.corpus.vocabulary import Vocabulary
+from lexbridge.corpus.sentences import Vocabulary
 
 VOCABULARY, PIECES, CBOW = "vocabulary.tsv", "pieces.model", "cbow.safetensors"
 

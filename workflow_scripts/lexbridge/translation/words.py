@@ -10,10 +10,8 @@ from typing import Any
 
 from lexbridge.atomic import write_json
 from lexbridge.corpus.codes import base_code
-from lexbridge.corpus.normalising import RULES
-from lexbridge.corpus.scripts import close_gaps
+from lexbridge.corpus.text import RULES, capitalise, close_gaps, truecase
 from lexbridge.corpus.tokenizers import Tokenizer, make_tokenizer
-from lexbridge.corpus.truecase import capitalise, truecase
 from lexbridge.formats.reading import copy_unpacked
 from lexbridge.settings.translation import TextSettings
 

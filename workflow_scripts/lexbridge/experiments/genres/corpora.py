@@ -6,9 +6,9 @@ from tempfile import TemporaryDirectory
 
 from lexbridge.alignment.faults import Faults, sound_pairs
 from lexbridge.corpus.prepared import Corpus
-from lexbridge.corpus.scripts import needs_segmenting
 from lexbridge.corpus.segments import write_segments
 from lexbridge.corpus.split import seeded_order
+from lexbridge.corpus.text import needs_segmenting
 from lexbridge.embeddings.model_file import save_model
 from lexbridge.embeddings.registry import ConfiguredMethod
 from lexbridge.formats.parallel import read_rows, sides_of

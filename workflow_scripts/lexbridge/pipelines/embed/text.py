@@ -9,8 +9,8 @@ from pathlib import Path
 from lexbridge import progress
 from lexbridge.alignment.faults import save_faults, sound_rows
 from lexbridge.corpus.codes import Pair
-from lexbridge.corpus.scripts import needs_segmenting
 from lexbridge.corpus.segments import Row, Tally, write_segments
+from lexbridge.corpus.text import needs_segmenting
 from lexbridge.corpus.tokenizers import SEGMENTING
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats.parallel import read_rows

@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from ctranslate2.converters.transformers import BartLoader, M2M100Loader, T5Loader
 
-from lexbridge.corpus.vocabulary import Vocabulary
+from lexbridge.corpus.sentences import Vocabulary
 from lexbridge.formats.manifest import TRANSLATION, write_manifest
 from lexbridge.settings.translation import Decoding, TextSettings
 from lexbridge.translation.folder import ENGINE, HUGGINGFACE, SIDES, WEIGHTS

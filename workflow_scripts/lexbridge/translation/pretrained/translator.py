@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from lexbridge.corpus.scripts import UNSPACED, close_gaps
+from lexbridge.corpus.text import UNSPACED, close_gaps
 from lexbridge.translation.folder import HUGGINGFACE
 from lexbridge.translation.pretrained.direction import with_prefix
 from lexbridge.translation.pretrained.export import MARIAN_START
