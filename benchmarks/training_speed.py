@@ -16,12 +16,11 @@ from torch.utils.flop_counter import FlopCounterMode
 
 from lexbridge.corpus.prepared import Corpus
 from lexbridge.corpus.sentences import total_lengths
-from lexbridge.embeddings.multilingual_task import MultilingualTask
+from lexbridge.embeddings.encoder_decoder import MultilingualTask
 from lexbridge.pipelines.configuration import load_config, read_yaml
 from lexbridge.settings.methods import EncoderDecoderSettings
-from lexbridge.training.batching import length_batches
 from lexbridge.training.device import Device, using_device
-from lexbridge.training.loop import LoopSettings
+from lexbridge.training.loop import LoopSettings, length_batches
 from lexbridge.training.optimizer import Optimizer
 from plain_model import plain_loss
 

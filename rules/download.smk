@@ -31,7 +31,7 @@ rule fetch:
 
 if plan.synthetic:
 
-    from lexbridge.experiments.demo.files import FILES
+    from lexbridge.experiments.demo import FILES
 
     rule synthetic_data:
         output:
@@ -44,4 +44,4 @@ if plan.synthetic:
         params:
             settings=lambda w: stage("synthetic_data", verses=CONFIG.synthetic_verses),
         shell:
-            "{STEP} experiments.demo.files.write_corpus {log:q} --settings {params.settings:q} --folder {plan.data:q}"
+            "{STEP} experiments.demo.write_corpus {log:q} --settings {params.settings:q} --folder {plan.data:q}"

@@ -66,5 +66,5 @@ rule typeset:
     params:
         settings=lambda w: stage("report", data=DATA),
     shell:
-        "{STEP} experiments.tables.typeset.typeset {log:q} --settings {params.settings:q}"
+        "{STEP} experiments.tables.typeset {log:q} --settings {params.settings:q}"
         " --table {input:q} --out {output:q}"

@@ -1,7 +1,7 @@
 # How a run shares its machine and its folder, and what it leaves behind.
 
-from lexbridge.experiments.checkpoints import remove_spent_checkpoints
-from lexbridge.experiments.liveness import join_runs
+from lexbridge.experiments.job import remove_spent_checkpoints
+from lexbridge.experiments.job import join_runs
 from lexbridge.pipelines.configuration import usable_cores
 
 IS_LOCAL = workflow.resource_settings.nodes is None

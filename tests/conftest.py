@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from lexbridge.experiments.demo.files import write_corpus
+from lexbridge.experiments.demo import write_corpus
 from project import Project
 
 settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)

@@ -8,8 +8,8 @@ import torch
 
 from lexbridge.corpus.sentences import BOS, EOS, Sentences
 from lexbridge.embeddings import xlm
-from lexbridge.embeddings.monolingual import train_fasttext
-from lexbridge.embeddings.multilingual_task import MultilingualTask
+from lexbridge.embeddings.encoder_decoder import MultilingualTask
+from lexbridge.embeddings.gensim_vectors import train_fasttext
 from lexbridge.embeddings.registry import METHODS
 from lexbridge.pipelines.configuration import load_config
 from toy import CPU, method_settings, model_settings, toy_corpus, train

@@ -11,9 +11,8 @@ from lexbridge.embeddings.aids import Aids
 from lexbridge.embeddings.registry import METHODS
 from lexbridge.errors import LexbridgeError
 from lexbridge.pipelines.configuration import load_config, read_yaml
-from lexbridge.training.checkpoint import Checkpoint
 from lexbridge.training.device import using_device
-from lexbridge.training.loop import LoopSettings, train
+from lexbridge.training.loop import Checkpoint, LoopSettings, train
 from lexbridge.translation.bitext import Bitext
 from lexbridge.translation.task import TranslationTask, loop_settings
 from lexbridge.translation.transformer import Transformer

@@ -11,8 +11,7 @@ from lexbridge.corpus.pieces import learn_pieces, thinned
 from lexbridge.corpus.segments import Row
 from lexbridge.corpus.sentences import Vocabulary
 from lexbridge.corpus.text import capitalise, learn_casing, truecase
-from lexbridge.evaluation.bleu import Scorer
-from lexbridge.evaluation.terms import term_recall
+from lexbridge.evaluation.translation import Scorer, term_recall
 from lexbridge.settings.translation import TextSettings
 from lexbridge.translation.domain import hold_out, sample_rows
 from lexbridge.translation.units import Units

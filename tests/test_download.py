@@ -9,9 +9,8 @@ import pytest
 import yaml
 
 from lexbridge.errors import LexbridgeError
-from lexbridge.experiments.demo.files import FILES, write_corpus
-from lexbridge.experiments.download import download
-from lexbridge.experiments.resources import Resources
+from lexbridge.experiments.demo import FILES, write_corpus
+from lexbridge.experiments.download import Resources, download
 from lexbridge.settings import workflow_root
 from project import Project
 

@@ -13,7 +13,7 @@ from gensim.models import KeyedVectors
 
 from lexbridge.api import LexbridgeError, Lexicon, embed
 from lexbridge.cli import main
-from lexbridge.experiments.demo.word_list import dictionary
+from lexbridge.experiments.demo import dictionary
 from toy import toy_rows, write_side
 
 ROWS = [row | {"ja": row["ja"].replace(" ", "")} for row in toy_rows("village", 300)]

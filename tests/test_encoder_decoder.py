@@ -10,10 +10,10 @@ from lexbridge.corpus.prepared import Corpus
 from lexbridge.corpus.sentences import RESERVED, Sentences, Vocabulary
 from lexbridge.corpus.split import Split
 from lexbridge.embeddings.aids import Aids, character_ngrams
+from lexbridge.embeddings.encoder_decoder import MultilingualTask
 from lexbridge.embeddings.lstm import run_lstm
 from lexbridge.embeddings.lstm_cells import tanh
-from lexbridge.embeddings.multilingual_task import MultilingualTask
-from lexbridge.training.softmax import cross_entropy, draw_candidates
+from lexbridge.training.layers import cross_entropy, draw_candidates
 from plain_model import plain_loss
 from toy import CPU, model_settings, p_at_1, toy_corpus, train
 

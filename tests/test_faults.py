@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from lexbridge.experiments.costs import needs
-from lexbridge.experiments.liveness import is_running
+from lexbridge.experiments.job import is_running
 from lexbridge.pipelines.configuration import usable_cores
 
 RUN = "embeddings/encoder_decoder/es_en/seed1"

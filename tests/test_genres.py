@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from lexbridge.corpus.prepared import Corpus
 from lexbridge.corpus.split import Split
 from lexbridge.errors import LexbridgeError
-from lexbridge.experiments.demo.news import news, news_dictionary
+from lexbridge.experiments.demo import news, news_dictionary
 from lexbridge.experiments.genres import corpora, examples, fitting, scores
 from lexbridge.experiments.genres.answers import Kind, answers, read_dictionaries
 from lexbridge.experiments.genres.plan import GenrePlan

@@ -3,7 +3,7 @@ import pytest
 
 from lexbridge.embeddings.sentence_svd import svd_vectors
 from lexbridge.evaluation.bli import Ranked, ranks_in, summarise
-from lexbridge.experiments.demo.word_list import dictionary
+from lexbridge.experiments.demo import dictionary
 from lexbridge.lexicon.induction import induce_lexicons, retrofit, train_aligners
 from lexbridge.lexicon.ranker import Ranker, weights_file
 from lexbridge.pipelines.configuration import load_config

@@ -5,10 +5,9 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from lexbridge.embeddings.mappings import Spaces, loss_and_gradient, rcsls
-from lexbridge.embeddings.vecmap import vecmap
+from lexbridge.embeddings.mappings import Spaces, fit_vecmap, loss_and_gradient, rcsls
 from lexbridge.evaluation.neighbours import csls_blocks, unit
-from lexbridge.experiments.demo.word_list import dictionary
+from lexbridge.experiments.demo import dictionary
 from lexbridge.formats.word2vec import Vectors, read_vectors, write_vectors
 from toy import enciphered, map_two_spaces, method_settings, two_spaces
 
@@ -18,7 +17,7 @@ def matches(source, target):
 
 
 def vecmap_of(source, target, **changes):
-    return vecmap(Spaces(source, target, None, None), method_settings("vecmap", **changes), 1)
+    return fit_vecmap(Spaces(source, target, None, None), method_settings("vecmap", **changes), 1)
 
 
 def test_vecmap_recovers_a_rotated_shuffled_noisy_space():

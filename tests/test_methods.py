@@ -15,7 +15,7 @@ from lexbridge.embeddings.registry import METHODS
 from lexbridge.evaluation.bli import DictionaryFormat
 from lexbridge.evaluation.neighbours import csls_blocks
 from lexbridge.experiments import bli_scores
-from lexbridge.experiments.demo.word_list import dictionary
+from lexbridge.experiments.demo import dictionary
 from lexbridge.pipelines import embeddings, lexicon
 from lexbridge.pipelines.configuration import load_config
 from toy import (

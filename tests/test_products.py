@@ -2,7 +2,7 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lexbridge.training.products import Factor, LinearLayers
+from lexbridge.training.device import Factor, LinearLayers
 
 SIDES = st.integers(1, 70)
 

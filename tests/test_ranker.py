@@ -13,8 +13,7 @@ from lexbridge.corpus.prepared import Corpus
 from lexbridge.corpus.split import Split
 from lexbridge.corpus.tokenizers import make_tokenizer
 from lexbridge.errors import LexbridgeError
-from lexbridge.experiments.demo.news import COGNATES, NAMES, STRAYS, news, news_dictionary
-from lexbridge.experiments.demo.word_list import DOMAINS
+from lexbridge.experiments.demo import COGNATES, DOMAINS, NAMES, STRAYS, news, news_dictionary
 from lexbridge.experiments.genres.answers import answers, read_dictionaries
 from lexbridge.experiments.genres.corpora import prepare
 from lexbridge.experiments.genres.scores import measure

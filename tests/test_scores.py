@@ -9,7 +9,7 @@ from lexbridge.cli import main
 from lexbridge.corpus.sentences import Sentences
 from lexbridge.evaluation import neighbours
 from lexbridge.evaluation.bli import Ranked, gold_ranks, summarise
-from lexbridge.evaluation.retrieval import retrieval_accuracy
+from lexbridge.evaluation.neighbours import retrieval_accuracy
 from lexbridge.experiments.tables.papers import published_p_at_1
 from lexbridge.formats.word2vec import Vectors
 

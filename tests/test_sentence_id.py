@@ -3,8 +3,8 @@ from collections import Counter
 import numpy as np
 
 from lexbridge.corpus.sentences import RESERVED
-from lexbridge.embeddings.sentence_id import _documents, train_sentence_id
-from lexbridge.evaluation.retrieval import retrieval_accuracy
+from lexbridge.embeddings.gensim_vectors import _documents, train_sentence_id
+from lexbridge.evaluation.neighbours import retrieval_accuracy
 from toy import method_settings, p_at_1, toy_corpus
 
 

@@ -14,6 +14,8 @@ from lexbridge.experiments.systems import Systems
 from lexbridge.experiments.tables import (
     best_cells,
     cell_text,
+    latex,
+    markdown,
     pivot,
     read_table,
     text_cell,
@@ -21,7 +23,6 @@ from lexbridge.experiments.tables import (
 )
 from lexbridge.experiments.tables.lexicons import Run, Table1Row, column, joined
 from lexbridge.experiments.tables.results_page import score_table
-from lexbridge.experiments.tables.typeset import latex, markdown
 from lexbridge.pipelines.configuration import load_config
 from lexbridge.reports.page import Cell
 

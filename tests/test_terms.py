@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from lexbridge.corpus.tokenizers import make_tokenizer
 from lexbridge.errors import LexbridgeError
 from lexbridge.experiments import term_table
-from lexbridge.experiments.demo.manual import NOUNS, VERBS, manual, manual_files
+from lexbridge.experiments.demo import NOUNS, VERBS, manual, manual_files
 from lexbridge.lexicon.function_words import function_probabilities
 from lexbridge.lexicon.headwords import find_headwords
 from lexbridge.lexicon.terms import find_terms

@@ -14,13 +14,11 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lexbridge.embeddings.multilingual_task import MultilingualTask
+from lexbridge.embeddings.encoder_decoder import MultilingualTask
 from lexbridge.errors import LexbridgeError
 from lexbridge.training import loop
-from lexbridge.training.batching import length_batches
-from lexbridge.training.checkpoint import Checkpoint
 from lexbridge.training.device import claim_gpu, using_device
-from lexbridge.training.loop import LoopSettings
+from lexbridge.training.loop import Checkpoint, LoopSettings, length_batches
 from lexbridge.training.optimizer import Optimizer, RowRMSprop
 from toy import CPU, model_settings, toy_corpus, train
 

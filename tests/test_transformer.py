@@ -7,10 +7,8 @@ from hypothesis import strategies as st
 
 from lexbridge.corpus.sentences import BOS, Vocabulary
 from lexbridge.pipelines.configuration import load_config, read_yaml
-from lexbridge.training.batching import token_batches
-from lexbridge.training.checkpoint import Checkpoint
-from lexbridge.training.dropout import Masks
-from lexbridge.training.loop import train
+from lexbridge.training.layers import Masks
+from lexbridge.training.loop import Checkpoint, token_batches, train
 from lexbridge.translation.bitext import Bitext
 from lexbridge.translation.engine import export_engine, spelling
 from lexbridge.translation.task import TranslationTask, loop_settings

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from lexbridge.evaluation.bleu import Scorer
+from lexbridge.evaluation.translation import Scorer
 from lexbridge.experiments.systems import Cell
 from lexbridge.experiments.tables import read_table
 from lexbridge.experiments.tables.translation import long_form

@@ -15,8 +15,7 @@ from lexbridge.embeddings.model_file import named, save_model
 from lexbridge.embeddings.registry import ConfiguredMethod
 from lexbridge.evaluation.bli import DictionaryFormat, gold_ranks, summarise
 from lexbridge.evaluation.neighbours import centred
-from lexbridge.experiments.demo.grammar import sentence
-from lexbridge.experiments.demo.word_list import dictionary
+from lexbridge.experiments.demo import dictionary, sentence
 from lexbridge.formats.dictionary import covered
 from lexbridge.formats.word2vec import Vectors
 from lexbridge.pipelines.configuration import load_config, read_yaml

@@ -18,7 +18,7 @@ from lexbridge.alignment.symmetrize import MEAN, POSTERIOR
 from lexbridge.alignment.training import Training
 from lexbridge.corpus.sentences import Sentences, Vocabulary
 from lexbridge.formats.pharaoh import Links
-from lexbridge.settings.alignment import AlignerSettings
+from lexbridge.settings.methods import AlignerSettings
 
 TokenPairs = Sequence[Sequence[Sequence[str]]]
 WordPairs = Iterable[tuple[str, str]]

@@ -7,7 +7,7 @@ import numpy as np
 from lexbridge.alignment.aligner import TokenPairs, learn_links, numbered
 from lexbridge.alignment.symmetrize import MEAN
 from lexbridge.formats.pharaoh import Links
-from lexbridge.settings.alignment import AlignerSettings
+from lexbridge.settings.methods import AlignerSettings
 
 Phrase = tuple[str, ...]
 

@@ -7,8 +7,7 @@ from typing import Any
 
 from lexbridge.cli.options import add_command, add_encoding
 from lexbridge.errors import LexbridgeError
-from lexbridge.experiments.launch import LOCAL_CONFIG, run_workflow
-from lexbridge.experiments.starter import write_starter
+from lexbridge.experiments.launch import LOCAL_CONFIG, run_workflow, write_starter
 
 
 def add_commands(commands: Any) -> None:

@@ -10,11 +10,9 @@ from lexbridge.corpus.prepared import Corpus
 from lexbridge.corpus.sentences import BOS, EOS, RESERVED, Sentences, concatenate, shifted
 from lexbridge.embeddings.lstm import run_lstm
 from lexbridge.settings.methods import LanguageModelSettings
-from lexbridge.training.batching import draw_directions, length_batches
 from lexbridge.training.device import Device
-from lexbridge.training.dropout import fresh_mask
-from lexbridge.training.loop import Loss, mean_loss
-from lexbridge.training.softmax import cross_entropy, draw_candidates
+from lexbridge.training.layers import cross_entropy, draw_candidates, fresh_mask
+from lexbridge.training.loop import Loss, draw_directions, length_batches, mean_loss
 
 _START, _END = 0, 1  # the shared marks' rows, which come before a language's in a pass
 

@@ -14,8 +14,7 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import PackedSequence
 
 from lexbridge.corpus.sentences import Sentences
-from lexbridge.training.device import Device
-from lexbridge.training.products import Factor, linear
+from lexbridge.training.device import Device, Factor, linear
 
 _BF16_SIZE = 160  # below it, converting costs more than a time step's product gains
 

@@ -1,4 +1,7 @@
-"""Linear maps from one language's vectors to another's, learnt from a dictionary."""
+"""Linear maps from one language's vectors to another's.
+
+Procrustes and RCSLS learn from a dictionary, and VecMap from none.
+"""
 
 import logging
 from collections.abc import Callable, Iterator
@@ -6,10 +9,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lexbridge.evaluation.neighbours import cosine_blocks, nearest
-from lexbridge.settings.methods import ProcrustesSettings, RcslsSettings
+from lexbridge.evaluation.neighbours import centred, cosine_blocks, nearest, top_mean
+from lexbridge.progress import bar
+from lexbridge.settings.methods import ProcrustesSettings, RcslsSettings, VecmapSettings
 
 log = logging.getLogger(__name__)
+
+
+_LEAST_GAIN = 1e-6
+_BLOCK_ROWS = 256  # a block of cosines is read several times, so it should stay in the cache
 
 
 @dataclass(frozen=True)
@@ -31,6 +39,12 @@ def fit_procrustes(spaces: Spaces, settings: ProcrustesSettings, seed: int) -> n
     return procrustes(spaces.source[pairs[:, 0]], spaces.target[pairs[:, 1]])
 
 
+def procrustes(source: np.ndarray, target: np.ndarray) -> np.ndarray:
+    """The orthogonal W that brings `source @ W` closest to `target`."""
+    left, _, right = np.linalg.svd((source.T @ target).astype(np.float64), full_matrices=False)
+    return (left @ right).astype(np.float32)
+
+
 def fit_rcsls(spaces: Spaces, settings: RcslsSettings, seed: int) -> np.ndarray:
     """The map, of those after each step, with the best dev sentence retrieval."""
     pairs = spaces.pairs_of_first(settings.dictionary_words)
@@ -41,12 +55,6 @@ def fit_rcsls(spaces: Spaces, settings: RcslsSettings, seed: int) -> np.ndarray:
         log.info("loss %.4f, dev retrieval %.1f%%", loss, score)
         tried.append((score, mapping))
     return max(tried[1:] or tried, key=lambda step: step[0])[1]
-
-
-def procrustes(source: np.ndarray, target: np.ndarray) -> np.ndarray:
-    """The orthogonal W that brings `source @ W` closest to `target`."""
-    left, _, right = np.linalg.svd((source.T @ target).astype(np.float64), full_matrices=False)
-    return (left @ right).astype(np.float32)
 
 
 def rcsls(
@@ -82,7 +90,71 @@ def loss_and_gradient(
     return float((gradient * mapping).sum()), gradient  # given the neighbours, it is linear in R
 
 
+def fit_vecmap(spaces: Spaces, settings: VecmapSettings, seed: int) -> np.ndarray:
+    """The map with the highest mean best cosine, of one search for each of `seed_words`."""
+    source, target = spaces.source, spaces.target
+    counts = np.unique(np.minimum(settings.seed_words, min(len(source), len(target))))
+    searches = []
+    with bar(len(counts)) as advance:
+        for count in counts:
+            searches.append(_search(source, target, count, settings, seed))
+            advance()
+    return max(searches, key=lambda search: search[0])[1]
+
+
 def _neighbour_means(queries: np.ndarray, candidates: np.ndarray, k: int) -> np.ndarray:
     k = min(k, len(candidates))
     blocks = cosine_blocks(queries, candidates)
     return np.concatenate([candidates[nearest(block, k)].mean(axis=1) for block in blocks])
+
+
+def _search(
+    source: np.ndarray, target: np.ndarray, count: int, settings: VecmapSettings, seed: int
+) -> tuple[float, np.ndarray]:
+    """Alternate between Procrustes and a dictionary, which is first guessed among `count` words.
+
+    Each score is kept with a probability that doubles whenever the mean best cosine stalls; a
+    stall at 1 ends the search.
+    """
+    rng, share = np.random.default_rng(seed), settings.first_share
+    profiles = _profiles(source[:count]), _profiles(target[:count])
+    rows, columns, _ = _induce(*profiles, settings.neighbours, 1, rng)
+    mapping = procrustes(source[rows], target[columns])  # of words that may lie beyond `words`
+    source, target = source[: settings.words], target[: settings.words]
+    best, stalled = -np.inf, 0
+    while True:
+        rows, columns, fit = _induce(source @ mapping, target, settings.neighbours, share, rng)
+        best, stalled = (fit, 0) if fit > best + _LEAST_GAIN else (best, stalled + 1)
+        if stalled >= settings.patience:
+            if share >= 1:
+                log.info("from %d seed words: mean best cosine %.4f", count, fit)
+                return fit, mapping
+            share, stalled = min(1, 2 * share), 0
+        mapping = procrustes(source[rows], target[columns])
+
+
+def _profiles(vectors: np.ndarray) -> np.ndarray:
+    """Each word's sorted similarities to the others: the same under any rotation or reordering."""
+    left, values, _ = np.linalg.svd(vectors, full_matrices=False)
+    return centred(np.sort((left * values) @ left.T, axis=1))
+
+
+def _induce(
+    source: np.ndarray, target: np.ndarray, k: int, share: float, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray, float]:
+    """Every word's match by CSLS, both ways, as paired row numbers; and the mean best cosine."""
+    ways = [(source, target, _BLOCK_ROWS), (target, source, _BLOCK_ROWS)]
+    hubness = [np.concatenate([top_mean(b, k) for b in cosine_blocks(*way)]) for way in ways]
+    matches, fits = [], []
+    for way, penalty in zip(ways, reversed(hubness), strict=True):
+        chosen, highest = [], []
+        for block in cosine_blocks(*way):
+            highest.append(block.max(axis=1))
+            block -= penalty / 2
+            if share < 1:
+                block *= rng.integers(2**16, size=block.shape, dtype=np.uint16) < share * 2**16
+            chosen.append(block.argmax(axis=1))
+        matches.append(np.concatenate(chosen))
+        fits.append(np.concatenate(highest).mean())
+    rows = np.concatenate([np.arange(len(source)), matches[1]])
+    return rows, np.concatenate([matches[0], np.arange(len(target))]), float(np.mean(fits))

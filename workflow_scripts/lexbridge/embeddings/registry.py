@@ -34,13 +34,17 @@ class Method:
         return pkgutil.resolve_name(f"{__package__}.{self.code}")
 
 
-_WADA = "multilingual_task:MultilingualTask"
+_ENCODER_DECODER = "encoder_decoder:MultilingualTask"
 
 METHODS = {
-    "sentence_id": Method("counting", methods.SentenceIdSettings, "sentence_id:train_sentence_id"),
-    "encoder_decoder": Method("neural", methods.EncoderDecoderSettings, _WADA, revision=4),
+    "sentence_id": Method(
+        "counting", methods.SentenceIdSettings, "gensim_vectors:train_sentence_id"
+    ),
+    "encoder_decoder": Method(
+        "neural", methods.EncoderDecoderSettings, _ENCODER_DECODER, revision=4
+    ),
     "encoder_decoder_2021": Method(
-        "neural", methods.EncoderDecoder2021Settings, _WADA, revision=3, aided=True
+        "neural", methods.EncoderDecoder2021Settings, _ENCODER_DECODER, revision=3, aided=True
     ),
     "lexbridge": Method("lexicon", methods.LexbridgeSettings, revision=4, ranking="lexbridge"),
     "eflomal": Method(
@@ -53,7 +57,7 @@ METHODS = {
         "neural", methods.LanguageModelSettings, "language_model:TiedModelTask", revision=4
     ),
     "xlm": Method("neural", methods.XlmSettings, "xlm:XlmTask", revision=2),
-    "vecmap": Method("mapping", methods.VecmapSettings, "vecmap:vecmap"),
+    "vecmap": Method("mapping", methods.VecmapSettings, "mappings:fit_vecmap"),
     "procrustes": Method(
         "mapping", methods.ProcrustesSettings, "mappings:fit_procrustes", supervised=True
     ),

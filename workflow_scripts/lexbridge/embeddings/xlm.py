@@ -11,12 +11,16 @@ from torch.nn import functional
 from lexbridge.corpus.prepared import Corpus
 from lexbridge.corpus.sentences import BOS, EOS, RESERVED, Sentences, total_lengths
 from lexbridge.settings.methods import XlmSettings
-from lexbridge.training.batching import length_batches
 from lexbridge.training.device import Device
-from lexbridge.training.dropout import Dropout, Masks
-from lexbridge.training.loop import Loss, mean_loss
-from lexbridge.training.softmax import cross_entropy, draw_candidates
-from lexbridge.training.transformer_layer import Layer, padding_bias
+from lexbridge.training.layers import (
+    Dropout,
+    Layer,
+    Masks,
+    cross_entropy,
+    draw_candidates,
+    padding_bias,
+)
+from lexbridge.training.loop import Loss, length_batches, mean_loss
 
 MASK = RESERVED  # in the joint vocabulary, whose words follow it
 

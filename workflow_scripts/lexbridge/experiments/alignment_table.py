@@ -31,7 +31,8 @@ from lexbridge.experiments.tables import Recorded, publish_table
 from lexbridge.formats.pharaoh import Links, read_gold
 from lexbridge.formats.reading import compose, read_lines
 from lexbridge.pipelines.record import cpu_seconds
-from lexbridge.settings.alignment import AlignerSettings, GoldAlignment
+from lexbridge.settings.config import GoldAlignment
+from lexbridge.settings.methods import AlignerSettings
 
 _COLUMNS = ["gold", "method", "data", "training_pairs", "stems", "symmetrization", "dev_aer"]
 _COLUMNS += ["test_sentences", "aer", "aer_low", "aer_high", "precision", "recall"]

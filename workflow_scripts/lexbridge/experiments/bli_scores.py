@@ -20,7 +20,7 @@ from lexbridge.evaluation.bli import (
     summarise,
     usable_entries,
 )
-from lexbridge.evaluation.retrieval import retrieval_accuracy
+from lexbridge.evaluation.neighbours import retrieval_accuracy
 from lexbridge.formats.dictionary import Dictionary, covered
 from lexbridge.lexicon.storage import model_ranks
 

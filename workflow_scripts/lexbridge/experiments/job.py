@@ -1,17 +1,26 @@
-"""A workflow job: one call of a typed function, such as a stage.
+"""The workflow's jobs: running one, and clearing away the locks and checkpoints that they leave.
+
+A job is one call of a typed function:
 
     python -m lexbridge.experiments.job MODULE.FUNCTION LOG --settings JSON --name VALUE ...
 
 Each key of the JSON, and each further option, fills the function's parameter of that name, and is
 converted as its annotation says.
+
+Each process of a run shares a lock, which the kernel frees when they have all died. That tells a
+live run from a dead one.
 """
 
 import argparse
+import fcntl
 import importlib
 import json
 import logging
+import os
+import shutil
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, get_origin, get_type_hints
 
@@ -19,9 +28,11 @@ from pydantic import TypeAdapter
 
 from lexbridge.errors import LexbridgeError
 from lexbridge.experiments.launch import tune_process
-from lexbridge.experiments.liveness import stay_alive
 from lexbridge.pipelines.record import cpu_seconds, peak_mb
 from lexbridge.terminal import guard_streams
+
+_STATE = Path(".snakemake")
+_ALIVE = _STATE / "alive"
 
 
 def main(arguments: list[str]) -> int:
@@ -44,6 +55,49 @@ def main(arguments: list[str]) -> int:
         return 1
     log.debug("%.1f s, %.1f CPU s, %s MB", time.monotonic() - start, cpu_seconds(), peak_mb())
     return 0
+
+
+def stay_alive() -> None:
+    """Count this process as part of a run in this folder, until it ends."""
+    with suppress(OSError):  # some cluster file systems have no locks
+        fcntl.flock(os.open(_ALIVE, os.O_RDWR | os.O_CREAT, 0o666), fcntl.LOCK_SH)
+
+
+def is_running(folder: Path) -> bool:
+    """Whether a run in `folder`, or a job that has outlived its run, is still alive."""
+    if not (folder / _ALIVE).exists():
+        return False
+    with (folder / _ALIVE).open("r+") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError:
+            return True
+    return False
+
+
+def join_runs(*, local: bool) -> None:
+    """Clear Snakemake's locks if every run that could own them is dead.
+
+    A cluster run's jobs live on without it, out of this lock's sight, so its locks are left.
+    """
+    _STATE.mkdir(exist_ok=True)
+    on_cluster, locks = _STATE / "on_cluster", _STATE / "locks"
+    if not is_running(Path()):
+        if not on_cluster.exists():
+            shutil.rmtree(locks, ignore_errors=True)
+        elif not any(locks.glob("*")):
+            on_cluster.unlink()
+    if not local:
+        on_cluster.touch()
+    stay_alive()
+
+
+def remove_spent_checkpoints(results: Path) -> None:
+    """For the end of a run. A job that is killed while it exits is run again, and needs its own."""
+    for folder in ("embeddings", "translation", "work/trials"):
+        for path in (results / folder).rglob("*.checkpoint"):
+            if path.with_suffix(".json").exists():
+                path.unlink(missing_ok=True)
 
 
 def _arguments(annotations: dict[str, Any], options: list[str]) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from pydantic_core import to_jsonable_python
 
 from lexbridge.embeddings.registry import METHODS
 from lexbridge.errors import ConfigError
-from lexbridge.experiments.resources import Resources
+from lexbridge.experiments.download import Resources
 from lexbridge.pipelines.configuration import data_folder
 from lexbridge.pipelines.revisions import revision
 from lexbridge.settings.config import Config

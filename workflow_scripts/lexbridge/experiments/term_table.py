@@ -21,8 +21,8 @@ from lexbridge.formats.reading import read_lines
 from lexbridge.formats.source import Source
 from lexbridge.lexicon.linked import LinkedText, Side
 from lexbridge.lexicon.terms import find_terms
-from lexbridge.settings.alignment import AlignerSettings
 from lexbridge.settings.corpus import Tokenizing
+from lexbridge.settings.methods import AlignerSettings
 
 Tokens = tuple[str, ...]
 

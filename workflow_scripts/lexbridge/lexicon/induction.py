@@ -19,7 +19,7 @@ from lexbridge.evaluation.neighbours import unit
 from lexbridge.lexicon.features import directions
 from lexbridge.lexicon.profiles import Language
 from lexbridge.lexicon.ranker import Ranker
-from lexbridge.settings.alignment import AlignerSettings
+from lexbridge.settings.methods import AlignerSettings
 
 log = logging.getLogger(__name__)
 

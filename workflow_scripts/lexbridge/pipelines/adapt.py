@@ -23,9 +23,8 @@ from lexbridge.pipelines.recipe import Recipe
 from lexbridge.pipelines.translate import pretrained_stages
 from lexbridge.pipelines.workspace import Workspace, workspace
 from lexbridge.reports.adaptation_page import write_adaptation_page
-from lexbridge.settings.base import Count
+from lexbridge.settings.base import Count, checked
 from lexbridge.settings.config import Config
-from lexbridge.settings.mistakes import checked
 from lexbridge.settings.translation import Domain, VocabularyMode
 from lexbridge.translation.folder import HUGGINGFACE, SIDES, is_pretrained, open_folder
 from lexbridge.translation.pretrained.direction import find_label, in_model_order

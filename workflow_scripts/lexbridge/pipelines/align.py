@@ -23,9 +23,8 @@ from lexbridge.corpus.tokenizers import NEED_A_MODEL, Tokenizer, learn_model, ma
 from lexbridge.errors import LexbridgeError, choices
 from lexbridge.formats.reading import clean
 from lexbridge.pipelines import Place, Texts
-from lexbridge.settings.base import Count
+from lexbridge.settings.base import Count, checked
 from lexbridge.settings.corpus import Tokenizing
-from lexbridge.settings.mistakes import checked
 
 if TYPE_CHECKING:
     from lexbridge.alignment.decoding import Alignments

@@ -7,8 +7,7 @@ from lexbridge.evaluation.bli import gold_ranks, summarise, usable_entries
 from lexbridge.formats.dictionary import read_dictionary
 from lexbridge.formats.word2vec import read_vectors
 from lexbridge.pipelines import Place
-from lexbridge.settings.base import Count
-from lexbridge.settings.mistakes import checked
+from lexbridge.settings.base import Count, checked
 
 
 @checked

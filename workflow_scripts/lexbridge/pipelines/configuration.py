@@ -12,10 +12,9 @@ import yaml
 from lexbridge.embeddings.registry import METHODS
 from lexbridge.errors import ConfigError, LexbridgeError, choices
 from lexbridge.settings import workflow_root
-from lexbridge.settings.base import as_text
+from lexbridge.settings.base import as_text, explained
 from lexbridge.settings.config import Config
 from lexbridge.settings.methods import EpochsBySet
-from lexbridge.settings.mistakes import explained
 from lexbridge.translation.projection import PROJECTIONS
 
 _MOST_EPOCH_FACTOR = 3

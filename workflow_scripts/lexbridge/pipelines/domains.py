@@ -217,7 +217,7 @@ def units(
 
     `halves` says of each domain whether only its even (0) or odd (1) training lines are used.
     """
-    from lexbridge.embeddings.monolingual import train_cbow
+    from lexbridge.embeddings.gensim_vectors import train_cbow
 
     def sentences() -> Iterator[list[str]]:
         for folder, half in zip(tokens, halves, strict=True):

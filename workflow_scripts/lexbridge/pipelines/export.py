@@ -13,7 +13,7 @@ from lexbridge.lexicon.index import Listing
 from lexbridge.pipelines import Place
 from lexbridge.pipelines.output_file import output_file
 from lexbridge.pipelines.stored_lexicon import Lexicon, speller
-from lexbridge.settings.mistakes import checked
+from lexbridge.settings.base import checked
 
 log = logging.getLogger(__name__)
 

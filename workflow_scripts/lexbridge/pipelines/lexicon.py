@@ -21,7 +21,7 @@ from lexbridge.lexicon.induction import (
 from lexbridge.lexicon.ranker import Ranker
 from lexbridge.lexicon.storage import lexicon_arrays
 from lexbridge.pipelines.record import cpu_seconds, finish
-from lexbridge.settings.alignment import AlignerSettings
+from lexbridge.settings.methods import AlignerSettings
 
 
 def aligners(

@@ -13,8 +13,7 @@ from lexbridge.embeddings.model_file import load_vectors, named, save_model
 from lexbridge.embeddings.registry import METHODS, ConfiguredMethod
 from lexbridge.errors import LexbridgeError
 from lexbridge.evaluation.bli import DictionaryFormat, read_test_words
-from lexbridge.evaluation.neighbours import centred, unit
-from lexbridge.evaluation.retrieval import retrieval_accuracy
+from lexbridge.evaluation.neighbours import centred, retrieval_accuracy, unit
 from lexbridge.formats.dictionary import Dictionary
 from lexbridge.formats.word2vec import Vectors, read_vectors
 from lexbridge.pipelines.record import cpu_seconds, finish
@@ -52,7 +51,7 @@ def monolingual(
     if isinstance(source, GivenVectors):
         vectors = read_vectors(given[0], limit=source.max_words, lowercase=source.lowercase)
     else:
-        from lexbridge.embeddings.monolingual import train_fasttext
+        from lexbridge.embeddings.gensim_vectors import train_fasttext
 
         vectors = train_fasttext(Corpus.load(corpus), language, source, seed)
     save_model(model, {language: vectors.words}, named("vectors", {language: vectors.matrix}))

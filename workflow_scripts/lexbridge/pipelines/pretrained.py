@@ -12,7 +12,7 @@ from lexbridge.corpus.lines import stored_lines
 from lexbridge.corpus.pieces import WORD_START
 from lexbridge.corpus.text import UNSPACED
 from lexbridge.pipelines.translation import check_lengths
-from lexbridge.settings.alignment import AlignerSettings
+from lexbridge.settings.methods import AlignerSettings
 from lexbridge.settings.translation import CbowSettings, Decoding, Swap, VocabularyMode
 from lexbridge.translation.bitext import ALIGNED_PAIRS, Bitext, save_bitexts
 from lexbridge.translation.domain import sample_rows

@@ -9,8 +9,7 @@ from lexbridge.errors import LexbridgeError
 from lexbridge.formats.word2vec import Vectors, read_vectors, write_vectors
 from lexbridge.pipelines import Place
 from lexbridge.pipelines.output_file import output_file
-from lexbridge.settings.base import Count
-from lexbridge.settings.mistakes import checked
+from lexbridge.settings.base import Count, checked
 from lexbridge.translation import projection
 
 

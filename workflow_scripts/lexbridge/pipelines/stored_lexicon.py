@@ -25,9 +25,8 @@ from lexbridge.lexicon.folder import (
 from lexbridge.lexicon.index import Candidate, Index, Listing, Suspect
 from lexbridge.pipelines import Place
 from lexbridge.pipelines.align import Alignment, Splitter, align_by_stored
-from lexbridge.settings.base import Count
+from lexbridge.settings.base import Count, checked
 from lexbridge.settings.corpus import Tokenizing
-from lexbridge.settings.mistakes import checked
 
 if TYPE_CHECKING:
     from lexbridge.formats.word2vec import Vectors

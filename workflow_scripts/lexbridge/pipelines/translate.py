@@ -12,8 +12,7 @@ from lexbridge.errors import LexbridgeError
 from lexbridge.formats.manifest import MANIFEST
 from lexbridge.pipelines import Device, Place
 from lexbridge.pipelines.configuration import command_config
-from lexbridge.settings.base import Count
-from lexbridge.settings.mistakes import checked
+from lexbridge.settings.base import Count, checked
 from lexbridge.translation.folder import HUGGINGFACE, is_pretrained, open_folder
 from lexbridge.translation.translator import Translator, open_translator
 

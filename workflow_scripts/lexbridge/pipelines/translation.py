@@ -18,8 +18,7 @@ from lexbridge.corpus.sentences import RESERVED
 from lexbridge.corpus.text import is_unsegmented
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats.word2vec import Vectors
-from lexbridge.settings.alignment import AlignerSettings
-from lexbridge.settings.methods import Compute
+from lexbridge.settings.methods import AlignerSettings, Compute
 from lexbridge.settings.translation import Decoding, Swap, TransformerSettings
 from lexbridge.translation.bitext import ALIGNED_PAIRS, Bitext, load_bitexts, save_bitexts
 from lexbridge.translation.domain import sample_rows

@@ -5,8 +5,7 @@ from typing import Any
 
 from lexbridge.atomic import write_json
 from lexbridge.corpus.lines import stored_lines
-from lexbridge.evaluation.bleu import Scorer
-from lexbridge.evaluation.terms import term_recall
+from lexbridge.evaluation.translation import Scorer, term_recall
 from lexbridge.translation.domain import known_words
 from lexbridge.translation.folder import SIDES
 from lexbridge.translation.translator import open_translator

@@ -1,8 +1,8 @@
-"""The whole of config.yaml."""
+"""The whole of config.yaml, and the groups that describe the experiments and their data."""
 
 import functools
 from collections.abc import Mapping
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 from pydantic import (
     ConfigDict,
@@ -11,23 +11,29 @@ from pydantic import (
     ValidationInfo,
     create_model,
     field_validator,
+    model_validator,
 )
 
-from lexbridge.settings.alignment import AlignerSettings, GoldAlignment, GoldAlignmentDefaults
 from lexbridge.settings.base import (
     Code,
     Count,
     DataPath,
+    Distinct,
+    EvenCount,
     Flag,
     Name,
     Named,
+    Natural,
+    NonNegative,
     OneOrMore,
     OrNull,
     Pair,
+    Positive,
     Seed,
     Settings,
     Several,
     Text,
+    Two,
     matching,
     over,
 )
@@ -39,15 +45,14 @@ from lexbridge.settings.corpus import (
     Splitting,
     VocabularySettings,
 )
-from lexbridge.settings.genres import Genres, RankerSettings
 from lexbridge.settings.methods import (
+    AlignerSettings,
     Compute,
     FastTextSettings,
     LexbridgeSettings,
     MappingSettings,
     MethodSettings,
 )
-from lexbridge.settings.terms import TermTable
 from lexbridge.settings.translation import (
     Domain,
     Figure3,
@@ -90,16 +95,119 @@ class Variant(Settings):
     ablation: Flag = False
 
 
+class RankerFitting(Settings):
+    hidden: EvenCount
+    epochs: Count
+    learning_rate: Positive
+    weight_decay: NonNegative
+
+
+class RankerSettings(Settings):
+    weights: DataPath | None
+    fitting: RankerFitting
+
+
+class GenreCorpus(Settings):
+    genre: Name
+    pair: Pair
+    text: DataPath | dict[Code, DataPath]
+    archive: DataPath | None = None
+    sentences: OrNull[Count] = None
+    samples: Distinct[Count] = []
+
+    @property
+    def languages(self) -> list[str]:
+        return self.pair.split("-")
+
+    @property
+    def files(self) -> list[str]:
+        """One with both languages, or one for each, in the pair's order."""
+        return [self.archive] if self.archive else self._paths
+
+    @property
+    def members(self) -> list[str]:
+        return self._paths if self.archive else []
+
+    @property
+    def _paths(self) -> list[str]:
+        text = self.text
+        return [text] if isinstance(text, str) else [text[code] for code in self.languages]
+
+    @model_validator(mode="after")
+    def _check_languages(self) -> Self:
+        if len(set(self.languages)) < 2:
+            raise ValueError("`pair` needs two different languages.")
+        if isinstance(self.text, dict) and set(self.text) != set(self.languages):
+            raise ValueError(f"`text` needs a file for each language of {self.pair}, and no other.")
+        return self
+
+
+class Genres(Settings):
+    corpora: Named[Name, GenreCorpus]
+    for_fitting: Named[Name, GenreCorpus]
+    eflomal_prefixes: OneOrMore[Count]
+
+    @model_validator(mode="after")
+    def _check_names(self) -> Self:
+        if twice := set(self.corpora) & set(self.for_fitting):
+            raise ValueError(f"`{min(twice)}` is in both `corpora` and `for_fitting`.")
+        if "mean" in self.corpora:
+            raise ValueError("the last rows are called `mean`. Give the corpus another name.")
+        return self
+
+
+class TermCorpus(Settings):
+    pair: Pair
+    text: OneOrMore[DataPath]
+    glossaries: OneOrMore[DataPath]
+
+    @model_validator(mode="after")
+    def _check_text(self) -> Self:
+        if len(set(self.pair.split("-"))) < 2:
+            raise ValueError("`pair` needs two different languages.")
+        if len(self.text) > 2:
+            raise ValueError("`text` is one file with both languages, or a file for each.")
+        return self
+
+
+class TermTable(Settings):
+    first: Count
+    corpora: Named[Name, TermCorpus]
+
+
+class GoldAlignmentDefaults(Settings):
+    first_index: Annotated[Natural, Field(le=1)]
+    dev: Count
+    pairs: OrNull[Count]
+    fitted: Flag
+
+
+class GoldAlignment(GoldAlignmentDefaults):
+    text: DataPath | None = None
+    links: DataPath | None = None
+    tables: DataPath | None = None
+    languages: Two[Code] | None = None
+    domain: Name | None = None
+
+    @property
+    def files(self) -> list[str]:
+        if self.tables:
+            return [f"{self.tables}/{part}.tsv" for part in ("dev", "test", "train")]
+        return [path for path in (self.text, self.links) if path]
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.domain and not self.languages:
+            raise ValueError("`domain` needs `languages`.")
+        if not bool(self.text) == bool(self.links) != bool(self.tables):
+            raise ValueError("give both `text` and `links`, or else `tables`.")
+        return self
+
+
 class Download(Settings):
     urls: Annotated[Several[Url], Field(min_length=1)]
     checksum: Checksum | None = None
     note: Text = ""
-
-
-@functools.cache
-def _group_of(*members: tuple[str, type[Settings]]) -> type[Settings]:
-    fields: dict[str, Any] = {name: (group, ...) for name, group in members}
-    return create_model("Group", __base__=Settings, **fields)
 
 
 class Config(Settings):
@@ -172,3 +280,9 @@ class Config(Settings):
         return self.methods["encoder_decoder"].changed(
             **sizes, epochs=outer.epochs, epoch_factors={}
         )
+
+
+@functools.cache
+def _group_of(*members: tuple[str, type[Settings]]) -> type[Settings]:
+    fields: dict[str, Any] = {name: (group, ...) for name, group in members}
+    return create_model("Group", __base__=Settings, **fields)

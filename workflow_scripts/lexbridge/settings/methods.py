@@ -1,4 +1,4 @@
-"""The methods that give word vectors or a lexicon, and where they run."""
+"""The methods that give word vectors, word links or a lexicon, and where they run."""
 
 from typing import Literal, Self
 
@@ -176,3 +176,8 @@ class FastTextSettings(Settings):
     buckets: Count
     epochs: Count
     learning_rate: Positive
+
+
+class AlignerSettings(Settings):
+    unordered_rounds: Count
+    ordered_rounds: Count

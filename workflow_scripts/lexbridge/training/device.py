@@ -1,4 +1,4 @@
-"""Where training runs, and in which precision its matrix products are taken."""
+"""Where training runs, and its matrix products, whose factors may be in bf16."""
 
 import ctypes
 import logging
@@ -7,19 +7,21 @@ import platform
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
 from itertools import count, product
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import torch
 from filelock import FileLock, Timeout
+from torch import Tensor
+from torch.nn import functional
+from torch.overrides import TorchFunctionMode
 
 from lexbridge.errors import LexbridgeError
-from lexbridge.training.products import LinearLayers, linear
 
 log = logging.getLogger(__name__)
 
@@ -90,6 +92,26 @@ def using_device(
             ) from error
 
 
+@contextmanager
+def claim_gpu(names: Sequence[str], jobs_per_gpu: int) -> Iterator[int]:
+    """Wait for a place on one of the GPUs, among the user's jobs, and yield its number."""
+    user = "" if sys.platform == "win32" else os.getuid()  # Windows gives each user a folder
+    folder = Path(tempfile.gettempdir()) / f"lexbridge-gpus-{user}"
+    folder.mkdir(exist_ok=True)
+    for attempt in count():
+        for place, (number, name) in product(range(jobs_per_gpu), enumerate(names)):
+            with ExitStack() as held:
+                try:
+                    held.enter_context(FileLock(folder / f"{name}.{place}", timeout=0))
+                except Timeout:
+                    continue
+                yield number
+                return
+        if not attempt:
+            log.info("waiting for a free GPU; `compute.jobs_per_gpu` lets jobs share one")
+        time.sleep(1)
+
+
 def _take_gpu(setting: str, jobs_per_gpu: int, undo: ExitStack) -> bool:
     """Make a free GPU the current one, if there is one and it can compute."""
     problem = "torch finds no GPU"
@@ -117,26 +139,6 @@ def _take_gpu(setting: str, jobs_per_gpu: int, undo: ExitStack) -> bool:
 
 
 @contextmanager
-def claim_gpu(names: Sequence[str], jobs_per_gpu: int) -> Iterator[int]:
-    """Wait for a place on one of the GPUs, among the user's jobs, and yield its number."""
-    user = "" if sys.platform == "win32" else os.getuid()  # Windows gives each user a folder
-    folder = Path(tempfile.gettempdir()) / f"lexbridge-gpus-{user}"
-    folder.mkdir(exist_ok=True)
-    for attempt in count():
-        for place, (number, name) in product(range(jobs_per_gpu), enumerate(names)):
-            with ExitStack() as held:
-                try:
-                    held.enter_context(FileLock(folder / f"{name}.{place}", timeout=0))
-                except Timeout:
-                    continue
-                yield number
-                return
-        if not attempt:
-            log.info("waiting for a free GPU; `compute.jobs_per_gpu` lets jobs share one")
-        time.sleep(1)
-
-
-@contextmanager
 def _repeatable_cuda(*, tf32: bool) -> Iterator[None]:
     """Use kernels that sum in a fixed order, and let cuDNN's LSTM round to TF32 only if `tf32`."""
     mode = torch.get_deterministic_debug_mode()
@@ -157,3 +159,85 @@ def _keep_freed_memory(undo: ExitStack) -> None:
         mallopt(mmap_threshold, 32 << 20)
         # These two values are what glibc itself arrives at once a large block has been freed.
         undo.callback(mallopt, trim_threshold, 64 << 20)
+
+
+@dataclass(frozen=True)
+class Factor:
+    """A matrix, converted once for any number of products.
+
+    On a CPU, torch compiles a kernel for each new shape of a bf16 product, which takes longer
+    than a small product itself. So `values` is padded with zeros to one of a few shapes.
+    """
+
+    values: Tensor
+    rows: int
+    columns: int
+
+    @classmethod
+    def of(cls, matrix: Tensor, precision: torch.dtype) -> Self:
+        rows, columns = matrix.shape
+        shape = _padded(rows), _padded(columns)
+        if precision == matrix.dtype or not matrix.is_cpu or shape == (rows, columns):
+            return cls(matrix.to(precision), rows, columns)
+        values = torch.empty(shape, dtype=precision)
+        values[:rows, :columns] = matrix
+        values[:rows, columns:] = values[rows:] = 0
+        return cls(values, rows, columns)
+
+    def transposed(self) -> "Factor":
+        return Factor(self.values.T, self.columns, self.rows)
+
+    def __matmul__(self, right: "Factor") -> Tensor:
+        return (self.values @ right.values)[: self.rows, : right.columns].float()
+
+
+def linear(x: Tensor, weight: Tensor, bias: Tensor | None, precision: torch.dtype) -> Tensor:
+    """As torch's `linear`, with the factors of its products in `precision`."""
+    if precision == x.dtype:
+        return functional.linear(x, weight, bias)
+    return _Linear.apply(x, weight, bias, precision)
+
+
+class LinearLayers(TorchFunctionMode):
+    """Within the block, every linear layer is `linear` in this precision. All else is unchanged."""
+
+    def __init__(self, precision: torch.dtype) -> None:
+        self._precision = precision
+
+    def __torch_function__(
+        self, function: Callable[..., Any], types: Any, args: Any = (), kwargs: Any = None
+    ) -> Any:
+        if function is functional.linear and len(args) == 3:  # as `nn.Linear` calls it
+            return _Linear.apply(*args, self._precision)
+        return function(*args, **(kwargs or {}))
+
+
+class _Linear(torch.autograd.Function):
+    @staticmethod
+    def forward(
+        ctx: Any, x: Tensor, weight: Tensor, bias: Tensor | None, precision: torch.dtype
+    ) -> Tensor:
+        inputs, weights = Factor.of(x.flatten(0, -2), precision), Factor.of(weight, precision)
+        ctx.factors, ctx.shape = (inputs, weights), x.shape
+        y = inputs @ weights.transposed()
+        # Detached, since a caller may not change a view in place.
+        return (y if bias is None else y.add_(bias)).view(*x.shape[:-1], -1).detach()
+
+    @staticmethod
+    def backward(ctx: Any, d_y: Tensor) -> tuple[Tensor | None, ...]:
+        (inputs, weights), d_y = ctx.factors, d_y.flatten(0, -2)
+        del ctx.factors
+        errors = Factor.of(d_y, weights.values.dtype)
+        needs_x, needs_weight, needs_bias, _ = ctx.needs_input_grad
+        return (
+            (errors @ weights).view(ctx.shape) if needs_x else None,
+            errors.transposed() @ inputs if needs_weight else None,
+            d_y.sum(dim=0) if needs_bias else None,
+            None,
+        )
+
+
+def _padded(length: int) -> int:
+    """Round up to a multiple of 32, or for long sides to one of eight steps in each doubling."""
+    step = 1 << max(5, length.bit_length() - 4)
+    return -(-length // step) * step

@@ -11,8 +11,8 @@ import torch
 
 from lexbridge.settings.methods import Compute
 from lexbridge.training import loop
-from lexbridge.training.checkpoint import Checkpoint
 from lexbridge.training.device import Device, using_device
+from lexbridge.training.loop import Checkpoint
 
 log = logging.getLogger(__name__)
 

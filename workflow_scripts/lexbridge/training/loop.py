@@ -1,25 +1,38 @@
-"""The training loop that every neural model shares."""
+"""The training loop that every neural model shares, with its batches, checkpoints and log."""
 
+import hashlib
+import json
 import logging
 import math
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields
-from itertools import count
-from typing import NamedTuple, Protocol, Self
+from datetime import timedelta
+from itertools import chain, count
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
+import safetensors.torch
 import torch
 from torch import Tensor, nn
 
+from lexbridge.atomic import replacing
 from lexbridge.errors import LexbridgeError
 from lexbridge.progress import bar
 from lexbridge.settings.methods import Keep, NeuralSettings, Precision
-from lexbridge.training.checkpoint import Checkpoint
-from lexbridge.training.log_lines import LogLines
 from lexbridge.training.optimizer import Optimizer, OptimizerSettings
 
 log = logging.getLogger(__name__)
+
+
+_POOL_BATCHES = 50
+
+
+_SECONDS_BETWEEN_LINES = 20
+
+
+Groups = dict[str, dict[str, Tensor]]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -91,6 +104,49 @@ class Run:
         return now > (1 - min_gain) * before
 
 
+@dataclass(frozen=True)
+class Checkpoint:
+    """A SHA-256 of the rest, a line of JSON, then each tensor as safetensors, after its size.
+
+    `fingerprint` stands for the settings and the inputs: only the same run may resume.
+    """
+
+    path: Path
+    fingerprint: str
+    seconds: float  # between saves
+
+    def save(self, state: dict[str, Any], groups: Groups) -> None:
+        header = json.dumps({"fingerprint": self.fingerprint, "state": state}).encode() + b"\n"
+        digest = hashlib.sha256()
+        with replacing(self.path) as scratch, scratch.open("wb") as file:
+            file.seek(digest.digest_size)
+            for chunk in chain([header], _chunks(groups)):
+                digest.update(chunk)
+                file.write(chunk)
+            file.seek(0)
+            file.write(digest.digest())
+
+    def load(self) -> tuple[dict[str, Any], Groups] | None:
+        if not self.path.exists():
+            return None
+        with self.path.open("rb") as file:
+            digest = file.read(32)
+            if digest != hashlib.file_digest(file, "sha256").digest():
+                log.warning("%s is damaged: starting afresh", self.path)
+                return None
+            file.seek(len(digest))
+            saved = json.loads(file.readline())
+            if saved["fingerprint"] != self.fingerprint:
+                log.warning("%s is from other settings or data: starting afresh", self.path)
+                return None
+            groups: Groups = {}
+            while size := int.from_bytes(file.read(8), "little"):
+                for key, tensor in safetensors.torch.load(file.read(size)).items():
+                    group, name = key.split(":", 1)
+                    groups.setdefault(group, {})[name] = tensor.clone()
+        return saved["state"], groups
+
+
 def train(task: Task, settings: LoopSettings, seed: int, checkpoint: Checkpoint | None) -> Run:
     """Train `task.model` in place.
 
@@ -144,6 +200,80 @@ def train(task: Task, settings: LoopSettings, seed: int, checkpoint: Checkpoint 
     return run
 
 
+def length_batches(lengths: np.ndarray, size: int, rng: np.random.Generator) -> list[np.ndarray]:
+    """Split the row numbers into batches, in random order.
+
+    Rows are sorted within random pools, not all together, so that a row's company changes with
+    each call. The number of batches is the same every time.
+    """
+    order = rng.permutation(len(lengths))
+    batches = []
+    for start in range(0, len(order), size * _POOL_BATCHES):
+        pool = order[start : start + size * _POOL_BATCHES]
+        pool = pool[np.argsort(lengths[pool], kind="stable")]
+        batches += [pool[i : i + size] for i in range(0, len(pool), size)]
+    return [batches[i] for i in rng.permutation(len(batches))]
+
+
+def token_batches(
+    source: np.ndarray, target: np.ndarray, tokens: int, rng: np.random.Generator
+) -> list[np.ndarray]:
+    """Split pairs of the given lengths into batches of at most `tokens` padded tokens a side.
+
+    Pairs of equal lengths change places with each call, so the number of batches doesn't change.
+    """
+    # Source lengths rise and fall in turn, so that they don't jump where the target's does.
+    order = np.lexsort((rng.random(len(source)), np.where(target % 2, -source, source), target))
+    cuts, rows, longest = [], 0, 0
+    for place, length in enumerate(np.maximum(source, target)[order].tolist()):
+        if rows and (rows + 1) * max(longest, length) > tokens:
+            cuts.append(place)
+            rows = longest = 0
+        rows, longest = rows + 1, max(longest, length)
+    batches = np.split(order, cuts)
+    return [batches[i] for i in rng.permutation(len(batches))]
+
+
+def draw_directions(setting: str, rng: np.random.Generator) -> list[bool]:
+    """For each time that a batch is generated, whether it goes backward."""
+    return {"both": [False, True], "forward": [False], "random": [rng.random() < 0.5]}[setting]
+
+
+class LogLines:
+    def __init__(self, batches_per_epoch: int, done: int) -> None:
+        self._per_epoch = batches_per_epoch
+        self._first = self._done = done
+        self._started = self._reported = time.monotonic()
+        self._loss, self._predictions, self._tokens = 0.0, 0, 0
+
+    def add_loss(self, loss: float, predictions: int) -> None:
+        self._loss += loss
+        self._predictions += predictions
+
+    def end_batch(self, tokens: int, total: int, dev: Mapping[str, float], fresh: bool) -> None:
+        """Count a batch, and report if a line is due or the `dev` scores are `fresh`."""
+        self._done += 1
+        self._tokens += tokens
+        now = time.monotonic()
+        if not fresh and now - self._reported < _SECONDS_BETWEEN_LINES:
+            return
+        left = (now - self._started) / (self._done - self._first) * (total - self._done)
+        parts = [
+            f"epoch {self._done / self._per_epoch:.2f}/{total / self._per_epoch:.4g}",
+            f"loss {self._loss / max(1, self._predictions):.3f}",
+            *(
+                f"{name.replace('_', ' ')} {value:.4g}"
+                for name, value in dev.items()
+                if name.startswith("dev")
+            ),
+            f"{self._tokens / max(now - self._reported, 1e-6):,.0f} tokens/s",
+            f"{timedelta(seconds=round(left))} left",
+        ]
+        log.info(" | ".join(parts))
+        self._reported = now
+        self._loss, self._predictions, self._tokens = 0.0, 0, 0
+
+
 def _total_batches(settings: LoopSettings, run: Run, per_epoch: int) -> int:
     """The length of the run. Under a time limit, it is estimated from the speed so far."""
     if settings.cpu_minutes and run.cpu_seconds:
@@ -169,3 +299,13 @@ def _resume(
     optimizer.load_state(groups.get("optimizer", {}))
     log.info("resuming after batch %d", state["batches"])
     return Run(**state), groups.get("best", {})
+
+
+def _chunks(groups: Groups) -> Iterator[bytes]:
+    """A tensor at a time, since all at once would take three times their memory."""
+    for group, members in groups.items():
+        for name, tensor in members.items():
+            copy = tensor.detach().to("cpu", copy=True).contiguous()
+            chunk = safetensors.torch.save({f"{group}:{name}": copy})
+            yield len(chunk).to_bytes(8, "little")
+            yield chunk

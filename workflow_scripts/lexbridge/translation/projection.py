@@ -13,7 +13,7 @@ import numpy as np
 from lexbridge.embeddings.mappings import procrustes
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats.word2vec import Vectors
-from lexbridge.settings.alignment import AlignerSettings
+from lexbridge.settings.methods import AlignerSettings
 from lexbridge.translation.anchors import Mixtures, focus, locally_linear
 
 _LEAST_LINKS = 0.5  # expected links, below which a token counts as having none

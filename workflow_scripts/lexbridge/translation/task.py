@@ -8,8 +8,7 @@ import numpy as np
 from torch import Tensor
 
 from lexbridge.settings.translation import Training
-from lexbridge.training.batching import token_batches
-from lexbridge.training.loop import LoopSettings, Loss
+from lexbridge.training.loop import LoopSettings, Loss, token_batches
 from lexbridge.translation.bitext import Bitext
 
 

@@ -9,9 +9,14 @@ from torch.nn import functional
 
 from lexbridge.corpus.sentences import BOS, Sentences
 from lexbridge.training.device import Device
-from lexbridge.training.dropout import Dropout, Masks
-from lexbridge.training.softmax import cross_entropy, draw_candidates
-from lexbridge.training.transformer_layer import Layer, padding_bias
+from lexbridge.training.layers import (
+    Dropout,
+    Layer,
+    Masks,
+    cross_entropy,
+    draw_candidates,
+    padding_bias,
+)
 from lexbridge.translation.bitext import Bitext
 from lexbridge.translation.weights import OUTPUT_BIAS, TABLES, Weights, position_table
 

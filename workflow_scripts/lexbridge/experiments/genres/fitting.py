@@ -13,7 +13,7 @@ from lexbridge.experiments.genres.answers import Kind
 from lexbridge.experiments.genres.examples import Examples
 from lexbridge.lexicon.features import VECTOR_FEATURES
 from lexbridge.lexicon.ranker import Ranker
-from lexbridge.settings.genres import RankerFitting
+from lexbridge.settings.config import RankerFitting
 
 log = logging.getLogger(__name__)
 

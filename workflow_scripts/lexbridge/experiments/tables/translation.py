@@ -7,7 +7,7 @@ import pandas as pd
 from lexbridge.atomic import replacing
 from lexbridge.corpus.lines import stored_lines
 from lexbridge.corpus.split import seeded_hash
-from lexbridge.evaluation.terms import new_terms
+from lexbridge.evaluation.translation import new_terms
 from lexbridge.experiments.systems import Cell
 from lexbridge.experiments.tables import (
     DataKind,

@@ -22,9 +22,8 @@ from lexbridge.pipelines.embed.options import Options
 from lexbridge.pipelines.embed.text import PreparedText, prepare, read
 from lexbridge.pipelines.stored_lexicon import Lexicon
 from lexbridge.pipelines.workspace import workspace
-from lexbridge.settings.base import Count
+from lexbridge.settings.base import Count, checked
 from lexbridge.settings.config import Config
-from lexbridge.settings.mistakes import checked
 
 
 @checked

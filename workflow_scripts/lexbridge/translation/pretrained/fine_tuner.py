@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from lexbridge.corpus.sentences import Sentences
 from lexbridge.training.device import Device
-from lexbridge.training.softmax import cross_entropy, draw_candidates
+from lexbridge.training.layers import cross_entropy, draw_candidates
 from lexbridge.translation.bitext import Bitext
 from lexbridge.translation.pretrained.model import Pretrained, tables, token_layers
 

@@ -11,7 +11,7 @@ import numpy as np
 from lexbridge.atomic import write_lines
 from lexbridge.corpus.lines import stored_tokens
 from lexbridge.formats.word2vec import Vectors
-from lexbridge.settings.alignment import AlignerSettings
+from lexbridge.settings.methods import AlignerSettings
 from lexbridge.settings.translation import CbowSettings, Swap
 from lexbridge.translation.pretrained.pieces import PieceModel
 from lexbridge.translation.pretrained.vocabulary import NewVocabulary
@@ -101,7 +101,7 @@ def _without_vectors(tokens: Sequence[str]) -> Vectors:
 
 
 def _cbow(sentences: Iterable[list[str]], size: int, settings: CbowSettings, seed: int) -> Vectors:
-    from lexbridge.embeddings.monolingual import train_cbow
+    from lexbridge.embeddings.gensim_vectors import train_cbow
 
     with tempfile.TemporaryDirectory() as scratch:
         text = Path(scratch) / "text"

@@ -1,7 +1,8 @@
-"""BLEU and chrF by sacrebleu, and a paired bootstrap."""
+"""Scores of translations: sacrebleu's BLEU, chrF and paired bootstrap, and recall of new terms."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Container, Iterable, Sequence
 from typing import Any
 
 from lexbridge.corpus.codes import base_code
@@ -55,6 +56,23 @@ class Scorer:
             return " ".join(self._segment("".join(text.split()))) if self._segment else text
 
         return [f" {_NEVER} ".join(map(tokens, line.split(UNKNOWN))).strip() for line in lines]
+
+
+def new_terms(words: Iterable[str], known: Container[str]) -> list[str]:
+    """The words that `known`, which is in lower case, lacks."""
+    return [word for word in words if word.lower() not in known]
+
+
+def term_recall(
+    references: Iterable[Sequence[str]], outputs: Iterable[Sequence[str]], known: Container[str]
+) -> float | None:
+    """The share, in %, of the references' new terms that their translations have too."""
+    wanted = found = 0
+    for reference, output in zip(references, outputs, strict=True):
+        terms = Counter(map(str.lower, new_terms(reference, known)))
+        wanted += terms.total()
+        found += (terms & Counter(map(str.lower, output))).total()
+    return 100 * found / wanted if wanted else None
 
 
 def _tokenizer(language: str, references: Sequence[str]) -> str:

@@ -1,0 +1,209 @@
+"""Layers that the neural models share: dropout, a Transformer layer and a sampled softmax."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from lexbridge.training.device import Device, Factor
+
+Dropout = Callable[[Tensor], Tensor] | None  # gives a mask in the shape of its argument
+
+ACTIVATIONS = {"relu": torch.relu_, "gelu": functional.gelu, "swish": functional.silu}
+
+_SPARE = 1 << 18
+
+
+_BLOCK_LOGITS = 1 << 22
+
+
+class Masks:
+    """Each mask is a window, at a random place, on one long fixed mask.
+
+    On a CPU, drawing fresh masks takes a quarter of a small Transformer's step.
+    """
+
+    def __init__(self, rate: float, device: Device) -> None:
+        self._rate, self._device = rate, device
+        self._pool = device.tensor(np.empty(0, dtype=np.float32))
+
+    def dropout(self, rng: np.random.Generator) -> Dropout:
+        return (lambda like: self.draw(like, rng)) if self._rate else None
+
+    def draw(self, like: Tensor, rng: np.random.Generator) -> Tensor:
+        count = like.numel()
+        if len(self._pool) < count + _SPARE:  # a longer pool starts with the shorter one
+            kept = np.random.default_rng(0).random(2 * count + _SPARE) >= self._rate
+            self._pool = self._device.tensor(kept / np.float32(1 - self._rate))
+        start = int(rng.integers(_SPARE))
+        return self._pool[start : start + count].view(like.shape)
+
+
+def fresh_mask(
+    shape: tuple[int, ...], rate: float, rng: np.random.Generator, device: Device
+) -> Tensor:
+    """0 with probability `rate`, and otherwise 1 / (1 - rate)."""
+    if device.is_gpu:
+        generator = torch.Generator(device.where).manual_seed(int(rng.integers(2**63)))
+        mask = torch.empty(shape, device=device.where)
+        return mask.bernoulli_(1 - rate, generator=generator).div_(1 - rate)
+    # Four 16-bit numbers from each raw draw: many times faster than torch's Bernoulli on a CPU.
+    count, threshold = math.prod(shape), round(rate * 2**16)
+    bits = rng.bit_generator.random_raw(-(-count // 4)).view(np.uint16)[:count]
+    kept = device.tensor(bits.reshape(shape) >= threshold)
+    return kept.float().mul_(2**16 / (2**16 - threshold))
+
+
+class Layer(nn.Module):
+    """x + attention, then x + attention over `memory` if `crossed`, then x + feed-forward.
+
+    Each sum is normalised or, with `pre_norm`, each branch's input is.
+    """
+
+    def __init__(
+        self,
+        size: int,
+        feed_forward: int,
+        heads: int,
+        *,
+        activation: str,
+        pre_norm: bool,
+        crossed: bool = False,
+    ) -> None:
+        super().__init__()
+        self._heads, self._pre_norm, self._activation = heads, pre_norm, ACTIVATIONS[activation]
+        self.self_in, self.self_out = nn.Linear(size, 3 * size), nn.Linear(size, size)
+        self.self_norm = nn.LayerNorm(size)
+        if crossed:
+            self.cross_query, self.cross_in = nn.Linear(size, size), nn.Linear(size, 2 * size)
+            self.cross_out, self.cross_norm = nn.Linear(size, size), nn.LayerNorm(size)
+        self.inner_in, self.inner_out = nn.Linear(size, feed_forward), nn.Linear(feed_forward, size)
+        self.inner_norm = nn.LayerNorm(size)
+        for part in self.children():
+            if isinstance(part, nn.Linear):
+                nn.init.xavier_uniform_(part.weight)
+                nn.init.zeros_(part.bias)
+
+    def forward(
+        self, x: Tensor, bias: Tensor, dropout: Dropout, memory: tuple[Tensor, Tensor] | None = None
+    ) -> Tensor:
+        """x [batch, length, size]. A bias is added to the attention logits.
+
+        It is [batch * heads, 1, keys] for padding, or [length, length] to hide later tokens.
+        `memory` is the encoder's states with their bias.
+        """
+
+        def attend_to_self(y: Tensor) -> Tensor:
+            return self.self_out(self._attend(*self._split(self.self_in(y), 3), bias=bias))
+
+        def attend_to_memory(y: Tensor) -> Tensor:
+            assert memory
+            parts = *self._split(self.cross_query(y), 1), *self._split(self.cross_in(memory[0]), 2)
+            return self.cross_out(self._attend(*parts, bias=memory[1]))
+
+        def feed_forward(y: Tensor) -> Tensor:
+            inner = self._activation(self.inner_in(y.flatten(0, 1)))
+            return self.inner_out(inner).view(y.shape)
+
+        x = self._add(x, attend_to_self, self.self_norm, dropout)
+        if memory:
+            x = self._add(x, attend_to_memory, self.cross_norm, dropout)
+        return self._add(x, feed_forward, self.inner_norm, dropout)
+
+    def _add(
+        self, x: Tensor, branch: Callable[[Tensor], Tensor], norm: nn.Module, dropout: Dropout
+    ) -> Tensor:
+        y = branch(norm(x) if self._pre_norm else x)
+        x = torch.addcmul(x, y, dropout(y)) if dropout else x + y
+        return x if self._pre_norm else norm(x)
+
+    def _split(self, joined: Tensor, count: int) -> tuple[Tensor, ...]:
+        """`count` tensors [batch * heads, length, head size]."""
+        parts = joined.unflatten(2, (count, self._heads, -1)).permute(2, 0, 3, 1, 4)
+        return parts.flatten(1, 2).unbind()
+
+    def _attend(self, *parts: Tensor, bias: Tensor) -> Tensor:
+        """The context [batch, length, size] of each query."""
+        # On sentence-sized inputs, plain products beat torch's fused attention on the CPU.
+        queries, keys, values = parts
+        scores = torch.baddbmm(bias, queries, keys.mT, alpha=queries.shape[2] ** -0.5)
+        context = torch.bmm(scores.softmax(dim=2), values)  # [batch * heads, length, head size]
+        return context.unflatten(0, (-1, self._heads)).transpose(1, 2).flatten(2)
+
+
+def padding_bias(lengths: Tensor, longest: int, heads: int) -> Tensor:
+    """[batch * heads, 1, longest]: very negative after each sentence's end."""
+    padding = torch.arange(longest, device=lengths.device) >= lengths[:, None, None]
+    return (padding * -1e9).repeat_interleave(heads, dim=0)
+
+
+def draw_candidates(
+    words: np.ndarray, vocabulary: int, samples: int | None, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray | None]:
+    """Return `words` followed by `samples` other ids (None: all others), and their logit offsets.
+
+    Each sampled id stands for (others / samples) ids. The offset is the log of that ratio, which
+    makes the softmax's denominator an unbiased estimate of the full one.
+    """
+    free = np.ones(vocabulary, dtype=bool)
+    free[words] = False
+    others = np.flatnonzero(free)
+    if samples is None or samples >= len(others):
+        return np.concatenate([words, others]), None
+    offsets = np.zeros(len(words) + samples, dtype=np.float32)
+    offsets[len(words) :] = np.log(len(others) / samples)
+    return np.concatenate([words, rng.choice(others, samples, replace=False)]), offsets
+
+
+def cross_entropy(
+    states: Tensor, table: Tensor, targets: Tensor, offsets: Tensor | None, device: Device
+) -> Tensor:
+    """The sum over tokens of -log softmax(states table' + offsets)[target].
+
+    states [tokens, size], table [candidates, size], targets [tokens], offsets [candidates].
+    """
+    learning = torch.is_grad_enabled()
+    return _CrossEntropy.apply(states, table, targets, offsets, device.precision, learning)
+
+
+class _CrossEntropy(torch.autograd.Function):
+    """Takes the gradients block by block in the forward pass, so that no logits are stored."""
+
+    @staticmethod
+    def forward(
+        ctx: Any,
+        states: Tensor,
+        table: Tensor,
+        targets: Tensor,
+        offsets: Tensor | None,
+        precision: torch.dtype,
+        learning: bool,
+    ) -> Tensor:
+        loss = states.new_zeros(())
+        d_states, d_table = torch.empty_like(states), torch.zeros_like(table)
+        candidates = Factor.of(table, precision)
+        rows = max(256, _BLOCK_LOGITS // len(table))
+        columns = (states, targets[:, None], d_states)
+        for block, gold, d_block in zip(*(x.split(rows) for x in columns), strict=True):
+            inputs = Factor.of(block, precision)
+            logits = inputs @ candidates.transposed()  # [rows, candidates]
+            if offsets is not None:
+                logits += offsets
+            error = torch.softmax(logits, dim=1, out=logits)
+            likelihood = error.gather(1, gold)
+            loss -= likelihood.clamp(min=torch.finfo(torch.float32).tiny).log().sum()
+            if learning:
+                errors = Factor.of(error.scatter_(1, gold, likelihood - 1), precision)
+                d_block.copy_(errors @ candidates)
+                d_table += errors.transposed() @ inputs
+        ctx.save_for_backward(d_states, d_table)
+        return loss
+
+    @staticmethod
+    def backward(ctx: Any, d_loss: Tensor) -> tuple[Tensor | None, ...]:
+        d_states, d_table = ctx.saved_tensors
+        return d_states * d_loss, d_table * d_loss, None, None, None, None
