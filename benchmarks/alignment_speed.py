@@ -24,7 +24,8 @@ from string import ascii_lowercase
 
 from lexbridge.atomic import write_lines
 from lexbridge.corpus.tokenizers import make_tokenizer
-from lexbridge.formats.parallel import locate, read_rows
+from lexbridge.formats.parallel import read_rows
+from lexbridge.formats.texts import locate
 
 Pair = list[list[str]]
 

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from lexbridge.corpus.text import normalise
 from lexbridge.experiments.term_table import link_corpus
-from lexbridge.formats.reading import read_lines
+from lexbridge.formats.sources import read_lines
 from lexbridge.lexicon.headwords import find_headwords
 from lexbridge.pipelines.configuration import load_config
 

@@ -17,7 +17,8 @@ from lexbridge.api import embed
 from lexbridge.atomic import write_lines
 from lexbridge.corpus.tokenizers import make_tokenizer
 from lexbridge.formats.dictionary import read_dictionary
-from lexbridge.formats.parallel import locate, read_rows
+from lexbridge.formats.parallel import read_rows
+from lexbridge.formats.texts import locate
 
 KNOWN = 200
 

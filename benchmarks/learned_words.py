@@ -16,7 +16,7 @@ import jieba
 
 from lexbridge.corpus.text import UNSPACED
 from lexbridge.corpus.tokenizers import learn_model, make_tokenizer
-from lexbridge.formats.reading import read_lines
+from lexbridge.formats.sources import read_lines
 
 
 def main():

@@ -14,7 +14,7 @@ from itertools import cycle, islice
 from pathlib import Path
 
 from lexbridge.atomic import write_lines
-from lexbridge.formats.reading import read_lines
+from lexbridge.formats.sources import read_lines
 
 
 def main() -> None:

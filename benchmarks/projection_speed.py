@@ -11,7 +11,7 @@ import time
 import numpy as np
 
 from lexbridge.evaluation.neighbours import unit
-from lexbridge.formats.word2vec import Vectors
+from lexbridge.formats.vectors import Vectors
 from lexbridge.translation.projection import Request, project
 
 WORDS, ANCHORS, SIZE, SAMPLE = 50_000, 20_000, 512, 200

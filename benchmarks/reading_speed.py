@@ -17,8 +17,9 @@ from pathlib import Path
 from xml.etree import ElementTree
 from xml.sax.saxutils import escape
 
-from lexbridge.formats.parallel import locate, read_rows
-from lexbridge.formats.source import Source
+from lexbridge.formats.parallel import read_rows
+from lexbridge.formats.sources import Source
+from lexbridge.formats.texts import locate
 
 UNITS = 100_000
 _TMX = (

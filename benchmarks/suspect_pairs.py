@@ -15,7 +15,8 @@ from random import Random
 import numpy as np
 
 from lexbridge.api import embed
-from lexbridge.formats.parallel import locate, read_rows
+from lexbridge.formats.parallel import read_rows
+from lexbridge.formats.texts import locate
 
 
 def plant(refs, texts, rng, replaced=30):

@@ -5,7 +5,8 @@ import zipfile
 from xml.sax.saxutils import escape
 
 from lexbridge.corpus.segments import Tally
-from lexbridge.formats.parallel import locate, read_rows
+from lexbridge.formats.parallel import read_rows
+from lexbridge.formats.texts import locate
 
 
 def texts(sources):

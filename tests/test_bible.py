@@ -12,9 +12,9 @@ from corpora import read, rows_of, tally_of, zipped
 from lexbridge.corpus.prepared import Corpus
 from lexbridge.corpus.segments import Tally
 from lexbridge.errors import LexbridgeError
+from lexbridge.formats.bibles import MISNUMBERED
 from lexbridge.formats.parallel import read_language, read_rows
-from lexbridge.formats.source import Source
-from lexbridge.formats.verse_join import MISNUMBERED
+from lexbridge.formats.sources import Source
 from lexbridge.formats.verses import ebible_verses, standard_lengths
 from lexbridge.pipelines import corpus as stages
 from lexbridge.settings.corpus import Reading, Splitting

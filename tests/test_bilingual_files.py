@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 
 from corpora import memory, read, rows_of, tally_of, texts, tmx, tmx_unit, zipped
 from lexbridge.errors import LexbridgeError
-from lexbridge.formats import reading, registry
-from lexbridge.formats.parallel import locate, read_language, sides_of
-from lexbridge.formats.reading import clean
-from lexbridge.formats.source import Source
+from lexbridge.formats import registry
+from lexbridge.formats.parallel import read_language
+from lexbridge.formats.sources import Source, clean
+from lexbridge.formats.texts import locate, sides_of
 
 PO = r"""# A comment
 msgid ""
@@ -404,7 +404,7 @@ def test_refusals_name_the_cause(write, name, content, message):
 
 
 def test_limits(write, monkeypatch):
-    monkeypatch.setattr(reading, "LONGEST_LINE", 300_000)
+    monkeypatch.setattr("lexbridge.formats.sources.LONGEST_LINE", 300_000)
     long = "a" * 800_000
     for name, content in {
         "a.tmx": tmx([(long, "b")]),

@@ -21,7 +21,7 @@ import test_parallel
 from corpora import read, zipped
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats.dictionary import read_dictionary
-from lexbridge.formats.word2vec import read_vectors
+from lexbridge.formats.vectors import read_vectors
 
 _TABLES = ("titled.csv", "spreadsheet.tsv", "bars.txt", "flat.jsonl", "memory.tmx", "book.xlsx")
 SAMPLES = {name: test_parallel.TABLES[name] for name in _TABLES} | {

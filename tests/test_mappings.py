@@ -8,7 +8,7 @@ import pytest
 from lexbridge.embeddings.mappings import Spaces, fit_vecmap, loss_and_gradient, rcsls
 from lexbridge.evaluation.neighbours import csls_blocks, unit
 from lexbridge.experiments.demo import dictionary
-from lexbridge.formats.word2vec import Vectors, read_vectors, write_vectors
+from lexbridge.formats.vectors import Vectors, read_vectors, write_vectors
 from toy import enciphered, map_two_spaces, method_settings, two_spaces
 
 

@@ -16,7 +16,7 @@ import pytest
 from lexbridge.api import LexbridgeError, Lexicon, embed, export, project
 from lexbridge.cli import main
 from lexbridge.formats.glossary import WRITERS, Article, Sense
-from lexbridge.formats.word2vec import Vectors, read_vectors, write_vectors
+from lexbridge.formats.vectors import Vectors, read_vectors, write_vectors
 from lexbridge.pipelines.output_file import output_file
 from lexbridge.terminal import exact_stdout, guard_streams
 from toy import toy_rows, write_side

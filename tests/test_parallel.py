@@ -17,10 +17,10 @@ from hypothesis import strategies as st
 
 from corpora import read, rows_of, tally_of, texts, tmx, zipped
 from lexbridge.errors import LexbridgeError
-from lexbridge.formats import reading, sheets
-from lexbridge.formats.parallel import locate, read_rows, sides_of
-from lexbridge.formats.reading import clean
-from lexbridge.formats.source import Source
+from lexbridge.formats import xlsx
+from lexbridge.formats.parallel import read_rows
+from lexbridge.formats.sources import Source, clean, read_lines
+from lexbridge.formats.texts import locate, sides_of
 from lexbridge.pipelines.embed import text as embed_text
 from lexbridge.pipelines.workspace import workspace
 
@@ -227,8 +227,8 @@ def test_files_of_different_length_are_refused_with_both_counts(write):
 
 
 def test_size_limits(write, monkeypatch):
-    monkeypatch.setattr(reading, "LONGEST_LINE", 20)
-    monkeypatch.setattr(sheets, "LARGEST_WORKBOOK", 100)
+    monkeypatch.setattr("lexbridge.formats.sources.LONGEST_LINE", 20)
+    monkeypatch.setattr(xlsx, "LARGEST_WORKBOOK", 100)
     with pytest.raises(LexbridgeError, match=r"line 2: .*A line may have at most 20"):
         read(write("t.tsv", joined(ROWS)))
     with pytest.raises(LexbridgeError, match="too large"):
@@ -238,14 +238,14 @@ def test_size_limits(write, monkeypatch):
 def test_archive_members_are_read_in_place_and_links_are_not_followed(tmp_path, write):
     with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
         archive.writestr("../outside", "one\n")
-    assert list(reading.read_lines(tmp_path / "a.zip", member="../outside")) == ["one"]
+    assert list(read_lines(tmp_path / "a.zip", member="../outside")) == ["one"]
     assert not (tmp_path.parent / "outside").exists()
     with tarfile.open(tmp_path / "a.tar", "w") as tar:
         link = tarfile.TarInfo("train")
         link.type, link.linkname = tarfile.SYMTYPE, str(write("secret", "text"))
         tar.addfile(link)
     with pytest.raises(LexbridgeError, match="holds no file called train"):
-        list(reading.read_lines(tmp_path / "a.tar", member="train"))
+        list(read_lines(tmp_path / "a.tar", member="train"))
 
 
 def test_two_tables_are_joined_by_row_whatever_is_above_their_headers(write):
@@ -381,7 +381,7 @@ def test_workbooks_that_are_refused(write, monkeypatch):
         read(write("t.xlsx", strict))
     with pytest.raises(LexbridgeError, match="damaged"):
         read(write("t.xlsx", rewritten(book, "xl/worksheets/sheet2.xml", b"</row>", b"")))
-    monkeypatch.setattr(reading, "LONGEST_LINE", 20_000)
+    monkeypatch.setattr("lexbridge.formats.sources.LONGEST_LINE", 20_000)
     with pytest.raises(LexbridgeError, match="cell that is too large"):
         read(write("t.xlsx", book))
 

@@ -9,7 +9,7 @@ from lexbridge.cli import main
 from lexbridge.embeddings.mappings import procrustes
 from lexbridge.errors import LexbridgeError
 from lexbridge.evaluation.neighbours import unit
-from lexbridge.formats.word2vec import Vectors, read_vectors, write_vectors
+from lexbridge.formats.vectors import Vectors, read_vectors, write_vectors
 from lexbridge.translation import projection
 from lexbridge.translation.anchors import sparsemax
 from lexbridge.translation.projection import LinkCounts, Request

@@ -11,7 +11,7 @@ from lexbridge.evaluation import neighbours
 from lexbridge.evaluation.bli import Ranked, gold_ranks, summarise
 from lexbridge.evaluation.neighbours import retrieval_accuracy
 from lexbridge.experiments.tables.papers import published_p_at_1
-from lexbridge.formats.word2vec import Vectors
+from lexbridge.formats.vectors import Vectors
 
 SPANISH = "uno 1 0 0\ndos 0 1 0\ntres 0 0.9 0.1\n"
 ENGLISH = "one 1 0 0\ntwo 0 1 0\nthree 0 0 1\n"

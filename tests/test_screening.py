@@ -11,7 +11,8 @@ from lexbridge.alignment.screening import screen
 from lexbridge.api import align
 from lexbridge.corpus.segments import Row
 from lexbridge.errors import LexbridgeError
-from lexbridge.formats.parallel import locate, read_rows
+from lexbridge.formats.parallel import read_rows
+from lexbridge.formats.texts import locate
 from recipes import faulty_pairs, recipe_pairs
 from toy import toy_rows
 

@@ -7,7 +7,7 @@ import pytest
 from corpora import read, rows_of, tally_of, texts, tmx
 from lexbridge.cli.options import corpus
 from lexbridge.errors import LexbridgeError
-from lexbridge.formats.parallel import has_one_language, locate
+from lexbridge.formats.texts import has_one_language, locate
 
 PO = 'msgid "cow"\nmsgstr "Kuh"\n'
 

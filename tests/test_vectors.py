@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from lexbridge.embeddings.model_file import load_vectors, save_model
 from lexbridge.errors import LexbridgeError
-from lexbridge.formats.reading import compose
-from lexbridge.formats.word2vec import Vectors, read_vectors, write_vectors
+from lexbridge.formats.sources import compose
+from lexbridge.formats.vectors import Vectors, read_vectors, write_vectors
 
 CLEAN = "2 2\né 1 -0.5\na\u00a0b 0 2e-1\n"
 VECTORS = Vectors(["é", "a\u00a0b"], np.array([[1, -0.5], [0, 0.2]], dtype=np.float32))

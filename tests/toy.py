@@ -17,7 +17,7 @@ from lexbridge.evaluation.bli import DictionaryFormat, gold_ranks, summarise
 from lexbridge.evaluation.neighbours import centred
 from lexbridge.experiments.demo import dictionary, sentence
 from lexbridge.formats.dictionary import covered
-from lexbridge.formats.word2vec import Vectors
+from lexbridge.formats.vectors import Vectors
 from lexbridge.pipelines.configuration import load_config, read_yaml
 from lexbridge.pipelines.mapping import into_pivot
 from lexbridge.training import loop

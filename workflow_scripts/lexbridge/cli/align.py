@@ -110,7 +110,7 @@ def _text(
     arguments: list[str], codes: Callable[[], Sequence[str]], encoding: str | None
 ) -> "Texts":
     """Two files of one language each, without codes, get these `codes`."""
-    from lexbridge.formats.parallel import has_one_language
+    from lexbridge.formats.texts import has_one_language
 
     def is_one_side(argument: str) -> bool:
         return _is_file(argument) and has_one_language(Path(argument), encoding)
@@ -133,8 +133,8 @@ def _learned(options: argparse.Namespace) -> Iterator["Alignment"]:
 
 
 def _by_folder(options: argparse.Namespace) -> Iterator["Alignment"]:
-    from lexbridge.formats.parallel import locate, sides_of
-    from lexbridge.formats.source import Source
+    from lexbridge.formats.sources import Source
+    from lexbridge.formats.texts import locate, sides_of
     from lexbridge.pipelines.align import read_pairs
     from lexbridge.pipelines.stored_lexicon import Lexicon
 

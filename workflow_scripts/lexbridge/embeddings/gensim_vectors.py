@@ -17,7 +17,7 @@ from gensim.models.doc2vec import Doc2Vec, TaggedDocument
 from lexbridge.corpus.prepared import Corpus
 from lexbridge.corpus.sentences import RESERVED
 from lexbridge.evaluation.neighbours import centred, retrieval_accuracy
-from lexbridge.formats.word2vec import Vectors
+from lexbridge.formats.vectors import Vectors
 from lexbridge.progress import bar
 from lexbridge.settings.methods import FastTextSettings, SentenceIdSettings
 from lexbridge.settings.translation import CbowSettings

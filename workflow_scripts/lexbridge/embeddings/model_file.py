@@ -12,7 +12,7 @@ from safetensors import SafetensorError, safe_open
 
 from lexbridge.atomic import replacing
 from lexbridge.errors import LexbridgeError
-from lexbridge.formats.word2vec import Vectors
+from lexbridge.formats.vectors import Vectors
 
 FORMAT_VERSION = 1
 

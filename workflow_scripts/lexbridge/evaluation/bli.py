@@ -12,7 +12,7 @@ from lexbridge.corpus.lines import stored_lines
 from lexbridge.errors import LexbridgeError
 from lexbridge.evaluation.neighbours import csls_blocks
 from lexbridge.formats.dictionary import Dictionary, covered, read_dictionary
-from lexbridge.formats.word2vec import Vectors
+from lexbridge.formats.vectors import Vectors
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,7 @@ from lexbridge.errors import LexbridgeError
 from lexbridge.evaluation.aer import SIGNATURE, Gold, aer_interval, alignment_scores
 from lexbridge.experiments.tables import Recorded, publish_table
 from lexbridge.formats.pharaoh import Links, read_gold
-from lexbridge.formats.reading import compose, read_lines
+from lexbridge.formats.sources import compose, read_lines
 from lexbridge.pipelines.record import cpu_seconds
 from lexbridge.settings.config import GoldAlignment
 from lexbridge.settings.methods import AlignerSettings

@@ -16,9 +16,9 @@ from lexbridge.corpus.text import needs_segmenting
 from lexbridge.corpus.tokenizers import Tokenizer, learn_model, make_tokenizer
 from lexbridge.errors import LexbridgeError
 from lexbridge.experiments.tables import Recorded, publish_table
-from lexbridge.formats.parallel import read_rows, sides_of
-from lexbridge.formats.reading import read_lines
-from lexbridge.formats.source import Source
+from lexbridge.formats.parallel import read_rows
+from lexbridge.formats.sources import Source, read_lines
+from lexbridge.formats.texts import sides_of
 from lexbridge.lexicon.linked import LinkedText, Side
 from lexbridge.lexicon.terms import find_terms
 from lexbridge.settings.corpus import Tokenizing

@@ -11,12 +11,10 @@ from statistics import mode
 from lexbridge.corpus.codes import Pair, matching_codes
 from lexbridge.corpus.text import normalise
 from lexbridge.errors import LexbridgeError
-from lexbridge.formats.cells import read_cells, read_sheets
 from lexbridge.formats.glossary import unguarded
-from lexbridge.formats.reading import LONGEST_LINE, clean, read_lines
-from lexbridge.formats.sheets import WORKBOOKS, not_a_date
-from lexbridge.formats.source import Source
-from lexbridge.formats.xlsx import column_letter
+from lexbridge.formats.sources import LONGEST_LINE, Source, clean, read_lines
+from lexbridge.formats.tables import read_cells, read_sheets
+from lexbridge.formats.xlsx import WORKBOOKS, column_letter, not_a_date
 
 log = logging.getLogger(__name__)
 

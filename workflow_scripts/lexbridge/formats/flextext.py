@@ -4,14 +4,14 @@ import unicodedata
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
-from lexbridge.formats.markup import read_elements
-from lexbridge.formats.source import Source, Unit
+from lexbridge.formats.sources import Source, Unit
+from lexbridge.formats.xml import read_elements
 
 # Some versions of FLEx call a phrase <word>, so every child of <phrases> counts as one.
 _WANTED = {"interlinear-text/item", "phrases/*"}
 
 
-def read(source: Source) -> Iterator[Unit]:
+def read_flextext(source: Source) -> Iterator[Unit]:
     """A phrase's reference is its text's abbreviation or title, and its number there."""
     current, titles, texts_seen, number = None, {}, 0, 0
     for element, ancestors, _ in read_elements(source, _WANTED):

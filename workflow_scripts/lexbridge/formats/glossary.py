@@ -10,7 +10,7 @@ from typing import NamedTuple
 from lexbridge import __version__
 from lexbridge.atomic import replacing, write_lines
 from lexbridge.corpus.codes import Pair
-from lexbridge.formats.escaping import escaped
+from lexbridge.formats.xml import escaped
 
 _DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>'
 _LANGUAGE_TAG = re.compile(r"[a-z]{2,3}(-[a-z0-9]{1,8})*", re.IGNORECASE)

@@ -5,14 +5,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from lexbridge.errors import LexbridgeError
-from lexbridge.formats.reading import paired_surrogates, read_whole
-from lexbridge.formats.source import Source, Unit
+from lexbridge.formats.sources import Source, Unit, paired_surrogates, read_whole
 
 LARGEST_ARRAY = 64 << 20  # bytes
 _EXPECTED = 'expected a whole JSON object on each line, as in {"en": "...", "de": "..."}'
 
 
-def read(source: Source) -> Iterator[Unit]:
+def read_jsonl(source: Source) -> Iterator[Unit]:
     for number, fields in _objects(source):
         if not isinstance(fields, dict):
             raise LexbridgeError(f"{source}, item {number}: {_EXPECTED}.")

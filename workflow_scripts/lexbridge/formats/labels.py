@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterable, Sequence
 
 from lexbridge.corpus.codes import base_code, full_code, matching_codes, names_language, script_of
 from lexbridge.errors import LexbridgeError
-from lexbridge.formats.columns import read_coded_columns
 from lexbridge.formats.registry import TABLE, Contents, read_units
-from lexbridge.formats.source import ORIGINAL, ROLES, SOURCE, TARGET, Labels, Source
+from lexbridge.formats.sources import ORIGINAL, ROLES, SOURCE, TARGET, Labels, Source
+from lexbridge.formats.tables import read_coded_columns
 
 SIDES = {SOURCE: SOURCE, "msgid": SOURCE, TARGET: TARGET, "msgstr": TARGET}
 _MOST_LABELS = 2000

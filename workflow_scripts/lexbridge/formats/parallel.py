@@ -10,9 +10,7 @@ from lexbridge.corpus.join import Record, Side, join_by_key, join_by_position, m
 from lexbridge.corpus.segments import Row, Segment, Tally
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats import labels
-from lexbridge.formats.columns import has_columns, read_columns
-from lexbridge.formats.plain import is_ebible
-from lexbridge.formats.reading import clean
+from lexbridge.formats.bibles import first_of_each, is_ebible, join_verses
 from lexbridge.formats.registry import (
     EBIBLE,
     LINES,
@@ -25,13 +23,9 @@ from lexbridge.formats.registry import (
     files_by_language,
     read_units,
 )
-from lexbridge.formats.sides import has_one_language, sides_of
-from lexbridge.formats.source import ORIGINAL, Labels, Source, Unit
-from lexbridge.formats.texts import locate
-from lexbridge.formats.verse_join import first_of_each, join_verses
+from lexbridge.formats.sources import ORIGINAL, Labels, Source, Unit, clean
+from lexbridge.formats.tables import has_columns, read_columns
 from lexbridge.formats.verses import ebible_verses, parse_key
-
-__all__ = ["has_one_language", "locate", "read_language", "read_rows", "sides_of"]
 
 UNPAIRED = "without a translation"
 

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from lexbridge.errors import LexbridgeError
-from lexbridge.formats.reading import read_lines
+from lexbridge.formats.sources import read_lines
 
 Links = set[tuple[int, int]]
 

@@ -14,11 +14,10 @@ from typing import Literal
 
 from lexbridge.corpus.codes import base_code, names_language
 from lexbridge.errors import LexbridgeError
-from lexbridge.formats.catalogues import merged_by_message
-from lexbridge.formats.markup import declared_encoding
-from lexbridge.formats.paratext import SETTINGS, read_project
-from lexbridge.formats.reading import is_archive, open_archive
-from lexbridge.formats.source import TABLES, Source, Unit
+from lexbridge.formats.gettext import merged_by_message
+from lexbridge.formats.sources import TABLES, Source, Unit, is_archive, open_archive
+from lexbridge.formats.usfm import SETTINGS, read_project
+from lexbridge.formats.xml import declared_encoding
 
 MOST_UNITS, MOST_CHARACTERS = 1_000_000, 200_000_000
 
@@ -39,23 +38,31 @@ def _root(name: str) -> str:
     return rf"\s*(?:<[?!][^<]*)*<(?:\w+:)?(?:{name})[\s/>]"
 
 
-LINES = Format("plain text", "plain:read", "")
-EBIBLE = Format("eBible", "plain:read_ebible", "", joined_by="verse")
+LINES = Format("plain text", "bibles:read_plain", "")
+EBIBLE = Format("eBible", "bibles:read_ebible", "", joined_by="verse")
 TABLE = Format("a table", "", " ".join(TABLES), holds="columns")  # see columns.py
-BIBLE = Format("Bible XML", "bible:read", ".xml", _root("cesDoc"), joined_by="verse")
-USFM = Format("USFM", "usfm:read", ".usfm .sfm .ptx", r"\s*\\id\s", "one", "verse", True)
-PO = Format("PO", "po:read", ".po .pot", r'(?:#.*\n|\s)*msg(?:id|ctxt)\s*"', "two", "key", True)
-MO = Format("MO", "po:read", ".mo .gmo", None, "two", "key", True)
+BIBLE = Format("Bible XML", "bibles:read_bible_xml", ".xml", _root("cesDoc"), joined_by="verse")
+USFM = Format("USFM", "usfm:read_usfm", ".usfm .sfm .ptx", r"\s*\\id\s", "one", "verse", True)
+PO = Format(
+    "PO",
+    "gettext:read_catalogue",
+    ".po .pot",
+    r'(?:#.*\n|\s)*msg(?:id|ctxt)\s*"',
+    "two",
+    "key",
+    True,
+)
+MO = Format("MO", "gettext:read_catalogue", ".mo .gmo", None, "two", "key", True)
 FORMATS = (
     TABLE,
     BIBLE,
     USFM,
     PO,
     MO,
-    Format("TMX", "tmx:read", ".tmx", _root("tmx"), "tags", in_many_files=True),
+    Format("TMX", "memories:read_tmx", ".tmx", _root("tmx"), "tags", in_many_files=True),
     Format(
         "XLIFF",
-        "xliff:read",
+        "memories:read_xliff",
         ".xlf .xliff .sdlxliff .mqxliff .mxliff .txlf",
         _root("xliff"),
         "two",
@@ -64,13 +71,15 @@ FORMATS = (
     ),
     Format(
         "FLEx text",
-        "flextext:read",
+        "flextext:read_flextext",
         ".flextext",
         _root("document") + r"[^<]*<interlinear-text",
         "tags",
         in_many_files=True,
     ),
-    Format("JSON Lines", "jsonl:read", ".jsonl .ndjson .json", r'\{\s*"[^"\n]*"\s*:', "columns"),
+    Format(
+        "JSON Lines", "jsonl:read_jsonl", ".jsonl .ndjson .json", r'\{\s*"[^"\n]*"\s*:', "columns"
+    ),
 )
 _BY_SUFFIX = {suffix: format_ for format_ in FORMATS for suffix in format_.suffixes.split()}
 

@@ -10,14 +10,22 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import pairwise
 
-from usfmtc.usfmparser import Grammar
-
 from lexbridge.corpus.segments import RANGE
 from lexbridge.errors import LexbridgeError
-from lexbridge.formats import reading
-from lexbridge.formats.paratext import numbering_of, project_of
-from lexbridge.formats.source import Source, Unit
-from lexbridge.formats.verses import BOOKS, SLIP, Verse, book_code, in_english_numbering
+from lexbridge.formats import sources
+from lexbridge.formats.sources import Source, Unit
+from lexbridge.formats.verses import (
+    BOOKS,
+    ENGLISH,
+    ORIGINAL,
+    SLIP,
+    Numbering,
+    Verse,
+    book_code,
+    in_english_numbering,
+    read_mappings,
+)
+from lexbridge.formats.xml import read_elements
 
 _MOST_VERSES = 100_000
 _MARKER = re.compile(r"\\\+?([cv](?=[0-9])|[A-Za-z][A-Za-z0-9_-]*|(?=\*))(?:(\*)|[ \t\n]?)")
@@ -53,7 +61,7 @@ _ASIDES = {
 }
 
 
-def read(source: Source) -> Iterator[Unit]:
+def read_usfm(source: Source) -> Iterator[Unit]:
     """Yield each verse. Of a range, the first verse has the text, and the others have RANGE."""
     project = project_of(source)
     scanner = _Scanner(source)
@@ -81,6 +89,8 @@ def read(source: Source) -> Iterator[Unit]:
 @cache
 def _kind(marker: str) -> str:
     """What a marker does to the text that follows it."""
+    from usfmtc.usfmparser import Grammar  # slow to import
+
     category = Grammar.marker_categories.get(marker) or Grammar.marker_categories.get(
         marker.rstrip("0123456789-"), ""
     )
@@ -232,8 +242,8 @@ class _Scanner:
         if self._parts is None or self._note or self._in_heading or self._in_sidebar:
             return
         self._size += max(len(text), 20)  # so that markers count too
-        if self._size > reading.LONGEST_LINE:
-            raise reading.too_large(f"{self._source}, line {self.line_number}", "verse")
+        if self._size > sources.LONGEST_LINE:
+            raise sources.too_large(f"{self._source}, line {self.line_number}", "verse")
         self._parts.append(text)
 
     def units(self) -> Iterator[Unit]:
@@ -266,3 +276,53 @@ class _Scanner:
     def _slip(self, cause: str, line_number: int) -> None:
         if len(self.slips) < _MOST_VERSES:
             self.slips.append(f"{self._source}, line {line_number}: {cause}.")
+
+
+SETTINGS = "Settings.xml"
+_VERSIFICATIONS = {"1": ORIGINAL, "2": "lxx", "3": "vul", "4": ENGLISH, "5": "rsc", "6": "rso"}
+
+
+@dataclass(frozen=True)
+class Project:
+    ending: str = ""  # of the names of its books' files
+    encoding: str | None = None
+    versification: str = ENGLISH
+
+
+def project_of(book: Source) -> Project:
+    """The project that a file belongs to. A file that stands alone gets the defaults."""
+    settings = _beside(book, SETTINGS)
+    return read_project(settings) if settings else Project()
+
+
+def numbering_of(book: Source, project: Project) -> Numbering:
+    """The project's standard numbering, with that one's file and custom.vrs if they are there."""
+    standard = _beside(book, f"{project.versification}.vrs")
+    originals: dict[Verse, list[Verse]] = {}
+    for file in filter(None, (standard, _beside(book, "custom.vrs"))):
+        # Only comments may be other than ASCII, and old files have them in any code page.
+        lines = replace(file, encoding="latin-1").lines()
+        originals |= read_mappings("\n".join(lines).removeprefix("\xef\xbb\xbf"))
+    return Numbering(project.versification, originals, is_complete=bool(standard))
+
+
+def read_project(settings: Source) -> Project:
+    elements = {
+        found.element.tag: found.element for found in read_elements(settings, {"ScriptureText/*"})
+    }
+    values = {name: (element.text or "").strip() for name, element in elements.items()}
+    naming = elements["Naming"].attrib if "Naming" in elements else {}
+    code_page = values.get("Encoding", "")
+    return Project(
+        ending=naming.get("PostPart") or values.get("FileNamePostPart", ""),
+        encoding=f"cp{code_page}" if code_page.isdecimal() and code_page != "65001" else None,
+        versification=_VERSIFICATIONS.get(values.get("Versification", ""), ENGLISH),
+    )
+
+
+def _beside(book: Source, name: str) -> Source | None:
+    if book.member is None:
+        path = book.path.with_name(name)
+        return Source(path) if path.is_file() else None
+    member = str(book.file.with_name(name))
+    return replace(book, member=member) if book.archive and member in book.archive.names() else None

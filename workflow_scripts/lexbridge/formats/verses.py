@@ -14,7 +14,7 @@ from itertools import islice, pairwise, zip_longest
 from typing import NamedTuple
 
 from lexbridge.corpus.segments import RANGE, joined_text
-from lexbridge.formats.source import Unit
+from lexbridge.formats.sources import Unit
 
 # The codes of the 66 books that every canon has, with their English names.
 BOOKS = dict(

@@ -9,12 +9,10 @@ from typing import NamedTuple
 
 from lexbridge.corpus.codes import Pair
 from lexbridge.errors import LexbridgeError
-from lexbridge.formats.cells import read_sheets
 from lexbridge.formats.dictionary import HEADER_ROWS
-from lexbridge.formats.reading import clean, read_lines
-from lexbridge.formats.sheets import WORKBOOKS, Rows, not_a_date, workbook_sheets
-from lexbridge.formats.source import Source
-from lexbridge.formats.xlsx import column_letter
+from lexbridge.formats.sources import Source, clean, read_lines
+from lexbridge.formats.tables import read_sheets
+from lexbridge.formats.xlsx import WORKBOOKS, Rows, column_letter, not_a_date, workbook_sheets
 from lexbridge.lexicon.folder import HEADWORDS, SUSPECTS, TERMS, WORDS, table_file
 from lexbridge.lexicon.review import ACCEPT, DECISION, NOTE, REJECT, digest
 

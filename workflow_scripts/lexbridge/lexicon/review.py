@@ -13,7 +13,7 @@ from lexbridge.atomic import write_text
 from lexbridge.corpus.codes import Pair
 from lexbridge.corpus.text import normalise
 from lexbridge.errors import LexbridgeError
-from lexbridge.formats.reading import read_lines
+from lexbridge.formats.sources import read_lines
 from lexbridge.lexicon.folder import WORDS
 
 ACCEPT, REJECT, WITHDRAWN = "accept", "reject", "withdrawn"

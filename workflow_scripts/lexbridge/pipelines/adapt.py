@@ -13,8 +13,8 @@ from lexbridge.atomic import write_json
 from lexbridge.corpus.codes import is_code, matching_codes
 from lexbridge.errors import LexbridgeError, choices
 from lexbridge.formats.manifest import MANIFEST, REPORT, TRANSLATION, write_manifest
-from lexbridge.formats.parallel import locate
-from lexbridge.formats.reading import spooled
+from lexbridge.formats.sources import spooled
+from lexbridge.formats.texts import locate
 from lexbridge.pipelines import Device, Place, Text, Texts, domains
 from lexbridge.pipelines.adapting import Adaptation
 from lexbridge.pipelines.cache import output

@@ -21,7 +21,7 @@ from lexbridge.corpus.segments import Row, Tally
 from lexbridge.corpus.text import needs_segmenting, normalise
 from lexbridge.corpus.tokenizers import NEED_A_MODEL, Tokenizer, learn_model, make_tokenizer
 from lexbridge.errors import LexbridgeError, choices
-from lexbridge.formats.reading import clean
+from lexbridge.formats.sources import clean
 from lexbridge.pipelines import Place, Texts
 from lexbridge.settings.base import Count, checked
 from lexbridge.settings.corpus import Tokenizing
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from lexbridge.alignment.decoding import Alignments
     from lexbridge.alignment.spelling import Spellings
     from lexbridge.corpus.sentences import Sentences
-    from lexbridge.formats.source import Source
+    from lexbridge.formats.sources import Source
 
 log = logging.getLogger(__name__)
 
@@ -125,7 +125,7 @@ def align(
     its languages.
     """
     from lexbridge.alignment.aligner import learn_links
-    from lexbridge.formats.parallel import locate
+    from lexbridge.formats.texts import locate
     from lexbridge.pipelines.configuration import command_config
 
     _check_symmetrization(symmetrize)

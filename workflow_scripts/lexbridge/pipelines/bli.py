@@ -5,7 +5,7 @@ from pathlib import Path
 from lexbridge.errors import LexbridgeError
 from lexbridge.evaluation.bli import gold_ranks, summarise, usable_entries
 from lexbridge.formats.dictionary import read_dictionary
-from lexbridge.formats.word2vec import read_vectors
+from lexbridge.formats.vectors import read_vectors
 from lexbridge.pipelines import Place
 from lexbridge.settings.base import Count, checked
 

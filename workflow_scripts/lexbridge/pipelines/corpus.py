@@ -14,9 +14,9 @@ from lexbridge.corpus.prepared import Corpus
 from lexbridge.corpus.segments import Row, Tally, read_segments, write_segments
 from lexbridge.corpus.split import Split, draw_split
 from lexbridge.errors import LexbridgeError
+from lexbridge.formats.bibles import MISNUMBERED, chapter_numberings, numbering_note
 from lexbridge.formats.parallel import read_language
-from lexbridge.formats.source import Source
-from lexbridge.formats.verse_join import MISNUMBERED, chapter_numberings, numbering_note
+from lexbridge.formats.sources import Source
 from lexbridge.formats.verses import parse_key
 from lexbridge.settings.corpus import Reading, Splitting
 

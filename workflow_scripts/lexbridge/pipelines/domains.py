@@ -19,8 +19,9 @@ from lexbridge.corpus.segments import RANGE, Row, Tally
 from lexbridge.corpus.sentences import Vocabulary
 from lexbridge.corpus.text import is_unsegmented, learn_casing, truecase
 from lexbridge.errors import LexbridgeError
-from lexbridge.formats.parallel import locate, read_language, read_rows, sides_of
-from lexbridge.formats.source import Source
+from lexbridge.formats.parallel import read_language, read_rows
+from lexbridge.formats.sources import Source
+from lexbridge.formats.texts import locate, sides_of
 from lexbridge.settings.translation import CbowSettings, Domain, Level, TextSettings
 from lexbridge.translation.domain import COUNTS, hold_out
 from lexbridge.translation.units import CBOW, Units

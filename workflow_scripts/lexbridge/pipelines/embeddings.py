@@ -9,7 +9,7 @@ from lexbridge.corpus.prepared import Corpus
 from lexbridge.embeddings.aids import Aids
 from lexbridge.embeddings.model_file import load_vectors, named, save_model
 from lexbridge.embeddings.registry import METHODS, ConfiguredMethod
-from lexbridge.formats.word2vec import write_vectors
+from lexbridge.formats.vectors import write_vectors
 from lexbridge.pipelines.record import cpu_seconds, finish
 from lexbridge.settings.methods import Compute, NeuralSettings, Subwords
 

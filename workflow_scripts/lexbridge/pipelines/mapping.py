@@ -15,7 +15,7 @@ from lexbridge.errors import LexbridgeError
 from lexbridge.evaluation.bli import DictionaryFormat, read_test_words
 from lexbridge.evaluation.neighbours import centred, retrieval_accuracy, unit
 from lexbridge.formats.dictionary import Dictionary
-from lexbridge.formats.word2vec import Vectors, read_vectors
+from lexbridge.formats.vectors import Vectors, read_vectors
 from lexbridge.pipelines.record import cpu_seconds, finish
 from lexbridge.settings.base import Settings
 from lexbridge.settings.config import Config

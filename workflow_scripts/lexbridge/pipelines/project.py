@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import StrictBool
 
 from lexbridge.errors import LexbridgeError
-from lexbridge.formats.word2vec import Vectors, read_vectors, write_vectors
+from lexbridge.formats.vectors import Vectors, read_vectors, write_vectors
 from lexbridge.pipelines import Place
 from lexbridge.pipelines.output_file import output_file
 from lexbridge.settings.base import Count, checked

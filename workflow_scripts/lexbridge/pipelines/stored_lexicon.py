@@ -29,7 +29,7 @@ from lexbridge.settings.base import Count, checked
 from lexbridge.settings.corpus import Tokenizing
 
 if TYPE_CHECKING:
-    from lexbridge.formats.word2vec import Vectors
+    from lexbridge.formats.vectors import Vectors
 
 
 class FaultyRun(NamedTuple):
@@ -121,7 +121,7 @@ class Lexicon:
 
     def vectors(self, language: str) -> "Vectors":
         """Has `words`, and a `matrix` with a row for each."""
-        from lexbridge.formats.word2vec import read_vectors
+        from lexbridge.formats.vectors import read_vectors
 
         return read_vectors(self.folder / f"{self._code(language)}.vec")
 

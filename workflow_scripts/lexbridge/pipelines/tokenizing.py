@@ -10,7 +10,7 @@ from lexbridge.corpus.segments import read_segments, write_segments
 from lexbridge.corpus.text import is_unsegmented
 from lexbridge.corpus.tokenizers import LEARN_A_MODEL, SEGMENTING, learn_model, make_tokenizer
 from lexbridge.errors import LexbridgeError
-from lexbridge.formats.reading import copy_unpacked
+from lexbridge.formats.sources import copy_unpacked
 from lexbridge.settings.corpus import Tokenizing
 
 log = logging.getLogger(__name__)

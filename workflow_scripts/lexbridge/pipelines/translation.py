@@ -17,7 +17,7 @@ from lexbridge.corpus.lines import stored_lines, stored_tokens
 from lexbridge.corpus.sentences import RESERVED
 from lexbridge.corpus.text import is_unsegmented
 from lexbridge.errors import LexbridgeError
-from lexbridge.formats.word2vec import Vectors
+from lexbridge.formats.vectors import Vectors
 from lexbridge.settings.methods import AlignerSettings, Compute
 from lexbridge.settings.translation import Decoding, Swap, TransformerSettings
 from lexbridge.translation.bitext import ALIGNED_PAIRS, Bitext, load_bitexts, save_bitexts

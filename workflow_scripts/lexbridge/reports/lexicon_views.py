@@ -9,7 +9,7 @@ from lexbridge.alignment.symmetrize import POSTERIOR
 from lexbridge.corpus.prepared import Corpus
 from lexbridge.corpus.sentences import RESERVED, Sentences
 from lexbridge.evaluation.neighbours import unit
-from lexbridge.formats.word2vec import Vectors
+from lexbridge.formats.vectors import Vectors
 from lexbridge.lexicon.entries import Entry
 from lexbridge.lexicon.linked import LinkedText
 from lexbridge.reports.page import Block

@@ -12,7 +12,7 @@ import numpy as np
 
 from lexbridge.embeddings.mappings import procrustes
 from lexbridge.errors import LexbridgeError
-from lexbridge.formats.word2vec import Vectors
+from lexbridge.formats.vectors import Vectors
 from lexbridge.settings.methods import AlignerSettings
 from lexbridge.translation.anchors import Mixtures, focus, locally_linear
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from lexbridge.corpus.sentences import RESERVED
-from lexbridge.formats.word2vec import Vectors
+from lexbridge.formats.vectors import Vectors
 from lexbridge.settings.translation import Swap
 from lexbridge.translation.projection import LinkCounts, Request, project
 from lexbridge.translation.units import Units

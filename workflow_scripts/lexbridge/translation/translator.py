@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from lexbridge.errors import LexbridgeError
-from lexbridge.formats.reading import clean
+from lexbridge.formats.sources import clean
 from lexbridge.translation.engine import RESERVED_NAMES, spelling
 from lexbridge.translation.folder import ENGINE, SIDES, WEIGHTS, is_pretrained, open_folder
 from lexbridge.translation.package import check_tables

@@ -12,7 +12,7 @@ from lexbridge.atomic import write_json
 from lexbridge.corpus.codes import base_code
 from lexbridge.corpus.text import RULES, capitalise, close_gaps, truecase
 from lexbridge.corpus.tokenizers import Tokenizer, make_tokenizer
-from lexbridge.formats.reading import copy_unpacked
+from lexbridge.formats.sources import copy_unpacked
 from lexbridge.settings.translation import TextSettings
 
 SETTINGS, MODEL, CASING = "words.json", "tokenizer.model", "truecase.json"

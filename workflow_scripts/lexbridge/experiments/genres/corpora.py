@@ -11,8 +11,9 @@ from lexbridge.corpus.split import seeded_order
 from lexbridge.corpus.text import needs_segmenting
 from lexbridge.embeddings.model_file import save_model
 from lexbridge.embeddings.registry import ConfiguredMethod
-from lexbridge.formats.parallel import read_rows, sides_of
-from lexbridge.formats.source import Source
+from lexbridge.formats.parallel import read_rows
+from lexbridge.formats.sources import Source
+from lexbridge.formats.texts import sides_of
 from lexbridge.lexicon.induction import describe, eflomal_link_counts
 from lexbridge.lexicon.storage import lexicon_arrays
 from lexbridge.pipelines import corpus as corpus_stages

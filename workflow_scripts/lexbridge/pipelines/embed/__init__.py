@@ -11,7 +11,7 @@ from lexbridge.corpus.codes import Pair
 from lexbridge.corpus.segments import Tally, read_segments
 from lexbridge.formats.dictionary import Dictionary, covered, read_dictionary
 from lexbridge.formats.manifest import LEXICON, read_manifest, write_manifest
-from lexbridge.formats.parallel import locate
+from lexbridge.formats.texts import locate
 from lexbridge.lexicon.corrections import Orthography, word_pairs
 from lexbridge.lexicon.intake import gather_review
 from lexbridge.lexicon.review import Decision, Review

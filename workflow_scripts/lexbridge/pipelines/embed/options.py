@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from lexbridge.errors import LexbridgeError
-from lexbridge.formats.source import Source
+from lexbridge.formats.sources import Source
 from lexbridge.pipelines.configuration import (
     command_config,
     data_folder,

@@ -14,8 +14,8 @@ from lexbridge.corpus.text import needs_segmenting
 from lexbridge.corpus.tokenizers import SEGMENTING
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats.parallel import read_rows
-from lexbridge.formats.sides import pick
-from lexbridge.formats.source import Source
+from lexbridge.formats.sources import Source
+from lexbridge.formats.texts import pick
 from lexbridge.pipelines import corpus, tokenizing
 from lexbridge.pipelines.cache import StageCache, output
 from lexbridge.pipelines.embed.options import LANGUAGE_SET

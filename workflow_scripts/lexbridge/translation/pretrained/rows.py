@@ -10,7 +10,7 @@ import numpy as np
 
 from lexbridge.atomic import write_lines
 from lexbridge.corpus.lines import stored_tokens
-from lexbridge.formats.word2vec import Vectors
+from lexbridge.formats.vectors import Vectors
 from lexbridge.settings.methods import AlignerSettings
 from lexbridge.settings.translation import CbowSettings, Swap
 from lexbridge.translation.pretrained.pieces import PieceModel

@@ -9,8 +9,8 @@ from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
 from lexbridge.errors import LexbridgeError
-from lexbridge.formats import reading
-from lexbridge.formats.source import Source
+from lexbridge.formats import sources
+from lexbridge.formats.sources import Source
 
 _CHUNK = 1 << 18  # characters
 _MOST_TAGS = 100_000  # in one segment
@@ -51,11 +51,11 @@ def _chunks(source: Source) -> Iterator[str]:
     with source.open() as stream:
         encoding = declared_encoding(stream.read(200))
     with source.open() as stream:
-        text, line = reading.decoded(stream, str(source), encoding), 1
+        text, line = sources.decoded(stream, str(source), encoding), 1
         while chunk := text.read(_CHUNK):
             if "&" in chunk[-12:]:  # so as not to cut a character's number in two
                 chunk += text.read(12)
-            if (place := reading.first_undecoded(chunk)) is not None:
+            if (place := sources.first_undecoded(chunk)) is not None:
                 line += chunk.count("\n", 0, place)
                 raise LexbridgeError(
                     f"{source}, line {line}: this is not {encoding.upper()} text. Save it as "
@@ -94,16 +94,16 @@ class _Parser:
                 f"{error.offset + 1}). Check that the file is whole, and that a & or < in its "
                 "text is written as &amp; or &lt;"
             )
-        if self._held > reading.LONGEST_LINE:
+        if self._held > sources.LONGEST_LINE:
             line = self._line if self._builder else self._expat.CurrentLineNumber
-            raise reading.too_large(f"{self._source}, line {line}", "segment")
+            raise sources.too_large(f"{self._source}, line {line}", "segment")
         found, self._found = self._found, []
         return found
 
     def _open(self, tag: str, attributes: dict[str, str]) -> None:
         name = tag.rpartition(":")[2]
-        if len(self._ancestors) + self._depth >= reading.DEEPEST_NESTING:
-            self._refuse(f"tags are nested too deeply, over {reading.DEEPEST_NESTING} levels")
+        if len(self._ancestors) + self._depth >= sources.DEEPEST_NESTING:
+            self._refuse(f"tags are nested too deeply, over {sources.DEEPEST_NESTING} levels")
         if self._builder is None:
             self._held = 0
             parent = self._ancestors[-1][0] if self._ancestors else ""
@@ -140,3 +140,12 @@ class _Parser:
 
     def _refuse(self, cause: str) -> NoReturn:
         raise LexbridgeError(f"{self._source}, line {self._expat.CurrentLineNumber}: {cause}.")
+
+
+_FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def escaped(text: str) -> str:
+    """Fit for an element or a quoted attribute. A character that XML forbids becomes U+FFFD."""
+    text = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    return _FORBIDDEN.sub("\ufffd", text.replace('"', "&quot;"))

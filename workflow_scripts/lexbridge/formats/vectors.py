@@ -17,8 +17,7 @@ import numpy as np
 
 from lexbridge.atomic import replacing
 from lexbridge.errors import LexbridgeError
-from lexbridge.formats.reading import compose, open_bytes, read_lines
-from lexbridge.formats.source import Source
+from lexbridge.formats.sources import Source, compose, open_bytes, read_lines
 
 log = logging.getLogger(__name__)
 

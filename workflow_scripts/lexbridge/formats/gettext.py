@@ -5,15 +5,15 @@ import gettext
 import io
 import re
 import struct
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import count
 
-from lexbridge.corpus.codes import full_code
+from lexbridge.corpus.codes import base_code, full_code, is_code, names_language
 from lexbridge.errors import LexbridgeError
-from lexbridge.formats import reading
-from lexbridge.formats.catalogues import language_by_path, language_tag
-from lexbridge.formats.source import ORIGINAL, TARGET, Source, Unit
+from lexbridge.formats import sources
+from lexbridge.formats.sources import ORIGINAL, TARGET, Source, Unit
 
 LARGEST_CATALOGUE = 64 << 20  # bytes
 _CHARSET = re.compile(rb"Content-Type:[^=]{0,80}charset=([\w.:-]+)", re.IGNORECASE)
@@ -51,10 +51,10 @@ class _Message:
         return [text for keyword, text in self.texts.items() if keyword.startswith("msgstr")]
 
 
-def read(source: Source) -> Iterator[Unit]:
+def read_catalogue(source: Source) -> Iterator[Unit]:
     """Yield a unit for each form of each message."""
     with source.open() as stream:
-        content = reading.read_whole(stream, str(source), LARGEST_CATALOGUE)
+        content = sources.read_whole(stream, str(source), LARGEST_CATALOGUE)
     parse = _parse_mo if source.suffix in (".mo", ".gmo") else _parse_po
     messages = parse(source, content, _declared_encoding(content) or source.encoding or "UTF-8")
     header = next((message.translations[0] for message in messages if message.is_header), "")
@@ -93,7 +93,7 @@ def _declared_encoding(content: bytes) -> str | None:
 
 def _plain(text: str, marker: str) -> str:
     """Take out a terminal's codes, and the mark before a menu's access key, as in E&xit."""
-    text = _CONTROL.sub(" ", reading.without_colours(text))
+    text = _CONTROL.sub(" ", sources.without_colours(text))
     if not marker or text.count(marker) != 1:
         return text
     mark = re.escape(marker)
@@ -132,7 +132,7 @@ def _statements(
 ) -> Iterator[tuple[int, str, str, str]]:
     """Each keyword's line, the keyword, its text, and what marks it as not to be used."""
     try:
-        text = reading.decoded(io.BytesIO(content), str(source), encoding).read()
+        text = sources.decoded(io.BytesIO(content), str(source), encoding).read()
     except UnicodeError as error:  # UTF-16 without its byte-order mark
         raise LexbridgeError(f"{source} is not {encoding} text. Save it as UTF-8.") from error
     if "\0" in text:
@@ -169,8 +169,8 @@ def _unescaped(strings: list[str], encoding: str, where: str) -> str:
         return bytes([byte]).decode("ascii", "surrogateescape")
 
     written = "".join(strings)
-    if len(written) > reading.LONGEST_LINE:
-        raise reading.too_large(where, "message")
+    if len(written) > sources.LONGEST_LINE:
+        raise sources.too_large(where, "message")
     text = "".join(_ESCAPE.sub(unescape, string) for string in strings)
     try:
         written.encode(encoding)  # fails at the mark of a byte that couldn't be decoded
@@ -248,3 +248,58 @@ class _CompiledCatalogue:
             name = self._string(macros + 8 * macro).rstrip(b"\0")
             parts.append(name if name == b"I" else b"<" + name + b">")
         return b"".join(parts).removesuffix(b"\0")
+
+
+_MODIFIERS = {"latin": "Latn", "cyrillic": "Cyrl", "devanagari": "Deva"}
+
+
+def merged_by_message(units: Iterable[Unit]) -> Iterator[Unit]:
+    """Put a message's translations from several files into one unit.
+
+    A file in the source language adds no language, but it may reword the message.
+    """
+    messages: dict[tuple[str, str, int], Unit] = {}
+    seen: Counter[tuple[str, str, str]] = Counter()
+    for unit in sorted(_without_templates(list(units)), key=lambda unit: ORIGINAL in unit.texts):
+        (source, _), (target, translation) = unit.texts.items()
+        language = base_code(target if source == ORIGINAL else source)
+        seen[unit.key, language, target] += 1
+        place = (unit.key, language, seen[unit.key, language, target])
+        if not (earlier := messages.get(place)):
+            messages[place] = unit
+        elif source != ORIGINAL:
+            earlier.texts[target] = translation
+            messages[place] = earlier._replace(left_out={**earlier.left_out, **unit.left_out})
+        elif translation:
+            earlier.texts[next(iter(earlier.texts))] = translation
+    return iter(messages.values())
+
+
+def _without_templates(units: list[Unit]) -> list[Unit]:
+    """A template names no other language than its source's, and has at most copies of that."""
+    translating = set()
+    for unit in units:
+        (source, text), (target, translation) = unit.texts.items()
+        is_foreign = source != ORIGINAL and base_code(target) not in (TARGET, base_code(source))
+        if is_foreign or translation not in ("", text):
+            translating.add((source, target))
+    return [unit for unit in units if tuple(unit.texts) in translating] or units
+
+
+def language_tag(locale: str) -> str:
+    """The language tag for a locale such as sr_RS.UTF-8@latin; empty if it is none."""
+    name, _, modifier = locale.partition("@")
+    name = name.partition(".")[0].strip()
+    if modifier in _MODIFIERS:
+        name = f"{base_code(name)}-{_MODIFIERS[modifier]}"
+    elif modifier and is_code(f"{name}-x-{modifier[:8]}"):
+        name = f"{name}-x-{modifier[:8]}"
+    return name if is_code(name) else ""
+
+
+def language_by_path(source: Source) -> str:
+    """As in de/LC_MESSAGES/app.po, de.po or messages.de.xlf."""
+    if source.file.parent.name == "LC_MESSAGES":
+        return language_tag(source.file.parent.parent.name)
+    tag = language_tag(source.file.stem.rpartition(".")[2])
+    return tag if len(base_code(tag)) == 2 and names_language(tag) else ""

@@ -1,20 +1,107 @@
-"""Joining Bibles by verse, but not in the chapters that they number differently."""
+"""Bible XML, in the layout of Christodoulopoulos and Steedman's corpus."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import product
+from dataclasses import replace
+from itertools import islice, product
+from xml.etree.ElementTree import Element
 
 from lexbridge.corpus.join import Record, Side, join_by_key, merged, ranges
-from lexbridge.corpus.segments import Tally
+from lexbridge.corpus.segments import RANGE, Tally
+from lexbridge.errors import LexbridgeError
+from lexbridge.formats.sources import Source, Unit, clean
 from lexbridge.formats.verses import (
     ENGLISH,
     SLIP,
     Chapter,
+    Numbering,
+    Verse,
     chapters_unlike_english,
+    ebible_verses,
+    in_english_numbering,
     lengths_by_book,
     parse_key,
     standard_lengths,
 )
+from lexbridge.formats.xml import read_elements
+
+
+def read_bible_xml(source: Source) -> Iterator[Unit]:
+    """Yield each `<seg type="verse">`, with the text of its child tags."""
+    yield from in_english_numbering(_verses(source), Numbering())
+
+
+def _verses(source: Source) -> Iterator[Unit]:
+    has_text = False
+    for element, _, line in read_elements(source, {"seg"}):
+        for seg in element.iter("seg"):
+            if seg.get("type", "verse").strip() != "verse":
+                continue
+            if not (ref := clean(seg.get("id", ""))):
+                raise LexbridgeError(
+                    f"{source}, line {line}: this verse has no id, so it can't be joined to its "
+                    "translations."
+                )
+            text, verse = _text(seg).strip(), parse_key(ref)
+            has_text |= bool(text)
+            yield Unit(ref, {"": text}, verse.key if verse else ref)
+            if seg is element:
+                break
+    if not has_text:
+        raise LexbridgeError(
+            f'{source} has no verses: expected elements like <seg id="b.GEN.1.1" type="verse">.'
+        )
+
+
+def _text(element: Element) -> str:
+    """The edges of lines and paragraphs separate words."""
+    gap = " " if element.tag in ("lb", "br", "l", "p") else ""
+    children = (_text(child) + (child.tail or "") for child in element)
+    return gap + (element.text or "") + "".join(children) + gap
+
+
+EBIBLE_LINES = 41_899
+
+
+def read_plain(source: Source) -> Iterator[Unit]:
+    for number, line in enumerate(source.lines(), 1):
+        yield Unit(str(number), {"": RANGE if line.strip() == RANGE else line})
+
+
+def is_ebible(source: Source) -> bool:
+    """Whether it has a line for each verse. No Bible has every book, so many must be empty."""
+    filled = [bool(line.strip()) for line in islice(source.lines(), EBIBLE_LINES + 1)]
+    return len(filled) == EBIBLE_LINES and filled.count(False) > 1000
+
+
+def read_ebible(source: Source) -> Iterator[Unit]:
+    """The file may stop at the end of any book, as it does when its empty last lines are cut."""
+    verses = _listed_verses(source) or list(ebible_verses())
+    lines = list(islice(read_plain(source), 2 * len(verses)))
+    count = len(lines)
+    if any(line.texts[""].strip() for line in lines[len(verses) :]) or (
+        count < len(verses) and verses[count - 1].book == verses[count].book
+    ):
+        raise LexbridgeError(
+            f"{source} has no verse numbers, so it can't be joined to a Bible. It would need "
+            f"eBible's layout, with a line for each of the {len(verses):,} verses in vref.txt."
+        )
+    yield from in_english_numbering(
+        Unit(str(verse), line.texts, verse.key)
+        for verse, line in zip(verses, lines, strict=False)
+        if line.texts[""].strip()
+    )
+
+
+def _listed_verses(source: Source) -> list[Verse]:
+    """Those of a vref.txt beside the file, which a part of the corpus may have of its own."""
+    listing = replace(source, path=source.path.with_name("vref.txt"), encoding=None, shown=None)
+    if source.member or not listing.path.is_file():
+        return []
+    found = (re.fullmatch(r"(\w{3}) (\d{1,3}):(\d{1,3})", ref.strip()) for ref in listing.lines())
+    return [Verse(ref[1], int(ref[2]), int(ref[3])) for ref in found if ref]
+
 
 MISNUMBERED = "in chapters whose verse numbering differs"
 _MOST_STRAY_MISFITS = 30  # chapters; a Bible with more follows another standard numbering

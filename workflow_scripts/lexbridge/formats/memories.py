@@ -1,0 +1,191 @@
+"""Translation memories in TMX."""
+
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from xml.etree.ElementTree import Element
+
+import regex
+
+from lexbridge.corpus.codes import base_code, full_code
+from lexbridge.errors import LexbridgeError
+from lexbridge.formats.gettext import language_by_path
+from lexbridge.formats.sources import ORIGINAL, SOURCE, TARGET, Source, Unit
+from lexbridge.formats.xml import read_elements
+
+
+def read_tmx(source: Source) -> Iterator[Unit]:
+    """A unit's reference is its `tuid` or, if it has none, its number."""
+    number, has_segments = 0, False
+    for number, (unit, _, _) in enumerate(read_elements(source, {"tu"}), 1):
+        texts: dict[str, str] = {}
+        for variant in unit.findall("tuv"):
+            language = (variant.get("xml:lang") or variant.get("lang", "")).strip()
+            if language and not texts.get(language) and (seg := variant.find("seg")) is not None:
+                texts[language] = inline_text(seg)
+        has_segments |= bool(texts)
+        yield Unit(unit.get("tuid") or str(number), texts)
+    if number and not has_segments:
+        raise LexbridgeError(
+            f'{source} has no <seg> text. TMX has each sentence as <tuv xml:lang="en"><seg>...'
+            "</seg></tuv>: export the memory again."
+        )
+
+
+_Segment = tuple[str, Element, Element | None, str]  # its id, source, target and state
+
+
+def read_xliff(source: Source) -> Iterator[Unit]:
+    """Yield each segment. Suggestions, as in <alt-trans>, and notes are passed over."""
+    by_path = language_by_path(source)
+    for unit, ancestors, line in read_elements(source, {"trans-unit", "unit"}):
+        inherited: dict[str, str] = {}
+        for _, attributes in ancestors:
+            inherited |= attributes
+        translatable = unit.get("translate", inherited.get("translate")) != "no"
+        first = _language(
+            unit, "source", inherited.get("source-language", inherited.get("srcLang"))
+        )
+        second = _language(
+            unit, "target", inherited.get("target-language", inherited.get("trgLang"))
+        )
+        if second == TARGET and by_path:  # as in a translated copy of Angular's template
+            second = first if base_code(first) == by_path else by_path
+        if full_code(first) == full_code(second):
+            first = ORIGINAL
+        data = {code.get("id", ""): code.text or "" for code in unit.iterfind("originalData/data")}
+        segments = list(_segments_2(unit) if unit.tag == "unit" else _segments_1(unit))
+        for name, original, target, state in segments:
+            text = inline_text(original, data)
+            translation = "" if target is None else inline_text(target, data)
+            if not translatable:
+                reason = "marked as not to be translated"
+            elif not translation.strip() or _is_placeholder(state, text, translation):
+                reason = "untranslated"
+            elif _is_fuzzy(unit, state):
+                reason = "marked fuzzy"
+            else:
+                reason = ""
+            ref = (unit.get("id") or f"line {line}") + (f":{name}" if len(segments) > 1 else "")
+            texts = {first: text, second: "" if reason else translation}
+            yield Unit(ref, texts, f"{ref} {text}", {second: reason} if reason else {})
+
+
+def _language(unit: Element, side: str, declared: str | None) -> str:
+    if declared and declared.strip():
+        return declared.strip()
+    element = next(unit.iter(side), None)
+    named = None if element is None else element.get("xml:lang")
+    return named or (SOURCE if side == "source" else TARGET)
+
+
+def _is_placeholder(state: str, text: str, translation: str) -> bool:
+    """Tools fill a new target with a copy of its source, and translators often leave its state."""
+    return state == "needs-translation" or (state in ("new", "initial") and text == translation)
+
+
+def _is_fuzzy(unit: Element, state: str) -> bool:
+    """Whether the target is that of a similar sentence, and nobody has confirmed it."""
+    is_confirmed = state in ("translated", "signed-off", "final") or unit.get("approved") == "yes"
+    return not is_confirmed and unit.find("target[@state-qualifier='fuzzy-match']") is not None
+
+
+def _segments_1(unit: Element) -> Iterator[_Segment]:
+    """The marked segments if both sides have them, or if there is no translation; else the unit."""
+    source, target = unit.find("source"), unit.find("target")
+    state = "" if target is None else target.get("state", "")
+    originals, translations = _marked(unit.find("seg-source")), _marked(target)
+    if originals and (translations or target is None or not inline_text(target).strip()):
+        yield from ((mid, mark, translations.get(mid), state) for mid, mark in originals.items())
+    elif source is not None:
+        yield "", source, target, state
+
+
+def _marked(side: Element | None) -> dict[str, Element]:
+    marks = () if side is None else (m for m in side.iter("mrk") if m.get("mtype") == "seg")
+    return {mark.get("mid") or str(number): mark for number, mark in enumerate(marks, 1)}
+
+
+def _segments_2(unit: Element) -> Iterator[_Segment]:
+    for number, segment in enumerate(unit.findall("segment"), 1):
+        if (source := segment.find("source")) is not None:
+            name = segment.get("id") or str(number)
+            yield name, source, segment.find("target"), segment.get("state", "")
+
+
+_PAIRED_CODES = {"bpt", "ept", "it", "bx", "ex", "sc", "ec"}
+_LONE_CODES = {"ph", "ut", "x"}
+_MARKERS = {"mrk", "sm", "em"}  # of annotations, which are not in the original
+_KINDS = ("ctype", "type", "subType", "equiv", "equivStart")
+_CODES = ("equiv-text", "equiv", "disp", "dispStart")
+
+# Names from HTML, DocBook, DITA, Word, RTF, XLIFF's types and Angular's ids.
+_BREAKS = regex.compile(
+    r"[lpc]b|[bh]r|cr|ch|tab|line|page|nbsp|space|newline|(?:line|soft|page|column)?break"
+    r"|p|par|para|paragraph|div|h\d|heading|title|caption|figcaption|blockquote|pre|section"
+    r"|article|header|footer|nav|aside|summary|legend|option|button"
+    r"|[ou]l|li|d[ltd]|list|item|listitem|step|table|t[rdhc]|thead|tbody|row|cell|entry"
+)
+_STYLES = regex.compile(
+    r"a|b|i|u|s|em|tt|big|small|span|strong|font|mark|su[bp]|code|kbd|wbr|hi|cf|r|rpr|run\d*|f\d+"
+    r"|bold|italic|underlined?|u?link|color|scap|fmt|emphasi[sz]ed|bookmark\w*"
+)
+_NAME_IN_CODE = regex.compile(r"(?:</?(?:\w+:)?|\\|&(?=nbsp))([a-z]+\d*)")
+_WHITE_SPACE = regex.compile(r"\\[nrt](?![a-z])|&#(?:160|10|13|9);|\A\s+\Z")
+
+# Stand-ins for codes, until the text around them is known. XML has none of these characters.
+_OBJECT, _STYLE, _UNKNOWN = "\0", "\1", "\2"
+_STAND_INS = regex.compile("[\0-\2]+")
+_BETWEEN_WORDS = regex.compile(
+    r"""(?<=[^\s\0-\x02(\[{“‘«'"-]) [\x01\x02]*+ \0 [\0-\x02]*+ (?=\w)  # an object before a word
+      | (?<=[\p{Ll}\d.!?:]) (?:\x02|\x01[\x01\x02]) [\x01\x02]*+ (?=\p{Lu})  # as in map|Save
+    """,
+    regex.VERBOSE,
+)
+
+
+def inline_text(segment: Element, data: Mapping[str, str] = {}) -> str:
+    """A segment's text without its codes. `data` has the originals that codes refer to, by id.
+
+    A break, a tab or the edge of a block is a space. So is a picture or a variable before a word.
+    Formatting may change inside a word, so other codes are a space only before a capital.
+    """
+    if not len(segment):
+        return segment.text or ""
+    return _STAND_INS.sub("", _BETWEEN_WORDS.sub(" ", _content(segment, data)))
+
+
+def _content(element: Element, data: Mapping[str, str]) -> str:
+    children = (_inline(child, data) + (child.tail or "") for child in element)
+    return (element.text or "") + "".join(children)
+
+
+def _inline(element: Element, data: Mapping[str, str]) -> str:
+    get = element.attrib.get
+    if element.tag == "cp":  # a character that XML forbids
+        return " "
+    if get("mtype") == "x-sdl-deleted":  # a tracked change
+        return ""
+    if element.tag in _MARKERS:
+        return _content(element, data)
+    is_lone = element.tag in _LONE_CODES
+    holds_code = is_lone or element.tag in _PAIRED_CODES
+    kinds = [element.tag, *(get(name, "") for name in _KINDS)]
+    if get("id", "").isupper():  # as in START_LIST_ITEM
+        kinds.append(get("id", ""))
+    code = (element.text or "") if holds_code else ""
+    code += next(filter(None, map(get, _CODES)), "")
+    code += data.get(get("dataRef") or get("dataRefStart", ""), "")
+    stand_in = _stand_in(" ".join(kinds)[:200].lower(), code[:1000].lower(), is_lone)
+    return stand_in if holds_code else stand_in + _content(element, data) + stand_in
+
+
+@lru_cache(maxsize=1000)
+def _stand_in(kind: str, code: str, is_lone: bool) -> str:
+    if "hyphen" in kind:
+        return "-" if regex.search("non?.?break", kind) else ""
+    names = regex.findall(r"[a-z]+\d*", kind) + _NAME_IN_CODE.findall(code)
+    if any(map(_BREAKS.fullmatch, names)) or _WHITE_SPACE.search(code):
+        return " "
+    if any(map(_STYLES.fullmatch, names)) or code.strip() == "}":  # the end of a style in RTF
+        return _STYLE
+    return _OBJECT if is_lone else _UNKNOWN
