@@ -19,9 +19,9 @@ import transformers
 
 from lexbridge import api
 from lexbridge.pipelines.domains import read_part
+from lexbridge.pipelines.fitting import TranslationTask
 from lexbridge.training.device import using_device
 from lexbridge.translation.bitext import load_bitexts
-from lexbridge.translation.task import TranslationTask
 
 UPDATES, WARM_UP = 14, 2
 

@@ -18,10 +18,10 @@ import numpy as np
 import yaml
 
 from lexbridge.pipelines.configuration import load_config
+from lexbridge.pipelines.fitting import TranslationTask, loop_settings
 from lexbridge.training.device import using_device
 from lexbridge.training.loop import train
 from lexbridge.translation.bitext import Bitext, load_bitexts
-from lexbridge.translation.task import TranslationTask, loop_settings
 from lexbridge.translation.transformer import Transformer
 from lexbridge.translation.weights import TABLES, Architecture, Weights
 

@@ -222,6 +222,6 @@ rule score_translation:
     params:
         settings=lambda w: stage("score_translation", part=w.part, languages=systems.languages),
     shell:
-        "{STEP} pipelines.translation_scores.score {log:q} --settings {params.settings:q}"
+        "{STEP} pipelines.translate.score {log:q} --settings {params.settings:q}"
         " --model {input.model:q} --text {input.text:q} --output {input.output:q}"
         " --known {input.known:q} --out {output:q}"

@@ -9,9 +9,8 @@ import pytest
 from lexbridge.api import LexbridgeError, adapt, translate
 from lexbridge.cli import main
 from lexbridge.pipelines.configuration import load_config
-from lexbridge.pipelines.fitting import best_rate
+from lexbridge.pipelines.fitting import TranslationTask, best_rate
 from lexbridge.pipelines.recipe import Recipe
-from lexbridge.translation.task import TranslationTask
 from toy import ROOT, toy_rows, write_side
 
 MODEL = ROOT / "tests/stored/format1/translation"

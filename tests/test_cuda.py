@@ -11,10 +11,10 @@ from lexbridge.embeddings.aids import Aids
 from lexbridge.embeddings.registry import METHODS
 from lexbridge.errors import LexbridgeError
 from lexbridge.pipelines.configuration import load_config, read_yaml
+from lexbridge.pipelines.fitting import TranslationTask, loop_settings
 from lexbridge.training.device import using_device
 from lexbridge.training.loop import Checkpoint, LoopSettings, train
 from lexbridge.translation.bitext import Bitext
-from lexbridge.translation.task import TranslationTask, loop_settings
 from lexbridge.translation.transformer import Transformer
 from lexbridge.translation.weights import TABLES, Architecture, Weights
 from toy import CPU, ROOT, method_settings, toy_corpus

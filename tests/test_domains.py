@@ -12,10 +12,9 @@ from lexbridge.corpus.segments import Row
 from lexbridge.corpus.sentences import Vocabulary
 from lexbridge.corpus.text import capitalise, learn_casing, truecase
 from lexbridge.evaluation.translation import Scorer, term_recall
+from lexbridge.pipelines.domains import hold_out, sample_rows
 from lexbridge.settings.translation import TextSettings
-from lexbridge.translation.domain import hold_out, sample_rows
-from lexbridge.translation.units import Units
-from lexbridge.translation.words import WordTokenizer, save_tokenizer
+from lexbridge.translation.units import Units, WordTokenizer, save_tokenizer
 from project import Project
 from toy import ROOT, toy_rows
 

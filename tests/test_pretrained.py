@@ -14,14 +14,14 @@ import torch
 from lexbridge.api import LexbridgeError, adapt, translate
 from lexbridge.cli import main
 from lexbridge.corpus.sentences import Sentences
-from lexbridge.translation.repeats import unrepeated_ngram_size
-from lexbridge.translation.task import TranslationTask
+from lexbridge.pipelines.fitting import TranslationTask
+from lexbridge.translation.bitext import unrepeated_ngram_size
 from toy import ROOT, toy_rows, write_side
 
 transformers = pytest.importorskip("transformers")
 import tiny_models  # noqa: E402
 from lexbridge.translation.pretrained import vocabulary  # noqa: E402
-from lexbridge.translation.pretrained.pieces import PieceModel  # noqa: E402
+from lexbridge.translation.pretrained.tokenizer import PieceModel  # noqa: E402
 
 SCIENCE = toy_rows("science", 340)
 VILLAGE = tiny_models.VILLAGE

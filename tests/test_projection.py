@@ -11,8 +11,7 @@ from lexbridge.errors import LexbridgeError
 from lexbridge.evaluation.neighbours import unit
 from lexbridge.formats.vectors import Vectors, read_vectors, write_vectors
 from lexbridge.translation import projection
-from lexbridge.translation.anchors import sparsemax
-from lexbridge.translation.projection import LinkCounts, Request
+from lexbridge.translation.projection import LinkCounts, Request, sparsemax
 
 RNG = np.random.default_rng(0)
 X = RNG.standard_normal((300, 4)).astype(np.float32)

@@ -7,13 +7,19 @@ from hypothesis import strategies as st
 
 from lexbridge.corpus.sentences import BOS, Vocabulary
 from lexbridge.pipelines.configuration import load_config, read_yaml
+from lexbridge.pipelines.fitting import TranslationTask, loop_settings
 from lexbridge.training.layers import Masks
 from lexbridge.training.loop import Checkpoint, token_batches, train
 from lexbridge.translation.bitext import Bitext
-from lexbridge.translation.engine import export_engine, spelling
-from lexbridge.translation.task import TranslationTask, loop_settings
 from lexbridge.translation.transformer import Transformer
-from lexbridge.translation.weights import OUTPUT_BIAS, TABLES, Architecture, Weights
+from lexbridge.translation.weights import (
+    OUTPUT_BIAS,
+    TABLES,
+    Architecture,
+    Weights,
+    export_engine,
+    spelling,
+)
 from toy import CPU, ROOT, logits_of
 
 VOCABULARY = Vocabulary(dict.fromkeys(["<s>", "<unk>", *"abcdefghijklmnopqr"], 1))

@@ -7,7 +7,7 @@ from lexbridge.experiments.systems import Cell
 from lexbridge.experiments.tables import read_table
 from lexbridge.experiments.tables.translation import long_form
 from lexbridge.settings.translation import TextSettings
-from lexbridge.translation.words import save_tokenizer
+from lexbridge.translation.units import save_tokenizer
 
 SPACES = TextSettings(tokenizer="none", tokenizer_model=None, truecase=False, nfkc=False)
 REFERENCES = [f"the goat number {n} went home" for n in range(60)]

@@ -18,11 +18,11 @@ from lexbridge.pipelines.adapting import Adaptation
 from lexbridge.pipelines.cache import StageCache, output
 from lexbridge.pipelines.configuration import load_config
 from lexbridge.pipelines.recipe import Recipe
-from lexbridge.pipelines.translation_scores import scorer
+from lexbridge.pipelines.translate import scorer
 from lexbridge.settings.methods import Compute
 from lexbridge.settings.translation import Decoding, Sample, TextSettings
 from lexbridge.translation.translator import open_translator
-from lexbridge.translation.words import WordTokenizer
+from lexbridge.translation.units import WordTokenizer
 
 _BASELINE = "fine_tuning"
 _COLUMNS = ["task", "test_set", "cpu_minutes", "system", "data", "sentences", "bleu"]

@@ -7,15 +7,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from lexbridge.errors import LexbridgeError
-from lexbridge.pipelines import domains, translation, translation_scores
+from lexbridge.pipelines import domains, translate, translation
 from lexbridge.pipelines.cache import StageCache, output
 from lexbridge.pipelines.recipe import Recipe
 from lexbridge.progress import log as announcements
 from lexbridge.settings.translation import Decoding, Level, Training
-from lexbridge.translation.bitext import load_bitexts
+from lexbridge.translation.bitext import load_bitexts, unrepeated_ngram_size
 from lexbridge.translation.folder import SIDES, WEIGHTS, is_pretrained, open_folder
 from lexbridge.translation.projection import needs_links
-from lexbridge.translation.repeats import unrepeated_ngram_size
 
 RECORD = "training.json"
 
@@ -102,7 +101,7 @@ class Adaptation:
         scores = self.cache.file(
             "score_translation",
             f"Scoring {title}",
-            translation_scores.score,
+            translate.score,
             part=part,
             languages=self.languages,
             model=model,

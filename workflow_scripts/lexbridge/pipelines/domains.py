@@ -1,10 +1,11 @@
 """The stages from a domain's files to its tokens, vocabularies and CBoW vectors."""
 
+import heapq
 import logging
 import re
 import tempfile
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
@@ -17,15 +18,14 @@ from lexbridge.corpus.lines import stored_lines, stored_tokens
 from lexbridge.corpus.pieces import learn_pieces
 from lexbridge.corpus.segments import RANGE, Row, Tally
 from lexbridge.corpus.sentences import Vocabulary
+from lexbridge.corpus.split import seeded_hash
 from lexbridge.corpus.text import is_unsegmented, learn_casing, truecase
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats.parallel import read_language, read_rows
 from lexbridge.formats.sources import Source
 from lexbridge.formats.texts import locate, sides_of
 from lexbridge.settings.translation import CbowSettings, Domain, Level, TextSettings
-from lexbridge.translation.domain import COUNTS, hold_out
-from lexbridge.translation.units import CBOW, Units
-from lexbridge.translation.words import CASING, WordTokenizer, save_tokenizer
+from lexbridge.translation.units import CASING, CBOW, Units, WordTokenizer, save_tokenizer
 
 log = logging.getLogger(__name__)
 
@@ -33,58 +33,7 @@ TALLY = "tally.json"
 
 _LONGEST_SENTENCE = 5000  # characters; longer lines aren't worth tokenizing to find that out
 
-
-class _Files:
-    """A domain's files."""
-
-    def __init__(self, domain: Domain, paths: Mapping[str, Path], languages: list[str]) -> None:
-        self._domain, self._paths, self._languages = domain, paths, languages
-
-    def source(self, name: str) -> Source:
-        domain = self._domain
-        path, member = self._paths[domain.archive or name], domain.archive and name
-        return Source(path, member, None, domain.sheet, domain.encoding)
-
-    def pairs(self, part: Sequence[str | dict[str, str]], tally: Tally) -> Iterator[Row]:
-        """The sound pairs of each text in turn."""
-        for sides in self._texts(part):
-            faults = Faults()
-            usable = _usable(read_rows(sides, tally), tally)
-            sound = sound_pairs(usable, self._languages, faults)
-            yield from (row for row in sound if all(row.texts))
-            faults.count(tally, self._languages)
-
-    def _texts(self, part: Sequence[str | dict[str, str]]) -> list[dict[str, Source]]:
-        """Several files are read as one text, unless their own references matter."""
-        domain, paths = self._domain, self._paths
-        if len(part) == 1 or domain.archive or domain.test_refs:
-            return list(map(self._sides, part))
-        texts = [
-            paths[entry]
-            if isinstance(entry, str)
-            else {c: paths[entry[c]] for c in self._languages}
-            for entry in part
-        ]
-        how = domain.columns, domain.sheet, domain.encoding
-        return [locate(texts, *how, languages=self._languages)]
-
-    def _sides(self, entry: str | dict[str, str]) -> dict[str, Source]:
-        columns = self._domain.columns
-        if isinstance(entry, str) and not columns:
-            return sides_of(self.source(entry), self._languages)
-        names = dict.fromkeys(self._languages, entry) if isinstance(entry, str) else entry
-        return {
-            code: replace(self.source(names[code]), column=columns.get(code))
-            for code in self._languages
-        }
-
-
-def _usable(rows: Iterable[Row], tally: Tally) -> Iterator[Row]:
-    for row in rows:
-        if max(map(len, row.texts)) > _LONGEST_SENTENCE:
-            tally.left_out["that are too long"] += 1
-        elif all(row.texts):
-            yield row
+COUNTS = "counts.tsv"
 
 
 def read(
@@ -245,3 +194,104 @@ def units(
         Units(vocabulary, pieces).save(folder)
         (folder / CBOW).write_bytes(safetensors.numpy.save({"vectors": vectors}))
     log.info("%d %ss, of %d asked for", len(kept), level, size)
+
+
+def hold_out(
+    read: Callable[[], Iterable[Row]], sizes: Mapping[str, int], seed: int
+) -> dict[str, list[Row]]:
+    """Draw each part by a hash of the source sentence. None takes over a tenth of the corpus."""
+    total, wanted = 0, sum(sizes.values())
+
+    def counted() -> Iterator[Row]:
+        nonlocal total
+        for pair in read():
+            total += 1
+            yield pair
+
+    # More than are wanted, since those that repeat a sentence are passed over.
+    drawn = heapq.nsmallest(
+        20 * wanted, counted(), key=lambda pair: seeded_hash(pair.texts[0], seed)
+    )
+    seen: set[tuple[int, str]] = set()
+    parts: dict[str, list[Row]] = {name: [] for name in sizes}
+    remaining = iter(drawn)
+    for name, part in parts.items():
+        while len(part) < min(sizes[name], total // 10) and (pair := next(remaining, None)):
+            if seen.isdisjoint(enumerate(pair.texts)):
+                seen.update(enumerate(pair.texts))
+                part.append(pair)
+        if not part:
+            raise LexbridgeError(
+                f"{total} pairs are too few, or too alike, to hold out a {name} set from. "
+                f"Give more, or a {name} set of its own."
+            )
+    return parts
+
+
+def sample_rows(total: int, count: int | None, seed: int) -> set[int]:
+    """Row numbers. A larger sample holds every smaller one."""
+    if count and total < count:
+        log.warning("%d pairs were asked for, and there are only %d", count, total)
+    return set(heapq.nsmallest(count or total, range(total), lambda n: seeded_hash(n, seed)))
+
+
+def word_types(tokens: Path) -> list[str]:
+    """The distinct words of a domain's training text, from its folder of tokens."""
+    return Vocabulary.from_text((tokens / COUNTS).read_bytes().decode()).words
+
+
+def known_words(tokens: Path) -> set[str]:
+    return set(map(str.lower, word_types(tokens)))
+
+
+class _Files:
+    """A domain's files."""
+
+    def __init__(self, domain: Domain, paths: Mapping[str, Path], languages: list[str]) -> None:
+        self._domain, self._paths, self._languages = domain, paths, languages
+
+    def source(self, name: str) -> Source:
+        domain = self._domain
+        path, member = self._paths[domain.archive or name], domain.archive and name
+        return Source(path, member, None, domain.sheet, domain.encoding)
+
+    def pairs(self, part: Sequence[str | dict[str, str]], tally: Tally) -> Iterator[Row]:
+        """The sound pairs of each text in turn."""
+        for sides in self._texts(part):
+            faults = Faults()
+            usable = _usable(read_rows(sides, tally), tally)
+            sound = sound_pairs(usable, self._languages, faults)
+            yield from (row for row in sound if all(row.texts))
+            faults.count(tally, self._languages)
+
+    def _texts(self, part: Sequence[str | dict[str, str]]) -> list[dict[str, Source]]:
+        """Several files are read as one text, unless their own references matter."""
+        domain, paths = self._domain, self._paths
+        if len(part) == 1 or domain.archive or domain.test_refs:
+            return list(map(self._sides, part))
+        texts = [
+            paths[entry]
+            if isinstance(entry, str)
+            else {c: paths[entry[c]] for c in self._languages}
+            for entry in part
+        ]
+        how = domain.columns, domain.sheet, domain.encoding
+        return [locate(texts, *how, languages=self._languages)]
+
+    def _sides(self, entry: str | dict[str, str]) -> dict[str, Source]:
+        columns = self._domain.columns
+        if isinstance(entry, str) and not columns:
+            return sides_of(self.source(entry), self._languages)
+        names = dict.fromkeys(self._languages, entry) if isinstance(entry, str) else entry
+        return {
+            code: replace(self.source(names[code]), column=columns.get(code))
+            for code in self._languages
+        }
+
+
+def _usable(rows: Iterable[Row], tally: Tally) -> Iterator[Row]:
+    for row in rows:
+        if max(map(len, row.texts)) > _LONGEST_SENTENCE:
+            tally.left_out["that are too long"] += 1
+        elif all(row.texts):
+            yield row

@@ -11,26 +11,36 @@ from lexbridge.atomic import replacing_folder, write_json
 from lexbridge.corpus.lines import stored_lines
 from lexbridge.corpus.pieces import WORD_START
 from lexbridge.corpus.text import UNSPACED
+from lexbridge.pipelines.domains import sample_rows
 from lexbridge.pipelines.translation import check_lengths
 from lexbridge.settings.methods import AlignerSettings
 from lexbridge.settings.translation import CbowSettings, Decoding, Swap, VocabularyMode
 from lexbridge.translation.bitext import ALIGNED_PAIRS, Bitext, save_bitexts
-from lexbridge.translation.domain import sample_rows
 from lexbridge.translation.folder import HUGGINGFACE
-from lexbridge.translation.pretrained.direction import TAG, Direction, with_prefix
-from lexbridge.translation.pretrained.export import write_folder
-from lexbridge.translation.pretrained.importing import model_languages, point
-from lexbridge.translation.pretrained.model import Pretrained
-from lexbridge.translation.pretrained.pieces import PieceModel
-from lexbridge.translation.pretrained.rows import NewRows
-from lexbridge.translation.pretrained.tokenizer import piece_models, token_ids
-from lexbridge.translation.pretrained.vocabulary import choose_vocabulary
+from lexbridge.translation.pretrained.direction import (
+    TAG,
+    Direction,
+    point,
+    with_prefix,
+)
+from lexbridge.translation.pretrained.model import Pretrained, write_folder
+from lexbridge.translation.pretrained.tokenizer import PieceModel, piece_models, token_ids
+from lexbridge.translation.pretrained.vocabulary import NewRows, choose_vocabulary
 
 log = logging.getLogger(__name__)
 
 __all__ = ["import_model", "model_languages", "package", "start"]
 
 Pair = Sequence[str]  # a sentence and its translation
+
+
+def model_languages(name: str) -> list[str] | None:
+    """The languages that the model itself names, if it has one pair. Refuses a faulty model."""
+    model = Pretrained.load(name)
+    if stored := Direction.stored(model.network.config):
+        return stored.languages
+    labels = [getattr(model.tokenizer, f"{side}_lang", "") for side in ("source", "target")]
+    return labels if all(labels) else None
 
 
 def import_model(

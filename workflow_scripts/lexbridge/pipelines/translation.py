@@ -18,18 +18,16 @@ from lexbridge.corpus.sentences import RESERVED
 from lexbridge.corpus.text import is_unsegmented
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats.vectors import Vectors
+from lexbridge.pipelines.domains import sample_rows
 from lexbridge.settings.methods import AlignerSettings, Compute
 from lexbridge.settings.translation import Decoding, Swap, TransformerSettings
 from lexbridge.translation.bitext import ALIGNED_PAIRS, Bitext, load_bitexts, save_bitexts
-from lexbridge.translation.domain import sample_rows
-from lexbridge.translation.folder import SIDES
-from lexbridge.translation.package import check_tables, copy_tokenizer, finish_folder
+from lexbridge.translation.folder import SIDES, check_tables, copy_tokenizer, finish_folder
 from lexbridge.translation.projection import LinkCounts, needs_links
 from lexbridge.translation.swap import fresh_weights, swap_vocabularies
 from lexbridge.translation.translator import open_translator
-from lexbridge.translation.units import CBOW, Units
+from lexbridge.translation.units import CASING, CBOW, Units
 from lexbridge.translation.weights import Architecture, Weights, table_heights
-from lexbridge.translation.words import CASING
 
 log = logging.getLogger(__name__)
 

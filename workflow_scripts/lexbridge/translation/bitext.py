@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 from typing import Self
 
@@ -13,6 +14,10 @@ from lexbridge.atomic import replacing
 from lexbridge.corpus.sentences import EOS, Sentences
 
 ALIGNED_PAIRS = 50_000  # links and phrases come from at most this many
+
+_LEAST_SIZE = 6  # tokens, since a small text may lack repeats that its language has
+_MOST_SHARE = 0.01  # of the sentences may repeat an n-gram that is ruled out
+_SAMPLE = 10_000  # sentences
 
 
 @dataclass(frozen=True)
@@ -61,3 +66,19 @@ def load_bitexts(path: Path) -> dict[str, Bitext]:
 
     parts = sorted({key.partition("/")[0] for key in arrays})
     return {part: Bitext(side(f"{part}/source"), side(f"{part}/target")) for part in parts}
+
+
+def unrepeated_ngram_size(sentences: Sentences) -> int:
+    """The least n such that next to no sentence has the same n-gram twice."""
+    sample = sentences.take(np.arange(0, len(sentences), 1 + len(sentences) // _SAMPLE))
+    repeating = [tuple(ids.tolist()) for ids in sample.split()]
+    for size in count(_LEAST_SIZE):
+        repeating = [ids for ids in repeating if _has_repeat(ids, size)]
+        if len(repeating) <= _MOST_SHARE * len(sample):
+            break
+    return size
+
+
+def _has_repeat(ids: tuple[int, ...], size: int) -> bool:
+    ngrams = [ids[start : start + size] for start in range(len(ids) - size + 1)]
+    return len(set(ngrams)) < len(ngrams)

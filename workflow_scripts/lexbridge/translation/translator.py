@@ -1,24 +1,39 @@
 """Raw sentences in, raw translations out."""
 
+import json
 import logging
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from lexbridge.corpus.text import UNSPACED, close_gaps
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats.sources import clean
-from lexbridge.translation.engine import RESERVED_NAMES, spelling
-from lexbridge.translation.folder import ENGINE, SIDES, WEIGHTS, is_pretrained, open_folder
-from lexbridge.translation.package import check_tables
-from lexbridge.translation.units import Units
-from lexbridge.translation.weights import POSITIONS, table_heights
-from lexbridge.translation.words import WordTokenizer
+from lexbridge.translation.folder import (
+    ENGINE,
+    HUGGINGFACE,
+    MARIAN_START,
+    SIDES,
+    WEIGHTS,
+    check_tables,
+    is_pretrained,
+    open_folder,
+)
+from lexbridge.translation.pretrained.direction import with_prefix
+from lexbridge.translation.pretrained.tokenizer import token_ids
+from lexbridge.translation.units import Units, WordTokenizer
+from lexbridge.translation.weights import POSITIONS, RESERVED_NAMES, spelling, table_heights
 
 log = logging.getLogger(__name__)
 
 _LINES_AT_ONCE = 512
+
+_WORD = re.compile(rf"{UNSPACED.pattern}|(?:(?!{UNSPACED.pattern})\S)+")
+# Where a long line is cut: after a sentence, or else between words, or else anywhere.
+_CUTS = [re.compile(r"(?<=[.!?])\s|(?<=[。！？])."), re.compile(r"\s"), re.compile(r"(?<=.).")]
 
 
 def open_translator(
@@ -29,8 +44,6 @@ def open_translator(
     manifest = open_folder(folder)
     kind: type[Translator] = TransformerTranslator
     if is_pretrained(manifest):
-        from lexbridge.translation.pretrained.translator import PretrainedTranslator
-
         kind = PretrainedTranslator
     elif "prefix" in overrides and not manifest.get("imported_from"):
         raise LexbridgeError(f"{folder} takes no prefix. Only published models do.")
@@ -40,23 +53,6 @@ def open_translator(
         )
     except (OSError, ValueError, RuntimeError, KeyError) as error:
         raise LexbridgeError(f"{folder} is not a whole model folder: {error}") from error
-
-
-def _engine(folder: Path, threads: int, device: str) -> Any:
-    import ctranslate2
-
-    if device == "cuda" and not ctranslate2.get_cuda_device_count():
-        raise LexbridgeError("The device is cuda, but CTranslate2 finds no GPU. Use auto or cpu.")
-    if device != "cpu" and ctranslate2.get_cuda_device_count():
-        try:
-            engine = ctranslate2.Translator(str(folder / ENGINE), device="cuda")
-            engine.translate_batch([["a"]], max_decoding_length=1)  # loads CUDA's libraries
-            return engine
-        except RuntimeError as error:
-            if device == "cuda":
-                raise LexbridgeError(f"CTranslate2 can't use the GPU: {error}") from error
-            log.warning("CTranslate2 can't use the GPU (%s): translating on the CPU", error)
-    return ctranslate2.Translator(str(folder / ENGINE), intra_threads=threads)
 
 
 class Translator(ABC):
@@ -162,3 +158,75 @@ class TransformerTranslator(Translator):
     def _join(self, parts: list[list[str]]) -> str:
         units = [unit.rstrip(" ") for part in parts for unit in part if unit not in self._tags]
         return self._tokenizers[1].join(self._units[1].join(units))
+
+
+class PretrainedTranslator(Translator):
+    def words(self, side: int, sentence: str) -> list[str]:
+        return _WORD.findall(sentence)
+
+    def spell(self, side: int, word: str) -> list[str] | None:
+        text = {"text_target" if side else "text": word}
+        ids = self._tokenizer(**text, add_special_tokens=False).input_ids
+        return None if self._tokenizer.unk_token_id in ids else [self._tokens[n] for n in ids]
+
+    def _open(self, folder: Path, manifest: dict[str, Any]) -> None:
+        from lexbridge.translation.pretrained.model import open_tokenizer
+
+        self._tokenizer = open_tokenizer(str(folder / HUGGINGFACE))
+        self._ids = token_ids(self._tokenizer)
+        self._prefix = self._decoding.get("prefix", manifest["prefix"])
+        self._generation = json.loads(
+            (folder / HUGGINGFACE / "generation_config.json").read_bytes()
+        )
+        self._is_marian = manifest["architecture"]["family"] == "marian"
+        if self._is_marian:
+            self._ids[MARIAN_START] = self._ids.pop(self._tokenizer.pad_token)
+        self._tokens = {number: token for token, number in self._ids.items()}
+        forced = self._generation.get("forced_bos_token_id")
+        self._forced = [] if forced is None else [self._tokens[forced]]
+
+    def _parts(self, sentence: str) -> list[list[str]]:
+        if not sentence:
+            return []
+        ids = self._tokenizer(with_prefix(self._prefix, sentence)).input_ids
+        if len(ids) <= self._decoding["max_tokens"] or len(sentence) == 1:
+            # Marian's copy appends the end of sentence itself.
+            return [[self._tokens[n] for n in ids[: -1 if self._is_marian else None]]]
+        places = next(found for cut in _CUTS if (found := list(cut.finditer(sentence))))
+        middle = min((place.start() for place in places), key=lambda n: abs(2 * n - len(sentence)))
+        return self._parts(sentence[:middle].strip()) + self._parts(sentence[middle:].strip())
+
+    def _search_options(self, length: int, sentences: int) -> dict[str, Any]:
+        return {
+            "max_decoding_length": self._generation["max_new_tokens"],
+            "suppress_sequences": [[self._tokens[n]] for n in self._generation["suppress_tokens"]],
+            "target_prefix": [self._forced] * sentences if self._forced else None,
+        }
+
+    def _join(self, parts: list[list[str]]) -> str:
+        texts = [
+            self._tokenizer.decode(
+                [self._ids[token] for token in part[len(self._forced) :] if token in self._ids],
+                skip_special_tokens=True,
+            )
+            for part in parts
+        ]
+        text = " ".join(" ".join(texts).split())
+        return close_gaps(text) if len(parts) > 1 else text
+
+
+def _engine(folder: Path, threads: int, device: str) -> Any:
+    import ctranslate2
+
+    if device == "cuda" and not ctranslate2.get_cuda_device_count():
+        raise LexbridgeError("The device is cuda, but CTranslate2 finds no GPU. Use auto or cpu.")
+    if device != "cpu" and ctranslate2.get_cuda_device_count():
+        try:
+            engine = ctranslate2.Translator(str(folder / ENGINE), device="cuda")
+            engine.translate_batch([["a"]], max_decoding_length=1)  # loads CUDA's libraries
+            return engine
+        except RuntimeError as error:
+            if device == "cuda":
+                raise LexbridgeError(f"CTranslate2 can't use the GPU: {error}") from error
+            log.warning("CTranslate2 can't use the GPU (%s): translating on the CPU", error)
+    return ctranslate2.Translator(str(folder / ENGINE), intra_threads=threads)

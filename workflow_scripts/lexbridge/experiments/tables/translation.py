@@ -22,10 +22,10 @@ from lexbridge.experiments.tables import (
     write_table,
 )
 from lexbridge.experiments.tables.papers import published_bleu
-from lexbridge.pipelines.translation_scores import scorer
+from lexbridge.pipelines.domains import known_words, word_types
+from lexbridge.pipelines.translate import scorer
 from lexbridge.reports.curves import line_style
-from lexbridge.translation.domain import known_words, word_types
-from lexbridge.translation.words import WordTokenizer
+from lexbridge.translation.units import WordTokenizer
 
 _FROM_TRAINING = ("rate", "cpu_seconds", "trial_seconds", "peak_mb")
 _LONG = [

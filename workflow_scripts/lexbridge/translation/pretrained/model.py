@@ -1,5 +1,6 @@
 """A published model with its tokenizer: opening it, giving it other tokens, and saving it."""
 
+import shutil
 import tempfile
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
@@ -14,9 +15,14 @@ from torch import Tensor
 from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoTokenizer
 
 from lexbridge.atomic import write_json
+from lexbridge.corpus.sentences import Vocabulary
 from lexbridge.errors import LexbridgeError
-from lexbridge.translation.pretrained.pieces import PieceModel
-from lexbridge.translation.pretrained.tokenizer import rewrite, token_ids
+from lexbridge.formats.manifest import TRANSLATION, write_manifest
+from lexbridge.settings.translation import Decoding, TextSettings
+from lexbridge.translation.folder import ENGINE, HUGGINGFACE, MARIAN_START, SIDES, WEIGHTS
+from lexbridge.translation.pretrained.direction import Direction
+from lexbridge.translation.pretrained.tokenizer import PieceModel, rewrite, token_ids
+from lexbridge.translation.units import Units, save_tokenizer
 
 FAMILIES = ("t5", "marian", "m2m_100")  # transformers' model types; NLLB's is m2m_100
 _SPECIAL_IDS = ("pad", "bos", "eos", "decoder_start", "forced_bos", "forced_eos")
@@ -26,6 +32,8 @@ _LFS_POINTER = b"version https://git-lfs"
 transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
 enable_progress_bars()  # those of downloads
+
+_RAW_TEXT = TextSettings(tokenizer="none", tokenizer_model=None, truecase=False, nfkc=False)
 
 
 def read_config(name: str) -> Any:
@@ -178,8 +186,87 @@ def tables(network: Any) -> list[torch.nn.Parameter]:
     return list({id(layer.weight): layer.weight for layer in token_layers(network)}.values())
 
 
+def write_folder(
+    model: Pretrained, decoding: Decoding, max_tokens: int, folder: Path, *, adapted: bool
+) -> None:
+    """Only an `adapted` model is kept from writing the unknown token, which it never saw."""
+    config, generation, tokenizer = (
+        model.network.config,
+        model.network.generation_config,
+        model.tokenizer,
+    )
+    direction = Direction.stored(config)
+    assert direction
+    max_tokens = min(max_tokens, model.positions)
+    suppressed = {tokenizer.pad_token_id, *(generation.suppress_tokens or [])}
+    generation.suppress_tokens = sorted(
+        suppressed | {tokenizer.unk_token_id} if adapted else suppressed
+    )
+    generation.max_new_tokens = min(3 * max_tokens // 2, model.positions)
+    generation.num_beams, generation.renormalize_logits = decoding.beam, True
+    generation.length_penalty = decoding.length_penalty if decoding.beam > 1 else None
+    generation.early_stopping = True if decoding.beam > 1 else None  # as CTranslate2 stops
+    if decoding.no_repeat_ngram_size is None:  # the model keeps its own
+        decoding = decoding.changed(no_repeat_ngram_size=generation.no_repeat_ngram_size)
+    generation.no_repeat_ngram_size = decoding.no_repeat_ngram_size
+    generation.max_length = generation.forced_eos_token_id = generation.bad_words_ids = None
+    generation._from_model_config = False
+    model.save(folder / HUGGINGFACE)
+    _export_engine(model, folder / ENGINE)
+    if config.model_type == "marian":
+        _write_marian_sides(model, direction, folder)
+    facts = {
+        "languages": direction.languages,
+        "prefix": direction.prefix,
+        "level": "subword",
+        "architecture": {
+            "family": config.model_type,
+            "size": config.d_model,
+            "tokens": config.vocab_size,
+            "parameters": sum(weight.numel() for weight in model.network.parameters()),
+        },
+        "decoding": decoding.model_dump() | {"max_tokens": max_tokens},
+    }
+    write_manifest(folder, TRANSLATION, facts)
+
+
 def _unreadable(name: str, error: Exception) -> LexbridgeError:
     cause = (str(error).strip() or type(error).__name__).splitlines()[0].partition(". ")[0]
     if Path(name).exists():
         return LexbridgeError(f"{name} is not a whole model folder: {cause}")
     return LexbridgeError(f"{name} is no folder, and can't be had from the hub: {cause}")
+
+
+@torch.no_grad()
+def _export_engine(model: Pretrained, folder: Path) -> None:
+    """CTranslate2's own loaders copy the weights. Its guesses at the vocabulary are not needed."""
+    from ctranslate2.converters.transformers import BartLoader, M2M100Loader, T5Loader
+
+    network, tokenizer, config = model.network, model.tokenizer, model.network.config
+    names = {number: token for token, number in token_ids(tokenizer).items()}
+    loader: Any = {"marian": BartLoader, "m2m_100": M2M100Loader}.get(config.model_type, T5Loader)()
+    if config.model_type == "marian":
+        # Its Marian loader assumes a start row of zeros, which fine-tuned models don't have.
+        config.normalize_before = config.normalize_embedding = False
+        names[tokenizer.pad_token_id] = MARIAN_START
+    spec = loader.get_model_spec(network)
+    spec.config.eos_token, spec.config.unk_token = tokenizer.eos_token, tokenizer.unk_token
+    spec.config.bos_token = spec.config.decoder_start_token = names[config.decoder_start_token_id]
+    spec.config.add_source_eos = config.model_type == "marian"
+    spec.config.layer_norm_epsilon = getattr(config, "layer_norm_epsilon", None)
+    tokens = [names.get(number, f"<spare {number}>") for number in range(config.vocab_size)]
+    spec.register_source_vocabulary(tokens)
+    spec.register_target_vocabulary(tokens)
+    spec.validate()
+    spec.optimize()
+    folder.mkdir()
+    spec.save(str(folder))
+
+
+def _write_marian_sides(model: Pretrained, direction: Direction, folder: Path) -> None:
+    """A Marian model's folder also has the files that one of our Transformer has."""
+    vocabulary = Vocabulary(dict.fromkeys(token_ids(model.tokenizer), 0))
+    for side, language in zip(SIDES, direction.languages, strict=True):
+        save_tokenizer(folder / side, language, _RAW_TEXT)
+        Units(vocabulary, (folder / HUGGINGFACE / f"{side}.spm").read_bytes()).save(folder / side)
+    shutil.copyfile(folder / HUGGINGFACE / "model.safetensors", folder / WEIGHTS)

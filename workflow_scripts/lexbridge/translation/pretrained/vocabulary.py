@@ -1,15 +1,27 @@
-"""Choosing a published model's new vocabulary, from how well the old one fits the text."""
+"""A published model's new vocabulary: its pieces, chosen by how well the old ones fit the text,
+and the rows that they start from.
+"""
 
+import tempfile
 import zlib
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, chain
+from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from lexbridge.atomic import write_lines
+from lexbridge.corpus.lines import stored_tokens
 from lexbridge.corpus.pieces import WORD_START
-from lexbridge.translation.pretrained.pieces import PieceModel
+from lexbridge.formats.vectors import Vectors
+from lexbridge.settings.methods import AlignerSettings
+from lexbridge.settings.translation import CbowSettings, Swap
+from lexbridge.translation.pretrained.tokenizer import PieceModel
+from lexbridge.translation.projection import PROJECTIONS, LinkCounts, Request, project
 
 # The old pieces don't fit a language if its text takes this many times the tokens that it would
 # with pieces of its own, or if this share of its characters is unknown.
@@ -19,6 +31,8 @@ _DOMAIN_SHARE = 5e-4
 # Pieces are learnt from distinct words of so many letters in all. In a script without spaces a
 # word is a whole clause, so a large text has far more.
 _MOST_LETTERS = 1_500_000
+
+_LONGEST_ALIGNED = 100  # pieces
 
 
 @dataclass(frozen=True)
@@ -139,6 +153,82 @@ def choose_vocabulary(
     return NewVocabulary(mode, fits, models, tokens, used, strangers)
 
 
+class NewRows:
+    """Called with one of the model's old tables, it gives rows by token.
+
+    Old pieces keep theirs. Only under `replace` are those rebuilt that a new language alone uses,
+    since their rows mean something else. `swap.shared` can ask for all, or for none.
+    """
+
+    def __init__(
+        self,
+        new: NewVocabulary,
+        old: Sequence[PieceModel],
+        old_ids: Mapping[str, int],
+        swap: Swap,
+        seed: int,
+    ) -> None:
+        self._new, self._old, self._old_ids, self._swap, self._seed = new, old, old_ids, swap, seed
+        self._needs = PROJECTIONS[swap.projection].needs
+        self._added = [token for token in new.tokens if token not in old_ids]
+        self._wanted = set(self._added)
+        if swap.shared == "rebuild":
+            self._wanted.update(*new.used)
+        elif not swap.shared and self._needs in ("vectors", "links"):
+            self._wanted |= new.strangers
+        self._sides = [side for side in (0, 1) if self._wanted & new.used[side]]
+        self._vectors = {side: _without_vectors(sorted(new.used[side])) for side in self._sides}
+        self._links: LinkCounts | None = None
+
+    def learn(
+        self,
+        raw: Callable[[int], Iterable[str]],
+        pairs: Iterable[Sequence[str]],
+        aligner: AlignerSettings,
+        cbow: CbowSettings,
+        size: int,
+    ) -> None:
+        """Learn what the projection needs: links from `pairs`, or vectors from `raw` text."""
+        models = self._new.models
+        if self._needs == "links" and self._sides:
+            cut = [[m.pieces(text) for m, text in zip(models, pair, strict=True)] for pair in pairs]
+            if short := [pair for pair in cut if max(map(len, pair)) <= _LONGEST_ALIGNED]:
+                self._links = LinkCounts.learn(short, aligner)
+        for side in self._sides if self._needs == "vectors" else ():
+            self._vectors[side] = _cbow(map(models[side].pieces, raw(side)), size, cbow, self._seed)
+
+    def __call__(self, table: np.ndarray) -> dict[str, np.ndarray]:
+        old, swap = Vectors(list(self._old_ids), table[list(self._old_ids.values())]), self._swap
+        nothing = Vectors([], table[:0])
+        # For pieces that the text doesn't use, such as the steps of a BPE merge.
+        request = Request(
+            _without_vectors(self._added),
+            old,
+            seed=self._seed,
+            respell=self._old[1].split,
+            linked=nothing,
+        )
+        rows = dict(zip(self._added, project(request, "aligned"), strict=True))
+        linked: set[str] = set()
+        for side, vectors in self._vectors.items():
+            means = self._links.mean_rows(side, old) if self._links else nothing
+            request = Request(
+                vectors,
+                old,
+                swap.neighbours,
+                swap.fit_scale,
+                self._seed + side,
+                self._old[side].split,
+                means,
+            )
+            projected = zip(
+                vectors.words, project(request, swap.projection, "rebuild"), strict=True
+            )
+            rows |= {t: row for t, row in projected if t in self._wanted and t not in linked}
+            linked.update(means.words)
+        return rows
+
+
 def _commonest(words: Counter[str]) -> Counter[str]:
     """Up to `_MOST_LETTERS`. Equally common words are drawn from all over the text."""
     ranked = sorted(words, key=lambda word: (-words[word], zlib.crc32(word.encode())))
@@ -165,3 +255,17 @@ def _worth_relearning(candidates: dict[str, float], old: PieceModel) -> dict[str
 def _unknown_share(words: Counter[str], tokens: Collection[str]) -> float:
     unknown = sum(n for word, n in words.items() for letter in word[1:] if letter not in tokens)
     return unknown / max(1, _letters(words))
+
+
+def _without_vectors(tokens: Sequence[str]) -> Vectors:
+    return Vectors(list(tokens), np.empty((len(tokens), 0), np.float32))
+
+
+def _cbow(sentences: Iterable[list[str]], size: int, settings: CbowSettings, seed: int) -> Vectors:
+    from lexbridge.embeddings.gensim_vectors import train_cbow
+
+    with tempfile.TemporaryDirectory() as scratch:
+        text = Path(scratch) / "text"
+        write_lines(text, map(" ".join, sentences))
+        counts = Counter(chain.from_iterable(stored_tokens([text])))
+        return Vectors(list(counts), train_cbow(text, counts, list(counts), size, settings, seed))
