@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -14,12 +15,11 @@ from lexbridge.corpus.sentences import (
     EOS,
     RESERVED,
     Sentences,
-    concatenate,
     shifted,
     total_lengths,
 )
 from lexbridge.embeddings.aids import Aids
-from lexbridge.embeddings.lstm import run_lstm
+from lexbridge.embeddings.lstm import run_lstm, stack_languages
 from lexbridge.evaluation.neighbours import retrieval_accuracy
 from lexbridge.settings.methods import EncoderDecoderSettings
 from lexbridge.training.device import Device
@@ -28,15 +28,21 @@ from lexbridge.training.loop import Loss, draw_directions, length_batches, mean_
 
 # (language, "encoder" or "decoder", word ids) -> a factor for each element of those words' rows
 TableDropout = Callable[[int, str, np.ndarray], Tensor]
-# Keys and values [batch, length, hidden], and a bias [batch, 1, length] on padding
-Memory = tuple[Tensor, Tensor, Tensor]
 
 
 Routes = Mapping[int, Sequence[int]]  # target language -> the source languages it attends to
 
 
+class Memory(NamedTuple):
+    """What a decoder attends to in one source language."""
+
+    keys: Tensor  # [batch, length, hidden]
+    values: Tensor  # [batch, length, hidden]
+    padding: Tensor  # [batch, 1, length]: a bias that is very negative after a sentence's end
+
+
 @dataclass(frozen=True)
-class Side:
+class BatchText:
     """One language's sentences in a batch, numbered by the table rows that the pass uses."""
 
     rows: np.ndarray  # word ids: the batch's first, then the softmax's other candidates
@@ -45,7 +51,7 @@ class Side:
 
 
 @dataclass(frozen=True)
-class Target:
+class DecoderTarget:
     """What one decoder reads and predicts in a pass."""
 
     sources: Sequence[int]  # the languages that it attends to, each in turn
@@ -116,15 +122,19 @@ class EncoderDecoder(nn.Module):
         size, hidden = self.projection.shape
         identity = torch.eye(hidden, size)
         for lstm, half in zip(self.encoder, identity.chunk(2), strict=True):
-            lstm.get_parameter("weight_ih_l0").chunk(4)[2].copy_(4 * half)
-            take, forget, _, give = lstm.get_parameter("bias_ih_l0").chunk(4)
-            take.fill_(1)
-            forget.fill_(-2)
-            give.fill_(1)
+            _, _, cell_weight, _ = lstm.get_parameter("weight_ih_l0").chunk(4)
+            cell_weight.copy_(4 * half)
+            input_bias, forget_bias, _, output_bias = lstm.get_parameter("bias_ih_l0").chunk(4)
+            input_bias.fill_(1)
+            forget_bias.fill_(-2)
+            output_bias.fill_(1)
         self.projection.copy_(2 * identity.T)
 
     def forward(
-        self, sides: Mapping[int, Side], targets: Mapping[int, Target], dropout: TableDropout | None
+        self,
+        sides: Mapping[int, BatchText],
+        targets: Mapping[int, DecoderTarget],
+        dropout: TableDropout | None,
     ) -> Tensor:
         """The cross-entropy of every scored prediction, summed.
 
@@ -154,23 +164,22 @@ class EncoderDecoder(nn.Module):
         return torch.stack(losses).sum()
 
     def _encode(self, tables: Sequence[Tensor], sides: Sequence[Sentences]) -> list[Memory]:
-        shifts = np.cumsum([0] + [len(table) for table in tables[:-1]])
-        text = concatenate(
-            [Sentences(s.ids + shift, s.lengths) for s, shift in zip(sides, shifts, strict=True)]
-        )
-        table = torch.cat(list(tables))
+        """Read all the languages in one run of the shared encoder."""
+        table, text = torch.cat(list(tables)), stack_languages(sides, tables)
         forward, rows = run_lstm(self.encoder[0], table, text, self.device)
         backward, _ = run_lstm(self.encoder[1], table, text.reversed(), self.device)
-        opposite = np.empty_like(rows)
-        opposite[rows] = rows[text.mirror]
-        states = torch.cat([forward, backward.index_select(0, self.device.tensor(opposite))], dim=1)
+        backward_rows = np.empty_like(rows)  # for each forward state, the same token's backward one
+        backward_rows[rows] = rows[text.mirror]
+        backward = backward.index_select(0, self.device.tensor(backward_rows))
+        states = torch.cat([forward, backward], dim=1)  # [tokens, hidden]
         memories = []
         ends = np.cumsum([len(side.ids) for side in sides])
         for side, words, state_rows in zip(sides, tables, np.split(rows, ends[:-1]), strict=True):
-            padded = self._pad(states, Sentences(state_rows, side.lengths))
-            padding = np.arange(padded.shape[1]) >= side.lengths[:, None, None]
-            values = padded + self._pad(words, side) if self._aids else padded
-            memories.append((padded, values, self.device.tensor(padding * np.float32(-1e30))))
+            keys = self._pad(states, Sentences(state_rows, side.lengths))
+            values = keys + self._pad(words, side) if self._aids else keys
+            is_padding = np.arange(keys.shape[1]) >= side.lengths[:, None, None]
+            padding = self.device.tensor(is_padding * np.float32(-1e30))
+            memories.append(Memory(keys, values, padding))
         return memories
 
     def _decode(
@@ -179,9 +188,10 @@ class EncoderDecoder(nn.Module):
         inputs: Tensor,
         table: Tensor,
         batch: int,
-        target: Target,
+        target: DecoderTarget,
         memories: Mapping[int, Memory],
     ) -> Tensor:
+        """One decoder's cross-entropy, over the rows of `table`, as it attends to each source."""
         device = self.device
         states, rows = run_lstm(self.decoders[language], inputs, target.inputs, device)
         sentences = target.inputs.owners % batch
@@ -194,11 +204,12 @@ class EncoderDecoder(nn.Module):
             keys, values, padding = memories[source]
             scores = torch.baddbmm(padding, queries, keys.mT)  # [batch, length, source length]
             sums = torch.baddbmm(queries, scores.softmax(dim=2), values).flatten(0, 1)  # c + h
-            real = query_rows.owners * queries.shape[1] + query_rows.positions
-            attentional.append(sums.index_select(0, device.tensor(real)))
+            unpadded = query_rows.owners * queries.shape[1] + query_rows.positions
+            attentional.append(sums.index_select(0, device.tensor(unpadded)))
             gold.append(target.outputs[tokens])
-        outputs, (size, hidden) = torch.cat(attentional), self.projection.shape
+        outputs = torch.cat(attentional)  # [tokens, hidden]
         # E W (c + h) can be bracketed either way: take the one with fewer multiplications.
+        size, hidden = self.projection.shape
         tokens, words = len(outputs), len(table)
         if words * hidden * (size + tokens) < tokens * size * (hidden + words):
             table = device.linear(table, self.projection.T)
@@ -259,7 +270,7 @@ class MultilingualTask:
         rate = self._settings.dropout * (min(1.0, done / ramp) if ramp else 1.0)
         dropout = self._dropout(rate, rng) if rate else None
         batch = [side.take(rows) for side in self._corpus.train.values()]
-        routes, directions = self._draw(batch, rng)
+        routes, directions = self._draw_routes(batch, rng)
         passes = [(routes, directions)]
         if self._settings.update == "pass":
             passes = [
@@ -277,7 +288,7 @@ class MultilingualTask:
         losses = []
         for rows in length_batches(total_lengths(dev), self._settings.batch_size, rng):
             batch = [side.take(rows) for side in dev.values()]
-            if loss := self.loss(batch, *self._draw(batch, rng), None, rng):
+            if loss := self.loss(batch, *self._draw_routes(batch, rng), None, rng):
                 losses.append(loss)
         retrieval = retrieval_accuracy(self.vectors(), dev)
         return {"dev_loss": mean_loss(losses), "dev_retrieval": retrieval}
@@ -295,13 +306,16 @@ class MultilingualTask:
         for language in sorted({*routes}.union(*routes.values())):
             sentences = batch[language]
             present, local = np.unique(np.append([BOS, EOS], sentences.ids), return_inverse=True)
+            bos, eos = local[:2]
             words = Sentences(local[2:], sentences.lengths)
-            sides[language] = Side(present, len(present), words)
+            sides[language] = BatchText(present, len(present), words)
             if language not in routes:
                 continue
-            inputs, outputs = shifted(words.enclose(local[0], local[1]), directions)
-            sources, pairs = routes[language], inputs.owners % len(words)
-            scored = np.stack([batch[source].lengths[pairs] > 0 for source in sources])
+            inputs, outputs = shifted(words.enclose(bos, eos), directions)
+            sources = routes[language]
+            # A prediction may be scored if its sentence exists in the source language.
+            owners = inputs.owners % len(words)
+            scored = np.stack([batch[source].lengths[owners] > 0 for source in sources])
             shares = [self._settings.reconstruction if s == language else 1 for s in sources]
             probabilities = np.outer(shares, self._probabilities[language][present[outputs]])
             scored &= rng.random(scored.shape) < probabilities
@@ -309,18 +323,19 @@ class MultilingualTask:
                 samples = self._settings.softmax_samples
                 rows, offsets = draw_candidates(present, self._sizes[language], samples, rng)
                 offsets = offsets if self._settings.softmax_correction else None
-                sides[language] = Side(rows, len(present), words)
-                targets[language] = Target(sources, inputs, outputs, scored, offsets)
+                sides[language] = BatchText(rows, len(present), words)
+                targets[language] = DecoderTarget(sources, inputs, outputs, scored, offsets)
         predictions = sum(int(target.scored.sum()) for target in targets.values())
         return Loss(self.model(sides, targets, dropout), predictions) if targets else None
 
-    def _draw(
+    def _draw_routes(
         self, batch: Sequence[Sentences], rng: np.random.Generator
     ) -> tuple[Routes, list[bool]]:
         """The routes and directions of a batch, among the languages that it has."""
         present = [language for language, side in enumerate(batch) if len(side.ids)]
         # Shifts around a ring of the languages use each one equally often as a source.
-        shifts = [0, *rng.permutation(range(1, len(present)))[: self._settings.translation_sources]]
+        translations = rng.permutation(range(1, len(present)))[: self._settings.translation_sources]
+        shifts = [0, *translations]  # 0 is reconstruction
         routes = {
             target: [present[(place + shift) % len(present)] for shift in shifts]
             for place, target in enumerate(present)
@@ -333,7 +348,10 @@ class MultilingualTask:
 
 
 def _scoring_probabilities(side: Sentences, size: int, subsample: float | None) -> np.ndarray:
-    """For each id, the probability that its prediction enters the loss. All words are read."""
+    """For each id, the probability that its prediction enters the loss. All words are read.
+
+    It is sqrt(subsample / relative frequency), as in Mikolov et al. 2013.
+    """
     if subsample is None:
         return np.ones(size)
     counts = np.bincount(side.enclose(BOS, EOS).ids, minlength=size)

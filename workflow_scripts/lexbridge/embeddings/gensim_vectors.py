@@ -32,9 +32,10 @@ def train_fasttext(corpus: Corpus, language: str, settings: FastTextSettings, se
     """Skip-gram with character n-grams (Bojanowski et al. 2017)."""
     words = corpus.vocabularies[language].words
     sentences = corpus.unaligned(seed).train[language].split()
-    with epoch_bar(settings.epochs) as callbacks:
+    text = [[words[i - RESERVED] for i in ids.tolist() if i >= RESERVED] for ids in sentences]
+    with _epoch_bar(settings.epochs) as callbacks:
         model = FastText(
-            [[words[i - RESERVED] for i in ids.tolist() if i >= RESERVED] for ids in sentences],
+            text,
             sg=1,
             vector_size=settings.size,
             window=settings.window,
@@ -46,7 +47,7 @@ def train_fasttext(corpus: Corpus, language: str, settings: FastTextSettings, se
             epochs=settings.epochs,
             alpha=settings.learning_rate,
             min_count=1,
-            workers=1,  # more would not repeat
+            workers=1,
             seed=int(np.random.default_rng([seed, *language.encode()]).integers(2**31)),
             callbacks=callbacks,
         )
@@ -72,11 +73,11 @@ def train_cbow(
         sample=settings.subsample,
         alpha=settings.learning_rate,
         min_count=1,
-        workers=1,  # more would not repeat
+        workers=1,
         seed=seed,
     )
     model.build_vocab_from_freq(dict(counts))
-    with epoch_bar(settings.epochs) as callbacks:
+    with _epoch_bar(settings.epochs) as callbacks:
         model.train(
             corpus_file=str(text),
             total_words=sum(counts.values()),
@@ -90,8 +91,9 @@ def train_cbow(
 def train_sentence_id(
     corpus: Corpus, settings: SentenceIdSettings, seed: int
 ) -> tuple[dict[str, np.ndarray], list[dict[str, float]]]:
-    """Train afresh for each number of epochs, and keep the run with the best dev retrieval.
+    """Sentence-ID (Levy, Søgaard and Goldberg 2017): a word predicts the sentences it occurs in.
 
+    Trains afresh for each number of epochs, and keeps the run with the best dev retrieval.
     Returns each language's vectors, and a record of every run.
     """
     documents = _documents(corpus, np.random.default_rng(seed))
@@ -101,8 +103,8 @@ def train_sentence_id(
     for epochs in sorted(settings.epochs):
         start = time.monotonic()
         # Distributed bag of words is skip-gram from a document's tag to its tokens. Here the tag
-        # is a word, and the tokens are sentence numbers. More than one worker would not repeat.
-        with epoch_bar(epochs) as callbacks:
+        # is a word, and the tokens are sentence numbers.
+        with _epoch_bar(epochs) as callbacks:
             model = Doc2Vec(
                 documents,
                 dm=0,
@@ -135,7 +137,7 @@ def _documents(corpus: Corpus, rng: np.random.Generator) -> list[TaggedDocument]
     first_tag = 0
     for side in corpus.train.values():
         names = np.array([str(sentence) for sentence in range(len(side))], dtype=object)
-        order = np.lexsort((rng.random(len(side.ids)), side.ids))
+        order = np.lexsort((rng.random(len(side.ids)), side.ids))  # by word, then at random
         ends = np.cumsum(np.bincount(side.ids))
         by_word = np.split(names[side.owners[order]], ends[:-1])[RESERVED:]
         for tag, sentences in enumerate(by_word, first_tag):
@@ -154,7 +156,7 @@ class _AfterEpoch(CallbackAny2Vec):
 
 
 @contextmanager
-def epoch_bar(epochs: int) -> Iterator[list[CallbackAny2Vec]]:
+def _epoch_bar(epochs: int) -> Iterator[list[CallbackAny2Vec]]:
     """Yield the `callbacks` with which a gensim trainer shows a progress bar."""
     with bar(epochs) as advance:
         yield [_AfterEpoch(advance)]

@@ -1,6 +1,6 @@
 """Language models that share their LSTMs across languages, and learn from no parallel text."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 import torch
@@ -8,13 +8,14 @@ from torch import Tensor, nn
 
 from lexbridge.corpus.prepared import Corpus
 from lexbridge.corpus.sentences import BOS, EOS, RESERVED, Sentences, concatenate, shifted
-from lexbridge.embeddings.lstm import run_lstm
+from lexbridge.embeddings.lstm import run_lstm, stack_languages
 from lexbridge.settings.methods import LanguageModelSettings
 from lexbridge.training.device import Device
 from lexbridge.training.layers import cross_entropy, draw_candidates, fresh_mask
 from lexbridge.training.loop import Loss, draw_directions, length_batches, mean_loss
 
 _START, _END = 0, 1  # the shared marks' rows, which come before a language's in a pass
+_MARKS = 2
 
 
 class LanguageModel(nn.Module):
@@ -40,7 +41,7 @@ class LanguageModel(nn.Module):
         self._sizes = vocabularies
         size, hidden, sparse = settings.size, settings.hidden, settings.table_optimizer != "adam"
         self.tables = nn.ModuleList(nn.Embedding(n, size, sparse=sparse) for n in vocabularies)
-        self.marks = nn.Parameter(torch.empty(2, size))
+        self.marks = nn.Parameter(torch.empty(_MARKS, size))
         self.stacks = nn.ModuleList(
             nn.LSTM(hidden if layer else size, hidden)
             for _direction in range(1 if tied else 2)
@@ -65,53 +66,57 @@ class LanguageModel(nn.Module):
         rate: float,
     ) -> Loss:
         """The cross-entropy of each language's sentences in each direction, at a dropout `rate`."""
-        device, layers = self._device, self._settings.layers
+        device = self._device
 
-        def dropped(x: Tensor, applies: bool) -> Tensor:
-            return x * fresh_mask(x.shape, rate, rng, device) if rate and applies else x
+        def dropped(x: Tensor) -> Tensor:
+            return x * fresh_mask(x.shape, rate, rng, device) if rate else x
 
-        tables, softmaxes, sides = [], [], []
-        for n, side in enumerate(batch):
-            present, local = np.unique(side.ids, return_inverse=True)
-            rows, offsets = self._candidates(n, present, rng)
-            ids = device.tensor(rows)
-            words = self.tables[n](ids if self._tied else ids[: len(present)])
-            table = output = dropped(torch.cat([self.marks, words]), self._tied)
-            if not self._tied:
-                output = torch.cat([self.end, self.output_tables[n](ids)])
-            tables.append(table[: 2 + len(present)])
-            softmaxes.append((output, offsets))
-            sides.append(Sentences(local + 2, side.lengths).enclose(_START, _END))
+        inputs, softmaxes, texts = [], [], []
+        for language, text in enumerate(batch):
+            present, local = np.unique(text.ids, return_inverse=True)
+            candidates, offsets = self._candidates(language, present, rng)
+            ids = device.tensor(candidates)  # `present` comes first
+            if self._tied:
+                table = output = dropped(torch.cat([self.marks, self.tables[language](ids)]))
+            else:
+                table = torch.cat([self.marks, self.tables[language](ids[: len(present)])])
+                output = torch.cat([self.end, self.output_tables[language](ids)])
+            inputs.append(table[: _MARKS + len(present)])
+            marks = len(output) - len(offsets)
+            softmaxes.append((output, device.tensor(np.pad(offsets, (marks, 0)))))
+            texts.append(Sentences(local + _MARKS, text.lengths).enclose(_START, _END))
 
-        shifts = np.cumsum([0] + [len(table) for table in tables[:-1]])
-        states: list[list[Tensor]] = [[] for _ in batch]
-        for backward in directions:
-            inputs = [shifted(side, [backward])[0] for side in sides]
-            text = concatenate(
-                [
-                    Sentences(s.ids + shift, s.lengths)
-                    for s, shift in zip(inputs, shifts, strict=True)
-                ]
-            )
-            x, first = torch.cat(tables), 0 if self._tied else backward * layers
-            for lstm in self.stacks[first : first + layers]:
-                x, rows = run_lstm(lstm, x, text, device)
-                x, text = dropped(x, not self._tied), Sentences(rows, text.lengths)
-            x = device.linear(x, self.projection) if self._tied else x
-            parts = x.index_select(0, device.tensor(text.ids)).split([len(s.ids) for s in inputs])
-            for language_states, part in zip(states, parts, strict=True):
-                language_states.append(part)
-
+        by_direction = [self._states(inputs, texts, backward, dropped) for backward in directions]
         losses, predictions = [], 0
-        for side, language_states, (output, offsets) in zip(sides, states, softmaxes, strict=True):
-            gold = shifted(side, directions)[1]
-            gold = gold if self._tied else np.maximum(gold - 1, 0)  # one end for both directions
-            bias = device.tensor(np.pad(offsets, (len(output) - len(offsets), 0)))
-            losses.append(
-                cross_entropy(torch.cat(language_states), output, device.tensor(gold), bias, device)
-            )
+        for language, (output, bias) in enumerate(softmaxes):
+            states = torch.cat([by_language[language] for by_language in by_direction])
+            _, gold = shifted(texts[language], directions)
+            if not self._tied:
+                gold = np.maximum(gold - 1, 0)  # one mark ends a sentence in both directions
+            losses.append(cross_entropy(states, output, device.tensor(gold), bias, device))
             predictions += len(gold)
         return Loss(torch.stack(losses).sum(), predictions)
+
+    def _states(
+        self,
+        tables: Sequence[Tensor],
+        texts: Sequence[Sentences],
+        backward: bool,
+        dropped: Callable[[Tensor], Tensor],
+    ) -> Sequence[Tensor]:
+        """Read all the languages together in one direction, and return each one's states."""
+        inputs = [shifted(text, [backward])[0] for text in texts]
+        x, text = torch.cat(list(tables)), stack_languages(inputs, tables)
+        layers = self._settings.layers
+        first = layers if backward and not self._tied else 0
+        for lstm in self.stacks[first : first + layers]:
+            x, rows = run_lstm(lstm, x, text, self._device)
+            x = x if self._tied else dropped(x)
+            text = Sentences(rows, text.lengths)
+        if self._tied:
+            x = self._device.linear(x, self.projection)
+        states = x.index_select(0, self._device.tensor(text.ids))  # [tokens, size or hidden]
+        return states.split([len(each.ids) for each in inputs])
 
     def _candidates(
         self, language: int, present: np.ndarray, rng: np.random.Generator
@@ -119,7 +124,9 @@ class LanguageModel(nn.Module):
         """The softmax's words and their offsets. The table's BOS and EOS rows go unused."""
         size, samples = self._sizes[language], self._settings.softmax_samples
         rows, offsets = draw_candidates(np.append([BOS, EOS], present), size, samples, rng)
-        return rows[2:], np.zeros(len(rows) - 2, np.float32) if offsets is None else offsets[2:]
+        if offsets is None:
+            offsets = np.zeros(len(rows), np.float32)
+        return rows[_MARKS:], offsets[_MARKS:]
 
 
 class LanguageModelTask:
@@ -134,16 +141,13 @@ class LanguageModelTask:
         torch.default_generator.manual_seed(seed)
         sizes = [len(vocabulary) for vocabulary in corpus.vocabularies.values()]
         self.model = LanguageModel(sizes, settings, device, tied=self._TIED)
-        self._train, self._dev = (
-            concatenate(list(part.values())) for part in (self._corpus.train, self._corpus.dev)
-        )
+        self._train = concatenate(list(self._corpus.train.values()))
+        self._dev = concatenate(list(self._corpus.dev.values()))
         self.lengths = self._train.lengths
 
     def vectors(self) -> dict[str, np.ndarray]:
-        tables = (
-            table.detach().cpu().numpy()[RESERVED:] for table in self.model.tables.parameters()
-        )
-        return dict(zip(self._corpus.languages, tables, strict=True))
+        tables = zip(self._corpus.languages, self.model.tables.parameters(), strict=True)
+        return {code: table.detach().cpu().numpy()[RESERVED:] for code, table in tables}
 
     def batches(self, rng: np.random.Generator) -> list[np.ndarray]:
         return self._batches(self._train, rng)
@@ -151,9 +155,8 @@ class LanguageModelTask:
     def losses(self, rows: np.ndarray, done: float, rng: np.random.Generator) -> Iterator[Loss]:
         if self.lengths[rows].any():
             directions = draw_directions(self._settings.directions, rng)
-            yield self.model(
-                [*map(self._train.take, rows)], directions, rng, self._settings.dropout
-            )
+            batch = [self._train.take(sentences) for sentences in rows]
+            yield self.model(batch, directions, rng, self._settings.dropout)
 
     def evaluate(self) -> dict[str, float]:
         rng = np.random.default_rng(0)
@@ -166,11 +169,13 @@ class LanguageModelTask:
 
     def _batches(self, text: Sentences, rng: np.random.Generator) -> list[np.ndarray]:
         """Each is [languages, sentences]. Short sentences go with short ones, to save steps."""
-        size, columns = self._settings.batch_size, []
+        size, by_language = self._settings.batch_size, []
         for numbers in np.split(np.arange(len(text)), len(self._corpus.languages)):
             batches = [numbers[rows] for rows in length_batches(text.lengths[numbers], size, rng)]
-            columns.append(sorted(batches, key=lambda rows: (len(rows), text.lengths[rows].max())))
-        batches = [np.stack(rows) for rows in zip(*columns, strict=True)]
+            by_language.append(
+                sorted(batches, key=lambda rows: (len(rows), text.lengths[rows].max()))
+            )
+        batches = [np.stack(rows) for rows in zip(*by_language, strict=True)]
         return [batches[i] for i in rng.permutation(len(batches))]
 
 

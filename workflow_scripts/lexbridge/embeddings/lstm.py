@@ -5,6 +5,7 @@ first layer therefore multiplies each distinct word by its input weights once, n
 which `torch.nn.LSTM` can't do. The weights live in an `nn.LSTM` all the same, and a GPU runs that.
 """
 
+from collections.abc import Sequence
 from itertools import accumulate
 from typing import Any, Literal
 
@@ -13,7 +14,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import PackedSequence
 
-from lexbridge.corpus.sentences import Sentences
+from lexbridge.corpus.sentences import Sentences, concatenate
 from lexbridge.training.device import Device, Factor, linear
 
 _BF16_SIZE = 160  # below it, converting costs more than a time step's product gains
@@ -29,8 +30,10 @@ def run_lstm(
     assert isinstance(lstm, nn.LSTM)
     longest_first = np.argsort(-sentences.lengths, kind="stable")
     widths = np.bincount(sentences.positions)  # how many sentences reach each time step
-    rows = (np.cumsum(widths) - widths)[sentences.positions]
-    rows += np.argsort(longest_first)[sentences.owners]
+    # As in a packed sequence, rows go by time step, and within a step by falling sentence length.
+    step_starts = np.cumsum(widths) - widths
+    length_ranks = np.argsort(longest_first)
+    rows = step_starts[sentences.positions] + length_ranks[sentences.owners]
     ids = np.empty_like(sentences.ids)
     ids[rows] = sentences.ids
     if native or table.is_cuda:
@@ -42,6 +45,13 @@ def run_lstm(
         states = _Recurrence.apply(inputs, words, w_state, widths.tolist(), device.precision)
         words = np.arange(len(states))
     return states, rows
+
+
+def stack_languages(texts: Sequence[Sentences], tables: Sequence[Tensor]) -> Sentences:
+    """All of `texts`, each of which numbers its own table, as rows of `torch.cat(tables)`."""
+    first_rows = np.cumsum([0, *map(len, tables[:-1])])
+    parts = zip(texts, first_rows, strict=True)
+    return concatenate([Sentences(text.ids + first, text.lengths) for text, first in parts])
 
 
 class _Recurrence(torch.autograd.Function):
@@ -62,15 +72,15 @@ class _Recurrence(torch.autograd.Function):
         step_precision = precision if size >= _BF16_SIZE else weight.dtype
         recurrent = weight.T.to(step_precision).contiguous()  # [size, 4 size]
         gates = weight.new_empty(len(words), 4 * size)
-        cells, squashed, states = (weight.new_empty(len(words), size) for _ in range(3))
-        arrays = [_by_gate(inputs), words, _by_gate(gates), *_arrays(cells, squashed, states)]
+        cells, tanh_cells, states = (weight.new_empty(len(words), size) for _ in range(3))
+        arrays = [_by_gate(inputs), words, _by_gate(gates), *_arrays(cells, tanh_cells, states)]
         gates[: widths[0]] = 0
         for start, width, earlier in _steps(widths):
             if start:
                 step, before = gates[start : start + width], states[earlier : earlier + width]
                 _add_product(step, before, recurrent, keep=0)
             step_forward(*arrays, start, width, earlier)
-        ctx.save_for_backward(gates, cells, squashed, states, weight)
+        ctx.save_for_backward(gates, cells, tanh_cells, states, weight)
         ctx.words, ctx.widths, ctx.input_rows = words, widths, len(inputs)
         ctx.precision, ctx.step_precision = precision, step_precision
         return states
@@ -79,20 +89,21 @@ class _Recurrence(torch.autograd.Function):
     def backward(ctx: Any, d_output: Tensor) -> tuple[Tensor | None, ...]:
         from lexbridge.embeddings.lstm_cells import step_backward
 
-        gates, cells, squashed, states, weight = ctx.saved_tensors
+        gates, cells, tanh_cells, states, weight = ctx.saved_tensors
         widths, first, size = ctx.widths, ctx.widths[0], weight.shape[1]
         recurrent = weight.to(ctx.step_precision)
         d_states = d_output.clone(memory_format=torch.contiguous_format)
         d_gates, d_cells = torch.empty_like(gates), gates.new_zeros(first, size)
         d_inputs = gates.new_zeros(ctx.input_rows, 4 * size)
         arrays = [_by_gate(d_inputs), ctx.words, _by_gate(gates)]
-        arrays += [*_arrays(cells, squashed, d_states, d_cells), _by_gate(d_gates)]
+        arrays += [*_arrays(cells, tanh_cells, d_states, d_cells), _by_gate(d_gates)]
         for start, width, earlier in reversed(_steps(widths)):
             step_backward(*arrays, start, width, earlier)
             if start:
                 step, before = d_gates[start : start + width], d_states[earlier : earlier + width]
                 _add_product(before, step, recurrent, keep=1)
 
+        # A token's predecessor lies as many rows back as the step before is wide.
         gaps = np.repeat(np.array(widths[:-1], dtype=np.int64), widths[1:])
         previous = torch.from_numpy(np.arange(first, len(gates)) - gaps)
         earlier_states = Factor.of(states.index_select(0, previous), ctx.precision)

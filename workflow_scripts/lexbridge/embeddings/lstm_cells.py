@@ -22,13 +22,14 @@ def _tanh_fraction(terms: int) -> list[tuple[np.float32, ...]]:
     They come from Lambert's continued fraction, x / (1 + x² / (3 + x² / (5 + ...))).
     """
     square = Polynomial([0, 1])
-    above, below = Polynomial([1]), Polynomial([2 * terms - 1])
+    numerator, denominator = Polynomial([1]), Polynomial([2 * terms - 1])
     for odd in range(2 * terms - 3, 0, -2):
-        above, below = below, odd * below + square * above
-    return [tuple(np.float32(c / below.coef[0]) for c in p.coef[::-1]) for p in (above, below)]
+        numerator, denominator = denominator, odd * denominator + square * numerator
+    scale = denominator.coef[0]
+    return [tuple(np.float32(c / scale) for c in p.coef[::-1]) for p in (numerator, denominator)]
 
 
-_ABOVE, _BELOW = _tanh_fraction(16)
+_NUMERATOR, _DENOMINATOR = _tanh_fraction(16)
 
 
 @compiled
@@ -36,12 +37,12 @@ def tanh(x: np.float32) -> np.float32:
     """Within 1e-6. A loop that calls the C library's tanh can't be vectorised."""
     x = min(max(x, -_SATURATED), _SATURATED)
     square = x * x
-    above = below = x - x
-    for n in range(len(_ABOVE)):
-        above = above * square + _ABOVE[n]
-    for n in range(len(_BELOW)):
-        below = below * square + _BELOW[n]
-    return x * above / below
+    numerator = denominator = x - x  # 0, in the type of x
+    for n in range(len(_NUMERATOR)):
+        numerator = numerator * square + _NUMERATOR[n]
+    for n in range(len(_DENOMINATOR)):
+        denominator = denominator * square + _DENOMINATOR[n]
+    return x * numerator / denominator
 
 
 @compiled
@@ -50,13 +51,13 @@ def step_forward(
     words: np.ndarray,
     gates: np.ndarray,
     cells: np.ndarray,
-    squashed: np.ndarray,
+    tanh_cells: np.ndarray,
     states: np.ndarray,
     start: int,
     width: int,
     earlier: int,
 ) -> None:
-    """`gates` come in as U h', and each row's share from below is `inputs[words[row]]`."""
+    """`gates` come in as U h', and each row's share from the input is `inputs[words[row]]`."""
     size = cells.shape[1]
     for row in range(start, start + width):
         word, before = words[row], earlier + row - start
@@ -71,9 +72,9 @@ def step_forward(
             for n in range(size):
                 cells[row, n] += gates[row, 1, n] * cells[before, n]
         for n in range(size):
-            squashed[row, n] = tanh(cells[row, n])
+            tanh_cells[row, n] = tanh(cells[row, n])
         for n in range(size):
-            states[row, n] = gates[row, 3, n] * squashed[row, n]
+            states[row, n] = gates[row, 3, n] * tanh_cells[row, n]
 
 
 @compiled
@@ -82,7 +83,7 @@ def step_backward(
     words: np.ndarray,
     gates: np.ndarray,
     cells: np.ndarray,
-    squashed: np.ndarray,
+    tanh_cells: np.ndarray,
     d_states: np.ndarray,
     d_cells: np.ndarray,
     d_gates: np.ndarray,
@@ -98,11 +99,11 @@ def step_backward(
     for sentence in range(width):
         row, before = start + sentence, earlier + sentence
         for n in range(size):
-            o, tanh_c = gates[row, 3, n], squashed[row, n]
+            o, tanh_c = gates[row, 3, n], tanh_cells[row, n]
             d_cells[sentence, n] += d_states[row, n] * o * (_ONE - tanh_c * tanh_c)
         for n in range(size):
             o = gates[row, 3, n]
-            d_gates[row, 3, n] = d_states[row, n] * squashed[row, n] * o * (_ONE - o)
+            d_gates[row, 3, n] = d_states[row, n] * tanh_cells[row, n] * o * (_ONE - o)
         for n in range(size):
             i, g = gates[row, 0, n], gates[row, 2, n]
             d_gates[row, 0, n] = d_cells[sentence, n] * g * i * (_ONE - i)

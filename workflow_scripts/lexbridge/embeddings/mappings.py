@@ -16,7 +16,7 @@ from lexbridge.settings.methods import ProcrustesSettings, RcslsSettings, Vecmap
 log = logging.getLogger(__name__)
 
 
-_LEAST_GAIN = 1e-6
+_LEAST_GAIN = 1e-6  # in VecMap's mean best cosine, for a step to count as progress
 _BLOCK_ROWS = 256  # a block of cosines is read several times, so it should stay in the cache
 
 
@@ -54,7 +54,9 @@ def fit_rcsls(spaces: Spaces, settings: RcslsSettings, seed: int) -> np.ndarray:
         score = spaces.dev_retrieval(mapping)
         log.info("loss %.4f, dev retrieval %.1f%%", loss, score)
         tried.append((score, mapping))
-    return max(tried[1:] or tried, key=lambda step: step[0])[1]
+    steps = tried[1:] or tried  # the Procrustes start counts only if no step lowered the loss
+    _, best = max(steps, key=lambda step: step[0])
+    return best
 
 
 def rcsls(
@@ -91,13 +93,16 @@ def loss_and_gradient(
 
 
 def fit_vecmap(spaces: Spaces, settings: VecmapSettings, seed: int) -> np.ndarray:
-    """The map with the highest mean best cosine, of one search for each of `seed_words`."""
+    """Unsupervised VecMap (Artetxe, Labaka and Agirre 2018), which gives an orthogonal map.
+
+    Of one search for each of `seed_words`, it keeps the map with the highest mean best cosine.
+    """
     source, target = spaces.source, spaces.target
     counts = np.unique(np.minimum(settings.seed_words, min(len(source), len(target))))
     searches = []
     with bar(len(counts)) as advance:
         for count in counts:
-            searches.append(_search(source, target, count, settings, seed))
+            searches.append(_self_learn(source, target, count, settings, seed))
             advance()
     return max(searches, key=lambda search: search[0])[1]
 
@@ -108,7 +113,7 @@ def _neighbour_means(queries: np.ndarray, candidates: np.ndarray, k: int) -> np.
     return np.concatenate([candidates[nearest(block, k)].mean(axis=1) for block in blocks])
 
 
-def _search(
+def _self_learn(
     source: np.ndarray, target: np.ndarray, count: int, settings: VecmapSettings, seed: int
 ) -> tuple[float, np.ndarray]:
     """Alternate between Procrustes and a dictionary, which is first guessed among `count` words.
@@ -117,14 +122,18 @@ def _search(
     stall at 1 ends the search.
     """
     rng, share = np.random.default_rng(seed), settings.first_share
-    profiles = _profiles(source[:count]), _profiles(target[:count])
-    rows, columns, _ = _induce(*profiles, settings.neighbours, 1, rng)
+    profiles = _similarity_profiles(source[:count]), _similarity_profiles(target[:count])
+    rows, columns, _ = _induce_dictionary(*profiles, settings.neighbours, 1, rng)
     mapping = procrustes(source[rows], target[columns])  # of words that may lie beyond `words`
     source, target = source[: settings.words], target[: settings.words]
     best, stalled = -np.inf, 0
     while True:
-        rows, columns, fit = _induce(source @ mapping, target, settings.neighbours, share, rng)
-        best, stalled = (fit, 0) if fit > best + _LEAST_GAIN else (best, stalled + 1)
+        rows, columns, fit = _induce_dictionary(
+            source @ mapping, target, settings.neighbours, share, rng
+        )
+        stalled += 1
+        if fit > best + _LEAST_GAIN:
+            best, stalled = fit, 0
         if stalled >= settings.patience:
             if share >= 1:
                 log.info("from %d seed words: mean best cosine %.4f", count, fit)
@@ -133,28 +142,34 @@ def _search(
         mapping = procrustes(source[rows], target[columns])
 
 
-def _profiles(vectors: np.ndarray) -> np.ndarray:
+def _similarity_profiles(vectors: np.ndarray) -> np.ndarray:
     """Each word's sorted similarities to the others: the same under any rotation or reordering."""
     left, values, _ = np.linalg.svd(vectors, full_matrices=False)
     return centred(np.sort((left * values) @ left.T, axis=1))
 
 
-def _induce(
+def _induce_dictionary(
     source: np.ndarray, target: np.ndarray, k: int, share: float, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray, float]:
     """Every word's match by CSLS, both ways, as paired row numbers; and the mean best cosine."""
-    ways = [(source, target, _BLOCK_ROWS), (target, source, _BLOCK_ROWS)]
-    hubness = [np.concatenate([top_mean(b, k) for b in cosine_blocks(*way)]) for way in ways]
-    matches, fits = [], []
-    for way, penalty in zip(ways, reversed(hubness), strict=True):
-        chosen, highest = [], []
-        for block in cosine_blocks(*way):
-            highest.append(block.max(axis=1))
-            block -= penalty / 2
-            if share < 1:
-                block *= rng.integers(2**16, size=block.shape, dtype=np.uint16) < share * 2**16
-            chosen.append(block.argmax(axis=1))
-        matches.append(np.concatenate(chosen))
-        fits.append(np.concatenate(highest).mean())
-    rows = np.concatenate([np.arange(len(source)), matches[1]])
-    return rows, np.concatenate([matches[0], np.arange(len(target))]), float(np.mean(fits))
+    forward, forward_fit = _best_matches(source, target, k, share, rng)
+    backward, backward_fit = _best_matches(target, source, k, share, rng)
+    source_rows = np.concatenate([np.arange(len(source)), backward])
+    target_rows = np.concatenate([forward, np.arange(len(target))])
+    return source_rows, target_rows, float(np.mean([forward_fit, backward_fit]))
+
+
+def _best_matches(
+    queries: np.ndarray, candidates: np.ndarray, k: int, share: float, rng: np.random.Generator
+) -> tuple[np.ndarray, np.floating]:
+    """Each query's best candidate by CSLS among a random `share`, and the mean best cosine."""
+    blocks = cosine_blocks(candidates, queries, _BLOCK_ROWS)
+    hubness = np.concatenate([top_mean(block, k) for block in blocks])
+    matches, best_cosines = [], []
+    for block in cosine_blocks(queries, candidates, _BLOCK_ROWS):
+        best_cosines.append(block.max(axis=1))
+        block -= hubness / 2
+        if share < 1:
+            block *= rng.integers(2**16, size=block.shape, dtype=np.uint16) < share * 2**16
+        matches.append(block.argmax(axis=1))
+    return np.concatenate(matches), np.concatenate(best_cosines).mean()

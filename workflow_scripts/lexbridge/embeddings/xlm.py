@@ -77,15 +77,10 @@ class XlmTask:
     def __init__(self, corpus: Corpus, settings: XlmSettings, device: Device, seed: int) -> None:
         self._corpus, self._settings, self._device = corpus, settings, device
         joint: dict[str, int] = {}  # one spelling is one word, whatever its language
-        self._ids = [
-            np.array(
-                [
-                    *range(RESERVED),
-                    *(joint.setdefault(w, MASK + 1 + len(joint)) for w in vocabulary.words),
-                ]
-            )
-            for vocabulary in corpus.vocabularies.values()
-        ]
+        self._ids = []  # by language, the joint id of each of its own
+        for vocabulary in corpus.vocabularies.values():
+            ids = [joint.setdefault(word, MASK + 1 + len(joint)) for word in vocabulary.words]
+            self._ids.append(np.array([*range(RESERVED), *ids]))
         self._words = MASK + 1 + len(joint)
         longest = max(side.lengths.max() for side in (*corpus.train.values(), *corpus.dev.values()))
         torch.default_generator.manual_seed(seed)
@@ -103,7 +98,7 @@ class XlmTask:
 
     def losses(self, rows: np.ndarray, done: float, rng: np.random.Generator) -> Iterator[Loss]:
         dropout = self._masks.dropout(rng)
-        for count in (1, 2):
+        for count in (1, 2):  # the languages in an input: MLM, then TLM
             groups = list(combinations(range(len(self._ids)), count))
             if self._settings.objectives == "sampled":
                 groups = [groups[rng.integers(len(groups))]]
@@ -130,7 +125,8 @@ class XlmTask:
         dropout: Dropout,
     ) -> Loss | None:
         device, sides = self._device, list(part.values())
-        rows = rows[np.all([sides[n].lengths[rows] > 0 for n in group], axis=0)]
+        in_all = np.all([sides[n].lengths[rows] > 0 for n in group], axis=0)
+        rows = rows[in_all]
         batch = {n: sides[n].take(rows).enclose(BOS, EOS) for n in group}
         text, positions, codes = join(batch, self._ids)
         inputs, chosen = corrupt(text.ids, self._settings.masked, self._words, rng)
@@ -146,14 +142,10 @@ class XlmTask:
         states = states[device.tensor(text.owners[chosen]), device.tensor(text.positions[chosen])]
         # The bias learns as one more column, which meets a constant input.
         table = torch.column_stack([table, self.model.output_bias[device.tensor(candidates)]])
-        total = cross_entropy(
-            functional.pad(states, (0, 1), value=1),
-            table,
-            device.tensor(local[len(inputs) :]),
-            None if offsets is None else device.tensor(offsets),
-            device,
-        )
-        return Loss(total, len(chosen))
+        states = functional.pad(states, (0, 1), value=1)
+        gold = device.tensor(local[len(inputs) :])
+        corrections = None if offsets is None else device.tensor(offsets)
+        return Loss(cross_entropy(states, table, gold, corrections, device), len(chosen))
 
 
 def join(
@@ -166,7 +158,8 @@ def join(
         for n, side in batch.items()
     ]
     ids, positions, codes = np.hstack(columns)[:, order]
-    return Sentences(ids, np.sum([s.lengths for s in batch.values()], axis=0)), positions, codes
+    lengths = np.sum([side.lengths for side in batch.values()], axis=0)
+    return Sentences(ids, lengths), positions, codes
 
 
 def corrupt(
@@ -174,7 +167,8 @@ def corrupt(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Choose a `share` of the words. Of those, 80% become MASK and 10% a random word."""
     chosen = np.flatnonzero((ids > MASK) & (rng.random(len(ids)) < share))
-    draws, other = rng.random(len(chosen)), rng.integers(MASK + 1, words, len(chosen))
+    draws = rng.random(len(chosen))
+    random_words = rng.integers(MASK + 1, words, len(chosen))
     inputs = ids.copy()
-    inputs[chosen] = np.select([draws < 0.8, draws < 0.9], [MASK, other], ids[chosen])
+    inputs[chosen] = np.select([draws < 0.8, draws < 0.9], [MASK, random_words], ids[chosen])
     return inputs, chosen

@@ -1,1 +1,1 @@
-"""Scores: bilingual lexicon induction and sentence retrieval."""
+"""Scores: lexicon induction, sentence retrieval, word alignment and translation."""

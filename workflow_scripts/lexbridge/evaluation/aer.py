@@ -1,4 +1,7 @@
-"""Alignment error rate (Och and Ney 2003)."""
+"""Alignment error rate (Och and Ney 2003): 1 - (|A & S| + |A & P|) / (|A| + |S|).
+
+A is the links found, S the sure links, and P the sure and the possible ones.
+"""
 
 from collections.abc import Sequence
 
@@ -15,25 +18,25 @@ Gold = Sequence[tuple[Links, Links]]  # each sentence's sure links, and those wi
 
 def alignment_scores(found: Sequence[Links], gold: Gold) -> dict[str, float]:
     """In %."""
-    proposed, wanted, hit, allowed = _counts(found, gold).sum(axis=0).tolist()
+    proposed, sure, sure_hits, possible_hits = _counts(found, gold).sum(axis=0).tolist()
     return {
-        "aer": 100 - 100 * (hit + allowed) / max(1, proposed + wanted),
-        "precision": 100 * allowed / max(1, proposed),
-        "recall": 100 * hit / max(1, wanted),
+        "aer": 100 - 100 * (sure_hits + possible_hits) / max(1, proposed + sure),
+        "precision": 100 * possible_hits / max(1, proposed),
+        "recall": 100 * sure_hits / max(1, sure),
     }
 
 
 def aer_interval(found: Sequence[Links], gold: Gold) -> tuple[float, float]:
     """The middle 95% of the AER, in %, when the sentences are drawn again with replacement."""
     draws = np.random.default_rng(0).multinomial(len(gold), [1 / len(gold)] * len(gold), _RESAMPLES)
-    proposed, wanted, hit, allowed = (draws @ _counts(found, gold)).T
-    errors = 100 - 100 * (hit + allowed) / np.maximum(1, proposed + wanted)
+    proposed, sure, sure_hits, possible_hits = (draws @ _counts(found, gold)).T
+    errors = 100 - 100 * (sure_hits + possible_hits) / np.maximum(1, proposed + sure)
     low, high = np.percentile(errors, [2.5, 97.5]).tolist()
     return low, high
 
 
 def _counts(found: Sequence[Links], gold: Gold) -> np.ndarray:
-    """[sentences, 4]: links found, sure links, those in both, and those found and possible."""
+    """[sentences, 4]: |A|, |S|, |A & S| and |A & P|."""
     rows = [
         (len(links), len(sure), len(links & sure), len(links & possible))
         for links, (sure, possible) in zip(found, gold, strict=True)

@@ -106,21 +106,31 @@ def ranks_in(
 
 def summarise(ranks: Collection[Ranked]) -> Scores:
     by_confidence = sorted(ranks, key=lambda ranked: -ranked.confidence)
-    found, n = np.array([ranked.rank for ranked in by_confidence]), len(ranks)
-    most_confident = [100 * float((found[: -(-n // part)] == 1).mean()) for part in (4, 2)]
-    p_at = [100 * float((found <= k).mean()) for k in (1, 5, 10)]
-    p, z = p_at[0] / 100, 1.959964
-    centre, scale = p + z * z / (2 * n), 100 / (1 + z * z / n)
-    spread = z * math.sqrt(p * (1 - p) / n + z * z / (4 * n * n))
-    low, high = max(0.0, (centre - spread) * scale), min(100.0, (centre + spread) * scale)
+    found = np.array([ranked.rank for ranked in by_confidence])
+    words = len(found)
+
+    def precision_at(k: int, share: float = 1) -> float:
+        most_confident = found[: math.ceil(share * words)]
+        return 100 * float((most_confident <= k).mean())
+
+    low, high = _wilson_interval(precision_at(1) / 100, words)
     return Scores(
-        p_at[0],
-        p_at[1],
-        p_at[2],
-        float((1 / found).mean()),
-        low,
-        high,
-        most_confident[0],
-        most_confident[1],
-        n,
+        p_at_1=precision_at(1),
+        p_at_5=precision_at(5),
+        p_at_10=precision_at(10),
+        mrr=float((1 / found).mean()),
+        p_at_1_low=low,
+        p_at_1_high=high,
+        p_at_1_top_25=precision_at(1, share=0.25),
+        p_at_1_top_50=precision_at(1, share=0.5),
+        words=words,
     )
+
+
+def _wilson_interval(p: float, n: int) -> tuple[float, float]:
+    """(p + z²/2n ± z sqrt(p (1 - p) / n + z²/4n²)) / (1 + z²/n), in % (Wilson 1927)."""
+    z = 1.959964  # for 95%
+    centre = p + z * z / (2 * n)
+    spread = z * math.sqrt(p * (1 - p) / n + z * z / (4 * n * n))
+    scale = 100 / (1 + z * z / n)
+    return max(0.0, (centre - spread) * scale), min(100.0, (centre + spread) * scale)

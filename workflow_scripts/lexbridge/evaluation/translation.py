@@ -8,7 +8,7 @@ from typing import Any
 from lexbridge.corpus.codes import base_code
 
 UNKNOWN = "<unk>"
-_NEVER = "\ue000"  # a private-use character: one token under every tokenizer, and in no reference
+_MATCHES_NOTHING = "\ue000"  # a private-use character: always one token, and in no reference
 _TOKENIZERS = {"zh": "zh"} | dict.fromkeys(["ja", "ko", "th", "km", "lo", "my"], "char")
 _HAN = re.compile("[\u3400-\u9fff]")
 # Thai and Lao, Myanmar, Khmer, kana, Hangul
@@ -55,7 +55,8 @@ class Scorer:
         def tokens(text: str) -> str:
             return " ".join(self._segment("".join(text.split()))) if self._segment else text
 
-        return [f" {_NEVER} ".join(map(tokens, line.split(UNKNOWN))).strip() for line in lines]
+        unknown = f" {_MATCHES_NOTHING} "
+        return [unknown.join(map(tokens, line.split(UNKNOWN))).strip() for line in lines]
 
 
 def new_terms(words: Iterable[str], known: Container[str]) -> list[str]:
@@ -79,6 +80,7 @@ def _tokenizer(language: str, references: Sequence[str]) -> str:
     """sacrebleu's tokenizer for the language or, under a code such as `jap`, for the script."""
     text = "".join(references)
     han, others = len(_HAN.findall(text)), len(_BY_CHARACTER.findall(text))
-    if 3 * (han + others) > sum(map(str.isalpha, text)):
-        return _TOKENIZERS.get(base_code(language), "char" if 20 * others > han else "zh")
-    return _TOKENIZERS.get(base_code(language), "13a")
+    by_script = "13a"
+    if 3 * (han + others) > sum(map(str.isalpha, text)):  # over a third of the letters
+        by_script = "char" if 20 * others > han else "zh"  # Chinese has next to none of the others
+    return _TOKENIZERS.get(base_code(language), by_script)

@@ -65,8 +65,8 @@ def score(
         kinds["other spelling"] = [word for word in ranks if word not in entries[word]]
         scored = [(kind, entry.ranking, [ranks[w] for w in words]) for kind, words in kinds.items()]
         if entry.has_vectors and entry.ranking != "csls":
-            one, other = (load_vectors(model, code) for code in pair)
-            by_vectors = gold_ranks(one, other, entries, csls_k)
+            source_vectors, target_vectors = (load_vectors(model, code) for code in pair)
+            by_vectors = gold_ranks(source_vectors, target_vectors, entries, csls_k)
             scored.append(("all, by vectors alone", "csls", list(by_vectors.values())))
         records += [
             {"pair": name, "coverage": 100 * len(entries) / len(whole), "scored_on": kind}
@@ -89,7 +89,8 @@ def score_tuning(
     out: Path,
 ) -> None:
     """Score each pair on its training dictionary and by dev retrieval, and on no test word."""
-    text, entry, records = Corpus.load(corpus), METHODS[method], []
+    text, entry = Corpus.load(corpus), METHODS[method]
+    records = []
     for pair, _, entries in _pairs(formats, model, dictionaries, text.vocabularies):
         tests = read_test_words(test_words, pair[0])
         words = {code: text.vocabularies[code].words for code in pair}

@@ -33,20 +33,19 @@ def needs(
 
     def mem_mb(wildcards: Any, input: Iterable[str], attempt: int) -> int:
         cuda_mb = _CUDA_MB if gpus and gpus(wildcards) else 0
-        asked = _START_MB + _MEMORY_MARGIN * (_value(mb, wildcards, input) + cuda_mb)
+        asked = _START_MB + _MEMORY_MARGIN * (_estimated(mb, wildcards, input) + cuda_mb)
         return math.ceil(asked * 2 ** (attempt - 1))
 
     def runtime(wildcards: Any, input: Iterable[str], attempt: int) -> int:
-        asked = _START_MINUTES + _TIME_MARGIN * _value(minutes, wildcards, input)
+        asked = _START_MINUTES + _TIME_MARGIN * _estimated(minutes, wildcards, input)
         return min(_MOST_MINUTES, math.ceil(asked * 2 ** (attempt - 1)))
 
     return {"mem_mb": mem_mb, "runtime": runtime} | ({"gpu": gpus} if gpus else {})
 
 
 def embedding_mb(settings: MethodSettings, corpus_mb: float) -> float:
-    return 400 + corpus_mb * getattr(settings, "size", 500) * (
-        0.2 if _full_softmax(settings) else 0.08
-    )
+    mb_per_dimension = 0.2 if _full_softmax(settings) else 0.08
+    return 400 + corpus_mb * getattr(settings, "size", 500) * mb_per_dimension
 
 
 def embedding_minutes(settings: MethodSettings, corpus_mb: float) -> float:
@@ -91,7 +90,8 @@ def _full_softmax(settings: MethodSettings) -> bool:
     return isinstance(settings, WordPredictionSettings) and settings.softmax_samples is None
 
 
-def _value(estimate: Estimate, wildcards: Any, inputs: Iterable[str]) -> float:
+def _estimated(estimate: Estimate, wildcards: Any, inputs: Iterable[str]) -> float:
     if callable(estimate):
         return estimate(wildcards, inputs)
-    return estimate[0] + estimate[1] * megabytes(inputs)
+    fixed, per_mb = estimate
+    return fixed + per_mb * megabytes(inputs)

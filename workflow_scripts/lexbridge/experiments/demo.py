@@ -104,6 +104,7 @@ DOMAINS = {
 }
 
 
+# The news
 COGNATES = concepts("""
     nation/nación*/ station/estación*/ fraction/fracción*/ solution/solución*/ mission/misión*/
     region/región*/ opinion/opinión*/ tradition/tradición*/ election/elección*/ theory/teoría*/
@@ -119,11 +120,12 @@ COGNATES = concepts("""
 NAMES = ["Kovacs", "Okafor", "Tanaka", "Nguyen", "Olsen", "Haddad", "Murphy", "Ivanov", "Unesco"]
 STRAYS = ["dog", "garden", "bread", "house", "machine", "school"]
 
-_NOUNS = [noun for words in DOMAINS.values() for noun in words["things"] + words["people"]]
+_NEWS_NOUNS = [noun for words in DOMAINS.values() for noun in words["things"] + words["people"]]
 _IRREGULAR = {"man": "men", "woman": "women", "fisherman": "fishermen", "fish": "fishes"}
 _ACCENTS = str.maketrans("áó", "ao")
 
 
+# The manual
 NOUNS = {
     "file": "Datei",
     "message": "Nachricht",
@@ -162,6 +164,7 @@ _CONNECTIVES = {
 }
 
 
+# The data folder
 _BIBLES = {"en": "bible/English.xml", "es": "bible/Spanish.xml", "ja": "bible/Japanese.xml"}
 _DICTIONARIES = {"es": "muse/es-en.txt", "ja": "muse/ja-en.txt"}
 _TATOEBA, _KFTT = "tatoeba/en-ja.txt.zip", "kftt/kftt-data-1.0.tar.gz"
@@ -191,9 +194,10 @@ def write_corpus(folder: Path, verses: int) -> None:
     gold = [aligned_clause(domains[number % len(domains)], rng) for number in range(200)]
     write_lines(folder / _GOLD[0], (f"{en} ||| {es}" for en, es, _ in gold))
     write_lines(folder / _GOLD[1], (format_links(links) for *_, links in gold))
-    for name, side in zip(_NEWS, zip(*news(verses // 3, rng), strict=True), strict=False):
+    english, spanish = zip(*news(verses // 3, rng), strict=True)
+    word_pairs = [" ".join(pair) for pair in news_dictionary()]
+    for name, side in zip(_NEWS, (english, spanish, word_pairs), strict=True):
         write_lines(folder / name, side)
-    write_lines(folder / _NEWS[2], map(" ".join, news_dictionary()))
     for name, lines in zip(_MANUAL, manual_files(verses // 3, Random(0)), strict=True):
         write_lines(folder / name, lines)
 
@@ -230,7 +234,7 @@ def dictionary(language: str) -> list[tuple[str, str]]:
     groups = [ADJECTIVES, ADVERBS, *(g for domain in DOMAINS.values() for g in domain.values())]
     pairs = [(getattr(concept, language), concept.en) for group in groups for concept in group]
     if language == "es":
-        pairs += [(spanish_adjective(each, feminine=True), each.en) for each in ADJECTIVES]
+        pairs += [(_spanish_adjective(each, feminine=True), each.en) for each in ADJECTIVES]
     return sorted(set(pairs))
 
 
@@ -242,10 +246,12 @@ def news(count: int, rng: Random) -> list[tuple[str, str]]:
     that only spelling and endings tell their items apart.
     """
     pairs = [_list_of(rng.sample(COGNATES, 4), rng) for _ in range(count // 16)]
-    pairs += [(f"{name} saw the {w} club.", f"{name} vio el {w} club.") for name, w in _titles(rng)]
+    for word in STRAYS:
+        name = rng.choice(NAMES)
+        pairs.append((f"{name} saw the {word} club.", f"{name} vio el {word} club."))
     while len(pairs) < count:
         if rng.random() < 0.15:
-            pairs.append(_list_of([zipf(_NOUNS, rng) for _ in range(3)], rng))
+            pairs.append(_list_of([_zipf(_NEWS_NOUNS, rng) for _ in range(3)], rng))
             continue
         row = sentence(rng.choice(list(DOMAINS)), rng)
         speaker = f"{rng.choice(NAMES)}: " if rng.random() < 0.15 else ""
@@ -256,7 +262,7 @@ def news(count: int, rng: Random) -> list[tuple[str, str]]:
 
 def news_dictionary() -> list[tuple[str, str]]:
     """English words with their Spanish translations: a singular's is singular."""
-    nouns = [_forms(noun, plural) for noun in _NOUNS + COGNATES for plural in (False, True)]
+    nouns = [_forms(noun, plural) for noun in _NEWS_NOUNS + COGNATES for plural in (False, True)]
     return sorted({*nouns, *((english, spanish) for spanish, english in dictionary("es"))})
 
 
@@ -304,17 +310,19 @@ def _write_domains(folder: Path, pairs: int, rng: Random) -> None:
 
 
 def _clause(words: dict[str, list[Concept]], rng: Random) -> tuple[str, str, str]:
-    who, what = _phrase(words["people"], rng), _phrase(words["things"], rng)
-    verb = zipf(words["verbs"], rng)
-    en, es = [who[0], verb.en, what[0]], [who[1], verb.es, what[1]]
-    ja = [who[2], "は", what[2], "を", verb.ja]
+    subject_en, subject_es, subject_ja = _phrase(words["people"], rng)
+    object_en, object_es, object_ja = _phrase(words["things"], rng)
+    verb = _zipf(words["verbs"], rng)
+    en = [subject_en, verb.en, object_en]
+    es = [subject_es, verb.es, object_es]
+    ja = [subject_ja, "は", object_ja, "を", verb.ja]
     if rng.random() < 0.5:
-        where = _phrase(words["places"], rng)
-        en += ["in", where[0]]
-        es += ["en", where[1]]
-        ja[2:2] = [where[2], "で"]
+        place_en, place_es, place_ja = _phrase(words["places"], rng)
+        en += ["in", place_en]
+        es += ["en", place_es]
+        ja[2:2] = [place_ja, "で"]
     if rng.random() < 0.3:
-        adverb = zipf(ADVERBS, rng)
+        adverb = _zipf(ADVERBS, rng)
         en.append(adverb.en)
         es.insert(0, adverb.es)
         ja.insert(2, adverb.ja)
@@ -322,28 +330,25 @@ def _clause(words: dict[str, list[Concept]], rng: Random) -> tuple[str, str, str
 
 
 def _phrase(nouns: Sequence[Concept], rng: Random) -> tuple[str, str, str]:
-    noun = zipf(nouns, rng)
+    noun = _zipf(nouns, rng)
     article = "la" if noun.feminine else "el"
     if rng.random() < 0.6:
         return f"the {noun.en}", f"{article} {noun.es}", noun.ja
-    adjective = zipf(ADJECTIVES, rng)
+    adjective = _zipf(ADJECTIVES, rng)
     return (
         f"the {adjective.en} {noun.en}",
-        f"{article} {noun.es} {spanish_adjective(adjective, feminine=noun.feminine)}",
+        f"{article} {noun.es} {_spanish_adjective(adjective, feminine=noun.feminine)}",
         f"{adjective.ja} {noun.ja}",
     )
 
 
-def zipf(concepts: Sequence[Concept], rng: Random) -> Concept:
+def _zipf(concepts: Sequence[Concept], rng: Random) -> Concept:
+    """Draw one, with a probability inverse to its rank."""
     return rng.choices(concepts, [1 / rank for rank in range(1, len(concepts) + 1)])[0]
 
 
-def spanish_adjective(adjective: Concept, *, feminine: bool) -> str:
+def _spanish_adjective(adjective: Concept, *, feminine: bool) -> str:
     return adjective.es[:-1] + "a" if feminine and adjective.es.endswith("o") else adjective.es
-
-
-def _titles(rng: Random) -> list[tuple[str, str]]:
-    return [(rng.choice(NAMES), word) for word in STRAYS]
 
 
 def _list_of(nouns: list[Concept], rng: Random) -> tuple[str, str]:

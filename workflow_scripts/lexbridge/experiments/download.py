@@ -17,10 +17,10 @@ class Resources:
     A file that is there is never a rule's output, so Snakemake neither touches nor deletes it.
     """
 
-    def __init__(self, folder: Path, spare: Path, downloads: Mapping[str, Download]) -> None:
-        """`spare` takes the downloads when `folder` is read-only."""
+    def __init__(self, folder: Path, fallback: Path, downloads: Mapping[str, Download]) -> None:
+        """`fallback` takes the downloads when `folder` is read-only."""
         self._folder = folder
-        self._spare = spare
+        self._fallback = fallback
         self._downloads = downloads
         self._notes: dict[str, str] = {}
         # Local path -> name in `downloads`, for each file that has to be fetched.
@@ -29,10 +29,10 @@ class Resources:
         }
 
     def path(self, name: str) -> str:
-        home, spare = self._folder / Path(name).expanduser(), self._spare / name
+        home, fallback = self._folder / Path(name).expanduser(), self._fallback / name
         if home.exists() or name not in self._downloads:
             return str(home)
-        return str(spare if spare.exists() or not _writable(home.parent) else home)
+        return str(fallback if fallback.exists() or not _writable(home.parent) else home)
 
     def require(self, name: str) -> None:
         path = self.path(name)

@@ -93,7 +93,10 @@ def join_runs(*, local: bool) -> None:
 
 
 def remove_spent_checkpoints(results: Path) -> None:
-    """For the end of a run. A job that is killed while it exits is run again, and needs its own."""
+    """Delete finished jobs' checkpoints, at the end of a run.
+
+    A job can't delete its own: if it is killed while it exits, it is run again, and needs it.
+    """
     for folder in ("embeddings", "translation", "work/trials"):
         for path in (results / folder).rglob("*.checkpoint"):
             if path.with_suffix(".json").exists():

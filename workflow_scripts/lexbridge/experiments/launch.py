@@ -18,7 +18,7 @@ LOCAL_CONFIG = Path("lexbridge.yaml")
 _SETS_CORES = re.compile("-[cje]|--(cores|jobs|executor|profile|workflow-profile)")
 
 
-_HEAD = """\
+_STARTER_HEAD = """\
 # Settings for `lexbridge run` in this folder. They are merged over the defaults, so keep here
 # only what you change.
 
@@ -76,8 +76,11 @@ def run_workflow(arguments: Sequence[str]) -> NoReturn:
 
 
 def write_starter(path: Path) -> None:
+    """Write the config of `lexbridge init`."""
     if path.exists() or path.is_symlink():
         raise LexbridgeError(f"{path} already exists, and was left as it is.")
     defaults = (workflow_root() / "config.yaml").read_text("utf-8")
     settings = defaults.split("\n\n", 1)[1]  # without the comment on how to override it
-    write_text(path, _HEAD + "".join(f"# {line}".rstrip() + "\n" for line in settings.splitlines()))
+    write_text(
+        path, _STARTER_HEAD + "".join(f"# {line}".rstrip() + "\n" for line in settings.splitlines())
+    )

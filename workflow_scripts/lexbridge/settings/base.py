@@ -35,7 +35,7 @@ Item = TypeVar("Item")
 Key = TypeVar("Key")
 
 
-Arguments = ParamSpec("Arguments")
+Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
 
 _KEYWORDS = {"true": True, "yes": True, "false": False, "no": False, "null": None, "none": None}
@@ -129,9 +129,11 @@ def _without_nulls(value: Any) -> Any:
 def _column(value: Any) -> Any:
     if type(value) is int and value == 0:
         raise ValueError("columns are counted from 1, or from -1 at the end.")
-    if type(value) is not int and not isinstance(value := as_text(value), str):
+    if type(value) is int:
+        return value
+    if not isinstance(as_text(value), str):
         raise ValueError(f"expected a header or a position, but found {value!r:.60}.")
-    return value
+    return as_text(value)
 
 
 def matching(pattern: str, description: str) -> AfterValidator:
@@ -230,7 +232,7 @@ def explained(*where: object) -> Iterator[None]:
         raise ConfigError(place, _problem(error)) from None
 
 
-def checked(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+def checked(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
     """Make a public function refuse, with a `LexbridgeError`, what its annotations rule out.
 
     The function gets its arguments as they were given.
@@ -243,7 +245,7 @@ def checked(function: Callable[Arguments, Result]) -> Callable[Arguments, Result
         return TypeAdapter(annotation, config=ConfigDict(arbitrary_types_allowed=True))
 
     @functools.wraps(function)
-    def checking(*positional: Arguments.args, **named: Arguments.kwargs) -> Result:
+    def checking(*positional: Parameters.args, **named: Parameters.kwargs) -> Result:
         for name, value in signature.bind(*positional, **named).arguments.items():
             if problem := _refusal(adapter(name), value):
                 raise LexbridgeError(f"`{name}` of {function.__name__}: {problem}")

@@ -108,6 +108,8 @@ class RankerSettings(Settings):
 
 
 class GenreCorpus(Settings):
+    """A corpus that the ranker is fitted or judged on."""
+
     genre: Name
     pair: Pair
     text: DataPath | dict[Code, DataPath]
@@ -157,6 +159,8 @@ class Genres(Settings):
 
 
 class TermCorpus(Settings):
+    """A corpus, with the glossaries that its terms are scored on."""
+
     pair: Pair
     text: OneOrMore[DataPath]
     glossaries: OneOrMore[DataPath]
@@ -183,6 +187,8 @@ class GoldAlignmentDefaults(Settings):
 
 
 class GoldAlignment(GoldAlignmentDefaults):
+    """Gold word links, which aligners are scored on."""
+
     text: DataPath | None = None
     links: DataPath | None = None
     tables: DataPath | None = None
@@ -199,7 +205,8 @@ class GoldAlignment(GoldAlignmentDefaults):
     def _check(self) -> Self:
         if self.domain and not self.languages:
             raise ValueError("`domain` needs `languages`.")
-        if not bool(self.text) == bool(self.links) != bool(self.tables):
+        given = bool(self.text), bool(self.links), bool(self.tables)
+        if given not in ((True, True, False), (False, False, True)):
             raise ValueError("give both `text` and `links`, or else `tables`.")
         return self
 
@@ -276,9 +283,8 @@ class Config(Settings):
         outer = self.method(method).for_set(language_set)
         if not isinstance(outer, LexbridgeSettings) or not outer.epochs:
             return None
-        sizes = {"size": outer.size, "hidden": outer.size}
         return self.methods["encoder_decoder"].changed(
-            **sizes, epochs=outer.epochs, epoch_factors={}
+            size=outer.size, hidden=outer.size, epochs=outer.epochs, epoch_factors={}
         )
 
 

@@ -1,1 +1,1 @@
-"""The one training loop: batching, precision, optimiser, checkpoints and progress."""
+"""What the neural models share: the training loop, the optimiser, the device and some layers."""

@@ -2,6 +2,7 @@
 
 import ctypes
 import logging
+import math
 import os
 import platform
 import sys
@@ -68,23 +69,24 @@ def using_device(
     """
     with ExitStack() as undo:
         undo.callback(torch.set_num_threads, torch.get_num_threads())
-        undo.callback(torch.set_flush_denormal, sys.float_info.min / 2 == 0)
+        flushes_denormals = sys.float_info.min / 2 == 0  # torch has no getter for it
+        undo.callback(torch.set_flush_denormal, flushes_denormals)
         undo.enter_context(torch.random.fork_rng(devices=[]))
         torch.set_flush_denormal(True)  # tiny probabilities slow a CPU's products many times over
         torch.set_num_threads(threads)
         _keep_freed_memory(undo)
-        if on_gpu := setting != "cpu" and _take_gpu(setting, jobs_per_gpu, undo):
-            gains = torch.cuda.is_bf16_supported(including_emulation=False)
+        on_gpu = setting != "cpu" and _take_gpu(setting, jobs_per_gpu, undo)
+        if on_gpu:
+            bf16_is_faster = torch.cuda.is_bf16_supported(including_emulation=False)
         else:
             native = torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()
-            gains = native and width >= _BF16_WIDTH  # emulated bf16 is slower than fp32
-        bf16 = precision == "bf16" or (precision == "auto" and gains)
+            bf16_is_faster = native and width >= _BF16_WIDTH  # emulated bf16 is slower than fp32
+        bf16 = precision == "bf16" or (precision == "auto" and bf16_is_faster)
         if on_gpu:
             undo.enter_context(_repeatable_cuda(tf32=bf16))
+        where = torch.device("cuda" if on_gpu else "cpu")
         try:
-            yield Device(
-                torch.device("cuda" if on_gpu else "cpu"), torch.bfloat16 if bf16 else torch.float32
-            )
+            yield Device(where, torch.bfloat16 if bf16 else torch.float32)
         except torch.cuda.OutOfMemoryError as error:
             raise LexbridgeError(
                 "The GPU ran out of memory. Lower `batch_size` or `compute.jobs_per_gpu`, or train "
@@ -192,7 +194,7 @@ class Factor:
 
 
 def linear(x: Tensor, weight: Tensor, bias: Tensor | None, precision: torch.dtype) -> Tensor:
-    """As torch's `linear`, with the factors of its products in `precision`."""
+    """As torch's `linear`, with its factors in `precision`, and results and gradients in fp32."""
     if precision == x.dtype:
         return functional.linear(x, weight, bias)
     return _Linear.apply(x, weight, bias, precision)
@@ -225,8 +227,9 @@ class _Linear(torch.autograd.Function):
 
     @staticmethod
     def backward(ctx: Any, d_y: Tensor) -> tuple[Tensor | None, ...]:
-        (inputs, weights), d_y = ctx.factors, d_y.flatten(0, -2)
+        inputs, weights = ctx.factors
         del ctx.factors
+        d_y = d_y.flatten(0, -2)
         errors = Factor.of(d_y, weights.values.dtype)
         needs_x, needs_weight, needs_bias, _ = ctx.needs_input_grad
         return (
@@ -240,4 +243,4 @@ class _Linear(torch.autograd.Function):
 def _padded(length: int) -> int:
     """Round up to a multiple of 32, or for long sides to one of eight steps in each doubling."""
     step = 1 << max(5, length.bit_length() - 4)
-    return -(-length // step) * step
+    return math.ceil(length / step) * step

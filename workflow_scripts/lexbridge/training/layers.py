@@ -15,14 +15,13 @@ Dropout = Callable[[Tensor], Tensor] | None  # gives a mask in the shape of its 
 
 ACTIVATIONS = {"relu": torch.relu_, "gelu": functional.gelu, "swish": functional.silu}
 
-_SPARE = 1 << 18
+_MASK_STARTS = 1 << 18  # the places in the long mask at which a window may start
 
-
-_BLOCK_LOGITS = 1 << 22
+_BLOCK_LOGITS = 1 << 22  # how many the softmax holds at a time
 
 
 class Masks:
-    """Each mask is a window, at a random place, on one long fixed mask.
+    """Dropout masks. Each is a window, at a random place, on one long fixed mask.
 
     On a CPU, drawing fresh masks takes a quarter of a small Transformer's step.
     """
@@ -36,31 +35,32 @@ class Masks:
 
     def draw(self, like: Tensor, rng: np.random.Generator) -> Tensor:
         count = like.numel()
-        if len(self._pool) < count + _SPARE:  # a longer pool starts with the shorter one
-            kept = np.random.default_rng(0).random(2 * count + _SPARE) >= self._rate
+        if len(self._pool) < count + _MASK_STARTS:  # a longer pool starts with the shorter one
+            kept = np.random.default_rng(0).random(2 * count + _MASK_STARTS) >= self._rate
             self._pool = self._device.tensor(kept / np.float32(1 - self._rate))
-        start = int(rng.integers(_SPARE))
+        start = int(rng.integers(_MASK_STARTS))
         return self._pool[start : start + count].view(like.shape)
 
 
 def fresh_mask(
     shape: tuple[int, ...], rate: float, rng: np.random.Generator, device: Device
 ) -> Tensor:
-    """0 with probability `rate`, and otherwise 1 / (1 - rate)."""
+    """A dropout mask: 0 with probability `rate`, and otherwise 1 / (1 - rate)."""
     if device.is_gpu:
         generator = torch.Generator(device.where).manual_seed(int(rng.integers(2**63)))
         mask = torch.empty(shape, device=device.where)
         return mask.bernoulli_(1 - rate, generator=generator).div_(1 - rate)
     # Four 16-bit numbers from each raw draw: many times faster than torch's Bernoulli on a CPU.
     count, threshold = math.prod(shape), round(rate * 2**16)
-    bits = rng.bit_generator.random_raw(-(-count // 4)).view(np.uint16)[:count]
+    bits = rng.bit_generator.random_raw(math.ceil(count / 4)).view(np.uint16)[:count]
     kept = device.tensor(bits.reshape(shape) >= threshold)
     return kept.float().mul_(2**16 / (2**16 - threshold))
 
 
 class Layer(nn.Module):
-    """x + attention, then x + attention over `memory` if `crossed`, then x + feed-forward.
+    """One Transformer layer (Vaswani et al. 2017), for encoders and decoders alike.
 
+    x + attention, then x + attention over `memory` if `crossed`, then x + feed-forward.
     Each sum is normalised or, with `pre_norm`, each branch's input is.
     """
 
@@ -98,23 +98,26 @@ class Layer(nn.Module):
         """
 
         def attend_to_self(y: Tensor) -> Tensor:
-            return self.self_out(self._attend(*self._split(self.self_in(y), 3), bias=bias))
+            queries, keys, values = self._split(self.self_in(y), 3)
+            return self.self_out(self._attend(queries, keys, values, bias))
 
         def attend_to_memory(y: Tensor) -> Tensor:
             assert memory
-            parts = *self._split(self.cross_query(y), 1), *self._split(self.cross_in(memory[0]), 2)
-            return self.cross_out(self._attend(*parts, bias=memory[1]))
+            encoded, encoded_bias = memory
+            [queries] = self._split(self.cross_query(y), 1)
+            keys, values = self._split(self.cross_in(encoded), 2)
+            return self.cross_out(self._attend(queries, keys, values, encoded_bias))
 
         def feed_forward(y: Tensor) -> Tensor:
             inner = self._activation(self.inner_in(y.flatten(0, 1)))
             return self.inner_out(inner).view(y.shape)
 
-        x = self._add(x, attend_to_self, self.self_norm, dropout)
+        x = self._residual(x, attend_to_self, self.self_norm, dropout)
         if memory:
-            x = self._add(x, attend_to_memory, self.cross_norm, dropout)
-        return self._add(x, feed_forward, self.inner_norm, dropout)
+            x = self._residual(x, attend_to_memory, self.cross_norm, dropout)
+        return self._residual(x, feed_forward, self.inner_norm, dropout)
 
-    def _add(
+    def _residual(
         self, x: Tensor, branch: Callable[[Tensor], Tensor], norm: nn.Module, dropout: Dropout
     ) -> Tensor:
         y = branch(norm(x) if self._pre_norm else x)
@@ -126,10 +129,9 @@ class Layer(nn.Module):
         parts = joined.unflatten(2, (count, self._heads, -1)).permute(2, 0, 3, 1, 4)
         return parts.flatten(1, 2).unbind()
 
-    def _attend(self, *parts: Tensor, bias: Tensor) -> Tensor:
+    def _attend(self, queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor) -> Tensor:
         """The context [batch, length, size] of each query."""
         # On sentence-sized inputs, plain products beat torch's fused attention on the CPU.
-        queries, keys, values = parts
         scores = torch.baddbmm(bias, queries, keys.mT, alpha=queries.shape[2] ** -0.5)
         context = torch.bmm(scores.softmax(dim=2), values)  # [batch * heads, length, head size]
         return context.unflatten(0, (-1, self._heads)).transpose(1, 2).flatten(2)
@@ -193,13 +195,14 @@ class _CrossEntropy(torch.autograd.Function):
             logits = inputs @ candidates.transposed()  # [rows, candidates]
             if offsets is not None:
                 logits += offsets
-            error = torch.softmax(logits, dim=1, out=logits)
-            likelihood = error.gather(1, gold)
+            probabilities = torch.softmax(logits, dim=1, out=logits)
+            likelihood = probabilities.gather(1, gold)
             loss -= likelihood.clamp(min=torch.finfo(torch.float32).tiny).log().sum()
             if learning:
-                errors = Factor.of(error.scatter_(1, gold, likelihood - 1), precision)
-                d_block.copy_(errors @ candidates)
-                d_table += errors.transposed() @ inputs
+                # The logits' gradient is the probabilities, less 1 at the target.
+                d_logits = Factor.of(probabilities.scatter_(1, gold, likelihood - 1), precision)
+                d_block.copy_(d_logits @ candidates)
+                d_table += d_logits.transposed() @ inputs
         ctx.save_for_backward(d_states, d_table)
         return loss
 

@@ -84,7 +84,7 @@ class Task(Protocol):
 
 
 @dataclass
-class Run:
+class TrainingState:
     """How far training has come."""
 
     batches: int = 0
@@ -106,8 +106,9 @@ class Run:
 
 @dataclass(frozen=True)
 class Checkpoint:
-    """A SHA-256 of the rest, a line of JSON, then each tensor as safetensors, after its size.
+    """The side file from which a killed run resumes.
 
+    It has a SHA-256 of the rest, a line of JSON, then each tensor as safetensors, after its size.
     `fingerprint` stands for the settings and the inputs: only the same run may resume.
     """
 
@@ -147,7 +148,9 @@ class Checkpoint:
         return saved["state"], groups
 
 
-def train(task: Task, settings: LoopSettings, seed: int, checkpoint: Checkpoint | None) -> Run:
+def train(
+    task: Task, settings: LoopSettings, seed: int, checkpoint: Checkpoint | None
+) -> TrainingState:
     """Train `task.model` in place.
 
     Every random draw follows from the seed and the batch's number, so a resumed run needs no
@@ -157,7 +160,7 @@ def train(task: Task, settings: LoopSettings, seed: int, checkpoint: Checkpoint 
     run, best = _resume(task.model, optimizer, checkpoint)
     per_epoch = len(task.batches(np.random.default_rng(0)))
     total = _total_batches(settings, run, per_epoch)
-    lines = LogLines(per_epoch, run.batches)
+    lines = _LogLines(per_epoch, run.batches)
     cpu_origin, saved_at = time.process_time() - run.cpu_seconds, time.monotonic()
 
     with bar(total, run.batches) as advance:
@@ -168,7 +171,8 @@ def train(task: Task, settings: LoopSettings, seed: int, checkpoint: Checkpoint 
             task.model.train(run.batches >= settings.dropout_after * per_epoch)
             for loss in task.losses(rows, run.batches / total, rng):
                 (loss.total / settings.batch_size).backward()
-                if not math.isfinite(value := loss.total.item()):
+                value = loss.total.item()
+                if not math.isfinite(value):
                     raise LexbridgeError(
                         f"Training diverged: the loss is {value}. Lower the rates."
                     )
@@ -179,8 +183,10 @@ def train(task: Task, settings: LoopSettings, seed: int, checkpoint: Checkpoint 
             run.batches += 1
             run.cpu_seconds = time.process_time() - cpu_origin
             total = _total_batches(settings, run, per_epoch)
-            between_checks = -(-total // settings.checks) if settings.checks else per_epoch
-            if checking := run.batches >= min(total, (len(run.history) + 1) * between_checks):
+            between_checks = math.ceil(total / settings.checks) if settings.checks else per_epoch
+            next_check = min(total, (len(run.history) + 1) * between_checks)
+            checking = run.batches >= next_check
+            if checking:
                 with torch.no_grad():
                     run.check(task.evaluate())
                 losses = [scores["dev_loss"] for scores in run.history]
@@ -203,8 +209,8 @@ def train(task: Task, settings: LoopSettings, seed: int, checkpoint: Checkpoint 
 def length_batches(lengths: np.ndarray, size: int, rng: np.random.Generator) -> list[np.ndarray]:
     """Split the row numbers into batches, in random order.
 
-    Rows are sorted within random pools, not all together, so that a row's company changes with
-    each call. The number of batches is the same every time.
+    Rows are sorted within random pools, not all together, so that each call groups them
+    differently. The number of batches is the same every time.
     """
     order = rng.permutation(len(lengths))
     batches = []
@@ -239,7 +245,9 @@ def draw_directions(setting: str, rng: np.random.Generator) -> list[bool]:
     return {"both": [False, True], "forward": [False], "random": [rng.random() < 0.5]}[setting]
 
 
-class LogLines:
+class _LogLines:
+    """Losses and speed as plain lines, for a job's log or for --verbose."""
+
     def __init__(self, batches_per_epoch: int, done: int) -> None:
         self._per_epoch = batches_per_epoch
         self._first = self._done = done
@@ -258,14 +266,11 @@ class LogLines:
         if not fresh and now - self._reported < _SECONDS_BETWEEN_LINES:
             return
         left = (now - self._started) / (self._done - self._first) * (total - self._done)
+        shown = [name for name in dev if name.startswith("dev")]
         parts = [
             f"epoch {self._done / self._per_epoch:.2f}/{total / self._per_epoch:.4g}",
             f"loss {self._loss / max(1, self._predictions):.3f}",
-            *(
-                f"{name.replace('_', ' ')} {value:.4g}"
-                for name, value in dev.items()
-                if name.startswith("dev")
-            ),
+            *(f"{name.replace('_', ' ')} {dev[name]:.4g}" for name in shown),
             f"{self._tokens / max(now - self._reported, 1e-6):,.0f} tokens/s",
             f"{timedelta(seconds=round(left))} left",
         ]
@@ -274,7 +279,7 @@ class LogLines:
         self._loss, self._predictions, self._tokens = 0.0, 0, 0
 
 
-def _total_batches(settings: LoopSettings, run: Run, per_epoch: int) -> int:
+def _total_batches(settings: LoopSettings, run: TrainingState, per_epoch: int) -> int:
     """The length of the run. Under a time limit, it is estimated from the speed so far."""
     if settings.cpu_minutes and run.cpu_seconds:
         return max(run.batches, round(run.batches * 60 * settings.cpu_minutes / run.cpu_seconds))
@@ -290,15 +295,15 @@ def _batches(task: Task, seed: int, done: int, per_epoch: int) -> Iterator[np.nd
 
 def _resume(
     model: nn.Module, optimizer: Optimizer, checkpoint: Checkpoint | None
-) -> tuple[Run, dict[str, Tensor]]:
+) -> tuple[TrainingState, dict[str, Tensor]]:
     saved = checkpoint.load() if checkpoint else None
     if saved is None:
-        return Run(), {}
+        return TrainingState(), {}
     state, groups = saved
     model.load_state_dict(groups["model"])
     optimizer.load_state(groups.get("optimizer", {}))
     log.info("resuming after batch %d", state["batches"])
-    return Run(**state), groups.get("best", {})
+    return TrainingState(**state), groups.get("best", {})
 
 
 def _chunks(groups: Groups) -> Iterator[bytes]:

@@ -43,7 +43,7 @@ class Optimizer:
             "sgd": torch.optim.SGD,
             "rows": RowRMSprop,
         }
-        self._parts = (
+        self._optimizers = (
             kinds[settings.optimizer](
                 self._groups(network, settings.learning_rate), weight_decay=settings.weight_decay
             ),
@@ -70,27 +70,27 @@ class Optimizer:
         elif self._settings.schedule == "inverse_sqrt":
             risen = (batch + 1) / self._settings.warm_up
             factor = min(risen, risen**-0.5)
-        for part in self._parts:
-            for group in part.param_groups:
+        for optimizer in self._optimizers:
+            for group in optimizer.param_groups:
                 group["lr"] = group["peak_lr"] * factor
-            part.step()
+            optimizer.step()
         self._model.zero_grad()
 
     def state(self) -> dict[str, Tensor]:
         return {
             f"{n}/{parameter}/{name}": tensor
-            for n, part in enumerate(self._parts)
-            for parameter, moments in part.state_dict()["state"].items()
+            for n, optimizer in enumerate(self._optimizers)
+            for parameter, moments in optimizer.state_dict()["state"].items()
             for name, tensor in moments.items()
         }
 
     def load_state(self, state: dict[str, Tensor]) -> None:
-        nested: list[dict[int, dict[str, Tensor]]] = [{} for _ in self._parts]
+        nested: list[dict[int, dict[str, Tensor]]] = [{} for _ in self._optimizers]
         for key, tensor in state.items():
             n, parameter, name = key.split("/")
             nested[int(n)].setdefault(int(parameter), {})[name] = tensor
-        for part, moments in zip(self._parts, nested, strict=True):
-            part.load_state_dict(part.state_dict() | {"state": moments})
+        for optimizer, moments in zip(self._optimizers, nested, strict=True):
+            optimizer.load_state_dict(optimizer.state_dict() | {"state": moments})
 
     def _clip(self) -> None:
         gradients = [p.grad for p in self._model.parameters() if p.grad is not None]
@@ -105,7 +105,7 @@ class Optimizer:
 class RowRMSprop(torch.optim.Optimizer):
     """RMSprop with one running mean square for each row, for sparse gradients with distinct rows.
 
-    Only rows with a gradient are touched. A row first catches up on the steps it sat out, in the
+    Only rows with a gradient are touched. A row first catches up on the steps it missed, in the
     decay of its mean square and of its weights. A rare word's mean square is small, so its few
     updates are large, as under dense Adam.
     """
@@ -129,9 +129,11 @@ class RowRMSprop(torch.optim.Optimizer):
             decay = state["decay"].add_(group["lr"] * group["weight_decay"])
             rows, gradient = table.grad._indices()[0], table.grad._values()  # [n], [n, size]
 
-            square = state["square"][rows] * self._BETA ** (clock - state["row_clock"][rows])
+            steps_since_update = clock - state["row_clock"][rows]
+            square = state["square"][rows] * self._BETA**steps_since_update
             square += (1 - self._BETA) * gradient.square().mean(dim=1)
-            rates = group["lr"] / ((square / (1 - self._BETA**clock)).sqrt() + 1e-8)
+            unbiased_square = square / (1 - self._BETA**clock)
+            rates = group["lr"] / (unbiased_square.sqrt() + 1e-8)
             weights = table.index_select(0, rows)
             weights *= (state["row_decay"][rows] - decay).exp()[:, None]
             table.index_copy_(0, rows, weights.addcmul_(gradient, rates[:, None], value=-1))

@@ -19,7 +19,7 @@ from lexbridge.atomic import fingerprint, write_json, write_text
 
 log = logging.getLogger(__name__)
 
-Rows = Iterable[Mapping[str, object]] | pd.DataFrame
+ResultRows = Iterable[Mapping[str, object]] | pd.DataFrame
 Recorded = dict[str, JsonValue]  # settings that are written down, and never acted on
 DataKind = Literal["real", "synthetic"]
 
@@ -53,7 +53,7 @@ def read_table(path: Path) -> pd.DataFrame:
     return pd.read_csv(path, dtype=str, na_filter=False)
 
 
-def write_table(path: Path, rows: Rows, columns: Sequence[str]) -> None:
+def write_table(path: Path, rows: ResultRows, columns: Sequence[str]) -> None:
     """Write these columns as CSV, with fractions to four decimals and absent values empty."""
     cells = frame(rows).reindex(columns=list(columns)).map(_cell)
     write_text(path, cells.to_csv(index=False, lineterminator="\n"))
@@ -61,7 +61,7 @@ def write_table(path: Path, rows: Rows, columns: Sequence[str]) -> None:
 
 def publish_table(
     out: Path,
-    rows: Rows,
+    rows: ResultRows,
     columns: Sequence[str],
     *,
     settings: Recorded,
@@ -111,7 +111,7 @@ def data_kind(settings: Recorded) -> DataKind:
     return "real" if settings.get("synthetic_verses") is None else "synthetic"
 
 
-def frame(rows: Rows) -> pd.DataFrame:
+def frame(rows: ResultRows) -> pd.DataFrame:
     """Cells keep their types: a column of counts with a gap in it doesn't turn into fractions."""
     return pd.DataFrame(rows if isinstance(rows, pd.DataFrame) else list(rows), dtype=object)
 

@@ -74,16 +74,18 @@ def published_ablation(method: str, languages: Iterable[str]) -> float | None:
 
 def hyperparameters(used: Recorded, paper: Path, out: Path) -> None:
     """A row for each setting in `used`, beside its value in the overlay `paper` if it has one."""
-    ours, theirs = (
-        pd.json_normalize(settings).to_dict("records")[0]
-        for settings in (used, yaml.safe_load(paper.read_bytes()))
-    )
+    published = _flattened(yaml.safe_load(paper.read_bytes()))
     rows = [
-        {"setting": key, "used": _shown(value), "paper": _shown(theirs.get(key, ""))}
-        | {"differs": "yes" if theirs.get(key, value) != value else ""}
-        for key, value in ours.items()
+        {"setting": key, "used": _shown(value), "paper": _shown(published.get(key, ""))}
+        | {"differs": "yes" if published.get(key, value) != value else ""}
+        for key, value in _flattened(used).items()
     ]
     write_table(out, rows, ["setting", "used", "paper", "differs"])
+
+
+def _flattened(settings: Recorded) -> dict:
+    """Keyed by dotted names."""
+    return pd.json_normalize(settings).to_dict("records")[0]
 
 
 def _shown(value: object) -> str:

@@ -97,9 +97,11 @@ def score_table(long: pd.DataFrame, down: str, across: str, decimals: int, capti
     """
     pairs = long.groupby([down, across])["pair"].transform("nunique") if "pair" in long else 1
     score = pd.to_numeric(long["score"])
-    ends = {end: score + (pd.to_numeric(long[end]) - score) / pairs**0.5 for end in ("low", "high")}
+    for end in ("low", "high"):
+        margin = pd.to_numeric(long[end]) - score
+        long = long.assign(**{end: score + margin / pairs**0.5})
     means, lows, highs, published = (
-        pivot(long.assign(**ends), down, across, value, decimals)
+        pivot(long, down, across, value, decimals)
         for value in ("score", "low", "high", "published")
     )
     intervals = (lows + "–" + highs).mask(lows == "", "")

@@ -65,7 +65,10 @@ def long_form(
     words = WordTokenizer(tokenizer)
     metric = scorer(list(stored_lines(text / f"{part}.{words.language}")), words)
     for baseline in (n for n, cell in enumerate(cells) if cell.system == _BASELINE):
-        compared = [baseline, *(n for n, cell in enumerate(cells) if _rival(cell, cells[baseline]))]
+        compared = [
+            baseline,
+            *(n for n, cell in enumerate(cells) if _comparable(cell, cells[baseline])),
+        ]
         tests = metric.bootstrap([list(stored_lines(translations[n])) for n in compared])
         for n, (interval, p_value) in zip(compared, tests, strict=True):
             margin = rows[n]["bleu"] - rows[baseline]["bleu"]
@@ -85,7 +88,7 @@ def long_form(
     )
 
 
-def _rival(cell: Cell, baseline: Cell) -> bool:
+def _comparable(cell: Cell, baseline: Cell) -> bool:
     """Whether another model has the baseline's level and seed, and its in-domain pairs or none."""
     alike = (cell.level, cell.seed) == (baseline.level, baseline.seed)
     return alike and cell.pairs in ("0", baseline.pairs) and cell != baseline
