@@ -9,8 +9,8 @@ from lexbridge.corpus.tokenizers import make_tokenizer
 from lexbridge.errors import LexbridgeError
 from lexbridge.experiments import term_table
 from lexbridge.experiments.demo import NOUNS, VERBS, manual, manual_files
-from lexbridge.lexicon.function_words import function_probabilities
 from lexbridge.lexicon.headwords import find_headwords
+from lexbridge.lexicon.linked import function_probabilities
 from lexbridge.lexicon.terms import find_terms
 from lexbridge.pipelines.configuration import load_config
 from linked_text import linked_text
@@ -39,6 +39,46 @@ def test_terms_come_first_in_their_usual_spelling(terms):
     for noun, translation in NOUNS.items():
         assert terms[0][noun].translations[0].text == translation
         assert terms[1][translation].translations[0].text == noun
+
+
+# Sentences in which something recurs that is no term, and two that have a term of three words.
+FRAMES = [
+    ("Please note that the {} is new.", "Bitte beachte, dass die {} neu ist."),
+    ("Always keep the {} in a folder.", "Behalte immer die {} in einer Ordner."),
+    ("A {} often depends on the file.", "Eine {} hängt oft von der Datei ab."),
+    ("Save the {} in the random access memory.", "Sichere die {} in der Hauptspeicher."),
+    ("The random access memory for a {}.", "Die Hauptspeicher für eine {}."),
+]
+
+
+@pytest.fixture(scope="module")
+def scores():
+    rng = Random(0)
+    pairs = manual(500, rng)
+    for frames in FRAMES * 25:
+        nouns = rng.choice(list(NOUNS.items()))
+        pairs.append(tuple(frame.format(noun) for frame, noun in zip(frames, nouns, strict=True)))
+    rng.shuffle(pairs)
+    return {term.text: term.score for term in find_terms(linked_text(pairs))[0]}
+
+
+def test_noun_phrases_rank_above_equally_common_verb_phrases_and_fragments(scores):
+    planted = [noun for noun in [*NOUNS, "random access memory"] if " " in noun]
+    others = [text for text in scores if " " in text and text not in planted]
+    assert min(map(scores.get, planted)) > 2 * max(map(scores.get, others))
+    assert not {"random access", "access memory"} & set(scores)
+
+
+def test_nouns_rank_above_verbs_and_adverbs(scores):
+    nouns = [noun for noun in NOUNS if " " not in noun]
+    others = [*map(str.lower, VERBS), "always", "often", "please", "keep"]
+    assert min(map(scores.get, nouns)) > max(scores.get(word, 0) for word in others)
+
+
+@pytest.fixture(scope="module")
+def health(data_file):
+    """TICO-19's English terms, and the scores of terms.csv."""
+    return data_file("tico19/all.en-fr.tmx.zip")
 
 
 def test_no_term_begins_or_ends_with_a_function_word(terms):

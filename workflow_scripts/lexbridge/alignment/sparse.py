@@ -30,10 +30,10 @@ def ranks(rows: np.ndarray, scores: np.ndarray) -> np.ndarray:
     return places
 
 
-def best_of_group(groups: np.ndarray, scores: np.ndarray) -> np.ndarray:
-    """For each entry, the index of the highest one in its group; in a tie, of the first."""
+def best_in_groups(groups: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """For each group in sorted order, the index of its highest entry; in a tie, of the first."""
     order = np.lexsort((-scores, groups))
-    return order[np.searchsorted(groups[order], groups)]
+    return order[np.unique(groups[order], return_index=True)[1]]
 
 
 def top(table: csr_array, k: int) -> csr_array:

@@ -12,10 +12,10 @@ from rapidfuzz.distance import Postfix
 from scipy.sparse import csr_array
 
 from lexbridge.alignment.aligner import Aligner
-from lexbridge.alignment.sparse import marks, membership, row_shares, top, values
+from lexbridge.alignment.sparse import best_in_groups, marks, membership, row_shares, top, values
 from lexbridge.alignment.spelling import Spellings
 from lexbridge.evaluation.neighbours import cosine_blocks, top_mean, unit
-from lexbridge.lexicon.profiles import Language, Profile, neighbours, shared_space, with_affixes
+from lexbridge.lexicon.profiles import Language, Profile, shared_spaces
 
 Features = dict[str, np.ndarray]
 
@@ -27,7 +27,7 @@ _CSLS_NEIGHBOURS = 10
 
 @dataclass(frozen=True)
 class Candidates:
-    """Entry n proposes `targets[n]` for `sources[n]`. Sources don't fall."""
+    """Entry n proposes `targets[n]` for `sources[n]`. Sorted by source."""
 
     sources: np.ndarray
     targets: np.ndarray
@@ -36,79 +36,70 @@ class Candidates:
 
 def directions(aligner: Aligner, one: Language, other: Language) -> tuple["Direction", "Direction"]:
     """From the aligner's first language to its second, and back."""
-    profiles = (
-        Profile(one, other, aligner.links, aligner.stems[0]),
-        Profile(other, one, csr_array(aligner.links.T), aligner.stems[1]),
-    )
-    mutual = csr_array(profiles[0].translations * profiles[1].translations.T).sqrt()
+    first = Profile(one, other, aligner.links, aligner.stems[0])
+    second = Profile(other, one, csr_array(aligner.links.T), aligner.stems[1])
+    mutual = csr_array(first.translations * second.translations.T).sqrt()
     sure = csr_array(mutual * (mutual > _SURE)).tocoo()
-    contexts = [neighbours(side.sentences, side.counts) for side in (one, other)]
-    affixed = [
-        with_affixes(table, profile.forms.affixes.values())
-        for table, profile in zip(contexts, profiles, strict=True)
-    ]
-    spaces = {
-        "neighbours": shared_space(contexts[0], contexts[1], sure),
-        "neighbours and affixes": shared_space(affixed[0], affixed[1], sure),
-    }
-    first, second = (
-        _Side(profiles[n], profiles[1 - n], {name: space[n] for name, space in spaces.items()})
-        for n in (0, 1)
-    )
-    return Direction(first, second, mutual), Direction(second, first, csr_array(mutual.T))
+    first_spaces, second_spaces = shared_spaces(first, second, sure)
+    source, target = _Evidence(first, second, first_spaces), _Evidence(second, first, second_spaces)
+    return Direction(source, target, mutual), Direction(target, source, csr_array(mutual.T))
 
 
-class _Side:
+class _Evidence:
     """A language's words, and what each is likely to translate as. Both directions read it."""
 
-    def __init__(self, words: Profile, other: Profile, spaces: Mapping[str, np.ndarray]) -> None:
-        self.words, self._other, self.spaces = words, other, spaces
-        self.stem_links = csr_array(words.links @ other.stem_members)
-        self.by_substrings = words.forms.translate_by_substrings(words.translations)
-        self._stems_by_substrings = words.forms.translate_by_substrings(
-            csr_array(words.translations @ other.stem_members)
+    def __init__(self, profile: Profile, other: Profile, spaces: Mapping[str, np.ndarray]) -> None:
+        self.profile, self._other, self.spaces = profile, other, spaces
+        self.stem_links = csr_array(profile.links @ other.stem_members)
+        self.by_substrings = profile.forms.translate_by_substrings(profile.translations)
+        self._stems_by_substrings = profile.forms.translate_by_substrings(
+            csr_array(profile.translations @ other.stem_members)
         )
         self.vectors = None
-        if words.language.vectors is not None and other.language.vectors is not None:
-            self.vectors = unit(words.language.vectors)
+        if profile.language.vectors is not None and other.language.vectors is not None:
+            self.vectors = unit(profile.language.vectors)
             blocks = cosine_blocks(self.vectors, unit(other.language.vectors))
             self.hubness = np.concatenate([top_mean(block, _CSLS_NEIGHBOURS) for block in blocks])
 
-    def features(self, ours: np.ndarray, theirs: np.ndarray) -> Features:
-        totals, stems = self.words.link_totals[ours] + 0.5, self._other.stems[theirs]
-        return {name: feature[ours] for name, feature in self.words.features.items()} | {
-            "share of links": np.sqrt(values(self.words.links, ours, theirs) / totals),
-            "share of links to the stem": np.sqrt(values(self.stem_links, ours, stems) / totals),
-            "substrings": np.sqrt(values(self.by_substrings, ours, theirs)),
-            "substrings to the stem": np.sqrt(values(self._stems_by_substrings, ours, stems)),
+    def features(self, words: np.ndarray, partners: np.ndarray) -> Features:
+        """Of this language's word in each candidate pair."""
+        profile, stems = self.profile, self._other.stems[partners]
+        totals = profile.link_totals[words] + 0.5
+        return {name: feature[words] for name, feature in profile.features.items()} | {
+            "share of links": np.sqrt(values(profile.links, words, partners) / totals),
+            "share of links to the stem": np.sqrt(values(self.stem_links, words, stems) / totals),
+            "substrings": np.sqrt(values(self.by_substrings, words, partners)),
+            "substrings to the stem": np.sqrt(values(self._stems_by_substrings, words, stems)),
         }
 
 
 class Direction:
     """Finds and describes the candidates of one language's words in another."""
 
-    def __init__(self, source: _Side, target: _Side, mutual: csr_array) -> None:
+    def __init__(self, forward: _Evidence, backward: _Evidence, mutual: csr_array) -> None:
         """`mutual` is [sources, targets]: the geometric mean of both translation probabilities."""
-        self._sides, self._mutual = (source, target), mutual
-        self._source, self._target = ours, theirs = source.words, target.words
-        self.shape = ours.language.listed, theirs.language.listed
-        self._listed_targets = Spellings(theirs.spellings.words[: self.shape[1]])
-        self._targets_by_sentence = csr_array(theirs.language.occurrences.T)
-        self._stems_by_sentence = csr_array(theirs.stem_occurrences.T)
-        self._by_their_substrings = csr_array(target.by_substrings.T)
+        self._forward, self._backward, self._mutual = forward, backward, mutual
+        self._source, self._target = source, target = forward.profile, backward.profile
+        self.shape = source.language.listed, target.language.listed
+        self._listed_targets = Spellings(target.spellings.words[: self.shape[1]])
+        self._targets_by_sentence = csr_array(target.language.occurrences.T)
+        self._stems_by_sentence = csr_array(target.stem_occurrences.T)
+        self._by_target_substrings = csr_array(backward.by_substrings.T)
         self._stem_links = {
-            name: _Grouped(ours.links, groups, theirs.stem_groups[name])
-            for name, groups in ours.stem_groups.items()
+            name: _Grouped(source.links, groups, target.stem_groups[name])
+            for name, groups in source.stem_groups.items()
         }
         self._affix_links = {
-            name: _Grouped(mutual, groups, theirs.forms.affixes[name])
-            for name, groups in ours.forms.affixes.items()
+            name: _Grouped(mutual, groups, target.forms.affixes[name])
+            for name, groups in source.forms.affixes.items()
         }
-        self._forms = top(row_shares(csr_array(theirs.stem_members.T * theirs.language.counts)), 6)
+        # The commonest target words of each target stem, and of each source stem's translations.
+        form_counts = csr_array(target.stem_members.T * target.language.counts)
+        self._forms = top(row_shares(form_counts), 6)
         self._forms_by_stem = top(row_shares(self._stem_links["stem"].table), 3) @ self._forms
 
     def candidates(self, words: np.ndarray) -> Iterator[Candidates]:
-        """The candidates of these listed source words, which must rise, in blocks."""
+        """The candidates of these listed source words, which must be sorted, in blocks."""
         source, target = self._source, self._target
         for block in np.split(words, range(_BLOCK_WORDS, len(words), _BLOCK_WORDS)):
             cooccurrences = source.language.occurrences[block] @ self._targets_by_sentence
@@ -119,10 +110,8 @@ class Direction:
             if not len(s):
                 continue
             features = {"round trip": np.sqrt(values(round_trips, rows, t))}
-            for role, side, ours, theirs in zip(
-                ("source", "target"), self._sides, (s, t), (t, s), strict=True
-            ):
-                features |= {f"{role}: {k}": v for k, v in side.features(ours, theirs).items()}
+            features |= {f"source: {k}": v for k, v in self._forward.features(s, t).items()}
+            features |= {f"target: {k}": v for k, v in self._backward.features(t, s).items()}
             features |= self._link_features(s, t) | self._spelling_features(s, t)
             features |= self._cooccurrence_features(s, t, values(cooccurrences, rows, t))
             features |= self._phrase_features(s, t, features)
@@ -144,10 +133,10 @@ class Direction:
         criteria = [
             (source.links[words], 8),
             (self._forms_by_stem[source.stems[words]], 5),
-            (row_shares(self._sides[0].stem_links[words]) @ self._forms, 5),
+            (row_shares(self._forward.stem_links[words]) @ self._forms, 5),
             (round_trips, 5),
-            (self._sides[0].by_substrings[words], 4),
-            (self._by_their_substrings[words], 3),
+            (self._forward.by_substrings[words], 4),
+            (self._by_target_substrings[words], 3),
             (dice.tocsr(), 4),
         ]
         spellings = Spellings([source.spellings.words[word] for word in words])
@@ -170,13 +159,13 @@ class Direction:
             "unlike counts": np.abs(counts[0] - counts[1]),
         }
         for name, stems in self._stem_links.items():
-            joint, ours, theirs = stems.around(s, t)
-            features[f"source: links of its {name}"] = np.sqrt(joint / (ours + 1))
-            features[f"target: links of its {name}"] = np.sqrt(joint / (theirs + 1))
+            joint, source_total, target_total = stems.around(s, t)
+            features[f"source: links of its {name}"] = np.sqrt(joint / (source_total + 1))
+            features[f"target: links of its {name}"] = np.sqrt(joint / (target_total + 1))
             features[f"other links of the {name}"] = np.log1p(np.maximum(joint - links, 0))
         for name, affixes in self._affix_links.items():
-            joint, ours, theirs = affixes.around(s, t)
-            expected = ours * theirs / max(affixes.total, 1)
+            joint, source_total, target_total = affixes.around(s, t)
+            expected = source_total * target_total / max(affixes.total, 1)
             features[name] = np.log((np.maximum(joint - mutual, 0) + 1) / (expected + 1))
         return features
 
@@ -184,14 +173,14 @@ class Direction:
         self, s: np.ndarray, t: np.ndarray, cooccurrences: np.ndarray
     ) -> Features:
         source, target = self._source.language, self._target.language
-        ours, theirs = source.sentence_counts[s], target.sentence_counts[t]
-        expected = ours * theirs / max(len(source.sentences), 1)
+        source_count, target_count = source.sentence_counts[s], target.sentence_counts[t]
+        expected = source_count * target_count / max(len(source.sentences), 1)
         return {
             "met": cooccurrences > 0,
             "co-occurrences": np.log1p(cooccurrences),
-            "source: share of co-occurrences": cooccurrences / (ours + 0.5),
-            "target: share of co-occurrences": cooccurrences / (theirs + 0.5),
-            "dice": np.sqrt(2 * cooccurrences / np.maximum(ours + theirs, 1)),
+            "source: share of co-occurrences": cooccurrences / (source_count + 0.5),
+            "target: share of co-occurrences": cooccurrences / (target_count + 0.5),
+            "dice": np.sqrt(2 * cooccurrences / np.maximum(source_count + target_count, 1)),
             "pmi": np.log((cooccurrences + 0.1) / (expected + 0.1)),
             "linked when met": values(self._source.links, s, t) / (cooccurrences + 1),
         }
@@ -199,13 +188,15 @@ class Direction:
     def _phrase_features(self, s: np.ndarray, t: np.ndarray, known: Features) -> Features:
         """In a fixed phrase the aligner may cross the links: kuhani mkuu is high priest.
 
-        The wrong candidate then stands beside the one that meets the word more faithfully.
+        The wrong candidate then stands beside the one that co-occurs with the word more reliably.
         """
         features = {}
+        counts = self._target.language.counts
+        _, word = np.unique(s, return_inverse=True)
         for name in ("dice", "links"):
-            best = np.lexsort((-known[name], s))[np.searchsorted(s, s)]
+            best = best_in_groups(s, known[name])[word]  # the word's best candidate
             beside = values(self._target.bigrams, t, t[best]) * (t != t[best])
-            rarer = np.minimum(*(self._target.language.counts[words] for words in (t, t[best])))
+            rarer = np.minimum(counts[t], counts[t[best]])
             share = np.minimum(beside / (rarer + 1), 1)
             features[f"beside the best by {name}"] = share
             gain = (known["dice"] - known["dice"][best]) * known["co-occurrences"]
@@ -222,61 +213,65 @@ class Direction:
 
         of_word = cooccurrences(source.language.occurrences, s)
         of_stem = cooccurrences(source.stem_occurrences, source.stems[s])
-        ours, theirs = source.stem_sentence_counts[s], target.stem_sentence_counts[t]
-        expected = ours * theirs / max(len(source.language.sentences), 1)
+        source_count, target_count = source.stem_sentence_counts[s], target.stem_sentence_counts[t]
+        expected = source_count * target_count / max(len(source.language.sentences), 1)
         return {
             "met the stem": of_word / (source.language.sentence_counts[s] + 0.5),
-            "stem dice": np.sqrt(2 * of_stem / (ours + theirs + 1)),
+            "stem dice": np.sqrt(2 * of_stem / (source_count + target_count + 1)),
             "stem pmi": np.log((of_stem + 0.5) / (expected + 0.5)),
         }
 
     def _spelling_features(self, s: np.ndarray, t: np.ndarray) -> Features:
-        ours, theirs = self._source.spellings, self._target.spellings
-        likeness = ours.likeness(theirs, s, t)
-        shorter = np.minimum(ours.lengths[s], theirs.lengths[t])
-        shared_letters = likeness * (ours.lengths[s] + theirs.lengths[t]) / 2
-        common_end = process.cpdist(ours.sounds[s], theirs.sounds[t], scorer=Postfix.similarity)
+        source, target = self._source.spellings, self._target.spellings
+        likeness = source.likeness(target, s, t)
+        shorter = np.minimum(source.lengths[s], target.lengths[t])
+        shared_letters = likeness * (source.lengths[s] + target.lengths[t]) / 2
+        common_end = process.cpdist(source.sounds[s], target.sounds[t], scorer=Postfix.similarity)
         features = {
             "same string": self._source.twins[s] == t,
             "same sounds": likeness == 1,
             "likeness": likeness,
             "close likeness": np.maximum(2 * likeness - 1, 0) * np.minimum(shorter / 6, 1),
             "contained": np.minimum(shared_letters / (shorter + 1), 1),
-            "same start": np.minimum(ours.common_start(theirs, s, t), 5) / 5,
+            "same start": np.minimum(source.common_start(target, s, t), 5) / 5,
             "same end": np.minimum(common_end, 4) / 4,
         }
-        ours, theirs = self._source.consonants, self._target.consonants
-        likeness = ours.likeness(theirs, s, t)
-        shared_letters = likeness * (ours.lengths[s] + theirs.lengths[t]) / 2
+        source, target = self._source.consonants, self._target.consonants
+        likeness = source.likeness(target, s, t)
+        shared_letters = likeness * (source.lengths[s] + target.lengths[t]) / 2
         return features | {
             "likeness of consonants": likeness,
             "shared consonants": np.minimum(shared_letters, 6),
         }
 
     def _vector_features(self, s: np.ndarray, t: np.ndarray) -> Features:
-        source, target = self._sides
+        source, target = self._forward, self._backward
         features = dict.fromkeys(VECTOR_FEATURES, np.zeros(len(s)))
         if source.vectors is not None and target.vectors is not None:
-            cosines = np.einsum("ij,ij->i", source.vectors[s], target.vectors[t])
+            cosines = _row_products(source.vectors[s], target.vectors[t])
             features["vectors"] = 2 * cosines - source.hubness[s] - target.hubness[t]  # CSLS
             features["has vectors"] = np.ones(len(s))
         for name, space in source.spaces.items():
-            ours, theirs = space[s], target.spaces[name][t]
-            features[f"{name}: cosine"] = np.einsum("ij,ij->i", unit(ours), unit(theirs))
-            features[f"{name}: product"] = np.arcsinh(np.einsum("ij,ij->i", ours, theirs))
+            source_rows, target_rows = space[s], target.spaces[name][t]
+            features[f"{name}: cosine"] = _row_products(unit(source_rows), unit(target_rows))
+            features[f"{name}: product"] = np.arcsinh(_row_products(source_rows, target_rows))
         return features
 
 
 class _Grouped:
     """A table of word pairs, summed over groups of words, such as stems."""
 
-    def __init__(self, table: csr_array, ours: np.ndarray, theirs: np.ndarray) -> None:
-        self._ours, self._theirs = ours, theirs
-        self.table = csr_array(membership(ours).T @ table @ membership(theirs))
+    def __init__(self, table: csr_array, sources: np.ndarray, targets: np.ndarray) -> None:
+        self._sources, self._targets = sources, targets  # each word's group
+        self.table = csr_array(membership(sources).T @ table @ membership(targets))
         self._sums = self.table.sum(axis=1), self.table.sum(axis=0)
         self.total = float(self._sums[0].sum())
 
     def around(self, s: np.ndarray, t: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """For each word pair: its two groups' entry, and each group's total."""
-        rows, columns = self._ours[s], self._theirs[t]
+        rows, columns = self._sources[s], self._targets[t]
         return values(self.table, rows, columns), self._sums[0][rows], self._sums[1][columns]
+
+
+def _row_products(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    return np.einsum("ij,ij->i", first, second)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from lexbridge.lexicon.function_words import FUNCTION_WORD, function_probabilities
-from lexbridge.lexicon.linked import LinkedText, Side
+from lexbridge.alignment.sparse import best_in_groups, ranks
+from lexbridge.lexicon.linked import FUNCTION_WORD, LinkedText, Side, function_probabilities
 from lexbridge.lexicon.morphology import group_forms
 
 _MOST_TRANSLATIONS = 5
@@ -60,15 +60,15 @@ def _heads(side: Side, groups: np.ndarray) -> np.ndarray:
 
     One with which the commonest form begins is preferred, as it is likely to have no ending.
     """
-
-    def best(merits: np.ndarray) -> np.ndarray:
-        order = np.lexsort((-merits, groups))
-        return order[np.searchsorted(groups[order], groups)]
-
-    commonest = [side.words[word] for word in best(side.counts).tolist()]
-    is_bare = [a != b and a.startswith(b) for a, b in zip(commonest, side.words, strict=True)]
+    commonest = best_in_groups(groups, side.counts)[groups]
+    commonest_forms = [side.words[word] for word in commonest.tolist()]
+    is_bare = [
+        form != word and form.startswith(word)
+        for form, word in zip(commonest_forms, side.words, strict=True)
+    ]
     lengths = np.array(list(map(len, side.words)))
-    return best(np.log(side.counts + 0.5) - _LETTER_COST * lengths + np.array(is_bare))
+    merits = np.log(side.counts + 0.5) - _LETTER_COST * lengths + np.array(is_bare)
+    return best_in_groups(groups, merits)[groups]
 
 
 def _headwords(
@@ -94,9 +94,10 @@ def _headwords(
     # The pronouns and auxiliaries that an inflected verb is linked to are not its meaning.
     fit = 1 - np.maximum(target_function[translation] - function[head], 0)
     scores = (counts * np.minimum(2 * fit, 1) ** 2 / (totals[head] + 1)).round(4)
-    order = np.lexsort((-scores, head))
-    rank = np.arange(len(order)) - np.searchsorted(head, head)
-    order = order[(rank == 0) | (rank < _MOST_TRANSLATIONS) & (scores[order] >= _LEAST_SCORE)]
+    rank = ranks(head, scores)
+    is_listed = (rank == 0) | (rank < _MOST_TRANSLATIONS) & (scores >= _LEAST_SCORE)
+    order = np.lexsort((rank, head))
+    order = order[is_listed[order]]
 
     translations: dict[int, list[HeadwordTranslation]] = {}
     columns = (column[order].tolist() for column in (head, translation, scores, counts))

@@ -1,4 +1,11 @@
-"""How a language's words are related in form: stems, affixes, shared substrings and base forms."""
+"""How a language's words are related in form, whether it inflects at their start, end or both.
+
+`WordForms` gives the ranker rough evidence: stems and affixes of fixed lengths, and substrings.
+`group_forms` decides which words are forms of one headword. It cuts each into a prefix, a stem and
+a suffix, where the stem has to account for the word's translations. Then it joins stems that are
+spelt alike, if they are translated alike or differ in a way that leaves other stems' translations
+unchanged.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -12,14 +19,33 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import expit
 
-from lexbridge.alignment.sparse import membership, top, values
+from lexbridge.alignment.sparse import best_in_groups, membership, ranks, top, values
 from lexbridge.alignment.spelling import Spellings
 
+# For `WordForms`.
 _STEM_LETTERS, _AFFIX_LETTERS = (4, 6), (1, 2, 3)
 _SUBSTRING_LETTERS, _SUBSTRING_SYLLABLES = (3, 4, 5, 7), (1, 2, 3)
 _SEARCHED_LETTERS = 40  # letters after these are not searched for substrings
 _SHORTEST_BASE, _LONGEST_AFFIX = 3, 4
 _LEAST_SHARE = 0.04  # of a substring's words, for their translation to count
+
+# For `group_forms`.
+_LONGEST_WORD = 30  # letters; a longer one stays alone
+_SHORTEST_STEM = 3
+_SHORTEST_COMPOUND_PART = 4  # a word's end that is this long, and a word itself, is no suffix
+_ITERATIONS = 8
+_TRANSLATIONS = 3  # of a word, that are compared
+# Where fewer words than this seem to have a prefix after a few iterations, the language has none.
+_LEAST_PREFIXED_SHARE, _FREE_ITERATIONS = 0.25, 3
+# The prior of a prefix, a stem and a suffix that no other word has: a factor, and a letter's cost.
+_NOVELTY = np.array([[3e-3], [0.5], [3e-3]])
+_LETTER_COSTS = np.array([[4.0], [2.0], [4.0]])
+_STEM_EXPONENT, _FIT_EXPONENT = 1.3, 0.7
+# Groups with this many links each are joined only if their translations overlap this much.
+_TELLING_LINKS, _LEAST_OVERLAP = 2, 0.15
+_MOST_LOST, _MOST_ADDED = 3, 6  # letters that one stem may have beyond what two stems share
+# Two stems are joined from this probability on, if their groups' pairs have this mean.
+_LEAST_PROBABILITY, _LEAST_MEAN = 0.47, 0.34
 
 
 class WordForms:
@@ -33,8 +59,7 @@ class WordForms:
         """`translations` is [words, the other language's words], with probabilities."""
         mirrored = Spellings([word[::-1] for word in spellings.words])
         at_start, at_end = (_agreement(s.stems(4), translations) for s in (spellings, mirrored))
-        self.prefixing = at_end > at_start
-        stem_first = mirrored if self.prefixing else spellings
+        stem_first = mirrored if at_end > at_start else spellings
         # Each gives every word the number of its group.
         self.stems = {f"stem {n}": stem_first.stems(n) for n in _STEM_LETTERS}
         self.affixes = {f"affix {n}": stem_first.endings(n) for n in _AFFIX_LETTERS}
@@ -67,6 +92,29 @@ class WordForms:
         highest = np.zeros(len(keys), np.float32)
         np.maximum.at(highest, places, shares[kept].astype(np.float32))
         return csr_array((highest, np.divmod(keys, width)), translations.shape)
+
+
+def group_forms(words: Sequence[str], counts: np.ndarray, translations: csr_array) -> np.ndarray:
+    """A number for each word, which its other forms share.
+
+    `translations` is [words, the other language's words or groups], and counts links. A word whose
+    count is 0 stays alone.
+    """
+    groups = -1 - np.arange(len(words))
+    chosen = np.flatnonzero([_may_inflect(word) for word in words] & (counts > 0))
+    if len(chosen):
+        shares = _main_translations(translations[chosen], counts[chosen])
+        inflecting = [words[n] for n in chosen.tolist()]
+        stems, suffixes, prefixing = _find_stems(inflecting, counts[chosen], shares)
+        suffixes_of: dict[str, list[str]] = {}
+        for stem, suffix in zip(stems, suffixes, strict=True):
+            suffixes_of.setdefault(stem, []).append(suffix)
+        numbers = {stem: number for number, stem in enumerate(suffixes_of)}
+        stem_of = np.array([numbers[stem] for stem in stems])
+        members = csr_array((np.sqrt(counts[chosen]), (stem_of, np.arange(len(stems)))))
+        group_of_stem = _join_stems(suffixes_of, words, members @ shares, prefixing)
+        groups[chosen] = group_of_stem[stem_of]
+    return np.unique(groups, return_inverse=True)[1]
 
 
 def _agreement(groups: np.ndarray, translations: csr_array) -> float:
@@ -113,30 +161,6 @@ def _base_form_features(words: Sequence[str]) -> dict[str, np.ndarray]:
     return {"is inflected": inflected, "has inflections": np.log1p(inflections)}
 
 
-# MERGED (tidy up, then delete this comment):
-# Grouping the forms of a word, in languages that inflect at a word's start, its end, or both.
-#
-# First each word is cut into a prefix, a stem and a suffix, where the stem has to account for the
-# word's translations. Then stems that are spelt alike are joined, if they are translated alike or
-# differ in a way that leaves other stems' translations unchanged.
-
-_LONGEST_WORD = 30  # letters; a longer one stays alone
-_SHORTEST_STEM = 3
-_SHORTEST_COMPOUND_PART = 4  # a word's end that is this long, and a word itself, is no suffix
-_ITERATIONS = 8
-_TRANSLATIONS = 3  # of a word, that are compared
-# Where fewer words than this seem to have a prefix after a few iterations, the language has none.
-_LEAST_PREFIXED_SHARE, _FREE_ITERATIONS = 0.25, 3
-# The weight of a prefix, a stem and a suffix that no other word has: a factor, and a letter's cost.
-_NOVELTY = np.array([[3e-3], [0.5], [3e-3]])
-_LETTER_COSTS = np.array([[4.0], [2.0], [4.0]])
-# Groups with this many links each are joined only if their translations overlap this much.
-_TELLING_LINKS, _LEAST_OVERLAP = 2, 0.15
-_MOST_LOST, _MOST_ADDED = 3, 6  # letters that one stem may have beyond what two stems share
-# Two stems are joined from this probability on, if their groups' pairs have this mean.
-_LEAST_PROBABILITY, _LEAST_MEAN = 0.47, 0.34
-
-
 @dataclass(frozen=True)
 class _Splits:
     """The ways to cut words into three parts, in order of the words. Equal parts share a number."""
@@ -157,29 +181,6 @@ class _StemPairs(NamedTuple):
     lost: np.ndarray  # a number for what the second has after them; 0 for nothing
 
 
-def group_forms(words: Sequence[str], counts: np.ndarray, translations: csr_array) -> np.ndarray:
-    """A number for each word, which its other forms share.
-
-    `translations` is [words, the other language's words or groups], and counts links. A word whose
-    count is 0 stays alone.
-    """
-    groups = -1 - np.arange(len(words))
-    chosen = np.flatnonzero([_may_inflect(word) for word in words] & (counts > 0))
-    if len(chosen):
-        shares = _main_translations(translations[chosen], counts[chosen])
-        stems, suffixes, prefixing = _find_stems(
-            [words[n] for n in chosen.tolist()], counts[chosen], shares
-        )
-        suffixes_of: dict[str, list[str]] = {}
-        for stem, suffix in zip(stems, suffixes, strict=True):
-            suffixes_of.setdefault(stem, []).append(suffix)
-        numbers = {stem: number for number, stem in enumerate(suffixes_of)}
-        stem_of = np.array([numbers[stem] for stem in stems])
-        membership = csr_array((np.sqrt(counts[chosen]), (stem_of, np.arange(len(stems)))))
-        groups[chosen] = _join_stems(suffixes_of, words, membership @ shares, prefixing)[stem_of]
-    return np.unique(groups, return_inverse=True)[1]
-
-
 def _may_inflect(word: str) -> bool:
     is_code = not word.isalpha() and any(letter.isdigit() or letter == "_" for letter in word)
     return 1 < len(word) <= _LONGEST_WORD and word[0].isalpha() and not is_code
@@ -187,17 +188,14 @@ def _may_inflect(word: str) -> bool:
 
 def _main_translations(translations: csr_array, counts: np.ndarray) -> csr_array:
     """Each word's commonest translations, as shares. A word with few links has under 1 in all."""
-    links = translations.tocoo()
-    order = np.lexsort((links.col, -links.data, links.row))
-    row, column, count = links.row[order], links.col[order], links.data[order]
-    rank = np.arange(len(row)) - np.searchsorted(row, row)
-    kept = (rank < _TRANSLATIONS) & (count > 0.02 * counts[row])
-    row, column, count = row[kept], column[kept], count[kept]
+    links = translations.sorted_indices().tocoo()
+    kept = (ranks(links.row, links.data) < _TRANSLATIONS) & (links.data > 0.02 * counts[links.row])
+    row, column, count = links.row[kept], links.col[kept], links.data[kept]
     totals = np.maximum(np.bincount(row, count, len(counts)), 0.7 * counts)
     return csr_array((count / totals[row], (row, column)), shape=translations.shape)
 
 
-def _by_others(numbers: np.ndarray, weights: np.ndarray) -> np.ndarray:
+def _leave_one_out(numbers: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """For each element, the total weight of the other elements that have its number."""
     return np.maximum(np.bincount(numbers, weights)[numbers] - weights, 0)
 
@@ -207,11 +205,15 @@ def _find_stems(
 ) -> tuple[list[str], list[str], bool]:
     """Each word's stem and suffix, and whether the language has prefixes.
 
-    This is expectation maximisation, in which a split is judged by the other words alone.
+    This is expectation maximisation. With n(part) its expected count in the other words,
+
+        weight(split) = (n(prefix) + new prefix prior) * (n(suffix) + new suffix prior)
+            * (n(stem) ** _STEM_EXPONENT * translation fit * stem prior + new stem prior)
     """
     splits = _splits(words)
     word, (prefix, stem, suffix) = splits.word, splits.parts
-    novel = len(words) * _NOVELTY * np.exp(-_LETTER_COSTS * splits.lengths)
+    new_priors = len(words) * _NOVELTY * np.exp(-_LETTER_COSTS * splits.lengths)
+    new_prefix_prior, new_stem_prior, new_suffix_prior = new_priors
     is_compound = _cuts_off_a_word(splits)
     stem_prior = np.where(splits.lengths[1] > _SHORTEST_STEM, 1, 0.1)
 
@@ -222,22 +224,28 @@ def _find_stems(
     noise = np.where(linked > 0, 0.8 / np.sqrt(counts[word]), 1)  # a rare word's links may be wrong
 
     # To begin with, a stem is better the longer it is, and the more words translated alike hold it.
-    support = np.bincount(links.row, links.data * _by_others(pair, links.data), len(word))
-    prefixing, weights = True, (support + 1) ** 6 * np.exp(2.0 * splits.lengths[1])
+    support = np.bincount(links.row, links.data * _leave_one_out(pair, links.data), len(word))
+    weights = (support + 1) ** 6 * np.exp(2.0 * splits.lengths[1])
+    prefixing = True
     for iteration in range(_ITERATIONS):
         posterior = weights / np.bincount(word, weights)[word]
         if iteration == _FREE_ITERATIONS:
             prefixing = posterior[prefix > 0].sum() >= _LEAST_PREFIXED_SHARE * len(words)
         # How much likelier the word's translations are under the stem than in the whole text.
-        shared = _by_others(pair, posterior[links.row] * links.data) * rarity
+        shared = _leave_one_out(pair, posterior[links.row] * links.data) * rarity
         fit = np.bincount(links.row, links.data * shared, len(word)) / np.maximum(linked, 1e-9)
-        fit = (fit + 2) / (_by_others(stem, posterior * linked) + 2)
-        fit = (noise + (1 - noise) * fit) ** 0.7
-        weights = _by_others(stem, posterior) ** 1.3 * fit * stem_prior + novel[1]
-        weights *= (_by_others(prefix, posterior) + novel[0]) * (prefixing | (prefix == 0))
-        weights *= (_by_others(suffix, posterior) + novel[2]) * ~is_compound
-    best = np.lexsort((-weights, word))[np.searchsorted(word, np.arange(len(words)))]
-    cuts = list(zip(words, *splits.lengths[:2, best].cumsum(axis=0).tolist(), strict=True))
+        fit = (fit + 2) / (_leave_one_out(stem, posterior * linked) + 2)
+        translation_fit = (noise + (1 - noise) * fit) ** _FIT_EXPONENT
+
+        stem_count = _leave_one_out(stem, posterior)
+        weights = stem_count**_STEM_EXPONENT * translation_fit * stem_prior + new_stem_prior
+        weights *= _leave_one_out(prefix, posterior) + new_prefix_prior
+        weights *= _leave_one_out(suffix, posterior) + new_suffix_prior
+        is_allowed = (prefixing | (prefix == 0)) & ~is_compound
+        weights *= is_allowed
+    best = best_in_groups(word, weights)
+    stem_starts, stem_ends = splits.lengths[:2, best].cumsum(axis=0).tolist()
+    cuts = list(zip(words, stem_starts, stem_ends, strict=True))
     stems = [string[start:end] for string, start, end in cuts]
     return stems, [string[end:] for string, _, end in cuts], prefixing
 
@@ -266,7 +274,8 @@ def _splits(words: Sequence[str]) -> _Splits:
     starts, used, found = np.arange(len(letters)), 1, []
     for length in range(1, sizes.max() + 1):
         starts = starts[room[starts] >= length]
-        keys = numbers[length - 1, starts].astype(np.int64) << 21 | letters[starts + length - 1]
+        shorter = numbers[length - 1, starts].astype(np.int64)
+        keys = shorter << 21 | letters[starts + length - 1]  # a code point has 21 bits
         _, inverse, repeats = np.unique(keys, return_inverse=True, return_counts=True)
         numbers[length, starts] = used + inverse
         used += len(repeats)
@@ -282,7 +291,8 @@ def _splits(words: Sequence[str]) -> _Splits:
 
 
 def _similar_stems(stems: Sequence[str], prefixing: bool) -> _StemPairs:
-    beginnings: dict[str, list[tuple[str, int]]] = {}
+    """The pairs that might be one stem. What they share starts the first, unless `prefixing`."""
+    beginnings: dict[str, list[tuple[str, int]]] = {}  # the rest of each stem that begins so
     for number, stem in enumerate(stems):
         least = max(len(stem) - _MOST_LOST, min(len(stem), _SHORTEST_STEM))
         for end in range(least, len(stem) + 1):
@@ -346,15 +356,17 @@ def _join_stems(
         return np.arange(len(stems))
     amounts = translations.sum(axis=1)
     roots = csr_array(translations.multiply(1 / np.maximum(amounts, 1e-9)[:, None])).sqrt()
-    alike = np.minimum(4 * roots[pairs.first].multiply(roots[pairs.second]).sum(axis=1), 1)
+    overlap = roots[pairs.first].multiply(roots[pairs.second]).sum(axis=1)  # Bhattacharyya's
+    alike = np.minimum(4 * overlap, 1)
     fewer = np.minimum(amounts[pairs.first], amounts[pairs.second])
     certainty = fewer / (fewer + 1)  # of `alike`
+    # Pairs that differ by the same letters get the same number.
     change = np.unique(pairs.added * (pairs.lost.max() + 1) + pairs.lost, return_inverse=True)[1]
 
     def log_alike_rate(kinds: np.ndarray) -> np.ndarray:
         """How often the other pairs of the same kind are translated alike."""
-        alike_pairs = _by_others(kinds, certainty * alike)
-        return np.log((alike_pairs + 0.3) / (_by_others(kinds, certainty) + 2))
+        alike_pairs = _leave_one_out(kinds, certainty * alike)
+        return np.log((alike_pairs + 0.3) / (_leave_one_out(kinds, certainty) + 2))
 
     # A logistic regression's weights, fitted on Turkish, Spanish, German and Swahili words.
     logits = (
@@ -368,7 +380,7 @@ def _join_stems(
         + 0.52 * log_alike_rate(pairs.added)
         + np.where(pairs.lost > 0, 0.27 * log_alike_rate(pairs.lost), -0.84)
         + 0.84 * np.log(np.bincount(change)[change])
-        - 1.24 * np.log1p(_by_others(change, certainty * alike))
+        - 1.24 * np.log1p(_leave_one_out(change, certainty * alike))
     )
     return _cluster(pairs, expit(logits), translations)
 

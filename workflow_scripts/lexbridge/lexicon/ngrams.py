@@ -1,4 +1,4 @@
-"""One side of a text as the runs of words that could be terms."""
+"""The runs of words that could be terms, and the run that translates each occurrence of one."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -7,14 +7,18 @@ from typing import Self
 
 import numpy as np
 
+from lexbridge.alignment.sparse import best_in_groups
 from lexbridge.corpus.markup import KEYBOARD_MARKS, remove_markup
 from lexbridge.corpus.text import respell
-from lexbridge.lexicon.function_words import FUNCTION_WORD
-from lexbridge.lexicon.linked import LinkedText, Side
+from lexbridge.lexicon.linked import FUNCTION_WORD, LinkedText, Side
 
 LONGEST_NGRAM = 7  # words
 _HYPHENS = ("-", "\u2010", "\u2011")
 _SPELLINGS_COMPARED = 40  # occurrences from which an n-gram's usual spelling is chosen
+_REACH = 2  # words by which a translation may be longer or shorter, at each end, than the links
+_LENGTH_BONUS = 1.2  # for each word of an n-gram that often co-occurs with the term
+# The agreement with the links that a translation needs, if the pair recurs and if not.
+_LEAST_AGREEMENT, _LEAST_SINGLE_AGREEMENT = 0.25, 0.7
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,7 @@ class Ngrams:
     @classmethod
     def build(cls, side: Side, function_probabilities: np.ndarray) -> Self:
         ids = side.tokens.ids
+        # For each token, whether nothing parts it from the one before, or at most a space.
         gap = side.spans[:, 0] - np.roll(side.spans[:, 1], 1)
         before = side.characters[side.spans[:, 0] - 1]
         is_space = np.isin(before, (ord(" "), 0xA0, 0x202F))
@@ -66,12 +71,11 @@ class Ngrams:
 
         function = np.where(side.has_letter, function_probabilities, 1)[ids]
         words = ids[first]
-        compounds: dict[bytes, int] = {}
+        compounds: dict[bytes, int] = {}  # are numbered after the side's words
         for place in np.flatnonzero(last > first).tolist():
             parts = slice(first[place], last[place] + 1)
-            words[place] = len(side.words) + compounds.setdefault(
-                ids[parts].tobytes(), len(compounds)
-            )
+            number = compounds.setdefault(ids[parts].tobytes(), len(compounds))
+            words[place] = len(side.words) + number
             function[first[place]] = function[parts].min()
         return cls(side, first, last, function[first], follows, _number_ngrams(words, follows))
 
@@ -116,7 +120,7 @@ class Ngrams:
         opens = side.opens_clause[self.first_token[found.start]]
         order = np.lexsort((opens, found.ngram))
         found, opens = found[order], opens[order]
-        head = np.searchsorted(found.ngram, found.ngram)
+        head = np.searchsorted(found.ngram, found.ngram)  # the n-gram's first occurrence
         compared = (opens == opens[head]) & (np.arange(len(head)) - head < _SPELLINGS_COMPARED)
         found, opens = found[compared], opens[compared]
         first, last = self.first_token[found.start], self.last_token[found.end - 1]
@@ -150,6 +154,62 @@ class Ngrams:
         return np.where(balance == 0, nouns_have_capitals, balance > 0)
 
 
+@dataclass(frozen=True)
+class Translated:
+    """Occurrences of terms, each with the n-gram that translates it."""
+
+    terms: Occurrences
+    translations: Occurrences
+    agreement: np.ndarray  # with the links, from 0 to 1
+
+    def __getitem__(self, chosen: np.ndarray) -> "Translated":
+        return Translated(self.terms[chosen], self.translations[chosen], self.agreement[chosen])
+
+
+def translate_occurrences(
+    text: LinkedText, source: Ngrams, target: Ngrams, terms: Occurrences
+) -> Translated:
+    """The occurrences that are translated as a unit.
+
+    The links give a rough place. Of the n-grams there, the one is taken that agrees best with the
+    links and co-occurs with the term most often, so that a stray link does little harm.
+    """
+    source_token, target_token = text.linked_tokens
+    links = np.stack([source.word_of_token[source_token], target.word_of_token[target_token]])
+    links = links[:, (links >= 0).all(axis=0)]  # [2, links between words]
+
+    # A function word that translates a prefix counts as a content word, but ends no translation.
+    prefix_links = _prefix_links(source, target, links)
+    links = np.concatenate([links, prefix_links], axis=1)
+    function = target.function.copy()
+    function[prefix_links[1]] = 0
+    target = replace(target, function=function)
+
+    links = links[:, source.is_content[links[0]] & target.is_content[links[1]]]
+    forward, backward = _extents(links, len(source)), _extents(links[::-1], len(target))
+    occurrence, options = _options(terms, forward, target)
+    is_whole = ~np.isin(options.end - 1, prefix_links[1])
+    occurrence, options = occurrence[is_whole], options[is_whole]
+    term = terms[occurrence]
+
+    keys = term.ngram * len(target.counts) + options.ngram
+    _, pair, pair_counts = np.unique(keys, return_inverse=True, return_counts=True)
+    cooccurrences = pair_counts[pair]
+    share = cooccurrences / source.counts[term.ngram]
+    dice = 2 * cooccurrences / (source.counts[term.ngram] + target.counts[options.ngram])
+    coverage = _agreement(source, term, forward, options, np.full(len(term), 0.5))
+    unlinked_credit = cooccurrences / (cooccurrences + 1)
+    purity = _agreement(target, options, backward, term, unlinked_credit)
+    content_at_ends = (1 - function[options.start]) * (1 - function[options.end - 1])
+    scores = coverage * purity**2 * np.sqrt(dice * share) * np.minimum(1.5 * content_at_ends, 1)
+    scores *= np.where(cooccurrences > 2, _LENGTH_BONUS**options.length, _LENGTH_BONUS)
+
+    best = best_in_groups(occurrence, scores)
+    translated = Translated(term, options, coverage * purity)[best]
+    least = np.where(cooccurrences[best] > 1, _LEAST_AGREEMENT, _LEAST_SINGLE_AGREEMENT)
+    return _without_parts(translated[translated.agreement >= least])
+
+
 def _plain(text: str, tokens: tuple[str, ...], language: str) -> str:
     """Raw text without the markup and the keyboard marks that its tokens lack."""
     joined = "".join(tokens)
@@ -176,68 +236,6 @@ def _number_ngrams(words: np.ndarray, follows: np.ndarray) -> np.ndarray:
     return numbers
 
 
-# MERGED (tidy up, then delete this comment):
-# Finding the words that translate each occurrence of a term.
-
-_REACH = 2  # words by which a translation may be longer or shorter, at each end, than the links
-_LENGTH_BONUS = 1.2  # for each word of an n-gram that meets the term often, so that none is cut off
-# The agreement with the links that a translation needs, if it meets the term again and if not.
-_LEAST_AGREEMENT, _LEAST_SINGLE_AGREEMENT = 0.25, 0.7
-
-
-@dataclass(frozen=True)
-class Translated:
-    """Occurrences of terms, each with the n-gram that translates it."""
-
-    terms: Occurrences
-    translations: Occurrences
-    agreement: np.ndarray  # with the links, from 0 to 1
-
-    def __getitem__(self, chosen: np.ndarray) -> "Translated":
-        return Translated(self.terms[chosen], self.translations[chosen], self.agreement[chosen])
-
-
-def translate_occurrences(
-    text: LinkedText, source: Ngrams, target: Ngrams, terms: Occurrences
-) -> Translated:
-    """The occurrences that are translated as a unit.
-
-    The links give a rough place. Of the n-grams there, the one is taken that agrees best with the
-    links and meets the term most often in the whole text, so that a stray link does little harm.
-    """
-    source_token, target_token = text.linked_tokens
-    links = np.stack([source.word_of_token[source_token], target.word_of_token[target_token]])
-    links = links[:, (links >= 0).all(axis=0)]
-    prefix_links = _prefix_links(source, target, links)
-    links = np.concatenate([links, prefix_links], axis=1)
-    function = target.function.copy()
-    function[prefix_links[1]] = 0
-    target = replace(target, function=function)
-    links = links[:, source.is_content[links[0]] & target.is_content[links[1]]]
-    forward, backward = _extents(links, len(source)), _extents(links[::-1], len(target))
-    occurrence, options = _options(terms, forward, target)
-    is_whole = ~np.isin(options.end - 1, prefix_links[1])
-    occurrence, options = occurrence[is_whole], options[is_whole]
-    term = terms[occurrence]
-
-    keys = term.ngram * len(target.counts) + options.ngram
-    _, pair, meetings = np.unique(keys, return_inverse=True, return_counts=True)
-    meetings = meetings[pair]
-    share = meetings / source.counts[term.ngram]
-    dice = 2 * meetings / (source.counts[term.ngram] + target.counts[options.ngram])
-    coverage = _agreement(source, term, forward, options, np.full(len(term), 0.5))
-    purity = _agreement(target, options, backward, term, meetings / (meetings + 1))
-    content_at_ends = (1 - function[options.start]) * (1 - function[options.end - 1])
-    scores = coverage * purity**2 * np.sqrt(dice * share) * np.minimum(1.5 * content_at_ends, 1)
-    scores *= np.where(meetings > 2, _LENGTH_BONUS**options.length, _LENGTH_BONUS)
-
-    order = np.lexsort((-scores, occurrence))
-    best = order[np.unique(occurrence[order], return_index=True)[1]]
-    translated = Translated(term, options, coverage * purity)[best]
-    least = np.where(meetings[best] > 1, _LEAST_AGREEMENT, _LEAST_SINGLE_AGREEMENT)
-    return _without_parts(translated[translated.agreement >= least])
-
-
 def _without_parts(translated: Translated) -> Translated:
     """Where "Arbeitsverzeichnis" translates "working tree", it doesn't translate "tree" too."""
     terms, translations = translated.terms, translated.translations
@@ -257,10 +255,12 @@ def _prefix_links(source: Ngrams, target: Ngrams, links: np.ndarray) -> np.ndarr
     partner = np.full(len(target), -1)  # a word of the source
     partner[links[1]] = links[0]
     linked = np.flatnonzero((partner >= 0) & target.is_content & source.is_content[partner])
+    # The function words that precede a translation, and translate no other word.
     is_added = (partner[linked - 1] < 0) | (partner[linked - 1] == partner[linked])
     added = linked[is_added & ~target.is_content[linked - 1] & target.follows[linked]] - 1
     source_word = source.side.tokens.ids[source.first_token[partner[added + 1]]]
 
+    # A prefix is a word's first two letters, and a `kind` is a prefix with a function word.
     known = set(vocabulary)
     is_derived = np.array([len(word) > 5 and word[2:] in known for word in vocabulary])
     prefix_of = np.unique([word[:2] for word in vocabulary], return_inverse=True)[1]
@@ -300,9 +300,8 @@ def _options(
     finals = [(last + n, is_content[last + n] & (last + n >= first)) for n in shifts]
     found = []
     for (start, may_start), (final, may_end) in product(starts, finals):
-        row = np.flatnonzero(
-            may_start & may_end & (start <= final) & (final - start < LONGEST_NGRAM)
-        )
+        fits = (start <= final) & (final - start < LONGEST_NGRAM)
+        row = np.flatnonzero(may_start & may_end & fits)
         found.append(np.stack([linked[row], start[row], final[row] - start[row] + 1]))
     occurrence, start, length = np.concatenate(found, axis=1)
     options = Occurrences(start, length, target.numbers[length - 1, start])

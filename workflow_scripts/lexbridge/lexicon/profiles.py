@@ -1,4 +1,9 @@
-"""What the text and the links say about each word of one language, whatever its candidate."""
+"""What the text and the links say about each word of one language, whatever its candidate.
+
+That includes a word's grammar, from its neighbours and affixes, in a space that two languages
+share. A noun after `the` and a noun after `der` end up close there, which tells a translation from
+another form of it, and from the words that merely stand beside it.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -14,6 +19,10 @@ from lexbridge.lexicon.morphology import WordForms
 
 # Vowels and voicing are what a loanword or a transliterated name keeps least.
 _CONSONANTS = str.maketrans("lbpdgm", "rvftcn", "aeiouh")
+_NEIGHBOURS = 60  # the commonest words, which are told apart as neighbours
+_FUNCTION_WORDS = 30  # the commonest words, which form no collocation
+_AFFIXES, _AFFIX_WEIGHT = 40, 0.6  # the commonest of each length
+_DIMENSIONS = 24
 
 
 @dataclass(frozen=True)
@@ -66,7 +75,7 @@ class Profile:
         )
         counts = np.maximum(language.counts, 1)
         self.forms = WordForms(self.spellings, counts, self.translations)
-        self.bigrams = bigrams(language.sentences, len(counts))
+        self.bigrams = _bigrams(language.sentences, len(counts))
         self.stems = group_numbers(stems)
         self.stem_groups = {"stem": self.stems} | self.forms.stems
         self.stem_members = membership(self.stems)  # [words, stems]
@@ -79,26 +88,45 @@ class Profile:
             "linked share": self.link_totals / counts,
             "strongest link": links.max(axis=1).toarray() / (self.link_totals + 0.5),
             "copied share": language.copied_shares(other),
-            "collocation": collocation(self.bigrams, counts),
+            "collocation": _collocation(self.bigrams, counts),
             "length": np.log(self.spellings.lengths),
             "has a digit": np.array([any(map(str.isdigit, w)) for w in self.spellings.words]),
         }
 
 
-# MERGED (tidy up, then delete this comment):
-# A word's grammar, from its neighbours and affixes, in a space that two languages share.
-#
-# A noun after `the` and a noun after `der` end up close. That tells a translation from another form
-# of it, and from the words that merely stand beside it.
+def shared_spaces(
+    one: Profile, other: Profile, pairs: coo_array
+) -> tuple[dict[str, np.ndarray], dict[str, np.ndarray]]:
+    """Each language's [words, dimensions] in each space. `pairs` are weighted translations."""
+    one_plain, other_plain = _neighbours(one.language), _neighbours(other.language)
+    one_affixed = _with_affixes(one_plain, one.forms.affixes.values())
+    other_affixed = _with_affixes(other_plain, other.forms.affixes.values())
+    plain = _canonical_space(one_plain, other_plain, pairs)
+    affixed = _canonical_space(one_affixed, other_affixed, pairs)
+    return (
+        {"neighbours": plain[0], "neighbours and affixes": affixed[0]},
+        {"neighbours": plain[1], "neighbours and affixes": affixed[1]},
+    )
 
-_NEIGHBOURS = 60  # the commonest words, which are told apart as neighbours
-_FUNCTION_WORDS = 30  # the commonest words, which form no collocation
-_AFFIXES, _AFFIX_WEIGHT = 40, 0.6  # the commonest of each length
-_DIMENSIONS = 24
+
+def _bigrams(sentences: Sentences, words: int) -> csr_array:
+    """[words, words]: how often two words stand side by side, in either order."""
+    inside = np.flatnonzero(sentences.positions > 0)
+    places = sentences.ids[inside - 1], sentences.ids[inside]
+    ordered = csr_array((np.ones(len(inside), np.float32), places), (words, words))
+    return csr_array(ordered + ordered.T)
 
 
-def neighbours(sentences: Sentences, counts: np.ndarray) -> csr_array:
+def _collocation(bigram_counts: csr_array, counts: np.ndarray) -> np.ndarray:
+    """[words]: how often a word stands beside one particular content word (high priest)."""
+    content = np.arange(len(counts)) >= _FUNCTION_WORDS
+    most = csr_array(bigram_counts * content).max(axis=1).toarray()
+    return np.minimum(np.maximum(most - 1, 0) / (counts + 1), 1)
+
+
+def _neighbours(language: Language) -> csr_array:
     """[words, 2 * kinds of neighbour]: roots of the shares of what stands before and after."""
+    sentences, counts = language.sentences, language.counts
     rare, edge = _NEIGHBOURS, _NEIGHBOURS + 1
     kinds = np.minimum(sentences.ids, rare)
     first = sentences.positions == 0
@@ -109,7 +137,7 @@ def neighbours(sentences: Sentences, counts: np.ndarray) -> csr_array:
     return csr_array(table / (counts[:, None] + np.float32(1))).sqrt()
 
 
-def with_affixes(contexts: csr_array, affixes: Iterable[np.ndarray]) -> csr_array:
+def _with_affixes(contexts: csr_array, affixes: Iterable[np.ndarray]) -> csr_array:
     """Add a column for each common affix. `affixes` give every word the number of its own."""
     columns = [
         membership(groups)[:, np.argsort(-np.bincount(groups), kind="stable")[:_AFFIXES]]
@@ -118,22 +146,7 @@ def with_affixes(contexts: csr_array, affixes: Iterable[np.ndarray]) -> csr_arra
     return hstack([contexts, hstack(columns) * np.float32(_AFFIX_WEIGHT)], format="csr")
 
 
-def bigrams(sentences: Sentences, words: int) -> csr_array:
-    """[words, words]: how often two words stand side by side, in either order."""
-    inside = np.flatnonzero(sentences.positions > 0)
-    places = sentences.ids[inside - 1], sentences.ids[inside]
-    ordered = csr_array((np.ones(len(inside), np.float32), places), (words, words))
-    return csr_array(ordered + ordered.T)
-
-
-def collocation(bigram_counts: csr_array, counts: np.ndarray) -> np.ndarray:
-    """[words]: how often a word stands beside one particular content word (high priest)."""
-    content = np.arange(len(counts)) >= _FUNCTION_WORDS
-    most = csr_array(bigram_counts * content).max(axis=1).toarray()
-    return np.minimum(np.maximum(most - 1, 0) / (counts + 1), 1)
-
-
-def shared_space(one: csr_array, other: csr_array, pairs: coo_array) -> list[np.ndarray]:
+def _canonical_space(one: csr_array, other: csr_array, pairs: coo_array) -> list[np.ndarray]:
     """Both languages' [words, dimensions], by canonical correlation over weighted word pairs."""
     weights = pairs.data / max(pairs.data.sum(), 1)
     ridge = 0.004 + 8 / max(pairs.nnz, 1)

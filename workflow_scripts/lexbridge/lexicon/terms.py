@@ -1,4 +1,8 @@
-"""Finding a text's terms, of one word or more, and how each of them is translated."""
+"""Finding a text's terms, of one word or more, and how each of them is translated.
+
+A term is a noun phrase that recurs and is translated as a unit. Termhood, a logistic regression,
+says how much an n-gram looks like one.
+"""
 
 from itertools import pairwise
 from typing import NamedTuple
@@ -6,19 +10,42 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from lexbridge.lexicon.function_words import (
+from lexbridge.lexicon.linked import (
     FUNCTION_WORD,
+    LinkedText,
     function_probabilities,
     translated_mean,
-    usage_figures,
 )
-from lexbridge.lexicon.linked import LinkedText
 from lexbridge.lexicon.ngrams import Ngrams, Occurrences, Translated, translate_occurrences
 
 MOST_TERMS = 5000  # in each direction
 _MOST_TRANSLATIONS = 8
 _LONGEST_TERM = 6  # words
 _LEAST_SCORE, _LEAST_WORD_SCORE = 0.08, 0.003  # of a term of several words, and of one
+
+# Each feature's weight. They were fitted to model-labelled candidates from English-French and
+# English-German text, and then adjusted by reading the lists.
+_WEIGHTS = {
+    "constant": -0.95,
+    "log count": 0.45,
+    "log free count": 1.0,
+    "free share": 0.25,
+    "closes a clause": 0.22,
+    "opens a clause": -0.2,
+    "one word": -2.3,
+    "hyphenated": 1.5,
+    "words beyond two": -0.35,
+    "content at the ends": 0.7,
+    "ends meet by chance": -0.7,
+    "first word's length": 0.5,
+    "first word stands where nouns do": 0.55,
+    "first word takes an object": -0.9,
+    "last word follows common words": -0.46,
+    "last word's translation follows common words": 0.83,
+    "translated as a unit": 0.53,
+    "translated consistently": 0.34,
+    "translation is short": 0.43,
+}
 
 
 class Translation(NamedTuple):
@@ -41,7 +68,9 @@ def find_terms(text: LinkedText) -> tuple[list[Term], list[Term]]:
     """The source's terms and the target's, best first."""
     if not len(text.sentence):
         return [], []
-    source, target = map(Ngrams.build, (text.source, text.target), function_probabilities(text))
+    source_function, target_function = function_probabilities(text)
+    source = Ngrams.build(text.source, source_function)
+    target = Ngrams.build(text.target, target_function)
     if not len(source) or not len(target):
         return [], []
     return _terms(text, source, target), _terms(text.reversed(), target, source)
@@ -53,11 +82,11 @@ def _terms(text: LinkedText, source: Ngrams, target: Ngrams) -> list[Term]:
     found = found[np.isin(found.ngram, translated.terms.ngram)]
     if not len(found):
         return []
-    ngrams, scores = termhood(text, source, target, found, translated)
-    order = np.argsort(-scores, kind="stable")
+    ngrams, scores = _termhood(text, source, target, found, translated)
     is_word = np.isin(ngrams, found.ngram[found.length == 1])
-    order = order[(scores >= np.where(is_word, _LEAST_WORD_SCORE, _LEAST_SCORE))[order]]
-    order = order[:MOST_TERMS]
+    is_good = scores >= np.where(is_word, _LEAST_WORD_SCORE, _LEAST_SCORE)
+    order = np.argsort(-scores, kind="stable")
+    order = order[is_good[order]][:MOST_TERMS]
     ngrams, scores = ngrams[order], scores[order].round(4)
 
     listed = _list_translations(source, target, translated[np.isin(translated.terms.ngram, ngrams)])
@@ -71,8 +100,8 @@ def _terms(text: LinkedText, source: Ngrams, target: Ngrams) -> list[Term]:
 
 def _candidates(ngrams: Ngrams) -> Occurrences:
     """The n-grams that recur, and that begin and end with a content word."""
-    shorter, start = np.nonzero((ngrams.numbers[:_LONGEST_TERM] >= 0) & ngrams.is_content)
-    found = Occurrences(start, shorter + 1, ngrams.numbers[shorter, start])
+    row, start = np.nonzero((ngrams.numbers[:_LONGEST_TERM] >= 0) & ngrams.is_content)
+    found = Occurrences(start, length=row + 1, ngram=ngrams.numbers[row, start])
     return found[ngrams.is_content[found.end - 1] & (ngrams.counts[found.ngram] > 1)]
 
 
@@ -103,35 +132,7 @@ def _list_translations(
     return listed
 
 
-# MERGED (tidy up, then delete this comment):
-# How much an n-gram looks like a term: a noun phrase that recurs and is translated as a unit.
-
-# Each feature's weight. They were fitted to model-labelled candidates from English-French and
-# English-German text, and then adjusted by reading the lists.
-_WEIGHTS = {
-    "constant": -0.95,
-    "log count": 0.45,
-    "log free count": 1.0,
-    "free share": 0.25,
-    "closes a clause": 0.22,
-    "opens a clause": -0.2,
-    "one word": -2.3,
-    "hyphenated": 1.5,
-    "words beyond two": -0.35,
-    "content at the ends": 0.7,
-    "ends meet by chance": -0.7,
-    "first word's length": 0.5,
-    "first word stands where nouns do": 0.55,
-    "first word takes an object": -0.9,
-    "last word follows common words": -0.46,
-    "last word's translation follows common words": 0.83,
-    "translated as a unit": 0.53,
-    "translated consistently": 0.34,
-    "translation is short": 0.43,
-}
-
-
-def termhood(
+def _termhood(
     text: LinkedText, source: Ngrams, target: Ngrams, found: Occurrences, translated: Translated
 ) -> tuple[np.ndarray, np.ndarray]:
     """The n-grams of which `found` are all occurrences, and a score from 0 to 1 for each."""
@@ -149,15 +150,16 @@ def _context_features(
 ) -> dict[str, np.ndarray]:
     """A term stands in many contexts, and not mostly inside one longer term (as in the C-value)."""
     counts = np.bincount(number)
-    nested = np.zeros(len(counts), dtype=np.int64)
-    starts = found.start - 1, found.start
+    nested = np.zeros(len(counts), dtype=np.int64)  # repeats of the commonest longer n-gram
+    starts = found.start - 1, found.start  # of the n-gram with a word more before, and after
     for start, function in zip(starts, source.neighbour_function(found), strict=True):
-        inside = function < FUNCTION_WORD
-        longer = source.numbers[found.length[inside], start[inside]]
-        np.maximum.at(nested, number[inside], source.counts[longer] - 1)
+        extends = function < FUNCTION_WORD
+        longer = source.numbers[found.length[extends], start[extends]]
+        np.maximum.at(nested, number[extends], source.counts[longer] - 1)
     words, follows = source.numbers[0], np.append(source.follows, False)
-    around = words[found.start - 1] * (words.max() + 1) + words.take(found.end, mode="clip")
-    _, distinct = np.unique(around * len(counts) + number, return_index=True)
+    before, after = words[found.start - 1], words.take(found.end, mode="clip")
+    context = before * (words.max() + 1) + after
+    _, distinct = np.unique(context * len(counts) + number, return_index=True)
     contexts = np.bincount(number[distinct])
     free_share = 1 - nested / counts
 
@@ -176,27 +178,30 @@ def _context_features(
 
 def _word_features(text: LinkedText, source: Ngrams, one: Occurrences) -> dict[str, np.ndarray]:
     """What the two end words say. `one` has one occurrence of each n-gram."""
-    usage, target_usage = usage_figures(text.source), usage_figures(text.target)
+    usage, target_usage = text.source.usage, text.target.usage
     translated = {
         name: translated_mean(text, usage[name], target_usage[name])
         for name in ("closing", "common before")
     }
     ids, words, function = source.side.tokens.ids, source.numbers[0], source.function
     first, last = ids[source.first_token[one.start]], ids[source.last_token[one.end - 1]]
+    translation_follows = translated["common before"][last]
     is_single = one.length == 1
 
     def first_words_mean(values: np.ndarray, prior: float) -> np.ndarray:
-        return ((np.bincount(words, values) + prior) / (np.bincount(words) + 1))[words[one.start]]
+        """The mean of `values` over all occurrences of each n-gram's first word."""
+        means = (np.bincount(words, values) + prior) / (np.bincount(words) + 1)
+        return means[words[one.start]]
 
     # Nouns close clauses. The words that follow "the" do so oftener than those that follow "not".
     nounlike = (usage["closing"] + translated["closing"])[ids[source.last_token]]
     nounlike = (nounlike - nounlike[source.is_content].mean()) * source.is_content
     previous = np.where(source.follows, np.roll(words, 1) + 1, 0)
-    leads_to_nouns = np.bincount(previous, nounlike) / (
-        np.bincount(previous, source.is_content) + 5
-    )
+    content_words_after = np.bincount(previous, source.is_content)
+    leads_to_nouns = np.bincount(previous, nounlike) / (content_words_after + 5)
     function_follows = np.roll(function * source.follows, -1)
     first_counts, last_counts = source.counts[words[one.start]], source.counts[words[one.end - 1]]
+    # The pointwise mutual information of the two ends.
     association = np.log(source.counts[one.ngram] * len(source) / (first_counts * last_counts))
     return {
         "ends meet by chance": np.maximum(2.3 - association, 0) * (one.length > 2),
@@ -208,9 +213,7 @@ def _word_features(text: LinkedText, source: Ngrams, one: Occurrences) -> dict[s
         "first word stands where nouns do": first_words_mean(leads_to_nouns[previous], 0),
         "first word takes an object": first_words_mean(function_follows, 0.4) * ~is_single,
         "last word follows common words": usage["common before"][last].clip(-1, 1),
-        "last word's translation follows common words": translated["common before"][last].clip(
-            -1, 1
-        ),
+        "last word's translation follows common words": translation_follows.clip(-1, 1),
     }
 
 
@@ -219,18 +222,16 @@ def _translation_features(
 ) -> dict[str, np.ndarray]:
     number = np.searchsorted(ngrams, translated.terms.ngram)
     counts = np.bincount(number)
-    pairs, meetings = np.unique(
-        number * len(target.counts) + translated.translations.ngram, return_counts=True
-    )
-    commonest = np.zeros(len(ngrams), dtype=np.int64)
-    np.maximum.at(commonest, pairs // len(target.counts), meetings)
+    keys = number * len(target.counts) + translated.translations.ngram
+    pairs, pair_counts = np.unique(keys, return_counts=True)
+    commonest = np.zeros(len(ngrams), dtype=np.int64)  # the count of the commonest translation
+    np.maximum.at(commonest, pairs // len(target.counts), pair_counts)
     ratios = (target.letters(translated.translations) + 1) / (source.letters(translated.terms) + 1)
     usual_ratio = len(text.target.text) / len(text.source.text)
+    mean_log_ratio = np.bincount(number, np.log(ratios / usual_ratio)) / counts
     as_unit = np.bincount(number, translated.agreement)
     return {
         "translated as a unit": np.log((as_unit + 0.5) / (source.counts[ngrams] + 1)),
         "translated consistently": np.log(commonest / counts),
-        "translation is short": np.minimum(
-            np.bincount(number, np.log(ratios / usual_ratio)) / counts, 0
-        ),
+        "translation is short": np.minimum(mean_log_ratio, 0),
     }
