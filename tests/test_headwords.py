@@ -1,3 +1,4 @@
+from collections import Counter
 from itertools import product
 from random import Random
 
@@ -15,7 +16,7 @@ def invented_words(draw, count, syllables):
     return ["".join(map("".join, draw.sample(letters, syllables))) for _ in range(count)]
 
 
-def inflected_text(prefixes, suffixes, stems=()):
+def inflected_text(prefixes, suffixes, stems=(), sound_change=str):
     """An invented language whose words are linked to one word each of an uninflected one."""
     draw = Random(0)
     roots = [*stems, *invented_words(draw, 60, 3)]
@@ -24,6 +25,7 @@ def inflected_text(prefixes, suffixes, stems=()):
     for _ in range(300):
         chosen = draw.sample(roots, 4)
         forms = [draw.choice(prefixes) + root + draw.choice(suffixes) for root in chosen]
+        forms = list(map(sound_change, forms))
         root_of |= zip(forms, chosen, strict=True)
         pairs.append((" ".join(forms), " ".join(meanings[root] for root in chosen)))
     links = [(number, place, place) for number in range(len(pairs)) for place in range(4)]
@@ -65,6 +67,44 @@ def test_words_that_only_begin_alike_stay_apart():
     text, _, _ = inflected_text([""], ["", "ler", "de"], stems=["karata", "karatuv"])
     head_of = {form: word.word for word in find_headwords(text)[0] for form in word.forms}
     assert head_of["karatade"] == head_of["karataler"] != head_of["karatuvler"]
+
+
+def test_a_stem_whose_last_sound_changes_is_one_headword():
+    stems = ["kitap", "dolap", "sebep", "mektup"]
+    suffixes = ["", "ler", "de", "in", "imiz", "i"]
+    text, root_of, _ = inflected_text([""], suffixes, stems, lambda form: voiced(form, stems))
+    groups = [set(word.forms) for word in find_headwords(text)[0]]
+    assert {"kitap", "kitapler", "kitapde", "kitabi", "kitabin", "kitabimiz"} in groups
+    for stem in stems:
+        assert {form for form, root in root_of.items() if root == stem} in groups
+
+
+def voiced(form, stems):
+    """A stem's last p becomes b before a vowel, as in Turkish."""
+    for stem in stems:
+        form = form.replace(f"{stem}i", f"{stem[:-1]}bi")
+    return form
+
+
+@pytest.mark.parametrize(
+    ("language", "name", "precision", "recall"),
+    [("tr", "tur", 0.89, 0.78), ("sw", "swa", 0.97, 0.6)],
+)
+def test_headwords_of_real_news_agree_with_a_list_of_lemmas(
+    data_file, language, name, precision, recall
+):
+    def lines(path):
+        return data_file(path).read_text("utf-8").splitlines()
+
+    sides = (lines(f"ntrex/newstest2019-{side}.txt") for side in (f"ref.{name}", "src.eng"))
+    text = linked_text(list(zip(*sides, strict=True)), (language, "en"))
+    heads = {form: word.word for word in find_headwords(text)[0] for form in word.forms}
+    rows = (line.split("\t") for line in lines(f"lemmas/{language}.tsv"))
+    pairs = [(heads[form], lemma) for form, lemma in rows if form in heads]
+    shared = Counter(pairs)
+    for side, floor in enumerate([precision, recall]):  # B-cubed
+        sizes = Counter(pair[side] for pair in pairs)
+        assert np.mean([shared[pair] / sizes[pair[side]] for pair in pairs]) >= floor
 
 
 @pytest.mark.parametrize(("links", "groups"), [(1, 1), (5, 2)])

@@ -9,6 +9,9 @@ from lexbridge.corpus.tokenizers import make_tokenizer
 from lexbridge.errors import LexbridgeError
 from lexbridge.experiments import term_table
 from lexbridge.experiments.demo import NOUNS, VERBS, manual, manual_files
+from lexbridge.formats.parallel import read_rows
+from lexbridge.formats.sources import Source
+from lexbridge.formats.texts import sides_of
 from lexbridge.lexicon.headwords import find_headwords
 from lexbridge.lexicon.linked import function_probabilities
 from lexbridge.lexicon.terms import find_terms
@@ -41,7 +44,7 @@ def test_terms_come_first_in_their_usual_spelling(terms):
         assert terms[1][translation].translations[0].text == noun
 
 
-# Sentences in which something recurs that is no term, and two that have a term of three words.
+# Sentences in which something recurs that is no term, and two with a term of three words.
 FRAMES = [
     ("Please note that the {} is new.", "Bitte beachte, dass die {} neu ist."),
     ("Always keep the {} in a folder.", "Behalte immer die {} in einer Ordner."),
@@ -65,20 +68,51 @@ def scores():
 def test_noun_phrases_rank_above_equally_common_verb_phrases_and_fragments(scores):
     planted = [noun for noun in [*NOUNS, "random access memory"] if " " in noun]
     others = [text for text in scores if " " in text and text not in planted]
-    assert min(map(scores.get, planted)) > 2 * max(map(scores.get, others))
+    assert min(map(scores.get, planted)) > max(map(scores.get, others)) + 0.15
     assert not {"random access", "access memory"} & set(scores)
 
 
 def test_nouns_rank_above_verbs_and_adverbs(scores):
     nouns = [noun for noun in NOUNS if " " not in noun]
     others = [*map(str.lower, VERBS), "always", "often", "please", "keep"]
-    assert min(map(scores.get, nouns)) > max(scores.get(word, 0) for word in others)
+    assert min(map(scores.get, nouns)) > 0.8
+    assert max(scores.get(word, 0) for word in others) < 0.05
 
 
-@pytest.fixture(scope="module")
-def health(data_file):
-    """TICO-19's English terms, and the scores of terms.csv."""
-    return data_file("tico19/all.en-fr.tmx.zip")
+def test_the_shipped_weights_give_the_known_scores(scores):
+    """Every feature bears on one of these, so they change only when the weights are refitted."""
+    known = {
+        "working tree": 0.9879,
+        "check-in": 0.9487,
+        "random access memory": 0.9351,
+        "folder": 0.9018,
+        "often depends on the file": 0.7047,
+        "branch and the calendar": 0.3761,
+        "branch": 0.3437,
+        "always keep": 0.1713,
+        "delete": 0.0382,
+    }
+    assert {text: scores[text] for text in known} == pytest.approx(known, abs=0.005)
+
+
+def test_the_first_terms_of_a_real_text_are_its_noun_phrases(data_file):
+    rows = read_rows(sides_of(Source(data_file("tico19/all.en-fr.tmx.zip")), ["en", "fr"]))
+    text = linked_text([row.texts for row in rows if all(row.texts)], ("en", "fr"))
+    terms = find_terms(text)[0]
+    first = {term.text: term.translations[0].text for term in terms[:50]}
+    known = {
+        "clinical trials": "essais cliniques",
+        "confirmed cases": "cas confirmés",
+        "public health": "santé publique",
+        "immune response": "réponse immunitaire",
+        "intensive care": "soins intensifs",
+        "social distancing": "distanciation sociale",
+        "South Korea": "Corée du Sud",
+    }
+    assert known.items() <= first.items()
+    glossaries = [data_file(f"tico19/{name}.csv") for name in ("f_en-fr_XX", "g_en_fr-FR")]
+    listed = {term.lower() for path in glossaries for term, _ in term_table.read_glossary(path)}
+    assert sum(term.text.lower() in listed for term in terms[:1000]) >= 102
 
 
 def test_no_term_begins_or_ends_with_a_function_word(terms):

@@ -52,7 +52,8 @@ class WordForms:
     """Stems are cut from one end of a word, and affixes from the other.
 
     Turkish inflects at the end, and Swahili mostly at the start. The stem's end is the one at which
-    words that look alike are more often translated alike.
+    words that look alike are more often translated alike. That is another question than
+    whether there are prefixes at all, which `group_forms` asks: Hebrew inflects at both ends.
     """
 
     def __init__(self, spellings: Spellings, counts: np.ndarray, translations: csr_array) -> None:
