@@ -4,6 +4,8 @@ import os
 import re
 import shutil
 import signal
+import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -96,3 +98,10 @@ def test_needs_grow_with_the_input_and_with_each_retry(tmp_path):
     assert [asked["mem_mb"](None, inputs, attempt) for attempt in (1, 2)] == [500, 1000]
     assert [asked["runtime"](None, inputs, attempt) for attempt in (1, 2, 3)] == [605, 1210, 1440]
     assert asked["mem_mb"](None, [str(tmp_path)], 1) >= 500
+
+
+def test_a_job_reports_its_own_peak_memory_and_not_that_of_its_parent():
+    job = "from lexbridge.pipelines.record import peak_mb; b'x' * (60 << 20); print(peak_mb())"
+    parents_memory = b"x" * (250 << 20)
+    reported_mb = int(subprocess.check_output([sys.executable, "-c", job]))
+    assert 60 < reported_mb < len(parents_memory) >> 20

@@ -21,7 +21,7 @@ from lexbridge.experiments.tables import (
     text_cell,
     write_table,
 )
-from lexbridge.experiments.tables.lexicons import Run, Table1Row, column, joined
+from lexbridge.experiments.tables.lexicons import Table1Row, TrainingRun, column, joined
 from lexbridge.experiments.tables.results_page import score_table
 from lexbridge.pipelines.configuration import load_config
 from lexbridge.reports.page import Cell
@@ -62,7 +62,7 @@ def test_table1_averages_the_seeds_and_records_what_ranked_each_column(tmp_path,
     for method, by_seed in methods.items():
         record = {"pair": "es-en", "scored_on": "test", "signature": f"ranking:{method}"}
         scores = [write(f"{p}.json", json.dumps([record | {"p_at_1": p}])) for p in by_seed]
-        runs = [Run(method, "es_en", seed) for seed in (1, 2)]
+        runs = [TrainingRun(method, "es_en", seed) for seed in (1, 2)]
         column(runs, [row], False, {}, scores, [training] * 2, [], tmp_path / f"{method}.csv")
     files = ([tmp_path / f"{m}{end}" for m in methods] for end in (".csv", ".provenance.json"))
     out, long = tmp_path / "table1.csv", tmp_path / "table1_long.csv"
@@ -92,7 +92,7 @@ def test_the_manual_agrees_with_the_committed_results():
     pages = {page: page.read_text("utf-8") for page in DOCS.glob("*.md")}
     assert sum(text.count("<!-- table: ") for text in pages.values()) >= 10
     stale = [page.name for page, text in pages.items() if filled(page) != text]
-    assert not stale, "Run `python docs/fill_tables.py`."
+    assert not stale, "TrainingRun `python docs/fill_tables.py`."
 
 
 def test_a_marked_table_is_made_afresh(tmp_path, write):

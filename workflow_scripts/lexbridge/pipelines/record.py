@@ -1,6 +1,7 @@
 """The record that a stage leaves of what it cost."""
 
 import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -29,7 +30,11 @@ def cpu_seconds() -> float:
 
 
 def peak_mb() -> int | None:
-    """Of this process, on the systems that report it."""
+    """Of this process alone, on the systems that report it."""
+    # On Linux, ru_maxrss starts at the size of the parent, such as Snakemake. VmHWM starts afresh.
+    status = Path("/proc/self/status")
+    if status.exists() and (found := re.search(rb"VmHWM:\s*(\d+) kB", status.read_bytes())):
+        return round(int(found[1]) / 2**10)
     try:
         import resource
     except ImportError:

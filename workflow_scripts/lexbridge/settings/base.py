@@ -202,7 +202,7 @@ Code = Annotated[
         r"[A-Za-z][A-Za-z0-9_]*", "a language code of letters, digits and _, such as en or pt_BR"
     ),
 ]
-Pair = Annotated[
+PairCode = Annotated[
     Text, matching(r"[A-Za-z0-9_]+-[A-Za-z0-9_]+", "a pair of language codes, such as es-en")
 ]
 # Snakemake would take braces for a wildcard, and a job a leading dash for an option.

@@ -27,7 +27,7 @@ from lexbridge.settings.base import (
     NonNegative,
     OneOrMore,
     OrNull,
-    Pair,
+    PairCode,
     Positive,
     Seed,
     Settings,
@@ -111,7 +111,7 @@ class GenreCorpus(Settings):
     """A corpus that the ranker is fitted or judged on."""
 
     genre: Name
-    pair: Pair
+    pair: PairCode
     text: DataPath | dict[Code, DataPath]
     archive: DataPath | None = None
     sentences: OrNull[Count] = None
@@ -161,7 +161,7 @@ class Genres(Settings):
 class TermCorpus(Settings):
     """A corpus, with the glossaries that its terms are scored on."""
 
-    pair: Pair
+    pair: PairCode
     text: OneOrMore[DataPath]
     glossaries: OneOrMore[DataPath]
 
@@ -234,7 +234,7 @@ class Config(Settings):
     language_sets: Named[Name, LanguageSet]
     language_defaults: LanguageDefaults
     languages: Annotated[Named[Code, Language], over("language_defaults")]
-    dictionaries: Named[Pair, DataPath]
+    dictionaries: Named[PairCode, DataPath]
     split: Splitting
     vocabulary: VocabularySettings
     evaluation: Evaluation

@@ -12,7 +12,7 @@ from lexbridge.settings.base import (
     Distinct,
     Flag,
     OrNull,
-    Pair,
+    PairCode,
     Settings,
     Several,
     Text,
@@ -61,7 +61,7 @@ class Language(LanguageDefaults):
 
 class LanguageSet(Settings):
     languages: Annotated[Distinct[Code], Field(min_length=2)]
-    pairs: Distinct[Pair] = []
+    pairs: Distinct[PairCode] = []
     label: Text = ""
     split_with: Several[Code] = []
     partial: Flag = False

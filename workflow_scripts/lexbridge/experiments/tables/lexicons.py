@@ -39,7 +39,7 @@ class Table1Row:
 
 
 @dataclass(frozen=True)
-class Run:
+class TrainingRun:
     """One training run. `verses` is given if it trained on only the first so many."""
 
     method: str
@@ -49,7 +49,7 @@ class Run:
 
 
 def column(
-    runs: list[Run],
+    runs: list[TrainingRun],
     rows: list[Table1Row],
     tuning: bool,
     recorded: Recorded,
@@ -107,7 +107,7 @@ def joined(
 
 
 def curve(
-    runs: list[Run],
+    runs: list[TrainingRun],
     recorded: Recorded,
     scores: list[Path],
     training: list[Path],
@@ -120,7 +120,7 @@ def curve(
     publish_table(out, rows, _CURVE, settings=recorded, inputs=sources, metrics=metrics)
 
 
-def _records(runs: list[Run], scores: list[Path], training: list[Path]) -> list[dict]:
+def _records(runs: list[TrainingRun], scores: list[Path], training: list[Path]) -> list[dict]:
     """Every record of the score files, with the run that it belongs to and that run's time."""
     return [
         record | asdict(run) | {"cpu_seconds": read_json(training_file)["cpu_seconds"]}
