@@ -23,7 +23,7 @@ from random import Random
 from string import ascii_lowercase
 
 from lexbridge.atomic import write_lines
-from lexbridge.corpus.tokenizers import make_tokenizer
+from lexbridge.corpus.tokenizers import Tokenizer
 from lexbridge.formats.parallel import read_rows
 from lexbridge.formats.texts import locate
 
@@ -55,7 +55,7 @@ def joined(pairs: Iterator[Pair], tokens: int) -> Iterator[Pair]:
 
 
 def write_text(bibles: list[Path], copies: int, tokens: int, path: Path) -> dict[str, int]:
-    tokenize, sizes = make_tokenizer("words", ""), Counter[str]()
+    tokenize, sizes = Tokenizer("words", ""), Counter[str]()
     rows = read_rows(locate(dict(zip("ab", bibles, strict=True))))
     pairs = [list(map(tokenize, row.texts)) for row in rows if all(row.texts)]
 
@@ -87,9 +87,11 @@ def run(method: str, text: str, cores: str) -> None:
     if method == "eflomal":
         lines = Path(text).read_text("utf-8").splitlines()
         pairs = [[side.split() for side in line.split(" ||| ")] for line in lines]
-        timed(eflomal.eflomal_links)(*aligner.numbered(pairs), eflomal.PREFIXES[0])
+        bitext = aligner.Bitext.of(pairs)
+        timed(eflomal.eflomal_links)(bitext.sides, bitext.spellings, eflomal.PREFIXES[0])
     else:
-        aligner.learn_links = timed(aligner.learn_links)
+        aligner.Aligner.train = timed(aligner.Aligner.train)
+        aligner.Aligner.align = timed(aligner.Aligner.align)
         main(["align", text, "--cores", cores])
 
 
@@ -104,7 +106,8 @@ def measure(method: str, text: Path, cores: int) -> dict[str, float]:
     messages = process.stderr.read().decode()
     _, status, used = os.wait4(process.pid, 0)
     assert status == 0, messages
-    cpu, wall = json.loads(messages.splitlines()[-1])
+    timings = [json.loads(line) for line in messages.splitlines() if line.startswith("[")]
+    cpu, wall = map(sum, zip(*timings, strict=True))
     return {
         "command_cpu_seconds": used.ru_utime + used.ru_stime,
         "command_wall_seconds": time.perf_counter() - start,

@@ -12,10 +12,12 @@ from collections import Counter
 from pathlib import Path
 
 from lexbridge.corpus.text import normalise
-from lexbridge.experiments.term_table import link_corpus
+from lexbridge.experiments.genres.corpora import prepared_text
 from lexbridge.formats.sources import read_lines
 from lexbridge.lexicon.headwords import find_headwords
+from lexbridge.lexicon.induction import train_aligners
 from lexbridge.pipelines.configuration import load_config
+from lexbridge.pipelines.lexicon_folder import TextInOrder
 
 
 def b_cubed(lemmas, groups):
@@ -35,7 +37,10 @@ def main():
     codes, files = zip(*(side.split("=", 1) for side in options.sides), strict=True)
     config = load_config({})
     tokenizing = config.language_defaults.tokenizing
-    text, *_ = link_corpus(codes, tokenizing, config.aligner, list(map(Path, files)))
+    prepared = prepared_text(codes, list(map(Path, files)), tokenizing, config.data_seed)
+    [(pair, aligner)] = train_aligners(prepared.corpus, config.aligner).items()
+    text = TextInOrder(prepared).linked(pair, aligner)
+    text = text if pair == codes else text.reversed()
 
     start = time.process_time()
     headwords = find_headwords(text)[1]

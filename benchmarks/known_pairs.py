@@ -15,7 +15,7 @@ from random import Random
 
 from lexbridge.api import embed
 from lexbridge.atomic import write_lines
-from lexbridge.corpus.tokenizers import make_tokenizer
+from lexbridge.corpus.tokenizers import Tokenizer
 from lexbridge.formats.dictionary import read_dictionary
 from lexbridge.formats.parallel import read_rows
 from lexbridge.formats.texts import locate
@@ -27,7 +27,7 @@ def measure(codes, pairs, gold, folder):
     files = {code: folder / code for code in codes}
     for path, lines in zip(files.values(), zip(*pairs, strict=True), strict=True):
         write_lines(path, lines)
-    tokenizers = [make_tokenizer("words", code) for code in codes]
+    tokenizers = [Tokenizer("words", code) for code in codes]
     counts, together = Counter(), Counter()
     for pair in pairs:
         sources, targets = (set(split(text)) for split, text in zip(tokenizers, pair, strict=True))

@@ -8,14 +8,13 @@ count as found if `learned` gives them at least half as often.
 """
 
 import argparse
-import tempfile
 from collections import Counter
 from pathlib import Path
 
 import jieba
 
 from lexbridge.corpus.text import UNSPACED
-from lexbridge.corpus.tokenizers import learn_model, make_tokenizer
+from lexbridge.corpus.tokenizers import Tokenizer
 from lexbridge.formats.sources import read_lines
 
 
@@ -31,10 +30,7 @@ def main():
     }
     print("evidence,occurrences,words,found")
     for name, translations in (("Chinese alone", ()), ("with the translation", english)):
-        with tempfile.TemporaryDirectory() as folder:
-            model = Path(folder) / "model"
-            model.write_bytes(learn_model("learned", "zh", chinese, translations))
-            tokenize = make_tokenizer("learned", "zh", model)
+        tokenize = Tokenizer("learned", "zh").learn(chinese, translations)
         counts = Counter(token for sentence in chinese for token in tokenize(sentence))
         for band, members in bands.items():
             found = sum(2 * counts[word] >= reference[word] for word in members)

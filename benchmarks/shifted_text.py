@@ -14,14 +14,14 @@ from random import Random
 
 from lexbridge.api import embed
 from lexbridge.atomic import write_lines
-from lexbridge.corpus.tokenizers import make_tokenizer
+from lexbridge.corpus.tokenizers import Tokenizer
 from lexbridge.formats.dictionary import read_dictionary
 from lexbridge.formats.parallel import read_rows
 from lexbridge.formats.texts import locate
 
 
 def scored_words(codes, pairs, gold):
-    tokenizers = [make_tokenizer("words", code) for code in codes]
+    tokenizers = [Tokenizer("words", code) for code in codes]
     attested = Counter()
     for pair in pairs:
         sources, targets = (set(split(text)) for split, text in zip(tokenizers, pair, strict=True))

@@ -40,7 +40,7 @@ rule aids:
             "aids", size=int(w.size), seed=CONFIG.data_seed, subwords=w.subwords
         ),
     shell:
-        "{STEP} pipelines.embeddings.prepare_aids {log:q} --settings {params.settings:q}"
+        "{STEP} experiments.steps.vectors.prepare_aids {log:q} --settings {params.settings:q}"
         " --corpus {input:q} --out {output:q}"
 
 
@@ -65,7 +65,7 @@ rule train:
     params:
         settings=lambda w: stage(trained(w).name, method=trained(w), seed=int(w.seed)),
     shell:
-        "{STEP} pipelines.embeddings.train {log:q} --settings {params.settings:q}"
+        "{STEP} experiments.steps.vectors.train {log:q} --settings {params.settings:q}"
         " --compute {COMPUTE:q} --threads {threads} --corpus {input.corpus:q} --aids {input.aids:q}"
         " --model {output.model:q} --record {output.record:q}"
 
@@ -96,7 +96,7 @@ rule export:
     params:
         settings=lambda w: stage("export"),
     shell:
-        "{STEP} pipelines.embeddings.export {log:q} --settings {params.settings:q}"
+        "{STEP} experiments.steps.vectors.export {log:q} --settings {params.settings:q}"
         " --model {input:q} --out {output:q}"
 
 

@@ -3,7 +3,6 @@
 # A corpus's sample of N sentences is a corpus too, such as news_de.400.
 
 from lexbridge.experiments.genres.plan import GenrePlan
-from lexbridge.pipelines.revisions import revision
 
 genres = GenrePlan(plan)
 GENRE = WORK + "/genres/{corpus}"
@@ -32,9 +31,6 @@ rule genre_corpus:
     params:
         settings=lambda w: stage(
             "genre_corpus",
-            revision=list(
-                map(revision, ["genre_corpus", "read", "tokenize", "split", "vocabulary"])
-            ),
             languages=genres.corpora[w.corpus].languages,
             members=genres.corpora[w.corpus].members,
             sentences=genres.corpora[w.corpus].sentences,
@@ -42,7 +38,7 @@ rule genre_corpus:
             seed=CONFIG.data_seed,
         ),
     shell:
-        "{STEP} experiments.genres.corpora.prepare {log:q} --settings {params.settings:q}"
+        "{STEP} experiments.genres.corpora.save_corpus {log:q} --settings {params.settings:q}"
         " --files {input.files:q} --out {output:q}"
 
 
@@ -60,7 +56,6 @@ rule genre_vectors:
     input:
         GENRE + "/corpus.safetensors",
     output:
-        aids=temp(GENRE + "/aids.safetensors"),
         model=GENRE + "/neural.safetensors",
         record=GENRE + "/neural.json",
     log:
@@ -77,7 +72,7 @@ rule genre_vectors:
         ),
     shell:
         "{STEP} experiments.genres.corpora.train_vectors {log:q} --settings {params.settings:q}"
-        " --compute {COMPUTE:q} --threads {threads} --corpus {input:q} --aids {output.aids:q}"
+        " --compute {COMPUTE:q} --threads {threads} --corpus {input:q}"
         " --model {output.model:q} --record {output.record:q}"
 
 
@@ -117,7 +112,6 @@ rule ranker_examples:
     params:
         settings=lambda w: stage(
             "ranker_examples",
-            revision=list(map(revision, ["ranker_examples", "lexbridge"])),
             pairs=genres.dictionary_pairs(w.corpus),
             seed=CONFIG.data_seed,
         ),

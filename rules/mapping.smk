@@ -1,6 +1,6 @@
 # Each language's vectors apart, and the methods that map them into one space.
 
-from lexbridge.pipelines.mapping import vector_source
+from lexbridge.pipelines.vectors import vector_source
 
 
 def spaces(name):
@@ -39,7 +39,7 @@ rule monolingual:
             seed=int(w.seed),
         ),
     shell:
-        "{STEP} pipelines.mapping.monolingual {log:q} --settings {params.settings:q}"
+        "{STEP} experiments.steps.vectors.monolingual {log:q} --settings {params.settings:q}"
         " --corpus {input.corpus:q} --given {input.given:q}"
         " --model {output.model:q} --record {output.record:q}"
 
@@ -74,7 +74,7 @@ rule map:
             formats=list(map(dictionary_format, supervision(w))),
         ),
     shell:
-        "{STEP} pipelines.mapping.into_pivot {log:q} --settings {params.settings:q} --corpus {input.corpus:q}"
+        "{STEP} experiments.steps.vectors.into_pivot {log:q} --settings {params.settings:q} --corpus {input.corpus:q}"
         " --spaces {input.spaces:q} --records {input.records:q}"
         " --dictionaries {input.dictionaries:q} --test_words {input.test_words:q}"
         " --model {output.model:q} --record {output.record:q}"

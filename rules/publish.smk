@@ -13,7 +13,6 @@ rule lexicon_folder:
     input:
         model=lambda w: first_seed(RUN + "/model.safetensors")(w)[0],
         record=lambda w: first_seed(RUN + "/training.json")(w)[0],
-        vectors=first_seed(rules.export.output[0]),
         aligners=rules.aligners.output.model,
         corpus=rules.all_words.output[0],
         split=rules.split.output.split,
@@ -30,12 +29,11 @@ rule lexicon_folder:
         settings=lambda w: stage(
             "publish",
             method=w.method,
-            languages={code: CONFIG.languages[code].tokenizing for code in plan.languages(w.set)},
+            languages=[(code, CONFIG.languages[code].tokenizing) for code in plan.languages(w.set)],
             csls_k=CONFIG.evaluation.csls_k,
-            min_count=CONFIG.vocabulary.min_count,
         ),
     shell:
-        "{STEP} pipelines.lexicon_folder.folder {log:q} --settings {params.settings:q} --model {input.model:q}"
-        " --vectors {input.vectors:q} --aligners {input.aligners:q} --corpus {input.corpus:q}"
+        "{STEP} experiments.steps.lexicon.folder {log:q} --settings {params.settings:q} --model {input.model:q}"
+        " --aligners {input.aligners:q} --corpus {input.corpus:q}"
         " --split {input.split:q} --sentences {input.sentences:q} --tokenizers {input.tokenizers:q}"
         " --record {input.record:q} --faults {input.faults:q} --out {output:q}"

@@ -31,6 +31,7 @@ rule score_terms:
             languages=TERM_CORPORA[w.term_corpus].pair.split("-"),
             tokenizing=CONFIG.language_defaults.tokenizing,
             aligner=CONFIG.aligner,
+            seed=CONFIG.data_seed,
             first=CONFIG.terms.first,
         ),
     shell:

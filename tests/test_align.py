@@ -97,9 +97,10 @@ def test_a_dictionary_wins_against_word_order_in_either_direction(write):
     assert kale(known=[write("back", "berzas kale\n")]) == ["berzas"]
 
 
-def test_an_alignment_is_a_triple_with_more_attributes():
+def test_an_alignment_has_its_tokens_and_links_and_can_be_pickled():
     pair = next(Lexicon(FOLDER).align([("El  perro.", "The dog.")], cores=1))
-    assert pair == (["el", "perro", "."], ["the", "dog", "."], [(0, 0), (1, 1), (2, 2)])
+    assert (pair.source, pair.target) == (["el", "perro", "."], ["the", "dog", "."])
+    assert pair.links == [(0, 0), (1, 1), (2, 2)]
     assert min(pair.probabilities) > 0.9
     copy = pickle.loads(pickle.dumps(pair))
     assert (copy, copy.ref, copy.source_offsets) == (pair, "1", [(0, 2), (4, 9), (9, 10)])

@@ -10,9 +10,10 @@ from scipy.sparse import csr_array
 
 import plain_aligner as plain
 from lexbridge.alignment import hmm
-from lexbridge.alignment.aligner import align_tokens, find_links, learn_links, numbered
+from lexbridge.alignment.aligner import Aligner
 from lexbridge.alignment.classifier import FEATURES, MIRRORED, fit_classifier, shipped_classifier
 from lexbridge.alignment.emissions import Emissions, Shares, Smoothing
+from lexbridge.alignment.encoding import Bitext
 from lexbridge.alignment.grid import Grid
 from lexbridge.alignment.phrases import consistent_spans, phrase_pairs
 from lexbridge.alignment.spelling import Spellings
@@ -129,8 +130,10 @@ def toy_pairs(count, languages=("en", "es")):
 
 
 def learn(pairs, **options):
-    sides, spellings = numbered(pairs)
-    return *learn_links(sides, spellings, SETTINGS, **options), sides, spellings
+    text = Bitext.of(pairs)
+    aligner = Aligner.train(text, SETTINGS, **options)
+    found = aligner.align(text, threads=options.get("threads", 1))
+    return aligner, found._replace(scores=aligner.scores), text.sides, text.spellings
 
 
 @pytest.fixture(scope="module")
@@ -140,11 +143,11 @@ def trained():
 
 @pytest.fixture(scope="module")
 def links(trained):
-    aligner, _, _, spellings = trained
+    aligner = trained[0]
 
     def find(*pairs, how="posterior"):
         tokens = [[sentence.split() for sentence in pair] for pair in pairs]
-        return align_tokens(aligner, [side.words for side in spellings], tokens, how)
+        return aligner.align(Bitext.of(tokens, aligner.words), how).sets()
 
     return find
 
@@ -180,24 +183,20 @@ def test_links_and_counts_are_the_same_on_any_number_of_threads(monkeypatch):
 
 def test_a_stored_aligner_gives_the_same_links_in_both_directions(trained, tmp_path):
     aligner, found, sides, spellings = trained
-    words = {"en": spellings[0].words, "es": spellings[1].words}
-    save_aligners(tmp_path / "file", words, {("en", "es"): aligner})
-    stored = load_aligner(tmp_path / "file", ("en", "es"))[0]
+    save_aligners(tmp_path / "file", {("en", "es"): aligner})
+    stored = load_aligner(tmp_path / "file", ("en", "es"))
     assert stored.stems == aligner.stems
     assert np.array_equal(stored.scores, aligner.scores)
-    assert find_links(stored, sides, spellings).sets() == found.sets()
-    back = find_links(
-        load_aligner(tmp_path / "file", ("es", "en"))[0], sides[::-1], spellings[::-1]
-    )
+    assert stored.align(Bitext(sides, spellings)).sets() == found.sets()
+    back = load_aligner(tmp_path / "file", ("es", "en")).align(Bitext(sides[::-1], spellings[::-1]))
     assert [{(i, j) for j, i in links} for links in back.sets()] == found.sets()
 
 
 def test_a_stored_table_with_a_wrong_index_is_refused(trained, tmp_path):
-    aligner, _, _, spellings = trained
+    aligner = trained[0]
     damaged = replace(aligner, links=aligner.links.copy())
     damaged.links.indices[0] = 10**6
-    words = {"en": spellings[0].words, "es": spellings[1].words}
-    save_aligners(tmp_path / "file", words, {("en", "es"): damaged})
+    save_aligners(tmp_path / "file", {("en", "es"): damaged})
     with pytest.raises(LexbridgeError, match="not a whole lexbridge model"):
         load_aligner(tmp_path / "file", ("en", "es"))
 

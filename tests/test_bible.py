@@ -12,11 +12,11 @@ from corpora import read, rows_of, tally_of, zipped
 from lexbridge.corpus.prepared import Corpus
 from lexbridge.corpus.segments import Tally
 from lexbridge.errors import LexbridgeError
+from lexbridge.experiments.steps import corpus as stages
 from lexbridge.formats.bibles import MISNUMBERED
 from lexbridge.formats.parallel import read_language, read_rows
 from lexbridge.formats.sources import Source
 from lexbridge.formats.verses import ebible_verses, standard_lengths
-from lexbridge.pipelines import corpus as stages
 from lexbridge.settings.corpus import Reading, Splitting
 
 CLEAN = """<?xml version="1.0" encoding="utf-8"?>
@@ -396,7 +396,15 @@ def prepared(folder, files):
     for original, path in zip(files.values(), paths, strict=True):
         stages.read(Reading(member=None, column=None, sheet=None, encoding=None), original, path)
     names, split = {code: path.name for code, path in files.items()}, folder / "split.json"
-    stages.split(Splitting(train=None, dev=1, train_on_dev=True), 0, False, names, paths, split)
+    stages.split(
+        Splitting(train=None, dev=1, train_on_dev=True),
+        0,
+        False,
+        names,
+        paths,
+        split,
+        folder / "faults",
+    )
     stages.vocabulary(1, paths, split, folder / "corpus")
     corpus = Corpus.load(folder / "corpus")
     sides = (

@@ -9,6 +9,7 @@ from lexbridge.corpus.prepared import Corpus
 from lexbridge.corpus.sentences import UNK, Sentences
 from lexbridge.corpus.split import Split, draw_split, seeded_order
 from lexbridge.errors import LexbridgeError
+from lexbridge.settings.corpus import Splitting
 
 IDS = [str(number) for number in range(100)]
 
@@ -26,7 +27,7 @@ def test_sentences_behave_like_lists(text):
 
 
 def test_split_draws_from_shared_verses_whatever_their_order():
-    options = {"train": 50, "dev": 10, "partial": False}
+    options = {"settings": Splitting(train=50, dev=10, train_on_dev=False), "partial": False}
     split = draw_split([IDS, IDS[20:]], seed=0, **options)
     assert (len(split.train), len(split.dev), len({*split.train, *split.dev})) == (50, 10, 60)
     assert {*split.train, *split.dev} <= set(IDS[20:])
@@ -35,14 +36,21 @@ def test_split_draws_from_shared_verses_whatever_their_order():
 
 
 def test_a_small_partial_corpus_trains_on_all_but_its_complete_dev_verses():
-    split = draw_split([IDS, IDS[:90], IDS[:30]], train=999, dev=999, seed=0, partial=True)
+    split = draw_split(
+        [IDS, IDS[:90], IDS[:30]],
+        Splitting(train=999, dev=999, train_on_dev=False),
+        0,
+        partial=True,
+    )
     assert (len(split.train), len(split.dev)) == (72, 18)
     assert set(split.dev) <= set(IDS[:30])
 
 
 def test_corpora_with_other_ids_are_refused():
     with pytest.raises(LexbridgeError, match="share 0 sentences or verse ids"):
-        draw_split([IDS[:50], IDS[50:]], train=9, dev=1, seed=0, partial=False)
+        draw_split(
+            [IDS[:50], IDS[50:]], Splitting(train=9, dev=1, train_on_dev=False), 0, partial=False
+        )
 
 
 @given(st.sets(st.sampled_from(IDS)))

@@ -217,7 +217,8 @@ def test_a_dictionary_teaches_the_aligner(tmp_path, write):
     known = write("known.txt", "Kale berzas\nzebra cebra\n")
     files = write_pairs(tmp_path, pairs)
     lexicon = embed(files, tmp_path / "out", method="quick", cores=1, known=known)
-    aligner, (english, spanish) = load_aligner(lexicon.folder / ALIGNER, ("en", "es"))
+    aligner = load_aligner(lexicon.folder / ALIGNER, ("en", "es"))
+    english, spanish = aligner.words
     links = aligner.links[[english.index("kale")]].toarray()[0]
     assert spanish[links.argmax()] == "berzas"
     assert lexicon.summary["known"] == {"accepted": 1, "rejected": 0, "unused": 1}

@@ -15,11 +15,11 @@ from lexbridge.experiments.genres import corpora, examples, fitting, scores
 from lexbridge.experiments.genres.answers import Kind, answers, read_dictionaries
 from lexbridge.experiments.genres.plan import GenrePlan
 from lexbridge.experiments.plan import Plan
+from lexbridge.experiments.steps import lexicon
 from lexbridge.experiments.tables import read_table
 from lexbridge.lexicon.features import VECTOR_FEATURES, Candidates
 from lexbridge.lexicon.induction import describe
 from lexbridge.lexicon.ranker import Ranker
-from lexbridge.pipelines import lexicon
 from lexbridge.pipelines.configuration import load_config
 
 CONFIG, PAIR = load_config(), ("en", "es")
@@ -92,7 +92,7 @@ def folder(tmp_path_factory):
         path.write_text("\n".join(side), "utf-8")
     (folder / "dictionary").write_text("\n".join(map(" ".join, news_dictionary())), "utf-8")
     tokenizing = CONFIG.language_defaults.tokenizing
-    corpora.prepare(list(PAIR), [], 300, tokenizing, 0, texts, folder / "corpus")
+    corpora.save_corpus(list(PAIR), [], 300, tokenizing, 0, texts, folder / "corpus")
     lexicon.aligners(CONFIG.aligner, 1, folder / "corpus", folder / "aligners", folder / "record")
     return folder
 

@@ -4,7 +4,7 @@ import pytest
 from lexbridge.embeddings.sentence_svd import svd_vectors
 from lexbridge.evaluation.bli import Ranked, ranks_in, summarise
 from lexbridge.experiments.demo import dictionary
-from lexbridge.lexicon.induction import induce_lexicons, retrofit, train_aligners
+from lexbridge.lexicon.induction import induce, retrofit, train_aligners
 from lexbridge.lexicon.ranker import Ranker, weights_file
 from lexbridge.pipelines.configuration import load_config
 from toy import p_at_1, toy_corpus
@@ -16,7 +16,7 @@ WORDS = {code: known.words for code, known in CORPUS.vocabularies.items()}
 
 @pytest.fixture(scope="module")
 def lexicons():
-    return induce_lexicons(CORPUS, train_aligners(CORPUS, ALIGNER), RANKER, 1, {})
+    return induce(CORPUS, train_aligners(CORPUS, ALIGNER), RANKER, 1, 8, 0).lexicons
 
 
 def test_the_lexicon_is_right_both_ways_and_its_scores_are_probabilities(lexicons):
@@ -36,7 +36,7 @@ def test_two_languages_that_share_no_sentence_still_get_a_lexicon():
     corpus = toy_corpus(60, ("en", "es", "ja"), lacks, min_count=1)
     aligners = train_aligners(corpus, ALIGNER)
     assert aligners["es", "ja"].links.nnz == 0
-    lexicons = induce_lexicons(corpus, aligners, RANKER, 1, {})
+    lexicons = induce(corpus, aligners, RANKER, 1, 8, 0).lexicons
     assert 2 * lexicons["es", "ja"].max(axis=1).mean() < lexicons["es", "en"].max(axis=1).mean()
 
 

@@ -16,7 +16,8 @@ from lexbridge.evaluation.bli import DictionaryFormat
 from lexbridge.evaluation.neighbours import csls_blocks
 from lexbridge.experiments import bli_scores
 from lexbridge.experiments.demo import dictionary
-from lexbridge.pipelines import embeddings, lexicon
+from lexbridge.experiments.steps import lexicon
+from lexbridge.experiments.steps import vectors as embeddings
 from lexbridge.pipelines.configuration import load_config
 from toy import (
     ROOT,
@@ -69,7 +70,9 @@ def test_a_trained_method_learns_a_cipher(name, files):
     aids = [files["corpus"].with_name("aids")] if METHODS[name].aided else []
     for path in aids:
         embeddings.prepare_aids(changes["size"], 0, files["corpus"], path, "ngrams")
-    embeddings.train(configured(name, **changes), 1, COMPUTE, 1, aids=aids, **files)
+    embeddings.train(
+        configured(name, **changes), 1, COMPUTE, 1, aids=aids[0] if aids else None, **files
+    )
     assert np.mean(deciphered(files["model"])) > least
 
 
@@ -100,7 +103,7 @@ def test_eflomal_learns_and_its_score_claims_no_csls(files, write):
 
 def test_only_a_score_by_vectors_claims_csls(files, write):
     toy_corpus(100, ("en", "es")).save(files["corpus"])
-    embeddings.train(configured("sentence_id", size=8, epochs=1), 1, COMPUTE, 1, aids=[], **files)
+    embeddings.train(configured("sentence_id", size=8, epochs=1), 1, COMPUTE, 1, aids=None, **files)
     by_vectors = scores_of("sentence_id", files, write)["all"]["signature"]
     assert by_vectors.startswith("ranking:csls|csls_k:10|")
     ranked = scores_of("lexbridge", files, write)
@@ -120,7 +123,7 @@ def test_lexbridge_learns(tmp_path, write):
 
 
 def test_the_registry_imports_no_method():
-    modules = "lexbridge.pipelines.embeddings, lexbridge.pipelines.mapping"
+    modules = "lexbridge.experiments.steps.vectors"
     code = f"import sys, {modules}; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"torch", "gensim"} & set(loaded)

@@ -11,14 +11,14 @@ from hypothesis import strategies as st
 
 from lexbridge.corpus.prepared import Corpus
 from lexbridge.corpus.split import Split
-from lexbridge.corpus.tokenizers import make_tokenizer
+from lexbridge.corpus.tokenizers import Tokenizer
 from lexbridge.errors import LexbridgeError
 from lexbridge.experiments.demo import COGNATES, DOMAINS, NAMES, STRAYS, news, news_dictionary
 from lexbridge.experiments.genres.answers import answers, read_dictionaries
 from lexbridge.experiments.genres.corpora import prepare
 from lexbridge.experiments.genres.scores import measure
 from lexbridge.lexicon.features import directions
-from lexbridge.lexicon.induction import describe, induce_lexicons, lexicon_of_links, train_aligners
+from lexbridge.lexicon.induction import describe, induce, lexicon_of_links, train_aligners
 from lexbridge.lexicon.ranker import Ranker, weights_file
 from lexbridge.pipelines.configuration import load_config
 
@@ -31,7 +31,7 @@ class Text:
     """Pairs of sentences, in English and in another language."""
 
     def __init__(self, pairs, code="es"):
-        self.pair, split = ("en", code), make_tokenizer("words", "en")
+        self.pair, split = ("en", code), Tokenizer("words", "en")
         sides = [{str(n): split(pair[side]) for n, pair in enumerate(pairs)} for side in (0, 1)]
         texts = dict(zip(self.pair, sides, strict=True))
         self.corpus = Corpus.build(texts, Split(list(sides[0]), []), 1)
@@ -40,7 +40,7 @@ class Text:
     def firsts(self, ranker=RANKER, back=False):
         """Each word's first candidate, and its score."""
         pair = self.pair[::-1] if back else self.pair
-        scores = induce_lexicons(self.corpus, self.aligners, ranker, 1, {})[pair].toarray()
+        scores = induce(self.corpus, self.aligners, ranker, 1, 8, 0).lexicons[pair].toarray()
         sources, targets = (self.corpus.vocabularies[code].words for code in pair)
         return {
             w: (targets[row.argmax()], row.max()) for w, row in zip(sources, scores, strict=True)
@@ -117,7 +117,7 @@ def test_a_verb_with_new_prefixes_is_glossed_by_its_root():
 @given(st.lists(st.tuples(*[st.text("ab 語.1", min_size=1, max_size=9)] * 2), max_size=5))
 def test_any_text_gives_probabilities(pairs):
     text = Text([("a", "!"), *pairs])
-    for scores in induce_lexicons(text.corpus, text.aligners, RANKER, 1, {}).values():
+    for scores in induce(text.corpus, text.aligners, RANKER, 1, 8, 0).lexicons.values():
         assert ((scores.data >= 0) & (scores.data <= 1)).all()
 
 

@@ -10,9 +10,9 @@ import torch
 from lexbridge.api import LexbridgeError, Lexicon, export, translate
 from lexbridge.cli import main
 from lexbridge.corpus.sentences import BOS, EOS
-from lexbridge.embeddings.model_file import load_vectors
+from lexbridge.embeddings.model_file import Model, load_vectors
 from lexbridge.lexicon.corrections import read_known
-from lexbridge.lexicon.storage import lexicon_of_vectors, load_lexicon
+from lexbridge.lexicon.storage import lexicon_of
 from lexbridge.translation.transformer import Transformer
 from lexbridge.translation.units import Units
 from lexbridge.translation.weights import Weights
@@ -60,8 +60,9 @@ def test_a_workflow_model_has_its_vectors_and_its_ranking(method, start):
     path, pair = FORMAT1 / f"{method}.safetensors", ("es", "en")
     spanish, english = (load_vectors(path, code) for code in pair)
     assert spanish.matrix[spanish.rows["gato"], :2] == pytest.approx(start, abs=1e-5)
-    ranked = method == "lexbridge"
-    table = load_lexicon(path, pair) if ranked else lexicon_of_vectors(path, pair, 10)
+    model = Model.load(path)
+    assert bool(model.lexicons) == (method == "lexbridge")
+    table = lexicon_of(model, pair, 10)
     best = table[[spanish.rows[word] for word in ("gato", "casa", "pan")]].toarray().argmax(1)
     assert [english.words[n] for n in best] == ["cat", "house", "bread"]
 

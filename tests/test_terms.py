@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lexbridge.corpus.tokenizers import make_tokenizer
+from lexbridge.corpus.tokenizers import Tokenizer
 from lexbridge.errors import LexbridgeError
 from lexbridge.experiments import term_table
 from lexbridge.experiments.demo import NOUNS, VERBS, manual, manual_files
@@ -178,7 +178,7 @@ SENTENCES = st.lists(st.sampled_from(WORDS), max_size=6).map(" ".join)
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 @given(st.lists(st.tuples(SENTENCES, SENTENCES), min_size=1, max_size=8), st.randoms())
 def test_any_text_and_links_give_consistent_terms_and_headwords(pairs, draw):
-    split = make_tokenizer("words", "en")
+    split = Tokenizer("words", "en")
     links = [
         (number, position, draw.randrange(len(split(target))))
         for number, (source, target) in enumerate(pairs)

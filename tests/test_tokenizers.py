@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 from lexbridge.corpus.spans import token_spans
 from lexbridge.corpus.text import RULES, needs_segmenting, normalise
-from lexbridge.corpus.tokenizers import learn_model, make_tokenizer
+from lexbridge.corpus.tokenizers import Tokenizer
 from lexbridge.errors import LexbridgeError
-from lexbridge.pipelines.tokenizing import tokenize
+from lexbridge.experiments.steps.corpus import tokenize
 from lexbridge.settings.corpus import Tokenizing
 
 STORED = Path(__file__).parent / "stored"
@@ -22,8 +22,8 @@ SETTINGS = Tokenizing(tokenizer="none", letters="", lowercase=True, max_tokens=3
 @pytest.fixture
 def trained(write):
     def make(name, language, sentences, translations=()):
-        model = write("model", learn_model(name, language, sentences, translations))
-        return make_tokenizer(name, language, model)
+        learnt = Tokenizer(name, language).learn(sentences, translations)
+        return Tokenizer(name, language, write("model", learnt.model))
 
     return make
 
@@ -55,14 +55,12 @@ def trained(write):
     ],
 )
 def test_words_follow_unicode_and_the_language(language, text, tokens):
-    assert make_tokenizer("words", language)(text) == tokens.split(" ")
-    assert make_tokenizer("words", language)(unicodedata.normalize("NFD", text)) == tokens.split(
-        " "
-    )
+    assert Tokenizer("words", language)(text) == tokens.split(" ")
+    assert Tokenizer("words", language)(unicodedata.normalize("NFD", text)) == tokens.split(" ")
 
 
 def test_further_letters():
-    assert make_tokenizer("words", "xx")("s7a-ta=ni: gi'.") == [
+    assert Tokenizer("words", "xx")("s7a-ta=ni: gi'.") == [
         "s7a",
         "-",
         "ta",
@@ -73,9 +71,9 @@ def test_further_letters():
         "'",
         ".",
     ]
-    tokenizer = make_tokenizer("words", "xx", letters="-=:'^]~")
+    tokenizer = Tokenizer("words", "xx", letters="-=:'^]~")
     assert tokenizer("s7a-ta=ni: gi'. a^] Ma~ma") == ["s7a-ta=ni:", "gi'", ".", "a^]", "ma~ma"]
-    assert make_tokenizer("words", "xx", letters="$`")("$ama `a ta`") == ["$ama", "'a", "ta'"]
+    assert Tokenizer("words", "xx", letters="$`")("$ama `a ta`") == ["$ama", "'a", "ta'"]
 
 
 @pytest.mark.parametrize("name", ["words", "moses"])
@@ -100,7 +98,7 @@ def test_further_letters():
     ],
 )
 def test_markup_is_no_word_and_breaks_none(name, text, tokens):
-    assert make_tokenizer(name, "en")(text) == tokens.split()
+    assert Tokenizer(name, "en")(text) == tokens.split()
 
 
 @pytest.mark.parametrize(
@@ -118,11 +116,11 @@ def test_markup_is_no_word_and_breaks_none(name, text, tokens):
     ],
 )
 def test_ordinary_text_is_not_taken_for_markup(language, text, tokens):
-    assert make_tokenizer("words", language)(text) == tokens.split()
+    assert Tokenizer("words", language)(text) == tokens.split()
 
 
 def test_the_cases_of_a_plural_message_keep_their_words():
-    tokens = make_tokenizer("words", "en")("{n, plural, one {# file} other {# files}}")
+    tokens = Tokenizer("words", "en")("{n, plural, one {# file} other {# files}}")
     assert [token for token in tokens if token.isalpha()] == ["file", "files"]
 
 
@@ -133,11 +131,13 @@ def test_doubtful_keyboard_marks_are_learned_from_the_text(trained):
     assert tokenizer(" ".join(german[1:])) == [
         *("alle", "markieren", "druckvorschau", "falscher", "file_name")
     ]
-    assert learn_model("words", "de", german[1:], english[1:]) == b""  # nothing shows marks in use
+    assert (
+        Tokenizer("words", "de").learn(german[1:], english[1:]).model == b""
+    )  # nothing shows marks in use
 
 
 def test_verbatim_tokens_keep_markup():
-    tokenizer = make_tokenizer("moses", "en", lowercase=False, verbatim=True)
+    tokenizer = Tokenizer("moses", "en", lowercase=False, verbatim=True)
     assert "".join(tokenizer("Open <b>%s</b> (3:16)")) == "Open<b>%s</b>(3:16)"
 
 
@@ -145,27 +145,27 @@ def test_verbatim_tokens_keep_markup():
     "word", ["ọ̀rọ̀", "می\u200cخواهم", "col·legi", "a\ue000b", "\u01bb\u0301a", "ᱥᱟᱱᱛᱟᱲᱤ"]
 )
 def test_moses_keeps_words_whole(word):
-    assert make_tokenizer("moses", "yo")(f"{word}, {word}.") == [word, ",", word, "."]
+    assert Tokenizer("moses", "yo")(f"{word}, {word}.") == [word, ",", word, "."]
 
 
 def test_the_first_rules_are_kept_for_stored_folders():
-    old = make_tokenizer("words", "tr", rules=1)
+    old = Tokenizer("words", "tr", rules=1)
     assert old("Işık col·legi %s S_ave") == ["işık", "col", "·", "legi", "%", "s", "s", "_", "ave"]
     assert normalise("Işık’ın", "tr", rules=1) == "işık'ın"
-    assert len(make_tokenizer("moses", "yo", rules=1)("ọ̀rọ̀")) == 4
-    learned = make_tokenizer("learned", "ja", STORED / "format1/ja.tokenizer", rules=1)
+    assert len(Tokenizer("moses", "yo", rules=1)("ọ̀rọ̀")) == 4
+    learned = Tokenizer("learned", "ja", STORED / "format1/ja.tokenizer", rules=1)
     assert (
         " ".join(learned("少年は学校でチーズを見つけた。%s"))
         == "少年 は 学校 で チーズ を 見 つけた 。 % s"
     )
     with pytest.raises(LexbridgeError, match="newer"):
-        make_tokenizer("words", "en", rules=RULES + 1)
+        Tokenizer("words", "en", rules=RULES + 1)
 
 
 @pytest.mark.parametrize("name", ["words", "none"])
 @pytest.mark.parametrize("word", ["IŞIK’ın", "İKİ", "C\u0327ay", "ya\u00adz", "o`z"])
 def test_a_dictionary_entry_is_spelt_as_the_text_is(name, word):
-    assert make_tokenizer(name, "tr")(word) == [normalise(word, "tr")]
+    assert Tokenizer(name, "tr")(word) == [normalise(word, "tr")]
 
 
 def test_learned_finds_the_words_of_a_small_chinese_text(trained):
@@ -219,7 +219,7 @@ def test_learned_copes_with_next_to_no_text(trained, sentences):
     ],
 )
 def test_spans_point_into_the_raw_sentence(text, parts):
-    spans = token_spans(text, make_tokenizer("words", "en")(text))
+    spans = token_spans(text, Tokenizer("words", "en")(text))
     assert [text[start:end] for start, end in spans] == parts.split("|")
 
 
@@ -239,7 +239,7 @@ def test_a_contraction_is_the_span_of_both_its_words():
     st.sampled_from([1, 2]),
 )
 def test_any_text_gives_tokens_with_spans_in_order(text, name, rules):
-    tokens = make_tokenizer(name, "tr", rules=rules)(text)
+    tokens = Tokenizer(name, "tr", rules=rules)(text)
     spans = token_spans(text, tokens, "tr")
     assert all(token.split() == [token] for token in tokens)
     assert len(spans) == len(tokens)
@@ -248,16 +248,16 @@ def test_any_text_gives_tokens_with_spans_in_order(text, name, rules):
 
 
 def test_moses_does_not_escape():
-    found = make_tokenizer("moses", "de")('Er sagte: "A & B".')
+    found = Tokenizer("moses", "de")('Er sagte: "A & B".')
     assert " ".join(found) == 'er sagte : " a & b " .'
 
 
 def test_moses_ignores_region_and_curly_apostrophes():
-    assert make_tokenizer("moses", "FR_ca")("l\u2019eau") == ["l'", "eau"]
+    assert Tokenizer("moses", "FR_ca")("l\u2019eau") == ["l'", "eau"]
 
 
 def test_none_keeps_tokens_and_case():
-    assert make_tokenizer("none", "xx", lowercase=False)("Ka=7a: &amp;") == ["Ka=7a:", "&amp;"]
+    assert Tokenizer("none", "xx", lowercase=False)("Ka=7a: &amp;") == ["Ka=7a:", "&amp;"]
 
 
 @pytest.mark.parametrize(
@@ -270,26 +270,26 @@ def test_none_keeps_tokens_and_case():
     ],
 )
 def test_udpipe(data_file, model, text, tokens):
-    assert make_tokenizer("udpipe", "xx", data_file(model))(text) == tokens.split()
+    assert Tokenizer("udpipe", "xx", data_file(model))(text) == tokens.split()
 
 
 def test_a_web_page_is_no_udpipe_model(write):
     with pytest.raises(LexbridgeError, match="not a UDPipe model"):
-        make_tokenizer("udpipe", "en", write("en.udpipe", "<html></html>"))
+        Tokenizer("udpipe", "en", write("en.udpipe", "<html></html>"))("a")
 
 
 def test_kytea_without_its_package(monkeypatch, write):
     monkeypatch.setitem(sys.modules, "Mykytea", None)
     with pytest.raises(LexbridgeError, match="pip install kytea"):
-        make_tokenizer("kytea", "ja", write("model", "KyTea"))
+        Tokenizer("kytea", "ja", write("model", "KyTea"))("a")
 
 
 def test_damaged_models_are_named(write):
     pytest.importorskip("Mykytea")
     with pytest.raises(LexbridgeError, match=r"Can't read .*model\.gz"):
-        make_tokenizer("kytea", "ja", write("model.gz", gzip.compress(b"KyTea" * 99)[:20]))
+        Tokenizer("kytea", "ja", write("model.gz", gzip.compress(b"KyTea" * 99)[:20]))("a")
     with pytest.raises(LexbridgeError, match="damaged"):
-        make_tokenizer("learned", "zh", write("model", "{"))
+        Tokenizer("learned", "zh", write("model", "{"))("a")
 
 
 def test_only_long_sentences_are_refused_for_their_length(write, tmp_path):

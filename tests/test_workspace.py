@@ -58,16 +58,14 @@ def test_a_stage_runs_again_only_when_what_it_depends_on_changes(tmp_path):
     assert len(list((tmp_path / "cache").rglob("out.txt"))) == 1
 
 
-def test_a_rerun_skips_the_stages_that_a_change_does_not_reach(files, tmp_path, write, caplog):
+def test_a_rerun_does_nothing_unless_something_has_changed(files, tmp_path, write, caplog):
     embed(files, tmp_path / "out", method="quick")
     assert "Aligning the words" in titles(caplog)
     embed(files, tmp_path / "out", method="quick")
-    assert titles(caplog) == ["Reading the text", "Checking that the sentences are translations"]
+    assert titles(caplog) == ["Reading the text"]
     config = write("mine.yaml", "variants: {small: {base: lexbridge, epochs: 0, size: 4}}")
     lexicon = embed(files, tmp_path / "out", method="small", config=config)
-    again = titles(caplog)
-    assert "Ranking the translations (small)" in again
-    assert "Aligning the words" not in again
+    assert "Ranking the translations (small)" in titles(caplog)
     assert lexicon.vectors("en").matrix.shape[1] == 4
 
 

@@ -16,10 +16,11 @@ from lexbridge.embeddings.registry import ConfiguredMethod
 from lexbridge.evaluation.bli import DictionaryFormat, gold_ranks, summarise
 from lexbridge.evaluation.neighbours import centred
 from lexbridge.experiments.demo import dictionary, sentence
+from lexbridge.experiments.steps.vectors import into_pivot
 from lexbridge.formats.dictionary import covered
 from lexbridge.formats.vectors import Vectors
 from lexbridge.pipelines.configuration import load_config, read_yaml
-from lexbridge.pipelines.mapping import into_pivot
+from lexbridge.settings.corpus import Splitting
 from lexbridge.training import loop
 from lexbridge.training.device import Device
 
@@ -56,7 +57,9 @@ def toy_corpus(verses, languages=("en", "ja"), lacks=lambda language, number: Fa
         }
         for language in languages
     }
-    split = draw_split(list(texts.values()), train=verses, dev=40, seed=0, partial=True)
+    split = draw_split(
+        list(texts.values()), Splitting(train=verses, dev=40, train_on_dev=False), 0, partial=True
+    )
     return Corpus.build(texts, split, min_count)
 
 

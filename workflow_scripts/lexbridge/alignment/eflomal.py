@@ -11,17 +11,20 @@ from pathlib import Path
 import numpy as np
 from scipy.sparse import csr_array
 
-from lexbridge.alignment.aligner import train_aligner
+from lexbridge.alignment.aligner import Aligner
 from lexbridge.alignment.emissions import alike_words
+from lexbridge.alignment.encoding import Bitext
 from lexbridge.alignment.grid import Grid
 from lexbridge.alignment.spelling import Spellings, group_numbers, head
 from lexbridge.corpus.sentences import Sentences
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats.pharaoh import Links, parse_links
+from lexbridge.settings.methods import AlignerSettings
 
 PREFIXES = (4, 5)  # the lengths to choose from on dev data
 
 _LEAST_PRIOR = 0.1
+_FOR_STEMS = AlignerSettings(unordered_rounds=2, ordered_rounds=1)
 
 
 def eflomal_links(
@@ -36,7 +39,7 @@ def eflomal_links(
     except ImportError as error:
         raise LexbridgeError("This comparison needs lexbridge's extra `eflomal`.") from error
     if prefix is None:
-        stems = list(train_aligner(sides, spellings, 2, 1).stems)
+        stems = list(Aligner.train(Bitext(sides, spellings), _FOR_STEMS).stems)
     else:
         stems = [[head(word.lower(), prefix) for word in side.words] for side in spellings]
     groups = list(map(group_numbers, stems))

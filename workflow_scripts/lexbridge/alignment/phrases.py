@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from lexbridge.alignment.aligner import TokenPairs, learn_links, numbered
+from lexbridge.alignment.aligner import Aligner
+from lexbridge.alignment.encoding import Bitext, TokenPairs
 from lexbridge.alignment.symmetrize import MEAN
 from lexbridge.formats.pharaoh import Links
 from lexbridge.settings.methods import AlignerSettings
@@ -19,8 +20,8 @@ def phrase_pairs(
     pairs: TokenPairs, seed: int, settings: AlignerSettings
 ) -> list[tuple[Phrase, Phrase]]:
     """Align the pairs of word lists, and draw distinct phrase pairs from each."""
-    sides, spellings = numbered(pairs)
-    _, alignments = learn_links(sides, spellings, settings, MEAN)
+    text = Bitext.of(pairs)
+    alignments = Aligner.train(text, settings).align(text, MEAN)
     rng = np.random.default_rng(seed)
     found: dict[tuple[Phrase, Phrase], None] = {}  # a set that keeps its order
     for (source, target), links in zip(pairs, alignments.sets(), strict=True):

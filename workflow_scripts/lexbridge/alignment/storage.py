@@ -1,8 +1,7 @@
-"""Aligners and sparse tables in model files."""
+"""Aligners in model files."""
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -12,18 +11,17 @@ from lexbridge.alignment.emissions import Smoothing
 from lexbridge.alignment.hmm import JUMPS
 from lexbridge.alignment.stems import first_letters, stems_at
 from lexbridge.corpus.codes import Pair
-from lexbridge.embeddings.model_file import named, open_model, save_model
+from lexbridge.embeddings.model_file import load_table, named, open_model, save_model, table_arrays
 from lexbridge.errors import LexbridgeError
 
-_PARTS = ("data", "indices", "indptr")
 _FORMAT1_SMOOTHING = Smoothing(20.0, 5.0, 0.15, 0.15, class_prior=np.inf)
 
 
-def save_aligners(
-    path: Path, words: Mapping[str, list[str]], aligners: Mapping[Pair, Aligner]
-) -> None:
+def save_aligners(path: Path, aligners: Mapping[Pair, Aligner]) -> None:
     arrays: dict[str, np.ndarray] = {}
+    words: dict[str, list[str]] = {}
     for pair, aligner in aligners.items():
+        words |= zip(pair, map(list, aligner.words), strict=True)
         parts = table_arrays(aligner.links) | named("priors", table_arrays(aligner.priors))
         parts |= {"jumps": aligner.jumps, "scores": aligner.scores}
         parts["smoothing"] = np.array(aligner.smoothing)
@@ -34,8 +32,8 @@ def save_aligners(
     save_model(path, words, arrays)
 
 
-def load_aligner(path: Path, pair: Pair) -> tuple[Aligner, list[list[str]]]:
-    """The aligner from the pair's first language to its second, and their words."""
+def load_aligner(path: Path, pair: Pair) -> Aligner:
+    """The aligner from the pair's first language to its second."""
     order = sorted(pair)
     group = f"aligners/{'-'.join(order)}"
     with open_model(path) as (words, file):
@@ -47,7 +45,8 @@ def load_aligner(path: Path, pair: Pair) -> tuple[Aligner, list[list[str]]]:
         shape = [len(words[code]) for code in order]
         if list(map(len, counts)) != shape or array("jumps").shape != (2, JUMPS):
             raise LexbridgeError(f"{path}: its words and its tables disagree. Train it again.")
-        common = load_table(file, group, shape), counts, array("jumps")
+        links = load_table(file, group, shape)
+        common = [words[code] for code in order], links, counts, array("jumps")
         if f"{group}/smoothing" in file.keys():  # noqa: SIM118 (the file is no mapping)
             stems = tuple(stems_at(words[code], array(f"stem_starts/{code}")) for code in order)
             priors = load_table(file, f"{group}/priors", shape)
@@ -59,18 +58,4 @@ def load_aligner(path: Path, pair: Pair) -> tuple[Aligner, list[list[str]]]:
             aligner = Aligner(
                 *common, stems, priors, np.zeros(0), _FORMAT1_SMOOTHING, classified=False
             )
-    return aligner if list(pair) == order else aligner.reversed(), [words[code] for code in pair]
-
-
-def table_arrays(table: csr_array) -> dict[str, np.ndarray]:
-    return {name: getattr(table, name) for name in _PARTS}
-
-
-def load_table(file: Any, group: str, shape: list[int]) -> csr_array:
-    parts = tuple(file.get_tensor(f"{group}/{name}") for name in _PARTS)
-    try:
-        table = csr_array(parts, tuple(shape))
-        table.check_format()  # compiled code doesn't test its indices
-    except ValueError as error:
-        raise KeyError(f"{group}: {error}") from error  # which `open_model` explains
-    return table
+    return aligner if list(pair) == order else aligner.reversed()

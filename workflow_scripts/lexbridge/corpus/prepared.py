@@ -1,7 +1,7 @@
 """The prepared corpus: all that training reads."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from pathlib import Path
 from typing import Self
@@ -10,7 +10,7 @@ import numpy as np
 import safetensors.numpy
 
 from lexbridge.atomic import replacing
-from lexbridge.corpus.sentences import Sentences, Vocabulary
+from lexbridge.corpus.sentences import UNK, Sentences, Vocabulary
 from lexbridge.corpus.split import Split
 from lexbridge.errors import LexbridgeError
 
@@ -33,24 +33,41 @@ class Corpus:
         """The pairs of languages to align and to make lexicons for, each in one order only."""
         return list(self.chosen_pairs or combinations(self.languages, 2))
 
+    @property
+    def words(self) -> dict[str, list[str]]:
+        return {code: vocabulary.words for code, vocabulary in self.vocabularies.items()}
+
     @classmethod
     def build(
-        cls, texts: Mapping[str, Mapping[str, Sequence[str]]], split: Split, min_count: int
+        cls, texts: Mapping[str, Mapping[str, Sequence[str]]], split: Split, min_count: int = 1
     ) -> Self:
         """Encode `texts[language][reference]`, with vocabularies of the training text alone."""
         corpus = cls({}, {}, {})
         for language, sentences in sorted(texts.items()):
             train = [sentences.get(ref, ()) for ref in split.train]
             dev = [sentences.get(ref, ()) for ref in split.dev]
-            vocabulary = Vocabulary.build(train, min_count)
-            if not vocabulary.words:
+            corpus.vocabularies[language] = vocabulary = Vocabulary.build(train, 1)
+            corpus.train[language] = Sentences.join([vocabulary.encode(words) for words in train])
+            corpus.dev[language] = Sentences.join([vocabulary.encode(words) for words in dev])
+        return corpus.frequent(min_count)
+
+    def frequent(self, min_count: int) -> Self:
+        """With UNK for each word that the training text has under `min_count` times."""
+        corpus = replace(self, vocabularies={}, train={}, dev={})
+        for language, known in self.vocabularies.items():
+            words = known.frequent(min_count)
+            if not words:
                 raise LexbridgeError(
                     f"No word of `{language}` occurs {min_count} times in the training sentences. "
                     "Lower `vocabulary.min_count`, or check that its tokenizer splits words."
                 )
-            corpus.vocabularies[language] = vocabulary
-            corpus.train[language] = Sentences.join([vocabulary.encode(words) for words in train])
-            corpus.dev[language] = Sentences.join([vocabulary.encode(words) for words in dev])
+            kept = Vocabulary(dict(zip(words, known.counts, strict=False)))
+            corpus.vocabularies[language] = kept
+            for part, whole in ((corpus.train, self.train), (corpus.dev, self.dev)):
+                side = whole[language]
+                part[language] = Sentences(
+                    np.where(side.ids < len(kept), side.ids, UNK), side.lengths
+                )
         return corpus
 
     def unaligned(self, seed: int) -> "Corpus":

@@ -69,6 +69,12 @@ class Sentences:
         shifts = np.repeat(self.starts[rows] - (np.cumsum(lengths) - lengths), lengths)
         return Sentences(self.ids[np.arange(len(shifts)) + shifts], lengths)
 
+    def emptied(self, unwanted: np.ndarray) -> "Sentences":
+        """With no tokens in the sentences that the mask marks."""
+        if not self.lengths[unwanted].any():
+            return self
+        return Sentences(self.ids[np.repeat(~unwanted, self.lengths)], self.lengths * ~unwanted)
+
     def enclose(self, first: int, last: int) -> "Sentences":
         """Put a token before and after every sentence that is not missing."""
         present = self.lengths > 0

@@ -10,6 +10,7 @@ from typing import Self
 
 from lexbridge.corpus.segments import joined_text, read_segments
 from lexbridge.errors import LexbridgeError
+from lexbridge.settings.corpus import Splitting
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ def seeded_hash(key: object, seed: int) -> bytes:
 
 
 def draw_split(
-    languages: Sequence[Collection[str]], *, train: int | None, dev: int, seed: int, partial: bool
+    languages: Sequence[Collection[str]], settings: Splitting, seed: int, *, partial: bool
 ) -> Split:
     """Split the references that all `languages` have or, if `partial`, that any two have.
 
@@ -60,6 +61,7 @@ def draw_split(
             f"The corpora share {len(shared)} sentences or verse ids, too few to train on. "
             "Check that they number them in the same way."
         )
-    held_out = sorted(shared, key=lambda ref: -coverage[ref])[: min(dev, len(shared) // 5)]
+    held_out = sorted(shared, key=lambda ref: -coverage[ref])[: min(settings.dev, len(shared) // 5)]
     taken = set(held_out)
-    return Split([ref for ref in shared if ref not in taken][:train], held_out)
+    train = [ref for ref in shared if ref not in taken][: settings.train]
+    return Split(train + held_out if settings.train_on_dev else train, held_out)

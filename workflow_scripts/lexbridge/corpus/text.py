@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 
 from lexbridge.corpus.codes import base_code
 
@@ -71,6 +72,7 @@ UNSPACED = re.compile(
 )
 _GAP = re.compile(f"(?<={UNSPACED.pattern}) (?={UNSPACED.pattern})")
 _LONGEST_LIKELY_WORD = 10
+_SAMPLE = 2000  # sentences that show how a text is written
 
 
 def is_unsegmented(tokens: Iterable[str]) -> bool:
@@ -93,7 +95,8 @@ def needs_segmenting(sentences: Iterable[str]) -> bool:
 
     This sees it in short sentences too, where `is_unsegmented` is unsure.
     """
-    chunks = [chunk for sentence in sentences for chunk in sentence.split()]
+    sample = islice(filter(None, sentences), _SAMPLE)
+    chunks = [chunk for sentence in sample for chunk in sentence.split()]
     runs = [chunk for chunk in chunks if UNSPACED.search(chunk)]
     letters = sum(map(len, runs))
     return 3 * letters > sum(map(len, chunks)) and letters > 5 * len(runs)

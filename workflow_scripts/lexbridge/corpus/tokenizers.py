@@ -2,12 +2,16 @@
 
 import json
 import lzma
+import re
 import shutil
 import tempfile
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, fields, replace
+from functools import cache, cached_property, partial
 from pathlib import Path
 
+from lexbridge.atomic import replacing
 from lexbridge.corpus.codes import base_code
 from lexbridge.corpus.text import (
     APOSTROPHES,
@@ -15,106 +19,155 @@ from lexbridge.corpus.text import (
     UNSPACED,
     backticks_to_apostrophes,
     lower,
+    needs_segmenting,
+    normalise,
     respell,
 )
 from lexbridge.errors import LexbridgeError
-from lexbridge.settings.corpus import NEED_A_MODEL
+from lexbridge.settings.corpus import NEED_A_MODEL, Tokenizing
 
-Tokenizer = Callable[[str], list[str]]
+Split = Callable[[str], list[str]]
+
 LEARN_A_MODEL = ("words", "learned")
 SEGMENTING = (*NEED_A_MODEL, "learned")  # these find words in text without spaces
+SPACES = "spaces"  # only spaces and tabs split, so that links count tokens as other aligners do
 
 _STAND_IN = "\u01bb"  # a rare letter without case, that Moses knows
+_SPACED_TOKEN = re.compile(r"[^ \t\r\n]+")
 
 
-def make_tokenizer(
-    name: str,
-    language: str,
-    model: Path | None = None,
-    *,
-    lowercase: bool = True,
-    letters: str = "",
-    rules: int = RULES,
-    verbatim: bool = False,
-) -> Tokenizer:
-    """Return a function from one sentence to its tokens, none of which holds white space.
+@dataclass(frozen=True)
+class Tokenizer:
+    """One language's tokens and their spelling. Calling it splits a sentence."""
 
-    `letters` are further characters that `words` and `learned` keep inside words. `rules` is the
-    version that a stored folder was made with. With `verbatim`, as translation needs it, markup
-    stays in the text and nothing is respelled.
-    """
-    if rules > RULES:
-        raise LexbridgeError("The tokenizer was made by a newer lexbridge. Upgrade to use it.")
-    content = model.read_bytes() if name in LEARN_A_MODEL and model and model.exists() else b""
-    if rules == 1:
-        return _format1_tokenizer(name, language, model, content, lowercase, letters)
+    name: str
+    language: str
+    model: Path | bytes = b""  # a library's file, or what `learn` found
+    lowercase: bool = True
+    letters: str = ""  # further characters that `words` and `learned` keep inside words
+    max_tokens: int | None = None  # of a sentence that is learnt from
+    rules: int = RULES  # the version that a stored folder was made with
+    verbatim: bool = False  # for translation: markup stays, and nothing is respelled
 
-    learned = _parse_model(content, model)
-    prepare = _preparer(name, language, learned.get("marked_words", ()), letters)
-    if name in LEARN_A_MODEL:
+    def __post_init__(self) -> None:
+        if self.rules > RULES:
+            raise LexbridgeError("The tokenizer was made by a newer lexbridge. Upgrade to use it.")
+
+    @classmethod
+    def of(cls, language: str, settings: Tokenizing, model: Path | bytes = b"") -> "Tokenizer":
+        how = settings.lowercase, settings.letters, settings.max_tokens
+        return cls(settings.tokenizer, language, model, *how)
+
+    @property
+    def settings(self) -> dict[str, object]:
+        """As a lexicon folder records them."""
+        names = "letters", "lowercase", "max_tokens", "rules"
+        identity = {"language": self.language, "tokenizer": self.name}
+        return identity | {name: getattr(self, name) for name in names}
+
+    def learn(self, sentences: Sequence[str], translations: Sequence[str] = ()) -> "Tokenizer":
+        """With the model that `words` or `learned` finds in a text. Any other stays as it is.
+
+        `translations` has a string for each sentence, or is empty.
+        """
+        if self.name not in LEARN_A_MODEL:
+            return self
+        from lexbridge.corpus.markup import learn_marked_words
+
+        model: dict[str, object] = {}
+        if marked_words := learn_marked_words(sentences, translations):
+            model["marked_words"] = marked_words
+        if self.name == "learned":
+            from lexbridge.corpus.segmenter_training import learn_words
+
+            prepare = _preparer(self.name, self.language, marked_words, self.letters)
+            translated_words = map(Tokenizer("words", ""), translations)
+            model["log_probabilities"] = learn_words([*map(prepare, sentences)], translated_words)
+        content = json.dumps(model, ensure_ascii=False, indent=0).encode() if model else b""
+        return replace(self, model=content)
+
+    def __call__(self, sentence: str) -> list[str]:
+        return self._tokenize(sentence)
+
+    def normalise(self, text: str) -> str:
+        """Spell a word or a phrase as this language's tokens are spelt."""
+        return normalise(text, self.language, lowercase=self.lowercase, rules=self.rules)
+
+    def spans(self, sentence: str, tokens: Sequence[str]) -> list[tuple[int, int]]:
+        """Where each of a sentence's tokens starts and ends in it."""
+        if self.name == SPACES:
+            return [token.span() for token in _SPACED_TOKEN.finditer(sentence)]
+        from lexbridge.corpus.spans import token_spans
+
+        return token_spans(sentence, tokens, self.language)
+
+    def save_model(self, path: Path) -> None:
+        """Write the model, unpacked. The file is empty if there is none."""
+        with replacing(path) as scratch:
+            if isinstance(self.model, Path):
+                _unpack(self.model, scratch)
+            else:
+                scratch.write_bytes(self.model)
+
+    def __getstate__(self) -> dict[str, object]:
+        """The libraries' objects can't be pickled, and are loaded again when needed."""
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    @cached_property
+    def _tokenize(self) -> Split:
+        if self.name == SPACES:
+            return self._at_spaces()
+        split, prepare = self._splitter()
+        to_lower = str.lower if self.rules == 1 else partial(lower, language=self.language)
+
+        def tokenize(sentence: str) -> list[str]:
+            spaced = " ".join(split(sentence if self.verbatim else prepare(sentence)))
+            return (to_lower(spaced) if self.lowercase else spaced).split()
+
+        return tokenize
+
+    def _splitter(self) -> tuple[Split, Callable[[str], str]]:
+        """What splits a sentence, and what is done to the sentence before."""
+        name, language, letters = self.name, self.language, self.letters
+        if name not in LEARN_A_MODEL:
+            if name == "moses" and self.rules > 1:
+                split = _moses_with_whole_words(language)
+            else:
+                split = _LIBRARIES[name](
+                    language, self.model if isinstance(self.model, Path) else None
+                )
+            return split, str if self.rules == 1 else _preparer(name, language, (), letters)
+        content = self.model.read_bytes() if isinstance(self.model, Path) else self.model
+        if self.rules == 1:
+            from lexbridge.corpus.format1_tokenizers import format1_splitter
+
+            return format1_splitter(letters, content if name == "learned" else b""), str
+        try:
+            learned = dict(json.loads(content or b"{}"))
+        except (ValueError, TypeError) as error:
+            raise LexbridgeError(
+                f"{self.model!s} is damaged, or is not a tokenizer's model."
+            ) from error
         split = _words(language, letters, learned.get("log_probabilities"))
-    elif name == "moses":
-        split = _moses_with_whole_words(language)
-    else:
-        split = _LIBRARIES[name](language, model)
+        return split, _preparer(name, language, learned.get("marked_words", ()), letters)
 
-    def tokenize(sentence: str) -> list[str]:
-        spaced = " ".join(split(sentence if verbatim else prepare(sentence)))
-        return (lower(spaced, language) if lowercase else spaced).split()
+    def _at_spaces(self) -> Split:
+        @cache
+        def spell(token: str) -> str:
+            word = self.normalise(token)
+            return word if word and " " not in word else token
 
-    return tokenize
+        def tokenize(sentence: str) -> list[str]:
+            # Of all white space, only the ASCII space is printable. Then `split` is right.
+            tokens = sentence.split() if sentence.isprintable() else _SPACED_TOKEN.findall(sentence)
+            return list(map(spell, tokens))
 
-
-def learn_model(
-    name: str,
-    language: str,
-    sentences: Sequence[str],
-    translations: Sequence[str] = (),
-    letters: str = "",
-) -> bytes:
-    """What `words` or `learned` finds out about a text, as a file's content. It may be empty.
-
-    `translations` has a string for each sentence, or is empty.
-    """
-    if name not in LEARN_A_MODEL:
-        return b""
-    from lexbridge.corpus.markup import learn_marked_words
-
-    model: dict[str, object] = {}
-    marked_words = learn_marked_words(sentences, translations)
-    if marked_words:
-        model["marked_words"] = marked_words
-    if name == "learned":
-        from lexbridge.corpus.segmenter_training import learn_words
-
-        prepare = _preparer(name, language, marked_words, letters)
-        translated_words = map(make_tokenizer("words", ""), translations)
-        model["log_probabilities"] = learn_words(list(map(prepare, sentences)), translated_words)
-    return json.dumps(model, ensure_ascii=False, indent=0).encode() if model else b""
+        return tokenize
 
 
-def _parse_model(content: bytes, path: Path | None) -> dict:
-    try:
-        return dict(json.loads(content or b"{}"))
-    except (ValueError, TypeError) as error:
-        raise LexbridgeError(f"{path} is damaged, or is not a tokenizer's model.") from error
-
-
-def _format1_tokenizer(
-    name: str, language: str, model: Path | None, content: bytes, lowercase: bool, letters: str
-) -> Tokenizer:
-    if name in LEARN_A_MODEL:
-        from lexbridge.corpus.format1_tokenizers import format1_splitter
-
-        split = format1_splitter(letters, content if name == "learned" else b"")
-    else:
-        split = _LIBRARIES[name](language, model)
-
-    def tokenize(sentence: str) -> list[str]:
-        spaced = " ".join(split(sentence))
-        return (spaced.lower() if lowercase else spaced).split()
-
-    return tokenize
+def suited_tokenizer(name: str, sentences: Iterable[str]) -> str:
+    """`learned` for a text without spaces whose words the named one wouldn't find."""
+    return "learned" if name not in SEGMENTING and needs_segmenting(sentences) else name
 
 
 def _preparer(
@@ -137,7 +190,7 @@ def _preparer(
     return prepare
 
 
-def _words(language: str, letters: str, log_probabilities: dict[str, float] | None) -> Tokenizer:
+def _words(language: str, letters: str, log_probabilities: dict[str, float] | None) -> Split:
     from lexbridge.corpus.segmenter import word_splitter
 
     split = word_splitter(language, letters)
@@ -149,7 +202,7 @@ def _words(language: str, letters: str, log_probabilities: dict[str, float] | No
     return lambda sentence: [word for run in split(sentence) for word in segment(run)]
 
 
-def _moses_with_whole_words(language: str) -> Tokenizer:
+def _moses_with_whole_words(language: str) -> Split:
     """Moses cuts at each character that its list of letters lacks, such as a combining accent.
 
     Inside a word, such a character is replaced by a letter while Moses runs.
@@ -177,18 +230,18 @@ def _moses_with_whole_words(language: str) -> Tokenizer:
     return split
 
 
-def _none(_language: str, _model: Path | None) -> Tokenizer:
+def _none(_language: str, _model: Path | None) -> Split:
     return str.split
 
 
-def _moses(language: str, _model: Path | None) -> Tokenizer:
+def _moses(language: str, _model: Path | None) -> Split:
     from sacremoses import MosesTokenizer
 
     moses = MosesTokenizer(lang=base_code(language))
     return lambda sentence: moses.tokenize(_plain_apostrophes(sentence), escape=False)
 
 
-def _udpipe(_language: str, path: Path | None) -> Tokenizer:
+def _udpipe(_language: str, path: Path | None) -> Split:
     from ufal import udpipe
 
     model = udpipe.Model.load(str(path))
@@ -211,7 +264,7 @@ def _udpipe(_language: str, path: Path | None) -> Tokenizer:
     return split
 
 
-def _kytea(_language: str, path: Path | None) -> Tokenizer:
+def _kytea(_language: str, path: Path | None) -> Split:
     try:
         import Mykytea
     except ImportError as error:
@@ -250,7 +303,7 @@ def _plain_apostrophes(text: str) -> str:
     return text.replace("\u2019", "'")
 
 
-_LIBRARIES: dict[str, Callable[[str, Path | None], Tokenizer]] = {
+_LIBRARIES: dict[str, Callable[[str, Path | None], Split]] = {
     "none": _none,
     "moses": _moses,
     "udpipe": _udpipe,

@@ -1,20 +1,64 @@
-"""A trained model on disk: each language's words, and its vectors, lexicons or both."""
+"""A trained model, and its file: each language's words, and its vectors, lexicons or both."""
 
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import safetensors.numpy
 from safetensors import SafetensorError, safe_open
 
-from lexbridge.atomic import replacing
+from lexbridge.atomic import replacing, write_json
+from lexbridge.corpus.codes import Pair
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats.vectors import Vectors
 
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
 FORMAT_VERSION = 1
+_PARTS = ("data", "indices", "indptr")  # of a sparse table
+
+
+@dataclass(frozen=True)
+class Model:
+    """What a method has learnt. One that ranks translations directly has `lexicons`."""
+
+    words: Mapping[str, list[str]]  # by language
+    vectors: Mapping[str, np.ndarray] = field(default_factory=dict)  # [words, size]
+    lexicons: Mapping[Pair, "csr_array"] = field(default_factory=dict)  # [sources, targets]
+    weights: Mapping[str, np.ndarray] = field(default_factory=dict)  # of its network
+    record: dict[str, Any] = field(default_factory=dict)  # of its training
+
+    @classmethod
+    def load(cls, path: Path, record: Path | None = None) -> "Model":
+        """Without the network's weights, which nothing reads after training."""
+        vectors, lexicons = {}, {}
+        with open_model(path) as (words, file):
+            for group, name, *part in (key.split("/") for key in file.keys()):  # noqa: SIM118
+                if group == "vectors":
+                    vectors[name] = load_vectors(path, name).matrix
+                elif group == "lexicons" and part == ["data"]:
+                    source, target = name.split("-")
+                    shape = [len(words[source]), len(words[target])]
+                    lexicons[source, target] = load_table(file, f"{group}/{name}", shape)
+        return cls(
+            words, vectors, lexicons, record=json.loads(record.read_bytes()) if record else {}
+        )
+
+    def save(self, path: Path, record: Path | None = None) -> None:
+        arrays = named("vectors", self.vectors) | named("weights", self.weights)
+        for pair, table in self.lexicons.items():
+            arrays |= named(f"lexicons/{'-'.join(pair)}", table_arrays(table))
+        save_model(path, self.words, arrays)
+        if record:
+            write_json(record, self.record)
+
+    def vectors_of(self, language: str) -> Vectors:
+        return Vectors(self.words[language], self.vectors[language])
 
 
 def save_model(
@@ -58,3 +102,19 @@ def load_vectors(path: Path, language: str) -> Vectors:
             "vectors. Delete it to train it again."
         )
     return vectors
+
+
+def table_arrays(table: "csr_array") -> dict[str, np.ndarray]:
+    return {name: getattr(table, name) for name in _PARTS}
+
+
+def load_table(file: Any, group: str, shape: list[int]) -> "csr_array":
+    from scipy.sparse import csr_array  # the machine that trains needs no SciPy
+
+    parts = tuple(file.get_tensor(f"{group}/{name}") for name in _PARTS)
+    try:
+        table = csr_array(parts, tuple(shape))
+        table.check_format()  # compiled code doesn't test its indices
+    except ValueError as error:
+        raise KeyError(f"{group}: {error}") from error  # which `open_model` explains
+    return table

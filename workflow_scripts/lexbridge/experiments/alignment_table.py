@@ -9,22 +9,22 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import safetensors.numpy
+from scipy.sparse import csr_array
 
-from lexbridge.alignment.aligner import numbered, train_with_model
+from lexbridge.alignment.aligner import Aligner
 from lexbridge.alignment.classifier import (
     LinkClassifier,
     LinkFeatures,
     fit_classifier,
     shipped_classifier,
 )
-from lexbridge.alignment.decoding import decode
 from lexbridge.alignment.eflomal import PREFIXES, eflomal_links
-from lexbridge.alignment.spelling import Spellings
+from lexbridge.alignment.encoding import Bitext
 from lexbridge.alignment.symmetrize import HEURISTICS, POSTERIOR, SYMMETRIZATIONS, symmetrize
+from lexbridge.alignment.training import Training
 from lexbridge.atomic import replacing, write_json
 from lexbridge.corpus.lines import stored_tokens
 from lexbridge.corpus.segments import read_tokens
-from lexbridge.corpus.sentences import Sentences
 from lexbridge.errors import LexbridgeError
 from lexbridge.evaluation.aer import SIGNATURE, Gold, aer_interval, alignment_scores
 from lexbridge.experiments.tables import Recorded, publish_table
@@ -44,13 +44,9 @@ _SCREENED = 2000  # added pairs on which eflomal's stems are chosen
 class _GoldSet(NamedTuple):
     """The sentences with gold links come first, and of those the dev ones."""
 
-    sides: list[Sentences]
-    spellings: list[Spellings]
+    bitext: Bitext
     links: Gold
     dev: int
-
-    def first(self, count: int) -> list[Sentences]:
-        return [side.take(np.arange(count)) for side in self.sides]
 
 
 def link_examples(
@@ -61,8 +57,12 @@ def link_examples(
     Each comes twice: as in a text that was trained on, and as in a new one.
     """
     text = _read(gold, files, more)
-    _, seen = train_with_model(text.sides, text.spellings, settings)
-    describe, features, labels = LinkFeatures(seen, text.spellings), [], []
+    sides, spellings = text.bitext.sides, text.bitext.spellings
+    no_priors = csr_array(tuple(map(len, spellings)), dtype=np.float32)
+    seen = Training(sides, spellings, no_priors, 1).run(
+        settings.unordered_rounds, settings.ordered_rounds
+    )
+    describe, features, labels = LinkFeatures(seen, spellings), [], []
     for model in (replace(seen, left_out=None), seen):
         for batch in model.batches():
             rows = model.grid.rows[batch.pairs]
@@ -107,7 +107,7 @@ def score(
         record["default_aer"] = alignment_scores(*by_default)["aer"]
     test = links[text.dev :], text.links[text.dev :]
     record["aer_low"], record["aer_high"] = aer_interval(*test)
-    record |= {"training_pairs": len(text.sides[0]), "test_sentences": len(test[0])}
+    record |= {"training_pairs": len(text.bitext), "test_sentences": len(test[0])}
     write_json(out, record | alignment_scores(*test))
 
 
@@ -132,10 +132,12 @@ def _best(text: _GoldSet, runs: Sequence[_Run]) -> _Run:
 
 def _best_eflomal(text: _GoldSet) -> _Run:
     """A run on a long text takes minutes, so there the stems are chosen on its start."""
-    start = text._replace(sides=text.first(min(len(text.sides[0]), len(text.links) + _SCREENED)))
+    start = text._replace(
+        bitext=text.bitext.first(min(len(text.bitext), len(text.links) + _SCREENED))
+    )
     runs = {prefix: _best(start, _eflomal_runs(start, prefix)) for prefix in (*PREFIXES, None)}
     prefix = min(runs, key=lambda prefix: runs[prefix][0]["dev_aer"])
-    whole = len(start.sides[0]) == len(text.sides[0])
+    whole = len(start.bitext) == len(text.bitext)
     return runs[prefix] if whole else _best(text, _eflomal_runs(text, prefix))
 
 
@@ -144,17 +146,19 @@ def _our_runs(
 ) -> dict[str, _Run]:
     """By symmetrisation. The time is for training, and for aligning all the text."""
     start = cpu_seconds()
-    aligner, model = train_with_model(text.sides, text.spellings, settings)
-    decode(replace(model, left_out=None), text.spellings, POSTERIOR, classifier, 1)
+    aligner = Aligner.train(text.bitext, settings)
+    aligner.align(text.bitext, classifier=classifier)
     record = {"stems": "learned", "cpu_seconds": round(cpu_seconds() - start, 1)}
-    model = aligner.model(text.first(len(text.links)), text.spellings)
-    found = {name: decode(model, text.spellings, name, classifier, 1) for name in SYMMETRIZATIONS}
+    with_gold = text.bitext.first(len(text.links))
+    found = {
+        name: aligner.align(with_gold, name, classifier=classifier) for name in SYMMETRIZATIONS
+    }
     return {name: (record | {"symmetrization": name}, found[name].sets()) for name in found}
 
 
 def _eflomal_runs(text: _GoldSet, prefix: int | None) -> list[_Run]:
     start = cpu_seconds()
-    both = eflomal_links(text.sides, text.spellings, prefix)[: len(text.links)]
+    both = eflomal_links(text.bitext.sides, text.bitext.spellings, prefix)[: len(text.links)]
     stems = f"{prefix} letters" if prefix else "learned"
     record = {"stems": stems, "cpu_seconds": round(cpu_seconds() - start, 1)}
     return [
@@ -192,7 +196,7 @@ def _read(gold: GoldAlignment, files: list[Path], more: list[Path]) -> _GoldSet:
             )
     # Only ASCII spaces separate: the links count an ideographic space as a word.
     pairs = [[list(filter(None, compose(side).lower().split(" "))) for side in row] for row in rows]
-    return _GoldSet(*numbered(pairs + _more_pairs(more, gold.pairs)), links, dev_count)
+    return _GoldSet(Bitext.of(pairs + _more_pairs(more, gold.pairs)), links, dev_count)
 
 
 def _more_pairs(more: list[Path], limit: int | None) -> list[list[list[str]]]:

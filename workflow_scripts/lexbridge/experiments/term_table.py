@@ -6,21 +6,18 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from lexbridge.alignment.aligner import find_links, learn_links, numbered
-from lexbridge.alignment.faults import Faults, sound_pairs
-from lexbridge.alignment.symmetrize import MEAN
+from lexbridge.alignment.symmetrize import MEAN, POSTERIOR
 from lexbridge.atomic import write_json
-from lexbridge.corpus.text import needs_segmenting
-from lexbridge.corpus.tokenizers import Tokenizer, learn_model, make_tokenizer
+from lexbridge.corpus.tokenizers import Tokenizer
 from lexbridge.errors import LexbridgeError
+from lexbridge.experiments.genres.corpora import prepared_text
 from lexbridge.experiments.tables import Recorded, publish_table
-from lexbridge.formats.parallel import read_rows
-from lexbridge.formats.sources import Source, read_lines
-from lexbridge.formats.texts import sides_of
+from lexbridge.formats.sources import read_lines
+from lexbridge.lexicon.induction import train_aligners
 from lexbridge.lexicon.linked import LinkedText, Side
 from lexbridge.lexicon.terms import find_terms
+from lexbridge.pipelines.lexicon_folder import TextInOrder
 from lexbridge.settings.corpus import Tokenizing
 from lexbridge.settings.methods import AlignerSettings
 
@@ -47,12 +44,19 @@ def score(
     tokenizing: Tokenizing,
     aligner: AlignerSettings,
     first: int,
+    seed: int,
     files: list[Path],
     glossaries: list[Path],
     out: Path,
 ) -> None:
     """Score the `first` terms of several words. `files` are one for each language, or one."""
-    text, precise, tokenizers = link_corpus(languages, tokenizing, aligner, files)
+    pair, prepared = (languages[0], languages[1]), prepared_text(languages, files, tokenizing, seed)
+    [(order, trained)] = train_aligners(prepared.corpus, aligner).items()
+    ordered, tokenizers = TextInOrder(prepared), [prepared.tokenizers[code] for code in pair]
+    # The baseline gets fewer and surer links, which suit it.
+    text, precise = (ordered.linked(order, trained, name) for name in (POSTERIOR, MEAN))
+    if order != pair:
+        text, precise = text.reversed(), precise.reversed()
     entries = (entry for path in glossaries for entry in read_glossary(path))
     gold = _gold_terms(text, entries, tokenizers)
     terms = [term for term in find_terms(text)[0] if _has_several_words(term.tokens)][:first]
@@ -84,52 +88,6 @@ def table(recorded: Recorded, scores: list[Path], sources: list[Path], out: Path
         "translated": "of:found|candidate:first|gold:any|match:tokens",
     }
     publish_table(out, rows, _COLUMNS, settings=recorded, inputs=sources, metrics=metrics)
-
-
-def link_corpus(
-    languages: Sequence[str], tokenizing: Tokenizing, settings: AlignerSettings, files: list[Path]
-) -> tuple[LinkedText, LinkedText, list[Tokenizer]]:
-    """Read, tokenize and align a corpus as `embed` would.
-
-    Returns it with the links that `embed` uses, and with the fewer links that suit the baseline.
-    """
-    if len(files) == 1:
-        sources = sides_of(Source(files[0]), languages)
-    else:
-        sources = dict(zip(languages, map(Source, files), strict=True))
-    given = (row for row in read_rows(sources) if all(row.texts))
-    pairs = [row.texts for row in sound_pairs(given, languages, Faults()) if all(row.texts)]
-    tokenizers = [_tokenizer(languages[side], tokenizing, pairs, side) for side in (0, 1)]
-    tokens = {n: [tokenizers[side](pair[side]) for side in (0, 1)] for n, pair in enumerate(pairs)}
-    used = [n for n in tokens if all(0 < len(side) <= tokenizing.max_tokens for side in tokens[n])]
-    if not used:
-        raise LexbridgeError(f"{files[0]} has no sentence pairs to learn from.")
-    ids, spellings = numbered([tokens[n] for n in used])
-    source, target = (
-        Side(
-            languages[side], list(spellings[side].words), ids[side], [pairs[n][side] for n in used]
-        )
-        for side in (0, 1)
-    )
-    aligner, links = learn_links(ids, spellings, settings)
-    text, precise = (
-        LinkedText(source, target, *found[:3])
-        for found in (links, find_links(aligner, ids, spellings, MEAN))
-    )
-    return text, precise, tokenizers
-
-
-def _tokenizer(
-    language: str, settings: Tokenizing, pairs: Sequence[Sequence[str]], side: int
-) -> Tokenizer:
-    sentences, translations = ([pair[n] for pair in pairs] for n in (side, 1 - side))
-    name = "learned" if needs_segmenting(sentences) else "words"
-    with TemporaryDirectory() as folder:
-        model = Path(folder) / "model"
-        model.write_bytes(learn_model(name, language, sentences, translations, settings.letters))
-        return make_tokenizer(
-            name, language, model, lowercase=settings.lowercase, letters=settings.letters
-        )
 
 
 def read_glossary(path: Path) -> Iterator[tuple[str, str]]:

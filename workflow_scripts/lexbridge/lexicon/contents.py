@@ -4,8 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from lexbridge.corpus.codes import Pair
+from lexbridge.corpus.tokenizers import Tokenizer
 from lexbridge.lexicon.concordance import Concordance
-from lexbridge.lexicon.corrections import Orthography, between
+from lexbridge.lexicon.corrections import between
 from lexbridge.lexicon.entries import (
     HIGHEST_SCORE,
     Entry,
@@ -50,11 +51,11 @@ def compile_contents(
     words: Mapping[Pair, Sequence[Entry]],
     suspects: Suspects,
     review: Review,
-    orthographies: Mapping[str, Orthography],
+    tokenizers: Mapping[str, Tokenizer],
 ) -> Iterator[Contents]:
     """For the text's direction, and then for the other. `words` is the model's ranking in each."""
     terms, headwords = find_terms(text), find_headwords(text)
-    keep_case = {code for code, how in orthographies.items() if not how.settings.lowercase}
+    keep_case = {code for code, how in tokenizers.items() if not how.lowercase}
     for side, directed in enumerate((text, text.reversed())):
         pair = directed.source.language, directed.target.language
         concordance = Concordance(directed, suspects.scores)
@@ -67,7 +68,7 @@ def compile_contents(
         }
         applied = []
         if decisions := between(review.decisions, pair):
-            editor = _Editor(directed, lists, concordance, [orthographies[code] for code in pair])
+            editor = _Editor(directed, lists, concordance, [tokenizers[code] for code in pair])
             applied = [decision for decision in decisions if editor.apply(decision)]
             lists = {name: reranked(lists[name], editor.changed[name]) for name in lists}
         records = {pair_key(pair, r.source, r.target, keep_case): r for r in review.between(pair)}
@@ -124,11 +125,11 @@ class _Editor:
         text: LinkedText,
         lists: Mapping[str, list[Entry]],
         concordance: Concordance,
-        orthographies: Sequence[Orthography],
+        tokenizers: Sequence[Tokenizer],
     ) -> None:
-        self._concordance, self._orthographies = concordance, orthographies
+        self._concordance, self._tokenizers = concordance, tokenizers
         self._vocabularies = set(text.source.words), set(text.target.words)
-        normalise = orthographies[0].normalise
+        normalise = tokenizers[0].normalise
         self._groups = {  # by list and normalised source: the source as listed, and its entries
             name: {normalise(source): (source, group) for source, group in by_source(entries)}
             for name, entries in lists.items()
@@ -159,7 +160,7 @@ class _Editor:
         self, name: str, source: str, group: list[Entry], forms: Forms, decision: Decision
     ) -> None:
         key, target_forms = self._spelt(1, decision.target)
-        normalise = self._orthographies[1].normalise
+        normalise = self._tokenizers[1].normalise
         listed = next((entry for entry in group if normalise(entry.target) == key), None)
         target = key if name != TERMS and key in self._vocabularies[1] else decision.target
         if listed and (name, decision.sheet) != (TERMS, TERMS):  # there, capitals may be corrected
@@ -179,6 +180,6 @@ class _Editor:
 
     def _spelt(self, side: int, text: str) -> tuple[str, Forms]:
         """The text normalised, and its tokens. A segmenter may split a word that stands alone."""
-        key = self._orthographies[side].normalise(text)
+        key = self._tokenizers[side].normalise(text)
         whole = key in self._vocabularies[side]
-        return key, ((key,) if whole else tuple(self._orthographies[side].tokenize(text)),)
+        return key, ((key,) if whole else tuple(self._tokenizers[side](text)),)

@@ -2,37 +2,15 @@
 
 import logging
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
 from itertools import product
 from pathlib import Path
 
 from lexbridge.corpus.codes import Pair
-from lexbridge.corpus.text import normalise
-from lexbridge.corpus.tokenizers import Tokenizer, make_tokenizer
+from lexbridge.corpus.tokenizers import Tokenizer
 from lexbridge.lexicon.intake import gather_review
 from lexbridge.lexicon.review import Decision
-from lexbridge.settings.corpus import Tokenizing
 
 log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Orthography:
-    """Brings what a user has typed to the spelling and the tokens of a language's text."""
-
-    settings: Tokenizing
-    model: Path  # the tokenizer's; it is named after the language
-
-    def normalise(self, text: str) -> str:
-        return normalise(text, self.model.stem, lowercase=self.settings.lowercase)
-
-    @cached_property
-    def tokenize(self) -> Tokenizer:
-        how = self.settings
-        return make_tokenizer(
-            how.tokenizer, self.model.stem, self.model, lowercase=how.lowercase, letters=how.letters
-        )
 
 
 def read_known(

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from lexbridge.corpus.codes import Pair
-from lexbridge.embeddings.model_file import open_model
-from lexbridge.lexicon.storage import lexicon_of_vectors, load_lexicon
+from lexbridge.embeddings.model_file import Model
+from lexbridge.lexicon.storage import lexicon_of
 
 Forms = tuple[tuple[str, ...], ...]  # the sequences of tokens that stand for a word or phrase
 
@@ -46,18 +45,14 @@ def by_source(entries: Iterable[Entry]) -> Iterator[tuple[str, list[Entry]]]:
 
 
 def model_entries(
-    path: Path, pair: Pair, k: int, present: Sequence[np.ndarray] = ()
+    model: Model, pair: Pair, k: int, present: Sequence[np.ndarray] = ()
 ) -> list[Entry]:
     """Each word's best candidates, common words first. Punctuation is left out.
 
     `present` says of each side's words whether the two languages' shared sentences have it.
     """
-    lexicon = load_lexicon(path, pair)
-    if lexicon is None:
-        lexicon = lexicon_of_vectors(path, pair, k)
-    with open_model(path) as (words, _):
-        sources, targets = (words[code] for code in pair)
-    table = lexicon.tocoo()
+    sources, targets = (model.words[code] for code in pair)
+    table = lexicon_of(model, pair, k).tocoo()
     order = np.lexsort((table.col, -table.data, table.row))
     order = order[_is_word(sources)[table.row[order]] & _is_word(targets)[table.col[order]]]
     if present:

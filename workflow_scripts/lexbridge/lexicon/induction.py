@@ -9,14 +9,17 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from lexbridge.alignment import eflomal
-from lexbridge.alignment.aligner import Aligner, train_aligner
+from lexbridge.alignment.aligner import Aligner
+from lexbridge.alignment.encoding import Bitext
 from lexbridge.alignment.sparse import values
 from lexbridge.alignment.spelling import Spellings
 from lexbridge.corpus.codes import Pair
 from lexbridge.corpus.prepared import Corpus
 from lexbridge.corpus.sentences import RESERVED, Sentences
+from lexbridge.embeddings.model_file import Model
+from lexbridge.embeddings.sentence_svd import svd_vectors
 from lexbridge.evaluation.neighbours import unit
-from lexbridge.lexicon.features import directions
+from lexbridge.lexicon.features import Direction, directions
 from lexbridge.lexicon.profiles import Language
 from lexbridge.lexicon.ranker import Ranker
 from lexbridge.settings.methods import AlignerSettings
@@ -34,16 +37,10 @@ def train_aligners(
     aligners = {}
     for pair in corpus.pairs:
         start = time.monotonic()
+        sides = [unreserved(corpus.train[code]) for code in pair]
+        text = Bitext(sides, [spellings[code] for code in pair])
         known, rejected = (priors or {}).get(pair, ([], []))
-        aligners[pair] = train_aligner(
-            [unreserved(corpus.train[code]) for code in pair],
-            [spellings[code] for code in pair],
-            settings.unordered_rounds,
-            settings.ordered_rounds,
-            known=known,
-            rejected=rejected,
-            threads=threads,
-        )
+        aligners[pair] = Aligner.train(text, settings, known, rejected, threads)
         log.info("aligned %s and %s in %.0f s", *pair, time.monotonic() - start)
     return aligners
 
@@ -68,21 +65,30 @@ def describe(
     ]
 
 
-def induce_lexicons(
+def induce(
     corpus: Corpus,
     aligners: Mapping[Pair, Aligner],
     ranker: Ranker,
     min_count: int,
-    vectors: Mapping[str, np.ndarray],
-) -> dict[Pair, csr_array]:
-    """A lexicon in each direction. `vectors` are a neural model's, or empty."""
-    lexicons = {}
+    size: int,
+    seed: int,
+    neural: Model | None = None,
+) -> Model:
+    """A lexicon in each direction, and vectors of that `size` which agree with them."""
+    words, lexicons = corpus.frequent(min_count).words, {}
     for pair, aligner in aligners.items():
-        both = directions(aligner, *describe(corpus, pair, min_count, vectors))
-        for key, direction in zip((pair, pair[::-1]), both, strict=True):
-            candidates = direction.candidates(np.arange(direction.shape[0]))
-            lexicons[key] = ranker.lexicon(candidates, direction.shape)
-    return lexicons
+        languages = describe(corpus, pair, min_count, neural.vectors if neural else {})
+        for way, direction in zip((pair, pair[::-1]), directions(aligner, *languages), strict=True):
+            lexicons[way] = rank(direction, ranker)
+    start = neural.vectors if neural else svd_vectors(corpus, size, seed)
+    vectors = retrofit({code: start[code][: len(words[code])] for code in words}, lexicons, seed)
+    return Model(words, vectors, lexicons, record=neural.record if neural else {})
+
+
+def rank(direction: Direction, ranker: Ranker, words: np.ndarray | None = None) -> csr_array:
+    """[source words, target words]: the best candidates' scores, for all words or only these."""
+    words = np.arange(direction.shape[0]) if words is None else words
+    return ranker.lexicon(direction.candidates(words), direction.shape)
 
 
 def lexicon_of_links(links: csr_array, source: Language, target: Language) -> csr_array:

@@ -13,7 +13,6 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import expit
 
-from lexbridge.alignment.encoding import without_pairs
 from lexbridge.corpus.sentences import Sentences, incidence
 from lexbridge.corpus.spans import token_spans
 
@@ -103,7 +102,7 @@ def shared_sides(source: Side, target: Side) -> list[Side]:
     alone = (source.tokens.lengths > 0) != (target.tokens.lengths > 0)
     sides = []
     for side in (source, target):
-        [tokens] = without_pairs([side.tokens], alone & (side.tokens.lengths > 0))
+        tokens = side.tokens.emptied(alone)
         sides.append(side if tokens is side.tokens else replace(side, tokens=tokens))
     return sides
 

@@ -7,21 +7,12 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from lexbridge.alignment.sparse import marks
-from lexbridge.alignment.storage import load_table, table_arrays
 from lexbridge.corpus.codes import Pair
-from lexbridge.embeddings.model_file import load_vectors, named, open_model
+from lexbridge.embeddings.model_file import Model, load_table, load_vectors, open_model
 from lexbridge.evaluation.bli import Ranked, gold_ranks, ranks_in
 from lexbridge.evaluation.neighbours import csls_blocks, nearest
 from lexbridge.formats.dictionary import Dictionary
 from lexbridge.lexicon.ranker import CANDIDATES
-
-
-def lexicon_arrays(lexicons: Mapping[Pair, csr_array]) -> dict[str, np.ndarray]:
-    return {
-        name: array
-        for pair, table in lexicons.items()
-        for name, array in named(f"lexicons/{'-'.join(pair)}", table_arrays(table)).items()
-    }
 
 
 def load_lexicon(path: Path, pair: Pair) -> csr_array | None:
@@ -47,9 +38,11 @@ def model_ranks(
     return ranks_in((np.where(row > 0, row, -np.inf) for row in scores), entries, columns)
 
 
-def lexicon_of_vectors(path: Path, pair: Pair, k: int) -> csr_array:
-    """Each word's nearest words, with their CSLS."""
-    source, target = (load_vectors(path, code).matrix for code in pair)
+def lexicon_of(model: Model, pair: Pair, k: int) -> csr_array:
+    """The model's own ranking or, if it has none, each word's nearest words with their CSLS."""
+    if pair in model.lexicons:
+        return model.lexicons[pair]
+    source, target = (model.vectors[code] for code in pair)
     blocks = csls_blocks(source, target, np.arange(len(source)), k)
     width = len(target)
     return vstack([marks(nearest(b, min(CANDIDATES, width)), width) * b for b in blocks], "csr")

@@ -5,21 +5,20 @@ Importing this loads nothing heavy.
 
 import logging
 import math
-import re
-import tempfile
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property, partial
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import InitVar, dataclass, replace
+from functools import cached_property
 from itertools import islice
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, TypeGuard
+from typing import TYPE_CHECKING, TypeGuard
 
 from pydantic import StrictBool, StrictStr
 
 from lexbridge.alignment.symmetrize import POSTERIOR, SYMMETRIZATIONS
 from lexbridge.corpus.segments import Row, Tally
-from lexbridge.corpus.text import needs_segmenting, normalise
-from lexbridge.corpus.tokenizers import NEED_A_MODEL, Tokenizer, learn_model, make_tokenizer
+from lexbridge.corpus.text import needs_segmenting
+from lexbridge.corpus.tokenizers import NEED_A_MODEL, SPACES, Tokenizer, suited_tokenizer
 from lexbridge.errors import LexbridgeError, choices
 from lexbridge.formats.sources import clean
 from lexbridge.pipelines import Place, Texts
@@ -28,82 +27,44 @@ from lexbridge.settings.corpus import Tokenizing
 
 if TYPE_CHECKING:
     from lexbridge.alignment.decoding import Alignments
-    from lexbridge.alignment.spelling import Spellings
-    from lexbridge.corpus.sentences import Sentences
+    from lexbridge.alignment.encoding import Bitext
     from lexbridge.formats.sources import Source
 
 log = logging.getLogger(__name__)
 
 UNNAMED = ("source", "target")  # the codes of a text that doesn't name its languages
 
-_OUR_SETTINGS = {"language_defaults": {"tokenizer": "words", "max_tokens": 1000}}
+_DEFAULTS = {"language_defaults": {"tokenizer": "words", "max_tokens": 1000}}
 _PAIRS_AT_ONCE = 20_000  # by a stored aligner
-_SAMPLE = 2000  # sentences from which a tokenizer is chosen
-_SPACED_TOKEN = re.compile(r"[^ \t\r\n]+")
 
 Span = tuple[int, int]
 
 
-class Splitter(NamedTuple):
-    """How one language's sentences become tokens."""
+@dataclass
+class Alignment:
+    """One sentence pair, with its tokens and their links."""
 
-    code: str
-    tokenizer: Tokenizer | None  # None: only spaces and tabs split
-    normalise: Callable[[str], str]
-
-    def split(self, sentence: str) -> list[str]:
-        if self.tokenizer:
-            return self.tokenizer(clean(sentence))
-        # Of all white space, only the ASCII space is printable. Then `split` is right, and faster.
-        return sentence.split() if sentence.isprintable() else _SPACED_TOKEN.findall(sentence)
-
-    def spell(self, token: str) -> str:
-        """A token of `split`, as an aligner knows it."""
-        if self.tokenizer:
-            return token
-        word = self.normalise(token)
-        return word if word and " " not in word else token
-
-    def tokens(self, sentence: str) -> list[str]:
-        return list(map(self.spell, self.split(sentence)))
-
-    def offsets(self, sentence: str, tokens: Sequence[str]) -> list[Span]:
-        from lexbridge.corpus.spans import token_spans
-
-        if self.tokenizer:
-            return token_spans(sentence, tokens, self.code)
-        return [token.span() for token in _SPACED_TOKEN.finditer(sentence)]
-
-
-class _Links(NamedTuple):
     source: list[str]
     target: list[str]
     links: list[tuple[int, int]]  # places in `source` and `target`, from 0
-
-
-class Alignment(_Links):
-    """One sentence pair. As a tuple it is `source`, `target` and `links`."""
-
-    ref: str
     probabilities: list[float]  # of `links`
     score: float | None  # from 0 to 1: how much of the pair is linked; None if it wasn't aligned
+    ref: str
     source_text: str  # as it was given
     target_text: str
-    _splitters: Sequence[Splitter]
+    tokenizers: InitVar[Sequence[Tokenizer]] = ()
+
+    def __post_init__(self, tokenizers: Sequence[Tokenizer]) -> None:
+        self._tokenizers = tokenizers
 
     @cached_property
     def source_offsets(self) -> list[Span]:
         """Each token's start and end in `source_text`, in characters."""
-        return self._splitters[0].offsets(self.source_text, self.source)
+        return self._tokenizers[0].spans(self.source_text, self.source)
 
     @cached_property
     def target_offsets(self) -> list[Span]:
-        return self._splitters[1].offsets(self.target_text, self.target)
-
-    def __getstate__(self) -> dict[str, object]:
-        """Tokenizers can't be pickled, so their work is done first."""
-        offsets = {"source_offsets": self.source_offsets, "target_offsets": self.target_offsets}
-        return vars(self) | offsets | {"_splitters": ()}
+        return self._tokenizers[1].spans(self.target_text, self.target)
 
 
 @checked
@@ -124,12 +85,12 @@ def align(
     With `tokenized`, only spaces and tabs split. That is the default for a text that doesn't name
     its languages.
     """
-    from lexbridge.alignment.aligner import learn_links
+    from lexbridge.alignment.aligner import Aligner
     from lexbridge.formats.texts import locate
     from lexbridge.pipelines.configuration import command_config
 
     _check_symmetrization(symmetrize)
-    settings = command_config(_OUR_SETTINGS, None if config is None else Path(config), None)
+    settings = command_config(_DEFAULTS, None if config is None else Path(config), None)
     if _names_files(text):
         sources = locate(text, columns, sheet, encoding, unnamed=UNNAMED)
         codes, rows = list(sources), read_pairs(sources)
@@ -138,46 +99,38 @@ def align(
     if tokenized is None:
         tokenized = set(codes) == set(UNNAMED)
     texts = {code: [row.texts[side] for row in rows] for side, code in enumerate(codes)}
-    splitters = [
-        _splitter(code, texts[code], texts[other], settings.language_defaults, tokenized)
+    tokenizers = [
+        _tokenizer(code, texts[code], texts[other], settings.language_defaults, tokenized)
         for code, other in (codes, codes[::-1])
     ]
-    accepted, rejected = _known_pairs(known, texts, splitters, encoding)
-    limit = settings.language_defaults.max_tokens
-    encoded = _encode(rows, splitters, ((), ()), limit, _faulty(rows, codes))
-    _, found = learn_links(
-        encoded.fitting,
-        encoded.spellings,
-        settings.aligner,
-        symmetrize,
-        known=accepted,
-        rejected=rejected,
-        threads=_threads(cores),
-    )
-    return _alignments(rows, splitters, encoded, found)
+    accepted, rejected = _known_pairs(known, texts, tokenizers, encoding)
+    whole, usable = _encode(rows, tokenizers, ((), ()), _faulty(rows, codes))
+    aligner = Aligner.train(usable, settings.aligner, accepted, rejected, _threads(cores))
+    links = aligner.align(usable, symmetrize, _threads(cores))
+    # The aligner's own scores leave each pair's links out, so that no pair vouches for itself.
+    return _alignments(rows, tokenizers, whole, links._replace(scores=aligner.scores))
 
 
 def align_by_stored(
     path: Path,
-    splitters: Sequence[Splitter],
+    tokenizers: Sequence[Tokenizer],
     pairs: Iterable[object],
     symmetrize: str,
-    most_tokens: int,
     cores: int | None,
 ) -> Iterator[Alignment]:
     """Align with the aligner in the file, a part of `pairs` at a time."""
-    from lexbridge.alignment.aligner import find_links
     from lexbridge.alignment.storage import load_aligner
 
     _check_symmetrization(symmetrize)
-    aligner, words = load_aligner(path, (splitters[0].code, splitters[1].code))
+    aligner = load_aligner(path, (tokenizers[0].language, tokenizers[1].language))
     stream, threads = _as_rows(pairs), _threads(cores)
 
     def aligned() -> Iterator[Alignment]:
         while rows := list(islice(stream, _PAIRS_AT_ONCE)):
-            encoded = _encode(rows, splitters, words, most_tokens)
-            found = find_links(aligner, encoded.fitting, encoded.spellings, symmetrize, threads)
-            yield from _alignments(rows, splitters, encoded, found)
+            whole, usable = _encode(rows, tokenizers, aligner.words)
+            yield from _alignments(
+                rows, tokenizers, whole, aligner.align(usable, symmetrize, threads)
+            )
 
     return aligned()
 
@@ -242,39 +195,30 @@ def _as_rows(pairs: Iterable[object]) -> Iterator[Row]:
         yield Row(str(number), texts)
 
 
-def _splitter(
+def _tokenizer(
     code: str,
     sentences: Sequence[str],
     translations: Sequence[str],
     settings: Tokenizing,
     tokenized: bool,
-) -> Splitter:
-    language = "" if code in UNNAMED else code
-    spell = partial(normalise, language=language, lowercase=settings.lowercase)
-    unspaced = needs_segmenting(islice(filter(None, sentences), _SAMPLE))
+) -> Tokenizer:
+    tokenizer = Tokenizer.of("" if code in UNNAMED else code, settings)
     if tokenized:
-        if unspaced:
+        if needs_segmenting(sentences):
             log.warning(
                 "The %s text has no spaces between its words. Add --raw to have them found.", code
             )
-        return Splitter(code, None, spell)
-    if settings.tokenizer in NEED_A_MODEL:
-        raise LexbridgeError(f"align has no `{settings.tokenizer}` model. Tokenize the text first.")
-    name = "learned" if unspaced else settings.tokenizer
-    with tempfile.TemporaryDirectory() as folder:
-        model = Path(folder) / "tokenizer"
-        texts = list(map(clean, sentences)), list(map(clean, translations))
-        model.write_bytes(learn_model(name, language, *texts, settings.letters))
-        tokenizer = make_tokenizer(
-            name, language, model, lowercase=settings.lowercase, letters=settings.letters
-        )
-    return Splitter(code, tokenizer, spell)
+        return replace(tokenizer, name=SPACES)
+    if tokenizer.name in NEED_A_MODEL:
+        raise LexbridgeError(f"align has no `{tokenizer.name}` model. Tokenize the text first.")
+    tokenizer = replace(tokenizer, name=suited_tokenizer(tokenizer.name, sentences))
+    return tokenizer.learn(list(map(clean, sentences)), list(map(clean, translations)))
 
 
 def _known_pairs(
     known: Place | Sequence[Place],
     texts: Mapping[str, Sequence[str]],
-    splitters: Sequence[Splitter],
+    tokenizers: Sequence[Tokenizer],
     encoding: str | None,
 ) -> tuple[list[tuple[str, str]], list[tuple[str, str]]]:
     if not known:
@@ -283,55 +227,46 @@ def _known_pairs(
 
     paths = [Path(known)] if isinstance(known, str | PathLike) else list(map(Path, known))
     first, second = texts
-    tokenizers = [splitter.tokens for splitter in splitters]
     return word_pairs(read_known(paths, texts, encoding), (first, second), tokenizers)
-
-
-class _Encoded(NamedTuple):
-    sides: list["Sentences"]
-    fitting: list["Sentences"]  # the same, but empty for pairs that are faulty or too long to align
-    spellings: list["Spellings"]
 
 
 def _encode(
     rows: Sequence[Row],
-    splitters: Sequence[Splitter],
+    tokenizers: Sequence[Tokenizer],
     words: Sequence[Sequence[str]],
-    limit: int,
     faulty: Sequence[int] = (),
-) -> _Encoded:
-    """Number the tokens. Each language's `words` come first."""
-    from lexbridge.alignment.encoding import encode, without_pairs
+) -> tuple["Bitext", "Bitext"]:
+    """All the rows; and the same, but empty where a pair is faulty or too long to align."""
+    from lexbridge.alignment.encoding import Bitext
 
-    sides, spellings = [], []
-    for side, splitter in enumerate(splitters):
-        sentences = (splitter.split(row.texts[side]) for row in rows)
-        ids, vocabulary = encode(sentences, words[side], splitter.spell)
-        sides.append(ids)
-        spellings.append(vocabulary)
-    too_long = (sides[0].lengths > limit) | (sides[1].lengths > limit)
-    if refs := [rows[row].ref for row in too_long.nonzero()[0].tolist()]:
+    def tokens(side: int) -> Iterator[list[str]]:
+        tokenizer, sentences = tokenizers[side], (row.texts[side] for row in rows)
+        return map(tokenizer, sentences if tokenizer.name == SPACES else map(clean, sentences))
+
+    text = Bitext.encode(map(tokens, (0, 1)), words)
+    limit = max(tokenizer.max_tokens or 0 for tokenizer in tokenizers)
+    unwanted = (text.sides[0].lengths > limit) | (text.sides[1].lengths > limit)
+    if refs := [rows[row].ref for row in unwanted.nonzero()[0].tolist()]:
         more = f" and {len(refs) - 5:,} more" if len(refs) > 5 else ""
         log.warning("No links for pairs of over %d tokens: %s%s.", limit, ", ".join(refs[:5]), more)
-    unwanted = too_long.copy()
     unwanted[list(faulty)] = True
-    return _Encoded(sides, without_pairs(sides, unwanted), spellings)
+    return text, text.without(unwanted)
 
 
 def _alignments(
-    rows: Sequence[Row], splitters: Sequence[Splitter], text: _Encoded, found: "Alignments"
+    rows: Sequence[Row], tokenizers: Sequence[Tokenizer], text: "Bitext", found: "Alignments"
 ) -> Iterator[Alignment]:
-    from lexbridge.alignment.encoding import decoded
-
-    sources, targets = map(decoded, text.sides, text.spellings)
-    scores = found.scores.tolist()
     for row, source, target, links, score in zip(
-        rows, sources, targets, found.slices(), scores, strict=True
+        rows, text.tokens(0), text.tokens(1), found.slices(), found.scores.tolist(), strict=True
     ):
-        places = zip(found.first[links].tolist(), found.second[links].tolist(), strict=True)
-        alignment = Alignment(source, target, list(places))
-        alignment.ref, alignment._splitters = row.ref, splitters
-        alignment.source_text, alignment.target_text = row.texts
-        alignment.probabilities = found.probabilities[links].tolist()
-        alignment.score = None if math.isnan(score) else score
-        yield alignment
+        yield Alignment(
+            source,
+            target,
+            links=list(zip(found.first[links].tolist(), found.second[links].tolist(), strict=True)),
+            probabilities=found.probabilities[links].tolist(),
+            score=None if math.isnan(score) else score,
+            ref=row.ref,
+            source_text=row.texts[0],
+            target_text=row.texts[1],
+            tokenizers=tokenizers,
+        )

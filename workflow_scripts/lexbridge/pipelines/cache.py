@@ -14,6 +14,7 @@ from pydantic import BaseModel
 
 from lexbridge import progress
 from lexbridge.atomic import fingerprint, write_text
+from lexbridge.corpus.sentences import Vocabulary
 from lexbridge.pipelines.record import stopwatch
 from lexbridge.pipelines.revisions import revision
 
@@ -116,6 +117,8 @@ def _described(value: object) -> object:
         return str(value) if value.is_relative_to(_OUTPUTS) else [value.name, fingerprint(value)]
     if isinstance(value, bytes | np.ndarray):
         return hashlib.sha256(value if isinstance(value, bytes) else value.tobytes()).hexdigest()
+    if isinstance(value, Vocabulary):
+        return [value.words, value.counts]
     if isinstance(value, BaseModel):
         return _described(dict(value))
     if dataclasses.is_dataclass(value):

@@ -45,20 +45,23 @@ def default_settings() -> Mapping[str, Any]:
 
 def load_config(*overlays: Mapping[str, Any]) -> Config:
     """The defaults, with each overlay in turn merged over them as Snakemake would merge it."""
-    merged = default_settings()
-    for overlay in overlays:
-        merged = _merged(merged, overlay)
-    return check_config(merged)
+    return check_config(functools.reduce(_merged, overlays, default_settings()))
 
 
 def command_config(
     ours: Mapping[str, Any], overlay: Path | None, cores: int | None, device: str | None = None
 ) -> Config:
-    """The settings of a command: the defaults, `ours`, the user's overlay, and then the flags."""
+    """The settings of a command: the defaults, `ours`, the user's overlay, and then the flags.
+
+    The workflow's languages and their sets play no part.
+    """
+    default = default_settings()
+    removed = {group: dict.fromkeys(default[group]) for group in ("languages", "language_sets")}
     threads = {"compute": {"threads": min(usable_cores(), _MOST_THREADS)}}
     flags = {"threads": cores and min(cores, usable_cores()), "device": device}
     compute = {"compute": {key: value for key, value in flags.items() if value}}
-    return load_config(threads, ours, read_yaml(overlay) if overlay else {}, compute)
+    layers = removed, threads, ours, read_yaml(overlay) if overlay else {}, compute
+    return check_config(functools.reduce(_merged, layers, default), tables=False)
 
 
 def scaled_epochs(epochs: int, sentences: int) -> int:
@@ -78,7 +81,7 @@ def _merged(base: Any, overlay: Any) -> Any:
     return group | {as_text(k): _merged(group.get(as_text(k)), v) for k, v in overlay.items()}
 
 
-def check_config(merged: Mapping[str, Any]) -> Config:
+def check_config(merged: Mapping[str, Any], *, tables: bool = True) -> Config:
     """Raises a `ConfigError` at the first wrong value or undefined name."""
     classes = {name: method.settings for name, method in METHODS.items()}
     with explained():
@@ -86,7 +89,10 @@ def check_config(merged: Mapping[str, Any]) -> Config:
     # A set that was removed may still be named by a default, and is then left out.
     sets = list(map(as_text, merged["language_sets"]))
     _check_methods(config, sets)
-    _check_language_sets(config, sets)
+    for code in config.mapping.vectors:
+        require(code, config.languages, ["mapping", "vectors"], "languages")
+    if tables:
+        _check_language_sets(config, sets)
     _check_translation(config)
     return config
 
@@ -119,8 +125,6 @@ def _check_language_sets(config: Config, sets: list[str]) -> None:
     for table, listed in (("table2", config.table2.sets), ("curve", config.curve.sets)):
         for name in listed:
             require(name, sets, [table, "sets"], "language_sets")
-    for code in config.mapping.vectors:
-        require(code, config.languages, ["mapping", "vectors"], "languages")
     for name, group in config.language_sets.items():
         where = ["language_sets", name]
         for key, codes in (("languages", group.languages), ("split_with", group.split_with)):

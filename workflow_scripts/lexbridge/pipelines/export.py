@@ -12,7 +12,7 @@ from lexbridge.formats.glossary import WRITERS, Article, Sense
 from lexbridge.lexicon.index import Listing
 from lexbridge.pipelines import Place
 from lexbridge.pipelines.output_file import output_file
-from lexbridge.pipelines.stored_lexicon import Lexicon, speller
+from lexbridge.pipelines.stored_lexicon import Lexicon
 from lexbridge.settings.base import checked
 
 log = logging.getLogger(__name__)
@@ -53,7 +53,7 @@ def export(
         listings = [*lexicon.headwords(*pair), *phrases, *_accepted(words), *_accepted(terms)]
     else:
         listings = [*lexicon.terms(*pair), *(_accepted(words) if kind == ".tbx" else words)]
-    spellings = [speller(lexicon, code) for code in pair]
+    spellings = [lexicon.tokenizer(code).normalise for code in pair]
     articles = _articles(listings, min_score, spellings, examples)
     if not articles:
         raise LexbridgeError(

@@ -1,10 +1,8 @@
-"""The step that writes the folder that `embed` hands over."""
+"""Compiling a dictionary's lists, and writing the folder that `embed` hands over."""
 
 import gc
-import json
-import shutil
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice
 from pathlib import Path
@@ -12,20 +10,19 @@ from typing import Any
 
 import numpy as np
 
-from lexbridge.alignment.aligner import find_links
-from lexbridge.alignment.faults import OUT_OF_STEP, Faults, load_faults
+from lexbridge.alignment.aligner import Aligner
+from lexbridge.alignment.encoding import Bitext
+from lexbridge.alignment.faults import OUT_OF_STEP, Faults
 from lexbridge.alignment.screening import Health
 from lexbridge.alignment.spelling import Spellings
-from lexbridge.alignment.storage import load_aligner
-from lexbridge.atomic import replacing_folder, write_lines
-from lexbridge.corpus.prepared import Corpus
-from lexbridge.corpus.segments import Tally
+from lexbridge.alignment.storage import save_aligners
+from lexbridge.alignment.symmetrize import POSTERIOR
+from lexbridge.atomic import write_lines
 from lexbridge.corpus.sentences import Sentences
-from lexbridge.corpus.split import Split
-from lexbridge.corpus.text import RULES
+from lexbridge.corpus.tokenizers import Tokenizer
 from lexbridge.formats.manifest import LEXICON, REPORT, write_manifest
+from lexbridge.formats.vectors import write_vectors
 from lexbridge.lexicon.contents import Contents, compile_contents
-from lexbridge.lexicon.corrections import Orthography
 from lexbridge.lexicon.entries import Entry, model_entries
 from lexbridge.lexicon.folder import (
     ALIGNER,
@@ -42,12 +39,13 @@ from lexbridge.lexicon.folder import (
 from lexbridge.lexicon.index import IndexWriter, writing_index
 from lexbridge.lexicon.induction import unreserved
 from lexbridge.lexicon.linked import LinkedText, Side, shared_sides
-from lexbridge.lexicon.review import Review, save_review
+from lexbridge.lexicon.review import save_review
 from lexbridge.lexicon.suspects import Finding, Suspects
+from lexbridge.pipelines.dictionary import Dictionary
+from lexbridge.pipelines.preparation import PreparedText
 from lexbridge.reports.dictionary_block import shortened
 from lexbridge.reports.lexicon_page import write_lexicon_page
 from lexbridge.reports.workbook import write_lexicon_workbook
-from lexbridge.settings.corpus import Tokenizing
 
 _SAMPLES = 5
 _SURE = 0.5
@@ -66,108 +64,102 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
+class TextInOrder:
+    """A prepared text's training sentences in the order of its files, and then its faulty pairs."""
+
+    def __init__(self, text: PreparedText) -> None:
+        numbers = {ref: row for row, ref in enumerate(text.split.train)}
+        self.refs = [
+            ref for ref in dict.fromkeys(chain(*text.sentences.values())) if ref in numbers
+        ]
+        self._rows = np.array([numbers[ref] for ref in self.refs])  # of the shuffled corpus
+        self.sides: dict[str, Side] = {}
+        for code, words in text.corpus.words.items():
+            tokens = unreserved(text.corpus.train[code].take(self._rows))
+            sentences = [text.sentences[code].get(ref, "") for ref in self.refs]
+            self.sides[code] = Side(code, words, tokens, sentences)
+        self._spellings = {code: Spellings(side.words) for code, side in self.sides.items()}
+        self._stretches = {
+            pair: _append_faulty(self.refs, self.sides, pair, text.faults[pair])
+            for pair in text.corpus.pairs
+        }
+
+    def linked(
+        self, pair: Pair, aligner: Aligner, symmetrization: str = POSTERIOR, threads: int = 1
+    ) -> LinkedText:
+        source, target = shared_sides(self.sides[pair[0]], self.sides[pair[1]])
+        text = Bitext([source.tokens, target.tokens], [self._spellings[code] for code in pair])
+        links = aligner.align(text, symmetrization, threads)
+        return LinkedText(source, target, links.pairs, links.first, links.second)
+
+    def suspects(self, pair: Pair, aligner: Aligner) -> Suspects:
+        scores = np.full(len(self.refs), np.nan)
+        scores[: len(self._rows)] = aligner.scores[self._rows].astype(float).round(4)
+        faulty = {self.refs[n] for stretch in self._stretches[pair] for n in stretch.pairs}
+        repaired = [n for n in range(len(self._rows)) if self.refs[n] in faulty]
+        return Suspects(scores, self._stretches[pair], repaired)
+
+
 @_collector_paused()
-def folder(
-    method: str,
-    languages: dict[str, Tokenizing],
-    min_count: int,
-    csls_k: int,
-    model: Path,
-    record: Path,
-    vectors: list[Path],
-    aligners: Path,
-    corpus: Path,
-    split: Path,
-    sentences: list[Path],
-    tokenizers: list[Path],
-    faults: Path,
-    out: Path,
-    review: Review | None = None,
-    tally: Tally | None = None,
-    threads: int = 1,
+def write_lexicon_folder(
+    folder: Path, dictionary: Dictionary, csls_k: int, threads: int = 1
 ) -> None:
-    """`review` has the user's decisions, and `tally` says what the corpus's reader left out."""
-    text, review, order = Corpus.load(corpus), review or Review(), list(languages)
-    drawn, found = Split.load(split), load_faults(faults)
-    raw = {path.stem: drawn.read(path) for path in sentences}
-    refs, rows, sides = _in_file_order(text, drawn, raw, order[0])
-    stretches = {pair: _append_faulty(refs, sides, pair, found[pair]) for pair in text.pairs}
-    spellings = {code: Spellings(side.words) for code, side in sides.items()}
-    orthographies = {path.stem: Orthography(languages[path.stem], path) for path in tokenizers}
+    """The lists are compiled for one pair of languages at a time, which bounds the memory."""
+    text, model, review = dictionary.text, dictionary.model, dictionary.review
+    ordered, order = TextInOrder(text), list(text.tokenizers)
     reports, samples, terms, verdicts, shown = {}, {}, {}, Counter[bool](), []
-
-    def compiled(pair: Pair) -> list[Contents]:
-        source, target = shared_sides(sides[pair[0]], sides[pair[1]])
-        aligner, tokens = load_aligner(aligners, pair)[0], [source.tokens, target.tokens]
-        scores = np.full(len(refs), np.nan)
-        scores[: len(rows)] = aligner.scores[rows].astype(float).round(4)
-        faulty = {refs[n] for stretch in stretches[pair] for n in stretch.pairs}
-        repaired = [n for n in range(len(rows)) if refs[n] in faulty]
-        suspects = Suspects(scores, stretches[pair], repaired)
-        links = find_links(aligner, tokens, [spellings[code] for code in pair], threads=threads)
-        linked = LinkedText(source, target, links.pairs, links.first, links.second)
-        words = {
-            (one.language, other.language): model_entries(
-                model, (one.language, other.language), csls_k, (one.counts > 0, other.counts > 0)
-            )
-            for one, other in ((source, target), (target, source))
-        }
-        return list(compile_contents(linked, refs, words, suspects, review, orthographies))
-
-    with replacing_folder(out) as scratch:
-        with writing_index(scratch / INDEX) as index:
-            index.add_text(refs, {code: side.sentences for code, side in sides.items()})
-            for pair in text.pairs:
-                both = compiled(pair)
-                reports["-".join(pair)] = _report(both[0], found[pair], raw, tally)
-                used = max((contents.decisions for contents in both), key=len)
-                verdicts.update(decision.accepted for decision in used)
-                for contents in both:
-                    _write_tables(scratch, contents, review.round)
-                    _add_to_index(index, contents, orthographies[contents.pair[0]])
-                    samples[contents.pair] = _samples(contents.lists[WORDS])
-                    terms[contents.pair] = _term_facts(contents.lists[TERMS])
-                    shown.append(shortened(contents, 2 * len(text.pairs)))
-        copies = {path: path.name for path in vectors} | {aligners: ALIGNER}
-        copies |= {path: tokenizer_file(path.stem) for path in tokenizers if path.stat().st_size}
-        for path, name in copies.items():
-            shutil.copyfile(path, scratch / name)
-        shown.sort(key=lambda contents: [order.index(code) for code in contents.pair])
-        facts = {
-            "method": method,
-            "languages": {c: {"language": c, **dict(languages[c]), "rules": RULES} for c in order},
-            "order": order,
-            "words": {code: len(text.vocabularies[code].frequent(min_count)) for code in order},
-            "pairs": reports,
-            "notes": tally.notes if tally else [],
-            "warnings": tally.warnings if tally else [],
-            "samples": {"-".join(contents.pair): samples[contents.pair] for contents in shown},
-            "terms": {"-".join(contents.pair): terms[contents.pair] for contents in shown},
-        }
-        save_review(scratch / REVIEW, review)
-        if decisions := review.decisions:
-            unused = len(decisions) - verdicts.total()
-            facts["known"] = {
-                "accepted": verdicts[True],
-                "rejected": verdicts[False],
-                "unused": unused,
-            }
-        training = json.loads(record.read_bytes())
-        write_lexicon_page(scratch / REPORT, facts, shown, sides, model, training)
-        write_manifest(scratch, LEXICON, facts)
+    with writing_index(folder / INDEX) as index:
+        index.add_text(ordered.refs, {code: side.sentences for code, side in ordered.sides.items()})
+        for pair in text.corpus.pairs:
+            both = _compiled(dictionary, ordered, pair, csls_k, threads)
+            reports["-".join(pair)] = _report(both[0], text)
+            used = max((contents.decisions for contents in both), key=len)
+            verdicts.update(decision.accepted for decision in used)
+            for contents in both:
+                _write_tables(folder, contents, review.round)
+                _add_to_index(index, contents, text.tokenizers[contents.pair[0]])
+                samples[contents.pair] = _samples(contents.lists[WORDS])
+                terms[contents.pair] = _term_facts(contents.lists[TERMS])
+                shown.append(shortened(contents, 2 * len(text.corpus.pairs)))
+    save_aligners(folder / ALIGNER, dictionary.aligners)
+    save_review(folder / REVIEW, review)
+    for code, tokenizer in text.tokenizers.items():
+        write_vectors(folder / f"{code}.vec", model.vectors_of(code))
+        if tokenizer.model:
+            tokenizer.save_model(folder / tokenizer_file(code))
+    shown.sort(key=lambda contents: [order.index(code) for code in contents.pair])
+    facts = {
+        "method": dictionary.method,
+        "languages": {code: tokenizer.settings for code, tokenizer in text.tokenizers.items()},
+        "order": order,
+        "words": {code: len(model.words[code]) for code in order},
+        "pairs": reports,
+        "notes": text.tally.notes if text.tally else [],
+        "warnings": text.tally.warnings if text.tally else [],
+        "samples": {"-".join(contents.pair): samples[contents.pair] for contents in shown},
+        "terms": {"-".join(contents.pair): terms[contents.pair] for contents in shown},
+    }
+    if decisions := review.decisions:
+        unused = len(decisions) - verdicts.total()
+        facts["known"] = {"accepted": verdicts[True], "rejected": verdicts[False], "unused": unused}
+    write_lexicon_page(folder / REPORT, facts, shown, ordered.sides, model)
+    write_manifest(folder, LEXICON, facts)
 
 
-def _in_file_order(
-    text: Corpus, split: Split, raw: Mapping[str, Mapping[str, str]], first: str
-) -> tuple[list[str], np.ndarray, dict[str, Side]]:
-    """The training sentences' refs, their rows in the shuffled corpus, and each language's side."""
-    numbers = {ref: row for row, ref in enumerate(split.train)}
-    refs = [ref for ref in dict.fromkeys(chain(raw[first], *raw.values())) if ref in numbers]
-    rows, sides = np.array([numbers[ref] for ref in refs]), {}
-    for code, texts in raw.items():
-        words, tokens = text.vocabularies[code].words, unreserved(text.train[code].take(rows))
-        sides[code] = Side(code, words, tokens, [texts.get(ref, "") for ref in refs])
-    return refs, rows, sides
+def _compiled(
+    dictionary: Dictionary, ordered: TextInOrder, pair: Pair, csls_k: int, threads: int
+) -> list[Contents]:
+    """The words, terms and headwords of both directions."""
+    aligner = dictionary.aligners[pair]
+    linked = ordered.linked(pair, aligner, threads=threads)
+    words = {}
+    for source, target in ((linked.source, linked.target), (linked.target, linked.source)):
+        way, present = (source.language, target.language), (source.counts > 0, target.counts > 0)
+        words[way] = model_entries(dictionary.model, way, csls_k, present)
+    suspects, tokenizers = ordered.suspects(pair, aligner), dictionary.text.tokenizers
+    return list(
+        compile_contents(linked, ordered.refs, words, suspects, dictionary.review, tokenizers)
+    )
 
 
 def _append_faulty(
@@ -186,10 +178,9 @@ def _append_faulty(
     return findings
 
 
-def _report(
-    contents: Contents, faults: Faults, raw: Mapping[str, Mapping[str, str]], tally: Tally | None
-) -> dict[str, Any]:
+def _report(contents: Contents, text: PreparedText) -> dict[str, Any]:
     """What became of two languages' sentences. A tally is of all the languages."""
+    raw, faults, tally = text.sentences, text.faults[contents.pair], text.tally
     one, other = (raw[code] for code in contents.pair)
     read = len({ref for side in (one, other) for ref, sentence in side.items() if sentence})
     translated = faults.kept + faults.left_out
@@ -269,11 +260,11 @@ def _write_tables(folder: Path, contents: Contents, review_round: int) -> None:
     )
 
 
-def _add_to_index(index: IndexWriter, contents: Contents, orthography: Orthography) -> None:
+def _add_to_index(index: IndexWriter, contents: Contents, tokenizer: Tokenizer) -> None:
     for name, entries in contents.lists.items():
         rows = (
             (
-                orthography.normalise(entry.source) if name == TERMS else entry.source,
+                tokenizer.normalise(entry.source) if name == TERMS else entry.source,
                 entry.source,
                 entry.forms if name == HEADWORDS else "",
                 entry.target,

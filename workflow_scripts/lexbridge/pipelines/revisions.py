@@ -4,6 +4,8 @@ Neither Snakemake nor the stage cache sees a change to this package's code. Rais
 whenever a change alters its results: it and all that follows it are then run again.
 """
 
+from lexbridge.alignment import LINK_CLASSIFIER
+from lexbridge.atomic import fingerprint
 from lexbridge.embeddings.registry import METHODS
 
 _REVISIONS = {
@@ -23,9 +25,10 @@ _REVISIONS = {
     "genre_scores": 1,
     "score": 2,
     "column": 2,
-    "terms": 2,
+    "terms": 3,
     "alignment": 2,
     "publish": 6,
+    "embed": 1,
     "table": 1,
     "read_domain": 3,
     "tokenizer": 1,
@@ -46,5 +49,22 @@ _REVISIONS = {
 }
 
 
-def revision(stage: str) -> int:
-    return METHODS[stage].revision if stage in METHODS else _REVISIONS[stage]
+# The other stages whose code a stage runs. "links" is the link classifier's weights.
+_RUNS = {
+    "embed": ("tokenize", "aligners", "publish"),
+    "publish": ("aligners", "links"),
+    "genre_corpus": ("read", "tokenize", "split", "vocabulary"),
+    "ranker_examples": ("lexbridge",),
+    "genre_scores": ("lexbridge",),
+    "terms": ("genre_corpus", "aligners", "links"),
+    "alignment": ("aligners", "links"),
+    "report": ("links",),
+}
+
+
+def revision(stage: str) -> str:
+    """What changes whenever the stage's code or its shipped weights do."""
+    if stage == "links":
+        return fingerprint(LINK_CLASSIFIER)[:12]
+    own = METHODS[stage].revision if stage in METHODS else _REVISIONS[stage]
+    return ".".join([str(own), *map(revision, _RUNS.get(stage, ()))])

@@ -1,7 +1,7 @@
 """A folder that `embed` wrote, opened for use. Looking up imports nothing heavy."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import partial
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -9,8 +9,7 @@ from pydantic import StrictStr as Str
 
 from lexbridge.corpus.codes import matching_codes
 from lexbridge.corpus.segments import Row
-from lexbridge.corpus.text import normalise
-from lexbridge.corpus.tokenizers import make_tokenizer
+from lexbridge.corpus.tokenizers import SPACES, Tokenizer
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats.manifest import LEXICON, MANIFEST, check_files, read_manifest
 from lexbridge.lexicon.folder import (
@@ -24,7 +23,7 @@ from lexbridge.lexicon.folder import (
 )
 from lexbridge.lexicon.index import Candidate, Index, Listing, Suspect
 from lexbridge.pipelines import Place
-from lexbridge.pipelines.align import Alignment, Splitter, align_by_stored
+from lexbridge.pipelines.align import Alignment, align_by_stored
 from lexbridge.settings.base import Count, checked
 from lexbridge.settings.corpus import Tokenizing
 
@@ -45,9 +44,8 @@ class Lexicon:
     @checked
     def __init__(self, folder: Place) -> None:
         self.folder = Path(folder)
-        self.summary: dict[str, Any] = read_manifest(self.folder, LEXICON)
-        _check_summary(self.folder, self.summary)
-        self.languages: list[str] = self.summary.get("order") or list(self.summary["languages"])
+        self.summary = _upgraded(self.folder, read_manifest(self.folder, LEXICON))
+        self.languages: list[str] = self.summary["order"]
         models = [
             name for name in map(tokenizer_file, self.languages) if name in self.summary["files"]
         ]
@@ -60,7 +58,7 @@ class Lexicon:
     ) -> list[Candidate]:
         """The translations of a word or a term, best first. Empty if the lexicon lacks it."""
         pair = self.direction(source, target)
-        key = speller(self, pair[0])(word)
+        key = self.tokenizer(pair[0]).normalise(word)
         found = self._index.listings(pair, WORDS, key) or self._index.listings(pair, TERMS, key)
         if not found and "'" in key:  # a tokenizer may have kept a curly apostrophe
             found = self._index.listings(pair, WORDS, key.replace("'", "\u2019"))
@@ -76,7 +74,7 @@ class Lexicon:
         from rapidfuzz import fuzz, process
 
         pair = self._direction_from(language)
-        key = speller(self, pair[0])(word)
+        key = self.tokenizer(pair[0]).normalise(word)
         known = self._index.keys(pair, TERMS if " " in key else WORDS)
         found = process.extract(key, known, scorer=fuzz.ratio, limit=count, score_cutoff=50)
         return [spelling for spelling, *_ in found]
@@ -138,9 +136,17 @@ class Lexicon:
     ) -> Iterator[Alignment]:
         """Align each (source sentence, target sentence). With `tokenized`, only spaces split."""
         codes = self.direction(source, target)
-        splitters = [self._splitter(code, tokenized) for code in codes]
-        limit = max(self.summary["languages"][code]["max_tokens"] for code in codes)
-        return align_by_stored(self._file(ALIGNER), splitters, pairs, symmetrize, limit, cores)
+        tokenizers = [self.tokenizer(code) for code in codes]
+        if tokenized:
+            tokenizers = [replace(tokenizer, name=SPACES) for tokenizer in tokenizers]
+        return align_by_stored(self._file(ALIGNER), tokenizers, pairs, symmetrize, cores)
+
+    def tokenizer(self, code: str) -> Tokenizer:
+        """The one that the folder was made with."""
+        how, name = self.summary["languages"][code], tokenizer_file(code)
+        model = self.folder / name if name in self.summary["files"] else b""
+        fields = ("lowercase", "letters", "max_tokens", "rules")
+        return Tokenizer(how["tokenizer"], code, model, **{key: how[key] for key in fields})
 
     @checked
     def direction(self, source: Str | None, target: Str | None) -> Pair:
@@ -163,7 +169,7 @@ class Lexicon:
         self._require(name)
         if word is None:
             return self._index.listings(pair, name)
-        return self._index.containing(pair, name, speller(self, pair[0])(word))
+        return self._index.containing(pair, name, self.tokenizer(pair[0]).normalise(word))
 
     def _direction_from(self, language: str) -> Pair:
         code = self._code(language)
@@ -190,33 +196,22 @@ class Lexicon:
         check_files(self.folder, self.summary, [name])
         return self.folder / name
 
-    def _splitter(self, code: str, tokenized: bool) -> Splitter:
-        if tokenized:
-            return Splitter(code, None, speller(self, code))
-        settings, model = self.summary["languages"][code], self.folder / tokenizer_file(code)
-        how = {key: settings[key] for key in ("lowercase", "letters")}
-        rules = settings.get("rules", 1)
-        tokenizer = make_tokenizer(settings["tokenizer"], code, model, rules=rules, **how)
-        return Splitter(code, tokenizer, speller(self, code))
-
-
-def speller(lexicon: Lexicon, code: str) -> Callable[[str], str]:
-    """Spells a word or a phrase as the folder spells that language's words."""
-    settings = lexicon.summary["languages"][code]
-    rules = settings.get("rules", 1)
-    return partial(normalise, language=code, lowercase=settings["lowercase"], rules=rules)
-
 
 def _unspaced(key: str) -> str:
     return key.replace("-", "").replace(" ", "")
 
 
-def _check_summary(folder: Path, summary: Mapping[str, Any]) -> None:
+def _upgraded(folder: Path, summary: dict[str, Any]) -> dict[str, Any]:
+    """A manifest of any format, with today's keys."""
     try:
-        for code in summary.get("order") or summary["languages"]:
-            Tokenizing(**{key: summary["languages"][code][key] for key in Tokenizing.model_fields})
+        summary.setdefault("order", list(summary["languages"]))
+        for code in summary["order"]:
+            language = summary["languages"][code]
+            language.setdefault("rules", 1)
+            Tokenizing(**{key: language[key] for key in Tokenizing.model_fields})
         whole = bool(summary["pairs"] and summary["files"])
-    except (KeyError, TypeError, ValueError):
+    except (AttributeError, KeyError, TypeError, ValueError):
         whole = False
     if not whole:
         raise LexbridgeError(f"{folder} is damaged: {MANIFEST} is incomplete. Run embed again.")
+    return summary

@@ -11,6 +11,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from lexbridge import progress
+from lexbridge.atomic import fingerprint, write_text
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats.manifest import INCOMING, MANIFEST, check_kind, written_files
 from lexbridge.pipelines.cache import StageCache
@@ -23,9 +24,9 @@ from lexbridge.pipelines.publishing import (
     publishing,
 )
 
-_MARKER = "lexbridge-cache.txt"
+_MARKER, _PUBLISHED = "lexbridge-cache.txt", "published.txt"
 _NOTE = (
-    "lexbridge keeps your text and finished stages here, to skip them next time. It is safe to "
+    "lexbridge keeps what is costly to make again here, which may hold your text. It is safe to "
     "delete.\n"
 )
 _LEFT_BY_SYSTEMS = {".DS_Store", "Thumbs.db", "desktop.ini", "lost+found"}
@@ -45,11 +46,28 @@ class Workspace:
             )
         return path
 
+    def has_result(self, key: str) -> bool:
+        """Whether `out` is whole and unedited, as a run with this key published it."""
+        if not (self.folder / _PUBLISHED).exists() or not (self.out / MANIFEST).exists():
+            return False
+        return (self.folder / _PUBLISHED).read_text("utf-8") == self._receipt(key) and all(
+            (self.out / name).is_file() and fingerprint(self.out / name) == checksum
+            for name, checksum in written_files(self.out).items()
+        )
+
     @contextmanager
-    def publishing(self) -> Iterator[Path]:
-        """Yield an empty folder, whose files become the result in `out` if the block succeeds."""
+    def publishing(self, key: str = "") -> Iterator[Path]:
+        """Yield an empty folder, whose files become the result in `out` if the block succeeds.
+
+        `key` stands for all that the result depends on.
+        """
         with _writing_to(self.out), publishing(self.out) as new:
             yield new
+        if key:
+            write_text(self.folder / _PUBLISHED, self._receipt(key))
+
+    def _receipt(self, key: str) -> str:
+        return f"{key} {fingerprint(self.out / MANIFEST)}\n"
 
 
 @contextmanager

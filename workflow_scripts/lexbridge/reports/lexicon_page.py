@@ -4,11 +4,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from lexbridge.embeddings.model_file import load_vectors
+from lexbridge.embeddings.model_file import Model
 from lexbridge.lexicon.contents import Contents
 from lexbridge.lexicon.folder import WORDS
 from lexbridge.lexicon.linked import Side
-from lexbridge.lexicon.storage import load_lexicon
 from lexbridge.reports.curves import history_of, learning_curves
 from lexbridge.reports.dictionary_block import dictionary_block
 from lexbridge.reports.lexicon_summary import pairs_used, warnings_of
@@ -50,22 +49,21 @@ def write_lexicon_page(
     facts: Mapping[str, Any],
     directions: Sequence[Contents],
     sides: Mapping[str, Side],
-    model: Path,
-    record: Mapping[str, Any],
+    model: Model,
 ) -> None:
-    """`facts` are the folder's manifest, and `record` is the model's training record."""
+    """`facts` are the folder's manifest."""
     languages = facts["order"]
     forward = [c for c in directions if languages.index(c.pair[0]) < languages.index(c.pair[1])]
     spaces, grids = [], []
     for contents in forward[:_PICTURED_PAIRS]:
-        vectors = [load_vectors(model, code) for code in contents.pair]
+        vectors = [model.vectors_of(code) for code in contents.pair]
         spaces += shared_space(contents.pair, contents.lists[WORDS], vectors)
         grids += linked_grids(contents.text)
-    probabilities = load_lexicon(model, directions[0].pair) is not None
+    probabilities = bool(model.lexicons)
     meanings = {"Score": f"{_PROBABILITY if probabilities else _SIMILARITY} {_SHARE}"} | _MEANINGS
     reports = {name: _described(report) for name, report in facts["pairs"].items()}
     settings = flat_settings({key: facts[key] for key in ("method", "words", "languages")})
-    curve = learning_curves({facts["method"]: history_of(record)}, "train_loss", "Training.")
+    curve = learning_curves({facts["method"]: history_of(model.record)}, "train_loss", "Training.")
     sections = [
         Section("Dictionary", [dictionary_block(directions, sides, probabilities=probabilities)]),
         Section("What the figures mean", [Block("definitions", {"terms": meanings})]),

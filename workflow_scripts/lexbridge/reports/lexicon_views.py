@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lexbridge.alignment.aligner import Aligner, align_tokens
-from lexbridge.alignment.symmetrize import POSTERIOR
+from lexbridge.alignment.aligner import Aligner
+from lexbridge.alignment.encoding import Bitext
 from lexbridge.corpus.prepared import Corpus
 from lexbridge.corpus.sentences import RESERVED, Sentences
 from lexbridge.evaluation.neighbours import unit
@@ -71,7 +71,7 @@ def alignment_grids(pair: Sequence[str], corpus: Corpus, aligner: Aligner) -> li
         for side, vocabulary in zip(sides, words, strict=True)
     ]
     pairs = list(zip(*texts, strict=True))
-    found = align_tokens(aligner, words, pairs, POSTERIOR) if len(rows) else []
+    found = aligner.align(Bitext.of(pairs, words)).sets() if len(rows) else []
     return [
         Block("grid", {"source": source, "target": target, "links": links}, "-".join(pair))
         for (source, target), links in zip(pairs, found, strict=False)

@@ -66,12 +66,11 @@ class LinkCounts:
 
     @classmethod
     def learn(cls, pairs: Sequence[Sequence[Sequence[str]]], settings: AlignerSettings) -> Self:
-        from lexbridge.alignment.aligner import numbered, train_aligner
+        from lexbridge.alignment.aligner import Aligner
+        from lexbridge.alignment.encoding import Bitext
 
-        sides, spellings = numbered(pairs)
-        iterations = settings.unordered_rounds, settings.ordered_rounds
-        aligner = train_aligner(sides, spellings, *iterations)
-        return cls([side.words for side in spellings], aligner.links)
+        aligner = Aligner.train(Bitext.of(pairs), settings)
+        return cls(aligner.words, aligner.links)
 
     def mean_rows(self, side: int, old: Vectors) -> Vectors:
         """For each of a side's tokens with links, the mean `old` row of its translations.

@@ -16,7 +16,7 @@ from lexbridge.corpus.codes import base_code
 from lexbridge.corpus.pieces import WORD_START, parse_pieces
 from lexbridge.corpus.sentences import Vocabulary
 from lexbridge.corpus.text import RULES, capitalise, close_gaps, truecase
-from lexbridge.corpus.tokenizers import Tokenizer, make_tokenizer
+from lexbridge.corpus.tokenizers import Tokenizer
 from lexbridge.formats.sources import copy_unpacked
 from lexbridge.settings.translation import TextSettings
 
@@ -121,7 +121,7 @@ class WordTokenizer:
     @cached_property
     def _tokenize(self) -> Tokenizer:
         model, rules = self._folder / MODEL, self.settings.get("rules", 1)
-        return make_tokenizer(
+        return Tokenizer(
             self.tokenizer, self.language, model, lowercase=False, verbatim=True, rules=rules
         )
 

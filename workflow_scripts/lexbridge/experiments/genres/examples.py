@@ -82,7 +82,7 @@ def collect(
         barred[path.stem.partition("-")[0]].update(stored_lines(path))
     languages = dict(zip(pair, describe(text, pair, 1, vectors), strict=True))
     gold = read_dictionaries(pairs, dictionaries)
-    found = both_ways(load_aligner(aligners, pair)[0], languages, gold, barred, seed)
+    found = both_ways(load_aligner(aligners, pair), languages, gold, barred, seed)
     Examples.join(list(found)).save(out)
 
 

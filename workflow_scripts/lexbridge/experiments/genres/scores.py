@@ -26,7 +26,7 @@ from lexbridge.experiments.genres.answers import (
 )
 from lexbridge.experiments.tables import Recorded, publish_table
 from lexbridge.lexicon.features import directions
-from lexbridge.lexicon.induction import describe, lexicon_of_links
+from lexbridge.lexicon.induction import describe, lexicon_of_links, rank
 from lexbridge.lexicon.profiles import Language
 from lexbridge.lexicon.ranker import Ranker
 from lexbridge.lexicon.storage import load_lexicon
@@ -64,10 +64,9 @@ def score(
         raise LexbridgeError(f"{dictionaries[0]} covers no word of this corpus.")
 
     def ranked(aligner: Aligner, *languages: Language) -> csr_array:
-        direction = directions(aligner, *languages)[0]
-        return ranker.lexicon(direction.candidates(np.array(list(expected))), direction.shape)
+        return rank(directions(aligner, *languages)[0], ranker, np.array(list(expected)))
 
-    aligner = load_aligner(aligners, pair)[0]
+    aligner = load_aligner(aligners, pair)
     vectors = {code: load_vectors(neural, code).matrix for code in pair} if neural else {}
     lexicons = {
         "links": lexicon_of_links(aligner.links, source, target),

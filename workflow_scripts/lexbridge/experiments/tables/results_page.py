@@ -11,7 +11,7 @@ import pandas as pd
 
 from lexbridge.alignment.storage import load_aligner
 from lexbridge.corpus.prepared import Corpus
-from lexbridge.embeddings.model_file import load_vectors
+from lexbridge.embeddings.model_file import Model
 from lexbridge.experiments.tables import (
     SYNTHETIC,
     DataKind,
@@ -183,16 +183,17 @@ def _language_pairs(
         seen.add(pairs[0])
         source, target = pairs[0].split("-")
         pair, work = (source, target), folder / "work/sets" / name
-        entries = model_entries(model, pair, csls_k)
+        trained = Model.load(model)
+        entries = model_entries(trained, pair, csls_k)
         views = [searchable(pair, entries)]
-        views += shared_space(pair, entries, [load_vectors(model, code) for code in pair])
+        views += shared_space(pair, entries, [trained.vectors_of(code) for code in pair])
         named = [Block(v.kind, v.content, f"{model.parts[-4]}, {v.caption}") for v in views]
         lexicons += named[:1]
         spaces += named[1:]
         if (aligners := work / "aligner/aligner.safetensors").exists():
             corpus = Corpus.load(work / "all_words.safetensors")
-            aligner, words = load_aligner(aligners, pair)
-            if words == [corpus.vocabularies[code].words for code in pair]:  # or it is stale
+            aligner = load_aligner(aligners, pair)
+            if list(aligner.words) == [corpus.words[code] for code in pair]:  # or it is stale
                 grids += alignment_grids(pair, corpus, aligner)
     return [
         Section("Shared space", spaces),

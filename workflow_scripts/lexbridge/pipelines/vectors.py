@@ -1,25 +1,26 @@
-"""The stages that give each language vectors apart, and map them into one language's space."""
+"""Word vectors: trained on the parallel text, or for each language apart and then mapped."""
 
-import json
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 import numpy as np
 
+from lexbridge.corpus.codes import Pair
 from lexbridge.corpus.prepared import Corpus
+from lexbridge.embeddings.aids import Aids
 from lexbridge.embeddings.mappings import Spaces
-from lexbridge.embeddings.model_file import load_vectors, named, save_model
+from lexbridge.embeddings.model_file import Model
 from lexbridge.embeddings.registry import METHODS, ConfiguredMethod
 from lexbridge.errors import LexbridgeError
-from lexbridge.evaluation.bli import DictionaryFormat, read_test_words
 from lexbridge.evaluation.neighbours import centred, retrieval_accuracy, unit
 from lexbridge.formats.dictionary import Dictionary
 from lexbridge.formats.vectors import Vectors, read_vectors
-from lexbridge.pipelines.record import cpu_seconds, finish
+from lexbridge.pipelines.cache import digest
+from lexbridge.pipelines.record import cpu_seconds
 from lexbridge.settings.base import Settings
 from lexbridge.settings.config import Config
-from lexbridge.settings.methods import FastTextSettings, LinearMapSettings
+from lexbridge.settings.methods import Compute, FastTextSettings, LinearMapSettings, NeuralSettings
 
 log = logging.getLogger(__name__)
 
@@ -38,45 +39,67 @@ def vector_source(config: Config, language: str) -> FastTextSettings | GivenVect
     return GivenVectors(max_words=config.mapping.max_words, lowercase=lowercase)
 
 
-def monolingual(
+def train_vectors(
+    corpus: Corpus,
+    method: ConfiguredMethod,
+    seed: int,
+    compute: Compute,
+    record: Path,
+    aids: Aids | None = None,
+) -> Model:
+    """Train a `neural` or a `counting` method. A checkpoint is kept beside the path `record`."""
+    code, settings = METHODS[method.name].load(), method.settings
+    if not isinstance(settings, NeuralSettings):
+        vectors, history = code(corpus, settings, seed)
+        facts = {"threads": 1, "cpu_seconds": cpu_seconds(), "device": "cpu", "history": history}
+        return Model(corpus.words, vectors, record=facts)
+    from lexbridge.training.job import Job  # only the neural methods need torch
+    from lexbridge.training.loop import LoopSettings
+
+    job = Job((method, digest([corpus, aids])), seed, [], compute, record)
+    task, facts = job.run(
+        lambda device: code(corpus, settings, device, seed, *filter(None, [aids])),
+        LoopSettings.of(settings),
+        settings.size,
+    )
+    state = task.model.state_dict()
+    weights = {name: state[name].cpu().numpy() for name in state if "table" not in name}
+    return Model(corpus.words, task.vectors(), weights=weights, record=facts)
+
+
+def monolingual_vectors(
+    corpus: Corpus,
     language: str,
     source: FastTextSettings | GivenVectors,
     seed: int,
-    corpus: Path,
-    given: list[Path],
-    model: Path,
-    record: Path,
-) -> None:
+    given: Path | None,
+) -> Vectors:
     """The vectors of the `given` file if there is one, and otherwise fastText's."""
     if isinstance(source, GivenVectors):
-        vectors = read_vectors(given[0], limit=source.max_words, lowercase=source.lowercase)
-    else:
-        from lexbridge.embeddings.gensim_vectors import train_fasttext
+        assert given
+        return read_vectors(given, limit=source.max_words, lowercase=source.lowercase)
+    from lexbridge.embeddings.gensim_vectors import train_fasttext
 
-        vectors = train_fasttext(Corpus.load(corpus), language, source, seed)
-    save_model(model, {language: vectors.words}, named("vectors", {language: vectors.matrix}))
-    finish(record, 1, {"cpu_seconds": cpu_seconds()})
+    return train_fasttext(corpus, language, source, seed)
 
 
-def into_pivot(
+def map_into_pivot(
+    corpus: Corpus,
+    spaces: Mapping[str, Vectors],
     method: ConfiguredMethod,
     pivot: str,
     seed: int,
-    formats: list[DictionaryFormat],
-    corpus: Path,
-    spaces: list[Path],
-    records: list[Path],
-    dictionaries: list[Path],
-    test_words: list[Path],
-    model: Path,
-    record: Path,
-) -> None:
-    """A language that a supervised method has no training words for is left without vectors."""
-    text, entry, settings = Corpus.load(corpus), METHODS[method.name], method.settings
+    known: Mapping[Pair, Dictionary] = {},
+    barred: Mapping[str, Collection[str]] = {},
+) -> Model:
+    """A supervised method learns from the `known` pairs that have no `barred` word.
+
+    A language that it then has no pairs for is left without vectors.
+    """
+    entry, settings = METHODS[method.name], method.settings
     assert isinstance(settings, LinearMapSettings)
     vectors = {}
-    for code, path in zip(text.languages, spaces, strict=True):
-        space = load_vectors(path, code)
+    for code, space in spaces.items():
         vectors[code] = Vectors(space.words, (centred if settings.centre else unit)(space.matrix))
     sizes = {code: space.matrix.shape[1] for code, space in vectors.items()}
     if len(set(sizes.values())) > 1:
@@ -84,10 +107,9 @@ def into_pivot(
             f"The vectors differ in size: {sizes}. Give every language a file of one size, or set "
             "`fasttext.size` to that of your files."
         )
-    known = {form.pair: form.read(path) for form, path in zip(formats, dictionaries, strict=True)}
     for code in sorted(set(vectors) - {pivot}):
         both = {code: vectors[code], pivot: vectors[pivot]}
-        problem = _spaces(both, _training_pairs(known, both, test_words), text)
+        problem = _spaces(both, _training_pairs(known, both, barred), corpus)
         if entry.supervised and not len(problem.pairs):
             log.warning("no %s-%s words are left beside the test words: not mapped", code, pivot)
             vectors[code] = Vectors([], problem.source[:0])
@@ -96,15 +118,13 @@ def into_pivot(
             mapping = entry.load()(problem, settings, seed)
             vectors[code] = Vectors(vectors[code].words, problem.source @ mapping)
     words = {code: space.words for code, space in vectors.items()}
-    save_model(model, words, named("vectors", {c: space.matrix for c, space in vectors.items()}))
-    earlier = sum(json.loads(path.read_bytes())["cpu_seconds"] for path in records)
-    finish(record, 1, {"cpu_seconds": round(cpu_seconds() + earlier, 1), "device": "cpu"})
+    return Model(words, {code: space.matrix for code, space in vectors.items()})
 
 
 def _training_pairs(
     dictionaries: Mapping[tuple[str, str], Dictionary],
     both: Mapping[str, Vectors],
-    test_words: Sequence[Path],
+    barred: Mapping[str, Collection[str]],
 ) -> np.ndarray:
     """The row numbers [n, 2] of the known translations that have no test word on either side."""
     code, pivot = both
@@ -112,7 +132,7 @@ def _training_pairs(
     pairs = [(word, other) for word, others in forward.items() for other in others]
     pairs += [(other, word) for word, others in backward.items() for other in others]
     source, target = both[code].rows, both[pivot].rows
-    source_tests, target_tests = (read_test_words(test_words, language) for language in both)
+    source_tests, target_tests = (barred.get(language, ()) for language in both)
     found = {
         (source[word], target[other])
         for word, other in pairs

@@ -1,4 +1,4 @@
-"""The stages from the languages' files to a prepared corpus."""
+"""The steps from the languages' files to a prepared corpus."""
 
 import logging
 import sys
@@ -13,12 +13,14 @@ from lexbridge.corpus.join import Record, Side, join_by_key, merged, ranges, une
 from lexbridge.corpus.prepared import Corpus
 from lexbridge.corpus.segments import Row, Tally, read_segments, write_segments
 from lexbridge.corpus.split import Split, draw_split
+from lexbridge.corpus.tokenizers import Tokenizer
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats.bibles import MISNUMBERED, chapter_numberings, numbering_note
 from lexbridge.formats.parallel import read_language
 from lexbridge.formats.sources import Source
 from lexbridge.formats.verses import parse_key
-from lexbridge.settings.corpus import Reading, Splitting
+from lexbridge.pipelines.preparation import tokenized
+from lexbridge.settings.corpus import Reading, Splitting, Tokenizing
 
 log = logging.getLogger(__name__)
 
@@ -38,6 +40,21 @@ def read(settings: Reading, corpus: Path, out: Path) -> None:
     write_segments(out, segments)
 
 
+def tokenize(
+    settings: Tokenizing,
+    sentences: Path,
+    model: Path | None,
+    out: Path,
+    used: Path,
+    translations: list[Path],
+) -> None:
+    """`sentences` is named after its language. `used` gets the tokenizer's model, if it has one."""
+    given = Tokenizer.of(sentences.stem, settings, model or b"")
+    tokenizer, tokens = tokenized(given, read_segments(sentences), map(read_segments, translations))
+    tokenizer.save_model(used)
+    write_segments(out, {ref: " ".join(words) for ref, words in tokens.items()})
+
+
 def split(
     settings: Splitting,
     seed: int,
@@ -45,11 +62,11 @@ def split(
     files: dict[str, str],
     sentences: list[Path],
     out: Path,
-    faults: Path | None = None,
+    faults: Path,
 ) -> None:
     """Join the languages and draw the split. `files` names their originals, for messages.
 
-    With `faults`, the text is screened: what is faulty in any language is in no part of the split.
+    What is faulty in any language is in no part of the split.
     """
     texts = {path.stem: read_segments(path, ranges=True) for path in sentences}
     _check_numbering(texts, files)
@@ -60,22 +77,14 @@ def split(
     groups = list(ranges(join_by_key(sides)))
     groups = _without_misnumbered(groups, texts)
     rows = [Row(record.ref, record.texts) for record in map(merged, groups)]
-    if faults:
-        sound, found = sound_rows(rows, list(texts), repair=False)
-        rows = [row for row, screened in zip(rows, sound, strict=True) if row == screened]
-        save_faults(faults, found)
-        for pair in combinations(texts, 2):
-            if warning := found[pair].warning(pair):
-                log.warning("%s", warning)
-    drawn = draw_split(
-        [[row.ref for row in rows if row.texts[place]] for place in range(len(sides))],
-        train=settings.train,
-        dev=settings.dev,
-        seed=seed,
-        partial=partial,
-    )
-    if settings.train_on_dev:
-        drawn.train.extend(drawn.dev)
+    sound, found = sound_rows(rows, list(texts), repair=False)
+    rows = [row for row, screened in zip(rows, sound, strict=True) if row == screened]
+    save_faults(faults, found)
+    for pair in combinations(texts, 2):
+        if warning := found[pair].warning(pair):
+            log.warning("%s", warning)
+    refs = [[row.ref for row in rows if row.texts[place]] for place in range(len(sides))]
+    drawn = draw_split(refs, settings, seed, partial=partial)
     log.info("%d training and %d dev sentences", len(drawn.train), len(drawn.dev))
     spans = {group[0].ref: [row.ref for row in group] for group in groups if len(group) > 1}
     fields = vars(replace(drawn, ranges=spans))
@@ -119,25 +128,16 @@ def _is_numbered(segments: Mapping[str, str]) -> bool:
     return any(refs == list(map(str, range(first, first + len(refs)))) for first in (1, 2))
 
 
-def vocabulary(
-    min_count: int,
-    tokens: list[Path],
-    split: Path,
-    out: Path,
-    pairs: list[tuple[str, str]] | None = None,
-) -> None:
-    """`pairs` are the pairs of languages to make lexicons for, if not all."""
+def vocabulary(min_count: int, tokens: list[Path], split: Path, out: Path) -> None:
     drawn = Split.load(split)
     texts = {
         path.stem: {
-            ref: list(map(sys.intern, text.split(" ")))
-            for ref, text in drawn.read(path).items()
-            if text
+            ref: list(map(sys.intern, line.split())) for ref, line in drawn.read(path).items()
         }
         for path in tokens
     }
-    corpus = replace(Corpus.build(texts, drawn, min_count), chosen_pairs=tuple(pairs or ()))
-    for language, known in corpus.vocabularies.items():
+    corpus = Corpus.build(texts, drawn, min_count)
+    for language, words in corpus.words.items():
         count = len(corpus.train[language].ids)
-        log.info("%s: %d words in %d training tokens", language, len(known.words), count)
+        log.info("%s: %d words in %d training tokens", language, len(words), count)
     corpus.save(out)

@@ -1,0 +1,1 @@
+"""The workflow's steps: each loads its inputs, calls the library and saves the result."""
