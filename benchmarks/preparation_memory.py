@@ -14,7 +14,7 @@ from itertools import cycle, islice
 from pathlib import Path
 
 from lexbridge.atomic import write_lines
-from lexbridge.formats.sources import read_lines
+from lexbridge.formats.sources import Source
 
 
 def main() -> None:
@@ -28,7 +28,7 @@ def main() -> None:
         files = {code: str(folder / code) for code in ("en", "ja")}
         for code in files:
             member = f"kftt-data-1.0/data/orig/kyoto-train.{code}"
-            lines = list(read_lines(data / "kftt/kftt-data-1.0.tar.gz", member=member))
+            lines = list(Source(data / "kftt/kftt-data-1.0.tar.gz", member).lines())
             copies = enumerate(islice(cycle(lines), pairs))
             write_lines(folder / code, (f"{line} {n // len(lines)}" for n, line in copies))
         config = {

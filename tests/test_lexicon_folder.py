@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from lexbridge.api import LexbridgeError, Lexicon, embed, export
 from lexbridge.cli import main
 from lexbridge.formats.glossary import WRITERS, Article, Sense, language_tag
-from lexbridge.formats.xlsx import Column, Row, Sheet, write_workbook
+from lexbridge.formats.xlsx import Column, Sheet, SheetRow, write_workbook
 from lexbridge.lexicon.corrections import read_known
 from lexbridge.reports import dictionary_block
 from recipes import faulty_pairs, read_table, recipe_pairs, write_pairs
@@ -149,7 +149,7 @@ def test_a_pairs_lexicon_has_only_the_words_of_its_own_sentences(tmp_path):
 @given(st.text("a _x0D&<\"'=\x01\ufffe😀", min_size=1))
 def test_a_cell_keeps_its_text(tmp_path_factory, text):
     path = tmp_path_factory.getbasetemp() / "cell.xlsx"
-    write_workbook(path, [Sheet("s", [Column("a", 9), Column("b", 9)], [Row([text, 0.25])])])
+    write_workbook(path, [Sheet("s", [Column("a", 9), Column("b", 9)], [SheetRow([text, 0.25])])])
     cell, number = openpyxl.load_workbook(path).active[2]
     allowed = text.replace("\x01", "\ufffd").replace("\ufffe", "\ufffd")
     assert (cell.data_type, number.value) == ("s", 0.25)

@@ -19,7 +19,7 @@ from corpora import read, rows_of, tally_of, texts, tmx, zipped
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats import xlsx
 from lexbridge.formats.parallel import read_rows
-from lexbridge.formats.sources import Source, clean, read_lines
+from lexbridge.formats.sources import Source, clean
 from lexbridge.formats.texts import locate, sides_of
 from lexbridge.pipelines.embed import text as embed_text
 from lexbridge.pipelines.workspace import workspace
@@ -238,14 +238,14 @@ def test_size_limits(write, monkeypatch):
 def test_archive_members_are_read_in_place_and_links_are_not_followed(tmp_path, write):
     with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
         archive.writestr("../outside", "one\n")
-    assert list(read_lines(tmp_path / "a.zip", member="../outside")) == ["one"]
+    assert list(Source(tmp_path / "a.zip", member="../outside").lines()) == ["one"]
     assert not (tmp_path.parent / "outside").exists()
     with tarfile.open(tmp_path / "a.tar", "w") as tar:
         link = tarfile.TarInfo("train")
         link.type, link.linkname = tarfile.SYMTYPE, str(write("secret", "text"))
         tar.addfile(link)
     with pytest.raises(LexbridgeError, match="holds no file called train"):
-        list(read_lines(tmp_path / "a.tar", member="train"))
+        list(Source(tmp_path / "a.tar", member="train").lines())
 
 
 def test_two_tables_are_joined_by_row_whatever_is_above_their_headers(write):

@@ -13,16 +13,15 @@ from lexbridge.experiments.plan import Plan
 from lexbridge.experiments.systems import Systems
 from lexbridge.experiments.tables import (
     best_cells,
-    cell_text,
     latex,
     markdown,
     pivot,
     read_table,
-    text_cell,
     write_table,
 )
 from lexbridge.experiments.tables.lexicons import Table1Row, TrainingRun, column, joined
 from lexbridge.experiments.tables.results_page import score_table
+from lexbridge.formats.tables import guard_formula, unguard_formula
 from lexbridge.pipelines.configuration import load_config
 from lexbridge.reports.page import Cell
 
@@ -195,9 +194,9 @@ def test_latex():
 
 @pytest.mark.parametrize("text", ["=1+1", "- Who?", "+49", "@all", " =1", "'=1"])
 def test_a_sentence_is_never_a_formula(text):
-    assert text_cell(text) == f"'{text}"
+    assert guard_formula(text) == f"'{text}"
 
 
 @given(st.text("'=- a"))
 def test_a_cell_gives_its_text_back(text):
-    assert cell_text(text_cell(text)) == text
+    assert unguard_formula(guard_formula(text)) == text

@@ -1,18 +1,24 @@
-"""Bible XML, in the layout of Christodoulopoulos and Steedman's corpus."""
+"""Bibles in XML and in eBible's layout, and how Bibles of any format are joined by verse.
+
+The XML is that of Christodoulopoulos and Steedman's corpus. An eBible file has a line for each
+verse. No verses are paired in a chapter that two Bibles number differently.
+"""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import islice, product
+from itertools import compress, islice, product
 from xml.etree.ElementTree import Element
 
 from lexbridge.corpus.join import Record, Side, join_by_key, merged, ranges
-from lexbridge.corpus.segments import RANGE, Tally
+from lexbridge.corpus.segments import Tally
 from lexbridge.errors import LexbridgeError
+from lexbridge.formats.lines import read_plain
 from lexbridge.formats.sources import Source, Unit, clean
 from lexbridge.formats.verses import (
-    ENGLISH,
+    ENG,
+    ORG,
     SLIP,
     Chapter,
     Numbering,
@@ -26,53 +32,25 @@ from lexbridge.formats.verses import (
 )
 from lexbridge.formats.xml import read_elements
 
+_EBIBLE_LINES = 41_899
+
+
+MISNUMBERED = "in chapters whose verse numbering differs"
+_MOST_STRAY_MISFITS = 30  # chapters; a Bible with more follows another standard numbering
+_MOST_SLIPS = 10  # that are named
+
+_Lengths = Mapping[Chapter, int]  # the last verse of each chapter
+
 
 def read_bible_xml(source: Source) -> Iterator[Unit]:
     """Yield each `<seg type="verse">`, with the text of its child tags."""
-    yield from in_english_numbering(_verses(source), Numbering())
-
-
-def _verses(source: Source) -> Iterator[Unit]:
-    has_text = False
-    for element, _, line in read_elements(source, {"seg"}):
-        for seg in element.iter("seg"):
-            if seg.get("type", "verse").strip() != "verse":
-                continue
-            if not (ref := clean(seg.get("id", ""))):
-                raise LexbridgeError(
-                    f"{source}, line {line}: this verse has no id, so it can't be joined to its "
-                    "translations."
-                )
-            text, verse = _text(seg).strip(), parse_key(ref)
-            has_text |= bool(text)
-            yield Unit(ref, {"": text}, verse.key if verse else ref)
-            if seg is element:
-                break
-    if not has_text:
-        raise LexbridgeError(
-            f'{source} has no verses: expected elements like <seg id="b.GEN.1.1" type="verse">.'
-        )
-
-
-def _text(element: Element) -> str:
-    """The edges of lines and paragraphs separate words."""
-    gap = " " if element.tag in ("lb", "br", "l", "p") else ""
-    children = (_text(child) + (child.tail or "") for child in element)
-    return gap + (element.text or "") + "".join(children) + gap
-
-
-EBIBLE_LINES = 41_899
-
-
-def read_plain(source: Source) -> Iterator[Unit]:
-    for number, line in enumerate(source.lines(), 1):
-        yield Unit(str(number), {"": RANGE if line.strip() == RANGE else line})
+    yield from in_english_numbering(_xml_verses(source), Numbering())
 
 
 def is_ebible(source: Source) -> bool:
     """Whether it has a line for each verse. No Bible has every book, so many must be empty."""
-    filled = [bool(line.strip()) for line in islice(source.lines(), EBIBLE_LINES + 1)]
-    return len(filled) == EBIBLE_LINES and filled.count(False) > 1000
+    filled = [bool(line.strip()) for line in islice(source.lines(), _EBIBLE_LINES + 1)]
+    return len(filled) == _EBIBLE_LINES and filled.count(False) > 1000
 
 
 def read_ebible(source: Source) -> Iterator[Unit]:
@@ -87,27 +65,12 @@ def read_ebible(source: Source) -> Iterator[Unit]:
             f"{source} has no verse numbers, so it can't be joined to a Bible. It would need "
             f"eBible's layout, with a line for each of the {len(verses):,} verses in vref.txt."
         )
-    yield from in_english_numbering(
+    units = (
         Unit(str(verse), line.texts, verse.key)
         for verse, line in zip(verses, lines, strict=False)
         if line.texts[""].strip()
     )
-
-
-def _listed_verses(source: Source) -> list[Verse]:
-    """Those of a vref.txt beside the file, which a part of the corpus may have of its own."""
-    listing = replace(source, path=source.path.with_name("vref.txt"), encoding=None, shown=None)
-    if source.member or not listing.path.is_file():
-        return []
-    found = (re.fullmatch(r"(\w{3}) (\d{1,3}):(\d{1,3})", ref.strip()) for ref in listing.lines())
-    return [Verse(ref[1], int(ref[2]), int(ref[3])) for ref in found if ref]
-
-
-MISNUMBERED = "in chapters whose verse numbering differs"
-_MOST_STRAY_MISFITS = 30  # chapters; a Bible with more follows another standard numbering
-_MOST_SLIPS = 10  # that are named
-
-_Lengths = Mapping[Chapter, int]  # the last verse of each chapter
+    yield from in_english_numbering(units, Numbering(ORG))
 
 
 def first_of_each(records: Iterable[Record], tally: Tally) -> Iterator[Record]:
@@ -136,15 +99,16 @@ def join_verses(sides: Sequence[Side], tally: Tally) -> Iterator[Record]:
         for side, bible, own in zip(sides, bibles, numberings, strict=True)
     ]
     groups = [(group, parse_key(group[-1].key)) for group in ranges(join_by_key(sides))]
-    differing = {last[:2] for _, last in groups if last and last.numbering}
+    differing = {last.in_chapter for _, last in groups if last and last.numbering}
     unpaired = set()
     for group, last in groups:
         record = merged(group)
         if last and len(group) > 1:
             record = record._replace(ref=f"{record.ref}-{last.number}")
-        if last and last[:2] in differing and sum(map(bool, record.texts)) == 1 < len(sides):
+        is_unpaired = len(sides) > 1 and sum(map(bool, record.texts)) == 1
+        if last and last.in_chapter in differing and is_unpaired:
             record = record._replace(reason=MISNUMBERED)
-            unpaired.add(last[:2])
+            unpaired.add(last.in_chapter)
         if any(record.texts):
             yield record
     if unpaired:
@@ -178,14 +142,66 @@ def numbering_note(chapters: Iterable[Chapter]) -> str:
     by_book = defaultdict(list)
     for book, number in sorted(chapters):
         by_book[book].append(str(number))
-    places = "; ".join(
-        f"{book} {', '.join(numbers[:4])}" + (f" and {len(numbers) - 4} more" * (len(numbers) > 4))
-        for book, numbers in by_book.items()
-    )
+    places = []
+    for book, numbers in by_book.items():
+        more = f" and {len(numbers) - 4} more" if len(numbers) > 4 else ""
+        places.append(f"{book} {', '.join(numbers[:4])}{more}")
     return (
-        f"The Bibles number the verses of these chapters differently, so they aren't paired: "
-        f"{places}. A custom.vrs beside the USFM files can say how to convert them."
+        "The Bibles number the verses of these chapters differently, so they aren't paired: "
+        f"{'; '.join(places)}. A custom.vrs beside the USFM files can say how to convert them."
     )
+
+
+def with_missing_books(verses: Sequence[Record], codes: Sequence[str]) -> Iterator[Record]:
+    """A book that only one language has is no fault, so it is a reason of its own."""
+    holders: dict[str, set[str]] = defaultdict(set)  # by book
+    for verse in verses:
+        holders[_book(verse)].update(compress(codes, verse.texts))
+    only = {book: found.pop() for book, found in holders.items() if book and len(found) == 1}
+    counts = Counter(only.values())
+    for verse in verses:
+        if code := only.get(_book(verse)):
+            books = f"{counts[code]} books" if counts[code] > 1 else "a book"
+            verse = verse._replace(reason=f"in {books} that only {code} has")
+        yield verse
+
+
+def _xml_verses(source: Source) -> Iterator[Unit]:
+    has_text = False
+    for element, _, line in read_elements(source, {"seg"}):
+        for seg in element.iter("seg"):
+            if seg.get("type", "verse").strip() != "verse":
+                continue
+            if not (ref := clean(seg.get("id", ""))):
+                raise LexbridgeError(
+                    f"{source}, line {line}: this verse has no id, so it can't be joined to its "
+                    "translations."
+                )
+            text, verse = _text(seg).strip(), parse_key(ref)
+            has_text |= bool(text)
+            yield Unit(ref, {"": text}, verse.key if verse else ref)
+            if seg is element:
+                break
+    if not has_text:
+        raise LexbridgeError(
+            f'{source} has no verses: expected elements like <seg id="b.GEN.1.1" type="verse">.'
+        )
+
+
+def _text(element: Element) -> str:
+    """The edges of lines and paragraphs separate words."""
+    gap = " " if element.tag in ("lb", "br", "l", "p") else ""
+    children = (_text(child) + (child.tail or "") for child in element)
+    return gap + (element.text or "") + "".join(children) + gap
+
+
+def _listed_verses(source: Source) -> list[Verse]:
+    """Those of a vref.txt beside the file, which a part of the corpus may have of its own."""
+    listing = replace(source, path=source.path.with_name("vref.txt"), encoding=None, shown=None)
+    if source.member or not listing.path.is_file():
+        return []
+    found = (re.fullmatch(r"(\w{3}) (\d{1,3}):(\d{1,3})", ref.strip()) for ref in listing.lines())
+    return [Verse(ref[1], int(ref[2]), int(ref[3])) for ref in found if ref]
 
 
 def _misfits(books: Mapping[str, _Lengths], others: Mapping[str, _Lengths]) -> set[Chapter]:
@@ -211,7 +227,7 @@ def _misfits_in_book(lengths: _Lengths, others: _Lengths) -> set[Chapter]:
 
     One that runs past its English end has taken verses from a neighbour, or has split one.
     """
-    english = standard_lengths(ENGLISH)
+    english = standard_lengths(ENG)
     shared = lengths.keys() & others.keys()
     unequal = {chapter for chapter, last in lengths.items() if last != others.get(chapter)}
     waiting = [chapter for chapter in unequal if lengths[chapter] > english.get(chapter, 0)]
@@ -230,6 +246,11 @@ def _misfits_in_book(lengths: _Lengths, others: _Lengths) -> set[Chapter]:
 
 def _in_numbering(record: Record, numberings: Mapping[Chapter, str]) -> Record:
     verse = parse_key(record.key) if numberings else None
-    if not verse or verse.numbering or verse[:2] not in numberings:
+    if not verse or verse.numbering or verse.in_chapter not in numberings:
         return record
-    return record._replace(key=verse._replace(numbering=numberings[verse[:2]]).key)
+    return record._replace(key=verse._replace(numbering=numberings[verse.in_chapter]).key)
+
+
+def _book(record: Record) -> str:
+    verse = parse_key(record.key)
+    return verse.book if verse else ""

@@ -4,23 +4,27 @@ import csv
 import logging
 import re
 from collections.abc import Container, Iterator, Mapping, Sequence
-from itertools import dropwhile, islice
+from itertools import dropwhile
 from pathlib import Path
 from statistics import mode
 
 from lexbridge.corpus.codes import Pair, matching_codes
 from lexbridge.corpus.text import normalise
 from lexbridge.errors import LexbridgeError
-from lexbridge.formats.glossary import unguarded
 from lexbridge.formats.sources import LONGEST_LINE, Source, clean, read_lines
-from lexbridge.formats.tables import read_cells, read_sheets
+from lexbridge.formats.tables import (
+    header_candidates,
+    read_cells,
+    read_sheets,
+    unguard_formula,
+    usual_separator,
+)
 from lexbridge.formats.xlsx import WORKBOOKS, column_letter, not_a_date
 
 log = logging.getLogger(__name__)
 
 Dictionary = dict[str, list[str]]
 
-HEADER_ROWS = 20  # how far down a table its header may stand
 _COMMENT = re.compile(r"#(?: |\w+:)")  # as OmegaT and Anki begin their files
 _VERSION_OR_DATE = re.compile(r"\b(?:v|version |rev\.? )\d|\d[-./]\d+[-./]\d|\b20\d\d\b", re.I)
 
@@ -65,32 +69,16 @@ def read_headed_dictionary(
     What stands above the header is passed over. Without such a header, the result is None.
     """
     for _, rows in read_sheets(source):
-        for _, header in islice(rows, HEADER_ROWS):
-            names = [clean(cell).lower() for cell in header]
+        for _, header in header_candidates(rows):
+            names = [cell.lower() for cell in header]
             labels = [name for name in names if matching_codes(name, codes)]
             wanted = labels if len(set(labels)) == len(labels) == 2 else ["source", "target"]
             if set(wanted) <= set(names):
                 columns = list(map(names.index, wanted))
                 filled = (_words(source, *row, columns) for row in rows)
-                pairs = (map(unguarded, words) for words in filled)
+                pairs = (map(unguard_formula, words) for words in filled)
                 return labels, [(word, other) for word, other in pairs if word and other]
     return None
-
-
-def _words(source: Source, number: int, cells: Sequence[str], columns: Sequence[int]) -> list[str]:
-    """Some cells of a table's row."""
-    return [
-        clean(not_a_date(cells[column], f"{source}, cell {column_letter(column)}{number}"))
-        if column < len(cells)
-        else ""
-        for column in columns
-    ]
-
-
-def _spelt(cell: str, language: str | None, lowercase: bool) -> str:
-    if language is None:
-        return clean(cell).lower() if lowercase else clean(cell)
-    return normalise(cell, language, lowercase=lowercase)
 
 
 def covered(
@@ -114,15 +102,14 @@ def _rows(path: Path, encoding: str | None) -> Iterator[tuple[int, list[str]]]:
         return
     lines = {n: line for n, line in enumerate(read_lines(path, encoding), 1) if line.strip()}
     csv.field_size_limit(LONGEST_LINE)
-    usual = [s for s in "\t;," if 2 * sum(s in line for line in lines.values()) > len(lines)]
+    separator = usual_separator(lines.values())
     columns = mode(len(line.split()) for line in lines.values()) if lines else 0
-    for number, line in dropwhile(lambda row: _is_metadata(row[1], usual), lines.items()):
+    for number, line in dropwhile(lambda row: _is_metadata(row[1], separator), lines.items()):
         if "\t" in line:
             cells = [_unquoted(cell) for cell in line.split("\t")]
-        elif usual and usual[0] != "\t" and not _is_spaced(line, usual[0]):
-            cells = next(
-                csv.reader([line.replace("\r", " ")], delimiter=usual[0], skipinitialspace=True)
-            )
+        elif separator in (";", ",") and not _is_spaced(line, separator):
+            text = line.replace("\r", " ")
+            (cells,) = csv.reader([text], delimiter=separator, skipinitialspace=True)
         else:
             cells = line.split()
             if len(cells) > max(2, columns) and not _is_number(cells[-1]):
@@ -131,13 +118,29 @@ def _rows(path: Path, encoding: str | None) -> Iterator[tuple[int, list[str]]]:
             yield number, cells
 
 
-def _is_metadata(line: str, separators: Sequence[str]) -> bool:
+def _words(source: Source, number: int, cells: Sequence[str], columns: Sequence[int]) -> list[str]:
+    """Some cells of a table's row."""
+    return [
+        clean(not_a_date(cells[column], f"{source}, cell {column_letter(column)}{number}"))
+        if column < len(cells)
+        else ""
+        for column in columns
+    ]
+
+
+def _spelt(cell: str, language: str | None, lowercase: bool) -> str:
+    if language is None:
+        return clean(cell).lower() if lowercase else clean(cell)
+    return normalise(cell, language, lowercase=lowercase)
+
+
+def _is_metadata(line: str, separator: str) -> bool:
     """Of a line above the entries: whether it is a comment, or lacks what divides the others."""
     if _COMMENT.match(line):
         return True
-    if not separators or "\t" in line or separators[0] in line:
+    if not separator or "\t" in line or separator in line:
         return False
-    return separators[0] != "," or not _is_spaced(line, ",")
+    return separator != "," or not _is_spaced(line, ",")
 
 
 def _is_property(cells: Sequence[str]) -> bool:

@@ -1,19 +1,21 @@
-"""Gettext's catalogues: PO, as leniently as msgfmt reads it, and its compiled form, MO."""
+"""Gettext's catalogues: PO, as leniently as msgfmt reads it, and its compiled form, MO.
+
+Python's `gettext` passes over the messages of an MO file that have a macro such as <PRIu64>.
+"""
 
 import codecs
 import gettext
 import io
 import re
 import struct
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import count
 
-from lexbridge.corpus.codes import base_code, full_code, is_code, names_language
+from lexbridge.corpus.codes import base_code, is_code, names_language
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats import sources
-from lexbridge.formats.sources import ORIGINAL, TARGET, Source, Unit
+from lexbridge.formats.sources import TARGET, Source, Unit
 
 LARGEST_CATALOGUE = 64 << 20  # bytes
 _CHARSET = re.compile(rb"Content-Type:[^=]{0,80}charset=([\w.:-]+)", re.IGNORECASE)
@@ -36,6 +38,9 @@ _BYTE_ORDERS = {b"\xde\x12\x04\x95": "<", b"\x95\x04\x12\xde": ">"}
 _NO_MACRO = 0xFFFFFFFF
 
 
+_MODIFIERS = {"latin": "Latn", "cyrillic": "Cyrl", "devanagari": "Deva"}
+
+
 @dataclass
 class _Message:
     place: int  # the line of its msgid; in an MO file, its number
@@ -53,31 +58,49 @@ class _Message:
 
 def read_catalogue(source: Source) -> Iterator[Unit]:
     """Yield a unit for each form of each message."""
-    with source.open() as stream:
-        content = sources.read_whole(stream, str(source), LARGEST_CATALOGUE)
+    content = source.read_whole(LARGEST_CATALOGUE)
     parse = _parse_mo if source.suffix in (".mo", ".gmo") else _parse_po
     messages = parse(source, content, _declared_encoding(content) or source.encoding or "UTF-8")
     header = next((message.translations[0] for message in messages if message.is_header), "")
     fields = {
         name.lower(): value.strip() for name, value in re.findall(r"(?m)^([\w-]+):(.*)", header)
     }
-    first = language_tag(fields.get("x-source-language", "")) or "en"
-    second = language_tag(fields.get("language", "")) or language_by_path(source) or TARGET
-    if full_code(first) == full_code(second):
-        first = ORIGINAL
+    first = _locale_tag(fields.get("x-source-language", "")) or "en"
+    second = _locale_tag(fields.get("language", "")) or language_by_path(source) or TARGET
     singular = _singular_form(fields.get("plural-forms", ""))
     marker = fields.get("x-accelerator-marker", "")
     for message in (message for message in messages if not message.is_header):
         context, msgid = message.texts.get("msgctxt"), message.texts["msgid"]
-        forms = sorted(enumerate(message.translations), key=lambda form: form[0] != singular)
-        for number, (_, translation) in enumerate(forms):
+        forms = message.translations
+        if 0 < singular < len(forms):
+            forms.insert(0, forms.pop(singular))
+        for number, translation in enumerate(forms):
             text = message.texts.get("msgid_plural", msgid) if number else msgid
             ref = f"{message.place}[{number}]" if number else str(message.place)
             translation = _plain(translation, marker)
             reason = message.reason or ("" if translation.strip() else "untranslated")
-            texts = {first: _plain(text, marker), second: "" if reason else translation}
+            texts = _plain(text, marker), translation
             key = f"{context}: {text}" if context else text
-            yield Unit(ref, texts, key, {second: reason} if reason else {})
+            yield Unit.of_message(ref, key, (first, second), texts, reason)
+
+
+def language_by_path(source: Source) -> str:
+    """As in de/LC_MESSAGES/app.po, de.po or messages.de.xlf."""
+    if source.file.parent.name == "LC_MESSAGES":
+        return _locale_tag(source.file.parent.parent.name)
+    tag = _locale_tag(source.file.stem.rpartition(".")[2])
+    return tag if len(base_code(tag)) == 2 and names_language(tag) else ""
+
+
+def _locale_tag(locale: str) -> str:
+    """The language tag for a locale such as sr_RS.UTF-8@latin; empty if it is none."""
+    name, _, modifier = locale.partition("@")
+    name = name.partition(".")[0].strip()
+    if modifier in _MODIFIERS:
+        name = f"{base_code(name)}-{_MODIFIERS[modifier]}"
+    elif modifier and is_code(f"{name}-x-{modifier[:8]}"):
+        name = f"{name}-x-{modifier[:8]}"
+    return name if is_code(name) else ""
 
 
 def _declared_encoding(content: bytes) -> str | None:
@@ -248,58 +271,3 @@ class _CompiledCatalogue:
             name = self._string(macros + 8 * macro).rstrip(b"\0")
             parts.append(name if name == b"I" else b"<" + name + b">")
         return b"".join(parts).removesuffix(b"\0")
-
-
-_MODIFIERS = {"latin": "Latn", "cyrillic": "Cyrl", "devanagari": "Deva"}
-
-
-def merged_by_message(units: Iterable[Unit]) -> Iterator[Unit]:
-    """Put a message's translations from several files into one unit.
-
-    A file in the source language adds no language, but it may reword the message.
-    """
-    messages: dict[tuple[str, str, int], Unit] = {}
-    seen: Counter[tuple[str, str, str]] = Counter()
-    for unit in sorted(_without_templates(list(units)), key=lambda unit: ORIGINAL in unit.texts):
-        (source, _), (target, translation) = unit.texts.items()
-        language = base_code(target if source == ORIGINAL else source)
-        seen[unit.key, language, target] += 1
-        place = (unit.key, language, seen[unit.key, language, target])
-        if not (earlier := messages.get(place)):
-            messages[place] = unit
-        elif source != ORIGINAL:
-            earlier.texts[target] = translation
-            messages[place] = earlier._replace(left_out={**earlier.left_out, **unit.left_out})
-        elif translation:
-            earlier.texts[next(iter(earlier.texts))] = translation
-    return iter(messages.values())
-
-
-def _without_templates(units: list[Unit]) -> list[Unit]:
-    """A template names no other language than its source's, and has at most copies of that."""
-    translating = set()
-    for unit in units:
-        (source, text), (target, translation) = unit.texts.items()
-        is_foreign = source != ORIGINAL and base_code(target) not in (TARGET, base_code(source))
-        if is_foreign or translation not in ("", text):
-            translating.add((source, target))
-    return [unit for unit in units if tuple(unit.texts) in translating] or units
-
-
-def language_tag(locale: str) -> str:
-    """The language tag for a locale such as sr_RS.UTF-8@latin; empty if it is none."""
-    name, _, modifier = locale.partition("@")
-    name = name.partition(".")[0].strip()
-    if modifier in _MODIFIERS:
-        name = f"{base_code(name)}-{_MODIFIERS[modifier]}"
-    elif modifier and is_code(f"{name}-x-{modifier[:8]}"):
-        name = f"{name}-x-{modifier[:8]}"
-    return name if is_code(name) else ""
-
-
-def language_by_path(source: Source) -> str:
-    """As in de/LC_MESSAGES/app.po, de.po or messages.de.xlf."""
-    if source.file.parent.name == "LC_MESSAGES":
-        return language_tag(source.file.parent.parent.name)
-    tag = language_tag(source.file.stem.rpartition(".")[2])
-    return tag if len(base_code(tag)) == 2 and names_language(tag) else ""

@@ -10,11 +10,11 @@ from typing import NamedTuple
 from lexbridge import __version__
 from lexbridge.atomic import replacing, write_lines
 from lexbridge.corpus.codes import Pair
+from lexbridge.formats.tables import guard_formula
 from lexbridge.formats.xml import escaped
 
 _DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>'
 _LANGUAGE_TAG = re.compile(r"[a-z]{2,3}(-[a-z0-9]{1,8})*", re.IGNORECASE)
-_FORMULA = re.compile(r"\s*[-=+@]")  # a spreadsheet would run it, an affix such as -ta too
 
 
 class Sense(NamedTuple):
@@ -125,7 +125,7 @@ def write_csv(path: Path, languages: Pair, articles: Sequence[Article]) -> None:
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8-sig", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(header[:columns])
-        writer.writerows(map(_guarded, row[:columns]) for row in rows)
+        writer.writerows(map(guard_formula, row[:columns]) for row in rows)
 
 
 WRITERS: dict[str, Callable[[Path, Pair, Sequence[Article]], None]] = {
@@ -143,15 +143,6 @@ def language_tag(code: str) -> str:
         usual = {2: str.upper, 4: str.title} if "x" not in subtags else {}
         return "-".join([language, *(usual.get(len(s), str.lower)(s) for s in subtags)])
     return "-".join(["qaa", "x", *re.findall(r"[a-z0-9]{1,8}", tag.lower())])
-
-
-def unguarded(cell: str) -> str:
-    """A cell of a CSV file, without the apostrophe that `write_csv` may have put before it."""
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell[1:]) else cell
-
-
-def _guarded(text: str) -> str:
-    return f"'{text}" if _FORMULA.match(text) else text
 
 
 def _remarks(sense: Sense) -> str:

@@ -1,4 +1,4 @@
-"""Translation memories in TMX."""
+"""Translators' files: memories in TMX, and XLIFF 1.2 and 2 as Trados and memoQ write it too."""
 
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
@@ -6,112 +6,16 @@ from xml.etree.ElementTree import Element
 
 import regex
 
-from lexbridge.corpus.codes import base_code, full_code
+from lexbridge.corpus.codes import base_code
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats.gettext import language_by_path
-from lexbridge.formats.sources import ORIGINAL, SOURCE, TARGET, Source, Unit
+from lexbridge.formats.sources import SOURCE, TARGET, Source, Unit
 from lexbridge.formats.xml import read_elements
-
-
-def read_tmx(source: Source) -> Iterator[Unit]:
-    """A unit's reference is its `tuid` or, if it has none, its number."""
-    number, has_segments = 0, False
-    for number, (unit, _, _) in enumerate(read_elements(source, {"tu"}), 1):
-        texts: dict[str, str] = {}
-        for variant in unit.findall("tuv"):
-            language = (variant.get("xml:lang") or variant.get("lang", "")).strip()
-            if language and not texts.get(language) and (seg := variant.find("seg")) is not None:
-                texts[language] = inline_text(seg)
-        has_segments |= bool(texts)
-        yield Unit(unit.get("tuid") or str(number), texts)
-    if number and not has_segments:
-        raise LexbridgeError(
-            f'{source} has no <seg> text. TMX has each sentence as <tuv xml:lang="en"><seg>...'
-            "</seg></tuv>: export the memory again."
-        )
-
 
 _Segment = tuple[str, Element, Element | None, str]  # its id, source, target and state
 
 
-def read_xliff(source: Source) -> Iterator[Unit]:
-    """Yield each segment. Suggestions, as in <alt-trans>, and notes are passed over."""
-    by_path = language_by_path(source)
-    for unit, ancestors, line in read_elements(source, {"trans-unit", "unit"}):
-        inherited: dict[str, str] = {}
-        for _, attributes in ancestors:
-            inherited |= attributes
-        translatable = unit.get("translate", inherited.get("translate")) != "no"
-        first = _language(
-            unit, "source", inherited.get("source-language", inherited.get("srcLang"))
-        )
-        second = _language(
-            unit, "target", inherited.get("target-language", inherited.get("trgLang"))
-        )
-        if second == TARGET and by_path:  # as in a translated copy of Angular's template
-            second = first if base_code(first) == by_path else by_path
-        if full_code(first) == full_code(second):
-            first = ORIGINAL
-        data = {code.get("id", ""): code.text or "" for code in unit.iterfind("originalData/data")}
-        segments = list(_segments_2(unit) if unit.tag == "unit" else _segments_1(unit))
-        for name, original, target, state in segments:
-            text = inline_text(original, data)
-            translation = "" if target is None else inline_text(target, data)
-            if not translatable:
-                reason = "marked as not to be translated"
-            elif not translation.strip() or _is_placeholder(state, text, translation):
-                reason = "untranslated"
-            elif _is_fuzzy(unit, state):
-                reason = "marked fuzzy"
-            else:
-                reason = ""
-            ref = (unit.get("id") or f"line {line}") + (f":{name}" if len(segments) > 1 else "")
-            texts = {first: text, second: "" if reason else translation}
-            yield Unit(ref, texts, f"{ref} {text}", {second: reason} if reason else {})
-
-
-def _language(unit: Element, side: str, declared: str | None) -> str:
-    if declared and declared.strip():
-        return declared.strip()
-    element = next(unit.iter(side), None)
-    named = None if element is None else element.get("xml:lang")
-    return named or (SOURCE if side == "source" else TARGET)
-
-
-def _is_placeholder(state: str, text: str, translation: str) -> bool:
-    """Tools fill a new target with a copy of its source, and translators often leave its state."""
-    return state == "needs-translation" or (state in ("new", "initial") and text == translation)
-
-
-def _is_fuzzy(unit: Element, state: str) -> bool:
-    """Whether the target is that of a similar sentence, and nobody has confirmed it."""
-    is_confirmed = state in ("translated", "signed-off", "final") or unit.get("approved") == "yes"
-    return not is_confirmed and unit.find("target[@state-qualifier='fuzzy-match']") is not None
-
-
-def _segments_1(unit: Element) -> Iterator[_Segment]:
-    """The marked segments if both sides have them, or if there is no translation; else the unit."""
-    source, target = unit.find("source"), unit.find("target")
-    state = "" if target is None else target.get("state", "")
-    originals, translations = _marked(unit.find("seg-source")), _marked(target)
-    if originals and (translations or target is None or not inline_text(target).strip()):
-        yield from ((mid, mark, translations.get(mid), state) for mid, mark in originals.items())
-    elif source is not None:
-        yield "", source, target, state
-
-
-def _marked(side: Element | None) -> dict[str, Element]:
-    marks = () if side is None else (m for m in side.iter("mrk") if m.get("mtype") == "seg")
-    return {mark.get("mid") or str(number): mark for number, mark in enumerate(marks, 1)}
-
-
-def _segments_2(unit: Element) -> Iterator[_Segment]:
-    for number, segment in enumerate(unit.findall("segment"), 1):
-        if (source := segment.find("source")) is not None:
-            name = segment.get("id") or str(number)
-            yield name, source, segment.find("target"), segment.get("state", "")
-
-
+# Inline codes, and the attributes that tell what one stands for.
 _PAIRED_CODES = {"bpt", "ept", "it", "bx", "ex", "sc", "ec"}
 _LONE_CODES = {"ph", "ut", "x"}
 _MARKERS = {"mrk", "sm", "em"}  # of annotations, which are not in the original
@@ -143,7 +47,97 @@ _BETWEEN_WORDS = regex.compile(
 )
 
 
-def inline_text(segment: Element, data: Mapping[str, str] = {}) -> str:
+def read_tmx(source: Source) -> Iterator[Unit]:
+    """A unit's reference is its `tuid` or, if it has none, its number."""
+    number, has_segments = 0, False
+    for number, (unit, _, _) in enumerate(read_elements(source, {"tu"}), 1):
+        texts: dict[str, str] = {}
+        for variant in unit.findall("tuv"):
+            language = (variant.get("xml:lang") or variant.get("lang", "")).strip()
+            if language and not texts.get(language) and (seg := variant.find("seg")) is not None:
+                texts[language] = _inline_text(seg)
+        has_segments |= bool(texts)
+        yield Unit(unit.get("tuid") or str(number), texts)
+    if number and not has_segments:
+        raise LexbridgeError(
+            f'{source} has no <seg> text. TMX has each sentence as <tuv xml:lang="en"><seg>...'
+            "</seg></tuv>: export the memory again."
+        )
+
+
+def read_xliff(source: Source) -> Iterator[Unit]:
+    """Yield each segment. Suggestions, as in <alt-trans>, and notes are passed over."""
+    by_path = language_by_path(source)
+    for unit, ancestors, line in read_elements(source, {"trans-unit", "unit"}):
+        inherited: dict[str, str] = {}
+        for _, attributes in ancestors:
+            inherited |= attributes
+        translatable = unit.get("translate", inherited.get("translate")) != "no"
+        first, second = _language(unit, SOURCE, inherited), _language(unit, TARGET, inherited)
+        if second == TARGET and by_path:  # as in a translated copy of Angular's template
+            second = first if base_code(first) == by_path else by_path
+        data = {code.get("id", ""): code.text or "" for code in unit.iterfind("originalData/data")}
+        segments = list(_segments_2(unit) if unit.tag == "unit" else _segments_1(unit))
+        for name, original, target, state in segments:
+            text = _inline_text(original, data)
+            translation = "" if target is None else _inline_text(target, data)
+            if not translatable:
+                reason = "marked as not to be translated"
+            elif not translation.strip() or _is_placeholder(state, text, translation):
+                reason = "untranslated"
+            elif _is_fuzzy(unit, state):
+                reason = "marked fuzzy"
+            else:
+                reason = ""
+            ref = (unit.get("id") or f"line {line}") + (f":{name}" if len(segments) > 1 else "")
+            key = f"{ref} {text}"
+            yield Unit.of_message(ref, key, (first, second), (text, translation), reason)
+
+
+def _language(unit: Element, side: str, inherited: Mapping[str, str]) -> str:
+    """The language of the `source` or `target`. If the file names none, that word stands for it."""
+    in_version_2 = "srcLang" if side == SOURCE else "trgLang"
+    if declared := inherited.get(f"{side}-language", inherited.get(in_version_2, "")).strip():
+        return declared
+    element = next(unit.iter(side), None)
+    return side if element is None else element.get("xml:lang") or side
+
+
+def _is_placeholder(state: str, text: str, translation: str) -> bool:
+    """Tools fill a new target with a copy of its source, and translators often leave its state."""
+    return state == "needs-translation" or (state in ("new", "initial") and text == translation)
+
+
+def _is_fuzzy(unit: Element, state: str) -> bool:
+    """Whether the target is that of a similar sentence, and nobody has confirmed it."""
+    is_confirmed = state in ("translated", "signed-off", "final") or unit.get("approved") == "yes"
+    return not is_confirmed and unit.find("target[@state-qualifier='fuzzy-match']") is not None
+
+
+def _segments_1(unit: Element) -> Iterator[_Segment]:
+    """The marked segments if both sides have them, or if there is no translation; else the unit."""
+    source, target = unit.find("source"), unit.find("target")
+    state = "" if target is None else target.get("state", "")
+    originals, translations = _marked(unit.find("seg-source")), _marked(target)
+    if originals and (translations or target is None or not _inline_text(target).strip()):
+        yield from ((mid, mark, translations.get(mid), state) for mid, mark in originals.items())
+    elif source is not None:
+        yield "", source, target, state
+
+
+def _marked(side: Element | None) -> dict[str, Element]:
+    marks = () if side is None else (m for m in side.iter("mrk") if m.get("mtype") == "seg")
+    return {mark.get("mid") or str(number): mark for number, mark in enumerate(marks, 1)}
+
+
+def _segments_2(unit: Element) -> Iterator[_Segment]:
+    for number, segment in enumerate(unit.findall("segment"), 1):
+        if (source := segment.find("source")) is not None:
+            name = segment.get("id") or str(number)
+            yield name, source, segment.find("target"), segment.get("state", "")
+
+
+def _inline_text(segment: Element, data: Mapping[str, str] = {}) -> str:
     """A segment's text without its codes. `data` has the originals that codes refer to, by id.
 
     A break, a tab or the edge of a block is a space. So is a picture or a variable before a word.

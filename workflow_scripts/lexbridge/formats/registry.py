@@ -1,32 +1,43 @@
 """The formats of corpora, and which of them a file, a folder or an archive holds.
 
-A new format is a module with `read(source) -> Iterator[Unit]`, and a line in FORMATS.
+A new format is a function from a Source to its Units, and a line in FORMATS.
 """
 
 import os
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
-from pkgutil import resolve_name
 from typing import Literal
 
 from lexbridge.corpus.codes import base_code, names_language
 from lexbridge.errors import LexbridgeError
-from lexbridge.formats.gettext import merged_by_message
-from lexbridge.formats.sources import TABLES, Source, Unit, is_archive, open_archive
-from lexbridge.formats.usfm import SETTINGS, read_project
+from lexbridge.formats.bibles import read_bible_xml, read_ebible
+from lexbridge.formats.flextext import read_flextext
+from lexbridge.formats.gettext import read_catalogue
+from lexbridge.formats.lines import read_jsonl, read_plain
+from lexbridge.formats.memories import read_tmx, read_xliff
+from lexbridge.formats.sources import ORIGINAL, TARGET, Source, Unit, open_archive
+from lexbridge.formats.tables import TABLES, read_coded_columns
+from lexbridge.formats.usfm import SETTINGS, read_project, read_usfm
 from lexbridge.formats.xml import declared_encoding
 
 MOST_UNITS, MOST_CHARACTERS = 1_000_000, 200_000_000
+
+_IGNORED = re.compile(
+    r"(?:^|/)(?:\.[^./]|~\$|__MACOSX/"
+    r"|(?:readme|licen[cs]e|copying|citation)(?:\.(?:txt|md|html?|pdf))?$|thumbs\.db$)",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
 class Format:
     name: str
-    reader: str  # in this package; it is imported when it is first used
-    suffixes: str
+    read: Callable[[Source], Iterator[Unit]]
+    suffixes: str = ""
     start: str | None = None  # matches the start of such a file, if its name doesn't tell
     # Its languages: just one; a source and a target; any number, by their tags; or as columns.
     holds: Literal["one", "two", "tags", "columns"] = "one"
@@ -38,49 +49,28 @@ def _root(name: str) -> str:
     return rf"\s*(?:<[?!][^<]*)*<(?:\w+:)?(?:{name})[\s/>]"
 
 
-LINES = Format("plain text", "bibles:read_plain", "")
-EBIBLE = Format("eBible", "bibles:read_ebible", "", joined_by="verse")
-TABLE = Format("a table", "", " ".join(TABLES), holds="columns")  # see columns.py
-BIBLE = Format("Bible XML", "bibles:read_bible_xml", ".xml", _root("cesDoc"), joined_by="verse")
-USFM = Format("USFM", "usfm:read_usfm", ".usfm .sfm .ptx", r"\s*\\id\s", "one", "verse", True)
+LINES = Format("plain text", read_plain)
+EBIBLE = Format("eBible", read_ebible, joined_by="verse")
+TABLE = Format("a table", read_coded_columns, " ".join(TABLES), holds="columns")
+BIBLE = Format("Bible XML", read_bible_xml, ".xml", _root("cesDoc"), joined_by="verse")
+USFM = Format("USFM", read_usfm, ".usfm .sfm .ptx", r"\s*\\id\s", "one", "verse", True)
 PO = Format(
     "PO",
-    "gettext:read_catalogue",
+    read_catalogue,
     ".po .pot",
     r'(?:#.*\n|\s)*msg(?:id|ctxt)\s*"',
     "two",
     "key",
     True,
 )
-MO = Format("MO", "gettext:read_catalogue", ".mo .gmo", None, "two", "key", True)
-FORMATS = (
-    TABLE,
-    BIBLE,
-    USFM,
-    PO,
-    MO,
-    Format("TMX", "memories:read_tmx", ".tmx", _root("tmx"), "tags", in_many_files=True),
-    Format(
-        "XLIFF",
-        "memories:read_xliff",
-        ".xlf .xliff .sdlxliff .mqxliff .mxliff .txlf",
-        _root("xliff"),
-        "two",
-        "key",
-        in_many_files=True,
-    ),
-    Format(
-        "FLEx text",
-        "flextext:read_flextext",
-        ".flextext",
-        _root("document") + r"[^<]*<interlinear-text",
-        "tags",
-        in_many_files=True,
-    ),
-    Format(
-        "JSON Lines", "jsonl:read_jsonl", ".jsonl .ndjson .json", r'\{\s*"[^"\n]*"\s*:', "columns"
-    ),
-)
+MO = Format("MO", read_catalogue, ".mo .gmo", None, "two", "key", True)
+TMX = Format("TMX", read_tmx, ".tmx", _root("tmx"), "tags", "position", True)
+_XLIFF_SUFFIXES = ".xlf .xliff .sdlxliff .mqxliff .mxliff .txlf"
+XLIFF = Format("XLIFF", read_xliff, _XLIFF_SUFFIXES, _root("xliff"), "two", "key", True)
+_FLEX_START = _root("document") + r"[^<]*<interlinear-text"
+FLEX = Format("FLEx text", read_flextext, ".flextext", _FLEX_START, "tags", "position", True)
+JSONL = Format("JSON Lines", read_jsonl, ".jsonl .ndjson .json", r'\{\s*"[^"\n]*"\s*:', "columns")
+FORMATS = (TABLE, BIBLE, USFM, PO, MO, TMX, XLIFF, FLEX, JSONL)
 _BY_SUFFIX = {suffix: format_ for format_ in FORMATS for suffix in format_.suffixes.split()}
 
 _AS_TABLE = "Save it as .xlsx, .csv or plain text"
@@ -108,10 +98,19 @@ class Contents:
     files: dict[str, Source]
     passed_over: tuple[str, ...] = ()  # tables that lie beside them
 
+    @property
+    def file(self) -> Source:
+        """The first file, which in most formats is the only one."""
+        return next(iter(self.files.values()))
+
+    def read_as(self, format_: Format) -> "Contents":
+        """Plain text may be a table or a Bible, which shows only from what it is read with."""
+        return replace(self, format=format_) if self.format is LINES else self
+
 
 def contents_of(source: Source) -> Contents:
     """What a file is, or which corpus a folder or an archive holds."""
-    if not is_container(source):
+    if not source.is_container:
         return Contents(_format_of(source), {"": source})
     files = _listing(source)
     if books := _paratext_books(source, files):
@@ -139,10 +138,10 @@ def contents_of(source: Source) -> Contents:
 
 def files_by_language(source: Source) -> dict[str, Source]:
     """In a folder or archive, a file for each language: corpus.en and corpus.de, or en.txt."""
-    files = list(_listing(source).values()) if is_container(source) else []
+    files = list(_listing(source).values()) if source.is_container else []
     if any(_BY_SUFFIX.get(file.suffix, LINES).in_many_files for file in files):
         return {}
-    if any(file.file.name == "Settings.xml" for file in files):  # a Paratext project
+    if any(file.file.name == SETTINGS for file in files):  # a Paratext project
         return {}
     by_ending = [(file.file.suffix[1:], file) for file in files if file.suffix not in _BY_SUFFIX]
     by_stem = [
@@ -165,12 +164,6 @@ def files_in(path: str) -> list[str]:
     return [str(file.path) for file in _listing(folder).values()] if folder.path.is_dir() else []
 
 
-def is_container(source: Source) -> bool:
-    if source.member is not None:
-        return source.member.endswith("/")
-    return source.path.is_dir() or is_archive(source.path)
-
-
 def read_units(contents: Contents) -> Iterator[Unit]:
     """The units of all the files, with a message's translations from several files together."""
     units = _each_unit(contents)
@@ -178,7 +171,7 @@ def read_units(contents: Contents) -> Iterator[Unit]:
         units = _bounded(units, contents)
     if len(contents.files) == 1 or contents.format.joined_by != "key":
         return units
-    return merged_by_message(units)
+    return _merged_by_message(units)
 
 
 def _bounded(units: Iterator[Unit], contents: Contents) -> Iterator[Unit]:
@@ -188,7 +181,7 @@ def _bounded(units: Iterator[Unit], contents: Contents) -> Iterator[Unit]:
         characters += sum(map(len, unit.texts.values()))
         if count == MOST_UNITS or characters > MOST_CHARACTERS:
             raise LexbridgeError(
-                f"{next(iter(contents.files.values()))}: too large. A corpus in "
+                f"{contents.file}: too large. A corpus in "
                 f"{contents.format.name} may have {MOST_UNITS:,} segments and {MOST_CHARACTERS:,} "
                 "characters. Give a part of it, or convert it to a table."
             )
@@ -196,13 +189,44 @@ def _bounded(units: Iterator[Unit], contents: Contents) -> Iterator[Unit]:
 
 
 def _each_unit(contents: Contents) -> Iterator[Unit]:
-    read = resolve_name(f"{__package__}.{contents.format.reader}")
     named = len(contents.files) > 1 and contents.format.joined_by != "verse"
-    first = next(iter(contents.files.values()))
-    with open_archive(first.path) if first.member else nullcontext() as archive:
+    with open_archive(contents.file.path) if contents.file.member else nullcontext() as archive:
         for name, file in contents.files.items():
-            units = read(replace(file, archive=archive))
+            units = contents.format.read(replace(file, archive=archive))
             yield from (u._replace(ref=f"{name}:{u.ref}") for u in units) if named else units
+
+
+def _merged_by_message(units: Iterable[Unit]) -> Iterator[Unit]:
+    """Put a message's translations from several files into one unit.
+
+    A file in the source language adds no language, but it may reword the message.
+    """
+    messages: dict[tuple[str, str, int], Unit] = {}
+    seen: Counter[tuple[str, str, str]] = Counter()
+    for unit in sorted(_without_templates(list(units)), key=lambda unit: ORIGINAL in unit.texts):
+        (source, _), (target, translation) = unit.texts.items()
+        language = base_code(target if source == ORIGINAL else source)
+        seen[unit.key, language, target] += 1
+        place = (unit.key, language, seen[unit.key, language, target])
+        if not (earlier := messages.get(place)):
+            messages[place] = unit
+        elif source != ORIGINAL:
+            earlier.texts[target] = translation
+            messages[place] = earlier._replace(left_out={**earlier.left_out, **unit.left_out})
+        elif translation:
+            earlier.texts[next(iter(earlier.texts))] = translation
+    return iter(messages.values())
+
+
+def _without_templates(units: list[Unit]) -> list[Unit]:
+    """A template names no other language than its source's, and has at most copies of that."""
+    translating = set()
+    for unit in units:
+        (source, text), (target, translation) = unit.texts.items()
+        is_foreign = source != ORIGINAL and base_code(target) not in (TARGET, base_code(source))
+        if is_foreign or translation not in ("", text):
+            translating.add((source, target))
+    return [unit for unit in units if tuple(unit.texts) in translating] or units
 
 
 def _format_of(file: Source) -> Format:
@@ -212,10 +236,9 @@ def _format_of(file: Source) -> Format:
         return named
     with file.open() as stream:
         first_bytes = stream.read(4096)
-    encoding = declared_encoding(first_bytes)
-    start = first_bytes.decode(encoding if "16" in encoding else "utf-8", "replace").lstrip(
-        "\ufeff"
-    )
+    declared = declared_encoding(first_bytes)
+    encoding = declared if "16" in declared else "utf-8"
+    start = first_bytes.decode(encoding, "replace").lstrip("\ufeff")
     for format_ in FORMATS:
         if format_.start and re.match(format_.start, start):
             return format_
@@ -250,18 +273,12 @@ def _listing(source: Source) -> dict[str, Source]:
     return {name: files[name] for name in sorted(files) if not _IGNORED.search(name)}
 
 
-_IGNORED = re.compile(
-    r"(?:^|/)(?:\.[^./]|~\$|__MACOSX/"
-    r"|(?:readme|licen[cs]e|copying|citation)(?:\.(?:txt|md|html?|pdf))?$|thumbs\.db$)",
-    re.IGNORECASE,
-)
-
-
 def _paratext_books(source: Source, files: dict[str, Source]) -> dict[str, Source]:
     projects = [PurePosixPath(name) for name in files if PurePosixPath(name).name == SETTINGS]
     if not projects:
         return {}
-    top = [path for path in projects if len(path.parts) == min(len(p.parts) for p in projects)]
+    depth = min(len(path.parts) for path in projects)
+    top = [path for path in projects if len(path.parts) == depth]
     if len(top) > 1:
         names = ", ".join(str(path.parent) for path in top)
         raise LexbridgeError(f"{source} holds several Paratext projects: {names}. Name one.")

@@ -1,4 +1,4 @@
-"""Opening a user's file, and the one normal form that its text is brought to."""
+"""Where a user's text is, how it is opened, and the one normal form that it is brought to."""
 
 import atexit
 import codecs
@@ -13,18 +13,24 @@ import tempfile
 import unicodedata
 import zipfile
 import zlib
-from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
-from typing import IO, NamedTuple
+from typing import IO, TYPE_CHECKING, NamedTuple
 
+from lexbridge.corpus.codes import Pair, full_code
 from lexbridge.errors import LexbridgeError
 
+if TYPE_CHECKING:
+    from lexbridge.formats.labels import Labels
+
 LONGEST_LINE = 1 << 24  # characters; also of a cell, a segment or a message
-DEEPEST_NESTING = 100
 NAME_THE_ENCODING = "Save it as UTF-8, or name its `encoding` (--encoding)."
+
+SOURCE, TARGET = "source", "target"  # label the sides of a bilingual file that doesn't name them
+ORIGINAL = "original"  # labels the source of a file whose target is in the same language
+ROLES = (SOURCE, TARGET, ORIGINAL)
 
 _INVISIBLE = re.compile("[\ufeff\u00ad]")  # a stray byte-order mark, a soft hyphen
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
@@ -33,6 +39,7 @@ _DAMAGE = (
     *(OSError, EOFError, lzma.LZMAError, zlib.error, tarfile.TarError, zipfile.BadZipFile),
     *(UnicodeDecodeError, NotImplementedError),  # from a zip file's names and version
 )
+_COMPRESSED = (".gz", ".bz2", ".xz")
 _ARCHIVES = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
 
 # Leaves a mark where bytes can't be decoded, so that the message can give the line.
@@ -69,8 +76,118 @@ class Archive:
         raise LexbridgeError(f"{self._path} holds no file called {member}.")
 
 
-def is_archive(path: Path) -> bool:
-    return path.name.lower().endswith(_ARCHIVES)
+@dataclass(frozen=True)
+class Source:
+    path: Path  # a file, a folder or an archive
+    member: str | None = None  # a file in the archive at `path`; or a folder, if it ends in /
+    column: str | int | None = None  # a header or a label; or a position from 1, or -1 for the last
+    sheet: str | None = None
+    encoding: str | None = None
+    shown: str | None = field(default=None, compare=False)  # in messages, in place of `path`
+    archive: Archive | None = field(default=None, compare=False)  # `path`, if it is already open
+    labels: "Labels | None" = field(default=None, compare=False, repr=False)  # once surveyed
+    # If several texts are read one after another: this language's source in each, or None where
+    # it has none, by the name that their references begin with.
+    joined: "Mapping[str, Source | None]" = field(default_factory=dict, compare=False, repr=False)
+
+    def __str__(self) -> str:
+        name = self.shown or str(self.path)
+        return f"{name} ({self.member})" if self.member else name
+
+    @property
+    def file(self) -> PurePosixPath:
+        """The file's path, without an ending for compression."""
+        path = PurePosixPath(self.member or self.path.as_posix())
+        return path.with_suffix("") if path.suffix.lower() in _COMPRESSED else path
+
+    @property
+    def suffix(self) -> str:
+        return self.file.suffix.lower()
+
+    @property
+    def is_container(self) -> bool:
+        """Whether it is a folder, an archive, or a folder in an archive."""
+        if self.member is not None:
+            return self.member.endswith("/")
+        return self.path.is_dir() or self.path.name.lower().endswith(_ARCHIVES)
+
+    @property
+    def paths(self) -> list[Path]:
+        """Every file, folder or archive that is read."""
+        return [source.path for source in self.joined.values() if source] or [self.path]
+
+    def within(self, name: str) -> "Source | None":
+        """One of the `joined` sources, under the settings that have been made for them all."""
+        if not (source := self.joined[name]):
+            return None
+        return replace(
+            source,
+            member=self.member or source.member,
+            column=self.column or source.column,
+            sheet=self.sheet or source.sheet,
+            encoding=self.encoding or source.encoding,
+        )
+
+    def rereadable(self) -> "Source":
+        """The same, but with a pipe's content kept in a temporary file."""
+        if not is_pipe(self.path):
+            return self
+        shown = "standard input" if str(self.path) == "-" else str(self.path)
+        return replace(self, path=spooled(self.path), shown=shown)
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        """The file's bytes. A compressed file is unpacked as it is read."""
+        with _naming_damage(self.path), ExitStack() as stack:
+            stream: IO[bytes]
+            if self.member is None:
+                stream = stack.enter_context(self.path.open("rb"))
+            else:
+                archive = self.archive or stack.enter_context(open_archive(self.path))
+                stream = stack.enter_context(archive.open(self.member))
+            suffix = posixpath.splitext(self.member or self.path.name)[1].lower()
+            if suffix in _COMPRESSED:
+                from smart_open.compression import compression_wrapper  # slow to import
+
+                stream = stack.enter_context(compression_wrapper(stream, "rb", suffix))
+            yield stream
+
+    def read_whole(self, limit: int) -> bytes:
+        """For formats that can't be streamed. `limit` is in bytes."""
+        content = io.BytesIO()
+        with self.open() as stream:
+            while chunk := stream.read(1 << 20):
+                content.write(chunk)
+                if content.tell() > limit:
+                    raise LexbridgeError(f"{self} is too large: over {limit >> 20} MiB. Split it.")
+        return content.getvalue()
+
+    def lines(self) -> Iterator[str]:
+        with self.open() as stream:
+            yield from stream_lines(stream, str(self), self.encoding)
+
+
+class Unit(NamedTuple):
+    """What a reader yields: a sentence, uncleaned, in each language that the file has for it.
+
+    `texts` is keyed by the file's own labels for its languages. A bilingual format has its source
+    first, and a format that holds one language uses the label "".
+    """
+
+    ref: str
+    texts: dict[str, str]
+    key: str = ""  # for formats that are not joined by position
+    left_out: Mapping[str, str] = {}  # by label: the reason why that text is not to be used
+
+    @classmethod
+    def of_message(cls, ref: str, key: str, labels: Pair, texts: Pair, reason: str) -> "Unit":
+        """A source and its translation, which is left out if there is a `reason`."""
+        source, target = labels
+        if full_code(source) == full_code(target):
+            source = ORIGINAL
+        if reason:
+            return cls(ref, {source: texts[0], target: ""}, key, {target: reason})
+        return cls(ref, {source: texts[0], target: texts[1]}, key)
 
 
 @contextmanager
@@ -78,35 +195,6 @@ def open_archive(path: Path) -> Iterator[Archive]:
     is_zip = path.suffix.lower() == ".zip"
     with _naming_damage(path), zipfile.ZipFile(path) if is_zip else tarfile.open(path) as opened:
         yield Archive(path, opened)
-
-
-@contextmanager
-def open_bytes(
-    path: Path, member: str | None = None, archive: Archive | None = None
-) -> Iterator[IO[bytes]]:
-    """Open a local file or an archive's `member`, unpacking .gz, .bz2 or .xz as it is read."""
-    with _naming_damage(path), ExitStack() as stack:
-        stream: IO[bytes]
-        if member is None:
-            stream = stack.enter_context(path.open("rb"))
-        else:
-            archive = archive or stack.enter_context(open_archive(path))
-            stream = stack.enter_context(archive.open(member))
-        suffix = posixpath.splitext(member or path.name)[1].lower()
-        if suffix in (".gz", ".bz2", ".xz"):
-            from smart_open.compression import compression_wrapper  # slow to import
-
-            stream = stack.enter_context(compression_wrapper(stream, "rb", suffix))
-        yield stream
-
-
-@contextmanager
-def _naming_damage(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except _DAMAGE as error:
-        cause = getattr(error, "strerror", None) or error
-        raise LexbridgeError(f"Can't read {path}: {cause}.") from error
 
 
 def is_pipe(path: Path) -> bool:
@@ -127,24 +215,16 @@ def spooled(path: Path) -> Path:
     return copy
 
 
-def read_whole(stream: IO[bytes], name: str, limit: int) -> bytes:
-    """For formats that can't be streamed. `limit` is in bytes."""
-    content = io.BytesIO()
-    while chunk := stream.read(1 << 20):
-        content.write(chunk)
-        if content.tell() > limit:
-            raise LexbridgeError(f"{name} is too large: over {limit >> 20} MiB. Split it.")
-    return content.getvalue()
+def copy_unpacked(origin: Path, copy: Path) -> None:
+    with Source(origin).open() as packed, copy.open("wb") as plain:
+        shutil.copyfileobj(packed, plain)
 
 
 def read_lines(
-    path: Path,
-    encoding: str | None = None,
-    remedy: str = NAME_THE_ENCODING,
-    member: str | None = None,
+    path: Path, encoding: str | None = None, remedy: str = NAME_THE_ENCODING
 ) -> Iterator[str]:
     """Yield the lines of a text file, as `stream_lines` does."""
-    with open_bytes(path, member) as stream:
+    with Source(path).open() as stream:
         yield from stream_lines(stream, str(path), encoding, remedy)
 
 
@@ -195,11 +275,6 @@ def too_large(where: str, what: str) -> LexbridgeError:
     )
 
 
-def copy_unpacked(origin: Path, copy: Path) -> None:
-    with open_bytes(origin) as packed, copy.open("wb") as plain:
-        shutil.copyfileobj(packed, plain)
-
-
 def paired_surrogates(text: str) -> str:
     """Mend text that was written as UTF-16 escapes, where half a character may stand alone."""
     if first_undecoded(text) is None:
@@ -220,94 +295,15 @@ def without_colours(text: str) -> str:
 def clean(text: str) -> str:
     """Compose accents, and turn each run of white space of any kind into one space."""
     text = without_colours(text)
-    return " ".join((text if text.isascii() else compose(_INVISIBLE.sub("", text))).split())
+    if not text.isascii():
+        text = compose(_INVISIBLE.sub("", text))
+    return " ".join(text.split())
 
 
-TABLES = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm")
-SOURCE, TARGET = "source", "target"  # label the sides of a bilingual file that doesn't name them
-ORIGINAL = "original"  # labels the source of a file whose target is in the same language
-ROLES = (SOURCE, TARGET, ORIGINAL)
-
-
-@dataclass
-class Labels:
-    """A file's own names for its languages, and what one pass over it shows about them."""
-
-    files: "dict[str, Source]"
-    counts: Counter[str] = field(default_factory=Counter)  # of texts, in the order met
-    together: set[tuple[str, ...]] = field(default_factory=set)  # labels that share a unit
-    samples: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
-    units: "list[Unit] | None" = None  # all of them, if they are few enough to save a second pass
-
-
-@dataclass(frozen=True)
-class Source:
-    path: Path  # a file, a folder or an archive
-    member: str | None = None  # a file in the archive at `path`; or a folder, if it ends in /
-    column: str | int | None = None  # a header or a label; or a position from 1, or -1 for the last
-    sheet: str | None = None
-    encoding: str | None = None
-    shown: str | None = field(default=None, compare=False)  # in messages, in place of `path`
-    archive: Archive | None = field(default=None, compare=False)  # `path`, if it is already open
-    labels: Labels | None = field(default=None, compare=False, repr=False)  # if already surveyed
-    # If several texts are read one after another: this language's source in each, or None where
-    # it has none, by the name that their references begin with.
-    joined: "Mapping[str, Source | None]" = field(default_factory=dict, compare=False, repr=False)
-
-    def __str__(self) -> str:
-        name = self.shown or str(self.path)
-        return f"{name} ({self.member})" if self.member else name
-
-    @property
-    def file(self) -> PurePosixPath:
-        """The file's path, without an ending for compression."""
-        path = PurePosixPath(self.member or self.path.as_posix())
-        return path.with_suffix("") if path.suffix.lower() in (".gz", ".bz2", ".xz") else path
-
-    @property
-    def suffix(self) -> str:
-        return self.file.suffix.lower()
-
-    @property
-    def paths(self) -> list[Path]:
-        """Every file, folder or archive that is read."""
-        return [source.path for source in self.joined.values() if source] or [self.path]
-
-    def within(self, name: str) -> "Source | None":
-        """One of the `joined` sources, under the settings that have been made for them all."""
-        if not (source := self.joined[name]):
-            return None
-        return replace(
-            source,
-            member=self.member or source.member,
-            column=self.column or source.column,
-            sheet=self.sheet or source.sheet,
-            encoding=self.encoding or source.encoding,
-        )
-
-    def rereadable(self) -> "Source":
-        """The same, but with a pipe's content kept in a temporary file."""
-        if not is_pipe(self.path):
-            return self
-        shown = "standard input" if str(self.path) == "-" else str(self.path)
-        return replace(self, path=spooled(self.path), shown=shown)
-
-    def open(self) -> AbstractContextManager[IO[bytes]]:
-        return open_bytes(self.path, self.member, self.archive)
-
-    def lines(self) -> Iterator[str]:
-        with self.open() as stream:
-            yield from stream_lines(stream, str(self), self.encoding)
-
-
-class Unit(NamedTuple):
-    """What a reader yields: a sentence, uncleaned, in each language that the file has for it.
-
-    `texts` is keyed by the file's own labels for its languages. A bilingual format has its source
-    first, and a format that holds one language uses the label "".
-    """
-
-    ref: str
-    texts: dict[str, str]
-    key: str = ""  # for formats that are not joined by position
-    left_out: Mapping[str, str] = {}  # by label: the reason why that text is not to be used
+@contextmanager
+def _naming_damage(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except _DAMAGE as error:
+        cause = getattr(error, "strerror", None) or error
+        raise LexbridgeError(f"Can't read {path}: {cause}.") from error

@@ -1,40 +1,165 @@
-"""The rows of a spreadsheet, or of a text file with tabs, commas, semicolons or ||| in it."""
+"""Tables: workbooks, and text with tabs, commas, semicolons or ||| between its cells.
+
+A table's layout is guessed here and nowhere else: its separator, whether its quote marks enclose
+cells, and where its header stands.
+"""
 
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, islice
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import islice, takewhile, tee
 
 from lexbridge.corpus.codes import base_code, matching_codes, names_language
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats import sources
-from lexbridge.formats.sources import TABLES, Source, Unit, clean
-from lexbridge.formats.xlsx import WORKBOOKS, Rows, is_wanted, workbook_sheets
+from lexbridge.formats.sources import Source, Unit, clean
+from lexbridge.formats.xlsx import WORKBOOKS, Rows, chosen_sheet, workbook_sheets
 
-BARS = " ||| "
-ONE_COLUMN = "\0"  # a separator that no line has
-_BARS = re.compile(r"(?<!\S)\|\|\|(?!\S)")
+ColumnName = str | int | None  # a header, a position from 1, or None for the language's code
+
+TABLES = (".csv", ".tsv", ".tab", *WORKBOOKS)
+
+_SEPARATORS = "\t;,"  # the rarest in text first
+_BARS = " ||| "
+_ONE_COLUMN = "\0"  # a separator that no line has
+_SPACED_BARS = re.compile(r"(?<!\S)\|\|\|(?!\S)")
 _MOST_COLUMNS = 16_384
-_SAMPLE = 200  # lines with text, by which the separator is chosen
+_SAMPLE_LINES = 200  # with text, by which the separator is chosen
+_HEADER_ROWS = 20  # with text, in which a header is looked for
+_CODE_ROWS = 4  # with several cells, in which a header of language codes is looked for
+_LAST_HEADER_ROW = 100_000
+_NEEDS_QUOTES = re.compile('[\t\n"]')
+_HEADING = re.compile(r"[^\W\d][\w-]*|(?:\w+ )?(?:source|target|translation|text)(?: \w+)?", re.I)
+_FORMULA = re.compile(r"'*\s*[-=+@]")  # a spreadsheet would run it, an affix such as -ta too
 
 
-def read_cells(source: Source, mark: str = "") -> Rows:
+class Table:
+    """An open table, and what its first rows show. Its columns can be read once."""
+
+    def __init__(self, source: Source, separator: str = "") -> None:
+        self.source = source
+        if not separator and source.suffix not in WORKBOOKS:
+            separator = _separator(source)
+        self._separator = separator
+        self._rows, ahead = tee(read_cells(source, separator))
+        self._top = dict(header_candidates(ahead))  # by row number
+        self.codes = _header_codes(self._top.values())
+
+    @property
+    def is_marked(self) -> bool:
+        """Whether plain text has bars or a header. A tab may also stand in one language's text."""
+        return self._separator == _BARS or bool(self.codes)
+
+    @property
+    def has_columns(self) -> bool:
+        """Whether it is a table at all. Commas and semicolons alone don't make plain text one."""
+        return self.source.suffix in TABLES or self._separator == "\t" or self.is_marked
+
+    @property
+    def is_bare_pairs(self) -> bool:
+        """Whether it is two columns of sentences, with nothing like a header above them."""
+        rows = list(self._top.values())
+        is_two_wide = any(len(row) > 1 for row in rows) and not any(any(row[2:]) for row in rows)
+        if not is_two_wide or not self.has_columns:
+            return False
+        if self._separator == _BARS:
+            return not _header_codes([self._top.get(1, [])])
+        return not self.codes and not all(_HEADING.fullmatch(cell) for cell in rows[0] if cell)
+
+    def read(self, columns: Mapping[str, ColumnName]) -> Iterator[Unit]:
+        """Yield each row below the header, labelled by language. Positions alone need no header.
+
+        A row's key is the number that it would have without a title above the header.
+        """
+        named = {code: column for code, column in columns.items() if not isinstance(column, int)}
+        header_number, places = self._find_header(named) if named else (0, {})
+        width = len(self._top[header_number]) if named else 0
+        # Under a header of one cell, commas and semicolons are text.
+        table = Table(self.source, _ONE_COLUMN) if width == 1 else self
+        if width == 1:
+            width = len(table._top.get(header_number, []))
+        for code, column in columns.items():
+            if isinstance(column, int):
+                places[code] = table._place(column)
+        if len(set(places.values())) < len(places):
+            raise LexbridgeError(
+                f"Two languages are given the same text of {self.source}: one column."
+            )
+        is_bounded = width > 0 and self.source.suffix not in WORKBOOKS
+        title_rows = max(header_number - 1, 0)
+        for number, cells in islice(table._rows, header_number, None):
+            if is_bounded and len(cells) > width and "".join(cells[width:]).strip():
+                raise LexbridgeError(
+                    f"{self.source}, line {number}: {len(cells)} cells under a header of {width}. "
+                    "A sentence seems to hold the mark that separates the cells: quote it, or "
+                    "remove it."
+                )
+            texts = {
+                code: cells[n] if -len(cells) <= n < len(cells) else ""
+                for code, n in places.items()
+            }
+            yield Unit(str(number), texts, str(number - title_rows))
+
+    def describe_top(self) -> str:
+        """A sentence for a message: the first row that has several cells."""
+        if not self._top:
+            return "It is empty."
+        wide = (number for number, cells in self._top.items() if sum(map(bool, cells)) > 1)
+        number = next(wide, min(self._top))
+        return f"Line {number} has {[cell[:30].rstrip() for cell in self._top[number][:12]]}."
+
+    def _place(self, position: int) -> int:
+        """The index of a column that is counted from 1, or from -1 at the end."""
+        if all(len(cells) < abs(position) for cells in self._top.values()):
+            raise LexbridgeError(f"{self.source} has no column {position}. {self.describe_top()}")
+        return position - 1 if position > 0 else position
+
+    def _find_header(self, columns: Mapping[str, str | None]) -> tuple[int, dict[str, int]]:
+        """The number of the first row that has all the columns, and the index of each in it."""
+        best: dict[str, list[int]] = {}
+        for number, cells in self._top.items():
+            found = {code: p for code, name in columns.items() if (p := _places(code, name, cells))}
+            best = max(best, found, key=len)
+            if len(found) < len(columns):
+                continue
+            for code, places in found.items():
+                if len(places) > 1:
+                    raise LexbridgeError(
+                        f"{self.source}, line {number}: the columns {[cells[n] for n in places]} "
+                        f"all fit `{columns[code] or code}`. Rename one, or choose with --column."
+                    )
+            return number, {code: places[0] for code, places in found.items()}
+        code = next(code for code in columns if code not in best)
+        raise LexbridgeError(
+            f"{self.source} has no column `{columns[code] or code}`. {self.describe_top()} Name "
+            f"the right one, as in --column {code}=NAME (`column` in a config), or without a "
+            "header by its number."
+        )
+
+
+def read_coded_columns(source: Source) -> Iterator[Unit]:
+    """Yield the columns under a header of language codes, labelled by those, if there is one."""
+    table = Table(source)
+    if table.codes:
+        yield Unit("", dict.fromkeys(table.codes, ""))  # so that they are known if no row follows
+        yield from table.read({code: code for code in table.codes})
+
+
+def read_cells(source: Source, separator: str = "") -> Rows:
     """Yield every row, the empty ones too. Cells are text, whatever they look like."""
     if source.suffix in WORKBOOKS:
-        yield from _chosen_sheet(source)
+        yield from chosen_sheet(source)
         return
-    mark = mark or separator(source)
-    rows: Rows
-    if mark == BARS:
-        rows = enumerate(
-            ([c.strip(" \t") for c in _BARS.split(line)] for line in source.lines()), 1
-        )
-    elif mark in ("\t", ONE_COLUMN) and not _has_quoted_cells(source, mark):
-        rows = enumerate((line.split(mark) for line in source.lines()), 1)
+    mark = separator or _separator(source)
+    rows: Iterable[list[str]]
+    if mark == _BARS:
+        rows = ([cell.strip(" \t") for cell in _SPACED_BARS.split(line)] for line in source.lines())
+    elif mark in ("\t", _ONE_COLUMN) and not _has_quoted_cells(source, mark):
+        rows = (line.split(mark) for line in source.lines())
     else:
         rows = _quoted_rows(source, mark)
-    for number, cells in rows:
+    for number, cells in enumerate(rows, 1):
         if len(cells) > _MOST_COLUMNS:
             raise LexbridgeError(f"{source}, line {number}: too large, with {len(cells):,} cells.")
         yield number, cells
@@ -48,29 +173,68 @@ def read_sheets(source: Source) -> Iterator[tuple[str, Rows]]:
         yield "", read_cells(source)
 
 
-def separator(source: Source) -> str:
-    """The mark that splits most lines into equally many cells, or else ONE_COLUMN.
+def header_candidates(rows: Rows) -> Rows:
+    """The first rows with text, cleaned. Once one is taken as the header, `rows` is the body."""
+    near_top = takewhile(lambda row: row[0] <= _LAST_HEADER_ROW, rows)
+    filled = ((number, cells) for number, cells in near_top if any(map(str.strip, cells)))
+    for number, cells in islice(filled, _HEADER_ROWS):
+        yield number, list(map(clean, cells))
 
-    In a tie, the mark that is rarer in sentences wins.
+
+def usual_separator(lines: Collection[str]) -> str:
+    """Of a list of words: the first of tab, semicolon and comma that most lines have, if any.
+
+    Its rows may differ in width, so it can't be told by regular columns as a corpus's is.
     """
-    sample = [line[:10_000] for line in islice(filter(str.strip, _lines(source)), _SAMPLE)]
-    if 2 * sum(bool(_BARS.search(line)) for line in sample) > len(sample):
-        return BARS
+    return next((mark for mark in _SEPARATORS if _in_most(mark, lines)), "")
+
+
+def guard_formula(text: str) -> str:
+    """Put an apostrophe before text that a spreadsheet would take for a formula."""
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def unguard_formula(cell: str) -> str:
+    return cell.removeprefix("'") if _FORMULA.match(cell) else cell
+
+
+def _header_codes(top: Iterable[list[str]]) -> list[str]:
+    """Those of the first row with several cells or, below a title, of one of the next.
+
+    A row of short words could pass for the latter, so it needs a code of two letters.
+    """
+    wide_rows = (cells for cells in top if sum(map(bool, cells)) > 1)
+    for place, cells in enumerate(islice(wide_rows, _CODE_ROWS)):
+        codes = list(dict.fromkeys(filter(names_language, cells)))
+        if len(codes) > 1 and (place == 0 or any(len(base_code(code)) == 2 for code in codes)):
+            return codes
+    return []
+
+
+def _places(code: str, name: str | None, cells: Sequence[str]) -> list[int]:
+    """The indices of the cells that are `name` or, without one, that name the language."""
+    if name:
+        return [n for n, cell in enumerate(cells) if cell.casefold() == clean(name).casefold()]
+    fitting = matching_codes(code, (c for c in cells if names_language(c) or c.lower() == code))
+    return [n for n, cell in enumerate(cells) if cell in fitting]
+
+
+def _separator(source: Source) -> str:
+    """The mark that splits most lines into equally many cells, or else _ONE_COLUMN."""
+    sample = [line[:10_000] for line in islice(filter(str.strip, _lines(source)), _SAMPLE_LINES)]
+    if 2 * sum(bool(_SPACED_BARS.search(line)) for line in sample) > len(sample):
+        return _BARS
     if source.suffix != ".csv" and any("\t" in line for line in sample):
         return "\t"
-    if 2 * sum("|||" in line for line in sample) > len(sample):
+    if _in_most("|||", sample):
         raise LexbridgeError(f"{source}: the bars need a space on each side, as in `a ||| b`.")
-    regular = {mark: _regular_rows(sample, mark) for mark in "\t;,"}
-    mark = max(regular, key=regular.__getitem__)
-    return mark if regular[mark] else ONE_COLUMN
+    regular = {mark: _regular_rows(sample, mark) for mark in _SEPARATORS}
+    best = max(regular, key=lambda mark: regular[mark])
+    return best if regular[best] else _ONE_COLUMN
 
 
-def _lines(source: Source) -> Iterator[str]:
-    """Excel for the Mac may end a CSV's rows with CR, and keep LF for the breaks in its cells."""
-    cr_ends_rows = False
-    for number, line in enumerate(source.lines()):
-        cr_ends_rows |= not number and source.suffix == ".csv" and "\r" in line
-        yield from line.split("\r") if cr_ends_rows else (line,)
+def _in_most(mark: str, lines: Collection[str]) -> bool:
+    return 2 * sum(mark in line for line in lines) > len(lines)
 
 
 def _regular_rows(lines: list[str], mark: str) -> int:
@@ -79,9 +243,17 @@ def _regular_rows(lines: list[str], mark: str) -> int:
     text = (line.replace("\r", " ") for line in lines)
     widths = [len(row) for row in csv.reader(text, delimiter=mark, skipinitialspace=True)]
     split = Counter(width for width in widths if width > 1)
-    return (
-        max(split.values()) if split and (widths[0] > 1 or 2 * split.total() > len(widths)) else 0
-    )
+    if split and (widths[0] > 1 or 2 * split.total() > len(widths)):
+        return max(split.values())
+    return 0
+
+
+def _lines(source: Source) -> Iterator[str]:
+    """Excel for the Mac may end a CSV's rows with CR, and keep LF for the breaks in its cells."""
+    cr_ends_rows = False
+    for number, line in enumerate(source.lines()):
+        cr_ends_rows |= not number and source.suffix == ".csv" and "\r" in line
+        yield from line.split("\r") if cr_ends_rows else (line,)
 
 
 def _records(lines: Iterable[str], mark: str) -> Iterator[tuple[list[str], list[str]]]:
@@ -103,10 +275,10 @@ def _records(lines: Iterable[str], mark: str) -> Iterator[tuple[list[str], list[
         taken.clear()
 
 
-def _quoted_rows(source: Source, mark: str) -> Rows:
+def _quoted_rows(source: Source, mark: str) -> Iterator[list[str]]:
     line, width, is_spaced = 1, 1, True
     try:
-        for number, (cells, lines) in enumerate(_records(_lines(source), mark), 1):
+        for cells, lines in _records(_lines(source), mark):
             if len(lines) == 1 and len(cells) > 1:
                 width = max(width, len(cells))
                 is_spaced &= lines[0].count(f"{mark} ") == lines[0].count(mark)
@@ -116,7 +288,7 @@ def _quoted_rows(source: Source, mark: str) -> Rows:
                     f"to line {line + len(lines) - 1}. Remove it or, if they are meant as one "
                     "cell, save the table as .xlsx."
                 )
-            yield number, cells
+            yield cells
             line += len(lines)
     except csv.Error as error:
         if "field limit" in str(error):
@@ -144,11 +316,6 @@ def _swallows_rows(
     return 3 * sum(are_rows) > 2 * len(are_rows)
 
 
-def _are_rows(lines: list[str], mark: str, width: int) -> bool:
-    """Whether lines would each make a row, if their quote marks were text."""
-    return width > 1 and all(line.count(mark) >= width - 1 for line in lines if line)
-
-
 def _has_quoted_cells(source: Source, mark: str) -> bool:
     """Whether the quote marks in a file with tabs, or with one column, enclose cells.
 
@@ -156,181 +323,31 @@ def _has_quoted_cells(source: Source, mark: str) -> bool:
     them: a tab, a line break or a quote mark in the cell; every comma; or the whole first row.
     A .csv file needs no reason. Otherwise they are text.
     """
-    needed, width = mark == ONE_COLUMN and source.suffix == ".csv", 0
+    has_reason = mark == _ONE_COLUMN and source.suffix == ".csv"
+    width = 0
     comma_is_quoted: set[bool] = set()
     try:
         for cells, lines in _records(source.lines(), mark):
             raw = "\n".join(lines)
             if raw.startswith('"') or f'{mark}"' in raw:
-                if len(cells) < width == raw.count(mark) + 1 or (
-                    len(lines) > 1 and _are_rows(lines, mark, max(width, len(cells)))
-                ):
+                joins_cells = len(cells) < width == raw.count(mark) + 1
+                joins_rows = len(lines) > 1 and _are_rows(lines, mark, max(width, len(cells)))
+                if joins_cells or joins_rows:
                     return False
-                needed |= not width and all(f'"{cell}"' in raw for cell in cells)
-                needed |= any(_needs_quotes(cell) and _quoted(cell) in raw for cell in cells)
+                has_reason |= not width and all(f'"{cell}"' in raw for cell in cells)
+                has_reason |= any(_NEEDS_QUOTES.search(c) and _quoted(c) in raw for c in cells)
             if "," in raw and False not in comma_is_quoted:
                 comma_is_quoted.update(_quoted(cell) in raw for cell in cells if "," in cell)
             width = max(width, len(cells))
     except csv.Error:
         return False
-    return needed or comma_is_quoted == {True}
+    return has_reason or comma_is_quoted == {True}
 
 
-def _needs_quotes(cell: str) -> bool:
-    return "\t" in cell or "\n" in cell or '"' in cell
+def _are_rows(lines: list[str], mark: str, width: int) -> bool:
+    """Whether lines would each make a row, if their quote marks were text."""
+    return width > 1 and all(line.count(mark) >= width - 1 for line in lines if line)
 
 
 def _quoted(cell: str) -> str:
     return '"' + cell.replace('"', '""') + '"'
-
-
-def _chosen_sheet(source: Source) -> Rows:
-    sheets = dict(workbook_sheets(source))
-    chosen = [title for title in sheets if not source.sheet or is_wanted(title, source)]
-    if sheets and len(chosen) != 1:
-        raise LexbridgeError(
-            f"{source} has text in the sheets {list(sheets)}. Choose one with --sheet."
-        )
-    return sheets[chosen[0]] if chosen else iter(())
-
-
-Column = str | int | None  # a header, a position, or None for the language's code
-_Top = list[tuple[int, list[str]]]
-
-_TOP = 20  # rows with text in which the header is looked for
-_HEADING = re.compile(r"[^\W\d][\w-]*|(?:\w+ )?(?:source|target|translation|text)(?: \w+)?", re.I)
-
-
-def read_columns(source: Source, columns: Mapping[str, Column]) -> Iterator[Unit]:
-    """Yield each row below the header, labelled by language. Positions alone need no header.
-
-    A row's key is the number that it would have without a title above the header.
-    """
-    rows = read_cells(source)
-    top = _top(rows)
-    named = {code: column for code, column in columns.items() if not isinstance(column, int)}
-    start, places = _header(source, named, top) if named else (0, {})
-    if named and len(top[start - 1][1]) == 1:  # then commas and semicolons are text
-        rows = read_cells(source, ONE_COLUMN)
-        top = _top(rows)
-    for code, column in columns.items():
-        if isinstance(column, int):
-            if not any(len(cells) >= abs(column) for _, cells in top):
-                raise LexbridgeError(f"{source} has no column {column}. {_found(top)}")
-            places[code] = column - (column > 0)
-    if len(set(places.values())) < len(places):
-        raise LexbridgeError(f"Two languages are given the same text of {source}: one column.")
-    width = len(top[start - 1][1]) if named and source.suffix not in WORKBOOKS else None
-    for number, cells in chain(top[start:], rows):
-        if width and len(cells) > width and any(map(str.strip, cells[width:])):
-            raise LexbridgeError(
-                f"{source}, line {number}: {len(cells)} cells under a header of {width}. A "
-                "sentence seems to hold the mark that separates the cells: quote it, or remove it."
-            )
-        texts = {
-            code: cells[n] if -len(cells) <= n < len(cells) else "" for code, n in places.items()
-        }
-        yield Unit(str(number), texts, str(number - start + bool(named)))
-
-
-def read_coded_columns(source: Source) -> Iterator[Unit]:
-    """Yield the columns under a header of language codes, labelled by those, if there is one."""
-    codes = _header_codes(_top(read_cells(source)))
-    if codes:
-        yield Unit("", dict.fromkeys(codes, ""))  # so that they are known if no row follows
-        yield from read_columns(source, {code: code for code in codes})
-
-
-def _header_codes(top: _Top) -> list[str]:
-    """Those of the first row with several cells or, below a title, of one of the next.
-
-    A row of short words could pass for the latter, so it needs a code of two letters.
-    """
-    rows = ([clean(cell[:200]) for cell in cells if cell.strip()] for _, cells in top)
-    for place, cells in enumerate(islice((cells for cells in rows if len(cells) > 1), 4)):
-        codes = list(dict.fromkeys(filter(names_language, cells)))
-        if len(codes) > 1 and (not place or any(len(base_code(code)) == 2 for code in codes)):
-            return codes
-    return []
-
-
-def no_header(source: Source) -> LexbridgeError:
-    return LexbridgeError(
-        f"{source} has no header of language codes. {_found(_top(read_cells(source)))} Name each "
-        'language\'s column, as in --column en="Free translation", or without a header '
-        "--column en=1."
-    )
-
-
-def has_columns(source: Source) -> bool:
-    """Whether plain text is a table. Commas and semicolons make it one only under a header."""
-    return separator(source) in (BARS, "\t") or bool(_header_codes(_top(read_cells(source))))
-
-
-def is_marked_as_table(source: Source) -> bool:
-    """Whether plain text has bars or a header. A tab may also stand in one language's text."""
-    return separator(source) == BARS or bool(_header_codes(_top(read_cells(source))))
-
-
-def is_bare_pairs(source: Source) -> bool:
-    """Whether the table is two columns of sentences, with nothing like a header above them."""
-    top = _top(read_cells(source))
-    rows = [cells for _, cells in top if cells]
-    if max(map(len, rows), default=0) < 2 or any("".join(cells[2:]).strip() for cells in rows):
-        return False
-    if source.suffix not in TABLES and not has_columns(source):
-        return False
-    if source.suffix not in WORKBOOKS and separator(source) == BARS:
-        return not _header_codes(top[:1])
-    first = filter(None, (clean(cell[:200]) for cell in rows[0]))
-    return not _header_codes(top) and not all(map(_HEADING.fullmatch, first))
-
-
-def _top(rows: Rows) -> _Top:
-    """Take the first rows. Item i is row i + 1."""
-    top, filled = [], 0
-    for number, cells in rows:
-        top.append((number, cells if any(map(str.strip, cells)) else []))
-        filled += bool(top[-1][1])
-        if filled == _TOP or number > 100_000:
-            break
-    return top
-
-
-def _header(
-    source: Source, columns: Mapping[str, str | None], top: _Top
-) -> tuple[int, dict[str, int]]:
-    """The number of the first row that has all the columns, and the place of each in it."""
-    best: dict[str, list[int]] = {}
-    for number, row in top:
-        cells = [clean(cell[:200]) for cell in row]
-        found = {code: p for code, name in columns.items() if (p := _places(code, name, cells))}
-        if len(found) == len(columns):
-            for code, places in found.items():
-                if len(places) > 1:
-                    raise LexbridgeError(
-                        f"{source}, line {number}: the columns {[cells[n] for n in places]} all "
-                        f"fit `{columns[code] or code}`. Rename one, or choose with --column."
-                    )
-            return number, {code: places[0] for code, places in found.items()}
-        best = max(best, found, key=len)
-    code = next(code for code in columns if code not in best)
-    raise LexbridgeError(
-        f"{source} has no column `{columns[code] or code}`. {_found(top)} Name the right one, as "
-        f"in --column {code}=NAME (`column` in a config), or without a header by its number."
-    )
-
-
-def _places(code: str, name: str | None, cells: Sequence[str]) -> list[int]:
-    if name:
-        return [n for n, cell in enumerate(cells) if cell.casefold() == clean(name).casefold()]
-    fitting = matching_codes(code, (c for c in cells if names_language(c) or c.lower() == code))
-    return [n for n, cell in enumerate(cells) if cell in fitting]
-
-
-def _found(top: _Top) -> str:
-    filled = [(number, cells) for number, cells in top if cells]
-    if not filled:
-        return "It is empty."
-    number, cells = next((row for row in filled if sum(map(bool, row[1])) > 1), filled[0])
-    return f"Line {number} has {[clean(cell[:30]) for cell in cells[:12]]}."

@@ -1,4 +1,4 @@
-"""USFM, the markup of Paratext and other Bible editors: the text of each verse.
+"""USFM, the markup of Paratext and other Bible editors, and the settings of a Paratext project.
 
 usfmtc says what kind each marker is. Its parser isn't used, since its time grows with the square
 of a book's length: it takes minutes for a Bible that has attributes on its words.
@@ -16,8 +16,8 @@ from lexbridge.formats import sources
 from lexbridge.formats.sources import Source, Unit
 from lexbridge.formats.verses import (
     BOOKS,
-    ENGLISH,
-    ORIGINAL,
+    ENG,
+    ORG,
     SLIP,
     Numbering,
     Verse,
@@ -27,6 +27,9 @@ from lexbridge.formats.verses import (
 )
 from lexbridge.formats.xml import read_elements
 
+SETTINGS = "Settings.xml"
+
+_VERSIFICATIONS = {"1": ORG, "2": "lxx", "3": "vul", "4": ENG, "5": "rsc", "6": "rso"}
 _MOST_VERSES = 100_000
 _MARKER = re.compile(r"\\\+?([cv](?=[0-9])|[A-Za-z][A-Za-z0-9_-]*|(?=\*))(?:(\*)|[ \t\n]?)")
 _PLAIN_WORD = re.compile(r"\\(?<![A-Za-z0-9]\\)\+?w ([^\\|]*+)(?:\|[^\\]*+)?\\\+?w\*")
@@ -61,9 +64,19 @@ _ASIDES = {
 }
 
 
+@dataclass(frozen=True)
+class Project:
+    """What Settings.xml says about the files beside it. A lone file gets the defaults."""
+
+    ending: str = ""  # of the names of its books' files
+    encoding: str | None = None
+    versification: str = ENG
+
+
 def read_usfm(source: Source) -> Iterator[Unit]:
     """Yield each verse. Of a range, the first verse has the text, and the others have RANGE."""
-    project = project_of(source)
+    settings = _beside(source, SETTINGS)
+    project = read_project(settings) if settings else Project()
     scanner = _Scanner(source)
     unfinished, is_empty = "", True
     for line in replace(source, encoding=source.encoding or project.encoding).lines():
@@ -82,8 +95,41 @@ def read_usfm(source: Source) -> Iterator[Unit]:
             f"{source} is not USFM: it has no line like \\id MAT. Toolbox files aren't read: "
             "export their text as a table."
         )
-    yield from in_english_numbering(scanner.units(), numbering_of(source, project))
+    yield from in_english_numbering(scanner.units(), _numbering_of(source, project))
     yield from (Unit(slip, {"": ""}, SLIP) for slip in scanner.slips)
+
+
+def read_project(settings: Source) -> Project:
+    elements = {
+        found.element.tag: found.element for found in read_elements(settings, {"ScriptureText/*"})
+    }
+    values = {name: (element.text or "").strip() for name, element in elements.items()}
+    naming = elements["Naming"].attrib if "Naming" in elements else {}
+    code_page = values.get("Encoding", "")
+    return Project(
+        ending=naming.get("PostPart") or values.get("FileNamePostPart", ""),
+        encoding=f"cp{code_page}" if code_page.isdecimal() and code_page != "65001" else None,
+        versification=_VERSIFICATIONS.get(values.get("Versification", ""), ENG),
+    )
+
+
+def _numbering_of(book: Source, project: Project) -> Numbering:
+    """The project's standard numbering, with that one's file and custom.vrs if they are there."""
+    standard = _beside(book, f"{project.versification}.vrs")
+    originals: dict[Verse, list[Verse]] = {}
+    for file in filter(None, (standard, _beside(book, "custom.vrs"))):
+        # Only comments may be other than ASCII, and old files have them in any code page.
+        lines = replace(file, encoding="latin-1").lines()
+        originals |= read_mappings("\n".join(lines).removeprefix("\xef\xbb\xbf"))
+    return Numbering(project.versification, originals, is_complete=bool(standard))
+
+
+def _beside(book: Source, name: str) -> Source | None:
+    if book.member is None:
+        path = book.path.with_name(name)
+        return Source(path) if path.is_file() else None
+    member = str(book.file.with_name(name))
+    return replace(book, member=member) if book.archive and member in book.archive.names() else None
 
 
 @cache
@@ -261,9 +307,10 @@ class _Scanner:
     def _settle_number(self, before: _Passage, passage: _Passage, after: _Passage) -> bool:
         """Whether its number is known. One that is missing or mistyped may show from its place."""
         verse = passage.verse
-        expected = before.last + 1 if before.verse[:2] == verse[:2] else 1
-        following = after.verse.number if after.verse[:2] == verse[:2] else None
-        if verse.number and not (verse.number == following != expected):
+        expected = before.last + 1 if before.verse.in_chapter == verse.in_chapter else 1
+        following = after.verse.number if after.verse.in_chapter == verse.in_chapter else None
+        is_mistyped = verse.number == following and verse.number != expected
+        if verse.number and not is_mistyped:
             return True
         cause = f"\\v {verse.number} comes twice" if verse.number else "\\v has no number"
         if following != expected + 1:
@@ -276,53 +323,3 @@ class _Scanner:
     def _slip(self, cause: str, line_number: int) -> None:
         if len(self.slips) < _MOST_VERSES:
             self.slips.append(f"{self._source}, line {line_number}: {cause}.")
-
-
-SETTINGS = "Settings.xml"
-_VERSIFICATIONS = {"1": ORIGINAL, "2": "lxx", "3": "vul", "4": ENGLISH, "5": "rsc", "6": "rso"}
-
-
-@dataclass(frozen=True)
-class Project:
-    ending: str = ""  # of the names of its books' files
-    encoding: str | None = None
-    versification: str = ENGLISH
-
-
-def project_of(book: Source) -> Project:
-    """The project that a file belongs to. A file that stands alone gets the defaults."""
-    settings = _beside(book, SETTINGS)
-    return read_project(settings) if settings else Project()
-
-
-def numbering_of(book: Source, project: Project) -> Numbering:
-    """The project's standard numbering, with that one's file and custom.vrs if they are there."""
-    standard = _beside(book, f"{project.versification}.vrs")
-    originals: dict[Verse, list[Verse]] = {}
-    for file in filter(None, (standard, _beside(book, "custom.vrs"))):
-        # Only comments may be other than ASCII, and old files have them in any code page.
-        lines = replace(file, encoding="latin-1").lines()
-        originals |= read_mappings("\n".join(lines).removeprefix("\xef\xbb\xbf"))
-    return Numbering(project.versification, originals, is_complete=bool(standard))
-
-
-def read_project(settings: Source) -> Project:
-    elements = {
-        found.element.tag: found.element for found in read_elements(settings, {"ScriptureText/*"})
-    }
-    values = {name: (element.text or "").strip() for name, element in elements.items()}
-    naming = elements["Naming"].attrib if "Naming" in elements else {}
-    code_page = values.get("Encoding", "")
-    return Project(
-        ending=naming.get("PostPart") or values.get("FileNamePostPart", ""),
-        encoding=f"cp{code_page}" if code_page.isdecimal() and code_page != "65001" else None,
-        versification=_VERSIFICATIONS.get(values.get("Versification", ""), ENGLISH),
-    )
-
-
-def _beside(book: Source, name: str) -> Source | None:
-    if book.member is None:
-        path = book.path.with_name(name)
-        return Source(path) if path.is_file() else None
-    member = str(book.file.with_name(name))
-    return replace(book, member=member) if book.archive and member in book.archive.names() else None

@@ -17,7 +17,7 @@ import numpy as np
 
 from lexbridge.atomic import replacing
 from lexbridge.errors import LexbridgeError
-from lexbridge.formats.sources import Source, compose, open_bytes, read_lines
+from lexbridge.formats.sources import Source, compose, read_lines
 
 log = logging.getLogger(__name__)
 
@@ -60,9 +60,9 @@ def write_vectors(path: Path, vectors: Vectors) -> None:
     count, size = vectors.matrix.shape
     numbers = " %.9g" * size + "\n"
     pack = _PACKERS.get(path.suffix.lower(), nullcontext)
+    binary = _is_binary(path)
     with replacing(path) as scratch, scratch.open("wb") as plain, pack(plain) as file:
         file.write(f"{count} {size}\n".encode())
-        binary = _is_binary(path)
         for word, row in zip(vectors.words, vectors.matrix, strict=True):
             if binary:
                 file.write(f"{word} ".encode() + row.astype("<f4").tobytes() + b"\n")
@@ -98,7 +98,7 @@ def _is_binary(path: Path) -> bool:
 
 def _binary(path: Path, encoding: str | None) -> Iterator[tuple[str, np.ndarray]]:
     damaged = f"Can't read {path} as binary word2vec"
-    with open_bytes(path) as stream:
+    with Source(path).open() as stream:
         header = stream.readline(50)
         if header.startswith(_FASTTEXT):
             raise LexbridgeError(
@@ -108,8 +108,8 @@ def _binary(path: Path, encoding: str | None) -> Iterator[tuple[str, np.ndarray]
             raise LexbridgeError(f"{damaged}: its first line must have two numbers.")
         count, size = map(int, found.groups())
         for number in range(1, count + 1):
-            letters = itertools.takewhile(b" ".__ne__, iter(lambda: stream.read(1), b""))
-            word = b"".join(itertools.islice(letters, _LONGEST_WORD)).lstrip(b"\n")
+            up_to_space = iter(lambda: stream.read(1), b" ")
+            word = b"".join(itertools.islice(up_to_space, _LONGEST_WORD)).lstrip(b"\n")
             if len(values := stream.read(4 * size)) < 4 * size:
                 raise LexbridgeError(f"{damaged}: it ends in vector {number:,} of {count:,}.")
             try:
@@ -138,16 +138,19 @@ def _text(path: Path, encoding: str | None) -> Iterator[tuple[str, np.ndarray]]:
     first = next(lines, None)
     if first is None:
         return
-    if len(first[2]) == 2 and all(re.fullmatch("[0-9]{1,12}", field) for field in first[2]):
-        promised, size = map(int, first[2])
+    _, _, header = first
+    if len(header) == 2 and all(re.fullmatch("[0-9]{1,12}", field) for field in header):
+        promised, size = map(int, header)
         body: Iterator[tuple[int, bool, list[str]]] = lines
     else:
-        promised, size = None, len(first[2]) - 1
+        promised, size = None, len(header) - 1
         body = itertools.chain([first], lines)
     found = skipped = 0
     for number, indented, (word, *numbers) in body:
         where, extra = f"{path}, line {number}", len(numbers) - size
-        if (indented and extra == -1) or (extra > 0 and not _NUMBER.fullmatch(numbers[extra - 1])):
+        is_space = indented and extra == -1
+        holds_space = extra > 0 and not _NUMBER.fullmatch(numbers[extra - 1])
+        if is_space or holds_space:
             skipped += 1
             continue
         if len(numbers) != size or not size:

@@ -43,39 +43,7 @@ SLIP = "slip"  # the key of a unit that is no verse: its reference tells of a fa
 Chapter = tuple[str, int]  # a book's code and a number
 
 
-class Verse(NamedTuple):
-    book: str
-    chapter: int
-    number: int
-    numbering: str = ""  # if not the English one: it then pairs only with verses of the same
-
-    def __str__(self) -> str:
-        return f"{self.book} {self.chapter}:{self.number}"
-
-    @property
-    def key(self) -> str:
-        """Its id in Bible XML."""
-        key = f"b.{_XML_CODES.get(self.book, self.book)}.{self.chapter}.{self.number}"
-        return f"{key}.in_{self.numbering}" if self.numbering else key
-
-
-def parse_key(key: str) -> Verse | None:
-    if not (found := _KEY.fullmatch(key)):
-        return None
-    return Verse(_USFM_CODES.get(found[1], found[1]), int(found[2]), int(found[3]), found[4] or "")
-
-
-def book_code(title: str) -> str:
-    """The code that a title begins with, or that of its English name. Empty if it has neither."""
-    found = re.match(r"(?:[1-6] ?)?[A-Z0-9]*", title.strip().upper())
-    word = found[0].replace(" ", "") if found else ""
-    if len(word) == 3:
-        return _USFM_CODES.get(word, word)
-    codes = [code for code, name in BOOKS.items() if name.upper().startswith(word)]
-    return codes[0] if len(codes) == 1 and len(word) > 3 else ""
-
-
-ENGLISH, ORIGINAL = "eng", "org"  # the two whose files come with usfmtc
+ENG, ORG = "eng", "org"  # the English and the Original numbering; usfmtc has their files
 
 # Of the other standard numberings: the chapters in which a number means another verse than in
 # English. So do the books that only some canons have.
@@ -99,30 +67,63 @@ _UNLIKE_ENGLISH = {
     ),
 }
 _NOT_IN_EBIBLE = {"JSA", "JDB", "TBS", "SST", "DNT", "BLT"}
-_EBIBLE_GAPS = {Verse("ESG", 4, 6), Verse("ESG", 9, 5), Verse("ESG", 9, 30)}
+_EBIBLE_GAPS = {("ESG", 4, 6), ("ESG", 9, 5), ("ESG", 9, 30)}
 _SPAN = r"(\w{3}) +(\d{1,3}):(\d{1,3})[a-z]?(?:-(\d{1,3})[a-z]?)?"
 _MAPPING = re.compile(rf"(?m)^(?:#!)?[ \t&]*{_SPAN} *= *{_SPAN}")
 
 
+class Verse(NamedTuple):
+    book: str
+    chapter: int
+    number: int
+    numbering: str = ""  # if not the English one: it then pairs only with verses of the same
+
+    def __str__(self) -> str:
+        return f"{self.book} {self.chapter}:{self.number}"
+
+    @property
+    def in_chapter(self) -> Chapter:
+        return self.book, self.chapter
+
+    @property
+    def key(self) -> str:
+        """Its id in Bible XML."""
+        key = f"b.{_XML_CODES.get(self.book, self.book)}.{self.chapter}.{self.number}"
+        return f"{key}.in_{self.numbering}" if self.numbering else key
+
+
 @dataclass(frozen=True)
 class Numbering:
-    name: str = ENGLISH  # of the standard numbering that it builds on
+    name: str = ENG  # of the standard numbering that it builds on
     originals: Mapping[Verse, list[Verse]] = field(default_factory=dict)  # from a project's files
     is_complete: bool = False  # whether `originals` has the standard numbering's verses too
 
     def in_english(self, verse: Verse) -> list[Verse]:
         """The verses that it stands for. One that can't be converted names its numbering."""
-        if verse in self.originals or self.is_complete or self.name == ORIGINAL:
+        if verse in self.originals or self.is_complete or self.name == ORG:
             originals = self.originals.get(verse, [verse])
             return [found for each in originals for found in _english_verses().get(each, [each])]
-        if self.name != ENGLISH and (
-            verse.book not in BOOKS or verse[:2] in chapters_unlike_english(self.name)
+        if self.name != ENG and (
+            verse.book not in BOOKS or verse.in_chapter in chapters_unlike_english(self.name)
         ):
             return [verse._replace(numbering="rsc" if self.name == "rso" else self.name)]
         return [verse]
 
 
-_AS_IN_EBIBLE = Numbering(ORIGINAL)
+def parse_key(key: str) -> Verse | None:
+    if not (found := _KEY.fullmatch(key)):
+        return None
+    return Verse(_USFM_CODES.get(found[1], found[1]), int(found[2]), int(found[3]), found[4] or "")
+
+
+def book_code(title: str) -> str:
+    """The code that a title begins with, or that of its English name. Empty if it has neither."""
+    found = re.match(r"(?:[1-6] ?)?[A-Z0-9]*", title.strip().upper())
+    word = found[0].replace(" ", "") if found else ""
+    if len(word) == 3:
+        return _USFM_CODES.get(word, word)
+    codes = [code for code, name in BOOKS.items() if name.upper().startswith(word)]
+    return codes[0] if len(codes) == 1 and len(word) > 3 else ""
 
 
 def read_mappings(vrs: str) -> dict[Verse, list[Verse]]:
@@ -165,13 +166,13 @@ def lengths_by_book(keys: Iterable[str]) -> dict[str, dict[Chapter, int]]:
 
 def ebible_verses() -> Iterator[Verse]:
     """The verse of each line in an eBible file, in the Original numbering."""
-    for (book, chapter), count in standard_lengths(ORIGINAL).items():
+    for (book, chapter), count in standard_lengths(ORG).items():
         if book not in _NOT_IN_EBIBLE:
-            verses = (Verse(book, chapter, number) for number in range(1, 999))
-            yield from islice((verse for verse in verses if verse not in _EBIBLE_GAPS), count)
+            numbers = (n for n in range(1, 999) if (book, chapter, n) not in _EBIBLE_GAPS)
+            yield from (Verse(book, chapter, number) for number in islice(numbers, count))
 
 
-def in_english_numbering(units: Iterable[Unit], declared: Numbering = _AS_IN_EBIBLE) -> list[Unit]:
+def in_english_numbering(units: Iterable[Unit], declared: Numbering) -> list[Unit]:
     """Give verses the keys of the English numbering. Their references stay."""
     units = list(units)
     books = lengths_by_book(unit.key for unit in units)
@@ -201,9 +202,9 @@ def in_english_numbering(units: Iterable[Unit], declared: Numbering = _AS_IN_EBI
 
 def _evident(declared: Numbering, lengths: Mapping[Chapter, int]) -> Numbering:
     """A book's numbering. Its chapters' lengths decide between the English and the Original."""
-    if declared.originals or declared.name not in (ENGLISH, ORIGINAL):
+    if declared.originals or declared.name not in (ENG, ORG):
         return declared
-    other = ORIGINAL if declared.name == ENGLISH else ENGLISH
+    other = ORG if declared.name == ENG else ENG
     is_other = False
     for chapter, last in lengths.items():
         declared_last = standard_lengths(declared.name).get(chapter, 0)
@@ -218,7 +219,7 @@ def _evident(declared: Numbering, lengths: Mapping[Chapter, int]) -> Numbering:
 def _english_verses() -> dict[Verse, list[Verse]]:
     """The English verses of each Original verse that has another number there."""
     english = defaultdict(list)
-    for verse, original in _mapped_pairs(_standard_file(ENGLISH)):
+    for verse, original in _mapped_pairs(_standard_file(ENG)):
         if verse.book == original.book:
             english[original].append(verse)
     return dict(english)

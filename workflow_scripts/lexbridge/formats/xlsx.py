@@ -1,4 +1,4 @@
-"""Writing a workbook in which text stays text.
+"""Excel workbooks: reading their cells as text, and writing them so that text stays text.
 
 The XML is written directly. A lexicon has hundreds of thousands of cells, which take openpyxl
 longer than learning them does.
@@ -24,8 +24,15 @@ from lexbridge.formats.sources import Source
 from lexbridge.formats.xml import escaped
 
 Value = str | float | None
+Rows = Iterator[tuple[int, list[str]]]  # each with its number, from 1
 
-_MOST_ROWS, _LONGEST_CELL = 1_048_575, 32_767  # Excel's limits: under the header; in characters
+WORKBOOKS = (".xlsx", ".xlsm")
+LARGEST_WORKBOOK = 1 << 30  # bytes, unpacked
+_LAST_ROW, _LONGEST_CELL = 1_048_576, 32_767  # Excel's limits
+_PARTS_READ = re.compile(r"sheet[^/]*\.xml|strings\.xml|styles\.xml|workbook\.xml|\.rels", re.I)
+_END_OF_ROW_OR_STRING = re.compile(rb"</(?:\w{1,9}:)?(?:row|si|xf)>|<(?:\w{1,9}:)?row ")
+_ERROR = re.compile(r"#(?:N/A|NAME\?|DIV/0!|(?:NULL|VALUE|REF|NUM|SPILL|CALC|ERROR)!)")
+_ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
 _LIKE_AN_ESCAPE = re.compile(r"_(?=x[0-9A-Fa-f]{4}_)")
 
 _DECLARATION = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n'
@@ -64,7 +71,7 @@ class Column:
     hint: str = ""  # shown when one of its cells is selected
 
 
-class Row(NamedTuple):
+class SheetRow(NamedTuple):
     values: Sequence[Value]
     faint: bool = False  # in grey italics
 
@@ -73,7 +80,7 @@ class Row(NamedTuple):
 class Sheet:
     name: str
     columns: Sequence[Column]
-    rows: Sequence[Row]
+    rows: Sequence[SheetRow]
     frozen_columns: int = 0  # these stay in view, as the header does
     hidden: bool = False
 
@@ -84,10 +91,44 @@ def column_letter(position: int) -> str:
     return (column_letter(before - 1) if before else "") + ascii_uppercase[last]
 
 
+def workbook_sheets(source: Source, *, hidden: bool = False) -> Iterator[tuple[str, Rows]]:
+    """The title and rows of each sheet with text. A hidden one counts only if it is asked for."""
+    content = io.BytesIO(source.read_whole(LARGEST_WORKBOOK))
+    with _refusing_damage(source), warnings.catch_warnings(action="ignore"):
+        _check(source, zipfile.ZipFile(content))
+        book = _load(content)
+    for sheet in book.worksheets:
+        if hidden or sheet.sheet_state == "visible" or _is_wanted(sheet.title, source):
+            rows = _rows(source, sheet)
+            if first := next(rows, None):
+                yield sheet.title, chain([first], rows)
+
+
+def chosen_sheet(source: Source) -> Rows:
+    """The rows of the sheet that `source` names, or else of the only one with text."""
+    sheets = dict(workbook_sheets(source))
+    chosen = [title for title in sheets if not source.sheet or _is_wanted(title, source)]
+    if sheets and len(chosen) != 1:
+        raise LexbridgeError(
+            f"{source} has text in the sheets {list(sheets)}. Choose one with --sheet."
+        )
+    return sheets[chosen[0]] if chosen else iter(())
+
+
+def not_a_date(cell: str, place: str) -> str:
+    """Refuse a word that a spreadsheet took for a date, as it does with 1/3 or March 1."""
+    if isinstance(cell, _Date):
+        raise LexbridgeError(
+            f"{place}: the spreadsheet has turned this into a date or time ({cell}). Format the "
+            "cell as text, and type it again."
+        )
+    return cell
+
+
 def write_workbook(path: Path, sheets: Sequence[Sheet]) -> None:
     """The same sheets give the same bytes."""
     strings: dict[str, int] = {}
-    sheets = [replace(sheet, rows=sheet.rows[:_MOST_ROWS]) for sheet in sheets]
+    sheets = [replace(sheet, rows=sheet.rows[: _LAST_ROW - 1]) for sheet in sheets]
     with replacing(path) as scratch, zipfile.ZipFile(scratch, "w") as archive:
 
         def add(name: str, xml: str) -> None:
@@ -98,6 +139,93 @@ def write_workbook(path: Path, sheets: Sequence[Sheet]) -> None:
         for number, sheet in enumerate(sheets, 1):
             add(f"xl/worksheets/sheet{number}.xml", "".join(_worksheet(sheet, strings)))
         add("xl/sharedStrings.xml", f"<sst {_MAIN}>{''.join(map(_string, strings))}</sst>")
+
+
+class _Date(str):
+    """The text of a cell that holds a date or a time."""
+
+
+def _check(source: Source, package: zipfile.ZipFile) -> None:
+    """Refuse what openpyxl would take for an empty workbook, or run out of memory on."""
+    if sum(part.file_size for part in package.infolist()) > LARGEST_WORKBOOK:
+        raise LexbridgeError(f"{source} is too large: it unpacks to over 1 GiB. Save it as .csv.")
+    for part in package.infolist():
+        if part.filename.endswith("workbook.xml"):
+            with package.open(part) as stream:
+                if b"purl.oclc.org/ooxml/spreadsheetml" in stream.read(4096):
+                    raise LexbridgeError(
+                        f"{source} is in Strict Open XML. Save it as an ordinary workbook "
+                        "(Excel Workbook, .xlsx)."
+                    )
+        if part.file_size > sources.LONGEST_LINE and _PARTS_READ.search(part.filename):
+            size = sources.LONGEST_LINE // 2
+            with package.open(part) as stream:
+                while len(chunk := stream.read(size)) == size:
+                    if not _END_OF_ROW_OR_STRING.search(chunk):
+                        raise LexbridgeError(
+                            f"{source} has a cell that is too large, of over 8 MiB."
+                        )
+
+
+def _load(content: io.BytesIO) -> Any:
+    """The steps of `load_workbook` that text needs. The others fail on many programs' files."""
+    from openpyxl.reader.excel import ExcelReader
+    from openpyxl.styles.stylesheet import apply_stylesheet
+
+    reader = ExcelReader(content, read_only=True, data_only=True, keep_links=False)
+    reader.read_manifest()
+    reader.read_strings()
+    reader.read_workbook()
+    with suppress(TypeError, ValueError, IndexError):  # styles only tell a date from a number
+        apply_stylesheet(reader.archive, reader.wb)
+    reader.read_worksheets()
+    return reader.wb
+
+
+def _is_wanted(title: str, source: Source) -> bool:
+    return title.strip().casefold() == (source.sheet or "").strip().casefold()
+
+
+def _rows(source: Source, sheet: Any) -> Rows:
+    """Up to the last row with text: a sheet may be formatted far beyond that."""
+    sheet.reset_dimensions()  # some programs write a wrong size
+    done = 0
+    with _refusing_damage(source):
+        for number, values in enumerate(sheet.values, 1):
+            if number > _LAST_ROW:
+                raise ValueError(f"it has over {_LAST_ROW:,} rows")
+            if any(cells := [_text(value) for value in values]):
+                yield from ((empty, []) for empty in range(done + 1, number))
+                yield number, cells
+                done = number
+
+
+def _text(value: object) -> str:
+    if value is None or _ERROR.fullmatch(text := str(value)):
+        return ""
+    if isinstance(value, date | time | timedelta):
+        return _Date(text)
+    return sources.paired_surrogates(_ESCAPE.sub(_unescaped, text))
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    character = chr(int(escape[1], 16))
+    return " " if character < " " else character
+
+
+@contextmanager
+def _refusing_damage(source: Source) -> Iterator[None]:
+    try:
+        yield
+    except LexbridgeError:
+        raise
+    except MemoryError as error:
+        raise LexbridgeError(f"{source} is too large for the memory. Save it as .csv.") from error
+    except Exception as error:  # openpyxl has no error of its own: any may mean damage
+        raise LexbridgeError(
+            f"Can't read {source} as a workbook: it is damaged, has a password, or is another kind "
+            f"of file ({str(error)[:80]}). Save it again as .xlsx."
+        ) from error
 
 
 def _frame(sheets: Sequence[Sheet]) -> dict[str, str]:
@@ -142,7 +270,7 @@ def _relationships(parts: dict[str, str]) -> str:
 
 def _worksheet(sheet: Sheet, strings: dict[str, int]) -> Iterator[str]:
     """`strings` numbers the texts of all sheets, and gains this one's."""
-    rows = [Row([column.name for column in sheet.columns]), *sheet.rows]
+    rows = [SheetRow([column.name for column in sheet.columns]), *sheet.rows]
     letters = [column_letter(position) for position in range(len(sheet.columns))]
     extent = f"A1:{letters[-1]}{len(rows)}"
     frozen = sheet.frozen_columns
@@ -174,7 +302,7 @@ def _worksheet(sheet: Sheet, strings: dict[str, int]) -> Iterator[str]:
         yield f'<row r="{n}">{"".join(cells)}</row>'
     yield f'</sheetData><autoFilter ref="{extent}"/>'
     guided = [
-        _guidance(column, f"{letter}2:{letter}{_MOST_ROWS + 1}")
+        _guidance(column, f"{letter}2:{letter}{_LAST_ROW}")
         for letter, column in zip(letters, sheet.columns, strict=True)
         if column.hint
     ]
@@ -195,126 +323,3 @@ def _string(text: str) -> str:
     """Excel reads _x000D_ as a character's code, unless its first underscore is such a code."""
     literal = _LIKE_AN_ESCAPE.sub("_x005F_", text[:_LONGEST_CELL])
     return f'<si><t xml:space="preserve">{escaped(literal)}</t></si>'
-
-
-Rows = Iterator[tuple[int, list[str]]]  # each with its number, from 1
-
-WORKBOOKS = (".xlsx", ".xlsm")
-LARGEST_WORKBOOK = 1 << 30  # bytes, unpacked
-_LAST_ROW = 1_048_576
-_PARTS_READ = re.compile(r"sheet[^/]*\.xml|strings\.xml|styles\.xml|workbook\.xml|\.rels", re.I)
-_END_OF_ROW_OR_STRING = re.compile(rb"</(?:\w{1,9}:)?(?:row|si|xf)>|<(?:\w{1,9}:)?row ")
-_ERROR = re.compile(r"#(?:N/A|NAME\?|DIV/0!|(?:NULL|VALUE|REF|NUM|SPILL|CALC|ERROR)!)")
-_ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
-
-
-class _Date(str):
-    """The text of a cell that holds a date or a time."""
-
-
-def not_a_date(cell: str, place: str) -> str:
-    """Refuse a word that a spreadsheet took for a date, as it does with 1/3 or March 1."""
-    if isinstance(cell, _Date):
-        raise LexbridgeError(
-            f"{place}: the spreadsheet has turned this into a date or time ({cell}). Format the "
-            "cell as text, and type it again."
-        )
-    return cell
-
-
-def workbook_sheets(source: Source, *, hidden: bool = False) -> Iterator[tuple[str, Rows]]:
-    """The title and rows of each sheet with text. A hidden one counts only if it is asked for."""
-    with source.open() as stream:
-        content = io.BytesIO(sources.read_whole(stream, str(source), LARGEST_WORKBOOK))
-    with _naming_damage(source), warnings.catch_warnings(action="ignore"):
-        _check(source, zipfile.ZipFile(content))
-        book = _load(content)
-    for sheet in book.worksheets:
-        if hidden or sheet.sheet_state == "visible" or is_wanted(sheet.title, source):
-            rows = _rows(source, sheet)
-            if first := next(rows, None):
-                yield sheet.title, chain([first], rows)
-
-
-def _load(content: io.BytesIO) -> Any:
-    """The steps of `load_workbook` that text needs. The others fail on many programs' files."""
-    from openpyxl.reader.excel import ExcelReader
-    from openpyxl.styles.stylesheet import apply_stylesheet
-
-    reader = ExcelReader(content, read_only=True, data_only=True, keep_links=False)
-    reader.read_manifest()
-    reader.read_strings()
-    reader.read_workbook()
-    with suppress(TypeError, ValueError, IndexError):  # styles only tell a date from a number
-        apply_stylesheet(reader.archive, reader.wb)
-    reader.read_worksheets()
-    return reader.wb
-
-
-def is_wanted(title: str, source: Source) -> bool:
-    return title.strip().casefold() == (source.sheet or "").strip().casefold()
-
-
-def _rows(source: Source, sheet: Any) -> Rows:
-    """Up to the last row with text: a sheet may be formatted far beyond that."""
-    sheet.reset_dimensions()  # some programs write a wrong size
-    done = 0
-    with _naming_damage(source):
-        for number, values in enumerate(sheet.values, 1):
-            if number > _LAST_ROW:
-                raise ValueError(f"it has over {_LAST_ROW:,} rows")
-            if any(cells := [_text(value) for value in values]):
-                yield from ((empty, []) for empty in range(done + 1, number))
-                yield number, cells
-                done = number
-
-
-def _text(value: object) -> str:
-    if value is None or _ERROR.fullmatch(text := str(value)):
-        return ""
-    if isinstance(value, date | time | timedelta):
-        return _Date(text)
-    return sources.paired_surrogates(_ESCAPE.sub(_unescaped, text))
-
-
-def _unescaped(escape: re.Match[str]) -> str:
-    character = chr(int(escape[1], 16))
-    return " " if character < " " else character
-
-
-def _check(source: Source, package: zipfile.ZipFile) -> None:
-    """Refuse what openpyxl would take for an empty workbook, or run out of memory on."""
-    if sum(part.file_size for part in package.infolist()) > LARGEST_WORKBOOK:
-        raise LexbridgeError(f"{source} is too large: it unpacks to over 1 GiB. Save it as .csv.")
-    for part in package.infolist():
-        if part.filename.endswith("workbook.xml"):
-            with package.open(part) as stream:
-                if b"purl.oclc.org/ooxml/spreadsheetml" in stream.read(4096):
-                    raise LexbridgeError(
-                        f"{source} is in Strict Open XML. Save it as an ordinary workbook "
-                        "(Excel Workbook, .xlsx)."
-                    )
-        if part.file_size > sources.LONGEST_LINE and _PARTS_READ.search(part.filename):
-            with package.open(part) as stream:
-                while chunk := stream.read(sources.LONGEST_LINE // 2):
-                    if len(chunk) == sources.LONGEST_LINE // 2 and not _END_OF_ROW_OR_STRING.search(
-                        chunk
-                    ):
-                        raise LexbridgeError(
-                            f"{source} has a cell that is too large, of over 8 MiB."
-                        )
-
-
-@contextmanager
-def _naming_damage(source: Source) -> Iterator[None]:
-    try:
-        yield
-    except LexbridgeError:
-        raise
-    except MemoryError as error:
-        raise LexbridgeError(f"{source} is too large for the memory. Save it as .csv.") from error
-    except Exception as error:  # openpyxl has no error of its own: any may mean damage
-        raise LexbridgeError(
-            f"Can't read {source} as a workbook: it is damaged, has a password, or is another kind "
-            f"of file ({str(error)[:80]}). Save it again as .xlsx."
-        ) from error

@@ -1,4 +1,4 @@
-"""XML as a stream of small trees, within limits."""
+"""XML: reading it as a stream of small trees, within limits, and escaping text for it."""
 
 import codecs
 import html
@@ -13,8 +13,10 @@ from lexbridge.formats import sources
 from lexbridge.formats.sources import Source
 
 _CHUNK = 1 << 18  # characters
+_DEEPEST_NESTING = 100
 _MOST_TAGS = 100_000  # in one segment
 _DECLARED = re.compile(rb"""<\?xml[^>]*?encoding\s*=\s*["']([\w.-]+)""")
+_FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 # XML forbids these, raw or by number, but translation tools write them: most stand for a break.
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _CONTROL_BY_NUMBER = re.compile(
@@ -45,6 +47,12 @@ def declared_encoding(start: bytes) -> str:
     declared = _DECLARED.match(start)
     # An editor that saves UTF-16 as UTF-8 leaves the declaration as it was.
     return declared[1].decode() if declared and b"16" not in declared[1] else "utf-8"
+
+
+def escaped(text: str) -> str:
+    """Fit for an element or a quoted attribute. A character that XML forbids becomes U+FFFD."""
+    text = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    return _FORBIDDEN.sub("\ufffd", text.replace('"', "&quot;"))
 
 
 def _chunks(source: Source) -> Iterator[str]:
@@ -102,14 +110,12 @@ class _Parser:
 
     def _open(self, tag: str, attributes: dict[str, str]) -> None:
         name = tag.rpartition(":")[2]
-        if len(self._ancestors) + self._depth >= sources.DEEPEST_NESTING:
-            self._refuse(f"tags are nested too deeply, over {sources.DEEPEST_NESTING} levels")
+        if len(self._ancestors) + self._depth >= _DEEPEST_NESTING:
+            self._refuse(f"tags are nested too deeply, over {_DEEPEST_NESTING} levels")
         if self._builder is None:
             self._held = 0
             parent = self._ancestors[-1][0] if self._ancestors else ""
-            if name not in self._wanted and {f"{parent}/{name}", f"{parent}/*"}.isdisjoint(
-                self._wanted
-            ):
+            if {name, f"{parent}/{name}", f"{parent}/*"}.isdisjoint(self._wanted):
                 self._ancestors.append((name, attributes))
                 return
             self._builder, self._tags, self._line = TreeBuilder(), 0, self._expat.CurrentLineNumber
@@ -140,12 +146,3 @@ class _Parser:
 
     def _refuse(self, cause: str) -> NoReturn:
         raise LexbridgeError(f"{self._source}, line {self._expat.CurrentLineNumber}: {cause}.")
-
-
-_FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-
-
-def escaped(text: str) -> str:
-    """Fit for an element or a quoted attribute. A character that XML forbids becomes U+FFFD."""
-    text = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-    return _FORBIDDEN.sub("\ufffd", text.replace('"', "&quot;"))

@@ -3,15 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from lexbridge.corpus.codes import Pair
 from lexbridge.errors import LexbridgeError
-from lexbridge.formats.dictionary import HEADER_ROWS
 from lexbridge.formats.sources import Source, clean, read_lines
-from lexbridge.formats.tables import read_sheets
+from lexbridge.formats.tables import header_candidates, read_sheets
 from lexbridge.formats.xlsx import WORKBOOKS, Rows, column_letter, not_a_date, workbook_sheets
 from lexbridge.lexicon.folder import HEADWORDS, SUSPECTS, TERMS, WORDS, table_file
 from lexbridge.lexicon.review import ACCEPT, DECISION, NOTE, REJECT, digest
@@ -205,8 +203,8 @@ def read_workbook(source: Source) -> Workbook | None:
 
 def _find_header(cells: Rows, title: str) -> tuple[str, list[str]]:
     """Which sheet it is, and its headers, with ours in lower case. None if it is another sheet."""
-    for _, row in islice(cells, HEADER_ROWS):
-        header = [name.lower() if _is_ours(name) else name for name in map(clean, row)]
+    for _, row in header_candidates(cells):
+        header = [name.lower() if _is_ours(name) else name for name in row]
         names = set(header)
         is_list = {DECISION, "correction"} & names or {"rank", "score"} <= names
         if is_list and len(_TELLING_COLUMNS & names) > 2 and SUSPECTS not in title.lower():

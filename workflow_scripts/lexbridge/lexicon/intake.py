@@ -21,7 +21,8 @@ from lexbridge.corpus.codes import Pair, matching_codes
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats.dictionary import read_dictionary, read_headed_dictionary
 from lexbridge.formats.manifest import MANIFEST, written_files
-from lexbridge.formats.sources import TABLES, Source
+from lexbridge.formats.sources import Source
+from lexbridge.formats.tables import TABLES
 from lexbridge.formats.xlsx import WORKBOOKS
 from lexbridge.lexicon.edits import Edit, Workbook, read_workbook
 from lexbridge.lexicon.folder import REVIEW, WORDS, table_file

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from lexbridge.formats.xlsx import Column, Row, Sheet, Value, write_workbook
+from lexbridge.formats.xlsx import Column, Sheet, SheetRow, Value, write_workbook
 from lexbridge.lexicon.contents import Contents
 from lexbridge.lexicon.edits import REJECTED, REMARK, WRITTEN
 from lexbridge.lexicon.folder import HEADWORDS, SUSPECTS, TERMS, WORDS
@@ -47,7 +47,7 @@ def write_lexicon_workbook(path: Path, contents: Contents, review_round: int) ->
     sheets = [_sheet(name, lines[name], contents, written) for name in lines]
     if review_round or written:
         columns = [Column("cell", 14), Column("value", 14)]
-        rows = [Row(digests) for digests in written.items()]
+        rows = [SheetRow(digests) for digests in written.items()]
         sheets.append(Sheet(f"{WRITTEN}{review_round}", columns, rows, hidden=True))
     write_workbook(path, sheets)
 
@@ -65,7 +65,7 @@ def _sheet(name: str, lines: Sequence[_Line], contents: Contents, written: dict[
                     written[digest(line.source, line.target, header)] = digest(value)
     columns += [Column(header, 18, editable=True) for header in own]
     headers = [column.name for column in columns]
-    rows = [Row(list(map(line.cells.get, headers)), line.faint) for line in lines]
+    rows = [SheetRow(list(map(line.cells.get, headers)), line.faint) for line in lines]
     return Sheet(name, columns, rows, frozen_columns=0 if name == SUSPECTS else 2)
 
 

@@ -28,8 +28,6 @@ Cells = Sequence[Sequence[str]]  # the header first
 
 SYNTHETIC = "The data is synthetic: these scores say nothing about real text."
 
-_FORMULA = re.compile(r"'*\s*[-=+@]")
-
 _NUMBER = re.compile(r"-?[\d.]*")
 _LATEX = {mark: f"\\{mark}" for mark in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
@@ -138,15 +136,6 @@ def rounded(cell: str, decimals: int) -> str:
     if re.fullmatch(r"-?\d+\.\d+", cell):
         return f"{float(cell):,.{decimals}f}"
     return f"{int(cell):,}" if cell.isdecimal() else cell
-
-
-def text_cell(text: str) -> str:
-    """Put an apostrophe before text that a spreadsheet would take for a formula."""
-    return f"'{text}" if _FORMULA.match(text) else text
-
-
-def cell_text(cell: str) -> str:
-    return cell.removeprefix("'") if _FORMULA.match(cell) else cell
 
 
 def typeset(data: DataKind, table: Path, out: Path) -> None:

@@ -16,7 +16,6 @@ from lexbridge.experiments.tables import (
     SYNTHETIC,
     DataKind,
     best_cells,
-    cell_text,
     merged_sidecars,
     pivot,
     read_json,
@@ -25,6 +24,7 @@ from lexbridge.experiments.tables import (
 )
 from lexbridge.experiments.tables.lexicons import Table1Row
 from lexbridge.experiments.tables.papers import published_ablation
+from lexbridge.formats.tables import unguard_formula
 from lexbridge.lexicon.entries import model_entries
 from lexbridge.reports.curves import history_of, learning_curves, picture
 from lexbridge.reports.dictionary_block import searchable
@@ -162,7 +162,7 @@ def _examples(path: Path) -> Iterator[Block]:
     for examples in _if_built(path):
         for line, rows in examples.groupby("line", sort=False):
             versions = [
-                (system, marked(cell_text(text), cell_text(terms).split()))
+                (system, marked(unguard_formula(text), unguard_formula(terms).split()))
                 for system, text, terms in rows[["system", "text", "new_terms"]].to_numpy()
             ]
             caption = f"Test sentence {line}. Marked terms are not in the source domain."

@@ -18,10 +18,10 @@ from lexbridge.experiments.tables import (
     read_json,
     read_table,
     show_table,
-    text_cell,
     write_table,
 )
 from lexbridge.experiments.tables.papers import published_bleu
+from lexbridge.formats.tables import guard_formula
 from lexbridge.pipelines.domains import known_words, word_types
 from lexbridge.pipelines.translate import scorer
 from lexbridge.reports.curves import line_style
@@ -167,7 +167,7 @@ def table4(
             versions[system] = lines[n], [term for term in terms[1][n] if term.lower() in produced]
         rows += [
             {"line": n + 1, "system": name, "data": data}
-            | {"text": text_cell(sentence), "new_terms": text_cell(" ".join(found))}
+            | {"text": guard_formula(sentence), "new_terms": guard_formula(" ".join(found))}
             for name, (sentence, found) in versions.items()
         ]
     write_table(out, rows, ["line", "system", "text", "new_terms", "data"])

@@ -1,17 +1,24 @@
-"""JSON Lines: an object on each line, with the languages as its keys or under `translation`."""
+"""Formats with a unit on each line: plain text, and JSON Lines."""
 
 import json
 from collections.abc import Iterator
 from typing import Any
 
+from lexbridge.corpus.segments import RANGE
 from lexbridge.errors import LexbridgeError
-from lexbridge.formats.sources import Source, Unit, paired_surrogates, read_whole
+from lexbridge.formats.sources import Source, Unit, paired_surrogates
 
 LARGEST_ARRAY = 64 << 20  # bytes
 _EXPECTED = 'expected a whole JSON object on each line, as in {"en": "...", "de": "..."}'
 
 
+def read_plain(source: Source) -> Iterator[Unit]:
+    for number, line in enumerate(source.lines(), 1):
+        yield Unit(str(number), {"": RANGE if line.strip() == RANGE else line})
+
+
 def read_jsonl(source: Source) -> Iterator[Unit]:
+    """Each object has the languages as its keys, or under `translation`."""
     for number, fields in _objects(source):
         if not isinstance(fields, dict):
             raise LexbridgeError(f"{source}, item {number}: {_EXPECTED}.")
@@ -27,8 +34,7 @@ def _objects(source: Source) -> Iterator[tuple[int, object]]:
         if number > 1 or not line.lstrip().startswith("["):
             yield number, _parse(line, source, number)
         else:
-            with source.open() as stream:
-                read_whole(stream, str(source), LARGEST_ARRAY)
+            source.read_whole(LARGEST_ARRAY)  # refuses a larger one
             yield from enumerate(_parse("\n".join(source.lines()), source, 1), 1)
             return
 
