@@ -13,9 +13,9 @@ def trained(w):
     return inner or ConfiguredMethod.of(CONFIG, w.method, w.set)
 
 
-def aids(w):
+def subword_init(w):
     method = trained(w)
-    return f"{WORK}/sets/{w.set}/aids.{method.subwords}.{method.settings.size}.safetensors"
+    return f"{WORK}/sets/{w.set}/subword_init.{method.subwords}.{method.settings.size}.safetensors"
 
 
 def uses_torch(w):
@@ -26,28 +26,28 @@ def training_cost(cost):
     return lambda w, input: cost(trained(w).settings, megabytes([input.corpus]))
 
 
-rule aids:
+rule subword_init:
     input:
         WORK + "/sets/{set}/corpus.safetensors",
     output:
-        WORK + "/sets/{set}/aids.{subwords}.{size}.safetensors",
+        WORK + "/sets/{set}/subword_init.{subwords}.{size}.safetensors",
     log:
-        LOGS + "/aids.{set}.{subwords}.{size}.log",
+        LOGS + "/subword_init.{set}.{subwords}.{size}.log",
     resources:
         **needs(mb=(300, 15)),
     params:
         settings=lambda w: stage(
-            "aids", size=int(w.size), seed=CONFIG.data_seed, subwords=w.subwords
+            "subword_init", size=int(w.size), seed=CONFIG.data_seed, subwords=w.subwords
         ),
     shell:
-        "{STEP} experiments.steps.vectors.prepare_aids {log:q} --settings {params.settings:q}"
+        "{STEP} experiments.steps.vectors.prepare_subword_init {log:q} --settings {params.settings:q}"
         " --corpus {input:q} --out {output:q}"
 
 
 rule train:
     input:
         corpus=WORK + "/sets/{set}/corpus.safetensors",
-        aids=lambda w: aids(w) if entry(w).aided else [],
+        subword_init=lambda w: subword_init(w) if entry(w).takes_subword_init else [],
     output:
         model=RESULTS + "/embeddings/{method}/{set}/seed{seed}/model.safetensors",
         record=RESULTS + "/embeddings/{method}/{set}/seed{seed}/training.json",
@@ -66,14 +66,15 @@ rule train:
         settings=lambda w: stage(trained(w).name, method=trained(w), seed=int(w.seed)),
     shell:
         "{STEP} experiments.steps.vectors.train {log:q} --settings {params.settings:q}"
-        " --compute {COMPUTE:q} --threads {threads} --corpus {input.corpus:q} --aids {input.aids:q}"
+        " --compute {COMPUTE:q} --threads {threads} --corpus {input.corpus:q}"
+        " --subword_init {input.subword_init:q}"
         " --model {output.model:q} --record {output.record:q}"
 
 
 use rule train as neural_vectors with:
     input:
         corpus=WORK + "/sets/{set}/corpus.safetensors",
-        aids=aids,
+        subword_init=subword_init,
     output:
         model=RESULTS + "/embeddings/{method}/{set}/seed{seed}/neural/model.safetensors",
         record=RESULTS + "/embeddings/{method}/{set}/seed{seed}/neural/neural.json",

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 import torch
 
-from lexbridge.embeddings.aids import Aids
 from lexbridge.embeddings.registry import METHODS
+from lexbridge.embeddings.subword_init import SubwordInit
 from lexbridge.errors import LexbridgeError
 from lexbridge.pipelines.configuration import load_config, read_yaml
 from lexbridge.pipelines.fitting import TranslationTask, loop_settings
@@ -35,8 +35,12 @@ def embedding_task(name, overlays, folder, device, dropout):
     width = "feed_forward" if name == "xlm" else "hidden"
     changes = {"size": 16, width: 16, "batch_size": 16, "dropout": dropout, "epochs": 4}
     settings = method_settings(name, *overlays, **changes)
-    aids = [Aids.prepare(CORPUS, 16, 0, "ngrams")] if METHODS[name].aided else []
-    return METHODS[name].load()(CORPUS, settings, device, 1, *aids), LoopSettings.of(settings)
+    subword_init = (
+        [SubwordInit.prepare(CORPUS, 16, 0, "ngrams")] if METHODS[name].takes_subword_init else []
+    )
+    return METHODS[name].load()(CORPUS, settings, device, 1, *subword_init), LoopSettings.of(
+        settings
+    )
 
 
 def translation_task(model, training):

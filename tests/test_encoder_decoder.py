@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from lexbridge.corpus.prepared import Corpus
 from lexbridge.corpus.sentences import RESERVED, Sentences, Vocabulary
 from lexbridge.corpus.split import Split
-from lexbridge.embeddings.aids import Aids, character_ngrams
 from lexbridge.embeddings.encoder_decoder import MultilingualTask
 from lexbridge.embeddings.lstm import run_lstm
 from lexbridge.embeddings.lstm_cells import tanh
+from lexbridge.embeddings.subword_init import SubwordInit, character_ngrams
 from lexbridge.training.layers import cross_entropy, draw_candidates
 from plain_model import plain_loss
 from toy import CPU, model_settings, p_at_1, toy_corpus, train
@@ -179,9 +179,9 @@ def test_learns_a_dictionary_though_languages_lack_sentences():
 
 def test_the_model_with_subwords_learns_and_uses_them(tmp_path):
     corpus = toy_corpus(300, min_count=1)
-    Aids.prepare(corpus, 32, 0).save(tmp_path / "aids")
+    SubwordInit.prepare(corpus, 32, 0).save(tmp_path / "subword_init")
     settings = model_settings(size=32, hidden=32, epochs=8, subsample=0.003)
-    task = MultilingualTask(corpus, settings, CPU, 1, Aids.load(tmp_path / "aids"))
+    task = MultilingualTask(corpus, settings, CPU, 1, SubwordInit.load(tmp_path / "subword_init"))
     history = train(task, settings).history
     assert history[-1]["dev_loss"] < history[0]["dev_loss"]
     assert task.model.subwords.abs().max() > 0.01
@@ -192,6 +192,6 @@ def test_languages_share_the_ngrams_that_occur_in_three_words():
     assert character_ngrams("gato") == ["<gat", "gato", "ato>"]
     assert character_ngrams("話し") == ["<話し>", "話"]
     texts = {"en": {"1": ["nation", "a"]}, "es": {"1": ["natal", "nativo"]}}
-    aids = Aids.prepare(Corpus.build(texts, Split(["1"], []), 1), 2, 0, "ngrams")
-    bags = [[ids.tolist() for ids in side.split()[RESERVED:]] for side in aids.subwords]
+    subword_init = SubwordInit.prepare(Corpus.build(texts, Split(["1"], []), 1), 2, 0, "ngrams")
+    bags = [[ids.tolist() for ids in side.split()[RESERVED:]] for side in subword_init.subwords]
     assert bags == [[[], [0]], [[0], [0]]]  # all but "a" have "<nat"

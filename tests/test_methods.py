@@ -67,11 +67,18 @@ def test_a_trained_method_learns_a_cipher(name, files):
     """The language models get two different halves of the text, as they use no translations."""
     changes, least = TRAINED[name]
     enciphered(parallel=changes is not LANGUAGE_MODEL).save(files["corpus"])
-    aids = [files["corpus"].with_name("aids")] if METHODS[name].aided else []
-    for path in aids:
-        embeddings.prepare_aids(changes["size"], 0, files["corpus"], path, "ngrams")
+    subword_init = (
+        [files["corpus"].with_name("subword_init")] if METHODS[name].takes_subword_init else []
+    )
+    for path in subword_init:
+        embeddings.prepare_subword_init(changes["size"], 0, files["corpus"], path, "ngrams")
     embeddings.train(
-        configured(name, **changes), 1, COMPUTE, 1, aids=aids[0] if aids else None, **files
+        configured(name, **changes),
+        1,
+        COMPUTE,
+        1,
+        subword_init=subword_init[0] if subword_init else None,
+        **files,
     )
     assert np.mean(deciphered(files["model"])) > least
 
@@ -103,7 +110,9 @@ def test_eflomal_learns_and_its_score_claims_no_csls(files, write):
 
 def test_only_a_score_by_vectors_claims_csls(files, write):
     toy_corpus(100, ("en", "es")).save(files["corpus"])
-    embeddings.train(configured("sentence_id", size=8, epochs=1), 1, COMPUTE, 1, aids=None, **files)
+    embeddings.train(
+        configured("sentence_id", size=8, epochs=1), 1, COMPUTE, 1, subword_init=None, **files
+    )
     by_vectors = scores_of("sentence_id", files, write)["all"]["signature"]
     assert by_vectors.startswith("ranking:csls|csls_k:10|")
     ranked = scores_of("lexbridge", files, write)

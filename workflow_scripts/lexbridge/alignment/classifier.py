@@ -11,13 +11,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import safetensors.numpy
 
 from lexbridge.alignment.grid import Batch, Side
 from lexbridge.alignment.hmm import Inference, Model
 from lexbridge.alignment.simd import LANES, aligned_zeros, load, positive, splat, store
 from lexbridge.alignment.spelling import Spellings
-from lexbridge.atomic import replacing
+from lexbridge.arrays import load_arrays, save_arrays
 from lexbridge.compiled import Index, compiled
 
 THRESHOLD = 0.4  # of a link's probability; the lowest AER lies a little under a half
@@ -43,14 +42,13 @@ class LinkClassifier(NamedTuple):
         return 1 / (1 + np.exp(np.minimum(-logits - self.output_bias, 50)))
 
     def save(self, path: Path) -> None:
-        with replacing(path) as scratch:
-            scratch.write_bytes(safetensors.numpy.save(self._asdict()))
+        save_arrays(path, self._asdict())
 
 
 @cache
 def shipped_classifier() -> LinkClassifier:
     path = Path(__file__).with_name("link_classifier.safetensors")
-    return LinkClassifier(**safetensors.numpy.load_file(path))
+    return LinkClassifier(**load_arrays(path))
 
 
 def fit_classifier(features: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> LinkClassifier:

@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
-import safetensors.numpy
 
-from lexbridge.atomic import replacing
+from lexbridge.arrays import load_arrays, save_arrays
 from lexbridge.corpus.sentences import UNK, Sentences, Vocabulary
 from lexbridge.corpus.split import Split
 from lexbridge.errors import LexbridgeError
@@ -94,12 +93,11 @@ class Corpus:
                 arrays[f"{part}/{language}/lengths"] = side.lengths
         if self.chosen_pairs:
             arrays["pairs"] = np.array([list(map(self.languages.index, p)) for p in self.pairs])
-        with replacing(path) as scratch:
-            scratch.write_bytes(safetensors.numpy.save(arrays))
+        save_arrays(path, arrays)
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        arrays = safetensors.numpy.load_file(path)
+        arrays = load_arrays(path)
         languages = sorted({key.split("/")[1] for key in arrays if "/" in key})
         pairs = tuple((languages[i], languages[j]) for i, j in arrays.get("pairs", ()))
         corpus = cls({}, {}, {}, pairs)

@@ -18,8 +18,8 @@ from lexbridge.corpus.sentences import (
     shifted,
     total_lengths,
 )
-from lexbridge.embeddings.aids import Aids
 from lexbridge.embeddings.lstm import run_lstm, stack_languages
+from lexbridge.embeddings.subword_init import SubwordInit
 from lexbridge.evaluation.neighbours import retrieval_accuracy
 from lexbridge.settings.methods import EncoderDecoderSettings
 from lexbridge.training.device import Device
@@ -68,8 +68,8 @@ class EncoderDecoder(nn.Module):
     states are u, and the matrix W are shared. Languages are numbered. Unless `tied`, the softmax
     has separate tables in place of E.
 
-    `aids` turn on two additions from the authors' 2021 model: a word's row of E gains the mean of
-    its subwords' vectors, and c gains the attended words' vectors. They need size = hidden.
+    `subword_init` turns on two additions from the authors' 2021 model: a word's row of E gains the
+    mean of its subwords' vectors, and c gains the attended words' vectors. They need size = hidden.
     """
 
     def __init__(
@@ -82,7 +82,7 @@ class EncoderDecoder(nn.Module):
         device: Device,
         tied: bool = True,
         sparse: bool = False,
-        aids: Aids | None = None,
+        subword_init: SubwordInit | None = None,
     ) -> None:
         super().__init__()
         self.device = device
@@ -94,22 +94,23 @@ class EncoderDecoder(nn.Module):
         self.output_tables = nn.ModuleList(nn.Embedding(n, size, sparse=sparse) for n in untied)
         for parameter in self.parameters():
             nn.init.uniform_(parameter, -0.1, 0.1)
-        self._aids = aids
-        if aids:
-            count = 1 + max(int(bags.ids.max(initial=0)) for bags in aids.subwords)
+        self._subword_init = subword_init
+        if subword_init:
+            count = 1 + max(int(bags.ids.max(initial=0)) for bags in subword_init.subwords)
             self.subwords = nn.Parameter(torch.zeros(count, size))
-            for table, start in zip(self.tables.parameters(), aids.starts, strict=True):
+            for table, start in zip(self.tables.parameters(), subword_init.starts, strict=True):
                 table.data[RESERVED:] = torch.from_numpy(start)
         self.to(device.where)
 
     def rows(self, language: int, ids: np.ndarray) -> Tensor:
         """Rows [len(ids), size] of E."""
         rows = self.tables[language](self.device.tensor(ids))
-        if not self._aids:
+        if not self._subword_init:
             return rows
-        bags = self._aids.subwords[language].take(ids)
+        bags = self._subword_init.subwords[language].take(ids)
         subwords, starts = self.device.tensor(bags.ids), self.device.tensor(bags.starts)
-        return rows + self._aids.scale * functional.embedding_bag(subwords, self.subwords, starts)
+        means = functional.embedding_bag(subwords, self.subwords, starts)
+        return rows + self._subword_init.scale * means
 
     @torch.no_grad()
     def start_copying(self) -> None:
@@ -176,7 +177,7 @@ class EncoderDecoder(nn.Module):
         ends = np.cumsum([len(side.ids) for side in sides])
         for side, words, state_rows in zip(sides, tables, np.split(rows, ends[:-1]), strict=True):
             keys = self._pad(states, Sentences(state_rows, side.lengths))
-            values = keys + self._pad(words, side) if self._aids else keys
+            values = keys + self._pad(words, side) if self._subword_init else keys
             is_padding = np.arange(keys.shape[1]) >= side.lengths[:, None, None]
             padding = self.device.tensor(is_padding * np.float32(-1e30))
             memories.append(Memory(keys, values, padding))
@@ -233,7 +234,7 @@ class MultilingualTask:
         settings: EncoderDecoderSettings,
         device: Device,
         seed: int,
-        aids: Aids | None = None,
+        subword_init: SubwordInit | None = None,
     ) -> None:
         self._corpus, self._settings, self._device = corpus, settings, device
         self._sizes = [len(vocabulary) for vocabulary in corpus.vocabularies.values()]
@@ -246,7 +247,7 @@ class MultilingualTask:
             tied=settings.tied,
             device=device,
             sparse=settings.table_optimizer == "rows",
-            aids=aids,
+            subword_init=subword_init,
         )
         if settings.start == "copying":
             self.model.start_copying()

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import safetensors.numpy
 from safetensors import SafetensorError, safe_open
 
-from lexbridge.atomic import replacing, write_json
+from lexbridge.arrays import save_arrays
+from lexbridge.atomic import write_json
 from lexbridge.corpus.codes import Pair
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats.vectors import Vectors
@@ -65,11 +65,8 @@ def save_model(
     path: Path, words: Mapping[str, list[str]], arrays: Mapping[str, np.ndarray]
 ) -> None:
     header = {"format": FORMAT_VERSION, "words": dict(words)}
-    # One metadata entry only: safetensors writes several in an order that changes from run to run.
     metadata = {"lexbridge": json.dumps(header, ensure_ascii=False, sort_keys=True)}
-    arrays = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
-    with replacing(path) as scratch:
-        scratch.write_bytes(safetensors.numpy.save(arrays, metadata))
+    save_arrays(path, arrays, metadata)
 
 
 def named(group: str, arrays: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:

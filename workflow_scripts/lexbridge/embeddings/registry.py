@@ -25,7 +25,7 @@ class Method:
     settings: type[methods.MethodSettings]
     code: str = ""  # module:name, in this package
     revision: int = 1  # raise it whenever a change alters the method's results
-    aided: bool = False  # its `code` also takes the corpus's `Aids`
+    takes_subword_init: bool = False  # as a last argument of its `code`
     supervised: bool = False  # it learns from a dictionary
     has_vectors: bool = True
     ranking: str = "csls"  # for the signature of its scores
@@ -44,7 +44,11 @@ METHODS = {
         "neural", methods.EncoderDecoderSettings, _ENCODER_DECODER, revision=4
     ),
     "encoder_decoder_2021": Method(
-        "neural", methods.EncoderDecoder2021Settings, _ENCODER_DECODER, revision=3, aided=True
+        "neural",
+        methods.EncoderDecoder2021Settings,
+        _ENCODER_DECODER,
+        revision=3,
+        takes_subword_init=True,
     ),
     "lexbridge": Method("lexicon", methods.LexbridgeSettings, revision=4, ranking="lexbridge"),
     "eflomal": Method(
@@ -78,7 +82,7 @@ class ConfiguredMethod(Settings):
 
     @property
     def subwords(self) -> methods.Subwords:
-        """For its `Aids`. The neural model of `lexbridge` has no such setting, and takes pieces."""
+        """For its `SubwordInit`. The neural model of `lexbridge` always takes pieces."""
         if isinstance(self.settings, methods.EncoderDecoder2021Settings):
             return self.settings.subwords
         return "pieces"

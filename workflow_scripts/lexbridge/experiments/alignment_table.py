@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-import safetensors.numpy
 from scipy.sparse import csr_array
 
 from lexbridge.alignment.aligner import Aligner
@@ -22,7 +21,8 @@ from lexbridge.alignment.eflomal import PREFIXES, eflomal_links
 from lexbridge.alignment.encoding import Bitext
 from lexbridge.alignment.symmetrize import HEURISTICS, POSTERIOR, SYMMETRIZATIONS, symmetrize
 from lexbridge.alignment.training import Training
-from lexbridge.atomic import replacing, write_json
+from lexbridge.arrays import load_arrays, save_arrays
+from lexbridge.atomic import write_json
 from lexbridge.corpus.lines import stored_tokens
 from lexbridge.corpus.segments import read_tokens
 from lexbridge.errors import LexbridgeError
@@ -75,8 +75,7 @@ def link_examples(
                 for row, *link in zip(rows[pairs][dev], first[dev], second[dev], strict=True):
                     labels.append(sum(tuple(link) in links for links in text.links[row]) / 2)
     arrays = {"features": np.concatenate(features), "labels": np.array(labels, np.float32)}
-    with replacing(out) as scratch:
-        scratch.write_bytes(safetensors.numpy.save(arrays))
+    save_arrays(out, arrays)
 
 
 def link_classifier(examples: list[Path], out: Path) -> None:
@@ -169,7 +168,7 @@ def _eflomal_runs(text: _GoldSet, prefix: int | None) -> list[_Run]:
 
 def _fit(examples: Sequence[Path]) -> LinkClassifier:
     """Each gold set weighs the same."""
-    sets = [safetensors.numpy.load_file(path) for path in examples]
+    sets = [load_arrays(path) for path in examples]
     features, labels = (np.concatenate([s[name] for s in sets]) for name in ("features", "labels"))
     sizes = [len(arrays["labels"]) for arrays in sets]
     weights = np.where(labels == 0.5, _POSSIBLE_WEIGHT, 1) / np.repeat(sizes, sizes)

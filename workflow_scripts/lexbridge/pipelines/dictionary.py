@@ -8,9 +8,9 @@ from lexbridge import progress
 from lexbridge.alignment.aligner import Aligner
 from lexbridge.corpus.codes import Pair
 from lexbridge.corpus.prepared import Corpus
-from lexbridge.embeddings.aids import Aids
 from lexbridge.embeddings.model_file import Model
 from lexbridge.embeddings.registry import METHODS, ConfiguredMethod
+from lexbridge.embeddings.subword_init import SubwordInit
 from lexbridge.lexicon.corrections import word_pairs
 from lexbridge.lexicon.induction import induce, train_aligners
 from lexbridge.lexicon.ranker import Ranker, weights_file
@@ -87,7 +87,7 @@ def _vectors(
     corpus: Corpus, name: str, method: ConfiguredMethod, config: Config, cache: StageCache
 ) -> Model:
     corpus = corpus.frequent(config.vocabulary.min_count)
-    aided = METHODS[method.name].aided or config.base_of(name) == "lexbridge"
+    has_subwords = METHODS[method.name].takes_subword_init or config.base_of(name) == "lexbridge"
     size = dict(method.settings).get("size", 0)
     is_mapping = METHODS[method.name].kind == "mapping"
 
@@ -95,9 +95,11 @@ def _vectors(
         if is_mapping:
             model = _mapped(corpus, method, config)
         else:
-            aids = Aids.prepare(corpus, size, config.data_seed, method.subwords) if aided else None
+            subword_init = None
+            if has_subwords:
+                subword_init = SubwordInit.prepare(corpus, size, config.data_seed, method.subwords)
             model = train_vectors(
-                corpus, method, config.seeds[0], config.compute, folder / _RECORD, aids
+                corpus, method, config.seeds[0], config.compute, folder / _RECORD, subword_init
             )
         Model(model.words, model.vectors, record=model.record).save(
             folder / _MODEL, folder / _RECORD
@@ -108,7 +110,7 @@ def _vectors(
         method,
         config.seeds[0],
         config.data_seed,
-        aided and revision("aids"),
+        has_subwords and revision("subword_init"),
     ]
     if is_mapping:
         inputs += [revision("monolingual"), config.mapping, config.fasttext, given_vectors(config)]

@@ -10,9 +10,8 @@ from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 
-import safetensors.numpy
-
 from lexbridge.alignment.faults import Faults, sound_pairs
+from lexbridge.arrays import save_arrays
 from lexbridge.atomic import replacing_folder, write_json, write_lines, write_text, writing
 from lexbridge.corpus.lines import stored_lines, stored_tokens
 from lexbridge.corpus.pieces import learn_pieces
@@ -192,7 +191,7 @@ def units(
         # Tags have no vectors. With a count of 0 they come last.
         vocabulary = Vocabulary({unit: counts[unit] for unit in [*kept, *tags]})
         Units(vocabulary, pieces).save(folder)
-        (folder / CBOW).write_bytes(safetensors.numpy.save({"vectors": vectors}))
+        save_arrays(folder / CBOW, {"vectors": vectors})
     log.info("%d %ss, of %d asked for", len(kept), level, size)
 
 

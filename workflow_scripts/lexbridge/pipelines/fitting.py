@@ -14,8 +14,7 @@ from lexbridge.pipelines.record import finish
 from lexbridge.settings.methods import Compute
 from lexbridge.settings.translation import Training
 from lexbridge.training.device import Device
-from lexbridge.training.job import Job
-from lexbridge.training.loop import LoopSettings, Loss, token_batches
+from lexbridge.training.loop import Job, LoopSettings, Loss, token_batches
 from lexbridge.translation.bitext import Bitext, load_bitexts
 from lexbridge.translation.transformer import Transformer
 from lexbridge.translation.weights import Weights

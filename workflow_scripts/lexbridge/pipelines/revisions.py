@@ -17,7 +17,7 @@ _REVISIONS = {
     "monolingual": 1,
     "export": 1,
     "test_words": 1,
-    "aids": 3,
+    "subword_init": 3,
     "aligners": 4,
     "genre_corpus": 2,
     "ranker_examples": 1,

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import safetensors.numpy
 
 from lexbridge import progress
+from lexbridge.arrays import load_arrays
 from lexbridge.atomic import replacing_folder, writing
 from lexbridge.corpus.lines import stored_lines, stored_tokens
 from lexbridge.corpus.sentences import RESERVED
@@ -141,7 +141,7 @@ def adapted_start(
 
 
 def _cbow(folder: Path) -> np.ndarray:
-    return safetensors.numpy.load_file(folder / CBOW)["vectors"]
+    return load_arrays(folder / CBOW)["vectors"]
 
 
 def _spelt(pairs: Bitext, vocabularies: Sequence[Vectors]) -> list[Pair]:

@@ -8,10 +8,10 @@ import numpy as np
 
 from lexbridge.corpus.codes import Pair
 from lexbridge.corpus.prepared import Corpus
-from lexbridge.embeddings.aids import Aids
 from lexbridge.embeddings.mappings import Spaces
 from lexbridge.embeddings.model_file import Model
 from lexbridge.embeddings.registry import METHODS, ConfiguredMethod
+from lexbridge.embeddings.subword_init import SubwordInit
 from lexbridge.errors import LexbridgeError
 from lexbridge.evaluation.neighbours import centred, retrieval_accuracy, unit
 from lexbridge.formats.dictionary import Dictionary
@@ -45,7 +45,7 @@ def train_vectors(
     seed: int,
     compute: Compute,
     record: Path,
-    aids: Aids | None = None,
+    subword_init: SubwordInit | None = None,
 ) -> Model:
     """Train a `neural` or a `counting` method. A checkpoint is kept beside the path `record`."""
     code, settings = METHODS[method.name].load(), method.settings
@@ -53,12 +53,11 @@ def train_vectors(
         vectors, history = code(corpus, settings, seed)
         facts = {"threads": 1, "cpu_seconds": cpu_seconds(), "device": "cpu", "history": history}
         return Model(corpus.words, vectors, record=facts)
-    from lexbridge.training.job import Job  # only the neural methods need torch
-    from lexbridge.training.loop import LoopSettings
+    from lexbridge.training.loop import Job, LoopSettings  # only the neural methods need torch
 
-    job = Job((method, digest([corpus, aids])), seed, [], compute, record)
+    job = Job((method, digest([corpus, subword_init])), seed, [], compute, record)
     task, facts = job.run(
-        lambda device: code(corpus, settings, device, seed, *filter(None, [aids])),
+        lambda device: code(corpus, settings, device, seed, *filter(None, [subword_init])),
         LoopSettings.of(settings),
         settings.size,
     )

@@ -5,12 +5,12 @@ import json
 import logging
 import math
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields
 from datetime import timedelta
 from itertools import chain, count
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol, Self
+from typing import Any, NamedTuple, Protocol, Self, TypeVar
 
 import numpy as np
 import safetensors.torch
@@ -20,7 +20,8 @@ from torch import Tensor, nn
 from lexbridge.atomic import replacing
 from lexbridge.errors import LexbridgeError
 from lexbridge.progress import bar
-from lexbridge.settings.methods import Keep, NeuralSettings, Precision
+from lexbridge.settings.methods import Compute, Keep, NeuralSettings, Precision
+from lexbridge.training.device import Device, using_device
 from lexbridge.training.optimizer import Optimizer, OptimizerSettings
 
 log = logging.getLogger(__name__)
@@ -81,6 +82,9 @@ class Task(Protocol):
 
     def evaluate(self) -> dict[str, float]:
         """Scores on held-out data, `dev_loss` among them."""
+
+
+AnyTask = TypeVar("AnyTask", bound=Task)
 
 
 @dataclass
@@ -146,6 +150,56 @@ class Checkpoint:
                     group, name = key.split(":", 1)
                     groups.setdefault(group, {})[name] = tensor.clone()
         return saved["state"], groups
+
+
+@dataclass(frozen=True)
+class Job:
+    """Trains a task on its device, with its checkpoint and its record.
+
+    A checkpoint resumes only a run with the same `repr` of `settings`, `seed` and `inputs`.
+    """
+
+    settings: object
+    seed: int
+    inputs: Iterable[Path]
+    compute: Compute
+    record: Path  # the checkpoint lies beside it
+
+    def run(
+        self, make: Callable[[Device], AnyTask], settings: LoopSettings, width: int
+    ) -> tuple[AnyTask, dict[str, Any]]:
+        """The trained task, and facts for the record. `width` is that of the model's states."""
+        compute, checkpoint = self.compute, self._checkpoint(settings)
+        with using_device(
+            compute.device,
+            settings.precision,
+            compute.threads,
+            width=width,
+            jobs_per_gpu=compute.jobs_per_gpu,
+        ) as device:
+            log.info("training on %s with %d thread(s)", device, compute.threads)
+            task = make(device)
+            run = train(task, settings, self.seed, checkpoint)
+            facts = {
+                "cpu_seconds": round(run.cpu_seconds, 1),
+                "updates": run.batches,
+                "device": str(device),
+                "torch": torch.__version__,
+                "history": run.history,
+            }
+            if device.is_gpu:
+                facts["gpu"] = torch.cuda.get_device_name()
+                facts["peak_gpu_mb"] = torch.cuda.max_memory_reserved() >> 20
+        return task, facts
+
+    def _checkpoint(self, settings: LoopSettings) -> Checkpoint:
+        """It is no declared output of a rule, since Snakemake would delete that on a restart."""
+        digest = hashlib.sha256(repr([self.settings, self.seed, settings]).encode())
+        for path in self.inputs:
+            with path.open("rb") as file:
+                hashlib.file_digest(file, lambda: digest)
+        path = self.record.with_suffix(".checkpoint")
+        return Checkpoint(path, digest.hexdigest(), self.compute.checkpoint_seconds)
 
 
 def train(

@@ -8,9 +8,8 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
-import safetensors.numpy
 
-from lexbridge.atomic import replacing
+from lexbridge.arrays import load_arrays, save_arrays
 from lexbridge.corpus.sentences import EOS, Sentences
 
 ALIGNED_PAIRS = 50_000  # links and phrases come from at most this many
@@ -53,13 +52,12 @@ def save_bitexts(path: Path, **parts: Bitext) -> None:
         for name, side in vars(bitext).items()
         for field in ("ids", "lengths")
     }
-    with replacing(path) as scratch:
-        scratch.write_bytes(safetensors.numpy.save(arrays))
+    save_arrays(path, arrays)
 
 
 def load_bitexts(path: Path) -> dict[str, Bitext]:
     """`train`, `dev`, and perhaps `phrases`."""
-    arrays = safetensors.numpy.load_file(path)
+    arrays = load_arrays(path)
 
     def side(key: str) -> Sentences:
         return Sentences(arrays[f"{key}/ids"], arrays[f"{key}/lengths"])

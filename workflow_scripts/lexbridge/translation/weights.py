@@ -8,10 +8,9 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-import safetensors.numpy
 from safetensors import SafetensorError, safe_open
 
-from lexbridge.atomic import replacing
+from lexbridge.arrays import load_arrays, save_arrays
 from lexbridge.corpus.sentences import Vocabulary
 from lexbridge.errors import LexbridgeError
 
@@ -44,14 +43,13 @@ class Weights:
     def save(self, path: Path) -> None:
         metadata = {"architecture": json.dumps(asdict(self.architecture), sort_keys=True)}
         arrays = {name: np.ascontiguousarray(a, np.float32) for name, a in self.arrays.items()}
-        with replacing(path) as scratch:
-            scratch.write_bytes(safetensors.numpy.save(arrays, metadata))
+        save_arrays(path, arrays, metadata)
 
     @classmethod
     def load(cls, path: Path) -> Self:
         with _opened(path) as file:
             architecture = Architecture(**json.loads((file.metadata() or {})["architecture"]))
-        return cls(architecture, safetensors.numpy.load_file(path))
+        return cls(architecture, load_arrays(path))
 
 
 def table_heights(path: Path) -> list[int]:

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from lexbridge.corpus.prepared import Corpus
 from lexbridge.corpus.split import seeded_order
-from lexbridge.embeddings.aids import Aids
 from lexbridge.embeddings.model_file import Model
 from lexbridge.embeddings.registry import ConfiguredMethod
+from lexbridge.embeddings.subword_init import SubwordInit
 from lexbridge.formats.sources import Source
 from lexbridge.formats.texts import sides_of
 from lexbridge.lexicon.induction import describe, eflomal_link_counts
@@ -71,9 +71,9 @@ def train_vectors(
     text = Corpus.load(corpus)
     epochs = scaled_epochs(settings.epochs, max(map(len, text.train.values())))
     method = ConfiguredMethod(name="encoder_decoder", settings=settings.changed(epochs=epochs))
-    aids = Aids.prepare(text, settings.size, data_seed)
+    subword_init = SubwordInit.prepare(text, settings.size, data_seed)
     trained = vectors.train_vectors(
-        text, method, seed, compute.changed(threads=threads), record, aids
+        text, method, seed, compute.changed(threads=threads), record, subword_init
     )
     trained.save(model)
     finish(record, threads, trained.record)

@@ -7,11 +7,10 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
-import safetensors.numpy
 
 from lexbridge.alignment.aligner import Aligner
 from lexbridge.alignment.storage import load_aligner
-from lexbridge.atomic import replacing
+from lexbridge.arrays import load_arrays, save_arrays
 from lexbridge.corpus.codes import Pair
 from lexbridge.corpus.lines import stored_lines
 from lexbridge.corpus.prepared import Corpus
@@ -55,13 +54,12 @@ class Examples:
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        arrays = safetensors.numpy.load_file(path)
+        arrays = load_arrays(path)
         return cls(json.loads(arrays.pop("names").tobytes()), **arrays)
 
     def save(self, path: Path) -> None:
         names = np.frombuffer(json.dumps(self.names).encode(), np.uint8)
-        with replacing(path) as scratch:
-            scratch.write_bytes(safetensors.numpy.save(vars(self) | {"names": names}))
+        save_arrays(path, vars(self) | {"names": names})
 
 
 def collect(

@@ -4,9 +4,9 @@ import json
 from pathlib import Path
 
 from lexbridge.corpus.prepared import Corpus
-from lexbridge.embeddings.aids import Aids
 from lexbridge.embeddings.model_file import Model, load_vectors
 from lexbridge.embeddings.registry import ConfiguredMethod
+from lexbridge.embeddings.subword_init import SubwordInit
 from lexbridge.evaluation.bli import DictionaryFormat, read_test_words
 from lexbridge.formats.vectors import write_vectors
 from lexbridge.pipelines.record import cpu_seconds, finish
@@ -19,10 +19,10 @@ from lexbridge.pipelines.vectors import (
 from lexbridge.settings.methods import Compute, FastTextSettings, Subwords
 
 
-def prepare_aids(
+def prepare_subword_init(
     size: int, seed: int, corpus: Path, out: Path, subwords: Subwords = "pieces"
 ) -> None:
-    Aids.prepare(Corpus.load(corpus), size, seed, subwords).save(out)
+    SubwordInit.prepare(Corpus.load(corpus), size, seed, subwords).save(out)
 
 
 def train(
@@ -31,14 +31,13 @@ def train(
     compute: Compute,
     threads: int,
     corpus: Path,
-    aids: Path | None,
+    subword_init: Path | None,
     model: Path,
     record: Path,
 ) -> None:
     compute = compute.changed(threads=threads)
-    trained = train_vectors(
-        Corpus.load(corpus), method, seed, compute, record, Aids.load(aids) if aids else None
-    )
+    init = SubwordInit.load(subword_init) if subword_init else None
+    trained = train_vectors(Corpus.load(corpus), method, seed, compute, record, init)
     trained.save(model)
     finish(record, threads, trained.record)
 

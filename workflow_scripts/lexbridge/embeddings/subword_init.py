@@ -1,4 +1,7 @@
-"""What the encoder-decoder may get beyond the paper: starting vectors, and subwords."""
+"""The encoder-decoder's subword initialisation: each word's starting vector, and its subwords.
+
+The paper's model has neither. They are made before training, which needs no tokenizer.
+"""
 
 import unicodedata
 from collections import Counter
@@ -8,28 +11,27 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
-import safetensors.numpy
 
-from lexbridge.atomic import replacing
+from lexbridge.arrays import load_arrays, save_arrays
 from lexbridge.corpus.prepared import Corpus
 from lexbridge.corpus.sentences import RESERVED, Sentences, Vocabulary
 from lexbridge.settings.methods import Subwords
 
-_PIECES = 1000
+_PIECES = 1000  # the size of the SentencePiece vocabulary
 _NGRAM = 4
 _NGRAM_WORDS = 3  # an n-gram must occur in so many words
-_START_LENGTH = 1.5
+_START_LENGTH = 1.5  # of each starting vector
 # Subword vectors learn at the network's rate, and are scaled up to keep up with the tables.
 _SCALES = {"pieces": 4, "ngrams": 8}
 
 
 @dataclass(frozen=True)
-class Aids:
+class SubwordInit:
     """Each list has an item for each language."""
 
     starts: list[np.ndarray]  # [words, size]: the tables, without their reserved rows
     subwords: list[Sentences]  # for each id, its subwords, from one list that the languages share
-    scale: int
+    scale: int  # of the subwords' vectors
 
     @classmethod
     def prepare(cls, corpus: Corpus, size: int, seed: int, kind: Subwords = "pieces") -> Self:
@@ -47,12 +49,11 @@ class Aids:
         arrays = {"scale": np.array([self.scale])}
         for n, (start, bags) in enumerate(zip(self.starts, self.subwords, strict=True)):
             arrays |= {f"{n}/start": start, f"{n}/ids": bags.ids, f"{n}/lengths": bags.lengths}
-        with replacing(path) as scratch:
-            scratch.write_bytes(safetensors.numpy.save(arrays))
+        save_arrays(path, arrays)
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        arrays = safetensors.numpy.load_file(path)
+        arrays = load_arrays(path)
         numbers = range(len(arrays) // 3)
         return cls(
             [arrays[f"{n}/start"] for n in numbers],
