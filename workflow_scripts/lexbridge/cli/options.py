@@ -119,3 +119,11 @@ def corpus(arguments: list[str], flag: str) -> str | dict[str, str] | list[str |
                 "few to tell which belong together."
             )
     return texts[0] if len(texts) == 1 else texts
+
+
+def add_force(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--force",
+        action="store_true",
+        help="replace --out even if lexbridge didn't write it, or you have edited it",
+    )

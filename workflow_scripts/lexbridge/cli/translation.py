@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from lexbridge.cli import options as shared
-from lexbridge.cli.export import add_force
 from lexbridge.cli.options import add_command, corpus, named, positive
 from lexbridge.errors import LexbridgeError
 from lexbridge.terminal import exact_stdout
@@ -87,7 +86,7 @@ def add_commands(commands: Any) -> None:
     )
     project.add_argument("--neighbours", type=positive, default=10, metavar="K", help="for llm")
     shared.add_encoding(project, "the vector files")
-    add_force(project)
+    shared.add_force(project)
 
 
 def _adapt(options: argparse.Namespace) -> None:
