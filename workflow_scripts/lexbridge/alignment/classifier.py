@@ -1,8 +1,8 @@
-"""A small network that says which candidate cells are links, and how it is fitted.
+"""The link classifier: a small network that says which candidate cells are links.
 
-It reads each cell twice, as it is and with the two languages changed over, so that it favours
-neither. The shipped weights are the workflow's `link_classifier.safetensors`. They were fitted on
-the dev sentences of XL-WA (Martelli et al., CC BY-NC-SA 4.0), KFTT (CC BY-SA 3.0) and the Hansards.
+It reads each cell's features twice, as they are and with the two languages changed over, so that it
+favours neither. The shipped weights are the workflow's `link_classifier.safetensors`, fitted on the
+dev sentences of XL-WA (Martelli et al., CC BY-NC-SA 4.0), KFTT (CC BY-SA 3.0) and the Hansards.
 """
 
 from collections.abc import Iterator, Sequence
@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lexbridge.alignment.grid import Batch, Side
+from lexbridge.alignment.grid import Batch, FlatSentences
 from lexbridge.alignment.hmm import Inference, Model
 from lexbridge.alignment.simd import LANES, aligned_zeros, load, positive, splat, store
 from lexbridge.alignment.spelling import Spellings
@@ -22,7 +22,33 @@ from lexbridge.compiled import Index, compiled
 THRESHOLD = 0.4  # of a link's probability; the lowest AER lies a little under a half
 
 _HIDDEN = 2 * LANES
-_UPDATES, _BATCH, _LEARNING_RATE, _WEIGHT_DECAY = 2500, 256, 3e-3, 0.5
+
+_LIKELY = 0.02  # a mean posterior that makes a cell a candidate
+_STRONG = 0.3  # one that makes candidates of the cells near it in its row and column,
+_TAKEN = 0.8  # but for tokens that have a link as likely as this
+_PART = 4096  # candidates whose features are held at once
+
+# The (row, column) offsets of the cells around, which give both their posteriors or the mean.
+# Those of the second side are their mirror images.
+_BOTH_DIRECTIONS = ((-1, 0), (1, 0), (-1, 1))
+_MEAN = ((-2, 0), (2, 0), (-3, 0), (3, 0), (-2, -1), (-2, 1), (2, -1), (2, 1))
+_DIAGONAL = (-2, -1, 1, 2)
+
+# A token's features: five of its word, and then the sums of its two posteriors and their best mean.
+_TOKEN_FEATURES = 8
+_FREQUENCY, _RARITY, _LINKED, _LENGTH, _IS_MARK, _GENERATED, _GENERATES, _BEST = range(8)
+_CELL_FEATURES = 5
+_SIDE_FEATURES = _CELL_FEATURES + 2 * len(_BOTH_DIRECTIONS) + len(_MEAN) + 3 * _TOKEN_FEATURES
+FEATURES = 2 * _SIDE_FEATURES + len(_DIAGONAL) + 1
+# The order that the features would have if the two languages changed places.
+MIRRORED = np.r_[
+    _SIDE_FEATURES : 2 * _SIDE_FEATURES, :_SIDE_FEATURES, 2 * _SIDE_FEATURES : FEATURES
+]
+
+# For fitting.
+_UPDATES, _WARM_UP, _BATCH = 2500, 30, 256
+_LEARNING_RATE, _WEIGHT_DECAY = 3e-3, 0.5
+_INITIAL_DEVIATION = 0.15
 
 
 class LinkClassifier(NamedTuple):
@@ -51,40 +77,138 @@ def shipped_classifier() -> LinkClassifier:
     return LinkClassifier(**load_arrays(path))
 
 
-def fit_classifier(features: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> LinkClassifier:
-    """Minimise the cross-entropy with AdamW. Examples are drawn in proportion to `weights`."""
-    rng = np.random.default_rng(0)
-    mean = np.average(features, axis=0, weights=weights).astype(np.float32)
-    mean = (mean + mean[MIRRORED]) / 2
-    views = np.stack([features - mean, (features - mean)[:, MIRRORED]], axis=1)
-    start = (
-        rng.normal(0, 0.15, (FEATURES, _HIDDEN)),
-        np.zeros(_HIDDEN),
-        rng.normal(0, 0.15, _HIDDEN),
-        np.zeros(1),
-    )
-    network = LinkClassifier(*(array.astype(np.float32) for array in start))
-    moments = [np.zeros((2, *array.shape), np.float32) for array in network]
-    batches = rng.choice(len(labels), (_UPDATES, _BATCH), p=weights / weights.sum())
-    for update, batch in enumerate(batches, 1):
-        inputs = views[batch].reshape(2 * _BATCH, FEATURES)
-        hidden = np.maximum(inputs @ network.hidden + network.hidden_bias, 0)
-        logits = (hidden @ network.output).reshape(_BATCH, 2).sum(axis=1) + network.output_bias
-        errors = np.repeat((1 + np.tanh(logits / 2)) / 2 - labels[batch], 2) / _BATCH
-        hidden_errors = errors[:, None] * network.output * (hidden > 0)
-        gradients = (
-            inputs.T @ hidden_errors,
-            hidden_errors.sum(0),
-            errors @ hidden,
-            errors.sum() / 2,
-        )
-        rate = _LEARNING_RATE * min(update / 30, 1 - update / _UPDATES)
-        for array, gradient, (first, second) in zip(network, gradients, moments, strict=True):
-            first += 0.1 * (gradient - first)
-            second += 0.01 * (gradient**2 - second)
-            array -= rate * first / (np.sqrt(second / (1 - 0.99**update)) + 1e-8)
-        network.hidden[:] *= 1 - rate * _WEIGHT_DECAY
-    return network._replace(hidden_bias=network.hidden_bias - mean @ network.hidden)
+class LinkFeatures:
+    """The cells that may be links, and what the classifier is told about each."""
+
+    def __init__(self, model: Model, spellings: Sequence[Spellings]) -> None:
+        self._frequencies = [model.emissions.frequencies(side) for side in (0, 1)]
+        self._words = []  # [words, _TOKEN_FEATURES]; the last columns are filled for each token
+        for side, words in enumerate(spellings):
+            counts, linked = model.emissions.counts[side], model.emissions.linked[side]
+            columns = np.zeros((len(words), _TOKEN_FEATURES), np.float32)
+            columns[:, _FREQUENCY] = np.log1p(1000 * self._frequencies[side]) / 3
+            columns[:, _RARITY] = 2 / (counts + 2)
+            columns[:, _LINKED] = (linked + 1) / (counts + 2)
+            columns[:, _LENGTH] = np.minimum(words.lengths, 12) / 8
+            columns[:, _IS_MARK] = ~words.is_word
+            self._words.append(columns)
+
+    def of(self, batch: Batch, inference: Inference) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """The sorted candidate cells and their features [candidates, FEATURES], in parts."""
+        tokens = [self._words[n].take(side.ids, axis=0) for n, side in enumerate(batch.sides)]
+        frequencies = [self._frequencies[n][side.ids] for n, side in enumerate(batch.sides)]
+        marks = np.zeros(batch.cell_starts[-1], bool)
+        _mark_candidates(*inference.posteriors, *batch.sides, batch.cell_starts, *tokens, marks)
+        cells = np.flatnonzero(marks)
+        places = np.stack([cells, *batch.places(cells)], axis=1)
+        for part in np.array_split(places, 1 + len(places) // _PART):
+            features = np.empty((len(part), FEATURES), np.float32)
+            for side in (0, 1):
+                posteriors = inference.posteriors[side], inference.posteriors[1 - side]
+                evidence = inference.emissions[side], tokens[side], frequencies[side]
+                starts = batch.sides[side].starts, batch.sides[1 - side].starts
+                _fill_features(part, *posteriors, *evidence, *starts, side, features)
+            yield part[:, 0], features
+
+
+@compiled
+def _mark_candidates(
+    reverse: np.ndarray,
+    forward: np.ndarray,
+    first: FlatSentences,
+    second: FlatSentences,
+    cell_starts: np.ndarray,
+    rows: np.ndarray,
+    columns: np.ndarray,
+    marks: np.ndarray,
+) -> None:
+    """Mark the likely cells, and in a second pass those near a strong one.
+
+    The first pass also completes the features of the two sides' tokens, `rows` and `columns`.
+    """
+    for pair in range(len(cell_starts) - 1):
+        top, left = first.starts[pair], second.starts[pair]
+        height, width = first.starts[pair + 1] - top, second.starts[pair + 1] - left
+        for is_second_pass in range(2):
+            for i in range(height):
+                for j in range(width):
+                    cell = Index(cell_starts[pair] + i * width + j)
+                    mean = (reverse[cell] + forward[cell]) * np.float32(0.5)
+                    if mean < _LIKELY:
+                        continue
+                    if not is_second_pass:
+                        marks[cell] = True
+                        rows[top + i, _GENERATED] += reverse[cell]
+                        rows[top + i, _GENERATES] += forward[cell] / 2
+                        rows[top + i, _BEST] = max(rows[top + i, _BEST], mean)
+                        columns[left + j, _GENERATED] += forward[cell]
+                        columns[left + j, _GENERATES] += reverse[cell] / 2
+                        columns[left + j, _BEST] = max(columns[left + j, _BEST], mean)
+                    elif mean > _STRONG:
+                        for row in range(max(i - 2, 0), min(i + 3, height)):
+                            if rows[top + row, _BEST] < _TAKEN:
+                                marks[cell_starts[pair] + row * width + j] = True
+                        for column in range(max(j - 2, 0), min(j + 3, width)):
+                            if columns[left + column, _BEST] < _TAKEN:
+                                marks[cell_starts[pair] + i * width + column] = True
+
+
+@compiled
+def _fill_features(
+    places: np.ndarray,
+    generated: np.ndarray,
+    generates: np.ndarray,
+    emissions: np.ndarray,
+    tokens: np.ndarray,
+    frequencies: np.ndarray,
+    starts: np.ndarray,
+    other_starts: np.ndarray,
+    side: int,
+    features: np.ndarray,
+) -> None:
+    """Fill one side's features. A row of `places` has a cell, its pair, its row and its column.
+
+    Here i counts that side's tokens, and j the other's.
+    """
+    zero, half = np.float32(0), np.float32(0.5)
+    for n in range(len(places)):
+        cell, pair = places[n, 0], places[n, 1]
+        i, j = places[n, 2 + side], places[n, 3 - side]
+        top = starts[pair]
+        height, width = starts[pair + 1] - top, other_starts[pair + 1] - other_starts[pair]
+        down, across = (1, height) if side else (width, 1)
+        lift = emissions[cell] / frequencies[top + i]
+        at = side * _SIDE_FEATURES
+        features[n, Index(at)] = generated[cell]
+        features[n, Index(at + 1)] = np.sqrt(np.sqrt(generated[cell]))
+        features[n, Index(at + 2)] = lift / (lift + 10)
+        features[n, Index(at + 3)] = np.sqrt(min(emissions[cell], 1))  # a known pair has more
+        features[n, Index(at + 4)] = 2 * (height - width) / (height + width + 10)
+        at += _CELL_FEATURES
+        for di, dj in _BOTH_DIRECTIONS:
+            inside = 0 <= i + di < height and 0 <= j + dj < width
+            near = Index(cell + di * down + dj * across)
+            features[n, Index(at)] = generated[near] if inside else zero
+            features[n, Index(at + 1)] = generates[near] if inside else zero
+            at += 2
+        for di, dj in _MEAN:
+            inside = 0 <= i + di < height and 0 <= j + dj < width
+            near = Index(cell + di * down + dj * across)
+            features[n, Index(at)] = half * (generated[near] + generates[near]) if inside else zero
+            at += 1
+        for di in range(-1, 2):
+            inside = 0 <= i + di < height
+            for k in range(_TOKEN_FEATURES):
+                features[n, Index(at)] = tokens[Index(top + i + di), k] if inside else zero
+                at += 1
+        if side:  # the features that belong to neither side come last
+            for d in _DIAGONAL:
+                inside = 0 <= i + d < height and 0 <= j + d < width
+                near = Index(cell + d * (down + across))
+                mean = half * (generated[near] + generates[near]) if inside else zero
+                features[n, Index(at)] = mean
+                at += 1
+            features[n, Index(at)] = 2 * abs((i + 0.5) / height - (j + 0.5) / width)
 
 
 @compiled
@@ -111,156 +235,40 @@ def _logits(
         logits[cell] = logit
 
 
-# MERGED (tidy up, then delete this comment):
-# The cells that may be links, and what the link classifier is told about each.
-
-_LIKELY = 0.02  # a mean posterior that makes a cell a candidate
-_STRONG = 0.3  # one that makes candidates of the cells near it in its row and column,
-_TAKEN = 0.8  # but for tokens that have a link as likely as this
-_PART = 4096  # candidates whose features are held at once
-
-# (row, column) offsets. Those of the second side are their mirror images.
-_BOTH_DIRECTIONS = ((-1, 0), (1, 0), (-1, 1))
-_MEAN = ((-2, 0), (2, 0), (-3, 0), (3, 0), (-2, -1), (-2, 1), (2, -1), (2, 1))
-_DIAGONAL = (-2, -1, 1, 2)
-
-_WORD_FEATURES = 5
-_TOKEN_FEATURES = _WORD_FEATURES + 3
-_SIDE_FEATURES = 5 + 2 * len(_BOTH_DIRECTIONS) + len(_MEAN) + 3 * _TOKEN_FEATURES
-FEATURES = 2 * _SIDE_FEATURES + len(_DIAGONAL) + 1
-# The order that the features would have if the two languages changed places.
-MIRRORED = np.r_[
-    _SIDE_FEATURES : 2 * _SIDE_FEATURES, :_SIDE_FEATURES, 2 * _SIDE_FEATURES : FEATURES
-]
-
-
-class LinkFeatures:
-    def __init__(self, model: Model, spellings: Sequence[Spellings]) -> None:
-        self._frequencies = [model.emissions.frequencies(side) for side in (0, 1)]
-        self._words = []  # [words, _TOKEN_FEATURES]; the last columns are filled for each token
-        for side, words in enumerate(spellings):
-            counts, linked = model.emissions.counts[side], model.emissions.linked[side]
-            columns = np.zeros((len(words), _TOKEN_FEATURES), np.float32)
-            columns[:, 0] = np.log1p(1000 * self._frequencies[side]) / 3
-            columns[:, 1] = 2 / (counts + 2)
-            columns[:, 2] = (linked + 1) / (counts + 2)
-            columns[:, 3] = np.minimum(words.lengths, 12) / 8
-            columns[:, 4] = ~words.is_word
-            self._words.append(columns)
-
-    def of(self, batch: Batch, inference: Inference) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """The candidate cells, rising, and their features [candidates, FEATURES], in parts."""
-        sides = list(zip(batch.sides, self._words, self._frequencies, strict=True))
-        tokens = [words.take(side.ids, axis=0) for side, words, _ in sides]
-        frequencies = [frequencies[side.ids] for side, _, frequencies in sides]
-        marks = np.zeros(batch.cell_starts[-1], bool)
-        _mark_candidates(*inference.posteriors, *batch.sides, batch.cell_starts, *tokens, marks)
-        cells = np.flatnonzero(marks)
-        places = np.stack([cells, *batch.places(cells)], axis=1)
-        for part in np.array_split(places, 1 + len(places) // _PART):
-            features = np.empty((len(part), FEATURES), np.float32)
-            for side in (0, 1):
-                posteriors = inference.posteriors[side], inference.posteriors[1 - side]
-                about = inference.emissions[side], tokens[side], frequencies[side]
-                starts = batch.sides[side].starts, batch.sides[1 - side].starts
-                _describe(part, *posteriors, *about, *starts, side, features)
-            yield part[:, 0], features
+def fit_classifier(features: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> LinkClassifier:
+    """Minimise the cross-entropy with AdamW. Examples are drawn in proportion to `weights`."""
+    rng = np.random.default_rng(0)
+    mean = np.average(features, axis=0, weights=weights).astype(np.float32)
+    mean = (mean + mean[MIRRORED]) / 2
+    views = np.stack([features - mean, (features - mean)[:, MIRRORED]], axis=1)
+    start = (
+        rng.normal(0, _INITIAL_DEVIATION, (FEATURES, _HIDDEN)),
+        np.zeros(_HIDDEN),
+        rng.normal(0, _INITIAL_DEVIATION, _HIDDEN),
+        np.zeros(1),
+    )
+    network = LinkClassifier(*(array.astype(np.float32) for array in start))
+    moments = [np.zeros((2, *array.shape), np.float32) for array in network]
+    batches = rng.choice(len(labels), (_UPDATES, _BATCH), p=weights / weights.sum())
+    for update, batch in enumerate(batches, 1):
+        gradients = _gradients(network, views[batch], labels[batch])
+        rate = _LEARNING_RATE * min(update / _WARM_UP, 1 - update / _UPDATES)
+        for array, gradient, (first, second) in zip(network, gradients, moments, strict=True):
+            first += 0.1 * (gradient - first)
+            second += 0.01 * (gradient**2 - second)
+            array -= rate * first / (np.sqrt(second / (1 - 0.99**update)) + 1e-8)
+        network.hidden[:] *= 1 - rate * _WEIGHT_DECAY
+    return network._replace(hidden_bias=network.hidden_bias - mean @ network.hidden)
 
 
-@compiled
-def _mark_candidates(
-    reverse: np.ndarray,
-    forward: np.ndarray,
-    first: Side,
-    second: Side,
-    cell_starts: np.ndarray,
-    ours: np.ndarray,
-    theirs: np.ndarray,
-    marks: np.ndarray,
-) -> None:
-    """Also give each token the sums of its two kinds of posteriors, and its highest mean."""
-    generated, generates, highest = _WORD_FEATURES, _WORD_FEATURES + 1, _WORD_FEATURES + 2
-    for pair in range(len(cell_starts) - 1):
-        top, left = first.starts[pair], second.starts[pair]
-        height, width = first.starts[pair + 1] - top, second.starts[pair + 1] - left
-        for marking in range(2):
-            for i in range(height):
-                for j in range(width):
-                    cell = Index(cell_starts[pair] + i * width + j)
-                    mean = (reverse[cell] + forward[cell]) * np.float32(0.5)
-                    if mean < _LIKELY:
-                        continue
-                    if not marking:
-                        marks[cell] = True
-                        ours[top + i, generated] += reverse[cell]
-                        ours[top + i, generates] += forward[cell] / 2
-                        ours[top + i, highest] = max(ours[top + i, highest], mean)
-                        theirs[left + j, generated] += forward[cell]
-                        theirs[left + j, generates] += reverse[cell] / 2
-                        theirs[left + j, highest] = max(theirs[left + j, highest], mean)
-                    elif mean > _STRONG:
-                        for row in range(max(i - 2, 0), min(i + 3, height)):
-                            if ours[top + row, highest] < _TAKEN:
-                                marks[cell_starts[pair] + row * width + j] = True
-                        for column in range(max(j - 2, 0), min(j + 3, width)):
-                            if theirs[left + column, highest] < _TAKEN:
-                                marks[cell_starts[pair] + i * width + column] = True
-
-
-@compiled
-def _describe(
-    places: np.ndarray,
-    generated: np.ndarray,
-    generates: np.ndarray,
-    emissions: np.ndarray,
-    tokens: np.ndarray,
-    frequencies: np.ndarray,
-    our_starts: np.ndarray,
-    their_starts: np.ndarray,
-    side: int,
-    features: np.ndarray,
-) -> None:
-    """Fill one side's features. A row of `places` has a cell, its pair, its row and its column.
-
-    Here i counts that side's tokens, and j the other's.
-    """
-    zero, half = np.float32(0), np.float32(0.5)
-    for n in range(len(places)):
-        cell, pair, i, j = places[n, 0], places[n, 1], places[n, 2 + side], places[n, 3 - side]
-        top = our_starts[pair]
-        height, width = our_starts[pair + 1] - top, their_starts[pair + 1] - their_starts[pair]
-        down, across = (1, height) if side else (width, 1)
-        lift = emissions[cell] / frequencies[top + i]
-        at = side * _SIDE_FEATURES
-        features[n, Index(at)] = generated[cell]
-        features[n, Index(at + 1)] = np.sqrt(np.sqrt(generated[cell]))
-        features[n, Index(at + 2)] = lift / (lift + 10)
-        features[n, Index(at + 3)] = np.sqrt(min(emissions[cell], 1))  # a known pair has more
-        features[n, Index(at + 4)] = 2 * (height - width) / (height + width + 10)
-        at += 5
-        for di, dj in _BOTH_DIRECTIONS:
-            inside = 0 <= i + di < height and 0 <= j + dj < width
-            near = Index(cell + di * down + dj * across)
-            features[n, Index(at)] = generated[near] if inside else zero
-            features[n, Index(at + 1)] = generates[near] if inside else zero
-            at += 2
-        for di, dj in _MEAN:
-            inside = 0 <= i + di < height and 0 <= j + dj < width
-            near = Index(cell + di * down + dj * across)
-            features[n, Index(at)] = half * (generated[near] + generates[near]) if inside else zero
-            at += 1
-        for di in range(-1, 2):
-            for k in range(_TOKEN_FEATURES):
-                features[n, Index(at)] = (
-                    tokens[Index(top + i + di), k] if 0 <= i + di < height else zero
-                )
-                at += 1
-        if side:
-            for d in _DIAGONAL:
-                inside = 0 <= i + d < height and 0 <= j + d < width
-                near = Index(cell + d * (down + across))
-                features[n, Index(at)] = (
-                    half * (generated[near] + generates[near]) if inside else zero
-                )
-                at += 1
-            features[n, Index(at)] = 2 * abs((i + 0.5) / height - (j + 0.5) / width)
+def _gradients(
+    network: LinkClassifier, views: np.ndarray, labels: np.ndarray
+) -> tuple[np.ndarray, ...]:
+    """Of the mean cross-entropy, for each array of the network. `views` is [cells, 2, FEATURES]."""
+    inputs = views.reshape(-1, FEATURES)
+    hidden = np.maximum(inputs @ network.hidden + network.hidden_bias, 0)
+    logits = (hidden @ network.output).reshape(-1, 2).sum(axis=1) + network.output_bias
+    probabilities = (1 + np.tanh(logits / 2)) / 2
+    errors = np.repeat(probabilities - labels, 2) / len(labels)
+    hidden_errors = errors[:, None] * network.output * (hidden > 0)
+    return inputs.T @ hidden_errors, hidden_errors.sum(0), errors @ hidden, errors.sum() / 2

@@ -1,13 +1,13 @@
 """From posteriors to links."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from lexbridge.alignment.classifier import THRESHOLD, LinkClassifier, LinkFeatures
-from lexbridge.alignment.grid import Batch, Side
+from lexbridge.alignment.grid import Batch, FlatSentences
 from lexbridge.alignment.hmm import Inference, Model
 from lexbridge.alignment.spelling import Spellings
 from lexbridge.alignment.symmetrize import MEAN, POSTERIOR, symmetrize
@@ -49,29 +49,38 @@ def decode(
     features = LinkFeatures(model, spellings)
     scores = np.full(model.grid.sentences, np.nan, np.float32)
 
-    def links(batch: Batch) -> tuple[np.ndarray, ...]:
-        inference, rows = model.infer(batch), model.grid.rows[batch.pairs]
+    def links(batch: Batch) -> tuple[np.ndarray, np.ndarray]:
+        inference = model.infer(batch)
+        rows = model.grid.rows[batch.pairs]
         scores[rows] = model.scores(batch, inference)
         if symmetrization == POSTERIOR:
-            parts = [(c, classifier.probabilities(f)) for c, f in features.of(batch, inference)]
-            cells, probabilities = map(np.concatenate, zip(*parts, strict=True))
-            linked = probabilities > THRESHOLD
-            cells, probabilities = cells[linked], probabilities[linked]
+            cells, probabilities = _classified(features.of(batch, inference), classifier)
         else:
             cells = _symmetrized(batch, inference, symmetrization)
-            probabilities = np.minimum(sum(side[cells] for side in inference.posteriors) / 2, 1)
+            reverse, forward = inference.posteriors
+            probabilities = np.minimum((reverse[cells] + forward[cells]) / 2, 1)
         pairs, first, second = batch.places(cells)
-        return *(x.astype(np.int32) for x in (rows[pairs], first, second)), probabilities
+        return np.stack([rows[pairs], first, second]).astype(np.int32), probabilities
 
-    none = *[np.zeros(0, np.int32)] * 3, np.zeros(0, np.float32)
-    columns = list(map(np.concatenate, zip(none, *model.map(links, threads), strict=True)))
-    order = np.argsort(columns[0], kind="stable")
-    pairs, first, second, probabilities = (column[order] for column in columns)
-    return Alignments(pairs, first, second, probabilities, scores)
+    found = [(np.zeros((3, 0), np.int32), np.zeros(0, np.float32)), *model.map(links, threads)]
+    places, probabilities = map(np.hstack, zip(*found, strict=True))
+    order = np.argsort(places[0], kind="stable")
+    pairs, first, second = places[:, order]
+    return Alignments(pairs, first, second, probabilities[order], scores)
+
+
+def _classified(
+    candidates: Iterable[tuple[np.ndarray, np.ndarray]], classifier: LinkClassifier
+) -> tuple[np.ndarray, np.ndarray]:
+    """Sorted indices of the linked cells, and their probabilities."""
+    parts = [(cells, classifier.probabilities(features)) for cells, features in candidates]
+    cells, probabilities = map(np.concatenate, zip(*parts, strict=True))
+    linked = probabilities > THRESHOLD
+    return cells[linked], probabilities[linked]
 
 
 def _symmetrized(batch: Batch, inference: Inference, name: str) -> np.ndarray:
-    """The cells that are links, rising."""
+    """Sorted indices of the linked cells."""
     reverse, forward = inference.posteriors
     if name == MEAN:
         return np.flatnonzero(reverse + forward > 1)
@@ -79,26 +88,25 @@ def _symmetrized(batch: Batch, inference: Inference, name: str) -> np.ndarray:
     _mark_best(reverse, *batch.sides, batch.cell_starts, _REVERSE, marks)
     _mark_best(forward, *batch.sides, batch.cell_starts, _FORWARD, marks)
     if wanted := _WANTED_BITS.get(name):
-        return np.flatnonzero(marks & wanted == wanted)
+        return np.flatnonzero((marks & wanted) == wanted)
     cells = np.flatnonzero(marks)
     _, rows, columns = batch.places(cells)
-    union, bits = list(zip(rows.tolist(), columns.tolist(), strict=True)), marks[cells].tolist()
+    union = list(zip(rows.tolist(), columns.tolist(), strict=True))
+    bits = marks[cells].tolist()
     kept: list[bool] = []
     for start, end in pairwise(np.searchsorted(cells, batch.cell_starts).tolist()):
-        directions = (
-            {union[n] for n in range(start, end) if bits[n] & bit} for bit in (_FORWARD, _REVERSE)
-        )
-        kept += map(
-            symmetrize(next(directions), next(directions), name).__contains__, union[start:end]
-        )
+        forward_links = {union[n] for n in range(start, end) if bits[n] & _FORWARD}
+        reverse_links = {union[n] for n in range(start, end) if bits[n] & _REVERSE}
+        links = symmetrize(forward_links, reverse_links, name)
+        kept += [link in links for link in union[start:end]]
     return cells[np.array(kept, bool)]
 
 
 @compiled
 def _mark_best(
     posteriors: np.ndarray,
-    first: Side,
-    second: Side,
+    first: FlatSentences,
+    second: FlatSentences,
     cell_starts: np.ndarray,
     bit: int,
     marks: np.ndarray,
@@ -107,9 +115,8 @@ def _mark_best(
     for pair in range(len(cell_starts) - 1):
         height = first.starts[pair + 1] - first.starts[pair]
         width = second.starts[pair + 1] - second.starts[pair]
-        steps, states, step_stride, stride = (
-            (width, height, 1, width) if bit == _FORWARD else (height, width, width, 1)
-        )
+        steps, states = (width, height) if bit == _FORWARD else (height, width)
+        step_stride, stride = (1, width) if bit == _FORWARD else (width, 1)
         for step in range(steps):
             best = start = cell_starts[pair] + step * step_stride
             total = 0.0

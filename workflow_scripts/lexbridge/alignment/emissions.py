@@ -1,4 +1,8 @@
-"""The probability that one word translates as another, from expected links, stems and spelling."""
+"""The probability that one word translates as another.
+
+It comes from the two words' expected links and their spelling, and backs off to their stems and
+classes. Before there are any links, the sentences that two stems share stand in for them.
+"""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -6,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from lexbridge.alignment.grid import Batch, Grid, Side
+from lexbridge.alignment.grid import Batch, FlatSentences, Grid
 from lexbridge.alignment.sparse import compact, membership
 from lexbridge.alignment.spelling import Spellings, group_numbers, head
 from lexbridge.compiled import Index, blocks, compiled, in_parallel
@@ -17,6 +21,16 @@ _KNOWN_LIKENESS = 1000  # so that a known translation in the sentence wins again
 _FREQUENCY, _STEM_FREQUENCY, _LINKS, _STEM_LINKS, _UNLINKED_SHARE, _ONE_UNLINKED = range(6)
 # The rows of a side's factors for tokens.
 _STEM_BACKOFF, _SHARE_OF_STEM, _STEM_WEIGHT, _NORMALISER, _NO_LINK = range(5)
+# The axes of `own`, which has what a token's own sentence pair gave to the tables.
+_WORD, _STEM = range(2)
+_OWN_LINKS, _OWN_OCCURRENCES = range(2)
+
+_CLASSES = 400  # the rarest share the last one
+_COMMON_COUNT, _COMMON_SHARE = 20, 8e-4  # a word above both is a class of its own
+
+_BLOCK_PAIRS = 1 << 19  # of words, whose co-occurrences are held at once
+_LEAST_COSINE = 0.05  # of two stems' sentences, for a first guess at their links
+_RELIABLE_LETTERS = 5  # shorter words are often alike by chance
 
 
 class Smoothing(NamedTuple):
@@ -33,7 +47,7 @@ class Shares(NamedTuple):
     """What each token of the first side last gave to the expected links: its likeliest few."""
 
     positions: np.ndarray  # uint16 [tokens, kept], in the second sentence
-    amounts: np.ndarray  # float32 [tokens, kept], falling
+    amounts: np.ndarray  # float32 [tokens, kept], highest first
 
     def of(self, batch: Batch) -> "Shares":
         return Shares(self.positions[batch.tokens[0]], self.amounts[batch.tokens[0]])
@@ -63,17 +77,19 @@ class Emissions:
         takes away the pair's links and likeness, which leaves it what other words of the two stems
         give. `stem_links` stands in for the sum of `links` over stems.
         """
-        self.counts, self.linked = counts, (links.sum(axis=1), links.sum(axis=0))
+        self.counts = counts
+        self.linked = links.sum(axis=1), links.sum(axis=0)
         if priors.nnz:
-            links, alike = (table - table * (priors < 0) for table in (links, alike))
-            links, alike = links + priors.maximum(0), alike + _KNOWN_LIKENESS * (priors > 0)
+            rejected, known = priors < 0, priors > 0
+            links = links - links * rejected + priors.maximum(0)
+            alike = alike - alike * rejected + _KNOWN_LIKENESS * known
         if stem_links is None:
             stem_links = membership(stems[0]).T.tocsr() @ links @ membership(stems[1])
         self._stems, self._classes, self._smoothing = stems, classes, smoothing
-        self._affinities = class_affinities(links, classes, smoothing.class_prior)
+        self._affinities = _class_affinities(links, classes, smoothing.class_prior)
         self.word_table, self._stem_table = compact(links + alike), compact(stem_links)
         self._statistics = [
-            self._describe(side, links.sum(axis=1 - side), stem_links.sum(axis=1 - side))
+            self._word_statistics(side, links.sum(axis=1 - side), stem_links.sum(axis=1 - side))
             for side in (0, 1)
         ]
 
@@ -90,170 +106,92 @@ class Emissions:
         same. A pair can't vouch for itself, so rare words don't collect the words around them.
         """
         stems = [side.grouped(of) for side, of in zip(batch.sides, self._stems, strict=True)]
-        # [word or stem, links or occurrences, tokens]: what the token's pair gave to the tables
-        given = [np.zeros((2, 2, len(side.ids)), np.float32) for side in batch.sides]
+        levels = {_WORD: (self.word_table, batch.sides), _STEM: (self._stem_table, stems)}
+        own = [np.zeros((2, 2, len(side.ids)), np.float32) for side in batch.sides]
         cells = []
-        for level, (table, sides) in enumerate(
-            ((self.word_table, batch.sides), (self._stem_table, stems))
-        ):
+        for level, (table, sides) in levels.items():
             cells.append(batch.look_up(table, sides))
             if left_out:
-                firsts = [
-                    side.first_mentions(n) for side, n in zip(sides, table.shape, strict=True)
-                ]
                 shares, copies = left_out[0].of(batch), left_out[1][batch.pairs]
-                totals = given[0][level], given[1][level]
-                _leave_out(shares, copies, *firsts, batch.cell_starts, cells[level], *totals)
-        factors = [np.empty((5, len(side.ids)), np.float32) for side in batch.sides]
-        for side, (ids, _) in enumerate(batch.sides):
-            _token_factors(self._statistics[side], ids, given[side], self._smoothing, factors[side])
+                mentions = [sides[n].first_mentions(table.shape[n]) for n in (0, 1)]
+                totals = own[0][level], own[1][level]
+                _leave_out(shares, copies, *mentions, batch.cell_starts, cells[level], *totals)
+        factors = [
+            _token_factors(self._statistics[side], ids, own[side], self._smoothing)
+            for side, (ids, _) in enumerate(batch.sides)
+        ]
         classes = [side.grouped(of) for side, of in zip(batch.sides, self._classes, strict=True)]
         _combine(*cells, *factors, self._affinities, *classes, batch.cell_starts)
         return cells, [side[_NO_LINK] for side in factors]
 
-    def _describe(self, side: int, links: np.ndarray, stem_links: np.ndarray) -> np.ndarray:
+    def _word_statistics(self, side: int, links: np.ndarray, stem_links: np.ndarray) -> np.ndarray:
         counts, stems = self.counts[side], self._stems[side]
         # Unseen words don't enter the total, so one sentence's links don't depend on the others.
-        total, unlinked = max(counts.sum(), 1), np.maximum(counts - self.linked[side], 0)
+        total = max(counts.sum(), 1)
+        unlinked = np.maximum(counts - self.linked[side], 0)
+        one_unlinked = 1 / max(unlinked.sum(), 1)
         columns = np.empty((len(counts), 6), np.float32)
         columns[:, _FREQUENCY] = np.maximum(counts, 1) / total
         columns[:, _STEM_FREQUENCY] = (np.bincount(stems, counts)[stems] + (counts == 0)) / total
-        columns[:, _LINKS], columns[:, _STEM_LINKS] = links, stem_links[stems]
-        columns[:, _ONE_UNLINKED] = one = 1 / max(unlinked.sum(), 1)
-        columns[:, _UNLINKED_SHARE] = unlinked * one
+        columns[:, _LINKS] = links
+        columns[:, _STEM_LINKS] = stem_links[stems]
+        columns[:, _UNLINKED_SHARE] = unlinked * one_unlinked
+        columns[:, _ONE_UNLINKED] = one_unlinked
         return columns
-
-
-@compiled
-def _leave_out(
-    shares: Shares,
-    copies: np.ndarray,
-    first: Side,
-    second: Side,
-    cell_starts: np.ndarray,
-    cells: np.ndarray,
-    ours: np.ndarray,
-    theirs: np.ndarray,
-) -> None:
-    """Take each pair's shares off its cells, and sum its links and occurrences for each token.
-
-    The sides hold first mentions. All is done at those, and then copied to the later mentions.
-    """
-    for pair in range(len(copies)):
-        top, left, corner = first.starts[pair], second.starts[pair], cell_starts[pair]
-        height, width = first.starts[pair + 1] - top, second.starts[pair + 1] - left
-        for i in range(height):
-            row = first.ids[top + i]
-            ours[1, top + row] += copies[pair]
-            for slot in range(shares.amounts.shape[1]):
-                amount = shares.amounts[top + i, slot] * copies[pair]
-                if amount == 0:
-                    break
-                column = second.ids[left + shares.positions[top + i, slot]]
-                cell = corner + row * width + column
-                cells[cell] = max(cells[cell] - amount, np.float32(0))
-                ours[0, top + row] += amount
-                theirs[0, left + column] += amount
-        for j in range(width):
-            theirs[1, left + second.ids[left + j]] += copies[pair]
-        for j in range(width):
-            column = second.ids[left + j]
-            if column < j:
-                theirs[0, left + j], theirs[1, left + j] = (
-                    theirs[0, left + column],
-                    theirs[1, left + column],
-                )
-                for i in range(height):
-                    cells[Index(corner + i * width + j)] = cells[Index(corner + i * width + column)]
-        for i in range(height):
-            row = first.ids[top + i]
-            if row < i:
-                ours[0, top + i], ours[1, top + i] = ours[0, top + row], ours[1, top + row]
-                for j in range(width):
-                    cells[Index(corner + i * width + j)] = cells[Index(corner + row * width + j)]
-
-
-@compiled
-def _token_factors(
-    statistics: np.ndarray,
-    ids: np.ndarray,
-    given: np.ndarray,
-    smoothing: Smoothing,
-    factors: np.ndarray,
-) -> None:
-    """The parts of the formula that depend on one token only."""
-    zero = np.float32(0)
-    word_prior, stem_prior = np.float32(smoothing.word_prior), np.float32(smoothing.stem_prior)
-    for token in range(len(ids)):
-        word = statistics[Index(ids[token])]
-        links = max(word[_LINKS] - given[0, 0, token], zero)
-        stem_links = max(word[_STEM_LINKS] - given[1, 0, token], zero)
-        left_unlinked = max(given[0, 1, token] - given[0, 0, token], zero)
-        unlinked = max(word[_UNLINKED_SHARE] - left_unlinked * word[_ONE_UNLINKED], zero)
-        factors[_STEM_BACKOFF, token] = stem_prior * word[_STEM_FREQUENCY]
-        factors[_SHARE_OF_STEM, token] = word[_FREQUENCY] / word[_STEM_FREQUENCY]
-        factors[_STEM_WEIGHT, token] = word_prior / (stem_links + stem_prior)
-        factors[_NORMALISER, token] = np.float32(1) / (links + word_prior)
-        factors[_NO_LINK, token] = (
-            smoothing.unlinked * unlinked + smoothing.any_unlinked * word[_FREQUENCY]
-        )
-
-
-@compiled
-def _combine(
-    word_links: np.ndarray,
-    stem_links: np.ndarray,
-    ours: np.ndarray,
-    theirs: np.ndarray,
-    affinities: np.ndarray,
-    first: Side,
-    second: Side,
-    cell_starts: np.ndarray,
-) -> None:
-    """Replace the two kinds of links with the emissions of the first side and of the second.
-
-    The sides hold classes.
-    """
-    for pair in range(len(cell_starts) - 1):
-        cell = Index(cell_starts[pair])
-        start, end = Index(second.starts[pair]), Index(second.starts[pair + 1])
-        for i in range(first.starts[pair], first.starts[pair + 1]):
-            backoff, share = ours[_STEM_BACKOFF, i], ours[_SHARE_OF_STEM, i]
-            stem_weight, normaliser = ours[_STEM_WEIGHT, i], ours[_NORMALISER, i]
-            for column in range(end - start):
-                j, word, stem = start + column, word_links[cell + column], stem_links[cell + column]
-                affinity = affinities[Index(first.ids[i]), Index(second.ids[j])]
-                reverse = (stem + backoff) * share * theirs[_STEM_WEIGHT, j]
-                forward = (
-                    (stem + theirs[_STEM_BACKOFF, j]) * theirs[_SHARE_OF_STEM, j] * stem_weight
-                )
-                word_links[cell + column] = (word + affinity * reverse) * theirs[_NORMALISER, j]
-                stem_links[cell + column] = (word + affinity * forward) * normaliser
-            cell += end - start
-
-
-# MERGED (tidy up, then delete this comment):
-# Classes of words that stand in for parts of speech, and how readily two classes are linked.
-
-_CLASSES = 400  # the rarest share the last one
-_COMMON_COUNT, _COMMON_SHARE = 20, 8e-4
 
 
 def word_classes(spellings: Spellings, counts: np.ndarray) -> np.ndarray:
     """A common word or a mark is its own class. The others go by their last two letters."""
+
+    def key(word: str, is_own_class: bool) -> str:
+        if is_own_class:
+            return f" {word}"
+        return "0" if word[-1:].isdigit() else head(word[-2:][::-1].lower(), 2)
+
     common = counts > max(_COMMON_COUNT, _COMMON_SHARE * counts.sum())
-    groups = group_numbers(
-        f" {word}" if alone else "0" if word[-1:].isdigit() else head(word[:-3:-1].lower(), 2)
-        for word, alone in zip(spellings.words, common | ~spellings.is_word, strict=True)
-    )
+    groups = group_numbers(map(key, spellings.words, common | ~spellings.is_word))
     tokens = np.bincount(groups, counts)
     ranks = np.argsort(np.argsort(-tokens, kind="stable"))
-    return np.where(tokens > 0, np.minimum(ranks, _CLASSES - 1), _CLASSES - 1).astype(np.int32)[
-        groups
-    ]
+    last = _CLASSES - 1
+    classes = np.where(tokens > 0, np.minimum(ranks, last), last)
+    return classes.astype(np.int32)[groups]
 
 
-def class_affinities(links: csr_array, classes: Sequence[np.ndarray], prior: float) -> np.ndarray:
+def alike_words(grid: Grid, spellings: Sequence[Spellings], threads: int) -> csr_array:
+    """[first words, second words]: up to one link for words that co-occur and are spelt alike."""
+    first, second = spellings
+
+    def weigh(rows: np.ndarray, columns: np.ndarray, _: np.ndarray) -> np.ndarray:
+        likeness = first.likeness(second, rows, columns)
+        close = np.flatnonzero(likeness > 0.5)
+        shorter = np.minimum(first.lengths[rows[close]], second.lengths[columns[close]])
+        reliability = np.where(likeness[close] == 1, 1, np.minimum(shorter / _RELIABLE_LETTERS, 1))
+        weights = np.zeros_like(likeness)
+        weights[close] = np.square((2 * likeness[close] - 1) * reliability)
+        return weights
+
+    presence = in_parallel(lambda n: _presence(grid.sides[n], len(spellings[n])), (0, 1), threads)
+    return _weigh_cooccurrences(presence, weigh, threads)
+
+
+def associated_stems(grid: Grid, stems: Sequence[np.ndarray], threads: int) -> csr_array:
+    """[first stems, second stems]: a first guess at the links, from the sentences they share."""
+
+    def stem_presence(side: int) -> csr_array:
+        return _presence(grid.sides[side].grouped(stems[side]), stems[side].max(initial=-1) + 1)
+
+    presence = in_parallel(stem_presence, (0, 1), threads)
+    first_counts, second_counts = (np.diff(side.indptr).astype(np.float32) + 2 for side in presence)
+
+    def weigh(rows: np.ndarray, columns: np.ndarray, shared: np.ndarray) -> np.ndarray:
+        repeats = shared - 1  # one shared sentence is no evidence
+        cosine = repeats / np.sqrt(first_counts[rows] * second_counts[columns])
+        return repeats * cosine * (cosine > _LEAST_COSINE)
+
+    return _weigh_cooccurrences(presence, weigh, threads)
+
+
+def _class_affinities(links: csr_array, classes: Sequence[np.ndarray], prior: float) -> np.ndarray:
     """float32 [first classes, second classes]: their links, over what chance would give them.
 
     `prior` links are added to both. If it is infinite, every affinity is 1.
@@ -264,51 +202,7 @@ def class_affinities(links: csr_array, classes: Sequence[np.ndarray], prior: flo
     return (1 + (found - expected) / (expected + prior)).astype(np.float32)
 
 
-# MERGED (tidy up, then delete this comment):
-# What can be told of the words that share a sentence pair, before any alignment.
-
-_BLOCK_PAIRS = 1 << 19
-_LEAST_COSINE = 0.05
-
-Weigh = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
-
-
-def alike_words(grid: Grid, spellings: Sequence[Spellings], threads: int) -> csr_array:
-    """[first words, second words]: up to one link for words that meet and are spelt alike."""
-    ours, theirs = spellings
-
-    def weigh(rows: np.ndarray, columns: np.ndarray, _: np.ndarray) -> np.ndarray:
-        likeness = ours.likeness(theirs, rows, columns)
-        close = np.flatnonzero(likeness > 0.5)
-        shorter = np.minimum(ours.lengths[rows[close]], theirs.lengths[columns[close]])
-        reliability = np.where(likeness[close] == 1, 1, np.minimum(shorter / 5, 1))
-        weights = np.zeros_like(likeness)
-        weights[close] = np.square((2 * likeness[close] - 1) * reliability)
-        return weights
-
-    sizes = len(ours), len(theirs)
-    first, second = in_parallel(lambda n: _presence(grid.sides[n], sizes[n]), (0, 1), threads)
-    return _weighed_meetings(first, second, weigh, threads)
-
-
-def associated_stems(grid: Grid, stems: Sequence[np.ndarray], threads: int) -> csr_array:
-    """[first stems, second stems]: a first guess at the links, from the sentences they share."""
-
-    def presence(side: int) -> csr_array:
-        return _presence(grid.sides[side].grouped(stems[side]), stems[side].max(initial=-1) + 1)
-
-    first, second = in_parallel(presence, (0, 1), threads)
-    ours, theirs = (np.diff(side.indptr).astype(np.float32) + 2 for side in (first, second))
-
-    def weigh(rows: np.ndarray, columns: np.ndarray, met: np.ndarray) -> np.ndarray:
-        repeats = met - 1  # any two words meet once
-        cosine = repeats / np.sqrt(ours[rows] * theirs[columns])
-        return repeats * cosine * (cosine > _LEAST_COSINE)
-
-    return _weighed_meetings(first, second, weigh, threads)
-
-
-def _presence(side: Side, words: int) -> csr_array:
+def _presence(side: FlatSentences, words: int) -> csr_array:
     """[words, sentences]: 1 if the sentence has the word."""
     table = side.occurrences(words, np.ones(len(side.ids), np.float32)).T.tocsr()
     table.sum_duplicates()
@@ -316,17 +210,126 @@ def _presence(side: Side, words: int) -> csr_array:
     return table
 
 
-def _weighed_meetings(first: csr_array, second: csr_array, weigh: Weigh, threads: int) -> csr_array:
+def _weigh_cooccurrences(
+    presence: Sequence[csr_array], weigh: Callable[..., np.ndarray], threads: int
+) -> csr_array:
     """`weigh(rows, columns, shared sentences)`, a block at a time: only its nonzeros are kept."""
-    sentences = second.T.tocsr()
+    first, second = presence[0], presence[1].T.tocsr()
 
     def block(words: slice) -> csr_array:
-        met = first[words] @ sentences
-        rows = np.repeat(np.arange(words.start, words.stop, dtype=np.int32), np.diff(met.indptr))
-        met.data = weigh(rows, met.indices, met.data)
-        met.eliminate_zeros()
-        return met.copy()
+        table = first[words] @ second
+        rows = np.repeat(np.arange(words.start, words.stop, dtype=np.int32), np.diff(table.indptr))
+        table.data = weigh(rows, table.indices, table.data)
+        table.eliminate_zeros()
+        return table.copy()
 
-    cells = first @ np.diff(sentences.indptr).astype(np.float32)
-    pairs = np.minimum(cells, sentences.shape[1]) + cells / 16  # at most, and the time to find them
-    return vstack(in_parallel(block, blocks(pairs, _BLOCK_PAIRS), threads), "csr")
+    # A word costs the most entries that its row can have, and a little for the time to find them.
+    cooccurrences = first @ np.diff(second.indptr).astype(np.float32)
+    costs = np.minimum(cooccurrences, second.shape[1]) + cooccurrences / 16
+    return vstack(in_parallel(block, blocks(costs, _BLOCK_PAIRS), threads), "csr")
+
+
+@compiled
+def _leave_out(
+    shares: Shares,
+    copies: np.ndarray,
+    first: FlatSentences,
+    second: FlatSentences,
+    cell_starts: np.ndarray,
+    cells: np.ndarray,
+    first_own: np.ndarray,
+    second_own: np.ndarray,
+) -> None:
+    """Take each pair's shares off its cells, and sum its links and occurrences for each token.
+
+    The sides hold first mentions. All is done at those, and then copied to the later mentions.
+    """
+    for pair in range(len(copies)):
+        top, left, corner = first.starts[pair], second.starts[pair], cell_starts[pair]
+        height, width = first.starts[pair + 1] - top, second.starts[pair + 1] - left
+        for i in range(height):
+            row = first.ids[top + i]
+            first_own[_OWN_OCCURRENCES, top + row] += copies[pair]
+            for slot in range(shares.amounts.shape[1]):
+                amount = shares.amounts[top + i, slot] * copies[pair]
+                if amount == 0:
+                    break
+                column = second.ids[left + shares.positions[top + i, slot]]
+                cell = corner + row * width + column
+                cells[cell] = max(cells[cell] - amount, np.float32(0))
+                first_own[_OWN_LINKS, top + row] += amount
+                second_own[_OWN_LINKS, left + column] += amount
+        for j in range(width):
+            second_own[_OWN_OCCURRENCES, left + second.ids[left + j]] += copies[pair]
+        for j in range(width):
+            column = second.ids[left + j]
+            if column < j:
+                second_own[_OWN_LINKS, left + j] = second_own[_OWN_LINKS, left + column]
+                second_own[_OWN_OCCURRENCES, left + j] = second_own[_OWN_OCCURRENCES, left + column]
+                for i in range(height):
+                    cells[Index(corner + i * width + j)] = cells[Index(corner + i * width + column)]
+        for i in range(height):
+            row = first.ids[top + i]
+            if row < i:
+                first_own[_OWN_LINKS, top + i] = first_own[_OWN_LINKS, top + row]
+                first_own[_OWN_OCCURRENCES, top + i] = first_own[_OWN_OCCURRENCES, top + row]
+                for j in range(width):
+                    cells[Index(corner + i * width + j)] = cells[Index(corner + row * width + j)]
+
+
+@compiled
+def _token_factors(
+    statistics: np.ndarray, ids: np.ndarray, own: np.ndarray, smoothing: Smoothing
+) -> np.ndarray:
+    """[5, tokens]: the parts of the formula that depend on one token only."""
+    factors = np.empty((5, len(ids)), np.float32)
+    zero = np.float32(0)
+    word_prior, stem_prior = np.float32(smoothing.word_prior), np.float32(smoothing.stem_prior)
+    for token in range(len(ids)):
+        word = statistics[Index(ids[token])]
+        links = max(word[_LINKS] - own[_WORD, _OWN_LINKS, token], zero)
+        stem_links = max(word[_STEM_LINKS] - own[_STEM, _OWN_LINKS, token], zero)
+        own_unlinked = own[_WORD, _OWN_OCCURRENCES, token] - own[_WORD, _OWN_LINKS, token]
+        unlinked = max(word[_UNLINKED_SHARE] - max(own_unlinked, zero) * word[_ONE_UNLINKED], zero)
+        factors[_STEM_BACKOFF, token] = stem_prior * word[_STEM_FREQUENCY]
+        factors[_SHARE_OF_STEM, token] = word[_FREQUENCY] / word[_STEM_FREQUENCY]
+        factors[_STEM_WEIGHT, token] = word_prior / (stem_links + stem_prior)
+        factors[_NORMALISER, token] = np.float32(1) / (links + word_prior)
+        factors[_NO_LINK, token] = (
+            smoothing.unlinked * unlinked + smoothing.any_unlinked * word[_FREQUENCY]
+        )
+    return factors
+
+
+@compiled
+def _combine(
+    word_links: np.ndarray,
+    stem_links: np.ndarray,
+    first_factors: np.ndarray,
+    second_factors: np.ndarray,
+    affinities: np.ndarray,
+    first: FlatSentences,
+    second: FlatSentences,
+    cell_starts: np.ndarray,
+) -> None:
+    """Replace the two kinds of links with the emissions of the first side and of the second.
+
+    The sides hold classes.
+    """
+    for pair in range(len(cell_starts) - 1):
+        cell = Index(cell_starts[pair])
+        start, end = Index(second.starts[pair]), Index(second.starts[pair + 1])
+        for i in range(first.starts[pair], first.starts[pair + 1]):
+            backoff, share = first_factors[_STEM_BACKOFF, i], first_factors[_SHARE_OF_STEM, i]
+            stem_weight, normaliser = first_factors[_STEM_WEIGHT, i], first_factors[_NORMALISER, i]
+            for column in range(end - start):
+                j = start + column
+                word, stem = word_links[cell + column], stem_links[cell + column]
+                affinity = affinities[Index(first.ids[i]), Index(second.ids[j])]
+                reverse = (stem + backoff) * share * second_factors[_STEM_WEIGHT, j]
+                smoothed = stem + second_factors[_STEM_BACKOFF, j]
+                forward = smoothed * second_factors[_SHARE_OF_STEM, j] * stem_weight
+                reverse = (word + affinity * reverse) * second_factors[_NORMALISER, j]
+                word_links[cell + column] = reverse
+                stem_links[cell + column] = (word + affinity * forward) * normaliser
+            cell += end - start

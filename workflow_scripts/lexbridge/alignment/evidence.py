@@ -14,7 +14,7 @@ import regex
 from anyascii import anyascii
 from scipy.sparse import csr_array, vstack
 
-from lexbridge.alignment.sparse import compact, values
+from lexbridge.alignment.sparse import compact, indicator, values
 from lexbridge.compiled import compiled
 from lexbridge.corpus.text import UNSPACED
 
@@ -93,8 +93,8 @@ def _counted(rows: Iterable[Sequence[str]]) -> tuple[list[str], csr_array]:
 def length_evidence(source: Bags, target: Bags) -> np.ndarray:
     """[sentences, OFFSETS]: for source sentence n and target sentence n + offset.
 
-    The logarithm of a ratio of lengths has Student's distribution. Its spread among translations
-    is taken from the best offset of each window, so it is found in a shifted text too.
+    The logarithm of a ratio of lengths has Student's distribution, with 4 degrees of freedom. Its
+    spread among translations is taken from each window's best offset, so a shift doesn't hide it.
     """
     count = len(source.log_lengths)
     neighbours = target.log_lengths.take(np.arange(count)[:, None] + OFFSETS, mode="wrap")
@@ -111,7 +111,7 @@ def length_evidence(source: Bags, target: Bags) -> np.ndarray:
 
 
 class WordModel:
-    """Which stems bring which about, learnt from how often they stand in one pair.
+    """Which stems translate which, learnt from how often they stand in one pair.
 
     The text is dealt out to folds in blocks. A sentence is judged by what the other folds teach,
     so that no pair vouches for itself.
@@ -121,7 +121,8 @@ class WordModel:
         """`partners` has the number of each source sentence's target, or -1."""
         count = len(partners)
         self._sides = source, target
-        self.folds = np.arange(count) // min(_LONGEST_BLOCK, count // _FOLDS + 1) % _FOLDS
+        block = min(_LONGEST_BLOCK, count // _FOLDS + 1)
+        self.folds = (np.arange(count) // block) % _FOLDS
         usable = [side.is_first & (side.sizes <= _MOST_STEMS) for side in self._sides]
         self.learnt = np.flatnonzero((partners >= 0) & usable[0] & usable[1][partners])
         pairs = source.presence[self.learnt], target.presence[partners[self.learnt]]
@@ -157,8 +158,7 @@ def _same_spellings(source: Sequence[str], target: Sequence[str]) -> csr_array:
     """[source stems, target stems]: 1 for names, numbers and loans. Short words agree by chance."""
     columns = {stem: n for n, stem in enumerate(target) if len(stem) > 3 or not stem.isalpha()}
     cells = [(row, columns[stem]) for row, stem in enumerate(source) if stem in columns]
-    places = tuple(np.array(cells, np.int32).reshape(-1, 2).T)
-    return csr_array((np.ones(len(cells), np.float32), places), (len(source), len(target)))
+    return indicator(cells, (len(source), len(target)))
 
 
 class _StemPairs:
@@ -178,7 +178,7 @@ class _StemPairs:
     def without(self, rows: np.ndarray) -> tuple[list[csr_array], list[np.ndarray]]:
         """What the other sentence pairs teach: each side's hazards, and its stems' frequencies.
 
-        Hazards are [the side's stems, the other's]: -log(1 - the chance of bringing it about).
+        Hazards are [the side's stems, the other's]: -log(1 - the chance that one gives the other).
         """
         left_out = [side[rows] for side in self._sides]
         total = self._sides[0].shape[0] - len(rows)
@@ -194,6 +194,7 @@ class _StemPairs:
         cells = self._stems[0][kept], self._stems[1][kept]
         hazards = []
         for side in (0, 1):
+            # How much likelier the other stem is beside this one than anywhere.
             frequency = alone[1 - side] / (total + 1)
             chances = (joint - alone[side] * frequency) / (alone[side] + 2) / (1 - frequency)
             table = csr_array((chances[kept], cells), self._same_spellings.shape)

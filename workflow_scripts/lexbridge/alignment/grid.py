@@ -16,9 +16,11 @@ from lexbridge.corpus.sentences import Sentences
 from lexbridge.errors import LexbridgeError
 
 _MOST_TOKENS = 2000  # in a sentence: the grid of such a pair takes about 1 GB
+_BANDS_PER_DOUBLING = 12  # of the first sentence's length
+_FNV_PRIME = np.uint64(0x100000001B3)
 
 
-class Side(NamedTuple):
+class FlatSentences(NamedTuple):
     """One language's sentences, in the form that compiled code reads."""
 
     ids: np.ndarray  # int32 [tokens]
@@ -31,33 +33,33 @@ class Side(NamedTuple):
         table.eliminate_zeros()
         return table
 
-    def grouped(self, groups: np.ndarray) -> "Side":
+    def grouped(self, groups: np.ndarray) -> "FlatSentences":
         """With each word's group, such as its stem, in its place."""
-        return Side(groups[self.ids], self.starts)
+        return FlatSentences(groups[self.ids], self.starts)
 
-    def first_mentions(self, words: int) -> "Side":
+    def first_mentions(self, words: int) -> "FlatSentences":
         """For each token, the position at which its word first comes in its sentence."""
         positions = np.empty_like(self.ids)
         _first_mentions(self, np.full(words, -1, np.int32), positions)
-        return Side(positions, self.starts)
+        return FlatSentences(positions, self.starts)
 
 
 class Batch(NamedTuple):
-    """Consecutive sentence pairs. Each pair of fields is for the first side and the second."""
+    """Consecutive sentence pairs. Each list has an item for the first side and the second."""
 
     pairs: slice
-    tokens: tuple[slice, slice]  # of the corpus
-    sides: tuple[Side, Side]
+    tokens: list[slice]  # of the corpus
+    sides: list[FlatSentences]
     cell_starts: np.ndarray  # int64 [pairs + 1]
 
     def places(self, cells: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Each cell's pair in the batch, its row and its column. `cells` must not fall."""
+        """Each cell's pair in the batch, its row and its column. `cells` must be sorted."""
         counts = np.diff(np.searchsorted(cells, self.cell_starts))
         pairs = np.repeat(np.arange(len(counts)), counts)
         widths = np.diff(self.sides[1].starts)[pairs]
         return pairs, *np.divmod(cells - self.cell_starts[pairs], widths)
 
-    def look_up(self, table: csr_array, sides: Sequence[Side]) -> np.ndarray:
+    def look_up(self, table: csr_array, sides: Sequence[FlatSentences]) -> np.ndarray:
         """[cells]: the table's entry for each cell's two ids in `sides`: words, or their stems."""
         cells = np.empty(self.cell_starts[-1], np.float32)
         last_tokens = np.full(table.shape[0], -1, np.int32)
@@ -74,17 +76,19 @@ class Grid:
         self.sentences = len(sides[0])
         first, second = (side.lengths for side in sides)
         complete = np.flatnonzero((first > 0) & (second > 0))
-        if (longest := np.maximum(first, second)[complete].max(initial=0)) > _MOST_TOKENS:
+        longest = np.maximum(first, second)[complete].max(initial=0)
+        if longest > _MOST_TOKENS:
             raise LexbridgeError(
                 f"A sentence has {longest:,} tokens, and the aligner takes at most "
                 f"{_MOST_TOKENS:,}. Split it, or lower `max_tokens`."
             )
-        bands = (12 * np.log2(first[complete])).astype(int)
-        # Each pair's number in `sides`. Pairs that share vector registers have similar lengths.
+        # Pairs are sorted by length, so that those which share vector registers need little
+        # padding. `rows` has each one's number in `sides`.
+        bands = (_BANDS_PER_DOUBLING * np.log2(first[complete])).astype(int)
         self.rows = complete[np.lexsort((second[complete], bands))]
         self.lengths = [side.lengths[self.rows].astype(np.int64) for side in sides]
         self.sides = [
-            Side(side.take(self.rows).ids.astype(np.int32), _starts(lengths))
+            FlatSentences(side.take(self.rows).ids.astype(np.int32), _starts(lengths))
             for side, lengths in zip(sides, self.lengths, strict=True)
         ]
 
@@ -92,18 +96,12 @@ class Grid:
         """Batches of about so many cells."""
         if not len(self.rows):
             return []
-        sizes, batches = self.lengths[0] * self.lengths[1], []
-        for groups in blocks(np.add.reduceat(sizes, np.arange(0, len(sizes), LANES)), cells):
-            pairs = slice(LANES * groups.start, min(LANES * groups.stop, len(sizes)))
-            one, other = (slice(s.starts[pairs.start], s.starts[pairs.stop]) for s in self.sides)
-            first, second = (
-                Side(side.ids[tokens], _starts(lengths[pairs]))
-                for side, tokens, lengths in zip(
-                    self.sides, (one, other), self.lengths, strict=True
-                )
-            )
-            batches.append(Batch(pairs, (one, other), (first, second), _starts(sizes[pairs])))
-        return batches
+        sizes = self.lengths[0] * self.lengths[1]
+        group_sizes = np.add.reduceat(sizes, np.arange(0, len(sizes), LANES))
+        return [
+            self._batch(slice(LANES * groups.start, min(LANES * groups.stop, len(sizes))))
+            for groups in blocks(group_sizes, cells)
+        ]
 
     def copies(self) -> np.ndarray:
         """float32 [pairs]: how often the corpus has each pair, itself included."""
@@ -112,24 +110,30 @@ class Grid:
         _, groups, sizes = np.unique(keys, return_inverse=True, return_counts=True)
         return sizes[groups].astype(np.float32)
 
+    def _batch(self, pairs: slice) -> Batch:
+        tokens = [slice(side.starts[pairs.start], side.starts[pairs.stop]) for side in self.sides]
+        lengths = [side[pairs] for side in self.lengths]
+        sides = [FlatSentences(self.sides[n].ids[tokens[n]], _starts(lengths[n])) for n in (0, 1)]
+        return Batch(pairs, tokens, sides, _starts(lengths[0] * lengths[1]))
+
 
 def _starts(lengths: np.ndarray) -> np.ndarray:
     return np.concatenate([np.zeros(1, np.int64), np.cumsum(lengths)])
 
 
 @compiled
-def _fingerprints(side: Side, keys: np.ndarray) -> np.ndarray:
+def _fingerprints(side: FlatSentences, keys: np.ndarray) -> np.ndarray:
     """Mix each sentence into its key, by FNV-1a over its length and its ids."""
     for pair in range(len(keys)):
         key = keys[pair] ^ np.uint64(side.starts[pair + 1] - side.starts[pair])
         for token in range(side.starts[pair], side.starts[pair + 1]):
-            key = (key * np.uint64(0x100000001B3)) ^ np.uint64(side.ids[token])
-        keys[pair] = key * np.uint64(0x100000001B3)
+            key = (key * _FNV_PRIME) ^ np.uint64(side.ids[token])
+        keys[pair] = key * _FNV_PRIME
     return keys
 
 
 @compiled
-def _first_mentions(side: Side, first_tokens: np.ndarray, positions: np.ndarray) -> None:
+def _first_mentions(side: FlatSentences, first_tokens: np.ndarray, positions: np.ndarray) -> None:
     for pair in range(len(side.starts) - 1):
         start = side.starts[pair]
         for token in range(start, side.starts[pair + 1]):
@@ -143,8 +147,8 @@ def _look_up(
     data: np.ndarray,
     indices: np.ndarray,
     indptr: np.ndarray,
-    first: Side,
-    second: Side,
+    first: FlatSentences,
+    second: FlatSentences,
     cell_starts: np.ndarray,
     last_tokens: np.ndarray,
     row: np.ndarray,
@@ -155,7 +159,8 @@ def _look_up(
     pairs = np.empty(len(first.ids), np.int32)
     for pair in range(len(cell_starts) - 1):
         for token in range(first.starts[pair], first.starts[pair + 1]):
-            earlier_tokens[token], pairs[token] = last_tokens[first.ids[token]], pair
+            pairs[token] = pair
+            earlier_tokens[token] = last_tokens[first.ids[token]]
             last_tokens[first.ids[token]] = token
     for word in range(len(last_tokens)):
         token = last_tokens[word]

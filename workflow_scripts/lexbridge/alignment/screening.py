@@ -18,6 +18,7 @@ from lexbridge.compiled import compiled
 _IN_STEP, _UNRELATED = FARTHEST, len(OFFSETS)  # any other state is a place in OFFSETS
 _FEWEST_PAIRS = 10  # that can be judged
 _MOST_ROUNDS = 4
+_SETTLED = 0.01  # the search ends when a smaller share of the states changes
 _HELD_OUT = 200  # pairs among which a sentence must find its partner, for the health score
 
 # These are in units of evidence.
@@ -72,7 +73,7 @@ def screen(sources: Sequence[str], targets: Sequence[str]) -> Screening:
         for rows in _stretches(states):
             states[rows] = _confirmed(states[rows.start], rows, evidence, bags)
         partners = _partners(states, evidence)
-        if np.mean(states != earlier) < 0.01 or (states == _UNRELATED).all():
+        if np.mean(states != earlier) < _SETTLED or (states == _UNRELATED).all():
             break
     return Screening(partners, _runs(states, partners), _health(model, partners))
 
@@ -114,31 +115,32 @@ def _stretches(states: np.ndarray) -> list[range]:
 
 
 def _confirmed(state: int, rows: range, evidence: np.ndarray, bags: Sequence[Bags]) -> int:
-    """The state of a stretch, once its pairs' standings have been heard."""
+    """The state that was proposed for a stretch if the rank test bears it out, or else another."""
     stretch = evidence[rows]
     standing = _standing(stretch, _IN_STEP)
     distinct = np.sum(bags[0].is_first[rows] & bags[1].is_first[rows])
-    sizes = [np.median(side.sizes[rows]) for side in bags]
-    is_word_list = np.mean(sizes) < _FEWEST_STEMS
-    if is_word_list and distinct < _FEWEST_TO_REFUTE:  # sorted neighbours look alike
-        return _IN_STEP
     error = _STANDING_DEVIATION / np.sqrt(max(distinct, 1))
-    if state == _UNRELATED and min(sizes) < _FEWEST_STEMS + 1:  # as in a list of similar names
-        return _UNRELATED if standing + 2 * error < _FREE_TRANSLATION else _IN_STEP
-    if state == _UNRELATED and len(rows) < len(evidence):
-        rest = _standing(np.delete(evidence, rows, axis=0), _IN_STEP)
-        least = max(_FREE_TRANSLATION, rest - _FAR_BELOW_THE_REST)
-        at_best = standing + error  # the worst part of a sound text looks worse than it is
-        return _UNRELATED if at_best < least else _IN_STEP
-    if state == _UNRELATED:
-        is_refuted = distinct >= _FEWEST_TO_REFUTE and standing <= _FREE_TRANSLATION
-        return _UNRELATED if is_refuted else _IN_STEP
-    has_targets = not np.isnan(stretch[:, state]).all()  # a shift may point past the text's end
-    if has_targets and _standing(stretch, state) > standing + max(_GAIN_BY_A_SHIFT, 3 * error):
-        return state
-    if distinct < _FEWEST_TO_REFUTE or is_word_list:
+    sizes = [np.median(side.sizes[rows]) for side in bags]
+    is_long = distinct >= _FEWEST_TO_REFUTE
+    is_word_list = np.mean(sizes) < _FEWEST_STEMS
+    is_clearly_poor = standing + 2 * error < _FREE_TRANSLATION
+
+    if is_word_list and not is_long:  # sorted neighbours look alike
         return _IN_STEP
-    return _UNRELATED if standing + 2 * error < _FREE_TRANSLATION else _IN_STEP
+    if state != _UNRELATED:
+        has_targets = not np.isnan(stretch[:, state]).all()  # a shift may point past the end
+        if has_targets and _standing(stretch, state) > standing + max(_GAIN_BY_A_SHIFT, 3 * error):
+            return state
+        is_unrelated = is_long and is_clearly_poor and not is_word_list
+    elif min(sizes) < _FEWEST_STEMS + 1:  # short sentences, as in a list of similar names
+        is_unrelated = is_clearly_poor
+    elif len(rows) < len(evidence):  # a part of the text is held against the rest
+        rest = _standing(np.delete(evidence, rows, axis=0), _IN_STEP)
+        at_best = standing + error  # the worst part of a sound text looks worse than it is
+        is_unrelated = at_best < max(_FREE_TRANSLATION, rest - _FAR_BELOW_THE_REST)
+    else:
+        is_unrelated = is_long and standing <= _FREE_TRANSLATION
+    return _UNRELATED if is_unrelated else _IN_STEP
 
 
 def _standing(evidence: np.ndarray, state: int) -> float:
@@ -163,10 +165,10 @@ def _partners(states: np.ndarray, evidence: np.ndarray) -> np.ndarray:
 
 def _runs(states: np.ndarray, partners: np.ndarray) -> list[Run]:
     """A pair beside a shifted stretch, whose target that stretch has taken, belongs to it."""
-    states, taken = states.copy(), np.flatnonzero(partners >= 0)
-    states[partners[taken]] = np.where(
-        states[partners[taken]] == _IN_STEP, states[taken], states[partners[taken]]
-    )
+    sources = np.flatnonzero(partners >= 0)
+    targets = partners[sources]
+    states = states.copy()
+    states[targets] = np.where(states[targets] == _IN_STEP, states[sources], states[targets])
     runs = []
     for rows in _stretches(states):
         state = states[rows.start]

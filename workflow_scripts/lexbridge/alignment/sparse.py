@@ -1,5 +1,7 @@
 """Operations on sparse tables of word pairs."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy.sparse import csr_array
 
@@ -10,7 +12,14 @@ def membership(groups: np.ndarray, count: int | None = None) -> csr_array:
     return csr_array(parts, (len(groups), count or groups.max(initial=-1) + 1))
 
 
+def indicator(cells: Sequence[tuple[int, int]], shape: tuple[int, ...]) -> csr_array:
+    """How often each (row, column) is among `cells`."""
+    rows, columns = np.array(cells, np.int32).reshape(-1, 2).T
+    return csr_array((np.ones(len(cells), np.float32), (rows, columns)), shape)
+
+
 def values(table: csr_array, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """The table's entry at each (row, column)."""
     if not len(rows):
         return np.empty(0, np.float32)
     table.sum_duplicates()  # sorted rows are searched by halving
@@ -23,7 +32,7 @@ def row_shares(table: csr_array, spare: float = 1e-9) -> csr_array:
 
 
 def ranks(rows: np.ndarray, scores: np.ndarray) -> np.ndarray:
-    """Each entry's place in its row, from 0 for the highest. `rows` must not fall."""
+    """Each entry's place in its row, from 0 for the highest. `rows` must be sorted."""
     order = np.lexsort((-scores, rows))
     places = np.empty_like(order)
     places[order] = np.arange(len(order)) - np.searchsorted(rows, rows)

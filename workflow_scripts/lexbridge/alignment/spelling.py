@@ -10,14 +10,17 @@ from anyascii import anyascii
 from scipy.sparse import csr_array
 
 from lexbridge.compiled import Index, compiled
+from lexbridge.corpus.text import COMMON_HAN, SYLLABARIES
 
-_HAN = re.compile("[\u3400-\u9fff]")
-_SYLLABLE = re.compile("[\u1200-\u139f\u3040-\u30ff\uac00-\ud7af]")  # Ethiopic, kana, Hangul
-_WIDE = re.compile(f"{_HAN.pattern}|{_SYLLABLE.pattern}")
+_HAN = re.compile(f"[{COMMON_HAN}]")
+_SYLLABLE = re.compile(f"[{SYLLABARIES}]")
+_WIDE = re.compile(f"[{COMMON_HAN}{SYLLABARIES}]")
 _DOUBLED = re.compile(r"([a-z])\1")
-_ALIKE = str.maketrans("kqyjzw", "cciisv")
+_ALIKE = str.maketrans("kqyjzw", "cciisv")  # letters that often trade places
 _SHORTLIST = 64  # words that share most n-grams with a word, and are compared with it in full
 _POSTINGS = 3000  # entries of the n-gram index that the search for one word may read
+_CODE_BITS = 21  # of a code point
+_MASK_BITS = 64
 
 
 class Letters(NamedTuple):
@@ -62,20 +65,23 @@ class Spellings:
     def endings(self, letters: int) -> np.ndarray:
         return group_numbers(head(word.lower()[::-1], letters) for word in self.words)
 
-    def likeness(self, other: "Spellings", ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
-        """For each pair, the share of their letters that are in a longest common subsequence."""
-        shares = np.empty(len(ours), np.float32)
+    def likeness(self, other: "Spellings", rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """For each word of `rows` and the other language's word of `columns`, from 0 to 1.
+
+        It is the share of their letters that are in a longest common subsequence.
+        """
+        shares = np.empty(len(rows), np.float32)
         highest = max(side.letters.codes.max(initial=0) for side in (self, other))
-        rows, columns = (np.ascontiguousarray(words, np.int32) for words in (ours, theirs))
+        rows, columns = (np.ascontiguousarray(words, np.int32) for words in (rows, columns))
         masks = np.zeros(highest + 1, np.uint64)
         _likeness(self.letters, other.letters, rows, columns, masks, shares)
         return shares
 
-    def common_start(self, other: "Spellings", ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
+    def common_start(self, other: "Spellings", rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         from rapidfuzz import process
         from rapidfuzz.distance import Prefix
 
-        return process.cpdist(self.sounds[ours], other.sounds[theirs], scorer=Prefix.similarity)
+        return process.cpdist(self.sounds[rows], other.sounds[columns], scorer=Prefix.similarity)
 
     def most_alike(self, other: "Spellings", k: int) -> np.ndarray:
         """[words, k]: the other language's words of the highest likeness, best first.
@@ -94,20 +100,23 @@ class Spellings:
         shortlist.sort(axis=1)  # of equally alike words, the earliest wins
         rows = np.repeat(np.arange(len(self), dtype=np.int32), shortlist.shape[1])
         likeness = self.likeness(other, rows, shortlist.ravel()).reshape(shortlist.shape)
-        return np.take_along_axis(shortlist, np.argsort(-likeness, kind="stable")[:, :k], axis=1)
+        best = np.argsort(-likeness, kind="stable")[:, :k]
+        return np.take_along_axis(shortlist, best, axis=1)
 
     @cached_property
     def _ngrams(self) -> tuple[np.ndarray, np.ndarray]:
         """The word and the key of each run of 2 or 3 letters, a word's two ends included."""
         codes, starts = self.letters
-        codes = np.insert(codes.astype(np.int64) + 1, np.repeat(starts, 2)[1:-1], 0)
+        boundaries = np.repeat(starts, 2)[1:-1]
+        codes = np.insert(codes.astype(np.int64) + 1, boundaries, 0)  # 0 before and after a word
         words = np.repeat(np.arange(len(self)), self.lengths + 2)
-        bigrams = codes[:-1] << 21 | codes[1:]
-        trigrams = ~(bigrams[:-1] << 21 | codes[2:])
-        two, three = words[:-1] == words[1:], words[:-2] == words[2:]
-        words = np.concatenate([words[1:][two], words[2:][three]])
+        bigrams = codes[:-1] << _CODE_BITS | codes[1:]
+        trigrams = ~(bigrams[:-1] << _CODE_BITS | codes[2:])  # negative, unlike any bigram
+        is_bigram, is_trigram = words[:-1] == words[1:], words[:-2] == words[2:]
+        words = np.concatenate([words[1:][is_bigram], words[2:][is_trigram]])
+        keys = np.concatenate([bigrams[is_bigram], trigrams[is_trigram]])
         order = np.argsort(words, kind="stable")
-        return words[order], np.concatenate([bigrams[two], trigrams[three]])[order]
+        return words[order], keys[order]
 
     @cached_property
     def _ngram_index(self) -> tuple[np.ndarray, csr_array]:
@@ -152,33 +161,37 @@ def _sound(word: str) -> str:
 
 @compiled
 def _likeness(
-    ours: Letters,
-    theirs: Letters,
+    first: Letters,
+    second: Letters,
     rows: np.ndarray,
     columns: np.ndarray,
     masks: np.ndarray,
     shares: np.ndarray,
 ) -> None:
-    """By bit vectors, on each word's first 64 letters. It is fastest if equal rows adjoin."""
+    """The bit-parallel algorithm, on a word's first 64 letters. It is fastest for sorted rows.
+
+    `masks` has a bit for each place at which a letter stands in the current row's word.
+    """
     start = length = 0
     one = np.uint64(1)
     for n in range(len(rows)):
         if n == 0 or rows[n] != rows[n - 1]:
             for place in range(length):
-                masks[ours.codes[start + place]] = 0
-            start = ours.starts[rows[n]]
-            length = min(ours.starts[rows[n] + 1] - start, 64)
+                masks[first.codes[start + place]] = 0
+            start = first.starts[rows[n]]
+            length = min(first.starts[rows[n] + 1] - start, _MASK_BITS)
             for place in range(length):
-                masks[ours.codes[start + place]] |= one << np.uint64(place)
-        other_start = theirs.starts[columns[n]]
-        other_length = min(theirs.starts[columns[n] + 1] - other_start, 64)
+                masks[first.codes[start + place]] |= one << np.uint64(place)
+        other_start = second.starts[columns[n]]
+        other_length = min(second.starts[columns[n] + 1] - other_start, _MASK_BITS)
         unmatched = ~np.uint64(0)
         for place in range(other_length):
-            matched = unmatched & masks[theirs.codes[Index(other_start + place)]]
+            matched = unmatched & masks[second.codes[Index(other_start + place)]]
             unmatched = (unmatched + matched) | (unmatched - matched)
         common, bits = 0, ~unmatched
         while bits:
-            common, bits = common + 1, bits & (bits - one)
+            common += 1
+            bits &= bits - one
         shares[n] = 2 * common / max(length + other_length, 1)
 
 
@@ -188,37 +201,35 @@ def _shortlist(
     starts: np.ndarray,
     postings: np.ndarray,
     posting_starts: np.ndarray,
-    our_lengths: np.ndarray,
-    their_lengths: np.ndarray,
+    lengths: np.ndarray,
+    other_lengths: np.ndarray,
     shortlist: np.ndarray,
 ) -> None:
     """Fill each row with the words that share most of its n-grams, for their length."""
     last = shortlist.shape[1] - 1
-    shared, met = np.zeros(len(their_lengths), np.int32), np.zeros(_POSTINGS + last + 2, np.int32)
+    shared = np.zeros(len(other_lengths), np.int32)  # twice the n-grams, plus 1 for a filler
+    seen = np.zeros(_POSTINGS + last + 2, np.int32)
     scores = np.zeros(last + 1, np.float32)
     for word in range(len(shortlist)):
-        for other in range(last + 1):  # so that the row is filled whatever is found
-            met[other], shared[other], scores[other] = other, 1, -1
+        for other in range(last + 1):  # fillers, so that the row is full whatever is found
+            seen[other], shared[other], scores[other] = other, 1, -1
         count, budget = last + 1, _POSTINGS
         for ngram in ngrams[starts[word] : starts[word + 1]]:
             size = min(posting_starts[ngram + 1] - posting_starts[ngram], budget)
             budget -= size
             for entry in range(size):
                 other = postings[Index(posting_starts[ngram] + entry)]
-                met[Index(count)] = other
+                seen[Index(count)] = other
                 count += shared[Index(other)] == 0
                 shared[Index(other)] += 2
-        for other in met[:count]:
-            score = np.float32(shared[other] // 2) / np.float32(
-                our_lengths[word] + their_lengths[other] + 2
-            )
+        for other in seen[:count]:
+            letters = lengths[word] + other_lengths[other] + 2
+            score = np.float32(shared[other] // 2) / np.float32(letters)
             shared[other] = 0
             if score > scores[last]:
                 place = last
                 while place > 0 and scores[place - 1] < score:
-                    scores[place], shortlist[word, place] = (
-                        scores[place - 1],
-                        shortlist[word, place - 1],
-                    )
+                    scores[place] = scores[place - 1]
+                    shortlist[word, place] = shortlist[word, place - 1]
                     place -= 1
                 scores[place], shortlist[word, place] = score, other

@@ -16,10 +16,11 @@ from lexbridge.compiled import compiled
 
 LETTERS = 4
 
-_WEIGHT_CAP = 3  # occurrences from which a word has its full say about a substring
+_LONGEST_WORD = 40  # letters among which a stem is looked for
+_WEIGHT_CAP = 3  # occurrences from which a word has its full vote on a substring
 _SMOOTHING = 2
-_COMMON = 5  # a translation that is one token in e^5, or more, says nothing
-_PASSED_OVER = 0.2  # the say that a word keeps about the substrings that it didn't choose
+_COMMON = 5  # a translation that is one token in e^5, or more, is no evidence
+_UNCHOSEN_VOTE = 0.2  # that a word keeps on the substrings that it didn't choose
 _START_BONUS = 0.3
 
 
@@ -40,39 +41,42 @@ def learn_stems(
     `frequencies` are those of the other language's stems. The words choose twice: the second time
     they follow the others' first choices, and lean to their start if that suits the language.
     """
+    if not words:
+        return []
     options = [_options(word.lower()) for word in words]
     sizes = np.fromiter(map(len, options), np.int64, len(options))
     strings = [option for word in options for option in word]
-    owners, starts = np.repeat(np.arange(len(words)), sizes), np.cumsum(sizes) - sizes
-    groups = group_numbers(strings)
+    owners = np.repeat(np.arange(len(words)), sizes)  # [options]: the word of each
+    starts = np.cumsum(sizes) - sizes  # [words]: the first option, which is the word's start
+    groups = group_numbers(strings)  # [options]: equal strings form a group
     order, members = np.argsort(groups, kind="stable"), np.bincount(groups)
+    bounds = np.concatenate([[0], np.cumsum(members)])
     rarity = np.maximum(-np.log(frequencies) - _COMMON, 0) / 4
-    table, bounds = compact(translations), np.concatenate([[0], np.cumsum(members)])
+    table = compact(translations)
 
-    def scored(say: np.ndarray) -> np.ndarray:
+    def scored(votes: np.ndarray) -> np.ndarray:
         """How well each option's other words predict its word's translations, and each other's."""
-        weights = (np.minimum(counts, _WEIGHT_CAP)[owners] * say)[order]
-        fits, scores = np.zeros(len(order)), np.empty(len(order))
+        weights = (np.minimum(counts, _WEIGHT_CAP)[owners] * votes)[order]
         parts = table.data, table.indices, table.indptr
-        _predict(*parts, rarity, owners[order], weights, bounds, np.zeros(len(rarity)), fits)
-        scores[order] = fits
+        scores = np.empty(len(order))
+        scores[order] = _predict(*parts, rarity, owners[order], weights, bounds)
         return scores + (np.bincount(groups, scores) / (members + 1))[groups]
 
     def best(scores: np.ndarray, bonus: float) -> np.ndarray:
+        """Each word's option with the highest score, after a bonus for its start."""
         scores = scores.copy()
         scores[starts] += bonus
         highest = np.flatnonzero(scores == np.maximum.reduceat(scores, starts)[owners])
         return highest[np.searchsorted(highest, starts)]
 
-    if not words:
-        return []
     scores = scored(np.ones(len(order)))
-    chosen, free = best(scores, 0.01), sizes > 1
+    chosen = best(scores, 0.01)
+    has_choice = sizes > 1
     # The share of the best scores that the words' starts reach: 0.8 in Turkish, 0.4 in Swahili.
-    start_share = scores[starts[free]].sum() / max(scores[chosen[free]].sum(), 1e-9)
-    say = np.full(len(order), _PASSED_OVER)
-    say[chosen] = 1
-    chosen = best(scored(say), _START_BONUS * max(start_share - 0.5, 0.001))
+    start_share = scores[starts[has_choice]].sum() / max(scores[chosen[has_choice]].sum(), 1e-9)
+    votes = np.full(len(order), _UNCHOSEN_VOTE)
+    votes[chosen] = 1
+    chosen = best(scored(votes), _START_BONUS * max(start_share - 0.5, 0.001))
     return [strings[option] for option in chosen.tolist()]
 
 
@@ -91,7 +95,9 @@ def extend_stems(stems: Sequence[str], words: Sequence[str]) -> list[str]:
     def choose(start: str, *later: str) -> str:
         if suffixing and votes[start, True]:
             return start
-        return max([(start, True), *((run, False) for run in later)], key=votes.__getitem__)[0]
+        options = [(start, True), *((run, False) for run in later)]
+        stem, _ = max(options, key=lambda option: votes[option])
+        return stem
 
     return [*stems, *(choose(*_options(word.lower())) for word in words[len(stems) :])]
 
@@ -99,7 +105,7 @@ def extend_stems(stems: Sequence[str], words: Sequence[str]) -> list[str]:
 def _options(word: str) -> list[str]:
     if not word.isalpha() and any(map(str.isdigit, word)):
         return [head(word, LETTERS)]
-    return list(dict.fromkeys(substrings(word[:40], LETTERS)))
+    return list(dict.fromkeys(substrings(word[:_LONGEST_WORD], LETTERS)))
 
 
 @compiled
@@ -111,10 +117,9 @@ def _predict(
     words: np.ndarray,
     weights: np.ndarray,
     bounds: np.ndarray,
-    pooled: np.ndarray,
-    fits: np.ndarray,
-) -> None:
+) -> np.ndarray:
     """For each word of each group: its translations times the mean of the others', by rarity."""
+    fits, pooled = np.zeros(len(words)), np.zeros(len(rarity))
     for group in range(len(bounds) - 1):
         members, total = range(bounds[group], bounds[group + 1]), 0.0
         if len(members) < 2:
@@ -132,3 +137,4 @@ def _predict(
         for n in members:
             for entry in range(indptr[words[n]], indptr[words[n] + 1]):
                 pooled[indices[entry]] = 0
+    return fits

@@ -22,10 +22,10 @@ _AROUND = [(-1, 0), (0, -1), (1, 0), (0, 1), (-1, -1), (-1, 1), (1, -1), (1, 1)]
 
 def symmetrize(forward: Links, reverse: Links, heuristic: str) -> Links:
     """Koehn et al. (2003). `forward` gives each word of the second sentence at most one link."""
-    plain = {"forward": forward, "reverse": reverse, "union": forward | reverse}
+    links, union = forward & reverse, forward | reverse
+    plain = {"forward": forward, "reverse": reverse, "intersect": links, "union": union}
     if heuristic in plain:
         return plain[heuristic]
-    links = forward & reverse
     firsts, seconds = {i for i, _ in links}, {j for _, j in links}
 
     def add(candidates: Iterable[tuple[int, int]], free: int) -> bool:
@@ -39,12 +39,12 @@ def symmetrize(forward: Links, reverse: Links, heuristic: str) -> Links:
         return len(links) > before
 
     def bordering() -> Iterable[tuple[int, int]]:
-        for i, j in sorted(plain["union"] - links):
+        for i, j in sorted(union - links):
             if any((i + di, j + dj) in links for di, dj in _AROUND):
                 yield i, j
 
-    while heuristic != "intersect" and add(bordering(), 1):
+    while add(bordering(), free=1):
         pass
     if "final" in heuristic:
-        add([*sorted(forward), *sorted(reverse)], 2 if heuristic.endswith("and") else 1)
+        add([*sorted(forward), *sorted(reverse)], free=2 if heuristic.endswith("and") else 1)
     return links

@@ -1,4 +1,8 @@
-"""Expectation maximisation, with the two directions made to agree (Liang et al. 2006)."""
+"""Expectation maximisation, with the two directions made to agree (Liang et al. 2006).
+
+A cell's expected link is the product of its two posteriors. Each token keeps its few highest, its
+shares, and their sums by word pair are the table that both directions read in the next iteration.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,7 +10,6 @@ from dataclasses import replace
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from lexbridge.alignment import hmm
 from lexbridge.alignment.emissions import (
     Emissions,
     Shares,
@@ -15,8 +18,8 @@ from lexbridge.alignment.emissions import (
     associated_stems,
     word_classes,
 )
-from lexbridge.alignment.grid import Batch, Grid, Side
-from lexbridge.alignment.hmm import Model
+from lexbridge.alignment.grid import Batch, FlatSentences, Grid
+from lexbridge.alignment.hmm import FIRST_JUMPS, JUMPS, Model, jump_weights
 from lexbridge.alignment.sparse import membership
 from lexbridge.alignment.spelling import Spellings, group_numbers
 from lexbridge.alignment.stems import first_letters, learn_stems
@@ -24,9 +27,12 @@ from lexbridge.compiled import Index, blocks, compiled, in_parallel
 from lexbridge.corpus.sentences import Sentences
 from lexbridge.progress import bar
 
+KEPT = 4  # shares of a token
+
 _LEAST_SHARE = 1e-3
+_BLOCK_TOKENS = 1 << 16  # whose shares one thread sums at a time
 _RARE = 10  # occurrences up to which a word's links are too few to find its stem by
-_MOST_UNLINKED = 50  # tokens of a sentence
+_MOST_UNLINKED = 50  # tokens of a sentence, beyond which they tell nothing of a rare word
 
 
 class Training:
@@ -63,7 +69,7 @@ class Training:
         with bar(unordered + ordered) as advance:
             for iteration in range(unordered + ordered):
                 if iteration == unordered:
-                    first_jumps = np.stack([hmm.FIRST_JUMPS] * 2)
+                    first_jumps = np.stack([FIRST_JUMPS] * 2)
                     self._model = replace(self._model, jumps=first_jumps, left_out=left_out)
                 jumps = self._expect(scored=iteration == unordered + ordered - 1)
                 self.links = self._counter.count(self._shares, self._threads)
@@ -81,10 +87,12 @@ class Training:
 
     def _expect(self, *, scored: bool) -> np.ndarray | None:
         """Renew the shares, and return the new weights of jumps."""
-        model, ordered = self._model, self._model.jumps is not None
+        model = self._model
+        ordered = model.jumps is not None
 
         def expect(batch: Batch) -> np.ndarray:
-            inference, shares = model.infer(batch, count_jumps=True), self._shares.of(batch)
+            inference = model.infer(batch, count_jumps=True)
+            shares = self._shares.of(batch)
             agree(batch, inference.posteriors, _LEAST_SHARE, shares)
             if not ordered:  # a plain product would be too faint this early
                 np.sqrt(shares.amounts, out=shares.amounts)
@@ -92,8 +100,8 @@ class Training:
                 self.scores[self._grid.rows[batch.pairs]] = model.scores(batch, inference)
             return inference.jumps
 
-        taken = sum(model.map(expect, self._threads), np.zeros((2, hmm.JUMPS)))
-        return np.stack([hmm.jump_weights(counts) for counts in taken]) if ordered else None
+        taken = sum(model.map(expect, self._threads), np.zeros((2, JUMPS)))
+        return np.stack([jump_weights(counts) for counts in taken]) if ordered else None
 
     def _learn_stems(self) -> None:
         unlinked = [np.maximum(1 - total, 0) for total in self._counter.totals(self._shares)]
@@ -101,7 +109,8 @@ class Training:
         def learn(side: int) -> list[str]:
             stem_counts = np.bincount(self._stem_ids[1 - side], self.counts[1 - side])
             frequencies = (stem_counts + 1) / max(stem_counts.sum(), 1)
-            words, translations = self._spellings[side].words, self._translations(side, unlinked)
+            translations = self._translations(side, unlinked)
+            words = self._spellings[side].words
             return learn_stems(words, self.counts[side], translations, frequencies)
 
         self.stems = tuple(in_parallel(learn, (0, 1), self._threads))
@@ -113,24 +122,21 @@ class Training:
         A rare word may also translate whatever is left unlinked in its sentences, unless that is
         too much to tell anything. `unlinked` has a probability for each token of each side.
         """
-        ours, theirs, counts = self._grid.sides[side], self._grid.sides[1 - side], self.counts[side]
-        rare = np.maximum(unlinked[side], 0.5) * (counts <= _RARE)[ours.ids]
-        loose = unlinked[1 - side] >= 0.5
-        few = np.add.reduceat(loose, theirs.starts[:-1], dtype=np.int32) <= _MOST_UNLINKED
-        loose = unlinked[1 - side] * (loose & np.repeat(few, self._grid.lengths[1 - side]))
-        sentences = ours.occurrences(len(counts), rare).T.tocsr()
-        guesses = sentences @ theirs.occurrences(len(self.counts[1 - side]), loose / 2)
-        links = (self.links.T if side else self.links).tocsr() + guesses
-        table = links @ membership(self._stem_ids[1 - side])
+        other = 1 - side
+        tokens, other_tokens = self._grid.sides[side], self._grid.sides[other]
+        counts = self.counts[side]
+
+        rare = np.maximum(unlinked[side], 0.5) * (counts <= _RARE)[tokens.ids]
+        rare_in = tokens.occurrences(len(counts), rare).T.tocsr()  # [words, sentences]
+        is_free = unlinked[other] >= 0.5
+        free_per_sentence = np.add.reduceat(is_free, other_tokens.starts[:-1], dtype=np.int32)
+        is_free &= np.repeat(free_per_sentence <= _MOST_UNLINKED, self._grid.lengths[other])
+        free_in = other_tokens.occurrences(len(self.counts[other]), unlinked[other] * is_free / 2)
+
+        links = (self.links.T if side else self.links).tocsr() + rare_in @ free_in
+        table = links @ membership(self._stem_ids[other])
         table.data /= np.repeat(np.maximum(counts, 1), np.diff(table.indptr))
         return table
-
-
-# MERGED (tidy up, then delete this comment):
-# From the two directions' posteriors to the table of expected links.
-
-KEPT = 4  # links of a token
-_BLOCK_TOKENS = 1 << 16
 
 
 def agree(batch: Batch, posteriors: list[np.ndarray], least: float, shares: Shares) -> None:
@@ -145,9 +151,9 @@ class LinkCounter:
         first, self._second = grid.sides
         self._shape = shape
         ones = np.ones(len(first.ids), np.int8)
-        self._tokens = csr_array(
-            (ones, (first.ids, np.arange(len(ones), dtype=np.int32))), (shape[0], len(ones))
-        )
+        places = first.ids, np.arange(len(ones), dtype=np.int32)
+        self._tokens = csr_array((ones, places), (shape[0], len(ones)))  # [first words, tokens]
+        # For each token of the first side, where its pair's second sentence begins.
         self._second_starts = np.repeat(self._second.starts[:-1].astype(np.int32), grid.lengths[0])
 
     def totals(self, shares: Shares) -> tuple[np.ndarray, np.ndarray]:
@@ -158,13 +164,15 @@ class LinkCounter:
         return shares.amounts.sum(axis=1), second
 
     def count(self, shares: Shares, threads: int) -> csr_array:
+        """[first words, second words]: the expected links."""
+
         def rows(words: slice) -> csr_array:
             starts = self._tokens.indptr[words.start : words.stop + 1]
             room = np.minimum(np.diff(starts) * np.int64(KEPT), self._shape[1]).sum() + 1
             data, indices = np.empty(room, np.float32), np.empty(room, np.int32)
-            indptr, sums = np.zeros(len(starts), np.int32), np.zeros(self._shape[1])
+            indptr = np.zeros(len(starts), np.int32)
             text = self._tokens.indices, starts, self._second_starts, self._second.ids
-            _sum_rows(*text, shares, sums, data, indices, indptr)
+            _sum_rows(*text, shares, np.zeros(self._shape[1]), data, indices, indptr)
             parts = data[: indptr[-1]], indices[: indptr[-1]], indptr
             return csr_array(parts, (len(starts) - 1, self._shape[1]))
 
@@ -176,8 +184,8 @@ class LinkCounter:
 def _agree(
     reverse: np.ndarray,
     forward: np.ndarray,
-    first: Side,
-    second: Side,
+    first: FlatSentences,
+    second: FlatSentences,
     cell_starts: np.ndarray,
     least: np.float32,
     shares: Shares,
@@ -193,7 +201,7 @@ def _agree(
             floor = least
             for j in range(width):
                 amount = reverse[cell + j] * forward[cell + j]
-                if amount > floor:
+                if amount > floor:  # insert it in order
                     slot = last
                     while slot > 0 and amounts[token, slot - 1] < amount:
                         amounts[token, slot] = amounts[token, slot - 1]
@@ -216,6 +224,7 @@ def _sum_rows(
     indices: np.ndarray,
     indptr: np.ndarray,
 ) -> None:
+    """Write a CSR row for each word, from its tokens' shares. `sums` is a dense row of zeros."""
     # Fetching first, in a loop with no branch, lets the processor overlap its cache misses.
     first, size = token_starts[0], KEPT * (token_starts[-1] - token_starts[0])
     words, amounts = np.empty(size, np.int32), np.empty(size, np.float32)
@@ -230,8 +239,9 @@ def _sum_rows(
         for n in range(KEPT * (token_starts[row] - first), KEPT * (token_starts[row + 1] - first)):
             word, amount = Index(words[Index(n)]), amounts[Index(n)]
             indices[Index(end)] = word
-            end += (sums[word] == 0) & (amount > 0)
+            end += (sums[word] == 0) & (amount > 0)  # a new column is kept
             sums[word] += amount
         for entry in range(indptr[row], end):
-            data[entry], sums[indices[entry]] = sums[indices[entry]], 0
+            data[entry] = sums[indices[entry]]
+            sums[indices[entry]] = 0
         indptr[row + 1] = end

@@ -16,6 +16,8 @@ log = logging.getLogger(__name__)
 
 WORD_START = "\u2581"
 _COVERAGE = 0.9995  # the share of the text's characters that must be pieces
+_SMALL_ALPHABET = 1000  # characters, which are all kept
+_SPARE_PIECES = 50
 # SentencePiece holds each word as often as it is counted, at about 14 bytes for each byte of text.
 _MOST_WORDS = 1_000_000
 _MOST_BYTES = 150_000_000
@@ -26,16 +28,11 @@ def learn_pieces(words: Counter[str], size: int, *, quiet: bool = False) -> byte
     import sentencepiece
 
     sample = thinned(words, _MOST_BYTES)
-    characters: Counter[str] = Counter()
-    for word, count in sample.items():
-        for character in WORD_START + word:
-            characters[character] += count
-    running = list(accumulate(sorted(characters.values(), reverse=True)))
-    coverage = _COVERAGE if len(characters) > 1000 else 1.0  # a small alphabet is kept whole
-    least = sum(total < coverage * running[-1] for total in running) + 50
+    coverage, least = _alphabet(sample)
     if size < least and not quiet:
         log.warning("%d pieces are too few for the text's characters: using %d", size, least)
-    model, whole = io.BytesIO(), max(0, min(size // 10, size - least))
+    whole = max(0, min(size // 10, size - least))  # pieces set aside for whole words
+    model = io.BytesIO()
     with tempfile.TemporaryDirectory() as folder:
         counts = Path(folder) / "counts"
         write_lines(counts, (f"{word}\t{n}" for word, n in sample.items()))
@@ -73,6 +70,17 @@ def parse_pieces(model: bytes) -> Any:
     from sentencepiece import sentencepiece_model_pb2
 
     return sentencepiece_model_pb2.ModelProto.FromString(model)  # type: ignore[attr-defined]
+
+
+def _alphabet(words: dict[str, int]) -> tuple[float, int]:
+    """The share of the text's characters that become pieces, and the fewest pieces that takes."""
+    characters: Counter[str] = Counter()
+    for word, count in words.items():
+        for character in WORD_START + word:
+            characters[character] += count
+    coverage = _COVERAGE if len(characters) > _SMALL_ALPHABET else 1.0
+    running = list(accumulate(sorted(characters.values(), reverse=True)))
+    return coverage, sum(total < coverage * running[-1] for total in running) + _SPARE_PIECES
 
 
 def _with_whole_words(model: bytes, words: Counter[str], count: int) -> bytes:

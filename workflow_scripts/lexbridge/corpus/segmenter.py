@@ -1,4 +1,8 @@
-"""Cutting text without spaces into its likeliest words."""
+"""Where words begin and end.
+
+Text with spaces is split after Unicode's word boundaries (UAX 29). Text without them is cut into
+the likeliest words of a unigram model, which `segmenter_training` learns.
+"""
 
 from collections.abc import Callable, Mapping
 from functools import lru_cache
@@ -8,6 +12,22 @@ import regex
 
 from lexbridge.corpus.codes import base_code
 from lexbridge.corpus.text import APOSTROPHES, UNSPACED
+
+# Letters and digits, private-use characters, and the modifier symbols that write tones.
+_LETTERS = r"\p{L}\p{N}\p{Co}\u02c2-\u02d7\u02de-\u02ff\ua700-\ua721\ua789\ua78a\u055a-\u055c\u055e"
+_LETTERS += r"\u05f3"  # Hebrew's geresh
+# What continues a word and can't begin one: combining marks, joiners, Mongolian's vowel separator.
+_EXTENDERS = r"\p{M}\u200c\u200d\u180e"
+_SPACED = rf"(?!{UNSPACED.pattern})"
+
+# Words that lose their last vowel and lean on the next word: l'eau, dell'acqua.
+_ELIDED = {
+    ("fr", "fra"): "[cdjlmnst]|(?:jus|lors|puis|quoi)?qu",
+    ("it", "ita"): "[cdlmnstv]|gl|(?:a|co|da|de|ne|que|su)ll|(?:qualc|ness|ciasc)?un|quest|"
+    "(?:an|nean)ch|tutt|senz|dov|com|cos|sant",
+    ("ca", "cat", "oc", "oci"): "[dlmnst]|qu",
+}
+_COLON_BEFORE_ENDINGS = {"fi", "fin", "sv", "swe", "se", "sme"}  # EU:n
 
 # Where Japanese changes script, and where an unspaced script meets another, a word ends. A `whole`
 # run is one word.
@@ -31,6 +51,32 @@ CLUSTER = regex.compile(
     regex.VERBOSE,
 )
 _UNKNOWN_PENALTY = 2.0  # an unknown cluster's log probability is this far below the rarest word's
+
+
+def word_pattern(language: str, letters: str = "") -> str:
+    """A regular expression for one word. `letters` are further characters that count as letters."""
+    code = base_code(language)
+    extra = regex.escape(regex.sub(f"[{APOSTROPHES}]", "'", letters), special_only=True)
+    run = rf"[{_LETTERS}{extra}][{_LETTERS}{_EXTENDERS}{extra}]*+"
+    inner_marks = [
+        rf"['_](?<={_SPACED}..){_SPACED}",  # don't, snake_case
+        rf"[\u00b7\u2027\u05f4](?<={_SPACED}[\p{{L}}\p{{M}}].)(?={_SPACED}\p{{L}})",  # col·legi
+        r'"(?<=\p{Hebrew}")(?=\p{Hebrew}{1,2}\b)',  # an abbreviation's gershayim, as it is typed
+        r"&(?<=\b\p{Lu}{1,3}&)(?=\p{Lu}{1,3}s?\b)",  # R&D
+    ]
+    if code in _COLON_BEFORE_ENDINGS:
+        inner_marks.append(r":(?<=[\p{L}\d]:)(?=\p{Ll})")
+    word = rf"{run}(?:(?:{'|'.join(inner_marks)}){run})*+"
+    for codes, elided in _ELIDED.items():
+        if code in codes and "'" not in extra:
+            return rf"(?i:{elided})'(?=[{_LETTERS}]|[\"\u00ab\u201c]|\s|$)|{word}"
+    return word
+
+
+def word_splitter(language: str, letters: str = "") -> Callable[[str], list[str]]:
+    """Split into words and single other characters. An emoji with its modifiers is one token."""
+    other = rf"(?![\s\p{{Cf}}\p{{Cc}}{_EXTENDERS}])\X"
+    return regex.compile(f"{word_pattern(language, letters)}|{other}").findall
 
 
 def make_segmenter(log_probabilities: Mapping[str, float]) -> Callable[[str], list[str]]:
@@ -60,55 +106,9 @@ def make_segmenter(log_probabilities: Mapping[str, float]) -> Callable[[str], li
     def segment(text: str) -> list[str]:
         if not UNSPACED.search(text):
             return [text]
-        runs = RUN.finditer(text)
-        return [
-            word for run in runs for word in ([run[0]] if run["whole"] else segment_run(run[0]))
-        ]
+        words = []
+        for run in RUN.finditer(text):
+            words += [run[0]] if run["whole"] else segment_run(run[0])
+        return words
 
     return segment
-
-
-# MERGED (tidy up, then delete this comment):
-# Where words begin and end in text with spaces, after Unicode's word boundaries (UAX 29).
-
-# Letters and digits, private-use characters, and the modifier symbols that write tones.
-_LETTERS = r"\p{L}\p{N}\p{Co}\u02c2-\u02d7\u02de-\u02ff\ua700-\ua721\ua789\ua78a\u055a-\u055c\u055e"
-_LETTERS += r"\u05f3"  # Hebrew's geresh
-# What continues a word and can't begin one: combining marks, joiners, Mongolian's vowel separator.
-_EXTENDERS = r"\p{M}\u200c\u200d\u180e"
-_SPACED = rf"(?!{UNSPACED.pattern})"
-
-# Words that lose their last vowel and lean on the next word: l'eau, dell'acqua.
-_ELIDED = {
-    ("fr", "fra"): "[cdjlmnst]|(?:jus|lors|puis|quoi)?qu",
-    ("it", "ita"): "[cdlmnstv]|gl|(?:a|co|da|de|ne|que|su)ll|(?:qualc|ness|ciasc)?un|quest|"
-    "(?:an|nean)ch|tutt|senz|dov|com|cos|sant",
-    ("ca", "cat", "oc", "oci"): "[dlmnst]|qu",
-}
-_COLON_BEFORE_ENDINGS = {"fi", "fin", "sv", "swe", "se", "sme"}  # EU:n
-
-
-def word_pattern(language: str, letters: str = "") -> str:
-    """A regular expression for one word. `letters` are further characters that count as letters."""
-    code = base_code(language)
-    extra = regex.escape(regex.sub(f"[{APOSTROPHES}]", "'", letters), special_only=True)
-    run = rf"[{_LETTERS}{extra}][{_LETTERS}{_EXTENDERS}{extra}]*+"
-    inner_marks = [
-        rf"['_](?<={_SPACED}..){_SPACED}",  # don't, snake_case
-        rf"[\u00b7\u2027\u05f4](?<={_SPACED}[\p{{L}}\p{{M}}].)(?={_SPACED}\p{{L}})",  # col·legi
-        r'"(?<=\p{Hebrew}")(?=\p{Hebrew}{1,2}\b)',  # an abbreviation's gershayim, as it is typed
-        r"&(?<=\b\p{Lu}{1,3}&)(?=\p{Lu}{1,3}s?\b)",  # R&D
-    ]
-    if code in _COLON_BEFORE_ENDINGS:
-        inner_marks.append(r":(?<=[\p{L}\d]:)(?=\p{Ll})")
-    word = rf"{run}(?:(?:{'|'.join(inner_marks)}){run})*+"
-    for codes, elided in _ELIDED.items():
-        if code in codes and "'" not in extra:
-            return rf"(?i:{elided})'(?=[{_LETTERS}]|[\"\u00ab\u201c]|\s|$)|{word}"
-    return word
-
-
-def word_splitter(language: str, letters: str = "") -> Callable[[str], list[str]]:
-    """Split into words and single other characters. An emoji with its modifiers is one token."""
-    other = rf"(?![\s\p{{Cf}}\p{{Cc}}{_EXTENDERS}])\X"
-    return regex.compile(f"{word_pattern(language, letters)}|{other}").findall

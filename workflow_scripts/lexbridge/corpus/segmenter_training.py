@@ -58,6 +58,7 @@ def learn_words(sentences: Sequence[str], translations: Iterable[list[str]]) -> 
     clusters = np.bincount(lattice.sentence[single])[lattice.sentence]
 
     def elsewhere(counts: np.ndarray) -> np.ndarray:
+        """For each edge, the sum over its candidate's other edges."""
         return np.maximum(np.bincount(candidate, counts)[candidate] - counts, 0)
 
     posterior = np.full(len(candidate), 0.5)
@@ -108,6 +109,7 @@ def _build_lattice(sentences: Sequence[Sequence[str]]) -> _Lattice:
     longest = np.count_nonzero(_LENGTH_PRIORS, axis=1)
     room = np.minimum(runs.lengths[runs.owners] - runs.positions, longest[script])
 
+    # Each round extends the last round's strings by a cluster, and keeps those that recur.
     candidates = list(clusters)
     starts, ids = [np.arange(len(runs.ids))], [runs.ids]
     for length in range(2, longest.max() + 1):
@@ -117,7 +119,8 @@ def _build_lattice(sentences: Sequence[Sequence[str]]) -> _Lattice:
         distinct, inverse, counts = np.unique(keys, return_inverse=True, return_counts=True)
         recurs = counts > 1
         starts.append(start[recurs[inverse]])
-        ids.append(len(candidates) + (np.cumsum(recurs) - 1)[inverse[recurs[inverse]]])
+        new_ids = len(candidates) + np.cumsum(recurs) - 1
+        ids.append(new_ids[inverse[recurs[inverse]]])
         heads, lasts = np.divmod(distinct[recurs], len(clusters))
         candidates += [candidates[a] + clusters[b] for a, b in zip(heads, lasts, strict=True)]
 
@@ -157,10 +160,10 @@ def _branching_entropy(lattice: _Lattice) -> np.ndarray:
 
 
 def _partner_rates(lattice: _Lattice, translations: Sequence[Sequence[str]]) -> np.ndarray:
-    """For each edge, what one meeting of its candidate with its partner elsewhere is worth.
+    """For each edge, the weight of one co-occurrence of its candidate and partner elsewhere.
 
     That is 0 where the translation lacks the partner. A string's partner is the word with the
-    highest Dice coefficient, counting only the meetings beyond those that chance would bring.
+    highest Dice coefficient, counting only the co-occurrences beyond those of chance.
     """
     numbers: dict[str, int] = {}
     words = Sentences.join(
@@ -177,9 +180,9 @@ def _partner_rates(lattice: _Lattice, translations: Sequence[Sequence[str]]) -> 
 
     partner, dice = np.zeros(size, dtype=np.int64), np.zeros(size)
     for first in range(0, size, _BLOCK):
-        met = (candidate_in[first : first + _BLOCK] @ word_in).tocoo()
-        twice = met.data > 1
-        row, word, together = met.row[twice] + first, met.col[twice], met.data[twice]
+        shared = (candidate_in[first : first + _BLOCK] @ word_in).tocoo()
+        twice = shared.data > 1
+        row, word, together = shared.row[twice] + first, shared.col[twice], shared.data[twice]
         by_chance = candidate_counts[row] * (word_counts[word] / len(words))
         score = 2 * (together - by_chance) / (candidate_counts[row] + word_counts[word])
         np.maximum.at(dice, row, score)

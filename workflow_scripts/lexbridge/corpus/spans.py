@@ -25,7 +25,9 @@ def token_spans(sentence: str, tokens: Sequence[str], language: str = "") -> lis
         return spans
     wanted = ["".join(map(_folded, token)) for token in tokens]
     markup = list(find_markup(sentence, language))
-    readings = [_fold(sentence, removed) for removed in ([markup, []] if markup else [[]])]
+    readings = [_fold(sentence, markup)]
+    if markup:  # some tokenizers keep it
+        readings.append(_fold(sentence, []))
     for text, origins in readings:
         if spans := _spans_past_marks(text, wanted):
             return _raw_spans(spans, origins)
@@ -34,11 +36,13 @@ def token_spans(sentence: str, tokens: Sequence[str], language: str = "") -> lis
 
 
 def _raw_spans(spans: Iterable[Span], origins: Sequence[Span]) -> list[Span]:
+    """From spans of the folded text to spans of the sentence."""
     ends = [0, *(end for _, end in origins)]
     return [(origins[start][0] if start < end else ends[end], ends[end]) for start, end in spans]
 
 
 def _exact_spans(text: str, tokens: Sequence[str]) -> list[Span] | None:
+    """The spans, if the text is just the tokens with at most a space before each."""
     spans, end = [], 0
     for token in tokens:
         start = text.find(token, end, end + len(token) + 1)

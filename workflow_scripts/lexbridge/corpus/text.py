@@ -1,4 +1,4 @@
-"""The one spelling that tokens, dictionary entries and queries are brought to."""
+"""Scripts, and the one spelling and case that tokens, entries and queries are brought to."""
 
 import re
 import unicodedata
@@ -12,6 +12,21 @@ from lexbridge.corpus.codes import base_code
 # always read by the rules that it was made with: a change to the rules needs a new number.
 RULES = 2
 
+# Ranges of code points, for character classes.
+COMMON_HAN = "\u3400-\u9fff"
+KANA = "\u3040-\u30ff"
+HANGUL = "\uac00-\ud7af"
+ETHIOPIC = "\u1200-\u139f"
+SYLLABARIES = ETHIOPIC + KANA + HANGUL
+SOUTHEAST_ASIAN = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Thai and Lao, Myanmar, Khmer
+_RARER_UNSPACED = (
+    "\u1950-\u19df\u1a20-\u1aaf\ua9e0-\ua9ff\uaa60-\uaadf"  # the Tai scripts, and more of Myanmar
+    "\u31f0-\u31ff\uff66-\uff9f"  # more kana
+    "\u3005\u3007\uf900-\ufaff\U00020000-\U0003ffff"  # more Han
+)
+# A character of a script that is written without spaces between words.
+UNSPACED = re.compile(f"[{SOUTHEAST_ASIAN}{KANA}{COMMON_HAN}{_RARER_UNSPACED}]")
+
 APOSTROPHES = "\u2019\u2018\u00b4`"  # what people type for one
 # Languages that pair I with a dotless i, and a dotted I with i.
 _DOTLESS_I = {"tr", "tur", "az", "aze", "azj", "crh", "gag", "kaa", "tt", "tat"}
@@ -22,6 +37,12 @@ _LETTER = r"[^\W\d_\u2e80-\U0003ffff]"  # but not a Chinese, Japanese or Korean 
 _MISTYPED_APOSTROPHE = re.compile(rf"[\u2018\u00b4](?<={_LETTER}.)(?={_LETTER})")
 _OPENING_BACKTICK = re.compile(rf"`(?<!{_LETTER}`)")
 _INNER_BACKTICK = re.compile(rf"`(?<={_LETTER}`)(?={_LETTER})")
+
+_GAP = re.compile(f"(?<={UNSPACED.pattern}) (?={UNSPACED.pattern})")
+_LONGEST_LIKELY_WORD = 10
+_SAMPLE = 2000  # sentences that show how a text is written
+
+_SENTENCE_ENDS = {".", "!", "?"}
 
 
 def normalise(text: str, language: str, *, lowercase: bool = True, rules: int = RULES) -> str:
@@ -59,39 +80,33 @@ def lower(text: str, language: str) -> str:
     return unicodedata.normalize("NFC", text.replace("\u0130", "i").lower())
 
 
-# MERGED (tidy up, then delete this comment):
-# Scripts that are written without spaces between words.
-
-UNSPACED = re.compile(
-    "["
-    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Thai and Lao, Myanmar, Khmer
-    "\u1950-\u19df\u1a20-\u1aaf\ua9e0-\ua9ff\uaa60-\uaadf"  # the Tai scripts, and more of Myanmar
-    "\u3040-\u30ff\u31f0-\u31ff\uff66-\uff9f"  # kana
-    "\u3005\u3007\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"  # Han
-    "]"
-)
-_GAP = re.compile(f"(?<={UNSPACED.pattern}) (?={UNSPACED.pattern})")
-_LONGEST_LIKELY_WORD = 10
-_SAMPLE = 2000  # sentences that show how a text is written
+def learn_casing(sentences: Iterable[Sequence[str]]) -> dict[str, str]:
+    """Map each lower-cased word to its most frequent form away from a sentence's start."""
+    counts: Counter[str] = Counter()
+    for tokens in sentences:
+        starts = set(_sentence_starts(tokens))
+        counts.update(token for place, token in enumerate(tokens) if place not in starts)
+    forms = sorted(counts, key=lambda form: (counts[form], form))
+    return {form.lower(): form for form in forms if form.lower() != form.upper()}
 
 
-def is_unsegmented(tokens: Iterable[str]) -> bool:
-    """Whether a third of the text lies in runs of such a script that are too long to be words."""
-    total = in_runs = 0
-    for token in tokens:
-        total += len(token)
-        if len(token) > _LONGEST_LIKELY_WORD and UNSPACED.search(token):
-            in_runs += len(token)
-    return 3 * in_runs > total
+def truecase(tokens: Sequence[str], casing: Mapping[str, str]) -> list[str]:
+    """As in Moses, a sentence's first word takes the case that it has elsewhere."""
+    result = list(tokens)
+    for place in _sentence_starts(tokens):
+        result[place] = casing.get(tokens[place].lower(), tokens[place])
+    return result
 
 
-def close_gaps(text: str) -> str:
-    """Remove the spaces between words of such scripts."""
-    return _GAP.sub("", text)
+def capitalise(tokens: Sequence[str]) -> list[str]:
+    result = list(tokens)
+    for place in _sentence_starts(tokens):
+        result[place] = tokens[place][0].upper() + tokens[place][1:]
+    return result
 
 
 def needs_segmenting(sentences: Iterable[str]) -> bool:
-    """Whether much of the text is in such a script, and spaces don't cut it into words already.
+    """Whether much of the text is in an unspaced script, and isn't cut into words already.
 
     This sees it in short sentences too, where `is_unsegmented` is unsure.
     """
@@ -102,37 +117,22 @@ def needs_segmenting(sentences: Iterable[str]) -> bool:
     return 3 * letters > sum(map(len, chunks)) and letters > 5 * len(runs)
 
 
-# MERGED (tidy up, then delete this comment):
-# Truecasing, as in Moses: a sentence's first word takes the case it has elsewhere.
-
-_SENTENCE_ENDS = {".", "!", "?"}
-
-
-def learn_casing(sentences: Iterable[Sequence[str]]) -> dict[str, str]:
-    """Map each lower-cased word to its most frequent form away from a sentence's start."""
-    counts: Counter[str] = Counter()
-    for tokens in sentences:
-        starts = set(_starts(tokens))
-        counts.update(token for place, token in enumerate(tokens) if place not in starts)
-    forms = sorted(counts, key=lambda form: (counts[form], form))
-    return {form.lower(): form for form in forms if form.lower() != form.upper()}
+def is_unsegmented(tokens: Iterable[str]) -> bool:
+    """Whether a third of the text lies in runs of an unspaced script too long to be words."""
+    total = in_runs = 0
+    for token in tokens:
+        total += len(token)
+        if len(token) > _LONGEST_LIKELY_WORD and UNSPACED.search(token):
+            in_runs += len(token)
+    return 3 * in_runs > total
 
 
-def truecase(tokens: Sequence[str], casing: Mapping[str, str]) -> list[str]:
-    result = list(tokens)
-    for place in _starts(tokens):
-        result[place] = casing.get(tokens[place].lower(), tokens[place])
-    return result
+def close_gaps(text: str) -> str:
+    """Remove the spaces between words of unspaced scripts."""
+    return _GAP.sub("", text)
 
 
-def capitalise(tokens: Sequence[str]) -> list[str]:
-    result = list(tokens)
-    for place in _starts(tokens):
-        result[place] = tokens[place][0].upper() + tokens[place][1:]
-    return result
-
-
-def _starts(tokens: Sequence[str]) -> Iterator[int]:
+def _sentence_starts(tokens: Sequence[str]) -> Iterator[int]:
     """The first word of each sentence. Quote marks and brackets before it don't count."""
     waiting = True
     for place, token in enumerate(tokens):
