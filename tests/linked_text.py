@@ -3,7 +3,7 @@
 import numpy as np
 
 from lexbridge.alignment.aligner import Aligner
-from lexbridge.alignment.encoding import Bitext
+from lexbridge.alignment.bitext import Bitext
 from lexbridge.corpus.tokenizers import Tokenizer
 from lexbridge.lexicon.linked import LinkedText, Side
 from lexbridge.settings.methods import AlignerSettings

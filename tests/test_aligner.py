@@ -9,17 +9,19 @@ from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
 import plain_aligner as plain
-from lexbridge.alignment import hmm
-from lexbridge.alignment.aligner import Aligner
+from lexbridge.alignment import SYMMETRIZATIONS, hmm
+from lexbridge.alignment.aligner import (
+    Aligner,
+    consistent_spans,
+    load_aligner,
+    phrase_pairs,
+    save_aligners,
+)
+from lexbridge.alignment.bitext import Bitext, Grid
 from lexbridge.alignment.classifier import FEATURES, MIRRORED, fit_classifier, shipped_classifier
+from lexbridge.alignment.decoding import symmetrize
 from lexbridge.alignment.emissions import Emissions, Shares, Smoothing
-from lexbridge.alignment.encoding import Bitext
-from lexbridge.alignment.grid import Grid
-from lexbridge.alignment.phrases import consistent_spans, phrase_pairs
-from lexbridge.alignment.spelling import Spellings
-from lexbridge.alignment.stems import extend_stems
-from lexbridge.alignment.storage import load_aligner, save_aligners
-from lexbridge.alignment.symmetrize import SYMMETRIZATIONS, symmetrize
+from lexbridge.alignment.spelling import Spellings, extend_stems
 from lexbridge.alignment.training import KEPT, LinkCounter, agree
 from lexbridge.corpus.sentences import Sentences
 from lexbridge.errors import LexbridgeError

@@ -5,9 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lexbridge.corpus.prepared import Corpus
+from lexbridge.corpus.prepared import Corpus, Split, draw_split, seeded_order
 from lexbridge.corpus.sentences import UNK, Sentences
-from lexbridge.corpus.split import Split, draw_split, seeded_order
 from lexbridge.errors import LexbridgeError
 from lexbridge.settings.corpus import Splitting
 

@@ -5,7 +5,7 @@ from datetime import date
 import openpyxl
 import pytest
 
-from lexbridge.alignment.storage import load_aligner
+from lexbridge.alignment.aligner import load_aligner
 from lexbridge.api import LexbridgeError, Lexicon, embed
 from lexbridge.cli import main
 from lexbridge.lexicon.corrections import read_known, word_pairs

@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 import yaml
 
-from lexbridge.corpus.pieces import learn_pieces, thinned
 from lexbridge.corpus.segments import Row
 from lexbridge.corpus.sentences import Vocabulary
 from lexbridge.corpus.text import capitalise, learn_casing, truecase
+from lexbridge.corpus.tokenizers import learn_pieces, thinned
 from lexbridge.evaluation.translation import Scorer, term_recall
 from lexbridge.pipelines.domains import hold_out, sample_rows
 from lexbridge.settings.translation import TextSettings
@@ -139,7 +139,7 @@ def test_sentencepiece_gets_only_the_thinned_text(monkeypatch):
         train(input=input, **options)
 
     monkeypatch.setattr(sentencepiece.SentencePieceTrainer, "train", counting)
-    monkeypatch.setattr("lexbridge.corpus.pieces._MOST_BYTES", 6000)
+    monkeypatch.setattr("lexbridge.corpus.tokenizers._MOST_BYTES", 6000)
     words = Counter({"dog": 30000, "cat": 20000, "øl": 1})
     units = Units(Vocabulary({}), learn_pieces(words, 100))
     assert totals == [600 + 400 + 1]

@@ -6,9 +6,8 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lexbridge.corpus.prepared import Corpus
+from lexbridge.corpus.prepared import Corpus, Split
 from lexbridge.corpus.sentences import RESERVED, Sentences, Vocabulary
-from lexbridge.corpus.split import Split
 from lexbridge.embeddings.encoder_decoder import MultilingualTask
 from lexbridge.embeddings.lstm import run_lstm
 from lexbridge.embeddings.lstm_cells import tanh

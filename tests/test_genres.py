@@ -7,8 +7,7 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
-from lexbridge.corpus.prepared import Corpus
-from lexbridge.corpus.split import Split
+from lexbridge.corpus.prepared import Corpus, Split
 from lexbridge.errors import LexbridgeError
 from lexbridge.experiments.demo import news, news_dictionary
 from lexbridge.experiments.genres import corpora, examples, fitting, scores

@@ -9,8 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lexbridge.corpus.prepared import Corpus
-from lexbridge.corpus.split import Split
+from lexbridge.corpus.prepared import Corpus, Split
 from lexbridge.corpus.tokenizers import Tokenizer
 from lexbridge.errors import LexbridgeError
 from lexbridge.experiments.demo import COGNATES, DOMAINS, NAMES, STRAYS, news, news_dictionary

@@ -5,9 +5,8 @@ from random import Random
 import numpy as np
 import pytest
 
-from lexbridge.alignment import faults as faults_module
-from lexbridge.alignment.faults import Faults, sound_pairs, sound_rows
-from lexbridge.alignment.screening import screen
+from lexbridge.alignment import screening as screening_module
+from lexbridge.alignment.screening import Faults, screen, sound_pairs, sound_rows
 from lexbridge.api import align
 from lexbridge.corpus.segments import Row
 from lexbridge.errors import LexbridgeError
@@ -88,7 +87,7 @@ def test_health_is_far_above_chance():
 
 
 def test_a_long_text_is_screened_in_parts(monkeypatch):
-    monkeypatch.setattr(faults_module, "_PAIRS_AT_ONCE", 150)
+    monkeypatch.setattr(screening_module, "_PAIRS_AT_ONCE", 150)
     faults = Faults()
     rows = list(sound_pairs(rows_of(*zip(*faulty_pairs(), strict=True)), ["en", "es"], faults))
     assert [row.texts for row in rows[100:103]] == [

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lexbridge.corpus.spans import token_spans
+from lexbridge.corpus.markup import token_spans
 from lexbridge.corpus.text import RULES, needs_segmenting, normalise
 from lexbridge.corpus.tokenizers import Tokenizer
 from lexbridge.errors import LexbridgeError

@@ -9,7 +9,7 @@ import sentencepiece
 import torch
 import transformers
 
-from lexbridge.corpus.pieces import parse_pieces
+from lexbridge.corpus.tokenizers import parse_pieces
 from toy import toy_rows
 
 VILLAGE = toy_rows("village", 300)

@@ -8,9 +8,8 @@ from random import Random
 import numpy as np
 import torch
 
-from lexbridge.corpus.prepared import Corpus
+from lexbridge.corpus.prepared import Corpus, Split, draw_split
 from lexbridge.corpus.sentences import Sentences
-from lexbridge.corpus.split import Split, draw_split
 from lexbridge.embeddings.model_file import named, save_model
 from lexbridge.embeddings.registry import ConfiguredMethod
 from lexbridge.evaluation.bli import DictionaryFormat, gold_ranks, summarise

@@ -1,26 +1,43 @@
-"""Word alignment by two hidden Markov models that are trained to agree, and a link classifier."""
+"""Word alignment by two hidden Markov models that are trained to agree, and a link classifier.
 
-from collections.abc import Iterable, Sequence
+`Aligner.train(bitext, settings)` learns, and `aligner.align(bitext)` links that text or a new one.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from lexbridge.alignment import MEAN, POSTERIOR
+from lexbridge.alignment.bitext import Bitext, Grid, TokenPairs
 from lexbridge.alignment.classifier import LinkClassifier, shipped_classifier
-from lexbridge.alignment.decoding import Alignments, decode
+from lexbridge.alignment.decoding import Alignments, consistent_spans, decode
 from lexbridge.alignment.emissions import Emissions, Smoothing, alike_words, word_classes
-from lexbridge.alignment.encoding import Bitext
-from lexbridge.alignment.grid import Grid
-from lexbridge.alignment.hmm import Model
-from lexbridge.alignment.spelling import Spellings, group_numbers
-from lexbridge.alignment.stems import extend_stems
-from lexbridge.alignment.symmetrize import MEAN, POSTERIOR
+from lexbridge.alignment.hmm import JUMPS, Model
+from lexbridge.alignment.spelling import (
+    Spellings,
+    extend_stems,
+    first_letters,
+    group_numbers,
+    stems_at,
+)
 from lexbridge.alignment.training import Training
+from lexbridge.corpus.codes import Pair
+from lexbridge.embeddings.model_file import load_table, named, open_model, save_model, table_arrays
+from lexbridge.errors import LexbridgeError
 from lexbridge.settings.methods import AlignerSettings
 
 WordPairs = Iterable[tuple[str, str]]
 
 _KNOWN_LINKS = 3  # what a dictionary's entry counts as
+
+Phrase = tuple[str, ...]
+
+_PHRASES_PER_SENTENCE = 30
+
+_FORMAT1_SMOOTHING = Smoothing(20.0, 5.0, 0.15, 0.15, class_prior=np.inf)
 
 
 @dataclass(frozen=True)
@@ -108,3 +125,62 @@ def _word_table(pairs: WordPairs, spellings: Sequence[Spellings]) -> csr_array:
         found = [(ours[a], theirs[b]) for a, b in pairs if a in ours and b in theirs]
     places = tuple(np.array(found, np.int32).reshape(-1, 2).T)
     return csr_array((np.ones(len(found), np.float32), places), tuple(map(len, spellings)))
+
+
+def phrase_pairs(
+    pairs: TokenPairs, seed: int, settings: AlignerSettings
+) -> list[tuple[Phrase, Phrase]]:
+    """Align the pairs of word lists, and draw distinct phrase pairs from each."""
+    text = Bitext.of(pairs)
+    alignments = Aligner.train(text, settings).align(text, MEAN)
+    rng = np.random.default_rng(seed)
+    found: dict[tuple[Phrase, Phrase], None] = {}  # a set that keeps its order
+    for (source, target), links in zip(pairs, alignments.sets(), strict=True):
+        spans = list(consistent_spans(links))
+        for n in rng.permutation(len(spans))[:_PHRASES_PER_SENTENCE]:
+            found[tuple(source[spans[n][0]]), tuple(target[spans[n][1]])] = None
+    return list(found)
+
+
+def save_aligners(path: Path, aligners: Mapping[Pair, Aligner]) -> None:
+    arrays: dict[str, np.ndarray] = {}
+    words: dict[str, list[str]] = {}
+    for pair, aligner in aligners.items():
+        words |= zip(pair, map(list, aligner.words), strict=True)
+        parts = table_arrays(aligner.links) | named("priors", table_arrays(aligner.priors))
+        parts |= {"jumps": aligner.jumps, "scores": aligner.scores}
+        parts["smoothing"] = np.array(aligner.smoothing)
+        for code, counts, stems in zip(pair, aligner.counts, aligner.stems, strict=True):
+            starts = [word.lower().index(s) for word, s in zip(words[code], stems, strict=True)]
+            parts |= {f"counts/{code}": counts, f"stem_starts/{code}": np.array(starts, np.uint8)}
+        arrays |= named(f"aligners/{'-'.join(pair)}", parts)
+    save_model(path, words, arrays)
+
+
+def load_aligner(path: Path, pair: Pair) -> Aligner:
+    """The aligner from the pair's first language to its second."""
+    order = sorted(pair)
+    group = f"aligners/{'-'.join(order)}"
+    with open_model(path) as (words, file):
+
+        def array(name: str) -> np.ndarray:
+            return file.get_tensor(f"{group}/{name}")
+
+        counts = tuple(array(f"counts/{code}") for code in order)
+        shape = [len(words[code]) for code in order]
+        if list(map(len, counts)) != shape or array("jumps").shape != (2, JUMPS):
+            raise LexbridgeError(f"{path}: its words and its tables disagree. Train it again.")
+        links = load_table(file, group, shape)
+        common = [words[code] for code in order], links, counts, array("jumps")
+        if f"{group}/smoothing" in file.keys():  # noqa: SIM118 (the file is no mapping)
+            stems = tuple(stems_at(words[code], array(f"stem_starts/{code}")) for code in order)
+            priors = load_table(file, f"{group}/priors", shape)
+            smoothing = Smoothing(*array("smoothing").tolist())
+            aligner = Aligner(*common, stems, priors, array("scores"), smoothing)
+        else:  # from a lexicon folder of format 1, whose links stay as they were
+            stems = tuple(first_letters(words[code]) for code in order)
+            priors = csr_array(tuple(shape), dtype=np.float32)
+            aligner = Aligner(
+                *common, stems, priors, np.zeros(0), _FORMAT1_SMOOTHING, classified=False
+            )
+    return aligner if list(pair) == order else aligner.reversed()

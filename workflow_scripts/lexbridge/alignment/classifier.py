@@ -12,12 +12,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lexbridge.alignment.grid import Batch, FlatSentences
+from lexbridge.alignment.bitext import Batch, FlatSentences
 from lexbridge.alignment.hmm import Inference, Model
-from lexbridge.alignment.simd import LANES, aligned_zeros, load, positive, splat, store
 from lexbridge.alignment.spelling import Spellings
 from lexbridge.arrays import load_arrays, save_arrays
-from lexbridge.compiled import Index, compiled
+from lexbridge.compiled import LANES, Index, aligned_zeros, compiled, load, positive, splat, store
 
 THRESHOLD = 0.4  # of a link's probability; the lowest AER lies a little under a half
 

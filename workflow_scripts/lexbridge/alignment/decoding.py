@@ -1,4 +1,4 @@
-"""From posteriors to links."""
+"""From posteriors to links, and from links to the spans that translate each other."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
@@ -6,16 +6,19 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lexbridge.alignment import MEAN, POSTERIOR
+from lexbridge.alignment.bitext import Batch, FlatSentences
 from lexbridge.alignment.classifier import THRESHOLD, LinkClassifier, LinkFeatures
-from lexbridge.alignment.grid import Batch, FlatSentences
 from lexbridge.alignment.hmm import Inference, Model
 from lexbridge.alignment.spelling import Spellings
-from lexbridge.alignment.symmetrize import MEAN, POSTERIOR, symmetrize
 from lexbridge.compiled import compiled
 from lexbridge.formats.pharaoh import Links
 
 _REVERSE, _FORWARD = 1, 2  # bits, for the best link of a first side's token and of a second's
 _WANTED_BITS = {"reverse": _REVERSE, "forward": _FORWARD, "intersect": _REVERSE | _FORWARD}
+
+_LONGEST_PHRASE = 15  # target words
+_AROUND = [(-1, 0), (0, -1), (1, 0), (0, 1), (-1, -1), (-1, 1), (1, -1), (1, 1)]
 
 
 class Alignments(NamedTuple):
@@ -126,3 +129,45 @@ def _mark_best(
                     best = cell
             if posteriors[best] > 1 - total:
                 marks[best] |= bit
+
+
+def symmetrize(forward: Links, reverse: Links, heuristic: str) -> Links:
+    """Koehn et al. (2003). `forward` gives each word of the second sentence at most one link."""
+    links, union = forward & reverse, forward | reverse
+    plain = {"forward": forward, "reverse": reverse, "intersect": links, "union": union}
+    if heuristic in plain:
+        return plain[heuristic]
+    firsts, seconds = {i for i, _ in links}, {j for _, j in links}
+
+    def add(candidates: Iterable[tuple[int, int]], free: int) -> bool:
+        """Take the candidates of which at least `free` words have no link yet."""
+        before = len(links)
+        for i, j in candidates:
+            if (i not in firsts) + (j not in seconds) >= free:
+                links.add((i, j))
+                firsts.add(i)
+                seconds.add(j)
+        return len(links) > before
+
+    def bordering() -> Iterable[tuple[int, int]]:
+        for i, j in sorted(union - links):
+            if any((i + di, j + dj) in links for di, dj in _AROUND):
+                yield i, j
+
+    while add(bordering(), free=1):
+        pass
+    if "final" in heuristic:
+        add([*sorted(forward), *sorted(reverse)], free=2 if heuristic.endswith("and") else 1)
+    return links
+
+
+def consistent_spans(links: Links) -> Iterator[tuple[slice, slice]]:
+    """Pairs of spans of similar length that begin and end in a link, and that no link leaves."""
+    ends = sorted({j for _, j in links})
+    for place, first in enumerate(ends):
+        for last in (end for end in ends[place:] if end - first < _LONGEST_PHRASE):
+            inside = [i for i, j in links if first <= j <= last]
+            low, high = min(inside), max(inside)
+            shorter, longer = sorted((high - low, last - first))
+            if longer < 2 * shorter + 4 and len(inside) == sum(low <= i <= high for i, _ in links):
+                yield slice(low, high + 1), slice(first, last + 1)

@@ -12,9 +12,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from lexbridge.alignment.aligner import Aligner
+from lexbridge.alignment.bitext import Bitext, Grid
 from lexbridge.alignment.emissions import alike_words
-from lexbridge.alignment.encoding import Bitext
-from lexbridge.alignment.grid import Grid
 from lexbridge.alignment.spelling import Spellings, group_numbers, head
 from lexbridge.corpus.sentences import Sentences
 from lexbridge.errors import LexbridgeError

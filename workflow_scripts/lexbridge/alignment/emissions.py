@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from lexbridge.alignment.grid import Batch, FlatSentences, Grid
-from lexbridge.alignment.sparse import compact, membership
+from lexbridge.alignment.bitext import Batch, FlatSentences, Grid
 from lexbridge.alignment.spelling import Spellings, group_numbers, head
 from lexbridge.compiled import Index, blocks, compiled, in_parallel
+from lexbridge.sparse import compact, membership
 
 _KNOWN_LIKENESS = 1000  # so that a known translation in the sentence wins against word order
 

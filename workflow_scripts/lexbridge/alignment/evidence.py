@@ -14,9 +14,9 @@ import regex
 from anyascii import anyascii
 from scipy.sparse import csr_array, vstack
 
-from lexbridge.alignment.sparse import compact, indicator, values
 from lexbridge.compiled import compiled
 from lexbridge.corpus.text import UNSPACED
+from lexbridge.sparse import compact, indicator, values
 
 FARTHEST = 8  # by how many sentences a translation is looked for, on either side
 OFFSETS = np.arange(-FARTHEST, FARTHEST + 1)

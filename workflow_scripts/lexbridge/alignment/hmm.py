@@ -11,10 +11,19 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lexbridge.alignment.bitext import Batch, FlatSentences, Grid
 from lexbridge.alignment.emissions import Emissions, Shares
-from lexbridge.alignment.grid import Batch, FlatSentences, Grid
-from lexbridge.alignment.simd import LANES, aligned_zeros, load, splat, store
-from lexbridge.compiled import Index, Result, compiled, in_parallel
+from lexbridge.compiled import (
+    LANES,
+    Index,
+    Result,
+    aligned_zeros,
+    compiled,
+    in_parallel,
+    load,
+    splat,
+    store,
+)
 
 REACH = 15  # longer jumps share one weight in each direction
 JUMPS = 2 * REACH + 1

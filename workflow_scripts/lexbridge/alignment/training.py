@@ -10,6 +10,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
+from lexbridge.alignment.bitext import Batch, FlatSentences, Grid
 from lexbridge.alignment.emissions import (
     Emissions,
     Shares,
@@ -18,14 +19,12 @@ from lexbridge.alignment.emissions import (
     associated_stems,
     word_classes,
 )
-from lexbridge.alignment.grid import Batch, FlatSentences, Grid
 from lexbridge.alignment.hmm import FIRST_JUMPS, JUMPS, Model, jump_weights
-from lexbridge.alignment.sparse import membership
-from lexbridge.alignment.spelling import Spellings, group_numbers
-from lexbridge.alignment.stems import first_letters, learn_stems
+from lexbridge.alignment.spelling import Spellings, first_letters, group_numbers, learn_stems
 from lexbridge.compiled import Index, blocks, compiled, in_parallel
 from lexbridge.corpus.sentences import Sentences
 from lexbridge.progress import bar
+from lexbridge.sparse import membership
 
 KEPT = 4  # shares of a token
 

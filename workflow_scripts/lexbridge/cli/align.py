@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lexbridge import progress
-from lexbridge.alignment.symmetrize import POSTERIOR, SYMMETRIZATIONS
+from lexbridge.alignment import POSTERIOR, SYMMETRIZATIONS
 from lexbridge.cli import options as shared
 from lexbridge.errors import LexbridgeError
 

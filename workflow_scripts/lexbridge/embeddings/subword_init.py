@@ -66,7 +66,7 @@ def _pieces(vocabularies: Collection[Vocabulary]) -> list[list[list[int]]]:
     """By language and word, the ids of its pieces under one SentencePiece model."""
     from sentencepiece import SentencePieceProcessor
 
-    from lexbridge.corpus.pieces import learn_pieces
+    from lexbridge.corpus.tokenizers import learn_pieces
 
     words: Counter[str] = Counter()
     for vocabulary in vocabularies:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lexbridge.corpus.lines import stored_lines
+from lexbridge.corpus.segments import stored_lines
 from lexbridge.errors import LexbridgeError
 from lexbridge.evaluation.neighbours import csls_blocks
 from lexbridge.formats.dictionary import Dictionary, covered, read_dictionary

@@ -10,21 +10,21 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
+from lexbridge.alignment import HEURISTICS, POSTERIOR, SYMMETRIZATIONS
 from lexbridge.alignment.aligner import Aligner
+from lexbridge.alignment.bitext import Bitext
 from lexbridge.alignment.classifier import (
     LinkClassifier,
     LinkFeatures,
     fit_classifier,
     shipped_classifier,
 )
+from lexbridge.alignment.decoding import symmetrize
 from lexbridge.alignment.eflomal import PREFIXES, eflomal_links
-from lexbridge.alignment.encoding import Bitext
-from lexbridge.alignment.symmetrize import HEURISTICS, POSTERIOR, SYMMETRIZATIONS, symmetrize
 from lexbridge.alignment.training import Training
 from lexbridge.arrays import load_arrays, save_arrays
 from lexbridge.atomic import write_json
-from lexbridge.corpus.lines import stored_tokens
-from lexbridge.corpus.segments import read_tokens
+from lexbridge.corpus.segments import read_tokens, stored_tokens
 from lexbridge.errors import LexbridgeError
 from lexbridge.evaluation.aer import SIGNATURE, Gold, aer_interval, alignment_scores
 from lexbridge.experiments.tables import Recorded, publish_table

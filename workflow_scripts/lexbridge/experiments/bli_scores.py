@@ -6,10 +6,9 @@ from dataclasses import asdict
 from pathlib import Path
 
 from lexbridge.atomic import write_json, write_lines
-from lexbridge.corpus.lines import stored_lines
-from lexbridge.corpus.prepared import Corpus
+from lexbridge.corpus.prepared import Corpus, seeded_order
+from lexbridge.corpus.segments import stored_lines
 from lexbridge.corpus.sentences import Vocabulary
-from lexbridge.corpus.split import seeded_order
 from lexbridge.embeddings.model_file import load_vectors, open_model
 from lexbridge.embeddings.registry import METHODS
 from lexbridge.evaluation.bli import (

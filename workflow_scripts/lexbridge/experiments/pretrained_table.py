@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from lexbridge.atomic import replacing_folder, write_json, write_lines
-from lexbridge.corpus.lines import stored_lines
-from lexbridge.corpus.split import seeded_hash
+from lexbridge.corpus.prepared import seeded_hash
+from lexbridge.corpus.segments import stored_lines
 from lexbridge.experiments.pretrained_plan import UNADAPTED, Line
 from lexbridge.experiments.tables import Recorded, publish_table
 from lexbridge.pipelines import domains

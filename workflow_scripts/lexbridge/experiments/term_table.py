@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from lexbridge.alignment.symmetrize import MEAN, POSTERIOR
+from lexbridge.alignment import MEAN, POSTERIOR
 from lexbridge.atomic import write_json
 from lexbridge.corpus.tokenizers import Tokenizer
 from lexbridge.errors import LexbridgeError

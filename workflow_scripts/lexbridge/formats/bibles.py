@@ -11,8 +11,7 @@ from dataclasses import replace
 from itertools import compress, islice, product
 from xml.etree.ElementTree import Element
 
-from lexbridge.corpus.join import Record, Side, join_by_key, merged, ranges
-from lexbridge.corpus.segments import Tally
+from lexbridge.corpus.segments import Record, RecordStream, Tally, join_by_key, merged, ranges
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats.lines import read_plain
 from lexbridge.formats.sources import Source, Unit, clean
@@ -90,7 +89,7 @@ def first_of_each(records: Iterable[Record], tally: Tally) -> Iterator[Record]:
     yield from verses.values()
 
 
-def join_verses(sides: Sequence[Side], tally: Tally) -> Iterator[Record]:
+def join_verses(sides: Sequence[RecordStream], tally: Tally) -> Iterator[Record]:
     """Yield each verse or range. In a chapter, only Bibles that number it alike are paired."""
     bibles = [list(side.records) for side in sides]
     numberings = chapter_numberings([[record.key for record in bible] for bible in bibles])

@@ -6,8 +6,17 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from lexbridge.corpus.codes import full_code, matching_codes
-from lexbridge.corpus.join import Record, Side, join_by_key, join_by_position, merged, ranges
-from lexbridge.corpus.segments import Row, Segment, Tally
+from lexbridge.corpus.segments import (
+    Record,
+    RecordStream,
+    Row,
+    Segment,
+    Tally,
+    join_by_key,
+    join_by_position,
+    merged,
+    ranges,
+)
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats.bibles import first_of_each, is_ebible, join_verses, with_missing_books
 from lexbridge.formats.labels import Labels
@@ -136,7 +145,7 @@ def _joinable(parts: list[_Part]) -> list[_Part]:
     return parts
 
 
-def _side(part: _Part, tally: Tally, *, verbatim: bool = False, among: int = 1) -> Side:
+def _side(part: _Part, tally: Tally, *, verbatim: bool = False, among: int = 1) -> RecordStream:
     """`among` is the number of parts that are read together."""
     format_, prepare = part.format, str if verbatim else clean
     if tables := part.contents.passed_over:
@@ -163,7 +172,7 @@ def _side(part: _Part, tally: Tally, *, verbatim: bool = False, among: int = 1) 
         records = first_of_each(records, tally)
     elif format_.joined_by == "key":
         records = _numbering_repeats(records, "key")
-    return Side(str(part.source), len(chosen), records)
+    return RecordStream(str(part.source), len(chosen), records)
 
 
 def _labels(part: _Part, found: Labels, tally: Tally, among: int) -> list[list[str]]:
@@ -193,7 +202,7 @@ def _record(
 
 
 def _joined(
-    parts: Sequence[_Part], sides: Sequence[Side], codes: Sequence[str], tally: Tally
+    parts: Sequence[_Part], sides: Sequence[RecordStream], codes: Sequence[str], tally: Tally
 ) -> Iterator[Record]:
     format_ = parts[0].format
     if format_.joined_by == "verse":
@@ -208,7 +217,7 @@ def _joined(
     return _numbering_repeats(records) if format_.holds == "tags" else records
 
 
-def _lines(sides: Sequence[Side], *, trim: bool) -> Iterator[Record]:
+def _lines(sides: Sequence[RecordStream], *, trim: bool) -> Iterator[Record]:
     """A line inside a range stays, empty. With `trim`, empty rows at the end don't."""
     held: list[Record] = []
     for group in ranges(join_by_position(sides)):

@@ -12,10 +12,10 @@ from rapidfuzz.distance import Postfix
 from scipy.sparse import csr_array
 
 from lexbridge.alignment.aligner import Aligner
-from lexbridge.alignment.sparse import best_in_groups, marks, membership, row_shares, top, values
 from lexbridge.alignment.spelling import Spellings
 from lexbridge.evaluation.neighbours import cosine_blocks, top_mean, unit
 from lexbridge.lexicon.profiles import Language, Profile, shared_spaces
+from lexbridge.sparse import best_in_groups, marks, membership, row_shares, top, values
 
 Features = dict[str, np.ndarray]
 

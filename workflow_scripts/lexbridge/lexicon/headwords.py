@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from lexbridge.alignment.sparse import best_in_groups, ranks
 from lexbridge.lexicon.linked import FUNCTION_WORD, LinkedText, Side, function_probabilities
 from lexbridge.lexicon.morphology import group_forms
+from lexbridge.sparse import best_in_groups, ranks
 
 _MOST_TRANSLATIONS = 5
 _LEAST_SCORE = 0.02  # of a translation other than the first

@@ -10,8 +10,7 @@ from scipy.sparse import csr_array
 
 from lexbridge.alignment import eflomal
 from lexbridge.alignment.aligner import Aligner
-from lexbridge.alignment.encoding import Bitext
-from lexbridge.alignment.sparse import values
+from lexbridge.alignment.bitext import Bitext
 from lexbridge.alignment.spelling import Spellings
 from lexbridge.corpus.codes import Pair
 from lexbridge.corpus.prepared import Corpus
@@ -23,6 +22,7 @@ from lexbridge.lexicon.features import Direction, directions
 from lexbridge.lexicon.profiles import Language
 from lexbridge.lexicon.ranker import Ranker
 from lexbridge.settings.methods import AlignerSettings
+from lexbridge.sparse import values
 
 log = logging.getLogger(__name__)
 

@@ -13,8 +13,8 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import expit
 
+from lexbridge.corpus.markup import token_spans
 from lexbridge.corpus.sentences import Sentences, incidence
-from lexbridge.corpus.spans import token_spans
 
 FUNCTION_WORD = 0.7  # the probability from which a word counts as one
 _LOWEST_FREQUENCY, _HIGHEST_FREQUENCY = -2.5, 2.0  # log counts, from those of an average token

@@ -19,8 +19,8 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import expit
 
-from lexbridge.alignment.sparse import best_in_groups, membership, ranks, top, values
 from lexbridge.alignment.spelling import Spellings
+from lexbridge.sparse import best_in_groups, membership, ranks, top, values
 
 # For `WordForms`.
 _STEM_LETTERS, _AFFIX_LETTERS = (4, 6), (1, 2, 3)

@@ -7,10 +7,10 @@ from typing import Self
 
 import numpy as np
 
-from lexbridge.alignment.sparse import best_in_groups
 from lexbridge.corpus.markup import KEYBOARD_MARKS, remove_markup
 from lexbridge.corpus.text import respell
 from lexbridge.lexicon.linked import FUNCTION_WORD, LinkedText, Side
+from lexbridge.sparse import best_in_groups
 
 LONGEST_NGRAM = 7  # words
 _HYPHENS = ("-", "\u2010", "\u2011")

@@ -12,10 +12,10 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import coo_array, csr_array, hstack
 
-from lexbridge.alignment.sparse import membership, row_shares, top
 from lexbridge.alignment.spelling import Spellings, group_numbers
 from lexbridge.corpus.sentences import Sentences
 from lexbridge.lexicon.morphology import WordForms
+from lexbridge.sparse import membership, row_shares, top
 
 # Vowels and voicing are what a loanword or a transliterated name keeps least.
 _CONSONANTS = str.maketrans("lbpdgm", "rvftcn", "aeiouh")

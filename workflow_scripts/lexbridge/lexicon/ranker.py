@@ -10,10 +10,10 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import expit
 
-from lexbridge.alignment.sparse import top
 from lexbridge.atomic import write_text
 from lexbridge.errors import LexbridgeError
 from lexbridge.lexicon.features import Candidates
+from lexbridge.sparse import top
 
 CANDIDATES = 10  # kept for each word
 

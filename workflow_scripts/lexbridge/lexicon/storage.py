@@ -6,13 +6,13 @@ from pathlib import Path
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from lexbridge.alignment.sparse import marks
 from lexbridge.corpus.codes import Pair
 from lexbridge.embeddings.model_file import Model, load_table, load_vectors, open_model
 from lexbridge.evaluation.bli import Ranked, gold_ranks, ranks_in
 from lexbridge.evaluation.neighbours import csls_blocks, nearest
 from lexbridge.formats.dictionary import Dictionary
 from lexbridge.lexicon.ranker import CANDIDATES
+from lexbridge.sparse import marks
 
 
 def load_lexicon(path: Path, pair: Pair) -> csr_array | None:

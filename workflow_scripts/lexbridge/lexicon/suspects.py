@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lexbridge.alignment.faults import Stretch
+from lexbridge.alignment.screening import Stretch
 
 _LISTED_SHARE, _LEAST_LISTED, _MOST_LISTED = 0.05, 10, 500
 

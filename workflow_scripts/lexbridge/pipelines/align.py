@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, TypeGuard
 
 from pydantic import StrictBool, StrictStr
 
-from lexbridge.alignment.symmetrize import POSTERIOR, SYMMETRIZATIONS
+from lexbridge.alignment import POSTERIOR, SYMMETRIZATIONS
 from lexbridge.corpus.segments import Row, Tally
 from lexbridge.corpus.text import needs_segmenting
 from lexbridge.corpus.tokenizers import NEED_A_MODEL, SPACES, Tokenizer, suited_tokenizer
@@ -26,8 +26,8 @@ from lexbridge.settings.base import Count, checked
 from lexbridge.settings.corpus import Tokenizing
 
 if TYPE_CHECKING:
+    from lexbridge.alignment.bitext import Bitext
     from lexbridge.alignment.decoding import Alignments
-    from lexbridge.alignment.encoding import Bitext
     from lexbridge.formats.sources import Source
 
 log = logging.getLogger(__name__)
@@ -119,7 +119,7 @@ def align_by_stored(
     cores: int | None,
 ) -> Iterator[Alignment]:
     """Align with the aligner in the file, a part of `pairs` at a time."""
-    from lexbridge.alignment.storage import load_aligner
+    from lexbridge.alignment.aligner import load_aligner
 
     _check_symmetrization(symmetrize)
     aligner = load_aligner(path, (tokenizers[0].language, tokenizers[1].language))
@@ -158,7 +158,7 @@ def _names_files(text: object) -> TypeGuard[Texts]:
 
 def _faulty(rows: Sequence[Row], codes: Sequence[str]) -> list[int]:
     """The numbers of the rows in faulty stretches, which are not learnt from and get no links."""
-    from lexbridge.alignment.faults import Faults, sound_pairs
+    from lexbridge.alignment.screening import Faults, sound_pairs
 
     filled = [n for n, row in enumerate(rows) if all(map(str.strip, row.texts))]
     faults = Faults()
@@ -237,7 +237,7 @@ def _encode(
     faulty: Sequence[int] = (),
 ) -> tuple["Bitext", "Bitext"]:
     """All the rows; and the same, but empty where a pair is faulty or too long to align."""
-    from lexbridge.alignment.encoding import Bitext
+    from lexbridge.alignment.bitext import Bitext
 
     def tokens(side: int) -> Iterator[list[str]]:
         tokenizer, sentences = tokenizers[side], (row.texts[side] for row in rows)

@@ -10,15 +10,14 @@ from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 
-from lexbridge.alignment.faults import Faults, sound_pairs
+from lexbridge.alignment.screening import Faults, sound_pairs
 from lexbridge.arrays import save_arrays
 from lexbridge.atomic import replacing_folder, write_json, write_lines, write_text, writing
-from lexbridge.corpus.lines import stored_lines, stored_tokens
-from lexbridge.corpus.pieces import learn_pieces
-from lexbridge.corpus.segments import RANGE, Row, Tally
+from lexbridge.corpus.prepared import seeded_hash
+from lexbridge.corpus.segments import RANGE, Row, Tally, stored_lines, stored_tokens
 from lexbridge.corpus.sentences import Vocabulary
-from lexbridge.corpus.split import seeded_hash
 from lexbridge.corpus.text import is_unsegmented, learn_casing, truecase
+from lexbridge.corpus.tokenizers import learn_pieces
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats.parallel import read_language, read_rows
 from lexbridge.formats.sources import Source

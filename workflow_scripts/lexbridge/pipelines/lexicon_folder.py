@@ -10,13 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from lexbridge.alignment.aligner import Aligner
-from lexbridge.alignment.encoding import Bitext
-from lexbridge.alignment.faults import OUT_OF_STEP, Faults
-from lexbridge.alignment.screening import Health
+from lexbridge.alignment import POSTERIOR
+from lexbridge.alignment.aligner import Aligner, save_aligners
+from lexbridge.alignment.bitext import Bitext
+from lexbridge.alignment.screening import OUT_OF_STEP, Faults, Health
 from lexbridge.alignment.spelling import Spellings
-from lexbridge.alignment.storage import save_aligners
-from lexbridge.alignment.symmetrize import POSTERIOR
 from lexbridge.atomic import write_lines
 from lexbridge.corpus.sentences import Sentences
 from lexbridge.corpus.tokenizers import Tokenizer

@@ -9,11 +9,10 @@ from itertools import chain, combinations, compress, islice
 from pathlib import Path
 
 from lexbridge import progress
-from lexbridge.alignment.faults import Faults, sound_rows
+from lexbridge.alignment.screening import Faults, sound_rows
 from lexbridge.corpus.codes import Pair
-from lexbridge.corpus.prepared import Corpus
+from lexbridge.corpus.prepared import Corpus, Split, draw_split
 from lexbridge.corpus.segments import Row, Tally
-from lexbridge.corpus.split import Split, draw_split
 from lexbridge.corpus.text import is_unsegmented
 from lexbridge.corpus.tokenizers import SEGMENTING, Tokenizer, suited_tokenizer
 from lexbridge.errors import LexbridgeError

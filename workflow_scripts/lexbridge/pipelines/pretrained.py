@@ -8,9 +8,9 @@ from itertools import chain, islice
 from pathlib import Path
 
 from lexbridge.atomic import replacing_folder, write_json
-from lexbridge.corpus.lines import stored_lines
-from lexbridge.corpus.pieces import WORD_START
+from lexbridge.corpus.segments import stored_lines
 from lexbridge.corpus.text import UNSPACED
+from lexbridge.corpus.tokenizers import WORD_START
 from lexbridge.pipelines.domains import sample_rows
 from lexbridge.pipelines.translation import check_lengths
 from lexbridge.settings.methods import AlignerSettings
@@ -158,7 +158,7 @@ def _phrases(
     pairs: Iterable[Pair], models: Sequence[PieceModel], aligner: AlignerSettings, seed: int
 ) -> Iterator[Pair]:
     """Phrases are of whole words, or of pieces in a script that has no spaces."""
-    from lexbridge.alignment.phrases import phrase_pairs
+    from lexbridge.alignment.aligner import phrase_pairs
 
     def tokens(model: PieceModel, sentence: str) -> list[str]:
         words = model.words(sentence)

@@ -9,7 +9,7 @@ from types import ModuleType
 from typing import Any
 
 from lexbridge.atomic import write_json
-from lexbridge.corpus.lines import stored_lines
+from lexbridge.corpus.segments import stored_lines
 from lexbridge.errors import LexbridgeError
 from lexbridge.evaluation.translation import Scorer, term_recall
 from lexbridge.formats.manifest import MANIFEST

@@ -13,7 +13,7 @@ import numpy as np
 from lexbridge import progress
 from lexbridge.arrays import load_arrays
 from lexbridge.atomic import replacing_folder, writing
-from lexbridge.corpus.lines import stored_lines, stored_tokens
+from lexbridge.corpus.segments import stored_lines, stored_tokens
 from lexbridge.corpus.sentences import RESERVED
 from lexbridge.corpus.text import is_unsegmented
 from lexbridge.errors import LexbridgeError
@@ -96,7 +96,7 @@ def _phrases(
     pairs: Sequence[Pair], sides: Sequence[Units], aligner: AlignerSettings, seed: int
 ) -> Iterator[Pair]:
     """A side whose tokenizer doesn't find its words is aligned by its pieces."""
-    from lexbridge.alignment.phrases import phrase_pairs
+    from lexbridge.alignment.aligner import phrase_pairs
 
     plain = Units(sides[0].vocabulary)  # splits and joins nothing
     cutters = [

@@ -5,8 +5,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from lexbridge.corpus.lines import stored_lines
-from lexbridge.corpus.segments import Row
+from lexbridge.corpus.segments import Row, stored_lines
 from lexbridge.reports.curves import learning_curves
 from lexbridge.reports.lexicon_summary import pairs_used
 from lexbridge.reports.page import Block, Section, flat_settings, marked, table, write_page

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from lexbridge.alignment.aligner import Aligner
-from lexbridge.alignment.encoding import Bitext
+from lexbridge.alignment.bitext import Bitext
 from lexbridge.corpus.prepared import Corpus
 from lexbridge.corpus.sentences import RESERVED, Sentences
 from lexbridge.evaluation.neighbours import unit

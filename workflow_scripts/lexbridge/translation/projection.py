@@ -67,7 +67,7 @@ class LinkCounts:
     @classmethod
     def learn(cls, pairs: Sequence[Sequence[Sequence[str]]], settings: AlignerSettings) -> Self:
         from lexbridge.alignment.aligner import Aligner
-        from lexbridge.alignment.encoding import Bitext
+        from lexbridge.alignment.bitext import Bitext
 
         aligner = Aligner.train(Bitext.of(pairs), settings)
         return cls(aligner.words, aligner.links)

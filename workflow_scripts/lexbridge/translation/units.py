@@ -13,10 +13,9 @@ from typing import Any, Self
 
 from lexbridge.atomic import write_json, write_text
 from lexbridge.corpus.codes import base_code
-from lexbridge.corpus.pieces import WORD_START, parse_pieces
 from lexbridge.corpus.sentences import Vocabulary
 from lexbridge.corpus.text import RULES, capitalise, close_gaps, truecase
-from lexbridge.corpus.tokenizers import Tokenizer
+from lexbridge.corpus.tokenizers import WORD_START, Tokenizer, parse_pieces
 from lexbridge.formats.sources import copy_unpacked
 from lexbridge.settings.translation import TextSettings
 

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from lexbridge.corpus.prepared import Corpus
-from lexbridge.corpus.split import seeded_order
+from lexbridge.corpus.prepared import Corpus, seeded_order
 from lexbridge.embeddings.model_file import Model
 from lexbridge.embeddings.registry import ConfiguredMethod
 from lexbridge.embeddings.subword_init import SubwordInit

@@ -8,12 +8,11 @@ from typing import Self
 
 import numpy as np
 
-from lexbridge.alignment.aligner import Aligner
-from lexbridge.alignment.storage import load_aligner
+from lexbridge.alignment.aligner import Aligner, load_aligner
 from lexbridge.arrays import load_arrays, save_arrays
 from lexbridge.corpus.codes import Pair
-from lexbridge.corpus.lines import stored_lines
 from lexbridge.corpus.prepared import Corpus
+from lexbridge.corpus.segments import stored_lines
 from lexbridge.embeddings.model_file import load_vectors
 from lexbridge.errors import LexbridgeError
 from lexbridge.experiments.genres.answers import Answer, Kind, answers, read_dictionaries

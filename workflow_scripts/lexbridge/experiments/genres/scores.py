@@ -10,8 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from lexbridge.alignment.aligner import Aligner
-from lexbridge.alignment.storage import load_aligner
+from lexbridge.alignment.aligner import Aligner, load_aligner
 from lexbridge.atomic import write_json
 from lexbridge.corpus.prepared import Corpus
 from lexbridge.embeddings.model_file import load_vectors

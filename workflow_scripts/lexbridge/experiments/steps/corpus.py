@@ -7,12 +7,21 @@ from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
 
-from lexbridge.alignment.faults import save_faults, sound_rows
+from lexbridge.alignment.screening import save_faults, sound_rows
 from lexbridge.atomic import write_json
-from lexbridge.corpus.join import Record, Side, join_by_key, merged, ranges, unequal_lengths
-from lexbridge.corpus.prepared import Corpus
-from lexbridge.corpus.segments import Row, Tally, read_segments, write_segments
-from lexbridge.corpus.split import Split, draw_split
+from lexbridge.corpus.prepared import Corpus, Split, draw_split
+from lexbridge.corpus.segments import (
+    Record,
+    RecordStream,
+    Row,
+    Tally,
+    join_by_key,
+    merged,
+    ranges,
+    read_segments,
+    unequal_lengths,
+    write_segments,
+)
 from lexbridge.corpus.tokenizers import Tokenizer
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats.bibles import MISNUMBERED, chapter_numberings, numbering_note
@@ -71,7 +80,7 @@ def split(
     texts = {path.stem: read_segments(path, ranges=True) for path in sentences}
     _check_numbering(texts, files)
     sides = [
-        Side(code, 1, [Record(ref, (text,), ref) for ref, text in segments.items()])
+        RecordStream(code, 1, [Record(ref, (text,), ref) for ref, text in segments.items()])
         for code, segments in texts.items()
     ]
     groups = list(ranges(join_by_key(sides)))

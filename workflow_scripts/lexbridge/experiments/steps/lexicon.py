@@ -5,11 +5,10 @@ from pathlib import Path
 
 from scipy.sparse import csr_array
 
-from lexbridge.alignment.faults import load_faults
-from lexbridge.alignment.storage import load_aligner, save_aligners
+from lexbridge.alignment.aligner import load_aligner, save_aligners
+from lexbridge.alignment.screening import load_faults
 from lexbridge.atomic import replacing_folder
-from lexbridge.corpus.prepared import Corpus
-from lexbridge.corpus.split import Split
+from lexbridge.corpus.prepared import Corpus, Split
 from lexbridge.corpus.tokenizers import Tokenizer
 from lexbridge.embeddings.model_file import Model
 from lexbridge.lexicon import induction

@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from lexbridge.alignment.storage import load_aligner
+from lexbridge.alignment.aligner import load_aligner
 from lexbridge.corpus.prepared import Corpus
 from lexbridge.embeddings.model_file import Model
 from lexbridge.experiments.tables import (

@@ -5,8 +5,8 @@ from pathlib import Path
 import pandas as pd
 
 from lexbridge.atomic import replacing
-from lexbridge.corpus.lines import stored_lines
-from lexbridge.corpus.split import seeded_hash
+from lexbridge.corpus.prepared import seeded_hash
+from lexbridge.corpus.segments import stored_lines
 from lexbridge.evaluation.translation import new_terms
 from lexbridge.experiments.systems import Cell
 from lexbridge.experiments.tables import (

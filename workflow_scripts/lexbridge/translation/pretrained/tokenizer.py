@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from lexbridge.atomic import write_json
-from lexbridge.corpus.pieces import WORD_START, learn_pieces, parse_pieces
+from lexbridge.corpus.tokenizers import WORD_START, learn_pieces, parse_pieces
 
 _PIECE_FILES = {
     "MarianTokenizer": ("source.spm", "target.spm"),

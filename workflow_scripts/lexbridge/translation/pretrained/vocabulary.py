@@ -15,8 +15,8 @@ from typing import Any
 import numpy as np
 
 from lexbridge.atomic import write_lines
-from lexbridge.corpus.lines import stored_tokens
-from lexbridge.corpus.pieces import WORD_START
+from lexbridge.corpus.segments import stored_tokens
+from lexbridge.corpus.tokenizers import WORD_START
 from lexbridge.formats.vectors import Vectors
 from lexbridge.settings.methods import AlignerSettings
 from lexbridge.settings.translation import CbowSettings, Swap

@@ -1,23 +1,80 @@
-"""Sentence pairs as grids, with a cell for each token of one sentence and each of the other.
+"""Sentence pairs as the aligner reads them: word ids, and grids of cells.
 
-No array has an entry for each cell of a whole corpus. Cells exist for one batch at a time, pair
-after pair, each grid a row for each token of the first sentence.
+A pair's grid has a row for each token of the first sentence and a column for each of the second.
+No array has an entry for each cell of a whole corpus: cells exist for one batch at a time, pair
+after pair.
 """
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from lexbridge.alignment.simd import LANES
-from lexbridge.compiled import Index, blocks, compiled
-from lexbridge.corpus.sentences import Sentences
+from lexbridge.alignment.spelling import Spellings
+from lexbridge.compiled import LANES, Index, blocks, compiled
+from lexbridge.corpus.sentences import Sentences, Vocabulary
 from lexbridge.errors import LexbridgeError
+
+TokenPairs = Sequence[Sequence[Sequence[str]]]
 
 _MOST_TOKENS = 2000  # in a sentence: the grid of such a pair takes about 1 GB
 _BANDS_PER_DOUBLING = 12  # of the first sentence's length
 _FNV_PRIME = np.uint64(0x100000001B3)
+
+
+@dataclass(frozen=True)
+class Bitext:
+    """Each field has the source's and then the target's. Words are numbered from 0."""
+
+    sides: Sequence[Sentences]
+    spellings: Sequence[Spellings]
+
+    @classmethod
+    def of(cls, pairs: TokenPairs, words: Sequence[Sequence[str]] | None = None) -> Self:
+        """From pairs of token lists. Unless `words` are given, common words come first."""
+        sides = [[pair[side] for pair in pairs] for side in (0, 1)]
+        return cls.encode(sides, words or [Vocabulary.build(side, 1).words for side in sides])
+
+    @classmethod
+    def encode(
+        cls, sides: Iterable[Iterable[Sequence[str]]], words: Sequence[Sequence[str]]
+    ) -> Self:
+        """Number each side's `words`, and then its other tokens as they come."""
+        sentences, spellings = zip(*map(_encode, sides, words), strict=True)
+        return cls(sentences, spellings)
+
+    def __len__(self) -> int:
+        return len(self.sides[0])
+
+    def first(self, count: int) -> Self:
+        return replace(self, sides=[side.take(np.arange(count)) for side in self.sides])
+
+    def without(self, unwanted: np.ndarray) -> Self:
+        """With those pairs made empty."""
+        return replace(self, sides=[side.emptied(unwanted) for side in self.sides])
+
+    def tokens(self, side: int) -> Iterator[list[str]]:
+        sentences, words = self.sides[side], np.array(self.spellings[side].words, object)
+        for start, length in zip(
+            sentences.starts.tolist(), sentences.lengths.tolist(), strict=True
+        ):
+            yield words[sentences.ids[start : start + length]].tolist()
+
+
+def _encode(
+    sentences: Iterable[Sequence[str]], words: Sequence[str]
+) -> tuple[Sentences, Spellings]:
+    numbers: defaultdict[str, int] = defaultdict(lambda: len(numbers))
+    numbers.update(zip(words, range(len(words)), strict=True))
+    ids, lengths = array("i"), array("q")
+    for sentence in sentences:
+        ids.extend(map(numbers.__getitem__, sentence))
+        lengths.append(len(sentence))
+    return Sentences(np.array(ids), np.array(lengths)), Spellings(list(numbers))
 
 
 class FlatSentences(NamedTuple):
