@@ -17,8 +17,8 @@ from lexbridge.api import LexbridgeError, Lexicon, embed, export, project
 from lexbridge.cli import main
 from lexbridge.formats.glossary import WRITERS, Article, Sense
 from lexbridge.formats.vectors import Vectors, read_vectors, write_vectors
-from lexbridge.pipelines.output_file import output_file
-from lexbridge.terminal import exact_stdout, guard_streams
+from lexbridge.pipelines.workspace import output_file
+from lexbridge.progress import exact_stdout, guard_streams
 from toy import toy_rows, write_side
 
 FOLDER = Path(__file__).parent / "stored/format2/lexicon"

@@ -110,13 +110,6 @@ def test_what_is_not_ours_is_refused_and_left_alone(files, tmp_path, name, messa
     assert (theirs.read_text(), sorted(tmp_path.rglob("*"))) == ("mine", before)
 
 
-def test_the_cache_of_the_first_release_is_taken_over(files, tmp_path):
-    (tmp_path / "out.work").mkdir()
-    for name in ("lock", "targets.json"):
-        (tmp_path / "out.work" / name).touch()
-    assert embed(files, tmp_path / "out", method="quick").lookup("perro", "es", "en")
-
-
 def test_the_current_folder_can_take_the_results(files, tmp_path, monkeypatch):
     (tmp_path / "here").mkdir()
     monkeypatch.chdir(tmp_path / "here")

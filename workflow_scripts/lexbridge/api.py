@@ -3,12 +3,11 @@
 from lexbridge.errors import LexbridgeError
 from lexbridge.pipelines.adapt import adapt
 from lexbridge.pipelines.align import align
-from lexbridge.pipelines.bli import bli
 from lexbridge.pipelines.embed import embed
 from lexbridge.pipelines.export import export
-from lexbridge.pipelines.project import project
 from lexbridge.pipelines.stored_lexicon import Lexicon
 from lexbridge.pipelines.translate import translate
+from lexbridge.pipelines.vector_files import bli, project
 
 __all__ = [
     "LexbridgeError",

@@ -11,7 +11,7 @@ from lexbridge import __version__
 from lexbridge.cli import align, dictionary, translation, workflow
 from lexbridge.errors import LexbridgeError
 from lexbridge.experiments.launch import run_workflow, tune_process
-from lexbridge.terminal import guard_streams
+from lexbridge.progress import guard_streams
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

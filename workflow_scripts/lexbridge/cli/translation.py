@@ -8,7 +8,7 @@ from typing import Any
 from lexbridge.cli import options as shared
 from lexbridge.cli.options import add_command, corpus, named, positive
 from lexbridge.errors import LexbridgeError
-from lexbridge.terminal import exact_stdout
+from lexbridge.progress import exact_stdout
 
 _MODEL = "a lexbridge model folder, or a Hugging Face folder or hub name (T5, Marian, M2M100, NLLB)"
 _PREFIX = "goes before each source sentence: T5's task, or a tag such as >>por<<"
@@ -138,7 +138,7 @@ def _translate(options: argparse.Namespace) -> None:
 
 
 def _project(options: argparse.Namespace) -> None:
-    from lexbridge.pipelines.project import project
+    from lexbridge.pipelines.vector_files import project
 
     keys = ("method", "shared", "neighbours", "encoding", "force")
     counts = project(

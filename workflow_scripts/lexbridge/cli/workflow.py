@@ -58,7 +58,7 @@ def _init(_options: argparse.Namespace) -> None:
 
 
 def _bli(options: argparse.Namespace) -> None:
-    from lexbridge.pipelines.bli import bli
+    from lexbridge.pipelines.vector_files import bli
 
     scores = bli(options.source, options.target, options.dictionary, encoding=options.encoding)
     summary = (

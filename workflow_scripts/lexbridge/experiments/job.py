@@ -29,7 +29,7 @@ from pydantic import TypeAdapter
 from lexbridge.errors import LexbridgeError
 from lexbridge.experiments.launch import tune_process
 from lexbridge.pipelines.record import cpu_seconds, peak_mb
-from lexbridge.terminal import guard_streams
+from lexbridge.progress import guard_streams
 
 _STATE = Path(".snakemake")
 _ALIVE = _STATE / "alive"

@@ -11,8 +11,8 @@ from lexbridge.errors import LexbridgeError
 from lexbridge.formats.glossary import WRITERS, Article, Sense
 from lexbridge.lexicon.index import Listing
 from lexbridge.pipelines import Place
-from lexbridge.pipelines.output_file import output_file
 from lexbridge.pipelines.stored_lexicon import Lexicon
+from lexbridge.pipelines.workspace import output_file
 from lexbridge.settings.base import checked
 
 log = logging.getLogger(__name__)
