@@ -21,7 +21,6 @@ from lexbridge import api
 from lexbridge.pipelines.domains import read_part
 from lexbridge.pipelines.fitting import TranslationTask
 from lexbridge.training.device import using_device
-from lexbridge.translation.bitext import load_bitexts
 
 UPDATES, WARM_UP = 14, 2
 
@@ -44,8 +43,7 @@ def ours(model: str, text: Path, languages: list[str], folder: Path) -> tuple[fl
     api.adapt(model, files, folder / "out", updates=updates, config=folder / "config.json", cores=1)
     sentences = sum(count for _, count in marks[WARM_UP:-1])
     [record] = (folder / "out.work").rglob("training.json")
-    [bitext] = (folder / "out.work").rglob("bitext.safetensors")
-    print(f"ours trains on {len(load_bitexts(bitext)['train']):,} pairs")
+    print(f"ours trains on {json.loads(record.read_bytes())['pairs']:,} pairs")
     speed = sentences / (marks[-1][0] - marks[WARM_UP][0])
     return speed, sentences / len(marks[WARM_UP:-1]), json.loads(record.read_bytes())["peak_mb"]
 

@@ -1,6 +1,8 @@
 # A published model, adapted to a domain or a language by each system for the same CPU time.
 
 from lexbridge.experiments import pretrained_plan
+from lexbridge.pipelines.recipe import training_revisions
+from lexbridge.pipelines.revisions import revision
 
 TASKS = CONFIG.pretrained.tasks
 PRETRAINED_LINES = list(pretrained_plan.lines(CONFIG))
@@ -103,8 +105,10 @@ rule pretrained_train:
         **needs(mb=(4000, 0), minutes=lambda w, input: 10 + float(w.minutes), gpus=lambda w: GPU),
     params:
         settings=lambda w: stage(
-            "start_pretrained",
-            overlay=pretrained_plan.run_overlay(CONFIG, w.task, w.system, float(w.minutes)),
+            "fit",
+            revision=[training_revisions(), revision("package")],
+            recipe=pretrained_plan.recipe(CONFIG, w.task, w.system, float(w.minutes)),
+            from_scratch=pretrained_plan.from_scratch(CONFIG, w.task, w.system),
             languages=TASKS[w.task].languages,
         ),
     shell:

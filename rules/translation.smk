@@ -124,9 +124,9 @@ rule trial:
             seed=int(w.seed),
         ),
     shell:
-        "{STEP} pipelines.fitting.fit {log:q} --settings {params.settings:q} --compute {COMPUTE:q}"
-        " --threads {threads} --start {input.start:q} --bitext {input.bitext:q}"
-        " --record {output:q} --trials --weights"
+        "{STEP} pipelines.fitting.fit_files {log:q} --settings {params.settings:q}"
+        " --compute {COMPUTE:q} --threads {threads} --start {input.start:q}"
+        " --bitext {input.bitext:q} --record {output:q} --trials --weights"
 
 
 rule fit:
@@ -150,9 +150,10 @@ rule fit:
             seed=int(w.seed),
         ),
     shell:
-        "{STEP} pipelines.fitting.fit {log:q} --settings {params.settings:q} --compute {COMPUTE:q}"
-        " --threads {threads} --start {input.start:q} --bitext {input.bitext:q}"
-        " --record {output.record:q} --trials {input.trials:q} --weights {output.weights:q}"
+        "{STEP} pipelines.fitting.fit_files {log:q} --settings {params.settings:q}"
+        " --compute {COMPUTE:q} --threads {threads} --start {input.start:q}"
+        " --bitext {input.bitext:q} --record {output.record:q} --trials {input.trials:q}"
+        " --weights {output.weights:q}"
 
 
 rule package:
@@ -203,7 +204,7 @@ rule decode:
             language=systems.languages[0],
         ),
     shell:
-        "{STEP} pipelines.translation.decode {log:q} --settings {params.settings:q}"
+        "{STEP} pipelines.translate.decode {log:q} --settings {params.settings:q}"
         " --threads {threads} --model {input.model:q} --text {input.text:q} --out {output:q}"
 
 

@@ -8,9 +8,11 @@ import pytest
 
 from lexbridge.api import LexbridgeError, adapt, translate
 from lexbridge.cli import main
+from lexbridge.pipelines.cache import digest
 from lexbridge.pipelines.configuration import load_config
 from lexbridge.pipelines.fitting import TranslationTask, best_rate
-from lexbridge.pipelines.recipe import Recipe
+from lexbridge.pipelines.recipe import Choices, resolve_recipe
+from lexbridge.settings.translation import System
 from toy import ROOT, toy_rows, write_side
 
 MODEL = ROOT / "tests/stored/format1/translation"
@@ -32,6 +34,11 @@ def config(folder, translation=None, **groups):
     path = folder / "small.yaml"
     path.write_text(json.dumps({"translation": SMALL | (translation or {}), **groups}))
     return path
+
+
+def recipe_of(overlay, manifest):
+    choices = Choices.model_validate(overlay)
+    return resolve_recipe(load_config(overlay), "lexbridge", manifest, choices, {})
 
 
 def records(out):
@@ -80,6 +87,9 @@ def test_the_configs_settings_take_effect(tmp_path, caplog):
     assert [(r["pairs"], r["updates"], r["threads"]) for r in runs] == [(40, 3, 1)] * 2
     assert runs[0]["history"] != runs[1]["history"]
     assert "`translation.languages` is not used" in caplog.text
+    [kept] = (tmp_path / "out.work").rglob("*.safetensors")
+    assert kept.read_bytes() == (tmp_path / "out/weights.safetensors").read_bytes()
+    assert not list((tmp_path / "out.work").rglob("*.checkpoint"))
 
 
 @pytest.mark.parametrize(
@@ -149,9 +159,78 @@ def test_an_interrupted_run_resumes_to_the_same_model(tmp_path, monkeypatch):
     ],
 )
 def test_what_the_user_sets_has_the_last_word(overlay, manifest, is_new, expected):
-    overlay = {"translation": overlay}
-    training = Recipe.gather(load_config(overlay), "lexbridge", manifest, overlay).training(is_new)
+    training = recipe_of({"translation": overlay}, manifest).training_for(is_new or (False, False))
     assert {key: getattr(training, key) for key in expected} == expected
+
+
+OTHER_WORDS = {
+    "raw_text": "halves",
+    "max_tokens": 77,
+    "vocabulary": "extend",
+    "projection": "llm",
+    "shared": "copy",
+    "schedule": "inverse_sqrt",
+    "keep": "best",
+    "precision": "fp32",
+    "tokenizer": "none",
+    "learning_rates": [0.05],
+    "languages": ["de", "fr"],
+    "source_domain": "kftt",
+    "target_domain": "tatoeba",
+    "model": "folder",
+    "tokenizer_model": "file",
+}
+
+
+def other_values(key, value):
+    if key in OTHER_WORDS and not isinstance(value, dict):
+        return [OTHER_WORDS[key]]
+    if isinstance(value, dict):
+        return [{name: other} for name in value for other in other_values(name, value[name])]
+    if key == "table_optimizer":
+        return ["adam" if value == "rows" else "rows"]
+    if isinstance(value, bool):
+        return [not value]
+    return [value / 2 + 0.03 if isinstance(value, float) else 2 * (value or 3)]
+
+
+@pytest.mark.parametrize("manifest", [MANIFEST, None], ids=["transformer", "pretrained"])
+def test_every_setting_reaches_the_cache_or_is_said_to_be_unused(manifest):
+    def keys(overlay):
+        recipe = recipe_of(overlay, manifest)
+        return digest([recipe.training_key(), recipe.held_out, recipe.decoding])
+
+    config, recipe = load_config(), recipe_of({}, manifest)
+    training = recipe.training.model_dump()
+    translation = config.translation.model_dump()
+    translation |= dict.fromkeys(("training", "fine_tuning", "own_data"), training)
+    translation["pretrained"] |= {"training": training, "new_language": training}
+    del translation["text"]["ja"]["tokenizer"]
+    system = {name: getattr(config.systems["lexbridge"], name) for name in System.model_fields}
+    system |= {"training": training, "vocabulary": {"subword": 500}}
+    del system["trains_on"]  # any other value is no method of `adapt`
+    overlays = other_values("", {"translation": translation, "systems": {"lexbridge": system}})
+    assert len(overlays) > 170
+
+    default = keys({})
+    for overlay in overlays:
+        is_unused = bool(Choices.model_validate(overlay).unused(manifest))
+        assert is_unused or keys(overlay) != default, overlay
+
+
+def test_a_rerun_trains_again_only_if_the_training_has_changed(tmp_path, capsys):
+    pairs, out = table(tmp_path / "new.tsv", VILLAGE[:50]), tmp_path / "out"
+
+    def trains(**changes):
+        adapt(
+            MODEL, pairs, out, method="none", updates=1, config=config(tmp_path, changes), cores=1
+        )
+        return "Training" in capsys.readouterr().err
+
+    assert trains()
+    assert not trains(decoding={"beam": 2})
+    assert json.loads((out / "lexbridge.json").read_bytes())["decoding"]["beam"] == 2
+    assert trains(fine_tuning={"clip": 1})
 
 
 @pytest.mark.parametrize(

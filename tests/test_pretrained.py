@@ -21,6 +21,8 @@ from toy import ROOT, toy_rows, write_side
 transformers = pytest.importorskip("transformers")
 import tiny_models  # noqa: E402
 from lexbridge.translation.pretrained import vocabulary  # noqa: E402
+from lexbridge.translation.pretrained.direction import find_label  # noqa: E402
+from lexbridge.translation.pretrained.model import Pretrained  # noqa: E402
 from lexbridge.translation.pretrained.tokenizer import PieceModel  # noqa: E402
 
 SCIENCE = toy_rows("science", 340)
@@ -120,7 +122,7 @@ def test_a_family_learns_and_runs_without_us(published, tmp_path, family, target
     names = {"folder": str(out), "words": LINES[0], "sentence": LINES[0]}
     exec(RECIPES[1], names)
     assert names["translation"].strip() == next(translate(out, LINES[0], cores=1))
-    exec(RECIPES[0 if family == "marian" else 2].replace("beam_size=", "beam_size=1 or "), names)
+    exec(RECIPES[2].replace("beam_size=", "beam_size=1 or "), names)
     assert names["translation"].strip() == greedy[0]
 
 
@@ -192,6 +194,34 @@ def test_an_unadapted_model_translates_as_in_transformers(published, tmp_path, f
     [expected] = generated(folder, ["to Spanish: " * (family == "t5") + line], **options)
     found = next(translate(folder, line, beam=1, languages=("en", "es"), cores=1))
     assert found.startswith(" ".join(expected.replace("__es__", "").split()))
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        ("sw", "swh_Latn"),
+        ("zh", "zho_Hans"),
+        ("zh_TW", "zho_Hant"),
+        ("no", "nob_Latn"),
+        ("ja", "jap"),
+        ("tw", "twi_Latn"),
+        ("ps", "pbt_Arab"),
+        ("source", None),
+    ],
+)
+def test_a_code_finds_the_models_label(code, expected):
+    labels = "aka_Latn jap nno_Latn nob_Latn pbt_Arab swh_Latn twi_Latn zho_Hans zho_Hant"
+    assert find_label(code, labels.split()) == expected
+
+
+def test_a_marian_model_is_loaded_twice_and_kept_once(published, tmp_path, monkeypatch):
+    model, load, loads = published("marian"), Pretrained.load, []
+    monkeypatch.setattr(Pretrained, "load", lambda name: loads.append(name) or load(name))
+    run(model, tmp_path, rows=SCIENCE[:60])
+    assert len(loads) == 2
+    for folder in ("out", "out.work"):
+        assert len(list((tmp_path / folder).rglob("*.safetensors"))) == 1
+    assert not list((tmp_path / "out.work").rglob("model.bin"))
 
 
 def test_translate_answers_line_for_line(published, monkeypatch, capsys, caplog):

@@ -47,13 +47,13 @@ def test_each_system_gets_its_time_and_is_compared_with_fine_tuning(tmp_path):
     for line in lines:
         run = work / f"{line.system}.{line.cpu_minutes}"
         if line.system != "unadapted":
-            overlay = to_jsonable_python(
-                pretrained_plan.run_overlay(config, "toy", line.system, 0.01)
-            )
+            recipe = pretrained_plan.recipe(config, "toy", line.system, 0.01)
+            fresh = pretrained_plan.from_scratch(config, "toy", line.system)
             outputs = run / "model", run / "training.json"
             pretrained_table.train(
-                overlay, task.languages, config.compute, 1, base, text, [], *outputs
+                recipe, fresh, task.languages, config.compute, 1, base, text, [], *outputs
             )
+            assert sorted(run.iterdir()) == list(outputs)
         outputs = run / "brief.txt", run / "brief.speed.json"
         pretrained_table.decode(settings.decoding, "en", run / "model", sample, *outputs)
     recorded, out = to_jsonable_python(pretrained_plan.provenance(config)), tmp_path / "table.csv"
@@ -69,3 +69,12 @@ def test_each_system_gets_its_time_and_is_compared_with_fine_tuning(tmp_path):
         "toy/from_scratch.0.01"
         in json.loads(out.with_suffix(".provenance.json").read_bytes())["training"]
     )
+
+
+def test_a_systems_training_beats_the_published_models_preset():
+    training = {"dropout": 0.3, "learning_rates": [1e-4]}
+    config = load_config(OVERLAY, {"systems": {"llm": {"training": training}}})
+    recipe = pretrained_plan.recipe(config, "toy", "llm", 2)
+    for used in (recipe.training, recipe.new_source_training, recipe.new_target_training):
+        assert (used.dropout, used.learning_rates, used.relative_rates) == (0.3, [1e-4], False)
+        assert (used.cpu_minutes, used.table_optimizer) == (2, "adam")

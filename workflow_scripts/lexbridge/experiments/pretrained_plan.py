@@ -3,7 +3,10 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from lexbridge.pipelines.recipe import Choices, Recipe, resolve_recipe
+from lexbridge.settings.base import Settings
 from lexbridge.settings.config import Config
+from lexbridge.settings.translation import TextSettings, TransformerSettings
 
 UNADAPTED = "unadapted"
 
@@ -17,6 +20,13 @@ class Line(NamedTuple):
     system: str
 
 
+class FromScratch(Settings):
+    """Our Transformer, for a system that doesn't start from the published model."""
+
+    transformer: TransformerSettings
+    texts: list[TextSettings]  # of the source and the target
+
+
 def lines(config: Config) -> Iterator[Line]:
     for name, task in config.pretrained.tasks.items():
         for test_set, sample in task.tests.items():
@@ -26,18 +36,17 @@ def lines(config: Config) -> Iterator[Line]:
                 yield from (Line(name, test_set, f"{runs.cpu_minutes:g}", s) for s in runs.systems)
 
 
-def run_overlay(config: Config, task: str, system: str, cpu_minutes: float) -> dict[str, Any]:
-    """All of the config that one run depends on."""
-    unused = {"languages", "source_domain", "target_domain", "model"}
-    translation = config.translation.model_dump(exclude=unused)
-    training = config.systems[system].training | {"cpu_minutes": cpu_minutes}
-    return {
-        "translation": translation | {"pairs": config.pretrained.tasks[task].pairs},
-        "systems": {system: config.systems[system].changed(training=training)},
-        "aligner": config.aligner,
-        "seeds": config.seeds[:1],
-        "data_seed": config.data_seed,
-    }
+def recipe(config: Config, task: str, system: str, cpu_minutes: float) -> Recipe:
+    resolved = resolve_recipe(config, system, None, Choices(), {"cpu_minutes": cpu_minutes})
+    return resolved.changed(pairs=config.pretrained.tasks[task].pairs, seeds=config.seeds[:1])
+
+
+def from_scratch(config: Config, task: str, system: str) -> FromScratch | None:
+    if config.systems[system].trains_on == "source_then_target":
+        return None
+    translation, languages = config.translation, config.pretrained.tasks[task].languages
+    texts = list(map(translation.text_of, languages))
+    return FromScratch(transformer=translation.transformer, texts=texts)
 
 
 def provenance(config: Config) -> dict[str, Any]:

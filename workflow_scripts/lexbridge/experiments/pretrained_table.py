@@ -6,23 +6,23 @@ import tempfile
 import time
 from collections import defaultdict
 from pathlib import Path
-from typing import Any
 
 from lexbridge.atomic import replacing_folder, write_json, write_lines
 from lexbridge.corpus.prepared import seeded_hash
 from lexbridge.corpus.segments import stored_lines
-from lexbridge.experiments.pretrained_plan import UNADAPTED, Line
+from lexbridge.experiments.pretrained_plan import UNADAPTED, FromScratch, Line
 from lexbridge.experiments.tables import Recorded, publish_table
-from lexbridge.pipelines import domains
-from lexbridge.pipelines.adapting import Adaptation
-from lexbridge.pipelines.cache import StageCache, output
-from lexbridge.pipelines.configuration import load_config
+from lexbridge.pipelines import adapting, domains
+from lexbridge.pipelines.cache import digest
 from lexbridge.pipelines.recipe import Recipe
-from lexbridge.pipelines.translate import scorer
+from lexbridge.pipelines.translate import open_published, scorer
+from lexbridge.pipelines.translation import TransformerModel
 from lexbridge.settings.methods import Compute
 from lexbridge.settings.translation import Decoding, Sample, TextSettings
+from lexbridge.translation.folder import SIDES
 from lexbridge.translation.translator import open_translator
 from lexbridge.translation.units import WordTokenizer
+from lexbridge.translation.weights import Architecture
 
 _BASELINE = "fine_tuning"
 _COLUMNS = ["task", "test_set", "cpu_minutes", "system", "data", "sentences", "bleu"]
@@ -32,7 +32,8 @@ _COLUMNS += ["cpu_seconds", "peak_mb"]
 
 
 def train(
-    overlay: dict[str, Any],
+    recipe: Recipe,
+    from_scratch: FromScratch | None,
     languages: list[str],
     compute: Compute,
     threads: int,
@@ -42,29 +43,26 @@ def train(
     model: Path,
     record: Path,
 ) -> None:
-    """Run the overlay's one system as `adapt` would. Its stages resume from beside `record`."""
-    [name] = overlay["systems"]
-    config = load_config(overlay, {"compute": dict(compute) | {"threads": threads}})
-    stages = record.parent / "stages"
-    cache, system = StageCache(stages), config.systems[name]
-    if system.trains_on == "source_then_target":
-        recipe = Recipe.gather(config, name, None, {})
-        trained = Adaptation(cache, recipe, languages, text).adapt(base)
-    else:
-        tokenizers, files = [], iter(tokenizer_models)
-        for code in languages:
-            settings = config.translation.text_of(code)
+    """Run one system as `adapt` would. A killed job resumes from a folder beside `record`."""
+    inputs = [recipe.training_key(), from_scratch, languages, base, text, tokenizer_models]
+    runs = record.parent / f"unfinished.{digest(inputs)[:16]}"
+    start: adapting.Model
+    if from_scratch:
+        files = iter(tokenizer_models)
+        for side, code, settings in zip(SIDES, languages, from_scratch.texts, strict=True):
             file = next(files) if settings.tokenizer_model else None
-            arguments = code, settings, file, output("tokenizer")
-            tokenizers.append(cache.file("tokenizer", code, domains.tokenizer, *arguments))
-        recipe = Recipe(config, system, {}, system.training, {})
-        trained = Adaptation(cache, recipe, languages, text).train_transformer(
-            tokenizers, "subword", None
-        )
+            domains.tokenizer(code, settings, file, runs / side)
+        architecture = Architecture(**dict(from_scratch.transformer))
+        start = TransformerModel(runs, None, languages, architecture)
+    else:
+        start = open_published(base)
+    start.point(languages, None)
+    adapting.train(start, text, recipe, compute.changed(threads=threads), runs)
     with replacing_folder(model) as folder:
-        shutil.copytree(trained.model, folder, dirs_exist_ok=True)
-    write_json(record, trained.record | {"vocabulary": trained.vocabulary.get("mode")})
-    shutil.rmtree(stages)
+        facts = adapting.write_model(start, runs, recipe, folder)
+    write_json(record, facts | {"vocabulary": facts["vocabulary"].get("mode")})
+    for unfinished in record.parent.glob("unfinished.*"):
+        shutil.rmtree(unfinished)
 
 
 def draw_sample(sample: Sample, languages: list[str], seed: int, text: Path, out: Path) -> None:
@@ -81,10 +79,8 @@ def decode(
     decoding: Decoding, language: str, model: Path, sample: Path, out: Path, record: Path
 ) -> None:
     """Translate on one core, and record the speed without the time to open the model."""
-    translator, sentences = (
-        open_translator(model, **dict(decoding)),
-        stored_lines(sample / f"test.{language}"),
-    )
+    translator = open_translator(model, **dict(decoding))
+    sentences = stored_lines(sample / f"test.{language}")
     start = time.process_time()
     translations = list(translator.translate(sentences))
     speed = len(translations) / (time.process_time() - start)

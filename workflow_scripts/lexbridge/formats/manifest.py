@@ -10,7 +10,7 @@ from lexbridge.errors import LexbridgeError
 
 MANIFEST, REPORT = "lexbridge.json", "report.html"
 TRANSLATION, LEXICON = "translation model", "lexicon"
-FORMAT_VERSIONS = {TRANSLATION: 2, LEXICON: 3}
+FORMAT_VERSIONS = {TRANSLATION: 3, LEXICON: 3}
 INCOMING = ".lexbridge.new"  # is there while a new result replaces the old one
 
 _HALLMARKS = {TRANSLATION: "ctranslate2", LEXICON: "lookup.sqlite"}

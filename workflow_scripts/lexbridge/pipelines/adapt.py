@@ -3,36 +3,36 @@
 import json
 import logging
 import os
-import shutil
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from lexbridge import progress
 from lexbridge.atomic import write_json
 from lexbridge.corpus.codes import is_code, matching_codes
+from lexbridge.corpus.segments import stored_lines
 from lexbridge.errors import LexbridgeError, choices
 from lexbridge.formats.manifest import MANIFEST, REPORT, TRANSLATION, write_manifest
 from lexbridge.formats.sources import spooled
 from lexbridge.formats.texts import locate
 from lexbridge.pipelines import Device, Place, Text, Texts, domains
-from lexbridge.pipelines.adapting import Adaptation
-from lexbridge.pipelines.cache import output
+from lexbridge.pipelines.adapting import Model, train, write_model
 from lexbridge.pipelines.configuration import command_config, read_yaml
-from lexbridge.pipelines.recipe import Recipe
-from lexbridge.pipelines.translate import pretrained_stages
+from lexbridge.pipelines.recipe import Choices, Recipe, resolve_recipe
+from lexbridge.pipelines.revisions import revision
+from lexbridge.pipelines.translate import open_published, score_translations, translate_all
+from lexbridge.pipelines.translation import TransformerModel
 from lexbridge.pipelines.workspace import Workspace, workspace
-from lexbridge.reports.adaptation_page import write_adaptation_page
+from lexbridge.reports.adaptation_page import EXAMPLES, Example, write_adaptation_page
 from lexbridge.settings.base import Count, checked
 from lexbridge.settings.config import Config
 from lexbridge.settings.translation import Domain, VocabularyMode
-from lexbridge.translation.folder import HUGGINGFACE, SIDES, is_pretrained, open_folder
+from lexbridge.translation.folder import SIDES, is_pretrained, open_folder
 from lexbridge.translation.pretrained.direction import find_label, in_model_order
+from lexbridge.translation.translator import Translator, open_translator
 
 log = logging.getLogger(__name__)
-
-# Settings of `translation` that the model and the command's files decide.
-_DECIDED = ("languages", "source_domain", "target_domain", "model", "text", "text_defaults")
 
 
 @checked
@@ -61,67 +61,136 @@ def adapt(
         raise LexbridgeError(f"{model} would be replaced by its adaptation. Choose another --out.")
     overlay = Path(config) if config else None
     settings = command_config({"translation": {"pairs": None}}, overlay, cores, device)
-    manifest = open_folder(Path(model)) if (Path(model) / MANIFEST).exists() else None
-    is_ours = manifest is not None and not is_pretrained(manifest)
-    if is_ours and (prefix or vocabulary == "extend"):
+    compute = settings.compute
+    system = _system(settings, method)
+    base = _open_model(model)
+    if base.manifest and (prefix or vocabulary == "extend"):
         raise LexbridgeError(
             f"--prefix and --vocabulary extend are for published models, not {model}."
         )
-    recipe = _recipe(settings, method, manifest, overlay, vocabulary, updates)
+
+    given = Choices.model_validate(read_yaml(overlay) if overlay else {})
+    for key in given.unused(base.manifest):
+        log.warning("`translation.%s` is not used: the model and your files decide it.", key)
+    length = {"min_updates": updates, "max_updates": updates, "cpu_minutes": None}
+    recipe = resolve_recipe(settings, system, base.manifest, given, length if updates else {})
+    if vocabulary and recipe.swap.projection == "none":
+        raise LexbridgeError(f"The method `{method}` keeps the old vocabulary. Drop --vocabulary.")
+    recipe = recipe.changed(vocabulary_mode=vocabulary or recipe.vocabulary_mode)
 
     names = ["test", *(f"test{n}" for n in range(2, len(tests) + 1))]
-    given = {"train": parallel, "dev": dev, **dict(zip(names, tests, strict=False))}
-    parts = {name: _rereadable(files) for name, files in given.items() if files is not None}
-    origin: Path | str = Path(model) / HUGGINGFACE if manifest else Path(model)
-    if not Path(origin).exists():
-        origin = os.fspath(model)  # a name on the hub
-    if manifest and is_ours:
-        languages = manifest["languages"]
-    else:
-        languages = pretrained_stages(model).model_languages(str(origin))
-    if not is_ours or (manifest and manifest.get("imported_from")):
+    files = {"train": parallel, "dev": dev, **dict(zip(names, tests, strict=False))}
+    parts = {name: _rereadable(texts) for name, texts in files.items() if texts is not None}
+    languages = base.languages
+    if base.is_published or not languages:
         languages = _languages(parts["train"], columns, mono, sheet, encoding, languages)
     domain, paths = _domain(parts, mono or {}, columns or {}, languages)
     domain = domain.changed(sheet=sheet, encoding=encoding)
 
     with workspace(out, TRANSLATION, verbose=verbose) as space:
-        text = space.cache.file(
-            "read_domain",
-            f"Reading the sentence pairs, {' to '.join(languages)}",
-            domains.read,
-            domain,
-            {name: space.check_input(path) for name, path in paths.items()},
-            languages,
-            recipe.config.translation.held_out,
-            recipe.config.data_seed,
-            output("text"),
-        )
+        text = _read(space, domain, paths, languages, recipe)
         tally = json.loads((text / domains.TALLY).read_bytes())
         for warning in tally["warnings"]:
             log.warning("%s", warning)
-        base = Path(model) if is_ours else _imported(space, origin, languages, prefix, recipe)
-        adaptation = Adaptation(space.cache, recipe, languages, text)
-        trained = adaptation.adapt(base)
-        scores, examples = [], dict[str, Path]()
-        for name, test in zip(names, tests or ["held out"], strict=True):
-            row: dict[str, Any] = {"test_set": _label(test)}
-            for when, folder in (("before", base), ("after", trained.model)):
-                title = f"the {name} set {when} adapting"
-                translations, row[when] = adaptation.test(folder, name, title)
-                examples.setdefault(when, translations)
-            scores.append(row)
+
+        base.point(languages, prefix)
+        base_key = [base.origin, languages, prefix, revision("import_pretrained")]
+        test = partial(_test, space, text, names, languages, recipe)
+        before = test(
+            "before", base_key, lambda: base.translator(recipe.decoding, recipe.max_tokens, compute)
+        )
+        runs = space.cache.kept(
+            "fit",
+            "Adapting the model",
+            [base_key, text, recipe.training_key()],
+            lambda folder: train(base, text, recipe, compute, folder),
+        )
 
         with space.publishing() as folder:
-            shutil.copytree(trained.model, folder, dirs_exist_ok=True)
-            write_json(folder / "scores.json", scores)
-            facts = open_folder(folder) | {"method": method, "vocabulary": trained.vocabulary}
-            facts["training_pairs"] = tally
-            pairs = domains.read_part(text, "test", languages)
-            write_adaptation_page(
-                folder / REPORT, facts, scores, trained.record, base, pairs, examples
+            with progress.titled("Writing the model"):
+                record = write_model(base, runs, recipe, folder)
+            facts = open_folder(folder)
+            after = test(
+                "after",
+                facts["checksums"],
+                lambda: open_translator(folder, threads=compute.threads, device=compute.device),
             )
+            labels = map(_label, tests or ["held out"])
+            scores = [
+                {"test_set": label, "before": old, "after": new}
+                for label, old, new in zip(labels, before["scores"], after["scores"], strict=True)
+            ]
+            write_json(folder / "scores.json", scores)
+            facts |= {"method": method, "vocabulary": record["vocabulary"], "training_pairs": tally}
+            pairs = domains.read_part(text, "test", languages)
+            examples = map(
+                Example, pairs, before["examples"], after["examples"], before["new_words"]
+            )
+            write_adaptation_page(folder / REPORT, facts, scores, record, list(examples))
             write_manifest(folder, TRANSLATION, facts)
     return scores
+
+
+def _system(config: Config, method: str) -> str:
+    """The name of the system that a method stands for."""
+    systems = {
+        name: name for name, s in config.systems.items() if s.trains_on == "source_then_target"
+    }
+    systems["none"] = systems.get("fine_tuning", "")
+    if not systems.get(method):
+        raise LexbridgeError(f"There is no method `{method}`. {choices(method, systems)}")
+    return systems[method]
+
+
+def _open_model(model: Place) -> Model:
+    folder = Path(model)
+    if (folder / MANIFEST).exists() and not is_pretrained(manifest := open_folder(folder)):
+        return TransformerModel.open(folder, manifest)
+    return open_published(model)
+
+
+def _read(
+    space: Workspace, domain: Domain, paths: dict[str, Path], languages: list[str], recipe: Recipe
+) -> Path:
+    """The folder that `domains.read` has filled."""
+    paths = {name: space.check_input(path) for name, path in paths.items()}
+    inputs = domain, paths, languages, recipe.held_out, recipe.data_seed
+    title = f"Reading the sentence pairs, {' to '.join(languages)}"
+    kept = space.cache.kept(
+        "read_domain", title, inputs, lambda folder: domains.read(*inputs, folder / "text")
+    )
+    return kept / "text"
+
+
+def _test(
+    space: Workspace,
+    text: Path,
+    names: list[str],
+    languages: list[str],
+    recipe: Recipe,
+    when: str,
+    model_key: object,
+    open_model: Callable[[], Translator],
+) -> dict[str, Any]:
+    """A model's `scores` on each test set, and `examples` of the first with their `new_words`."""
+    files = [[text / f"{name}.{code}" for code in languages] for name in names]
+
+    def make(folder: Path) -> None:
+        translator = open_model()
+        test_sets = [[list(stored_lines(path)) for path in sides] for sides in files]
+        outputs = [translate_all(translator, sources) for sources, _ in test_sets]
+        scores = [
+            score_translations(translator, texts, translations, languages[1])
+            for texts, translations in zip(test_sets, outputs, strict=True)
+        ]
+        pairs = list(zip(*test_sets[0], strict=True))[:EXAMPLES]
+        new_words = [list(map(translator.new_words, (0, 1), pair)) for pair in pairs]
+        result = {"scores": scores, "examples": outputs[0][:EXAMPLES], "new_words": new_words}
+        write_json(folder / "test.json", result)
+
+    inputs = [model_key, files, recipe.decoding, recipe.max_tokens, revision("score_translation")]
+    kept = space.cache.kept("decode", f"Translating the test sets {when} adapting", inputs, make)
+    return json.loads((kept / "test.json").read_bytes())
 
 
 def _rereadable(texts: Texts) -> list[Text]:
@@ -135,34 +204,6 @@ def _rereadable(texts: Texts) -> list[Text]:
 
 def _listed(texts: Texts) -> Sequence[Text]:
     return [texts] if isinstance(texts, str | os.PathLike | Mapping) else texts
-
-
-def _recipe(
-    config: Config,
-    method: str,
-    manifest: dict[str, Any] | None,
-    overlay: Path | None,
-    vocabulary: VocabularyMode | None,
-    updates: int | None,
-) -> Recipe:
-    systems = {
-        name: name for name, s in config.systems.items() if s.trains_on == "source_then_target"
-    }
-    systems["none"] = systems.get("fine_tuning", "")
-    if not systems.get(method):
-        raise LexbridgeError(f"There is no method `{method}`. {choices(method, systems)}")
-    given = read_yaml(overlay) if overlay else {}
-    for key in (key for key in given.get("translation") or () if key in _DECIDED):
-        log.warning("`translation.%s` is not used: the model and your files decide it.", key)
-    if vocabulary:
-        pretrained = config.translation.pretrained.changed(vocabulary=vocabulary)
-        translation = config.translation.model_copy(update={"pretrained": pretrained})
-        config = config.model_copy(update={"translation": translation})
-    recipe = Recipe.gather(config, systems[method], manifest, given)
-    if vocabulary and recipe.system.projection == "none":
-        raise LexbridgeError(f"The method `{method}` keeps the old vocabulary. Drop --vocabulary.")
-    length = {"min_updates": updates, "max_updates": updates, "cpu_minutes": None}
-    return replace(recipe, chosen={**recipe.chosen, **length}) if updates else recipe
 
 
 def _languages(
@@ -244,22 +285,6 @@ def _domain(
         columns=by_language(columns, whole=False),
     )
     return domain, paths
-
-
-def _imported(
-    space: Workspace, origin: Path | str, languages: list[str], prefix: str | None, recipe: Recipe
-) -> Path:
-    return space.cache.file(
-        "import_pretrained",
-        "Opening the model",
-        pretrained_stages(origin).import_model,
-        origin,
-        languages,
-        prefix,
-        recipe.config.translation.decoding,
-        recipe.config.translation.max_tokens,
-        output("model"),
-    )
 
 
 def _label(test: Texts) -> str:

@@ -1,4 +1,7 @@
-"""The stages from a domain's files to its tokens, vocabularies and CBoW vectors."""
+"""From a domain's files to its tokens, vocabularies and CBoW vectors.
+
+The text stays in files throughout, since a corpus need not fit in memory.
+"""
 
 import heapq
 import logging
@@ -11,7 +14,6 @@ from itertools import chain, islice
 from pathlib import Path
 
 from lexbridge.alignment.screening import Faults, sound_pairs
-from lexbridge.arrays import save_arrays
 from lexbridge.atomic import replacing_folder, write_json, write_lines, write_text, writing
 from lexbridge.corpus.prepared import seeded_hash
 from lexbridge.corpus.segments import RANGE, Row, Tally, stored_lines, stored_tokens
@@ -23,7 +25,7 @@ from lexbridge.formats.parallel import read_language, read_rows
 from lexbridge.formats.sources import Source
 from lexbridge.formats.texts import locate, sides_of
 from lexbridge.settings.translation import CbowSettings, Domain, Level, TextSettings
-from lexbridge.translation.units import CASING, CBOW, Units, WordTokenizer, save_tokenizer
+from lexbridge.translation.units import CASING, Units, WordTokenizer, save_tokenizer
 
 log = logging.getLogger(__name__)
 
@@ -150,6 +152,45 @@ def tokenize(language: str, needs_words: bool, text: Path, tokenizer: Path, out:
     log.info("%d words in %d training tokens", len(seen.words), sum(seen.counts))
 
 
+def learn_units(
+    level: Level,
+    size: int,
+    halves: Sequence[int | None],
+    tags: Sequence[str],
+    cbow: CbowSettings,
+    dimensions: int,
+    seed: int,
+    tokens: Sequence[Path],
+    scratch: Path,
+) -> Units:
+    """Pieces, a vocabulary and CBoW vectors, from the `tokens` of one or two domains.
+
+    `halves` says of each domain whether only its even (0) or odd (1) training lines are used.
+    """
+    from lexbridge.embeddings.gensim_vectors import train_cbow
+
+    def sentences() -> Iterator[list[str]]:
+        for folder, half in zip(tokens, halves, strict=True):
+            step = 1 if half is None else 2
+            yield from islice(stored_tokens([folder / "train"]), half, None, step)
+            yield from stored_tokens([folder / "raw"])
+
+    pieces = None
+    if level == "subword":
+        pieces = learn_pieces(Counter(chain.from_iterable(sentences())), size)
+    splitter = Units(Vocabulary({}), pieces)
+    text = scratch / "units.txt"
+    write_lines(text, (" ".join(splitter.split(words)) for words in sentences()))
+    counts = Counter(chain.from_iterable(stored_tokens([text])))
+    ranked = Vocabulary(counts).words
+    kept = list(filter(splitter.is_piece, ranked)) if pieces else ranked[:size]
+    vectors = train_cbow(text, counts, kept, dimensions, cbow, seed)
+    text.unlink()
+    log.info("%d %ss, of %d asked for", len(kept), level, size)
+    # Tags have no vectors. With a count of 0 they come last.
+    return Units(Vocabulary({unit: counts[unit] for unit in [*kept, *tags]}), pieces, vectors)
+
+
 def units(
     level: Level,
     size: int,
@@ -161,37 +202,8 @@ def units(
     tokens: list[Path],
     out: Path,
 ) -> None:
-    """Learn pieces, a vocabulary and CBoW vectors from the raw text of one or two domains.
-
-    `halves` says of each domain whether only its even (0) or odd (1) training lines are used.
-    """
-    from lexbridge.embeddings.gensim_vectors import train_cbow
-
-    def sentences() -> Iterator[list[str]]:
-        for folder, half in zip(tokens, halves, strict=True):
-            yield from islice(
-                stored_tokens([folder / "train"]), half, None, 1 if half is None else 2
-            )
-            yield from stored_tokens([folder / "raw"])
-
-    pieces = None
-    if level == "subword":
-        words = Counter(chain.from_iterable(sentences()))
-        pieces = learn_pieces(words, size)
-    splitter = Units(Vocabulary({}), pieces)
-    with replacing_folder(out) as folder, tempfile.TemporaryDirectory(dir=folder) as scratch:
-        text = Path(scratch) / "text"
-        write_lines(text, (" ".join(splitter.split(words)) for words in sentences()))
-        counts = Counter(chain.from_iterable(stored_tokens([text])))
-        kept = Vocabulary(counts).words[: None if pieces else size]
-        if pieces:
-            kept = [unit for unit in kept if splitter.is_piece(unit)]
-        vectors = train_cbow(text, counts, kept, dimensions, cbow, seed)
-        # Tags have no vectors. With a count of 0 they come last.
-        vocabulary = Vocabulary({unit: counts[unit] for unit in [*kept, *tags]})
-        Units(vocabulary, pieces).save(folder)
-        save_arrays(folder / CBOW, {"vectors": vectors})
-    log.info("%d %ss, of %d asked for", len(kept), level, size)
+    with replacing_folder(out) as folder:
+        learn_units(level, size, halves, tags, cbow, dimensions, seed, tokens, folder).save(folder)
 
 
 def hold_out(

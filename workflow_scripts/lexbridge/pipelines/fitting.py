@@ -1,8 +1,9 @@
-"""The stage that trains a translation model. It reads prepared files."""
+"""Training a translation model, ours or a published one. It reads only ids and weights."""
 
 import json
 import logging
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -10,7 +11,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from lexbridge.pipelines.record import finish
+from lexbridge.atomic import write_json
+from lexbridge.pipelines.record import peak_mb
 from lexbridge.settings.methods import Compute
 from lexbridge.settings.translation import Training
 from lexbridge.training.device import Device
@@ -22,9 +24,83 @@ from lexbridge.translation.weights import Weights
 log = logging.getLogger(__name__)
 
 _TUNED_WIDTH = 512  # relative rates hold at this model size, and go with 1 / sqrt(size)
+_LEAST_MINUTES = 0.01  # of training, even if the trials have used up the time
+
+
+class TranslationModel(Protocol):
+    """A torch module, which applies dropout unless it is told `train(False)`."""
+
+    encoder_is_frozen: bool
+
+    def loss(
+        self, batch: Bitext, rng: np.random.Generator, samples: int | None, smoothing: float
+    ) -> Tensor:
+        """The sum over target tokens. `samples` bounds the softmax; None asks for the full one."""
+
+    def train(self, mode: bool = True) -> Any: ...
+
+
+@dataclass(frozen=True)
+class Start:
+    """What training starts from."""
+
+    parts: dict[str, Bitext]  # `train`, `dev`, and perhaps `phrases`
+    width: int  # of the model's states
+    build: Callable[[Device, Training], TranslationModel]
+    save: Callable[[Any, Path], None]  # writes what `build` made, once it is trained
+    is_new: Sequence[bool] = (False, False)  # whether the model lacks the source, and the target
+    vocabulary: dict[str, Any] = field(default_factory=dict)  # what became of a published model's
+    files: Sequence[Path] = ()  # those that it was read from: a checkpoint holds only for them
+
+
+def transformer_start(weights: Weights, parts: dict[str, Bitext], **more: Any) -> Start:
+    def build(device: Device, training: Training) -> Transformer:
+        sparse = training.table_optimizer == "rows"
+        return Transformer(weights, device, sparse=sparse, dropout=training.dropout)
+
+    return Start(parts, weights.architecture.size, build, **more)
 
 
 def fit(
+    start: Start,
+    training: Training,
+    phrases: float,
+    seed: int,
+    compute: Compute,
+    record: Path,
+    trials: Sequence[Path],
+    *,
+    is_trial: bool,
+) -> tuple[TranslationModel, dict[str, Any]]:
+    """The model, trained at the best rate of the `trials` or the one rate given, and its record.
+
+    The checkpoint lies beside the place of the `record`.
+    """
+    tried = [json.loads(path.read_bytes()) for path in trials]
+    losses = {trial["rate"]: trial["history"][-1]["dev_loss"] for trial in tried}
+    rate = best_rate(losses, training.trial_margin) if trials else training.learning_rates[0]
+    trial_seconds = round(sum(trial["cpu_seconds"] for trial in tried), 1)
+    if training.cpu_minutes:
+        minutes_left = max(_LEAST_MINUTES, training.cpu_minutes - trial_seconds / 60)
+        training = training.changed(cpu_minutes=minutes_left)
+    train = start.parts["train"]
+    log.info("%d pairs, at a rate of %g", len(train), rate)
+    scale = (_TUNED_WIDTH / start.width) ** 0.5 if training.relative_rates else 1
+    loop = loop_settings(training, train, scale * rate, training.trial if is_trial else 1)
+
+    def make_task(device: Device) -> TranslationTask:
+        torch.manual_seed(seed)
+        model = start.build(device, training)
+        return TranslationTask(model, start.parts, training, loop.epochs, seed, phrases)
+
+    job = Job((training, phrases), seed, start.files, compute, record)
+    task, facts = job.run(make_task, loop, start.width)
+    costs = {"threads": compute.threads, "peak_mb": peak_mb()}
+    choice = {"pairs": len(train), "rate": rate, "trials": losses, "trial_seconds": trial_seconds}
+    return task.model, costs | choice | facts
+
+
+def fit_files(
     training: Training,
     phrases: float,
     seed: int,
@@ -36,35 +112,17 @@ def fit(
     trials: list[Path],
     weights: Path | None,
 ) -> None:
-    """Train at the best trial's rate, or at the one rate given. A trial keeps no `weights`.
-
-    `start` and `weights` are files of our Transformer's weights, or Hugging Face folders.
-    """
-    tried = [json.loads(path.read_bytes()) for path in trials]
-    losses = {trial["rate"]: trial["history"][-1]["dev_loss"] for trial in tried}
-    rate = best_rate(losses, training.trial_margin) if trials else training.learning_rates[0]
-    trial_seconds = round(sum(trial["cpu_seconds"] for trial in tried), 1)
-    if training.cpu_minutes:
-        training = training.changed(
-            cpu_minutes=max(0.01, training.cpu_minutes - trial_seconds / 60)
-        )
-    parts = load_bitexts(bitext)
-    log.info("%d pairs, at a rate of %g", len(parts["train"]), rate)
-    width, build = _opened(start, parts["train"], training)
-    scale = (_TUNED_WIDTH / width) ** 0.5 if training.relative_rates else 1
-    loop = loop_settings(training, parts["train"], scale * rate, 1 if weights else training.trial)
-
-    def make_task(device: Device) -> TranslationTask:
-        torch.manual_seed(seed)
-        return TranslationTask(build(device), parts, training, loop.epochs, seed, phrases)
-
-    inputs = [bitext, *(sorted(start.iterdir()) if start.is_dir() else [start])]
-    job = Job((training, phrases), seed, inputs, compute.changed(threads=threads), record)
-    task, facts = job.run(make_task, loop, width)
+    """The workflow's `fit` of our Transformer. A trial keeps no `weights`."""
+    opened = transformer_start(
+        Weights.load(start), load_bitexts(bitext), save=Transformer.save, files=[bitext, start]
+    )
+    compute = compute.changed(threads=threads)
+    model, facts = fit(
+        opened, training, phrases, seed, compute, record, trials, is_trial=not weights
+    )
     if weights:
-        task.model.save(weights)
-    chosen = {"pairs": len(parts["train"]), "rate": rate, "trials": losses}
-    finish(record, threads, chosen | {"trial_seconds": trial_seconds} | facts)
+        opened.save(model, weights)
+    write_json(record, facts)
 
 
 def best_rate(dev_losses: Mapping[float, float], margin: float) -> float:
@@ -88,21 +146,6 @@ def best_rate(dev_losses: Mapping[float, float], margin: float) -> float:
             "higher" if rate == highest else "lower",
         )
     return rate
-
-
-class TranslationModel(Protocol):
-    """A torch module, which applies dropout unless it is told `train(False)`."""
-
-    encoder_is_frozen: bool
-
-    def loss(
-        self, batch: Bitext, rng: np.random.Generator, samples: int | None, smoothing: float
-    ) -> Tensor:
-        """The sum over target tokens. `samples` bounds the softmax; None asks for the full one."""
-
-    def train(self, mode: bool = True) -> Any: ...
-
-    def save(self, path: Path) -> None: ...
 
 
 def loop_settings(training: Training, train: Bitext, rate: float, share: float = 1) -> LoopSettings:
@@ -131,7 +174,7 @@ def loop_settings(training: Training, train: Bitext, rate: float, share: float =
 
 
 class TranslationTask:
-    """`parts` are as `load_bitexts` gives them.
+    """The batches and the losses of a `Start`.
 
     In the first `phrases` of the run, a batch of phrase pairs comes before each of sentences.
     """
@@ -175,23 +218,6 @@ class TranslationTask:
         batches = map(dev.take, _batches(dev, self._training, rng))
         total = sum(self.model.loss(batch, rng, None, 0).item() for batch in batches)
         return {"dev_loss": total / len(dev.target.ids)}
-
-
-def _opened(
-    start: Path, train: Bitext, training: Training
-) -> tuple[int, Callable[[Device], TranslationModel]]:
-    """The model's size, and a function that puts it on a device."""
-    sparse, dropout = training.table_optimizer == "rows", training.dropout
-    if not start.is_dir():
-        weights = Weights.load(start)
-        size = weights.architecture.size
-        return size, lambda device: Transformer(weights, device, sparse=sparse, dropout=dropout)
-    from lexbridge.translation.pretrained.fine_tuner import FineTuner
-    from lexbridge.translation.pretrained.model import Pretrained
-
-    model = Pretrained.load(str(start))
-    size = model.network.config.d_model
-    return size, lambda device: FineTuner(model, train, device, sparse=sparse, dropout=dropout)
 
 
 def _batches(bitext: Bitext, training: Training, rng: np.random.Generator) -> list[np.ndarray]:

@@ -1,143 +1,171 @@
-"""The stages around fine-tuning a published model: opening it, its new vocabulary, its folder."""
+"""A published model around its fine-tuning: opening it, its new vocabulary, and its folder."""
 
-import logging
+import copy
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
-from lexbridge.atomic import replacing_folder, write_json
+from lexbridge import progress
+from lexbridge.atomic import replacing_folder
 from lexbridge.corpus.segments import stored_lines
 from lexbridge.corpus.text import UNSPACED
 from lexbridge.corpus.tokenizers import WORD_START
 from lexbridge.pipelines.domains import sample_rows
+from lexbridge.pipelines.fitting import Start
+from lexbridge.pipelines.recipe import Recipe
 from lexbridge.pipelines.translation import check_lengths
-from lexbridge.settings.methods import AlignerSettings
-from lexbridge.settings.translation import CbowSettings, Decoding, Swap, VocabularyMode
-from lexbridge.translation.bitext import ALIGNED_PAIRS, Bitext, save_bitexts
-from lexbridge.translation.folder import HUGGINGFACE
+from lexbridge.settings.methods import AlignerSettings, Compute
+from lexbridge.settings.translation import Decoding, Training
+from lexbridge.training.device import Device
+from lexbridge.translation.bitext import ALIGNED_PAIRS, Bitext
+from lexbridge.translation.folder import SIDES
 from lexbridge.translation.pretrained.direction import (
     TAG,
     Direction,
-    point,
     with_prefix,
 )
-from lexbridge.translation.pretrained.model import Pretrained, write_folder
+from lexbridge.translation.pretrained.fine_tuner import FineTuner
+from lexbridge.translation.pretrained.model import Pretrained, point
 from lexbridge.translation.pretrained.tokenizer import PieceModel, piece_models, token_ids
-from lexbridge.translation.pretrained.vocabulary import NewRows, choose_vocabulary
-
-log = logging.getLogger(__name__)
-
-__all__ = ["import_model", "model_languages", "package", "start"]
+from lexbridge.translation.pretrained.vocabulary import LONGEST_ALIGNED, NewRows, choose_vocabulary
+from lexbridge.translation.translator import Translator, open_translator
 
 Pair = Sequence[str]  # a sentence and its translation
 
 
-def model_languages(name: str) -> list[str] | None:
-    """The languages that the model itself names, if it has one pair. Refuses a faulty model."""
-    model = Pretrained.load(name)
-    if stored := Direction.stored(model.network.config):
-        return stored.languages
-    labels = [getattr(model.tokenizer, f"{side}_lang", "") for side in ("source", "target")]
-    return labels if all(labels) else None
+class PretrainedModel:
+    """A `Model` that is a Hugging Face folder or hub name. A faulty one is refused at once."""
+
+    manifest: dict[str, Any] | None = None
+    is_published = True
+
+    def __init__(self, origin: Path | str) -> None:
+        self.origin = origin
+        model = Pretrained.load(str(origin))
+        self._loaded: Pretrained | None = model  # until training has changed it
+        stored = Direction.stored(model.network.config)
+        labels = [getattr(model.tokenizer, f"{side}_lang", "") for side in SIDES]
+        self.languages = stored.languages if stored else (labels if all(labels) else None)
+
+    def point(self, languages: list[str] | None, prefix: str | None, may_add: bool = True) -> None:
+        """Without `may_add`, a language that the model has no token for is refused."""
+        self._point = partial(point, languages=languages, prefix=prefix, may_add=may_add)
+        self._point(self._model())
+
+    def translator(self, decoding: Decoding, max_tokens: int, compute: Compute) -> Translator:
+        with tempfile.TemporaryDirectory() as scratch:  # once open, a translator needs no file
+            folder = Path(scratch)
+            self._model().write_folder(_any_repeats(decoding), max_tokens, folder, adapted=False)
+            return open_translator(
+                folder, threads=compute.threads, device=compute.device, **dict(decoding)
+            )
+
+    def starts(
+        self, text: Path, recipe: Recipe, seeds: Sequence[int], scratch: Path
+    ) -> Iterator[Start]:
+        for seed in seeds:
+            model, self._loaded = self._model(), None
+            with progress.titled("Preparing the vocabulary and the sentence pairs"):
+                start = _start(model, text, recipe, seed)
+            progress.log.info("  %s", start.vocabulary["summary"])
+            yield start
+
+    def package(self, trained: Path, decoding: Decoding, max_tokens: int, folder: Path) -> None:
+        Pretrained.load(str(trained)).write_folder(decoding, max_tokens, folder, adapted=True)
+
+    def _model(self) -> Pretrained:
+        if not self._loaded:
+            self._loaded = Pretrained.load(str(self.origin))
+            self._point(self._loaded)
+        return self._loaded
 
 
 def import_model(
-    origin: Path | str,
-    languages: list[str] | None,
+    origin: str,
+    languages: list[str],
     prefix: str | None,
     decoding: Decoding,
     max_tokens: int,
     out: Path,
-    *,
-    add_tokens: bool = True,
 ) -> None:
-    """Write a Hugging Face folder or hub model, as it is, as a model folder for these languages.
-
-    Without `add_tokens`, a language that the model has no token for is refused.
-    """
+    """Write a Hugging Face folder or hub model, as it is, as a model folder for these languages."""
     model = Pretrained.load(str(origin))
-    with replacing_folder(out) as folder, tempfile.TemporaryDirectory() as scratch:
-        point(model, languages, prefix, Path(scratch) if add_tokens else None)
-        write_folder(model, decoding, max_tokens, folder, adapted=False)
+    point(model, languages, prefix, may_add=True)
+    with replacing_folder(out) as folder:
+        model.write_folder(decoding, max_tokens, folder, adapted=False)
 
 
-def start(
-    swap: Swap,
-    mode: VocabularyMode | None,
-    most_pieces: int,
-    min_count: int,
-    pairs: int | None,
-    halves: bool,
-    max_tokens: int,
-    phrases: bool,
-    aligner: AlignerSettings,
-    cbow: CbowSettings,
-    data_seed: int,
-    seed: int,
-    base: Path,
-    text: Path,
-    out: Path,
-) -> None:
-    """Write the `model` that training starts from, its `bitext`, and `vocabulary.json` about it."""
-    model = Pretrained.load(str(base / HUGGINGFACE))
+def _any_repeats(decoding: Decoding) -> Decoding:
+    """A limit would stay in the model's generation config, and pass for the model's own."""
+    return decoding.changed(no_repeat_ngram_size=None)
+
+
+def _start(model: Pretrained, text: Path, recipe: Recipe, seed: int) -> Start:
+    """Give the model its new vocabulary, and encode the text in that."""
     direction = Direction.stored(model.network.config)
     assert direction
+    width, max_tokens = model.network.config.d_model, min(recipe.max_tokens, model.positions)
+    model.set_generation(_any_repeats(recipe.decoding), max_tokens, adapted=False)
     old, old_ids = piece_models(model.tokenizer), token_ids(model.tokenizer)
 
     def lines(part: str, side: int) -> Iterator[str]:
         return stored_lines(text / f"{part}.{direction.languages[side]}")
 
     def raw(side: int) -> Iterator[str]:
-        paired = islice(lines("train", side), side * halves, None, 1 + halves)
+        paired = lines("train", side)
+        if recipe.raw_text == "halves":
+            paired = islice(paired, side, None, 2)
         return (TAG.sub("", line) for line in chain(paired, lines("raw", side)))
 
     total = sum(1 for _ in lines("train", 0))
-    chosen = sample_rows(total, pairs, data_seed) if pairs else range(total)
+    chosen = sample_rows(total, recipe.pairs, recipe.data_seed) if recipe.pairs else range(total)
 
-    def training() -> Iterator[Pair]:
+    def pairs(limit: int | None = None) -> Iterator[Pair]:
         rows = enumerate(zip(lines("train", 0), lines("train", 1), strict=True))
-        return (pair for row, pair in rows if row in chosen)
+        return islice((pair for row, pair in rows if row in chosen), limit)
 
-    words = [old[side].count_words(raw(side)) for side in (0, 1)]
-    paired = [old[side].count_words(TAG.sub("", p[side]) for p in training()) for side in (0, 1)]
-    # Raw text helps to choose the pieces, but only the bitext can train them.
-    shares = [b.total() / max(1, a.total()) for a, b in zip(words, paired, strict=True)]
-    min_counts = [min_count / min(1, share or 1) for share in shares]
-    words = [a | b for a, b in zip(words, paired, strict=True)]
+    words, min_counts = [], []
+    for side in (0, 1):
+        in_raw = old[side].count_words(raw(side))
+        in_pairs = old[side].count_words(TAG.sub("", pair[side]) for pair in pairs())
+        words.append(in_raw | in_pairs)
+        # Raw text helps to choose the pieces, but only the pairs can train them.
+        share = in_pairs.total() / max(1, in_raw.total())
+        min_counts.append(recipe.min_count / min(1, share or 1))
     words[0].update(old[0].words(TAG.sub("", direction.prefix)))
-    new = choose_vocabulary(old, old_ids, words, mode, most_pieces, min_counts)
-    if swap.projection == "none":
+    mode = recipe.vocabulary_mode
+    new = choose_vocabulary(old, old_ids, words, mode, recipe.vocabulary_size, min_counts)
+    if recipe.swap.projection == "none":
         new = replace(new, mode="keep", models=old, tokens=list(old_ids))
+    else:
+        rows = NewRows(new, old, old_ids, recipe.swap, seed)
+        rows.learn(raw, pairs(ALIGNED_PAIRS), recipe.aligner, recipe.cbow, width)
+        model.set_tokens(new.models, new.tokens, rows)
     facts = new.describe(old_ids, direction.languages, given=bool(mode) or new.mode == "keep")
 
-    with replacing_folder(out) as folder, tempfile.TemporaryDirectory() as scratch:
-        if swap.projection != "none":
-            rows, size = NewRows(new, old, old_ids, swap, seed), model.network.config.d_model
-            rows.learn(raw, islice(training(), ALIGNED_PAIRS), aligner, cbow, size)
-            model.set_tokens(new.models, new.tokens, rows, Path(scratch))
-        model.save(folder / "model")
-        write_json(folder / "vocabulary.json", facts)
+    texts = {"train": pairs(), "dev": zip(lines("dev", 0), lines("dev", 1), strict=True)}
+    if recipe.phrases:
+        texts["phrases"] = _phrases(
+            pairs(ALIGNED_PAIRS), new.models, recipe.aligner, recipe.data_seed
+        )
+    parts = {
+        name: Bitext.build(_encoded(model, direction.prefix, part, max_tokens), end=())
+        for name, part in texts.items()
+    }
+    check_lengths(parts["train"], parts["dev"], len(chosen) - len(parts["train"]), max_tokens)
+    has_trials = len(recipe.training_for(facts["is_new"]).learning_rates) > 1
 
-        dev = zip(lines("dev", 0), lines("dev", 1), strict=True)
-        parts = {"train": training(), "dev": dev}
-        if phrases:
-            parts["phrases"] = _phrases(
-                islice(training(), ALIGNED_PAIRS), new.models, aligner, data_seed
-            )
-        limit = min(max_tokens, model.positions)
-        ids = {
-            name: Bitext.build(_encoded(model, direction.prefix, part, limit), end=())
-            for name, part in parts.items()
-        }
-        check_lengths(ids["train"], ids["dev"], len(chosen) - len(ids["train"]), limit)
-        save_bitexts(folder / "bitext.safetensors", **ids)
+    def build(device: Device, training: Training) -> FineTuner:
+        # Training changes the network in place, and each trial needs it as it is now.
+        own = replace(model, network=copy.deepcopy(model.network)) if has_trials else model
+        sparse = training.table_optimizer == "rows"
+        return FineTuner(own, parts["train"], device, sparse=sparse, dropout=training.dropout)
 
-
-def package(decoding: Decoding, max_tokens: int, weights: Path, out: Path) -> None:
-    with replacing_folder(out) as folder:
-        write_folder(Pretrained.load(str(weights)), decoding, max_tokens, folder, adapted=True)
+    return Start(parts, width, build, FineTuner.save, facts["is_new"], facts)
 
 
 def _encoded(
@@ -167,5 +195,7 @@ def _phrases(
         ]
 
     cut = [list(map(tokens, models, pair)) for pair in pairs]
-    for phrase in phrase_pairs([pair for pair in cut if max(map(len, pair)) <= 100], seed, aligner):
+    for phrase in phrase_pairs(
+        [pair for pair in cut if max(map(len, pair)) <= LONGEST_ALIGNED], seed, aligner
+    ):
         yield ["".join(side).replace(WORD_START, " ").strip() for side in phrase]

@@ -1,97 +1,230 @@
-"""The settings of one adaptation, gathered from the config's layers."""
+"""The settings of one adaptation: the preset for its kind of model, under the user's choices."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import reduce
-from typing import Any, Self, TypeVar
+from typing import Annotated, Any
 
-from lexbridge.settings.base import Settings
+from pydantic import BaseModel, ConfigDict, Field
+
+from lexbridge.pipelines.revisions import revision
+from lexbridge.settings.base import Count, Name, Named, Settings, overrides_of
 from lexbridge.settings.config import Config
-from lexbridge.settings.translation import Level, System, Training, Translation
-from lexbridge.translation.folder import is_pretrained
+from lexbridge.settings.methods import AlignerSettings
+from lexbridge.settings.translation import (
+    CbowSettings,
+    Decoding,
+    MaxTokens,
+    Swap,
+    System,
+    Training,
+    TrainingOverrides,
+    Translation,
+    VocabularyMode,
+    VocabularySizes,
+)
 
-Group = TypeVar("Group", bound=Settings)
-
+# The stages whose code one adaptation runs, up to its trained weights.
+_TRAINING_STAGES = (
+    "import_pretrained",
+    "start_pretrained",
+    "tokenizer",
+    "tokenize_domain",
+    "units",
+    "aligners",
+    "bitext",
+    "start_model",
+    "fit",
+)
+# Settings of `translation` that the model and the command's files decide.
+_DECIDED = {
+    "languages",
+    "source_domain",
+    "target_domain",
+    "model",
+    "text",
+    "text_defaults",
+    "transformer",
+}
+_TUNED_SIZE = 128  # the default rates suit a pre-norm Transformer of this size
 _POST_NORM_RATE = 0.4  # a post-norm model takes this share of a pre-norm model's rate
 
 
-@dataclass(frozen=True)
-class Recipe:
-    config: Config  # its `translation` has the model's `decoding` and `max_tokens`
-    system: System
-    suited: Mapping[str, Any]  # the training settings that suit the model
-    chosen: Mapping[str, Any]  # those that the user gave
-    chosen_for_new_language: Mapping[str, Any]
+class Recipe(Settings):
+    """Every setting that an adaptation reads. config.yaml explains them."""
 
-    @classmethod
-    def gather(
-        cls,
-        config: Config,
-        system_name: str,
-        manifest: dict[str, Any] | None,
-        overlay: Mapping[str, Any],
-    ) -> Self:
-        """For adapting the model with this `manifest`, or a published one if there is none.
+    held_out: int
+    pairs: int | None
+    raw_text: str
+    max_tokens: int
+    vocabulary_size: int
+    vocabulary_mode: VocabularyMode | None
+    min_count: int
+    swap: Swap
+    cbow: CbowSettings
+    aligner: AlignerSettings
+    phrases: float
+    training: Training
+    new_source_training: Training  # for a published model that lacks the source language
+    new_target_training: Training  # for one that lacks only the target
+    decoding: Decoding
+    data_seed: int
+    seeds: list[int]
 
-        What suits the model goes over the defaults, and all that the user's `overlay` names goes
-        over that, however general the setting: `fine_tuning.epochs` beats a system's default.
-        """
-        translation, system = config.translation, config.systems[system_name]
-        pretrained = translation.pretrained
+    def training_for(self, is_new: Sequence[bool]) -> Training:
+        """`is_new` says of the source and of the target whether the model lacks that language."""
+        if is_new[0]:
+            return self.new_source_training
+        return self.new_target_training if is_new[1] else self.training
 
-        def given(*place: str) -> Mapping[str, Any]:
-            return reduce(lambda group, key: group.get(key) or {}, place, overlay)
+    def training_key(self) -> object:
+        """The settings and the code that the trained weights depend on."""
+        return self.model_dump(exclude={"held_out", "decoding"}), training_revisions()
 
-        def chosen(values: Mapping[str, Any], *place: str) -> dict[str, Any]:
-            return {key: values[key] for key in given(*place)}
 
-        general = chosen(dict(translation.training), "translation", "training")
-        general |= chosen(translation.fine_tuning, "translation", "fine_tuning")
-        general |= chosen(translation.own_data, "translation", "own_data")
-        of_system = chosen(system.training, "systems", system_name, "training")
-        if "learning_rates" in general | of_system:
-            general.setdefault("relative_rates", False)
-        if manifest and not is_pretrained(manifest):
-            decoding = dict(manifest["decoding"])
-            limits = {"max_tokens": decoding.pop("max_tokens")}
-            suited = {"learning_rates": _scaled_rates(translation, manifest["architecture"])}
-        else:
-            decoding = dict(pretrained.decoding)
-            limits = {"max_tokens": pretrained.max_tokens, "held_out": pretrained.held_out}
-            suited = pretrained.training
-            general |= chosen(suited, "translation", "pretrained", "training")
-            if system_name == "lexbridge":
-                method = {"projection": pretrained.projection, "phrases": pretrained.phrases}
-                system = _unless_given(system, method, given("systems", system_name))
-        fitted: dict[str, Any] = {k: n for k, n in limits.items() if k not in given("translation")}
-        fitted["decoding"] = _unless_given(
-            translation.decoding, decoding, given("translation", "decoding")
+class _Partial(BaseModel):
+    """Some of the config's keys. `Config` checks all of them."""
+
+    model_config = ConfigDict(frozen=True, extra="allow", defer_build=True)
+
+
+class _PretrainedChoices(_Partial):
+    training: TrainingOverrides = {}
+    new_language: TrainingOverrides = {}
+
+
+class _TranslationChoices(_Partial):
+    held_out: Count | None = None
+    max_tokens: MaxTokens | None = None
+    vocabulary: Annotated[dict[str, Any], overrides_of(VocabularySizes)] = {}
+    training: TrainingOverrides = {}
+    fine_tuning: TrainingOverrides = {}
+    own_data: TrainingOverrides = {}
+    decoding: Annotated[dict[str, Any], overrides_of(Decoding)] = {}
+    pretrained: _PretrainedChoices = Field(default_factory=_PretrainedChoices)
+
+
+class Choices(_Partial):
+    """What a user's config sets, as against what it leaves to the defaults."""
+
+    translation: _TranslationChoices = Field(default_factory=_TranslationChoices)
+    systems: Named[Name, Annotated[dict[str, Any], overrides_of(System)]] = {}
+
+    def unused(self, manifest: Mapping[str, Any] | None) -> list[str]:
+        """The keys of `translation` that have no say in adapting this model."""
+        keys = self.translation.model_fields_set & (
+            _DECIDED | {"pretrained"} if manifest else _DECIDED
         )
-        config = config.model_copy(update={"translation": translation.model_copy(update=fitted)})
-        new_language = chosen(pretrained.new_language, "translation", "pretrained", "new_language")
-        return cls(config, system, suited, general | of_system, new_language)
-
-    def training(self, is_new: Sequence[bool] = ()) -> Training:
-        """`is_new` says, of a published model's source and target, whether it is a new language."""
-        translation = self.config.translation
-        values = {**translation.own_data, **self.suited}
-        if any(is_new):
-            values |= translation.pretrained.new_language | (
-                {"frozen_encoder": 0} if is_new[0] else {}
-            )
-        values |= {**self.chosen, **(self.chosen_for_new_language if any(is_new) else {})}
-        return translation.training_of(self.system).changed(**values)
-
-    def vocabulary_size(self, level: Level) -> int:
-        return getattr(self.config.translation.vocabulary.changed(**self.system.vocabulary), level)
+        other_levels = self.translation.vocabulary.keys() - {_level(manifest)}
+        return sorted([*keys, *(f"vocabulary.{level}" for level in other_levels)])
 
 
-def _unless_given(settings: Group, values: Mapping[str, Any], given: Mapping[str, Any]) -> Group:
-    return settings.changed(**{key: value for key, value in values.items() if key not in given})
+def resolve_recipe(
+    config: Config,
+    name: str,
+    manifest: Mapping[str, Any] | None,
+    choices: Choices,
+    length: Mapping[str, Any],
+) -> Recipe:
+    """The recipe of a system, for our Transformer with this `manifest` or a published model.
+
+    The model's preset goes over the config. The user's `choices` go over that, however general
+    they are, then the system's own `training`, and last the settings of the run's `length`.
+    """
+    translation, system, chosen = config.translation, config.systems[name], choices.translation
+    training = chosen.training | chosen.fine_tuning | chosen.own_data
+    if manifest or system.trains_on != "source_then_target":
+        preset = _transformer_preset(translation, manifest)
+    else:
+        preset = _pretrained_preset(translation)
+        if "learning_rates" in training | system.training:
+            training.setdefault("relative_rates", False)
+        training |= chosen.pretrained.training
+    if name == "lexbridge":
+        system = system.changed(**preset.method | choices.systems.get(name, {}))
+
+    def resolved(*layers: Mapping[str, Any]) -> Training:
+        values = {key: value for layer in (*layers, length) for key, value in layer.items()}
+        return preset.training.changed(**values)
+
+    training |= system.training
+    new_language = training | chosen.pretrained.new_language
+    sizes = translation.vocabulary.changed(**system.vocabulary)
+    return Recipe(
+        held_out=chosen.held_out or preset.held_out,
+        pairs=translation.pairs,
+        raw_text=translation.raw_text,
+        max_tokens=chosen.max_tokens or preset.max_tokens,
+        vocabulary_size=getattr(sizes, _level(manifest)),
+        vocabulary_mode=translation.pretrained.vocabulary,
+        min_count=translation.pretrained.min_count,
+        swap=system.swap,
+        cbow=translation.cbow,
+        aligner=config.aligner,
+        phrases=system.phrases,
+        training=resolved(training),
+        # An encoder that has a language to learn is not frozen.
+        new_source_training=resolved(preset.new_language, {"frozen_encoder": 0}, new_language),
+        new_target_training=resolved(preset.new_language, new_language),
+        decoding=preset.decoding.changed(**chosen.decoding),
+        data_seed=config.data_seed,
+        seeds=config.seeds,
+    )
 
 
-def _scaled_rates(translation: Translation, architecture: Mapping[str, Any]) -> list[float]:
-    """The default rates suit the default model. Wider ones, and post-norm ones, need lower."""
-    factor = min(1, translation.transformer.size / architecture["size"])
+def training_revisions() -> dict[str, object]:
+    return {stage: revision(stage) for stage in _TRAINING_STAGES}
+
+
+class _Preset(Settings):
+    """All that differs between the two kinds of model."""
+
+    held_out: int
+    max_tokens: int
+    method: dict[str, Any]  # what the system `lexbridge` does differently
+    training: Training
+    new_language: dict[str, Any]
+    decoding: Decoding
+
+
+def _transformer_preset(translation: Translation, manifest: Mapping[str, Any] | None) -> _Preset:
+    """Without a manifest, for a Transformer that is trained from scratch."""
+    training = translation.training.changed(**translation.fine_tuning | translation.own_data)
+    decoding, max_tokens = translation.decoding, translation.max_tokens
+    if manifest:
+        stored = dict(manifest["decoding"])
+        max_tokens = stored.pop("max_tokens")
+        decoding = decoding.changed(**stored)
+        training = training.changed(learning_rates=_scaled_rates(training, manifest))
+    return _Preset(
+        held_out=translation.held_out,
+        max_tokens=max_tokens,
+        method={},
+        training=training,
+        new_language={},
+        decoding=decoding,
+    )
+
+
+def _pretrained_preset(translation: Translation) -> _Preset:
+    pretrained = translation.pretrained
+    training = translation.fine_tuning | translation.own_data | pretrained.training
+    return _Preset(
+        held_out=pretrained.held_out,
+        max_tokens=pretrained.max_tokens,
+        method={"projection": pretrained.projection, "phrases": pretrained.phrases},
+        training=translation.training.changed(**training),
+        new_language=pretrained.new_language,
+        decoding=pretrained.decoding,
+    )
+
+
+def _scaled_rates(training: Training, manifest: Mapping[str, Any]) -> list[float]:
+    """Wider models, and post-norm ones, need lower rates than the default model."""
+    architecture = manifest["architecture"]
+    factor = min(1, _TUNED_SIZE / architecture["size"])
     factor *= 1 if architecture["pre_norm"] else _POST_NORM_RATE
-    return [float(f"{rate * factor:.2g}") for rate in translation.training.learning_rates]
+    # Two rates may round to one.
+    return list(dict.fromkeys(float(f"{rate * factor:.2g}") for rate in training.learning_rates))
+
+
+def _level(manifest: Mapping[str, Any] | None) -> str:
+    return manifest["level"] if manifest else "subword"

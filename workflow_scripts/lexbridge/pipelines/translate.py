@@ -1,14 +1,13 @@
-"""Translating with a model folder of ours, or with a published model."""
+"""Translating with a model folder of ours or a published model, and scoring translations."""
 
 import importlib.util
 import os
-import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from types import ModuleType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from lexbridge.atomic import write_json
+from lexbridge import progress
+from lexbridge.atomic import write_json, write_lines
 from lexbridge.corpus.segments import stored_lines
 from lexbridge.errors import LexbridgeError
 from lexbridge.evaluation.translation import Scorer, term_recall
@@ -17,9 +16,13 @@ from lexbridge.pipelines import Device, Place
 from lexbridge.pipelines.configuration import command_config
 from lexbridge.pipelines.domains import known_words
 from lexbridge.settings.base import Count, checked
-from lexbridge.translation.folder import HUGGINGFACE, SIDES, is_pretrained, open_folder
+from lexbridge.settings.translation import Decoding
+from lexbridge.translation.folder import HUGGINGFACE, is_pretrained, open_folder
 from lexbridge.translation.translator import Translator, open_translator
-from lexbridge.translation.units import SETTINGS, WordTokenizer
+from lexbridge.translation.units import WordTokenizer
+
+if TYPE_CHECKING:
+    from lexbridge.pipelines.pretrained import PretrainedModel
 
 
 @checked
@@ -51,35 +54,92 @@ def load_translator(
     cores: int | None,
     device: Device | None,
 ) -> Translator:
-    config, origin = command_config({}, None, cores, device), os.fspath(model)
-    options: dict[str, Any] = {"threads": config.compute.threads, "device": config.compute.device}
-    options |= {"beam": int(beam)} if beam else {}
-    codes = list(languages) if languages else None
-    if (Path(model) / MANIFEST).exists():
-        if not codes or codes == (manifest := open_folder(Path(model)))["languages"]:
-            options |= {} if prefix is None else {"prefix": prefix}
-            return open_translator(Path(model), **options)
+    config, folder = command_config({}, None, cores, device), Path(model)
+    compute, codes = config.compute, list(languages or ())
+    if (folder / MANIFEST).exists():
+        if not codes or codes == (manifest := open_folder(folder))["languages"]:
+            return open_translator(
+                folder,
+                threads=compute.threads,
+                device=compute.device,
+                beam=int(beam) if beam else None,
+                prefix=prefix,
+            )
         if not is_pretrained(manifest):
             raise LexbridgeError(f"{model} translates {' to '.join(manifest['languages'])} only.")
-        origin = str(Path(model) / HUGGINGFACE)
-    settings = config.translation.pretrained
-    with tempfile.TemporaryDirectory() as scratch:  # a translator needs no file once it's loaded
-        folder = Path(scratch) / "model"
-        stages = pretrained_stages(model)
-        stages.import_model(
-            origin, codes, prefix, settings.decoding, settings.max_tokens, folder, add_tokens=False
-        )
-        return open_translator(folder, **options)
+    settings, published = config.translation.pretrained, open_published(model)
+    published.point(codes, prefix, may_add=False)
+    decoding = settings.decoding.changed(beam=beam or settings.decoding.beam)
+    return published.translator(decoding, settings.max_tokens, compute)
 
 
-def pretrained_stages(model: Place) -> ModuleType:
-    """The module `stages.pretrained`, which needs an extra."""
+def open_published(model: Place) -> "PretrainedModel":
+    """A Hugging Face folder, the one inside a model folder, or a name on the hub."""
     if not importlib.util.find_spec("transformers"):
         raise LexbridgeError(
             f"{model} is not a folder of lexbridge's own Transformer. To read it as a published "
             "model, install lexbridge's extra `pretrained`."
         )
-    return importlib.import_module("lexbridge.pipelines.pretrained")
+    from lexbridge.pipelines.pretrained import PretrainedModel
+
+    folder = Path(model)
+    if (folder / MANIFEST).exists():
+        return PretrainedModel(folder / HUGGINGFACE)
+    return PretrainedModel(folder if folder.exists() else os.fspath(model))
+
+
+def translate_all(translator: Translator, sentences: Sequence[str]) -> list[str]:
+    """With a progress bar."""
+    translations = []
+    with progress.bar(len(sentences)) as advance:
+        for translation in translator.translate(sentences):
+            translations.append(translation)
+            advance()
+    return translations
+
+
+def score_translations(
+    translator: Translator,
+    texts: Sequence[list[str]],
+    translations: list[str],
+    language: str,
+    known: set[str] | None = None,
+) -> dict[str, Any]:
+    """`texts` are the sources and their references, which are in `language`.
+
+    `known` are the source domain's words in that language, if there is that domain.
+    """
+    tokenizer = translator.target_tokenizer
+    metric = scorer(texts[1], tokenizer) if tokenizer else Scorer(texts[1], language)
+    scores: dict[str, Any] = dict(metric.scores(translations))
+    words = [[translator.words(side, line) for line in lines] for side, lines in enumerate(texts)]
+    for side, name in enumerate(("source", "reference")):
+        tokens = [word for sentence in words[side] for word in sentence]
+        lost = {word for word in set(tokens) if translator.spell(side, word) is None}
+        scores[f"unknown_{name}"] = 100 * sum(word in lost for word in tokens) / max(1, len(tokens))
+    if known is not None:
+        outputs = (translator.words(1, line) for line in translations)
+        scores["new_term_recall"] = term_recall(words[1], outputs, known)
+    return scores | {"sentences": len(translations)}
+
+
+def scorer(references: list[str], words: WordTokenizer) -> Scorer:
+    return Scorer(references, words.language, words.split if words.tokenizer == "kytea" else None)
+
+
+def decode(
+    decoding: Decoding,
+    max_tokens: int,
+    part: str,
+    language: str,
+    threads: int,
+    model: Path,
+    text: Path,
+    out: Path,
+) -> None:
+    """The workflow's translation of one `part` of a domain's text from `language`, on the CPU."""
+    translator = open_translator(model, threads=threads, **dict(decoding, max_tokens=max_tokens))
+    write_lines(out, translator.translate(stored_lines(text / f"{part}.{language}")))
 
 
 def score(
@@ -91,23 +151,9 @@ def score(
     known: Path | None,
     out: Path,
 ) -> None:
-    """`known` is the source domain's tokens in the target language, if there is that domain."""
-    translator, translations = open_translator(model), list(stored_lines(output))
+    """The workflow's scores of an `output`. `known` is a folder of tokens."""
     texts = [list(stored_lines(text / f"{part}.{code}")) for code in languages]
-    target = model / SIDES[1]
-    tokenizer = WordTokenizer(target) if (target / SETTINGS).exists() else None
-    metric = scorer(texts[1], tokenizer) if tokenizer else Scorer(texts[1], languages[1])
-    record: dict[str, Any] = dict(metric.scores(translations))
-    words = [[translator.words(side, line) for line in lines] for side, lines in enumerate(texts)]
-    for side, name in enumerate(("source", "reference")):
-        tokens = [word for sentence in words[side] for word in sentence]
-        lost = {word for word in set(tokens) if translator.spell(side, word) is None}
-        record[f"unknown_{name}"] = 100 * sum(word in lost for word in tokens) / max(1, len(tokens))
-    if known:
-        outputs = (translator.words(1, line) for line in translations)
-        record["new_term_recall"] = term_recall(words[1], outputs, known_words(known))
-    write_json(out, record | {"sentences": len(translations)})
-
-
-def scorer(references: list[str], words: WordTokenizer) -> Scorer:
-    return Scorer(references, words.language, words.split if words.tokenizer == "kytea" else None)
+    translations, words = list(stored_lines(output)), known_words(known) if known else None
+    write_json(
+        out, score_translations(open_translator(model), texts, translations, languages[1], words)
+    )

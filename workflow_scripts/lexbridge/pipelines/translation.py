@@ -1,54 +1,148 @@
-"""The stages around training our Transformer: its ids, its start, its folder, and translating."""
+"""Our Transformer around its training: its ids, its start and its folder.
+
+`TransformerModel` takes these steps in memory, and the workflow's rules take one each.
+"""
 
 import logging
 import shutil
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from lexbridge import progress
-from lexbridge.arrays import load_arrays
-from lexbridge.atomic import replacing_folder, writing
+from lexbridge.atomic import replacing_folder
 from lexbridge.corpus.segments import stored_lines, stored_tokens
-from lexbridge.corpus.sentences import RESERVED
 from lexbridge.corpus.text import is_unsegmented
 from lexbridge.errors import LexbridgeError
-from lexbridge.formats.vectors import Vectors
+from lexbridge.pipelines import domains
 from lexbridge.pipelines.domains import sample_rows
+from lexbridge.pipelines.recipe import Recipe
 from lexbridge.settings.methods import AlignerSettings, Compute
 from lexbridge.settings.translation import Decoding, Swap, TransformerSettings
 from lexbridge.translation.bitext import ALIGNED_PAIRS, Bitext, load_bitexts, save_bitexts
-from lexbridge.translation.folder import SIDES, check_tables, copy_tokenizer, finish_folder
-from lexbridge.translation.projection import LinkCounts, needs_links
+from lexbridge.translation.folder import SIDES, WEIGHTS, check_tables, finish_folder, save_side
 from lexbridge.translation.swap import fresh_weights, swap_vocabularies
-from lexbridge.translation.translator import open_translator
-from lexbridge.translation.units import CASING, CBOW, Units
+from lexbridge.translation.translator import Translator, open_translator
+from lexbridge.translation.units import Units
 from lexbridge.translation.weights import Architecture, Weights, table_heights
+
+if TYPE_CHECKING:
+    from lexbridge.pipelines.fitting import Start
 
 log = logging.getLogger(__name__)
 
 Pair = Sequence[Sequence[str]]  # the words of a source sentence and of its translation
 
 
-def bitext(
+@dataclass
+class TransformerModel:
+    """A `Model` that is a folder of our Transformer or, without a manifest, is yet to be made."""
+
+    origin: Path | str  # has a tokenizer for each side
+    manifest: dict[str, Any] | None
+    languages: list[str] | None
+    architecture: Architecture
+    is_published: bool = False
+
+    @classmethod
+    def open(cls, folder: Path, manifest: dict[str, Any]) -> Self:
+        architecture = Architecture(**manifest["architecture"])
+        is_published = bool(manifest["imported_from"])
+        return cls(folder, manifest, manifest["languages"], architecture, is_published)
+
+    def point(self, languages: list[str], prefix: str | None) -> None:
+        self.languages = languages
+
+    def translator(self, decoding: Decoding, max_tokens: int, compute: Compute) -> Translator:
+        return open_translator(
+            Path(self.origin),
+            threads=compute.threads,
+            device=compute.device,
+            **dict(decoding, max_tokens=max_tokens),
+        )
+
+    def starts(
+        self, text: Path, recipe: Recipe, seeds: Sequence[int], scratch: Path
+    ) -> Iterator["Start"]:
+        from lexbridge.pipelines.fitting import transformer_start
+
+        assert self.languages
+        origin, swap, is_fresh = Path(self.origin), recipe.swap, not self.manifest
+        level = self.manifest["level"] if self.manifest else "subword"
+        if swap.projection == "fvt" and level == "word":
+            raise LexbridgeError(f"fvt needs a subword model, and {origin} has words.")
+        old = [] if is_fresh else [Units.load(origin / side) for side in SIDES]
+        tokens, units = [scratch / side for side in SIDES], []
+        for side, code in enumerate(self.languages):
+            with progress.titled(f"Splitting the {code} text into words"):
+                domains.tokenize(code, is_fresh, text, origin / SIDES[side], tokens[side])
+            if old and swap.projection == "none":
+                units.append(old[side])
+                continue
+            with progress.titled(f"Learning the {code} vocabulary and its vectors"):
+                learnt = domains.learn_units(
+                    level,
+                    recipe.vocabulary_size,
+                    halves=[side if recipe.raw_text == "halves" else None],
+                    tags=[],
+                    cbow=recipe.cbow,
+                    dimensions=self.architecture.size,
+                    seed=recipe.data_seed,
+                    tokens=[tokens[side]],
+                    scratch=scratch,
+                )
+            units.append(learnt)
+        with progress.titled("Preparing the sentence pairs"):
+            aligner = recipe.aligner if recipe.phrases else None
+            parts = encode_pairs(
+                [recipe.pairs], [], recipe.max_tokens, aligner, recipe.data_seed, units, tokens
+            )
+
+        def save(network: Any, folder: Path) -> None:
+            network.save(folder / WEIGHTS)
+            for side, name in enumerate(SIDES):
+                save_side(folder / name, origin / name, tokens[side], units[side])
+
+        for seed in seeds:
+            if is_fresh:
+                weights = fresh_weights(self.architecture, units, seed)
+            else:
+                with progress.titled("Giving the vocabulary its rows"):
+                    base = _base_weights(origin / WEIGHTS, old)
+                    weights = swap_vocabularies(
+                        base, old, units, swap, seed, parts["train"], recipe.aligner
+                    )
+            yield transformer_start(weights, parts, save=save, is_new=(False, is_fresh))
+
+    def package(self, trained: Path, decoding: Decoding, max_tokens: int, folder: Path) -> None:
+        shutil.copytree(trained, folder, dirs_exist_ok=True)
+        facts = {
+            "tags": [],
+            "imported_from": self.manifest and self.manifest["imported_from"],
+            "languages": self.languages,
+            "decoding": dict(decoding, max_tokens=max_tokens),
+        }
+        finish_folder(folder, facts)
+
+
+def encode_pairs(
     pairs: list[int | None],
     tags: list[str],
     max_tokens: int,
     phrase_aligner: AlignerSettings | None,
     seed: int,
-    units: list[Path],
+    sides: Sequence[Units],
     tokens: list[Path],
-    out: Path,
-) -> None:
+) -> dict[str, Bitext]:
     """`tokens` has both languages of each domain in turn, and `pairs` how many to take of each.
 
     The last domain gives the dev set and, with a `phrase_aligner`, phrase pairs.
     """
-    sides = list(map(Units.load, units))
     skipped: Counter[str] = Counter()
 
     def words(domain: int, part: str) -> Iterator[Pair]:
@@ -78,7 +172,7 @@ def bitext(
         phrases = _phrases(list(islice(fitting, ALIGNED_PAIRS)), sides, phrase_aligner, seed)
         parts["phrases"] = Bitext.build(ids(phrases, last, "phrases"))
         log.info("%d phrase pairs", len(parts["phrases"]))
-    save_bitexts(out, **parts)
+    return parts
 
 
 def check_lengths(train: Bitext, dev: Bitext, skipped: int, max_tokens: int) -> None:
@@ -90,6 +184,64 @@ def check_lengths(train: Bitext, dev: Bitext, skipped: int, max_tokens: int) -> 
         log.warning(
             "%d pairs of over %d tokens are not trained on. %s", skipped, max_tokens, advice
         )
+
+
+def bitext(
+    pairs: list[int | None],
+    tags: list[str],
+    max_tokens: int,
+    phrase_aligner: AlignerSettings | None,
+    seed: int,
+    units: list[Path],
+    tokens: list[Path],
+    out: Path,
+) -> None:
+    sides = list(map(Units.load, units))
+    save_bitexts(out, **encode_pairs(pairs, tags, max_tokens, phrase_aligner, seed, sides, tokens))
+
+
+def fresh_start(transformer: TransformerSettings, seed: int, units: list[Path], out: Path) -> None:
+    fresh_weights(Architecture(**dict(transformer)), list(map(Units.load, units)), seed).save(out)
+
+
+def adapted_start(
+    swap: Swap,
+    aligner: AlignerSettings | None,
+    seed: int,
+    units: list[Path],
+    bitext: Path | None,
+    base: Path,
+    base_units: list[Path],
+    out: Path,
+) -> None:
+    old, new = list(map(Units.load, base_units)), list(map(Units.load, units))
+    train = load_bitexts(bitext)["train"] if bitext else None
+    swap_vocabularies(_base_weights(base, old), old, new, swap, seed, train, aligner).save(out)
+
+
+def package(
+    decoding: Decoding,
+    max_tokens: int,
+    languages: list[str],
+    notes: dict[str, Any],
+    weights: Path,
+    units: list[Path],
+    tokenizers: list[Path],
+    tokens: list[Path],
+    out: Path,
+) -> None:
+    """Write the model folder. `notes`, with the model's domain `tags`, go into its manifest."""
+    facts = {"languages": languages, "decoding": dict(decoding, max_tokens=max_tokens)}
+    with replacing_folder(out) as folder:
+        shutil.copyfile(weights, folder / WEIGHTS)
+        for side, name in enumerate(SIDES):
+            save_side(folder / name, tokenizers[side], tokens[side], Units.load(units[side]))
+        finish_folder(folder, notes | facts)
+
+
+def _base_weights(path: Path, units: Sequence[Units]) -> Weights:
+    check_tables(table_heights(path), units, path.parent)
+    return Weights.load(path)
 
 
 def _phrases(
@@ -106,94 +258,3 @@ def _phrases(
     cut = [[cutter.split(s) for cutter, s in zip(cutters, pair, strict=True)] for pair in pairs]
     for phrase in phrase_pairs(cut, seed, aligner):
         yield [cutter.join(tokens) for cutter, tokens in zip(cutters, phrase, strict=True)]
-
-
-def fresh_start(transformer: TransformerSettings, seed: int, units: list[Path], out: Path) -> None:
-    """The weights that training from scratch starts with."""
-    sides, vectors = list(map(Units.load, units)), list(map(_cbow, units))
-    fresh_weights(Architecture(**dict(transformer)), sides, vectors, seed).save(out)
-
-
-def adapted_start(
-    swap: Swap,
-    aligner: AlignerSettings | None,
-    seed: int,
-    units: list[Path],
-    bitext: Path | None,
-    base: Path,
-    base_units: list[Path],
-    out: Path,
-) -> None:
-    """The `base` model's weights under new `units`. Only links need the `aligner` and `bitext`."""
-    model, old = Weights.load(base), list(map(Units.load, base_units))
-    check_tables(table_heights(base), old, base.parent)
-    if swap.projection != "none":
-        new = [Vectors(Units.load(folder).vocabulary.words, _cbow(folder)) for folder in units]
-        links = None
-        if needs_links(swap.projection):
-            assert bitext and aligner
-            links = LinkCounts.learn(_spelt(load_bitexts(bitext)["train"], new), aligner)
-        model = swap_vocabularies(model, old, new, swap, seed, links)
-        for side, before, after in zip(SIDES, old, new, strict=True):
-            shared = sum(word in before.vocabulary for word in after.words)
-            log.info("%s: %d of %d tokens are shared", side, shared, len(after.words))
-    model.save(out)
-
-
-def _cbow(folder: Path) -> np.ndarray:
-    return load_arrays(folder / CBOW)["vectors"]
-
-
-def _spelt(pairs: Bitext, vocabularies: Sequence[Vectors]) -> list[Pair]:
-    pairs = pairs.take(np.arange(min(len(pairs), ALIGNED_PAIRS)))
-    sides = (
-        [[tokens.words[n - RESERVED] for n in ids if n >= RESERVED] for ids in side.split()]
-        for side, tokens in zip((pairs.source, pairs.target), vocabularies, strict=True)
-    )
-    return list(zip(*sides, strict=True))
-
-
-def package(
-    decoding: Decoding,
-    max_tokens: int,
-    languages: list[str],
-    notes: dict[str, Any],
-    weights: Path,
-    units: list[Path],
-    tokenizers: list[Path],
-    tokens: list[Path],
-    out: Path,
-) -> None:
-    """Write the model folder. `notes`, with the model's domain `tags`, go into its manifest."""
-    facts = {"languages": languages, "decoding": dict(decoding) | {"max_tokens": max_tokens}}
-    with replacing_folder(out) as folder:
-        for side, tokenizer, domain in zip(SIDES, tokenizers, tokens, strict=True):
-            copy_tokenizer(tokenizer, folder / side)
-            shutil.copyfile(domain / CASING, folder / side / CASING)
-        finish_folder(folder, Weights.load(weights), list(map(Units.load, units)), notes | facts)
-
-
-def decode(
-    decoding: Decoding,
-    max_tokens: int,
-    part: str,
-    language: str,
-    threads: int,
-    model: Path,
-    text: Path,
-    out: Path,
-    compute: Compute | None = None,
-) -> None:
-    """Translate one `part` of a domain's text from `language`, by default on the CPU."""
-    translator = open_translator(
-        model,
-        threads=threads,
-        device=compute.device if compute else "cpu",
-        max_tokens=max_tokens,
-        **dict(decoding),
-    )
-    lines = list(stored_lines(text / f"{part}.{language}"))
-    with progress.bar(len(lines)) as advance, writing(out) as file:
-        for translation in translator.translate(lines):
-            file.write(translation + "\n")
-            advance()

@@ -1,9 +1,9 @@
-"""The parts of a translation model's folder, and checking that one has them all."""
+"""A translation model's folder: checking its parts, upgrading its manifest, and writing ours."""
 
 import json
 import shutil
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -20,18 +20,17 @@ MARIAN_START = "<s>"  # what the CTranslate2 copy calls the padding token that M
 
 
 def open_folder(folder: Path) -> dict[str, Any]:
-    """The manifest of a model folder, of which no part is missing, empty or changed."""
+    """The upgraded manifest of a folder, of which no part is missing, empty or changed."""
     manifest = read_manifest(folder, TRANSLATION)
     if missing := {"languages", "level", "architecture", "decoding"} - manifest.keys():
         raise LexbridgeError(f"{folder} is damaged: its manifest lacks `{min(missing)}`.")
     names = [f"{ENGINE}/{name}" for name in ENGINE_FILES]
-    names += [name for name in manifest.get("checksums", ()) if "/" in name]
     if not is_pretrained(manifest):
         names += [WEIGHTS, *(f"{side}/{name}" for side in SIDES for name in (SETTINGS, VOCABULARY))]
-    check_files(folder, manifest, dict.fromkeys(names))
-    if "checksums" not in manifest:
-        for side in SIDES:
-            check_files(folder, manifest, _tokenizer_files(folder, side, manifest["level"]))
+    check_files(folder, manifest, names)
+    manifest = _upgraded(manifest, folder)
+    others = [name for name in manifest["checksums"] if "/" in name and name not in names]
+    check_files(folder, manifest, others)
     return manifest
 
 
@@ -40,26 +39,26 @@ def is_pretrained(manifest: dict[str, Any]) -> bool:
     return "family" in manifest["architecture"]
 
 
-def copy_tokenizer(origin: Path, side: Path) -> None:
+def save_side(side: Path, tokenizer: Path, casing: Path, units: Units) -> None:
+    """Write one language of our Transformer, from the folders of its tokenizer and truecasing."""
     side.mkdir()
     for name in (SETTINGS, MODEL):
-        if (origin / name).exists():
-            shutil.copyfile(origin / name, side / name)
+        if (tokenizer / name).exists():
+            shutil.copyfile(tokenizer / name, side / name)
+    shutil.copyfile(casing / CASING, side / CASING)
+    replace(units, vectors=None).save(side)
 
 
-def finish_folder(
-    folder: Path, weights: Weights, units: Sequence[Units], notes: dict[str, Any]
-) -> None:
-    """Add the model to a folder whose sides have their tokenizers. `notes` go into the manifest."""
-    for side, side_units in zip(SIDES, units, strict=True):
-        side_units.save(folder / side)
-    weights.save(folder / WEIGHTS)
+def finish_folder(folder: Path, facts: dict[str, Any]) -> None:
+    """Add CTranslate2's copy and the manifest to a folder that has its sides and its weights."""
+    weights = Weights.load(folder / WEIGHTS)
+    units = [Units.load(folder / side) for side in SIDES]
     export_engine(weights, [side.vocabulary for side in units], folder / ENGINE)
-    manifest = {
+    shape = {
         "level": "subword" if units[1].pieces else "word",
         "architecture": asdict(weights.architecture),
     }
-    write_manifest(folder, TRANSLATION, manifest | notes)
+    write_manifest(folder, TRANSLATION, shape | facts)
 
 
 def check_tables(heights: Sequence[int], units: Sequence[Units], where: Path) -> None:
@@ -69,6 +68,21 @@ def check_tables(heights: Sequence[int], units: Sequence[Units], where: Path) ->
                 f"{where}: the {side} table has {height} rows, but its vocabulary has "
                 f"{len(side_units.vocabulary)} ids. They are from different models."
             )
+
+
+def _upgraded(manifest: dict[str, Any], folder: Path) -> dict[str, Any]:
+    if manifest["format"] == 1:  # it has no checksums, and None asks only that a file be there
+        names = [
+            name for side in SIDES for name in _tokenizer_files(folder, side, manifest["level"])
+        ]
+        manifest = manifest | {"checksums": dict.fromkeys(names)}
+    if manifest["format"] == 2 and is_pretrained(manifest):  # a Marian model's sides are not read
+        read = {
+            k: v for k, v in manifest.get("checksums", {}).items() if k.split("/")[0] not in SIDES
+        }
+        manifest = manifest | {"checksums": read}
+    # Format 1 converted a Marian model to our Transformer, and named it in `imported_from`.
+    return {"checksums": {}, "imported_from": None} | manifest
 
 
 def _tokenizer_files(folder: Path, side: str, level: str) -> list[str]:

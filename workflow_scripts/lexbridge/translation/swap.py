@@ -1,23 +1,27 @@
 """A model's starting weights: from scratch, or an old model's under a new vocabulary."""
 
+import logging
 from collections.abc import Sequence
 
 import numpy as np
 
 from lexbridge.corpus.sentences import RESERVED
 from lexbridge.formats.vectors import Vectors
+from lexbridge.settings.methods import AlignerSettings
 from lexbridge.settings.translation import Swap
-from lexbridge.translation.projection import LinkCounts, Request, project
+from lexbridge.translation.bitext import ALIGNED_PAIRS, Bitext
+from lexbridge.translation.projection import LinkCounts, Request, needs_links, project
 from lexbridge.translation.units import Units
 from lexbridge.translation.weights import OUTPUT_BIAS, TABLES, Architecture, Weights
 
+log = logging.getLogger(__name__)
 
-def fresh_weights(
-    architecture: Architecture, units: Sequence[Units], cbow: Sequence[np.ndarray], seed: int
-) -> Weights:
+
+def fresh_weights(architecture: Architecture, units: Sequence[Units], seed: int) -> Weights:
     """Tables that start from CBoW vectors. Reserved ids and tags start at random."""
     rng, size, tables = np.random.default_rng(seed), architecture.size, {}
-    for name, side, vectors in zip(TABLES, units, cbow, strict=True):
+    for name, side in zip(TABLES, units, strict=True):
+        vectors = _cbow(side).matrix
         tables[name] = rng.normal(0, size**-0.5, (len(side.vocabulary), size))
         tables[name][RESERVED : RESERVED + len(vectors)] = vectors
     return Weights(architecture, tables)
@@ -26,12 +30,22 @@ def fresh_weights(
 def swap_vocabularies(
     model: Weights,
     old: Sequence[Units],
-    new: Sequence[Vectors],
+    new: Sequence[Units],
     swap: Swap,
     seed: int,
-    links: LinkCounts | None = None,
+    train: Bitext | None,
+    aligner: AlignerSettings | None,
 ) -> Weights:
-    """Project each side's `new` vectors into the model's table. All other weights stay."""
+    """Project each side's `new` units into the model's table. All other weights stay.
+
+    Only a projection by links needs the `train` pairs, in the new ids, and the `aligner`.
+    """
+    if swap.projection == "none":
+        return model
+    links = None
+    if needs_links(swap.projection):
+        assert train and aligner
+        links = LinkCounts.learn(_spelt(train, new), aligner)
     arrays = dict(model.arrays)
     known = [
         Vectors(units.vocabulary.words, arrays[name][RESERVED:])
@@ -39,7 +53,7 @@ def swap_vocabularies(
     ]
     for side, name in enumerate(TABLES):
         request = Request(
-            new[side],
+            _cbow(new[side]),
             known[side],
             swap.neighbours,
             swap.fit_scale,
@@ -49,8 +63,26 @@ def swap_vocabularies(
         )
         rows = project(request, swap.projection, swap.shared)
         arrays[name] = np.vstack([arrays[name][:RESERVED], rows])
-    bias = _guess_bias(arrays.pop(OUTPUT_BIAS), known[1], new[1].words)
+        log.info("%s: %d of %d tokens are shared", name, len(request.anchors), len(rows))
+    bias = _guess_bias(arrays.pop(OUTPUT_BIAS), known[1], new[1].vocabulary.words)
     return Weights(model.architecture, arrays | {OUTPUT_BIAS: bias})
+
+
+def _cbow(units: Units) -> Vectors:
+    assert units.vectors is not None
+    return Vectors(units.vocabulary.words[: len(units.vectors)], units.vectors)
+
+
+def _spelt(pairs: Bitext, units: Sequence[Units]) -> list[tuple[list[str], ...]]:
+    """The first pairs, as tokens."""
+    pairs = pairs.take(np.arange(min(len(pairs), ALIGNED_PAIRS)))
+    sides = []
+    for sentences, side in zip((pairs.source, pairs.target), units, strict=True):
+        tokens = side.vocabulary.words
+        sides.append(
+            [[tokens[n - RESERVED] for n in ids if n >= RESERVED] for ids in sentences.split()]
+        )
+    return list(zip(*sides, strict=True))
 
 
 def _carried_over(linked: Vectors, table: Vectors) -> Vectors:

@@ -1,7 +1,8 @@
-"""Raw sentences in, raw translations out."""
+"""Raw sentences in, raw translations out, by CTranslate2's copy of a model of either kind."""
 
 import json
 import logging
+import math
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
@@ -30,6 +31,7 @@ from lexbridge.translation.weights import POSITIONS, RESERVED_NAMES, spelling, t
 log = logging.getLogger(__name__)
 
 _LINES_AT_ONCE = 512
+_LENGTH_STEP = 8  # tokens; sentences are searched in groups whose lengths differ by less
 
 _WORD = re.compile(rf"{UNSPACED.pattern}|(?:(?!{UNSPACED.pattern})\S)+")
 # Where a long line is cut: after a sentence, or else between words, or else anywhere.
@@ -45,7 +47,7 @@ def open_translator(
     kind: type[Translator] = TransformerTranslator
     if is_pretrained(manifest):
         kind = PretrainedTranslator
-    elif "prefix" in overrides and not manifest.get("imported_from"):
+    elif "prefix" in overrides and not manifest["imported_from"]:
         raise LexbridgeError(f"{folder} takes no prefix. Only published models do.")
     try:
         return kind(
@@ -57,6 +59,8 @@ def open_translator(
 
 class Translator(ABC):
     """A model folder, ready to translate. A `side` is 0 for the source and 1 for the target."""
+
+    target_tokenizer: WordTokenizer | None = None  # only our Transformer has one
 
     def __init__(
         self, folder: Path, manifest: dict[str, Any], decoding: dict[str, Any], engine: Any
@@ -73,6 +77,11 @@ class Translator(ABC):
             found = iter(self._search([part for parts in sources for part in parts]))
             for parts in sources:
                 yield self._join([next(found) for _ in parts])
+
+    def new_words(self, side: int, sentence: str) -> list[str]:
+        """The words that the vocabulary lacks as wholes."""
+        words = (word for word in self.words(side, sentence) if any(map(str.isalpha, word)))
+        return [word for word in words if len(self.spell(side, word) or ()) != 1]
 
     @abstractmethod
     def words(self, side: int, sentence: str) -> list[str]: ...
@@ -108,7 +117,8 @@ class Translator(ABC):
         """Beam search in groups of similar length, each with a fitting cap on its output."""
         groups: dict[int, list[int]] = {}
         for number, source in enumerate(sources):
-            groups.setdefault(-(-len(source) // 8) * 8, []).append(number)
+            length = math.ceil(len(source) / _LENGTH_STEP) * _LENGTH_STEP
+            groups.setdefault(length, []).append(number)
         found: dict[int, list[str]] = {}
         for length, numbers in groups.items():
             results = self._engine.translate_batch(
@@ -133,6 +143,7 @@ class TransformerTranslator(Translator):
     def _open(self, folder: Path, manifest: dict[str, Any]) -> None:
         self._tags = set(manifest["tags"])
         self._tokenizers = [WordTokenizer(folder / side) for side in SIDES]
+        self.target_tokenizer = self._tokenizers[1]
         self._units = [Units.load(folder / side) for side in SIDES]
         check_tables(table_heights(folder / WEIGHTS), self._units, folder)
         for units in self._units:
@@ -142,10 +153,8 @@ class TransformerTranslator(Translator):
         words = self.words(0, sentence)
         if words:
             words[:0] = self._decoding.get("prefix", "").split()
-        units, limit = (
-            list(map(spelling, self._units[0].split(words))),
-            self._decoding["max_tokens"],
-        )
+        units = list(map(spelling, self._units[0].split(words)))
+        limit = self._decoding["max_tokens"]
         return [units[start : start + limit] for start in range(0, len(units), limit)]
 
     def _search_options(self, length: int, sentences: int) -> dict[str, Any]:

@@ -6,11 +6,14 @@ import json
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
+
+from lexbridge.arrays import load_arrays, save_arrays
 from lexbridge.atomic import write_json, write_text
 from lexbridge.corpus.codes import base_code
 from lexbridge.corpus.sentences import Vocabulary
@@ -29,17 +32,23 @@ _GAP_OUTSIDE_LATIN = re.compile(r"(?<![A-Za-z0-9]) | (?![A-Za-z0-9])")
 class Units:
     vocabulary: Vocabulary
     pieces: bytes | None = None  # a SentencePiece model; without one, the units are words
+    vectors: np.ndarray | None = field(default=None, compare=False)  # CBoW's, of a new vocabulary
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        pieces = folder / PIECES
-        vocabulary = Vocabulary.from_text((folder / VOCABULARY).read_bytes().decode())
-        return cls(vocabulary, pieces.read_bytes() if pieces.exists() else None)
+        pieces, cbow = folder / PIECES, folder / CBOW
+        return cls(
+            Vocabulary.from_text((folder / VOCABULARY).read_bytes().decode()),
+            pieces.read_bytes() if pieces.exists() else None,
+            load_arrays(cbow)["vectors"] if cbow.exists() else None,
+        )
 
     def save(self, folder: Path) -> None:
         write_text(folder / VOCABULARY, self.vocabulary.to_text())
         if self.pieces:
             (folder / PIECES).write_bytes(self.pieces)
+        if self.vectors is not None:
+            save_arrays(folder / CBOW, {"vectors": self.vectors})
 
     def split(self, words: Sequence[str]) -> list[str]:
         if not self.pieces:

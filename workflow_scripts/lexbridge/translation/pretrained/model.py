@@ -1,6 +1,7 @@
-"""A published model with its tokenizer: opening it, giving it other tokens, and saving it."""
+"""A published model with its tokenizer: opening it, giving it other tokens, and writing it."""
 
-import shutil
+import copy
+import logging
 import tempfile
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
@@ -15,14 +16,14 @@ from torch import Tensor
 from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoTokenizer
 
 from lexbridge.atomic import write_json
-from lexbridge.corpus.sentences import Vocabulary
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats.manifest import TRANSLATION, write_manifest
-from lexbridge.settings.translation import Decoding, TextSettings
-from lexbridge.translation.folder import ENGINE, HUGGINGFACE, MARIAN_START, SIDES, WEIGHTS
-from lexbridge.translation.pretrained.direction import Direction
-from lexbridge.translation.pretrained.tokenizer import PieceModel, rewrite, token_ids
-from lexbridge.translation.units import Units, save_tokenizer
+from lexbridge.settings.translation import Decoding
+from lexbridge.translation.folder import ENGINE, HUGGINGFACE, MARIAN_START, SIDES
+from lexbridge.translation.pretrained.direction import TAG, Direction, default_prefix, find_label
+from lexbridge.translation.pretrained.tokenizer import PieceModel, piece_models, rewrite, token_ids
+
+log = logging.getLogger(__name__)
 
 FAMILIES = ("t5", "marian", "m2m_100")  # transformers' model types; NLLB's is m2m_100
 _SPECIAL_IDS = ("pad", "bos", "eos", "decoder_start", "forced_bos", "forced_eos")
@@ -32,8 +33,6 @@ _LFS_POINTER = b"version https://git-lfs"
 transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
 enable_progress_bars()  # those of downloads
-
-_RAW_TEXT = TextSettings(tokenizer="none", tokenizer_model=None, truecase=False, nfkc=False)
 
 
 def read_config(name: str) -> Any:
@@ -91,21 +90,65 @@ class Pretrained:
         self.network.save_pretrained(folder)
         self.tokenizer.save_pretrained(folder)
 
+    def set_generation(self, decoding: Decoding, max_tokens: int, *, adapted: bool) -> None:
+        """Make transformers search as CTranslate2 will.
+
+        Only an `adapted` model is kept from writing the unknown token, which it never saw.
+        """
+        generation = self.network.generation_config
+        suppressed = {self.tokenizer.pad_token_id, *(generation.suppress_tokens or [])}
+        if adapted:
+            suppressed.add(self.tokenizer.unk_token_id)
+        generation.suppress_tokens = sorted(suppressed)
+        generation.max_new_tokens = min(3 * max_tokens // 2, self.positions)
+        generation.num_beams, generation.renormalize_logits = decoding.beam, True
+        generation.length_penalty = decoding.length_penalty if decoding.beam > 1 else None
+        generation.early_stopping = True if decoding.beam > 1 else None
+        if decoding.no_repeat_ngram_size is not None:  # otherwise the model keeps its own
+            generation.no_repeat_ngram_size = decoding.no_repeat_ngram_size
+        generation.max_length = generation.forced_eos_token_id = generation.bad_words_ids = None
+        generation._from_model_config = False
+
+    def write_folder(
+        self, decoding: Decoding, max_tokens: int, folder: Path, *, adapted: bool
+    ) -> None:
+        """A model folder, with a copy for transformers and one for CTranslate2."""
+        config, max_tokens = self.network.config, min(max_tokens, self.positions)
+        direction = Direction.stored(config)
+        assert direction
+        self.set_generation(decoding, max_tokens, adapted=adapted)
+        self.save(folder / HUGGINGFACE)
+        _export_engine(self, folder / ENGINE)
+        repeats = self.network.generation_config.no_repeat_ngram_size
+        facts = {
+            "languages": direction.languages,
+            "prefix": direction.prefix,
+            "level": "subword",
+            "architecture": {
+                "family": config.model_type,
+                "size": config.d_model,
+                "tokens": config.vocab_size,
+                "parameters": sum(weight.numel() for weight in self.network.parameters()),
+            },
+            "decoding": dict(decoding, no_repeat_ngram_size=repeats, max_tokens=max_tokens),
+        }
+        write_manifest(folder, TRANSLATION, facts)
+
     def set_tokens(
         self,
         models: Sequence[PieceModel],
         tokens: Sequence[str],
         new_rows: Callable[[np.ndarray], dict[str, np.ndarray]],
-        folder: Path,
         special: Collection[str] = (),
     ) -> None:
-        """Change the vocabulary to `tokens`. The tokenizer's files go to `folder`.
+        """Change the vocabulary to `tokens`.
 
         `new_rows` is called with each old table [old ids, size], and gives the tokens that are not
         to keep their old rows their new ones.
         """
         old_ids = token_ids(self.tokenizer)
-        self.tokenizer = rewrite(self.tokenizer, models, tokens, special, folder)
+        with tempfile.TemporaryDirectory() as scratch:
+            self.tokenizer = rewrite(self.tokenizer, models, tokens, special, Path(scratch))
         ids = token_ids(self.tokenizer)
         rows = [new_rows(table.detach().numpy()) for table in tables(self.network)]
         self._renumber(old_ids, old_ids, None)
@@ -186,48 +229,24 @@ def tables(network: Any) -> list[torch.nn.Parameter]:
     return list({id(layer.weight): layer.weight for layer in token_layers(network)}.values())
 
 
-def write_folder(
-    model: Pretrained, decoding: Decoding, max_tokens: int, folder: Path, *, adapted: bool
+def point(
+    model: Pretrained, languages: Sequence[str] | None, prefix: str | None, may_add: bool
 ) -> None:
-    """Only an `adapted` model is kept from writing the unknown token, which it never saw."""
-    config, generation, tokenizer = (
-        model.network.config,
-        model.network.generation_config,
-        model.tokenizer,
-    )
-    direction = Direction.stored(config)
-    assert direction
-    max_tokens = min(max_tokens, model.positions)
-    suppressed = {tokenizer.pad_token_id, *(generation.suppress_tokens or [])}
-    generation.suppress_tokens = sorted(
-        suppressed | {tokenizer.unk_token_id} if adapted else suppressed
-    )
-    generation.max_new_tokens = min(3 * max_tokens // 2, model.positions)
-    generation.num_beams, generation.renormalize_logits = decoding.beam, True
-    generation.length_penalty = decoding.length_penalty if decoding.beam > 1 else None
-    generation.early_stopping = True if decoding.beam > 1 else None  # as CTranslate2 stops
-    if decoding.no_repeat_ngram_size is None:  # the model keeps its own
-        decoding = decoding.changed(no_repeat_ngram_size=generation.no_repeat_ngram_size)
-    generation.no_repeat_ngram_size = decoding.no_repeat_ngram_size
-    generation.max_length = generation.forced_eos_token_id = generation.bad_words_ids = None
-    generation._from_model_config = False
-    model.save(folder / HUGGINGFACE)
-    _export_engine(model, folder / ENGINE)
-    if config.model_type == "marian":
-        _write_marian_sides(model, direction, folder)
-    facts = {
-        "languages": direction.languages,
-        "prefix": direction.prefix,
-        "level": "subword",
-        "architecture": {
-            "family": config.model_type,
-            "size": config.d_model,
-            "tokens": config.vocab_size,
-            "parameters": sum(weight.numel() for weight in model.network.parameters()),
-        },
-        "decoding": decoding.model_dump() | {"max_tokens": max_tokens},
-    }
-    write_manifest(folder, TRANSLATION, facts)
+    """Store the direction in the model.
+
+    A tag or language token that it lacks is added, if `may_add`, and otherwise refused.
+    """
+    config, tokens = model.network.config, token_ids(model.tokenizer)
+    stored = Direction.stored(config)
+    if stored and (not languages or list(languages) == stored.languages):
+        languages, prefix = stored.languages, stored.prefix if prefix is None else prefix
+    if prefix is None:
+        prefix = default_prefix(config, tokens, languages) if languages else ""
+    if TAG.fullmatch(tag := prefix.strip()) and tag not in tokens:
+        _add_token(model, tag, [token for token in tokens if TAG.fullmatch(token)], may_add)
+    if config.model_type == "m2m_100":
+        _set_language_tokens(model, languages, may_add)
+    Direction(list(languages or SIDES), prefix).store(config)
 
 
 def _unreadable(name: str, error: Exception) -> LexbridgeError:
@@ -242,7 +261,8 @@ def _export_engine(model: Pretrained, folder: Path) -> None:
     """CTranslate2's own loaders copy the weights. Its guesses at the vocabulary are not needed."""
     from ctranslate2.converters.transformers import BartLoader, M2M100Loader, T5Loader
 
-    network, tokenizer, config = model.network, model.tokenizer, model.network.config
+    network, tokenizer = copy.copy(model.network), model.tokenizer
+    network.config = config = copy.deepcopy(network.config)
     names = {number: token for token, number in token_ids(tokenizer).items()}
     loader: Any = {"marian": BartLoader, "m2m_100": M2M100Loader}.get(config.model_type, T5Loader)()
     if config.model_type == "marian":
@@ -263,10 +283,53 @@ def _export_engine(model: Pretrained, folder: Path) -> None:
     spec.save(str(folder))
 
 
-def _write_marian_sides(model: Pretrained, direction: Direction, folder: Path) -> None:
-    """A Marian model's folder also has the files that one of our Transformer has."""
-    vocabulary = Vocabulary(dict.fromkeys(token_ids(model.tokenizer), 0))
-    for side, language in zip(SIDES, direction.languages, strict=True):
-        save_tokenizer(folder / side, language, _RAW_TEXT)
-        Units(vocabulary, (folder / HUGGINGFACE / f"{side}.spm").read_bytes()).save(folder / side)
-    shutil.copyfile(folder / HUGGINGFACE / "model.safetensors", folder / WEIGHTS)
+def _set_language_tokens(model: Pretrained, languages: Sequence[str] | None, may_add: bool) -> None:
+    tokenizer, generation = model.tokenizer, model.network.generation_config
+    if not languages or tuple(languages) == SIDES:
+        if generation.forced_bos_token_id is None:
+            raise LexbridgeError(
+                "This model has many languages. Name two: with --from and --to for `translate`, "
+                "or with CODE=FILE or --column for `adapt`."
+            )
+        return
+    is_m2m100 = hasattr(tokenizer, "lang_code_to_token")
+    special = map(str, tokenizer.extra_special_tokens)
+    known = {token.strip("_"): token for token in special if token[0] != "<"}
+    known |= getattr(tokenizer, "lang_code_to_token", {})
+    labels = [find_label(code, known) for code in languages]
+    if is_m2m100 and labels[0] not in tokenizer.lang_code_to_token:
+        if not may_add:
+            raise LexbridgeError(f"The model lacks `{languages[0]}`. `adapt` can teach it that.")
+        # Its tokenizer has a fixed list of source languages.
+        labels[0] = next(c for c in reversed(tokenizer.lang_code_to_token) if c != labels[1])
+        log.warning("The model lacks `%s`, which takes the token of `%s`.", languages[0], labels[0])
+    for side, code in enumerate(languages):
+        if not labels[side]:
+            labels[side], token = code, f"__{code}__" if is_m2m100 else f"{code}_Zzzz"
+            _add_token(model, token, list(known.values()), may_add)
+            known[code] = token
+    source, target = (str(label) for label in labels)
+    generation.forced_bos_token_id = token_ids(model.tokenizer)[known[target]]
+    if is_m2m100:
+        source, target = source, target if target in tokenizer.lang_code_to_token else source
+    else:
+        source, target = known[source], known[target]
+    model.tokenizer.src_lang, model.tokenizer.tgt_lang = source, target
+    model.tokenizer.init_kwargs.update(src_lang=source, tgt_lang=target)
+
+
+def _add_token(model: Pretrained, token: str, peers: Sequence[str], may_add: bool) -> None:
+    """It starts as the mean of its `peers`."""
+    if not may_add:
+        known = ", ".join(peers[:8]) + ", ..." * (len(peers) > 8)
+        raise LexbridgeError(
+            f"The model has no token for {token}, only: {known or 'none'}. `adapt` can add one."
+        )
+    ids = token_ids(model.tokenizer)
+    log.warning("The model has no token for this language: adding %s, which is untrained.", token)
+
+    def new_rows(table: np.ndarray) -> dict[str, np.ndarray]:
+        return {token: table[[ids[peer] for peer in peers or ids]].mean(axis=0)}
+
+    special = [] if TAG.fullmatch(token) and not model.tokenizer.is_fast else [token]
+    model.set_tokens(piece_models(model.tokenizer), [*ids, token], new_rows, special)

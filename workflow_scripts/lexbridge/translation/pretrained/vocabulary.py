@@ -32,7 +32,7 @@ _DOMAIN_SHARE = 5e-4
 # word is a whole clause, so a large text has far more.
 _MOST_LETTERS = 1_500_000
 
-_LONGEST_ALIGNED = 100  # pieces
+LONGEST_ALIGNED = 100  # tokens, in a sentence that the aligner gets
 
 
 @dataclass(frozen=True)
@@ -54,17 +54,15 @@ class NewVocabulary:
     models: Sequence[PieceModel]
     tokens: list[str]  # the old ones that stay, in their order, and then the new
     used: Sequence[set[str]]  # the pieces of each side's text
-    strangers: set[str]  # old pieces that only a language of poor fit uses, in another sense
+    false_friends: set[str]  # old pieces that only a language of poor fit uses, in another sense
 
     def describe(
         self, old: Collection[str], languages: Sequence[str], *, given: bool
     ) -> dict[str, Any]:
         """The facts for a report, with a `summary` in words. `given` says that the user chose."""
         added = [token for token in self.tokens if token not in old]
-        characters, dropped = (
-            sum(len(t) == 1 for t in added),
-            len(old) + len(added) - len(self.tokens),
-        )
+        characters = sum(len(token) == 1 for token in added)
+        dropped = len(old) + len(added) - len(self.tokens)
         poor = [code for code, fit in zip(languages, self.fits, strict=True) if fit.is_poor]
         reason = f"since the old one fits {' and '.join(poor) + ' poorly' if poor else 'the text'}"
         measures = "; ".join(
@@ -139,7 +137,7 @@ def choose_vocabulary(
         if p not in before.scores
     ]
     mode = mode or ("replace" if any(fit.is_poor for fit in fits) else "extend")
-    kept, strangers = list(old_tokens), set[str]()
+    kept, false_friends = list(old_tokens), set[str]()
     if mode == "replace":
         models = [
             m.keeping(used[0] | used[1] if shared else u) for m, u in zip(models, used, strict=True)
@@ -148,9 +146,9 @@ def choose_vocabulary(
         kept = [token for token in kept if token not in dropped]
         added = [piece for piece in added if piece in models[0].scores or piece in models[1].scores]
         familiar = set().union(*(u for u, fit in zip(used, fits, strict=True) if not fit.is_poor))
-        strangers = {p for p in (used[0] | used[1]) - familiar if p in old_tokens}
+        false_friends = {p for p in (used[0] | used[1]) - familiar if p in old_tokens}
     tokens = list(dict.fromkeys([*kept, *added, *sorted(used[0] | used[1])]))
-    return NewVocabulary(mode, fits, models, tokens, used, strangers)
+    return NewVocabulary(mode, fits, models, tokens, used, false_friends)
 
 
 class NewRows:
@@ -175,7 +173,7 @@ class NewRows:
         if swap.shared == "rebuild":
             self._wanted.update(*new.used)
         elif not swap.shared and self._needs in ("vectors", "links"):
-            self._wanted |= new.strangers
+            self._wanted |= new.false_friends
         self._sides = [side for side in (0, 1) if self._wanted & new.used[side]]
         self._vectors = {side: _without_vectors(sorted(new.used[side])) for side in self._sides}
         self._links: LinkCounts | None = None
@@ -192,7 +190,7 @@ class NewRows:
         models = self._new.models
         if self._needs == "links" and self._sides:
             cut = [[m.pieces(text) for m, text in zip(models, pair, strict=True)] for pair in pairs]
-            if short := [pair for pair in cut if max(map(len, pair)) <= _LONGEST_ALIGNED]:
+            if short := [pair for pair in cut if max(map(len, pair)) <= LONGEST_ALIGNED]:
                 self._links = LinkCounts.learn(short, aligner)
         for side in self._sides if self._needs == "vectors" else ():
             self._vectors[side] = _cbow(map(models[side].pieces, raw(side)), size, cbow, self._seed)
