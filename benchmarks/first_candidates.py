@@ -14,8 +14,7 @@ import numpy as np
 from lexbridge.corpus.prepared import Corpus
 from lexbridge.corpus.sentences import RESERVED, Sentences, Vocabulary
 from lexbridge.embeddings.model_file import load_vectors
-from lexbridge.evaluation.bli import read_test_words
-from lexbridge.evaluation.neighbours import csls_blocks
+from lexbridge.evaluation.neighbours import csls_blocks, read_test_words
 from lexbridge.formats.dictionary import covered, read_dictionary
 
 

@@ -25,9 +25,8 @@ from lexbridge.alignment.spelling import Spellings, extend_stems
 from lexbridge.alignment.training import KEPT, LinkCounter, agree
 from lexbridge.corpus.sentences import Sentences
 from lexbridge.errors import LexbridgeError
-from lexbridge.evaluation.aer import aer_interval, alignment_scores
+from lexbridge.evaluation.aer import aer_interval, alignment_scores, read_gold
 from lexbridge.experiments import alignment_table
-from lexbridge.formats.pharaoh import read_gold
 from lexbridge.pipelines.configuration import load_config
 from toy import toy_rows
 

@@ -7,9 +7,9 @@ import pytest
 import torch
 
 from lexbridge.corpus.sentences import BOS, EOS, Sentences
-from lexbridge.embeddings import xlm
 from lexbridge.embeddings.encoder_decoder import MultilingualTask
 from lexbridge.embeddings.gensim_vectors import train_fasttext
+from lexbridge.embeddings.language_model import MASK, XlmTask, corrupt, join
 from lexbridge.embeddings.registry import METHODS
 from lexbridge.pipelines.configuration import load_config
 from toy import CPU, method_settings, model_settings, toy_corpus, train
@@ -80,24 +80,24 @@ def test_the_papers_language_model_stops_when_its_loss_stalls():
 
 def test_tlm_restarts_positions_at_the_second_sentence():
     batch = {0: Sentences.join([[0, 1], [2]]), 2: Sentences.join([[1], [0, 2]])}
-    text, positions, codes = xlm.join(batch, [np.arange(3), None, 10 + np.arange(3)])
+    text, positions, codes = join(batch, [np.arange(3), None, 10 + np.arange(3)])
     assert [ids.tolist() for ids in text.split()] == [[0, 1, 11], [2, 10, 12]]
     assert (positions.tolist(), codes.tolist()) == ([0, 1, 0, 0, 0, 1], [0, 0, 2, 0, 2, 2])
 
 
 def test_masking_is_80_10_10_of_15_percent_and_spares_the_marks():
     ids = np.tile([BOS, 7, 7, 7, 7, EOS], 20_000)
-    inputs, chosen = xlm.corrupt(ids, 0.15, 5000, np.random.default_rng(0))
+    inputs, chosen = corrupt(ids, 0.15, 5000, np.random.default_rng(0))
     assert set(ids[chosen]) == {7}
     assert np.array_equal(np.delete(inputs, chosen), np.delete(ids, chosen))
-    shares = len(chosen) / 80_000, np.mean(inputs[chosen] == xlm.MASK), np.mean(inputs[chosen] == 7)
+    shares = len(chosen) / 80_000, np.mean(inputs[chosen] == MASK), np.mean(inputs[chosen] == 7)
     assert shares == pytest.approx((0.15, 0.8, 0.1), abs=0.01)
 
 
 def test_the_papers_xlm_takes_every_language_and_pair_and_one_row_for_a_spelling():
     corpus = toy_corpus(60, ("en", "es", "ja"))
     settings = method_settings("xlm", PAPER, size=8, feed_forward=8)
-    task = xlm.XlmTask(corpus, settings, CPU, 1)
+    task = XlmTask(corpus, settings, CPU, 1)
     assert len(list(task.losses(np.arange(30), 0, np.random.default_rng(0)))) == 3 + 3
     stops = [task.vectors()[c][corpus.vocabularies[c].words.index(".")] for c in ("en", "es")]
     assert np.array_equal(*stops)

@@ -13,10 +13,9 @@ from lexbridge.corpus.prepared import Corpus
 from lexbridge.corpus.segments import Tally
 from lexbridge.errors import LexbridgeError
 from lexbridge.experiments.steps import corpus as stages
-from lexbridge.formats.bibles import MISNUMBERED
 from lexbridge.formats.parallel import read_language, read_rows
 from lexbridge.formats.sources import Source
-from lexbridge.formats.verses import ebible_verses, standard_lengths
+from lexbridge.formats.verses import MISNUMBERED, ebible_verses, standard_lengths
 from lexbridge.settings.corpus import Reading, Splitting
 
 CLEAN = """<?xml version="1.0" encoding="utf-8"?>

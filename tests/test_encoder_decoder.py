@@ -9,10 +9,9 @@ from hypothesis import strategies as st
 from lexbridge.corpus.prepared import Corpus, Split
 from lexbridge.corpus.sentences import RESERVED, Sentences, Vocabulary
 from lexbridge.embeddings.encoder_decoder import MultilingualTask
-from lexbridge.embeddings.lstm import run_lstm
-from lexbridge.embeddings.lstm_cells import tanh
 from lexbridge.embeddings.subword_init import SubwordInit, character_ngrams
-from lexbridge.training.layers import cross_entropy, draw_candidates
+from lexbridge.training.layers import cross_entropy, draw_candidates, run_lstm
+from lexbridge.training.lstm_cells import tanh
 from plain_model import plain_loss
 from toy import CPU, model_settings, p_at_1, toy_corpus, train
 

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from lexbridge.embeddings.sentence_svd import svd_vectors
-from lexbridge.evaluation.bli import Ranked, ranks_in, summarise
+from lexbridge.embeddings.subword_init import svd_vectors
+from lexbridge.evaluation.neighbours import Ranked, ranks_in, summarise
 from lexbridge.experiments.demo import dictionary
 from lexbridge.lexicon.induction import induce, retrofit, train_aligners
 from lexbridge.lexicon.ranker import Ranker, weights_file

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 from lexbridge.api import LexbridgeError, Lexicon, embed, export
 from lexbridge.cli import main
-from lexbridge.formats.glossary import WRITERS, Article, Sense, language_tag
+from lexbridge.formats.dictionary import WRITERS, Article, Sense, language_tag
 from lexbridge.formats.xlsx import Column, Sheet, SheetRow, write_workbook
 from lexbridge.lexicon.corrections import read_known
 from lexbridge.reports import dictionary_block

@@ -12,8 +12,7 @@ import pytest
 from lexbridge.api import embed
 from lexbridge.embeddings.model_file import load_vectors
 from lexbridge.embeddings.registry import METHODS
-from lexbridge.evaluation.bli import DictionaryFormat
-from lexbridge.evaluation.neighbours import csls_blocks
+from lexbridge.evaluation.neighbours import DictionaryFormat, csls_blocks
 from lexbridge.experiments import bli_scores
 from lexbridge.experiments.demo import dictionary
 from lexbridge.experiments.steps import lexicon

@@ -15,7 +15,7 @@ import pytest
 
 from lexbridge.api import LexbridgeError, Lexicon, embed, export, project
 from lexbridge.cli import main
-from lexbridge.formats.glossary import WRITERS, Article, Sense
+from lexbridge.formats.dictionary import WRITERS, Article, Sense
 from lexbridge.formats.vectors import Vectors, read_vectors, write_vectors
 from lexbridge.pipelines.workspace import output_file
 from lexbridge.progress import exact_stdout, guard_streams

@@ -8,8 +8,7 @@ from hypothesis import strategies as st
 from lexbridge.cli import main
 from lexbridge.corpus.sentences import Sentences
 from lexbridge.evaluation import neighbours
-from lexbridge.evaluation.bli import Ranked, gold_ranks, summarise
-from lexbridge.evaluation.neighbours import retrieval_accuracy
+from lexbridge.evaluation.neighbours import Ranked, gold_ranks, retrieval_accuracy, summarise
 from lexbridge.experiments.tables.papers import published_p_at_1
 from lexbridge.formats.vectors import Vectors
 

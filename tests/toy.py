@@ -12,8 +12,7 @@ from lexbridge.corpus.prepared import Corpus, Split, draw_split
 from lexbridge.corpus.sentences import Sentences
 from lexbridge.embeddings.model_file import named, save_model
 from lexbridge.embeddings.registry import ConfiguredMethod
-from lexbridge.evaluation.bli import DictionaryFormat, gold_ranks, summarise
-from lexbridge.evaluation.neighbours import centred
+from lexbridge.evaluation.neighbours import DictionaryFormat, centred, gold_ranks, summarise
 from lexbridge.experiments.demo import dictionary, sentence
 from lexbridge.experiments.steps.vectors import into_pivot
 from lexbridge.formats.dictionary import covered

@@ -12,7 +12,7 @@ from lexbridge.alignment.classifier import THRESHOLD, LinkClassifier, LinkFeatur
 from lexbridge.alignment.hmm import Inference, Model
 from lexbridge.alignment.spelling import Spellings
 from lexbridge.compiled import compiled
-from lexbridge.formats.pharaoh import Links
+from lexbridge.evaluation.aer import Links
 
 _REVERSE, _FORWARD = 1, 2  # bits, for the best link of a first side's token and of a second's
 _WANTED_BITS = {"reverse": _REVERSE, "forward": _FORWARD, "intersect": _REVERSE | _FORWARD}

@@ -17,7 +17,7 @@ from lexbridge.alignment.emissions import alike_words
 from lexbridge.alignment.spelling import Spellings, group_numbers, head
 from lexbridge.corpus.sentences import Sentences
 from lexbridge.errors import LexbridgeError
-from lexbridge.formats.pharaoh import Links, parse_links
+from lexbridge.evaluation.aer import Links, parse_links
 from lexbridge.settings.methods import AlignerSettings
 
 PREFIXES = (4, 5)  # the lengths to choose from on dev data

@@ -74,7 +74,7 @@ def add_commands(commands: Any) -> None:
 
 
 def _align(options: argparse.Namespace) -> None:
-    from lexbridge.formats.pharaoh import format_links
+    from lexbridge.evaluation.aer import format_links
 
     for pair in _by_folder(options) if _names_a_folder(options.text) else _learned(options):
         if options.format == "json":

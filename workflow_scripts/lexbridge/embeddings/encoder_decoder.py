@@ -18,12 +18,17 @@ from lexbridge.corpus.sentences import (
     shifted,
     total_lengths,
 )
-from lexbridge.embeddings.lstm import run_lstm, stack_languages
 from lexbridge.embeddings.subword_init import SubwordInit
 from lexbridge.evaluation.neighbours import retrieval_accuracy
 from lexbridge.settings.methods import EncoderDecoderSettings
 from lexbridge.training.device import Device
-from lexbridge.training.layers import cross_entropy, draw_candidates, fresh_mask
+from lexbridge.training.layers import (
+    cross_entropy,
+    draw_candidates,
+    fresh_mask,
+    run_lstm,
+    stack_languages,
+)
 from lexbridge.training.loop import Loss, draw_directions, length_batches, mean_loss
 
 # (language, "encoder" or "decoder", word ids) -> a factor for each element of those words' rows

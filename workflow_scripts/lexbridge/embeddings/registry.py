@@ -60,7 +60,7 @@ METHODS = {
     "shared_lm": Method(
         "neural", methods.LanguageModelSettings, "language_model:TiedModelTask", revision=4
     ),
-    "xlm": Method("neural", methods.XlmSettings, "xlm:XlmTask", revision=2),
+    "xlm": Method("neural", methods.XlmSettings, "language_model:XlmTask", revision=2),
     "vecmap": Method("mapping", methods.VecmapSettings, "mappings:fit_vecmap"),
     "procrustes": Method(
         "mapping", methods.ProcrustesSettings, "mappings:fit_procrustes", supervised=True

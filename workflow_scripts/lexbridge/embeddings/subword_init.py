@@ -1,4 +1,4 @@
-"""The encoder-decoder's subword initialisation: each word's starting vector, and its subwords.
+"""The encoder-decoder's subword initialisation: each word's vector from an SVD, and its subwords.
 
 The paper's model has neither. They are made before training, which needs no tokenizer.
 """
@@ -15,6 +15,7 @@ import numpy as np
 from lexbridge.arrays import load_arrays, save_arrays
 from lexbridge.corpus.prepared import Corpus
 from lexbridge.corpus.sentences import RESERVED, Sentences, Vocabulary
+from lexbridge.evaluation.neighbours import unit
 from lexbridge.settings.methods import Subwords
 
 _PIECES = 1000  # the size of the SentencePiece vocabulary
@@ -23,6 +24,8 @@ _NGRAM_WORDS = 3  # an n-gram must occur in so many words
 _START_LENGTH = 1.5  # of each starting vector
 # Subword vectors learn at the network's rate, and are scaled up to keep up with the tables.
 _SCALES = {"pieces": 4, "ngrams": 8}
+
+_POWER_ITERATIONS = 2
 
 
 @dataclass(frozen=True)
@@ -35,9 +38,6 @@ class SubwordInit:
 
     @classmethod
     def prepare(cls, corpus: Corpus, size: int, seed: int, kind: Subwords = "pieces") -> Self:
-        # Imported here: the machine that trains needs no SciPy.
-        from lexbridge.embeddings.sentence_svd import svd_vectors
-
         split = _pieces if kind == "pieces" else _ngrams
         return cls(
             [_START_LENGTH * table for table in svd_vectors(corpus, size, seed).values()],
@@ -89,3 +89,29 @@ def character_ngrams(word: str) -> list[str]:
     marked = f"<{word}>"
     ngrams = [marked[start : start + _NGRAM] for start in range(len(marked) - _NGRAM + 1)]
     return ngrams + [c for c in word if unicodedata.name(c, "").startswith("CJK UNIFIED")]
+
+
+def svd_vectors(corpus: Corpus, size: int, seed: int) -> dict[str, np.ndarray]:
+    """Unit word vectors in seconds, from which word occurs in which sentence.
+
+    They come from a randomised SVD of all languages' unit rows (Halko et al. 2011).
+    """
+    from scipy.sparse import csr_array, vstack  # the machine that trains needs no SciPy
+
+    parts = [corpus.train[c].incidence(len(v))[RESERVED:] for c, v in corpus.vocabularies.items()]
+    matrix = vstack(parts, format="csr")  # [words, sentences]
+    sentence_counts = np.maximum(matrix.sum(axis=1), 1)
+    matrix = csr_array(matrix * sentence_counts[:, None] ** np.float32(-0.5))
+    basis = np.random.default_rng(seed).standard_normal((matrix.shape[1], size), dtype=np.float32)
+    for _ in range(_POWER_ITERATIONS):
+        basis = _orthonormal(matrix.T @ (matrix @ basis))
+    ends = np.cumsum([part.shape[0] for part in parts])
+    return dict(zip(corpus.languages, np.split(unit(matrix @ basis), ends[:-1]), strict=True))
+
+
+def _orthonormal(basis: np.ndarray) -> np.ndarray:
+    """B V / sqrt(L), where B'B = V L V'. Columns beyond the rank of B become 0."""
+    values, vectors = np.linalg.eigh((basis.T @ basis).astype(np.float64))
+    within_rank = values > 1e-6 * values[-1]
+    scales = np.where(within_rank, np.abs(values) + 1e-30, np.inf) ** -0.5
+    return basis @ (vectors * scales).astype(np.float32)

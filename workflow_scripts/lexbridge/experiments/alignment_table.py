@@ -26,9 +26,15 @@ from lexbridge.arrays import load_arrays, save_arrays
 from lexbridge.atomic import write_json
 from lexbridge.corpus.segments import read_tokens, stored_tokens
 from lexbridge.errors import LexbridgeError
-from lexbridge.evaluation.aer import SIGNATURE, Gold, aer_interval, alignment_scores
+from lexbridge.evaluation.aer import (
+    SIGNATURE,
+    Gold,
+    Links,
+    aer_interval,
+    alignment_scores,
+    read_gold,
+)
 from lexbridge.experiments.tables import Recorded, publish_table
-from lexbridge.formats.pharaoh import Links, read_gold
 from lexbridge.formats.sources import compose, read_lines
 from lexbridge.pipelines.record import cpu_seconds
 from lexbridge.settings.config import GoldAlignment

@@ -11,15 +11,15 @@ from lexbridge.corpus.segments import stored_lines
 from lexbridge.corpus.sentences import Vocabulary
 from lexbridge.embeddings.model_file import load_vectors, open_model
 from lexbridge.embeddings.registry import METHODS
-from lexbridge.evaluation.bli import (
+from lexbridge.evaluation.neighbours import (
     DictionaryFormat,
     gold_ranks,
     read_test_words,
+    retrieval_accuracy,
     signature,
     summarise,
     usable_entries,
 )
-from lexbridge.evaluation.neighbours import retrieval_accuracy
 from lexbridge.formats.dictionary import Dictionary, covered
 from lexbridge.lexicon.storage import model_ranks
 

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from xml.etree import ElementTree
 
 from lexbridge.atomic import replacing, write_lines, write_text
-from lexbridge.formats.pharaoh import format_links
+from lexbridge.evaluation.aer import format_links
 
 
 class Concept(NamedTuple):

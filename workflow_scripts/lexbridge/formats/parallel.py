@@ -18,8 +18,7 @@ from lexbridge.corpus.segments import (
     ranges,
 )
 from lexbridge.errors import LexbridgeError
-from lexbridge.formats.bibles import first_of_each, is_ebible, join_verses, with_missing_books
-from lexbridge.formats.labels import Labels
+from lexbridge.formats.bibles import is_ebible
 from lexbridge.formats.registry import (
     EBIBLE,
     LINES,
@@ -34,7 +33,8 @@ from lexbridge.formats.registry import (
 )
 from lexbridge.formats.sources import ORIGINAL, Source, Unit, clean
 from lexbridge.formats.tables import ColumnName, Table
-from lexbridge.formats.verses import ebible_verses
+from lexbridge.formats.texts import Labels
+from lexbridge.formats.verses import ebible_verses, first_of_each, join_verses, with_missing_books
 
 UNPAIRED = "without a translation"
 _MOST_EMPTY_ROWS = 100_000  # in a row, that are kept inside a table

@@ -14,14 +14,11 @@ from typing import Literal
 
 from lexbridge.corpus.codes import base_code, names_language
 from lexbridge.errors import LexbridgeError
-from lexbridge.formats.bibles import read_bible_xml, read_ebible
-from lexbridge.formats.flextext import read_flextext
+from lexbridge.formats.bibles import SETTINGS, read_bible_xml, read_ebible, read_project, read_usfm
 from lexbridge.formats.gettext import read_catalogue
-from lexbridge.formats.lines import read_jsonl, read_plain
-from lexbridge.formats.memories import read_tmx, read_xliff
-from lexbridge.formats.sources import ORIGINAL, TARGET, Source, Unit, open_archive
-from lexbridge.formats.tables import TABLES, read_coded_columns
-from lexbridge.formats.usfm import SETTINGS, read_project, read_usfm
+from lexbridge.formats.memories import read_flextext, read_tmx, read_xliff
+from lexbridge.formats.sources import ORIGINAL, TARGET, Source, Unit, open_archive, read_plain
+from lexbridge.formats.tables import TABLES, read_coded_columns, read_jsonl
 from lexbridge.formats.xml import declared_encoding
 
 MOST_UNITS, MOST_CHARACTERS = 1_000_000, 200_000_000

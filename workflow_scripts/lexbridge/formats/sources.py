@@ -20,10 +20,11 @@ from pathlib import Path, PurePosixPath
 from typing import IO, TYPE_CHECKING, NamedTuple
 
 from lexbridge.corpus.codes import Pair, full_code
+from lexbridge.corpus.segments import RANGE
 from lexbridge.errors import LexbridgeError
 
 if TYPE_CHECKING:
-    from lexbridge.formats.labels import Labels
+    from lexbridge.formats.texts import Labels
 
 LONGEST_LINE = 1 << 24  # characters; also of a cell, a segment or a message
 NAME_THE_ENCODING = "Save it as UTF-8, or name its `encoding` (--encoding)."
@@ -188,6 +189,11 @@ class Unit(NamedTuple):
         if reason:
             return cls(ref, {source: texts[0], target: ""}, key, {target: reason})
         return cls(ref, {source: texts[0], target: texts[1]}, key)
+
+
+def read_plain(source: Source) -> Iterator[Unit]:
+    for number, line in enumerate(source.lines(), 1):
+        yield Unit(str(number), {"": RANGE if line.strip() == RANGE else line})
 
 
 @contextmanager

@@ -1,19 +1,21 @@
-"""Tables: workbooks, and text with tabs, commas, semicolons or ||| between its cells.
+"""Tables: workbooks, JSON Lines, and text with tabs, commas, semicolons or ||| between its cells.
 
 A table's layout is guessed here and nowhere else: its separator, whether its quote marks enclose
 cells, and where its header stands.
 """
 
 import csv
+import json
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import islice, takewhile, tee
+from typing import Any
 
 from lexbridge.corpus.codes import base_code, matching_codes, names_language
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats import sources
-from lexbridge.formats.sources import Source, Unit, clean
+from lexbridge.formats.sources import Source, Unit, clean, paired_surrogates
 from lexbridge.formats.xlsx import WORKBOOKS, Rows, chosen_sheet, workbook_sheets
 
 ColumnName = str | int | None  # a header, a position from 1, or None for the language's code
@@ -32,6 +34,9 @@ _LAST_HEADER_ROW = 100_000
 _NEEDS_QUOTES = re.compile('[\t\n"]')
 _HEADING = re.compile(r"[^\W\d][\w-]*|(?:\w+ )?(?:source|target|translation|text)(?: \w+)?", re.I)
 _FORMULA = re.compile(r"'*\s*[-=+@]")  # a spreadsheet would run it, an affix such as -ta too
+
+LARGEST_ARRAY = 64 << 20  # bytes
+_EXPECTED_JSON = 'expected a whole JSON object on each line, as in {"en": "...", "de": "..."}'
 
 
 class Table:
@@ -351,3 +356,49 @@ def _are_rows(lines: list[str], mark: str, width: int) -> bool:
 
 def _quoted(cell: str) -> str:
     return '"' + cell.replace('"', '""') + '"'
+
+
+def read_jsonl(source: Source) -> Iterator[Unit]:
+    """Each object has the languages as its keys, or under `translation`."""
+    for number, fields in _json_values(source):
+        if not isinstance(fields, dict):
+            raise LexbridgeError(f"{source}, item {number}: {_EXPECTED_JSON}.")
+        if isinstance(nested := fields.get("translation"), dict):
+            fields = _by_language(nested)
+        yield Unit(
+            str(number), {_json_text(name): _json_text(value) for name, value in fields.items()}
+        )
+
+
+def _json_values(source: Source) -> Iterator[tuple[int, object]]:
+    """The value on each line or, if the whole file is one array, its items."""
+    lines = ((number, line) for number, line in enumerate(source.lines(), 1) if line.strip())
+    for number, line in lines:
+        if number > 1 or not line.lstrip().startswith("["):
+            yield number, _parse_json(line, source, number)
+        else:
+            source.read_whole(LARGEST_ARRAY)  # refuses a larger one
+            yield from enumerate(_parse_json("\n".join(source.lines()), source, 1), 1)
+            return
+
+
+def _parse_json(text: str, source: Source, line: int) -> Any:
+    try:
+        return json.loads(text, strict=False)
+    except RecursionError as error:
+        raise LexbridgeError(f"{source}, line {line}: nested too deeply.") from error
+    except ValueError as error:
+        line += getattr(error, "lineno", 1) - 1
+        raise LexbridgeError(f"{source}, line {line}: {_EXPECTED_JSON}.") from error
+
+
+def _json_text(value: object) -> str:
+    return paired_surrogates(value).replace("\0", " ") if isinstance(value, str) else ""
+
+
+def _by_language(translation: dict[str, object]) -> dict[str, object]:
+    """Hugging Face has two lists for corpora whose languages vary from row to row."""
+    languages, texts = translation.get("language"), translation.get("translation")
+    if isinstance(languages, list) and isinstance(texts, list):
+        return dict(zip(map(str, languages), texts, strict=False))
+    return translation

@@ -1,19 +1,30 @@
-"""Verses: one key for each in every Bible format, in the English numbering where it can be had.
+"""Verses: one key for each in every Bible format, and the joining of Bibles by those keys.
 
-A numbering is defined by a .vrs file of Paratext's. It has the last verse of each chapter, and
-the number in the Original (Hebrew and Greek) of each verse that has another one there.
+Keys are in the English numbering where it can be had. A numbering is defined by a .vrs file of
+Paratext's. It has the last verse of each chapter, and the number in the Original (Hebrew and Greek)
+of each verse that has another one there. No verses are paired in a chapter that two Bibles number
+differently.
 """
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
-from itertools import islice, pairwise, zip_longest
+from itertools import compress, islice, pairwise, product, zip_longest
 from typing import NamedTuple
 
-from lexbridge.corpus.segments import RANGE, joined_text
+from lexbridge.corpus.segments import (
+    RANGE,
+    Record,
+    RecordStream,
+    Tally,
+    join_by_key,
+    joined_text,
+    merged,
+    ranges,
+)
 from lexbridge.formats.sources import Unit
 
 # The codes of the 66 books that every canon has, with their English names.
@@ -70,6 +81,12 @@ _NOT_IN_EBIBLE = {"JSA", "JDB", "TBS", "SST", "DNT", "BLT"}
 _EBIBLE_GAPS = {("ESG", 4, 6), ("ESG", 9, 5), ("ESG", 9, 30)}
 _SPAN = r"(\w{3}) +(\d{1,3}):(\d{1,3})[a-z]?(?:-(\d{1,3})[a-z]?)?"
 _MAPPING = re.compile(rf"(?m)^(?:#!)?[ \t&]*{_SPAN} *= *{_SPAN}")
+
+MISNUMBERED = "in chapters whose verse numbering differs"
+_MOST_STRAY_MISFITS = 30  # chapters; a Bible with more follows another standard numbering
+_MOST_SLIPS = 10  # that are named
+
+_Lengths = Mapping[Chapter, int]  # the last verse of each chapter
 
 
 class Verse(NamedTuple):
@@ -239,3 +256,148 @@ def _mapped_pairs(vrs: str) -> Iterator[tuple[Verse, Verse]]:
 def _standard_file(name: str) -> str:
     """usfmtc's own reader of these files skips five books."""
     return (files("usfmtc") / f"{name}.vrs").read_text("utf-8")
+
+
+def first_of_each(records: Iterable[Record], tally: Tally) -> Iterator[Record]:
+    """Of several texts for one verse, the first. The reader's slips become warnings."""
+    verses: dict[str, Record] = {}
+    slips = []
+    for record in records:
+        if record.key == SLIP:
+            slips.append(record.ref)
+        elif record.key not in verses or not verses[record.key].texts[0]:
+            verses[record.key] = record
+        elif record.texts[0]:
+            tally.left_out["that repeat a verse's number"] += 1
+    tally.warnings.extend(slips[:_MOST_SLIPS])
+    if len(slips) > _MOST_SLIPS:
+        tally.warnings.append(f"That Bible has {len(slips) - _MOST_SLIPS:,} more such slips.")
+    yield from verses.values()
+
+
+def join_verses(sides: Sequence[RecordStream], tally: Tally) -> Iterator[Record]:
+    """Yield each verse or range. In a chapter, only Bibles that number it alike are paired."""
+    bibles = [list(side.records) for side in sides]
+    numberings = chapter_numberings([[record.key for record in bible] for bible in bibles])
+    sides = [
+        side._replace(records=[_in_numbering(record, own) for record in bible])
+        for side, bible, own in zip(sides, bibles, numberings, strict=True)
+    ]
+    groups = [(group, parse_key(group[-1].key)) for group in ranges(join_by_key(sides))]
+    differing = {last.in_chapter for _, last in groups if last and last.numbering}
+    unpaired = set()
+    for group, last in groups:
+        record = merged(group)
+        if last and len(group) > 1:
+            record = record._replace(ref=f"{record.ref}-{last.number}")
+        is_unpaired = len(sides) > 1 and sum(map(bool, record.texts)) == 1
+        if last and last.in_chapter in differing and is_unpaired:
+            record = record._replace(reason=MISNUMBERED)
+            unpaired.add(last.in_chapter)
+        if any(record.texts):
+            yield record
+    if unpaired:
+        tally.notes.append(numbering_note(unpaired))
+
+
+def chapter_numberings(bibles: Sequence[Iterable[str]]) -> list[dict[Chapter, str]]:
+    """For each Bible's keys: its chapters that are numbered in another way than some other's.
+
+    Each has a name for its numbering, which is the same in the Bibles that agree.
+    """
+    books = list(map(lengths_by_book, bibles))
+    misfits = {
+        (place, other): _misfits(books[place], books[other])
+        for place, other in product(range(len(books)), repeat=2)
+    }
+    numberings: list[dict[Chapter, str]] = [{} for _ in books]
+    for chapter in set().union(*misfits.values()):
+        odd = sorted({place for (place, _), chapters in misfits.items() if chapter in chapters})
+        for place in odd:
+            first_alike = next(
+                other
+                for other in odd
+                if chapter not in misfits[place, other] and chapter not in misfits[other, place]
+            )
+            numberings[place][chapter] = str(first_alike)
+    return numberings
+
+
+def numbering_note(chapters: Iterable[Chapter]) -> str:
+    by_book = defaultdict(list)
+    for book, number in sorted(chapters):
+        by_book[book].append(str(number))
+    places = []
+    for book, numbers in by_book.items():
+        more = f" and {len(numbers) - 4} more" if len(numbers) > 4 else ""
+        places.append(f"{book} {', '.join(numbers[:4])}{more}")
+    return (
+        "The Bibles number the verses of these chapters differently, so they aren't paired: "
+        f"{'; '.join(places)}. A custom.vrs beside the USFM files can say how to convert them."
+    )
+
+
+def with_missing_books(verses: Sequence[Record], codes: Sequence[str]) -> Iterator[Record]:
+    """A book that only one language has is no fault, so it is a reason of its own."""
+    holders: dict[str, set[str]] = defaultdict(set)  # by book
+    for verse in verses:
+        holders[_book(verse)].update(compress(codes, verse.texts))
+    only = {book: found.pop() for book, found in holders.items() if book and len(found) == 1}
+    counts = Counter(only.values())
+    for verse in verses:
+        if code := only.get(_book(verse)):
+            books = f"{counts[code]} books" if counts[code] > 1 else "a book"
+            verse = verse._replace(reason=f"in {books} that only {code} has")
+        yield verse
+
+
+def _misfits(books: Mapping[str, _Lengths], others: Mapping[str, _Lengths]) -> set[Chapter]:
+    """The chapters that one Bible evidently numbers neither as English nor as the other does."""
+    misfits: set[Chapter] = set()
+    equal: set[Chapter] = set()  # in length
+    unequal: set[Chapter] = set()
+    for book in books.keys() & others.keys():
+        lengths, other_lengths = books[book], others[book]
+        misfits |= _misfits_in_book(lengths, other_lengths)
+        for chapter in lengths.keys() & other_lengths.keys():
+            (equal if lengths[chapter] == other_lengths[chapter] else unequal).add(chapter)
+    if len(misfits) > _MOST_STRAY_MISFITS:
+        # The likeliest numbering tells of the chapters whose lengths show nothing.
+        candidates = map(chapters_unlike_english, ("rso", "vul", "lxx"))
+        likeliest = max(candidates, key=lambda known: len(known & unequal) - len(known & equal))
+        misfits |= likeliest & (equal | unequal)
+    return misfits
+
+
+def _misfits_in_book(lengths: _Lengths, others: _Lengths) -> set[Chapter]:
+    """A chapter that ends early may only lack verses, so it is no evidence by itself.
+
+    One that runs past its English end has taken verses from a neighbour, or has split one.
+    """
+    english = standard_lengths(ENG)
+    shared = lengths.keys() & others.keys()
+    unequal = {chapter for chapter, last in lengths.items() if last != others.get(chapter)}
+    waiting = [chapter for chapter in unequal if lengths[chapter] > english.get(chapter, 0)]
+    misfits = set()
+    while waiting:
+        book, number = waiting.pop()
+        misfits.add((book, number))
+        waiting.extend(({(book, number - 1), (book, number + 1)} & unequal) - misfits)
+    misfits &= shared
+    if (lengths.get(("2CO", 13)), others.get(("2CO", 13))) == (13, 14):
+        misfits.add(("2CO", 13))  # many English Bibles make one verse of 12 and 13
+    # So many misfits show that whole chapters have moved, as in the Greek Psalms. Equal lengths
+    # are then chance.
+    return shared if len(misfits) >= max(4, len(shared) / 4) else misfits
+
+
+def _in_numbering(record: Record, numberings: Mapping[Chapter, str]) -> Record:
+    verse = parse_key(record.key) if numberings else None
+    if not verse or verse.numbering or verse.in_chapter not in numberings:
+        return record
+    return record._replace(key=verse._replace(numbering=numberings[verse.in_chapter]).key)
+
+
+def _book(record: Record) -> str:
+    verse = parse_key(record.key)
+    return verse.book if verse else ""

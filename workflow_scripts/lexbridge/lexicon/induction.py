@@ -16,7 +16,7 @@ from lexbridge.corpus.codes import Pair
 from lexbridge.corpus.prepared import Corpus
 from lexbridge.corpus.sentences import RESERVED, Sentences
 from lexbridge.embeddings.model_file import Model
-from lexbridge.embeddings.sentence_svd import svd_vectors
+from lexbridge.embeddings.subword_init import svd_vectors
 from lexbridge.evaluation.neighbours import unit
 from lexbridge.lexicon.features import Direction, directions
 from lexbridge.lexicon.profiles import Language

@@ -8,8 +8,7 @@ from scipy.sparse import csr_array, vstack
 
 from lexbridge.corpus.codes import Pair
 from lexbridge.embeddings.model_file import Model, load_table, load_vectors, open_model
-from lexbridge.evaluation.bli import Ranked, gold_ranks, ranks_in
-from lexbridge.evaluation.neighbours import csls_blocks, nearest
+from lexbridge.evaluation.neighbours import Ranked, csls_blocks, gold_ranks, nearest, ranks_in
 from lexbridge.formats.dictionary import Dictionary
 from lexbridge.lexicon.ranker import CANDIDATES
 from lexbridge.sparse import marks

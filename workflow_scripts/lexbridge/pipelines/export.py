@@ -8,7 +8,7 @@ from typing import Annotated
 from pydantic import Field, StrictBool
 
 from lexbridge.errors import LexbridgeError
-from lexbridge.formats.glossary import WRITERS, Article, Sense
+from lexbridge.formats.dictionary import WRITERS, Article, Sense
 from lexbridge.lexicon.index import Listing
 from lexbridge.pipelines import Place
 from lexbridge.pipelines.stored_lexicon import Lexicon

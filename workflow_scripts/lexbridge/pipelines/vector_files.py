@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import StrictBool
 
 from lexbridge.errors import LexbridgeError
-from lexbridge.evaluation.bli import gold_ranks, summarise, usable_entries
+from lexbridge.evaluation.neighbours import gold_ranks, summarise, usable_entries
 from lexbridge.formats.dictionary import read_dictionary
 from lexbridge.formats.vectors import Vectors, read_vectors, write_vectors
 from lexbridge.pipelines import Place

@@ -24,10 +24,9 @@ from lexbridge.corpus.segments import (
 )
 from lexbridge.corpus.tokenizers import Tokenizer
 from lexbridge.errors import LexbridgeError
-from lexbridge.formats.bibles import MISNUMBERED, chapter_numberings, numbering_note
 from lexbridge.formats.parallel import read_language
 from lexbridge.formats.sources import Source
-from lexbridge.formats.verses import parse_key
+from lexbridge.formats.verses import MISNUMBERED, chapter_numberings, numbering_note, parse_key
 from lexbridge.pipelines.preparation import tokenized
 from lexbridge.settings.corpus import Reading, Splitting, Tokenizing
 

@@ -7,7 +7,7 @@ from lexbridge.corpus.prepared import Corpus
 from lexbridge.embeddings.model_file import Model, load_vectors
 from lexbridge.embeddings.registry import ConfiguredMethod
 from lexbridge.embeddings.subword_init import SubwordInit
-from lexbridge.evaluation.bli import DictionaryFormat, read_test_words
+from lexbridge.evaluation.neighbours import DictionaryFormat, read_test_words
 from lexbridge.formats.vectors import write_vectors
 from lexbridge.pipelines.record import cpu_seconds, finish
 from lexbridge.pipelines.vectors import (
