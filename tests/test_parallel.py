@@ -3,6 +3,7 @@ import csv
 import gzip
 import io
 import json
+import logging
 import lzma
 import re
 import sys
@@ -21,8 +22,7 @@ from lexbridge.formats import xlsx
 from lexbridge.formats.parallel import read_rows
 from lexbridge.formats.sources import Source, clean
 from lexbridge.formats.texts import locate, sides_of
-from lexbridge.pipelines.embed import text as embed_text
-from lexbridge.pipelines.workspace import workspace
+from lexbridge.pipelines.preparation import read_text
 
 PAIRS = [
     ('"Stop," he said; twice.', "«Stopp», sa han på nytt."),
@@ -416,14 +416,14 @@ def test_one_text_is_not_two_languages(write):
         read(write("m.tmx", tmx(PAIRS)), {"en": "en", "fr": "en-GB"})
 
 
-def test_embed_learns_only_the_pairs_that_are_wanted_and_have_text(tmp_path, write, capsys):
+def test_embed_learns_only_the_pairs_that_are_wanted_and_have_text(write, caplog):
     rows = [("a b", "c d", "e f", "")] * 5 + [("a b", "", "", "g h")] * 6
     sources = locate(write("t.tsv", joined([("en", "es", "fr", "de"), *rows])))
-    with workspace(tmp_path / "out", "lexicon") as space:
-        everything = embed_text.read(sources, space)
-        assert "make 4 pairs: 4 aligners to train on 21 sentence pairs" in capsys.readouterr().err
-        assert everything.language_pairs == [("de", "en"), ("en", "es"), ("en", "fr"), ("es", "fr")]
-        assert ["de-es, de-fr" in note for note in everything.tally.notes] == [True]
-        assert embed_text.read(sources, space, "EN").language_pairs == everything.language_pairs[:3]
-        with pytest.raises(LexbridgeError, match=r"of de have .* into es.*--languages en,es,fr"):
-            embed_text.read(sources, space, "es")
+    with caplog.at_level(logging.INFO, "lexbridge"):
+        everything = read_text(sources)
+    assert "make 4 pairs: 4 aligners to train on 21 sentence pairs" in caplog.text
+    assert everything.pairs == [("de", "en"), ("en", "es"), ("en", "fr"), ("es", "fr")]
+    assert ["de-es, de-fr" in note for note in everything.tally.notes] == [True]
+    assert read_text(sources, "EN").pairs == everything.pairs[:3]
+    with pytest.raises(LexbridgeError, match=r"of de have .* into es.*--languages en,es,fr"):
+        read_text(sources, "es")
