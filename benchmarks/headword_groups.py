@@ -12,7 +12,7 @@ from collections import Counter
 from pathlib import Path
 
 from lexbridge.corpus.text import normalise
-from lexbridge.experiments.genres.corpora import prepared_text
+from lexbridge.experiments.genre_corpora import prepared_text
 from lexbridge.formats.sources import read_lines
 from lexbridge.lexicon.headwords import find_headwords
 from lexbridge.lexicon.induction import train_aligners

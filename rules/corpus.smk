@@ -27,7 +27,7 @@ rule read:
     params:
         settings=lambda w: stage("read", settings=CONFIG.languages[w.language].reading),
     shell:
-        "{STEP} experiments.steps.corpus.read {log:q} --settings {params.settings:q}"
+        "{STEP} experiments.corpus.read {log:q} --settings {params.settings:q}"
         " --corpus {input.corpus:q} --out {output:q}"
 
 
@@ -48,7 +48,7 @@ rule tokenize:
     params:
         settings=lambda w: stage("tokenize", settings=CONFIG.languages[w.language].tokenizing),
     shell:
-        "{STEP} experiments.steps.corpus.tokenize {log:q} --settings {params.settings:q}"
+        "{STEP} experiments.corpus.tokenize {log:q} --settings {params.settings:q}"
         " --sentences {input.sentences:q} --translations {input.translations:q}"
         " --model {input.model:q}"
         " --out {output.tokens:q} --used {output.model:q}"
@@ -73,7 +73,7 @@ rule split:
             files={code: plan.corpus(code) for code in plan.split_languages(w.set)},
         ),
     shell:
-        "{STEP} experiments.steps.corpus.split {log:q} --settings {params.settings:q}"
+        "{STEP} experiments.corpus.split {log:q} --settings {params.settings:q}"
         " --sentences {input:q} --out {output.split:q} --faults {output.faults:q}"
 
 
@@ -90,7 +90,7 @@ rule vocabulary:
     params:
         settings=lambda w: stage("vocabulary", min_count=CONFIG.vocabulary.min_count),
     shell:
-        "{STEP} experiments.steps.corpus.vocabulary {log:q} --settings {params.settings:q}"
+        "{STEP} experiments.corpus.vocabulary {log:q} --settings {params.settings:q}"
         " --tokens {input.tokens:q} --split {input.split:q} --out {output:q}"
 
 

@@ -40,7 +40,7 @@ rule subword_init:
             "subword_init", size=int(w.size), seed=CONFIG.data_seed, subwords=w.subwords
         ),
     shell:
-        "{STEP} experiments.steps.vectors.prepare_subword_init {log:q} --settings {params.settings:q}"
+        "{STEP} experiments.vectors.prepare_subword_init {log:q} --settings {params.settings:q}"
         " --corpus {input:q} --out {output:q}"
 
 
@@ -65,7 +65,7 @@ rule train:
     params:
         settings=lambda w: stage(trained(w).name, method=trained(w), seed=int(w.seed)),
     shell:
-        "{STEP} experiments.steps.vectors.train {log:q} --settings {params.settings:q}"
+        "{STEP} experiments.vectors.train {log:q} --settings {params.settings:q}"
         " --compute {COMPUTE:q} --threads {threads} --corpus {input.corpus:q}"
         " --subword_init {input.subword_init:q}"
         " --model {output.model:q} --record {output.record:q}"
@@ -97,7 +97,7 @@ rule export:
     params:
         settings=lambda w: stage("export"),
     shell:
-        "{STEP} experiments.steps.vectors.export {log:q} --settings {params.settings:q}"
+        "{STEP} experiments.vectors.export {log:q} --settings {params.settings:q}"
         " --model {input:q} --out {output:q}"
 
 

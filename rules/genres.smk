@@ -2,7 +2,7 @@
 #
 # A corpus's sample of N sentences is a corpus too, such as news_de.400.
 
-from lexbridge.experiments.genres.plan import GenrePlan
+from lexbridge.experiments.genre_plan import GenrePlan
 
 genres = GenrePlan(plan)
 GENRE = WORK + "/genres/{corpus}"
@@ -38,7 +38,7 @@ rule genre_corpus:
             seed=CONFIG.data_seed,
         ),
     shell:
-        "{STEP} experiments.genres.corpora.save_corpus {log:q} --settings {params.settings:q}"
+        "{STEP} experiments.genre_corpora.save_corpus {log:q} --settings {params.settings:q}"
         " --files {input.files:q} --out {output:q}"
 
 
@@ -71,7 +71,7 @@ rule genre_vectors:
             data_seed=CONFIG.data_seed,
         ),
     shell:
-        "{STEP} experiments.genres.corpora.train_vectors {log:q} --settings {params.settings:q}"
+        "{STEP} experiments.genre_corpora.train_vectors {log:q} --settings {params.settings:q}"
         " --compute {COMPUTE:q} --threads {threads} --corpus {input:q}"
         " --model {output.model:q} --record {output.record:q}"
 
@@ -90,7 +90,7 @@ rule genre_eflomal:
             "eflomal", pair=genres.corpora[w.corpus].languages, prefix=int(w.prefix)
         ),
     shell:
-        "{STEP} experiments.genres.corpora.run_eflomal {log:q} --settings {params.settings:q}"
+        "{STEP} experiments.genre_corpora.run_eflomal {log:q} --settings {params.settings:q}"
         " --corpus {input:q} --out {output:q}"
 
 
@@ -116,7 +116,7 @@ rule ranker_examples:
             seed=CONFIG.data_seed,
         ),
     shell:
-        "{STEP} experiments.genres.examples.collect {log:q} --settings {params.settings:q}"
+        "{STEP} experiments.ranker_examples.collect {log:q} --settings {params.settings:q}"
         " --corpus {input.corpus:q} --aligners {input.aligners:q} --neural {input.neural:q}"
         " --dictionaries {input.dictionaries:q} --test_words {input.test_words:q} --out {output:q}"
 
@@ -133,7 +133,7 @@ rule fit_ranker:
     params:
         settings=lambda w: stage("fit_ranker", settings=CONFIG.ranker.fitting, seed=CONFIG.seeds[0]),
     shell:
-        "{STEP} experiments.genres.fitting.fit {log:q} --settings {params.settings:q}"
+        "{STEP} experiments.ranker_fitting.fit {log:q} --settings {params.settings:q}"
         " --examples {input:q} --out {output:q}"
 
 
@@ -167,7 +167,7 @@ rule genre_scores:
             pairs=genres.dictionary_pairs(w.corpus),
         ),
     shell:
-        "{STEP} experiments.genres.scores.score {log:q} --settings {params.settings:q}"
+        "{STEP} experiments.genre_table.score {log:q} --settings {params.settings:q}"
         " --corpus {input.corpus:q} --aligners {input.aligners:q} --neural {input.neural:q}"
         " --eflomal {input.eflomal:q} --weights {input.weights:q}"
         " --dictionaries {input.dictionaries:q} --out {output:q}"
@@ -188,5 +188,5 @@ rule genres:
     params:
         settings=lambda w: stage("table", genres=genres.scored, recorded=genres.provenance()),
     shell:
-        "{STEP} experiments.genres.scores.table {log:q} --settings {params.settings:q}"
+        "{STEP} experiments.genre_table.table {log:q} --settings {params.settings:q}"
         " --scores {input.scores:q} --sources {input.sources:q} --out {output.table:q}"

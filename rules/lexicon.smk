@@ -21,7 +21,7 @@ rule aligners:
     params:
         settings=lambda w: stage("aligners", settings=CONFIG.aligner),
     shell:
-        "{STEP} experiments.steps.lexicon.aligners {log:q} --settings {params.settings:q}"
+        "{STEP} experiments.lexicons.aligners {log:q} --settings {params.settings:q}"
         " --threads {threads} --corpus {input:q} --out {output.model:q} --record {output.record:q}"
 
 
@@ -50,7 +50,7 @@ rule induce:
             min_count=CONFIG.vocabulary.min_count,
         ),
     shell:
-        "{STEP} experiments.steps.lexicon.induce {log:q} --settings {params.settings:q} --corpus {input.corpus:q}"
+        "{STEP} experiments.lexicons.induce {log:q} --settings {params.settings:q} --corpus {input.corpus:q}"
         " --weights {input.weights:q} --aligners {input.aligners:q} --neural {input.neural:q}"
         " --records {input.aligners_record:q} {input.neural_record:q}"
         " --model {output.model:q} --record {output.record:q}"
@@ -73,5 +73,5 @@ rule eflomal:
             "eflomal", prefix=CONFIG.method(w.method).prefix, min_count=CONFIG.vocabulary.min_count
         ),
     shell:
-        "{STEP} experiments.steps.lexicon.eflomal {log:q} --settings {params.settings:q}"
+        "{STEP} experiments.lexicons.eflomal {log:q} --settings {params.settings:q}"
         " --corpus {input:q} --model {output.model:q} --record {output.record:q}"

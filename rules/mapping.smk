@@ -39,7 +39,7 @@ rule monolingual:
             seed=int(w.seed),
         ),
     shell:
-        "{STEP} experiments.steps.vectors.monolingual {log:q} --settings {params.settings:q}"
+        "{STEP} experiments.vectors.monolingual {log:q} --settings {params.settings:q}"
         " --corpus {input.corpus:q} --given {input.given:q}"
         " --model {output.model:q} --record {output.record:q}"
 
@@ -74,7 +74,7 @@ rule map:
             formats=list(map(dictionary_format, supervision(w))),
         ),
     shell:
-        "{STEP} experiments.steps.vectors.into_pivot {log:q} --settings {params.settings:q} --corpus {input.corpus:q}"
+        "{STEP} experiments.vectors.into_pivot {log:q} --settings {params.settings:q} --corpus {input.corpus:q}"
         " --spaces {input.spaces:q} --records {input.records:q}"
         " --dictionaries {input.dictionaries:q} --test_words {input.test_words:q}"
         " --model {output.model:q} --record {output.record:q}"

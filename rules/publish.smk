@@ -33,7 +33,7 @@ rule lexicon_folder:
             csls_k=CONFIG.evaluation.csls_k,
         ),
     shell:
-        "{STEP} experiments.steps.lexicon.folder {log:q} --settings {params.settings:q} --model {input.model:q}"
+        "{STEP} experiments.lexicons.folder {log:q} --settings {params.settings:q} --model {input.model:q}"
         " --aligners {input.aligners:q} --corpus {input.corpus:q}"
         " --split {input.split:q} --sentences {input.sentences:q} --tokenizers {input.tokenizers:q}"
         " --record {input.record:q} --faults {input.faults:q} --out {output:q}"

@@ -47,7 +47,7 @@ rule report_page:
             csls_k=CONFIG.evaluation.csls_k,
         ),
     shell:
-        "{STEP} experiments.tables.results_page.results_page {log:q} --settings {params.settings:q} --out {output:q}"
+        "{STEP} experiments.results_page.results_page {log:q} --settings {params.settings:q} --out {output:q}"
 
 
 rule typeset:

@@ -45,7 +45,7 @@ rule column:
             recorded=plan.provenance(w.method, column_sets(w)),
         ),
     shell:
-        "{STEP} experiments.tables.lexicons.column {log:q} --settings {params.settings:q}"
+        "{STEP} experiments.bli_tables.column {log:q} --settings {params.settings:q}"
         " --scores {input.scores:q} --training {input.training:q} --sources {input.sources:q}"
         " --out {output.table:q}"
 
@@ -72,7 +72,7 @@ rule table1:
             column_names=plan.columns,
         ),
     shell:
-        "{STEP} experiments.tables.lexicons.joined {log:q} --settings {params.settings:q}"
+        "{STEP} experiments.bli_tables.joined {log:q} --settings {params.settings:q}"
         " --columns {input.columns:q} --sidecars {input.sidecars:q}"
         " --out {output.table:q} --long {output.long:q}"
 
@@ -126,7 +126,7 @@ rule curve:
             },
         ),
     shell:
-        "{STEP} experiments.tables.lexicons.curve {log:q} --settings {params.settings:q}"
+        "{STEP} experiments.bli_tables.curve {log:q} --settings {params.settings:q}"
         " --scores {input.scores:q} --training {input.training:q} --sources {input.sources:q}"
         " --out {output.table:q}"
 
@@ -147,5 +147,5 @@ rule hyperparameters:
             used={key: getattr(CONFIG, key) for key in ("methods", "fasttext", "translation")},
         ),
     shell:
-        "{STEP} experiments.tables.papers.hyperparameters {log:q} --settings {params.settings:q}"
+        "{STEP} experiments.papers.hyperparameters {log:q} --settings {params.settings:q}"
         " --paper {input:q} --out {output:q}"

@@ -47,7 +47,7 @@ rule translation_long:
             recorded=systems.provenance(w.table),
         ),
     shell:
-        "{STEP} experiments.tables.translation.long_form {log:q} --settings {params.settings:q}"
+        "{STEP} experiments.translation_tables.long_form {log:q} --settings {params.settings:q}"
         " --scores {input.scores:q} --translations {input.translations:q} --training {input.training:q}"
         " --text {input.text:q} --tokenizer {input.tokenizer:q} --sources {input.sources:q}"
         " --out {output.table:q}"
@@ -68,7 +68,7 @@ rule translation_table:
     params:
         settings=lambda w: stage("translation_table", levels=systems.levels(w.table)),
     shell:
-        "{STEP} experiments.tables.translation.wide_form {log:q} --settings {params.settings:q}"
+        "{STEP} experiments.translation_tables.wide_form {log:q} --settings {params.settings:q}"
         " --long {input:q} --out {output:q}"
 
 
@@ -91,7 +91,7 @@ rule figure3:
             systems=list(CONFIG.systems),
         ),
     shell:
-        "{STEP} experiments.tables.translation.figure3 {log:q} --settings {params.settings:q}"
+        "{STEP} experiments.translation_tables.figure3 {log:q} --settings {params.settings:q}"
         " --long {input:q} --table {output.table:q} --picture {output.picture:q}"
 
 
@@ -121,7 +121,7 @@ if not systems.given:  # both compare the target domain with the source domain's
                 data=DATA,
             ),
         shell:
-            "{STEP} experiments.tables.translation.table4 {log:q} --settings {params.settings:q}"
+            "{STEP} experiments.translation_tables.table4 {log:q} --settings {params.settings:q}"
             " --text {input.text:q} --tokenizers {input.tokenizers:q} --known {input.known:q}"
             " --translations {input.translations:q} --out {output:q}"
 
@@ -144,5 +144,5 @@ if not systems.given:  # both compare the target domain with the source domain's
                 data=DATA,
             ),
         shell:
-            "{STEP} experiments.tables.translation.corpus_stats {log:q} --settings {params.settings:q}"
+            "{STEP} experiments.translation_tables.corpus_stats {log:q} --settings {params.settings:q}"
             " --texts {input.texts:q} --tokens {input.tokens:q} --out {output:q}"

@@ -12,7 +12,7 @@ from corpora import read, rows_of, tally_of, zipped
 from lexbridge.corpus.prepared import Corpus
 from lexbridge.corpus.segments import Tally
 from lexbridge.errors import LexbridgeError
-from lexbridge.experiments.steps import corpus as stages
+from lexbridge.experiments import corpus as stages
 from lexbridge.formats.parallel import read_language, read_rows
 from lexbridge.formats.sources import Source
 from lexbridge.formats.verses import MISNUMBERED, ebible_verses, standard_lengths

@@ -9,12 +9,17 @@ from scipy.sparse import csr_array
 
 from lexbridge.corpus.prepared import Corpus, Split
 from lexbridge.errors import LexbridgeError
+from lexbridge.experiments import (
+    genre_corpora,
+    genre_table,
+    lexicons,
+    ranker_examples,
+    ranker_fitting,
+)
 from lexbridge.experiments.demo import news, news_dictionary
-from lexbridge.experiments.genres import corpora, examples, fitting, scores
-from lexbridge.experiments.genres.answers import Kind, answers, read_dictionaries
-from lexbridge.experiments.genres.plan import GenrePlan
+from lexbridge.experiments.genre_corpora import Kind, answers, read_dictionaries
+from lexbridge.experiments.genre_plan import GenrePlan
 from lexbridge.experiments.plan import Plan
-from lexbridge.experiments.steps import lexicon
 from lexbridge.experiments.tables import read_table
 from lexbridge.lexicon.features import VECTOR_FEATURES, Candidates
 from lexbridge.lexicon.induction import describe
@@ -67,7 +72,7 @@ def test_scores_of_a_known_lexicon(languages):
     for entry, score in entries.items():
         source, target = entry.split()
         table[sources.index(source), targets.index(target)] = score
-    assert scores.measure(csr_array(table), *languages, answers(*languages, DICTIONARY)) == {
+    assert genre_table.measure(csr_array(table), *languages, answers(*languages, DICTIONARY)) == {
         "translated": (50, 2),
         "common": (None, 0),
         "seen_once": (0, 1),
@@ -91,16 +96,16 @@ def folder(tmp_path_factory):
         path.write_text("\n".join(side), "utf-8")
     (folder / "dictionary").write_text("\n".join(map(" ".join, news_dictionary())), "utf-8")
     tokenizing = CONFIG.language_defaults.tokenizing
-    corpora.save_corpus(list(PAIR), [], 300, tokenizing, 0, texts, folder / "corpus")
-    lexicon.aligners(CONFIG.aligner, 1, folder / "corpus", folder / "aligners", folder / "record")
+    genre_corpora.save_corpus(list(PAIR), [], 300, tokenizing, 0, texts, folder / "corpus")
+    lexicons.aligners(CONFIG.aligner, 1, folder / "corpus", folder / "aligners", folder / "record")
     return folder
 
 
 def collect(folder, test_words):
     files = {name: folder / name for name in ("corpus", "aligners", "out")}
     gold = {"dictionaries": [folder / "dictionary"], "test_words": test_words}
-    examples.collect([PAIR], 0, neural=None, **gold, **files)
-    return examples.Examples.load(files["out"])
+    ranker_examples.collect([PAIR], 0, neural=None, **gold, **files)
+    return ranker_examples.Examples.load(files["out"])
 
 
 def test_a_test_word_is_in_no_example_in_either_direction(folder, write):
@@ -111,7 +116,7 @@ def test_a_test_word_is_in_no_example_in_either_direction(folder, write):
 @pytest.mark.slow
 def test_a_fitted_ranker_is_right_and_calibrated_and_gives_the_table(folder):
     found, weights = collect(folder, []), folder / "weights.json"
-    fitting.fit(CONFIG.ranker.fitting.changed(epochs=30), 1, [folder / "out"], weights)
+    ranker_fitting.fit(CONFIG.ranker.fitting.changed(epochs=30), 1, [folder / "out"], weights)
     ranker = Ranker.load(weights)
     assert not ranker.first[np.isin(ranker.features, VECTOR_FEATURES)].any()
     words = np.repeat(np.arange(len(found.sizes)), found.sizes)
@@ -121,10 +126,10 @@ def test_a_fitted_ranker_is_right_and_calibrated_and_gives_the_table(folder):
 
     files = {name: folder / name for name in ("corpus", "aligners")}
     gold, out = [folder / "dictionary"], folder / "news.json"
-    scores.score(
+    genre_table.score(
         [PAIR], PAIR, **files, neural=None, eflomal=[], weights=weights, dictionaries=gold, out=out
     )
-    scores.table({"news": "news"}, {}, [out], gold, folder / "genres.csv")
+    genre_table.table({"news": "news"}, {}, [out], gold, folder / "genres.csv")
     table = read_table(folder / "genres.csv").set_index(["corpus", "score"])
     assert float(table.quick["mean", "translated"]) > max(
         95, float(table.links["news", "translated"])

@@ -13,10 +13,9 @@ from lexbridge.api import embed
 from lexbridge.embeddings.model_file import load_vectors
 from lexbridge.embeddings.registry import METHODS
 from lexbridge.evaluation.neighbours import DictionaryFormat, csls_blocks
-from lexbridge.experiments import bli_scores
+from lexbridge.experiments import bli_scores, lexicons
+from lexbridge.experiments import vectors as embeddings
 from lexbridge.experiments.demo import dictionary
-from lexbridge.experiments.steps import lexicon
-from lexbridge.experiments.steps import vectors as embeddings
 from lexbridge.pipelines.configuration import load_config
 from toy import (
     ROOT,
@@ -101,7 +100,7 @@ def scores_of(name, files, write):
 def test_eflomal_learns_and_its_score_claims_no_csls(files, write):
     pytest.importorskip("eflomal")
     toy_corpus(300, ("en", "es"), min_count=1).save(files["corpus"])
-    lexicon.eflomal(prefix=5, min_count=1, **files)
+    lexicons.eflomal(prefix=5, min_count=1, **files)
     scores = scores_of("eflomal", files, write)
     assert scores["all"]["p_at_1"] > 80
     assert scores["all"]["signature"] == "ranking:eflomal_links|gold:any|interval:wilson_95"
@@ -131,7 +130,7 @@ def test_lexbridge_learns(tmp_path, write):
 
 
 def test_the_registry_imports_no_method():
-    modules = "lexbridge.experiments.steps.vectors"
+    modules = "lexbridge.experiments.vectors"
     code = f"import sys, {modules}; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"torch", "gensim"} & set(loaded)

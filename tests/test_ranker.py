@@ -13,9 +13,8 @@ from lexbridge.corpus.prepared import Corpus, Split
 from lexbridge.corpus.tokenizers import Tokenizer
 from lexbridge.errors import LexbridgeError
 from lexbridge.experiments.demo import COGNATES, DOMAINS, NAMES, STRAYS, news, news_dictionary
-from lexbridge.experiments.genres.answers import answers, read_dictionaries
-from lexbridge.experiments.genres.corpora import prepare
-from lexbridge.experiments.genres.scores import measure
+from lexbridge.experiments.genre_corpora import answers, prepared_text, read_dictionaries
+from lexbridge.experiments.genre_table import measure
 from lexbridge.lexicon.features import directions
 from lexbridge.lexicon.induction import describe, induce, lexicon_of_links, train_aligners
 from lexbridge.lexicon.ranker import Ranker, weights_file
@@ -136,10 +135,9 @@ def test_weights_that_do_not_fit_are_refused(text, tmp_path):
         (["ntrex/newstest2019-src.eng.txt", "ntrex/newstest2019-ref.tur.txt"], "tr", 63),
     ],
 )
-def test_real_text_stays_above_its_floor(data_file, tmp_path, files, code, floor):
+def test_real_text_stays_above_its_floor(data_file, files, code, floor):
     pair, tokenizing = ("en", code), CONFIG.language_defaults.tokenizing
-    prepare(list(pair), [], None, tokenizing, 0, list(map(data_file, files)), tmp_path / "corpus")
-    corpus = Corpus.load(tmp_path / "corpus")
+    corpus = prepared_text(pair, list(map(data_file, files)), tokenizing, 0).corpus
     [(order, aligner)] = train_aligners(corpus, CONFIG.aligner).items()
     aligner, languages = (
         aligner if order == pair else aligner.reversed(),

@@ -9,7 +9,7 @@ from lexbridge.cli import main
 from lexbridge.corpus.sentences import Sentences
 from lexbridge.evaluation import neighbours
 from lexbridge.evaluation.neighbours import Ranked, gold_ranks, retrieval_accuracy, summarise
-from lexbridge.experiments.tables.papers import published_p_at_1
+from lexbridge.experiments.papers import published_p_at_1
 from lexbridge.formats.vectors import Vectors
 
 SPANISH = "uno 1 0 0\ndos 0 1 0\ntres 0 0.9 0.1\n"

@@ -9,7 +9,9 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lexbridge.experiments.bli_tables import Table1Row, TrainingRun, column, joined
 from lexbridge.experiments.plan import Plan
+from lexbridge.experiments.results_page import score_table
 from lexbridge.experiments.systems import Systems
 from lexbridge.experiments.tables import (
     best_cells,
@@ -19,8 +21,6 @@ from lexbridge.experiments.tables import (
     read_table,
     write_table,
 )
-from lexbridge.experiments.tables.lexicons import Table1Row, TrainingRun, column, joined
-from lexbridge.experiments.tables.results_page import score_table
 from lexbridge.formats.tables import guard_formula, unguard_formula
 from lexbridge.pipelines.configuration import load_config
 from lexbridge.reports.page import Cell

@@ -12,7 +12,7 @@ from lexbridge.corpus.markup import token_spans
 from lexbridge.corpus.text import RULES, needs_segmenting, normalise
 from lexbridge.corpus.tokenizers import Tokenizer
 from lexbridge.errors import LexbridgeError
-from lexbridge.experiments.steps.corpus import tokenize
+from lexbridge.experiments.corpus import tokenize
 from lexbridge.settings.corpus import Tokenizing
 
 STORED = Path(__file__).parent / "stored"

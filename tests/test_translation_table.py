@@ -5,7 +5,7 @@ import pytest
 from lexbridge.evaluation.translation import Scorer
 from lexbridge.experiments.systems import Cell
 from lexbridge.experiments.tables import read_table
-from lexbridge.experiments.tables.translation import long_form
+from lexbridge.experiments.translation_tables import long_form
 from lexbridge.settings.translation import TextSettings
 from lexbridge.translation.units import save_tokenizer
 

@@ -121,7 +121,7 @@ def test_tuning_leaves_out_the_test_words_of_every_pair(copy):
 
 @pytest.mark.slow
 def test_neural_training_imports_no_tokenizer_or_gensim():
-    modules = "lexbridge.experiments.steps.vectors, lexbridge.embeddings.encoder_decoder"
+    modules = "lexbridge.experiments.vectors, lexbridge.embeddings.encoder_decoder"
     modules += ", lexbridge.embeddings.language_model"
     modules += ", lexbridge.pipelines.fitting, lexbridge.experiments.job"
     code = f"import sys, {modules}; print(*sys.modules)"

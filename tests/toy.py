@@ -14,7 +14,7 @@ from lexbridge.embeddings.model_file import named, save_model
 from lexbridge.embeddings.registry import ConfiguredMethod
 from lexbridge.evaluation.neighbours import DictionaryFormat, centred, gold_ranks, summarise
 from lexbridge.experiments.demo import dictionary, sentence
-from lexbridge.experiments.steps.vectors import into_pivot
+from lexbridge.experiments.vectors import into_pivot
 from lexbridge.formats.dictionary import covered
 from lexbridge.formats.vectors import Vectors
 from lexbridge.pipelines.configuration import load_config, read_yaml

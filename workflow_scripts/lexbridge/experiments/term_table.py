@@ -11,7 +11,7 @@ from lexbridge.alignment import MEAN, POSTERIOR
 from lexbridge.atomic import write_json
 from lexbridge.corpus.tokenizers import Tokenizer
 from lexbridge.errors import LexbridgeError
-from lexbridge.experiments.genres.corpora import prepared_text
+from lexbridge.experiments.genre_corpora import prepared_text
 from lexbridge.experiments.tables import Recorded, publish_table
 from lexbridge.formats.sources import read_lines
 from lexbridge.lexicon.induction import train_aligners

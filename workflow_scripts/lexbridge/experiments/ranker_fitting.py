@@ -9,8 +9,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from lexbridge.experiments.genres.answers import Kind
-from lexbridge.experiments.genres.examples import Examples
+from lexbridge.experiments.genre_corpora import Kind
+from lexbridge.experiments.ranker_examples import Examples
 from lexbridge.lexicon.features import VECTOR_FEATURES
 from lexbridge.lexicon.ranker import Ranker
 from lexbridge.settings.config import RankerFitting

@@ -1,22 +1,30 @@
-"""The steps that prepare a genre's corpus as `embed` would, and train on it."""
+"""A genre's corpus: prepared and trained on as `embed` would, and with its right answers."""
 
 from collections.abc import Sequence
 from dataclasses import replace
+from enum import IntEnum
 from pathlib import Path
+from typing import NamedTuple
 
+from lexbridge.corpus.codes import Pair
 from lexbridge.corpus.prepared import Corpus, seeded_order
 from lexbridge.embeddings.model_file import Model
 from lexbridge.embeddings.registry import ConfiguredMethod
 from lexbridge.embeddings.subword_init import SubwordInit
+from lexbridge.formats.dictionary import Dictionary, read_dictionary
 from lexbridge.formats.sources import Source
 from lexbridge.formats.texts import sides_of
 from lexbridge.lexicon.induction import describe, eflomal_link_counts
+from lexbridge.lexicon.profiles import Language
 from lexbridge.pipelines import vectors
 from lexbridge.pipelines.configuration import scaled_epochs
 from lexbridge.pipelines.preparation import ALL_FOR_TRAINING, PreparedText, prepare, read_text
 from lexbridge.pipelines.record import finish
 from lexbridge.settings.corpus import Tokenizing
 from lexbridge.settings.methods import Compute, EncoderDecoderSettings
+
+COMMON = 10  # occurrences
+_FEWEST_KEPT = 3  # occurrences
 
 
 def prepared_text(
@@ -83,3 +91,57 @@ def run_eflomal(pair: tuple[str, str], prefix: int, corpus: Path, out: Path) -> 
     text = Corpus.load(corpus)
     counts = eflomal_link_counts(describe(text, pair, 1, {}), prefix)
     Model(text.words, lexicons={pair: counts}).save(out)
+
+
+class Kind(IntEnum):
+    TRANSLATED = 0  # copied in under half of its sentences; it and a translation are seen twice
+    SEEN_ONCE = 1  # the same, but it or each of its translations is seen only once
+    KEPT = 2  # a name or code: always copied, and seen at least three times
+    MOSTLY_KEPT = 3  # copied in half of its sentences or more
+    UNCOVERED = 4  # the dictionary has it, but the text has none of its translations
+
+
+class Answer(NamedTuple):
+    kind: Kind
+    targets: set[int]
+
+
+def read_dictionaries(pairs: Sequence[Pair], paths: Sequence[Path]) -> dict[Pair, Dictionary]:
+    """Each under its pair. A direction without one gets the other direction's, turned round."""
+    dictionaries = {
+        pair: read_dictionary(path, languages=pair) for pair, path in zip(pairs, paths, strict=True)
+    }
+    for source, target in pairs:
+        if (target, source) not in dictionaries:
+            turned = dictionaries[target, source] = {}
+            for word, translations in dictionaries[source, target].items():
+                for translation in translations:
+                    turned.setdefault(translation, []).append(word)
+    return dictionaries
+
+
+def answers(source: Language, target: Language, dictionary: Dictionary) -> dict[int, Answer]:
+    """By number, each source word about which the dictionary or the text has something to say.
+
+    MUSE lists very many words as their own translation, which would reward copying. So those
+    entries are dropped, and the text itself says which words its translators leave as they are.
+    """
+    numbers = {word: n for n, word in enumerate(target.spellings.words) if target.counts[n]}
+    copied_shares, found = source.copied_shares(target), {}
+    for number, word in enumerate(source.spellings.words):
+        count, copied = source.counts[number], copied_shares[number]
+        if not count or not any(map(str.isalpha, word)):
+            continue
+        listed = [translation for translation in dictionary.get(word, ()) if translation != word]
+        targets = {numbers[translation] for translation in listed if translation in numbers}
+        if copied == 1:
+            kind = Kind.KEPT if count >= _FEWEST_KEPT else Kind.MOSTLY_KEPT
+            found[number] = Answer(kind, {numbers[word]})
+        elif copied >= 0.5:
+            found[number] = Answer(Kind.MOSTLY_KEPT, targets | {numbers[word]})
+        elif targets:
+            twice = count > 1 and any(target.counts[n] > 1 for n in targets)
+            found[number] = Answer(Kind.TRANSLATED if twice else Kind.SEEN_ONCE, targets)
+        elif listed:
+            found[number] = Answer(Kind.UNCOVERED, set())
+    return found

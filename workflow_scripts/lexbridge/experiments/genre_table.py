@@ -15,7 +15,7 @@ from lexbridge.atomic import write_json
 from lexbridge.corpus.prepared import Corpus
 from lexbridge.embeddings.model_file import load_vectors
 from lexbridge.errors import LexbridgeError
-from lexbridge.experiments.genres.answers import (
+from lexbridge.experiments.genre_corpora import (
     COMMON,
     Answer,
     Kind,

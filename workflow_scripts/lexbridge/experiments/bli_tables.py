@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from lexbridge.atomic import write_json
+from lexbridge.experiments.papers import published_p_at_1
 from lexbridge.experiments.tables import (
     Recorded,
     data_kind,
@@ -18,7 +19,6 @@ from lexbridge.experiments.tables import (
     sidecar_of,
     write_table,
 )
-from lexbridge.experiments.tables.papers import published_p_at_1
 
 _SCORES = [
     *("pair", "method", "language_set", "data", "seed", "scored_on", "words"),

@@ -15,7 +15,7 @@ from lexbridge.corpus.prepared import Corpus
 from lexbridge.corpus.segments import stored_lines
 from lexbridge.embeddings.model_file import load_vectors
 from lexbridge.errors import LexbridgeError
-from lexbridge.experiments.genres.answers import Answer, Kind, answers, read_dictionaries
+from lexbridge.experiments.genre_corpora import Answer, Kind, answers, read_dictionaries
 from lexbridge.formats.dictionary import Dictionary
 from lexbridge.lexicon.features import Direction, directions
 from lexbridge.lexicon.induction import describe

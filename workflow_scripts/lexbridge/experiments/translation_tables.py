@@ -8,6 +8,7 @@ from lexbridge.atomic import replacing
 from lexbridge.corpus.prepared import seeded_hash
 from lexbridge.corpus.segments import stored_lines
 from lexbridge.evaluation.translation import new_terms
+from lexbridge.experiments.papers import published_bleu
 from lexbridge.experiments.systems import Cell
 from lexbridge.experiments.tables import (
     DataKind,
@@ -20,7 +21,6 @@ from lexbridge.experiments.tables import (
     show_table,
     write_table,
 )
-from lexbridge.experiments.tables.papers import published_bleu
 from lexbridge.formats.tables import guard_formula
 from lexbridge.pipelines.domains import known_words, word_types
 from lexbridge.pipelines.translate import scorer

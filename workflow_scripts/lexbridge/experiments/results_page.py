@@ -12,6 +12,8 @@ import pandas as pd
 from lexbridge.alignment.aligner import load_aligner
 from lexbridge.corpus.prepared import Corpus
 from lexbridge.embeddings.model_file import Model
+from lexbridge.experiments.bli_tables import Table1Row
+from lexbridge.experiments.papers import published_ablation
 from lexbridge.experiments.tables import (
     SYNTHETIC,
     DataKind,
@@ -22,8 +24,6 @@ from lexbridge.experiments.tables import (
     read_table,
     rounded,
 )
-from lexbridge.experiments.tables.lexicons import Table1Row
-from lexbridge.experiments.tables.papers import published_ablation
 from lexbridge.formats.tables import unguard_formula
 from lexbridge.lexicon.entries import model_entries
 from lexbridge.reports.curves import history_of, learning_curves, picture

@@ -1,1 +1,0 @@
-"""The ranker across kinds of text: its examples, its fitting, and genres.csv."""

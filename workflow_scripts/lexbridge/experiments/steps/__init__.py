@@ -1,1 +1,0 @@
-"""The workflow's steps: each loads its inputs, calls the library and saves the result."""
