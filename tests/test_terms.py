@@ -83,6 +83,7 @@ def test_the_shipped_weights_give_the_known_scores(scores):
     """Every feature bears on one of these, so they change only when the weights are refitted."""
     known = {
         "working tree": 0.9879,
+        "hard disk": 0.9733,
         "check-in": 0.9487,
         "random access memory": 0.9351,
         "folder": 0.9018,
@@ -92,7 +93,7 @@ def test_the_shipped_weights_give_the_known_scores(scores):
         "always keep": 0.1713,
         "delete": 0.0382,
     }
-    assert {text: scores[text] for text in known} == pytest.approx(known, abs=0.005)
+    assert {text: scores[text] for text in known} == pytest.approx(known, abs=0.001)
 
 
 def test_the_first_terms_of_a_real_text_are_its_noun_phrases(data_file):
