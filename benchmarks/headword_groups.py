@@ -14,8 +14,9 @@ from pathlib import Path
 from lexbridge.corpus.text import normalise
 from lexbridge.experiments.genre_corpora import prepared_text
 from lexbridge.formats.sources import read_lines
-from lexbridge.lexicon.headwords import find_headwords
+from lexbridge.lexicon.headwords import find_heads
 from lexbridge.lexicon.induction import train_aligners
+from lexbridge.lexicon.linked import function_probabilities
 from lexbridge.pipelines.configuration import load_config
 from lexbridge.pipelines.lexicon_folder import TextInOrder
 
@@ -43,9 +44,9 @@ def main():
     text = text if pair == codes else text.reversed()
 
     start = time.process_time()
-    headwords = find_headwords(text)[1]
+    numbers = find_heads(text, function_probabilities(text))[1]
     seconds = time.process_time() - start
-    heads = {form: headword.word for headword in headwords for form in headword.forms}
+    heads = dict(zip(text.target.words, numbers.tolist(), strict=True))
     rows = (line.split("\t") for line in read_lines(options.lemmas) if line)
     listed = {normalise(form, codes[1]): lemma for form, lemma in rows}
     lemmas = {form: lemma for form, lemma in listed.items() if form in heads}

@@ -40,7 +40,8 @@ def measure(codes, pairs, gold, folder):
         write_lines(folder / "known.tsv", (f"{word}\t{attested[word]}" for word in known))
         given = folder / "known.tsv" if known else None
         lexicon = embed(files, folder / "out", method="quick", known=given, cores=1)
-        return {word for word, found, _ in lexicon.entries() if found[0].word in gold.get(word, ())}
+        firsts = {listing.text: listing.translations[0].word for listing in lexicon.entries()}
+        return {word for word, first in firsts.items() if first in gold.get(word, ())}
 
     before = right([])
     words = Random(0).sample(sorted(attested), len(attested))

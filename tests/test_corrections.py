@@ -8,9 +8,9 @@ import pytest
 from lexbridge.alignment.aligner import load_aligner
 from lexbridge.api import LexbridgeError, Lexicon, embed
 from lexbridge.cli import main
-from lexbridge.lexicon.corrections import read_known, word_pairs
-from lexbridge.lexicon.folder import ALIGNER
-from lexbridge.lexicon.review import Decision
+from lexbridge.lexicon.intake import read_known
+from lexbridge.lexicon.review import Decision, word_pairs
+from lexbridge.lexicon.store import ALIGNER
 from recipes import read_table, recipe_pairs, write_pairs
 
 TEXTS = {"en": ["The dog saw a cat."], "es": ["El perro vio un gato."]}

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
-from lexbridge.lexicon.headwords import find_headwords
+from lexbridge.lexicon.headwords import find_heads, find_headwords
+from lexbridge.lexicon.linked import function_probabilities
 from lexbridge.lexicon.morphology import _cluster, _StemPairs
 from linked_text import linked_text
 
@@ -14,6 +15,12 @@ from linked_text import linked_text
 def invented_words(draw, count, syllables):
     letters = list(product("bdfghjlprsvz", "aeiou"))
     return ["".join(map("".join, draw.sample(letters, syllables))) for _ in range(count)]
+
+
+def heads_of(text):
+    """Each source word's headword."""
+    words, heads = text.source.words, find_heads(text, function_probabilities(text))[0]
+    return {word: words[head] for word, head in zip(words, heads, strict=True)}
 
 
 def inflected_text(prefixes, suffixes, stems=(), sound_change=str):
@@ -45,27 +52,27 @@ def test_forms_are_grouped_under_one_of_them_with_their_links_pooled(prefixes, s
     text, root_of, meanings = inflected_text(prefixes, suffixes)
     headwords, uninflected = find_headwords(text)
     assert len(headwords) <= len(meanings) + 2
-    assert [headword.count for headword in headwords] == sorted(
-        (headword.count for headword in headwords), reverse=True
-    )
+    counts = [headword.together for headword in headwords]
+    assert counts == sorted(counts, reverse=True)
     for headword in headwords:
-        [root] = {root_of[form] for form in headword.forms}
-        [translation] = headword.translations
-        assert headword.word in headword.forms
-        assert (translation.word, translation.count) == (meanings[root], headword.count)
-    assert all(len(headword.forms) == 1 for headword in uninflected)
-    assert {word.translations[0].word for word in uninflected} <= {word.word for word in headwords}
+        forms = headword.forms.split()
+        [root] = {root_of[form] for form in forms}
+        assert headword.source in forms
+        assert (headword.rank, headword.target) == (1, meanings[root])
+        assert headword.together == sum(map(text.source.strings.count, forms))
+    assert all(headword.forms == headword.source for headword in uninflected)
+    assert {word.target for word in uninflected} <= {word.source for word in headwords}
 
 
 def test_the_bare_form_heads_its_group():
     text, _, meanings = inflected_text([""], ["", "ler", "ler", "lerin"])
-    heads = {headword.word for headword in find_headwords(text)[0]}
+    heads = {headword.source for headword in find_headwords(text)[0]}
     assert len(heads & set(meanings)) >= 0.9 * len(meanings)
 
 
 def test_words_that_only_begin_alike_stay_apart():
     text, _, _ = inflected_text([""], ["", "ler", "de"], stems=["karata", "karatuv"])
-    head_of = {form: word.word for word in find_headwords(text)[0] for form in word.forms}
+    head_of = heads_of(text)
     assert head_of["karatade"] == head_of["karataler"] != head_of["karatuvler"]
 
 
@@ -73,7 +80,7 @@ def test_a_stem_whose_last_sound_changes_is_one_headword():
     stems = ["kitap", "dolap", "sebep", "mektup"]
     suffixes = ["", "ler", "de", "in", "imiz", "i"]
     text, root_of, _ = inflected_text([""], suffixes, stems, lambda form: voiced(form, stems))
-    groups = [set(word.forms) for word in find_headwords(text)[0]]
+    groups = [set(word.forms.split()) for word in find_headwords(text)[0]]
     assert {"kitap", "kitapler", "kitapde", "kitabi", "kitabin", "kitabimiz"} in groups
     for stem in stems:
         assert {form for form, root in root_of.items() if root == stem} in groups
@@ -98,7 +105,7 @@ def test_headwords_of_real_news_agree_with_a_list_of_lemmas(
 
     sides = (lines(f"ntrex/newstest2019-{side}.txt") for side in (f"ref.{name}", "src.eng"))
     text = linked_text(list(zip(*sides, strict=True)), (language, "en"))
-    heads = {form: word.word for word in find_headwords(text)[0] for form in word.forms}
+    heads = heads_of(text)
     rows = (line.split("\t") for line in lines(f"lemmas/{language}.tsv"))
     pairs = [(heads[form], lemma) for form, lemma in rows if form in heads]
     shared = Counter(pairs)

@@ -15,9 +15,10 @@ from hypothesis import strategies as st
 
 from lexbridge.api import LexbridgeError, Lexicon, embed, export
 from lexbridge.cli import main
-from lexbridge.formats.dictionary import WRITERS, Article, Sense, language_tag
+from lexbridge.formats.dictionary import WRITERS, Candidate, Listing, language_tag
 from lexbridge.formats.xlsx import Column, Sheet, SheetRow, write_workbook
-from lexbridge.lexicon.corrections import read_known
+from lexbridge.lexicon.intake import read_known
+from lexbridge.pipelines.stored_lexicon import FaultyRun
 from lexbridge.reports import dictionary_block
 from recipes import faulty_pairs, read_table, recipe_pairs, write_pairs
 from toy import toy_rows, write_side
@@ -60,9 +61,9 @@ def test_the_files_and_the_api_agree(lexicon):
         assert visible == ["lexicon", "terms", "suspects", "headwords"]
         for name, listings in listed.items():
             expected = [
-                (text, found.word, rank, found.score, found.together)
-                for text, translations, _ in listings(*pair)
-                for rank, found in enumerate(translations, 1)
+                (listing.text, found.word, rank, found.score, found.together)
+                for listing in listings(*pair)
+                for rank, found in enumerate(listing.translations, 1)
             ]
             rows = read_table(lexicon.folder / f"{name}.{'-'.join(pair)}.tsv")
             assert list(rows[0])[:5] == ["source", "target", "rank", "score", "count"]
@@ -104,9 +105,11 @@ def test_wrong_and_shifted_pairs_are_found(lexicon):
     assert len(suspects) == len(PAIRS)
     assert {int(suspect.ref) for suspect in suspects[:24]} >= {31, *range(101, 121)}
     rows = read_table(lexicon.folder / "suspects.en-es.tsv")
-    assert [tuple(row.values()) for row in rows] == [tuple(map(str, s)) for s in suspects]
-    assert lexicon.faulty_runs() == [("101", "120", 20, -1)]
-    assert lexicon.faulty_runs("es", "en") == [("101", "120", 20, 1)]
+    assert [tuple(row.values()) for row in rows] == [
+        (suspect.ref, str(suspect.score), suspect.source, suspect.target) for suspect in suspects
+    ]
+    assert lexicon.faulty_runs() == [FaultyRun("101", "120", 20, -1)]
+    assert lexicon.faulty_runs("es", "en") == [FaultyRun("101", "120", 20, 1)]
     assert "From 101 to 120" in lexicon.summary["pairs"]["en-es"]["warning"]
     sheet = openpyxl.load_workbook(lexicon.folder / "lexicon.en-es.xlsx")["suspects"]
     refs = [row[0] for row in sheet.values]
@@ -165,8 +168,8 @@ def test_exports_follow_their_schemas(lexicon, tmp_path, data_file, name, schema
         pytest.skip("xmllint is not installed")
     export(lexicon.folder, tmp_path / name, min_score=0, examples=True)
     odd = tmp_path / f"odd.{name}"
-    sense = Sense(MARKUP, 0.5, 1, False, ODD[0], MARKUP)
-    WRITERS[odd.suffix](odd, ("My_language", "zh_hant"), [Article(MARKUP, [sense], [MARKUP])])
+    sense = Candidate(MARKUP, 0.5, 1, ODD[0], MARKUP)
+    WRITERS[odd.suffix](odd, ("My_language", "zh_hant"), [Listing(MARKUP, [sense], [MARKUP * 2])])
     check = ["xmllint", "--noout", "--relaxng", data_file(f"formats/schemas/{schema}")]
     subprocess.run([*check, tmp_path / name, odd], check=True)
     assert MARKUP in ElementTree.parse(odd).getroot().itertext()
@@ -189,7 +192,7 @@ def test_exports_hold_what_scores_enough_and_no_guess(lexicon, tmp_path):
         return {(source, target) for source, *targets in concepts for target in targets}
 
     accepted = {("honey", "miel"), ("lemon", "lima & <limón>")}
-    guesses = {(w, c.word) for w, candidates, _ in lexicon.entries() for c in candidates if c.guess}
+    guesses = {(w.text, c.word) for w in lexicon.entries() for c in w.translations if c.guess}
     for name in ("x.csv", "x.tbx", "x.lift"):
         assert pairs(name) >= {("olive oil", "aceite de oliva"), ("rice", "arroz"), *accepted}
         assert pairs(name, min_score=1) == accepted
@@ -200,7 +203,7 @@ def test_exports_hold_what_scores_enough_and_no_guess(lexicon, tmp_path):
 
 def test_an_exported_csv_has_no_formula_and_reads_back(tmp_path):
     words = ["=1+cmd|' /C calc'!A0", "@SUM(A1)", "-ta", "=ni", 'a, "b"']
-    articles = [Article(word, [Sense("x", 1, 1, True, None, None)]) for word in words]
+    articles = [Listing(word, [Candidate("x", 1, 1, accepted=True)]) for word in words]
     WRITERS[".csv"](tmp_path / "x.csv", ("en", "es"), articles)
     lines = (tmp_path / "x.csv").read_text("utf-8-sig").splitlines()
     assert [line[:2] for line in lines] == ["en", "'=", "'@", "'-", "'=", '"a']

@@ -15,7 +15,7 @@ import pytest
 
 from lexbridge.api import LexbridgeError, Lexicon, embed, export, project
 from lexbridge.cli import main
-from lexbridge.formats.dictionary import WRITERS, Article, Sense
+from lexbridge.formats.dictionary import WRITERS, Candidate, Listing
 from lexbridge.formats.vectors import Vectors, read_vectors, write_vectors
 from lexbridge.pipelines.workspace import output_file
 from lexbridge.progress import exact_stdout, guard_streams
@@ -96,7 +96,7 @@ def test_a_file_that_appears_during_the_work_is_not_replaced(tmp_path):
 
 @pytest.mark.parametrize("name", ["x.tbx", "x.lift"])
 def test_an_export_holds_sentences_only_with_examples(tmp_path, name):
-    found = (found for _, translations, _ in Lexicon(FOLDER).entries() for found in translations)
+    found = (found for word in Lexicon(FOLDER).entries() for found in word.translations)
     sentences = {sentence for one in found for sentence in one.example or ()}
     for options in ([], ["--examples"]):
         assert main(["export", str(FOLDER), "--out", str(tmp_path / name), *options]) == 0
@@ -106,9 +106,12 @@ def test_an_export_holds_sentences_only_with_examples(tmp_path, name):
 
 def test_a_note_reaches_every_format_as_text(tmp_path):
     note = '=ask <Ana> & "Bo",\nthen decide'
-    senses = [Sense("perro", 1, 2, True, None, None, note), Sense("can", 1, 1, True, None, None)]
+    senses = [
+        Candidate("perro", 1, 2, accepted=True, note=note),
+        Candidate("can", 1, 1, accepted=True),
+    ]
     for suffix, writer in WRITERS.items():
-        writer(tmp_path / f"x{suffix}", ("en", "es"), [Article("dog", senses)])
+        writer(tmp_path / f"x{suffix}", ("en", "es"), [Listing("dog", senses)])
     for name in ("x.tbx", "x.lift"):
         texts = ElementTree.parse(tmp_path / name).getroot().itertext()
         assert sum(text.endswith(note) for text in texts) == 1

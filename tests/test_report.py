@@ -4,10 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lexbridge.lexicon.entries import Entry
-from lexbridge.reports.curves import learning_curves
 from lexbridge.reports.dictionary_block import searchable
-from lexbridge.reports.lexicon_views import flatten
-from lexbridge.reports.page import Block, Section, marked, table, write_page
+from lexbridge.reports.lexicon_page import flatten
+from lexbridge.reports.page import Block, Section, learning_curves, marked, table, write_page
 
 
 @pytest.mark.slow

@@ -11,8 +11,9 @@ from lexbridge.api import LexbridgeError, Lexicon, export, translate
 from lexbridge.cli import main
 from lexbridge.corpus.sentences import BOS, EOS
 from lexbridge.embeddings.model_file import Model, load_vectors
-from lexbridge.lexicon.corrections import read_known
-from lexbridge.lexicon.storage import lexicon_of
+from lexbridge.lexicon.intake import read_known
+from lexbridge.lexicon.model_lexicon import lexicon_of
+from lexbridge.pipelines.stored_lexicon import FaultyRun
 from lexbridge.translation.transformer import Transformer
 from lexbridge.translation.units import Units
 from lexbridge.translation.weights import Weights
@@ -95,7 +96,7 @@ def test_a_second_format_lexicon_folder_has_terms_decisions_and_suspects():
     honey = lexicon.lookup("honey")[0]
     assert (honey.word, honey.score, honey.accepted) == ("miel", 1, True)
     assert "cebollas" in lexicon.headwords("es", word="cebolla")[0].forms
-    assert lexicon.faulty_runs() == [("101", "120", 20, -1)]
+    assert lexicon.faulty_runs() == [FaultyRun("101", "120", 20, -1)]
     assert len(lexicon.suspects()) == 240
     (pair,) = lexicon.align([("Weigh the rice today.", "Pesa el arroz hoy.")])
     assert pair.links == [(n, n) for n in range(5)]

@@ -1,4 +1,5 @@
 import csv
+from itertools import compress
 from random import Random
 
 import pytest
@@ -12,12 +13,19 @@ from lexbridge.experiments.demo import NOUNS, VERBS, manual, manual_files
 from lexbridge.formats.parallel import read_rows
 from lexbridge.formats.sources import Source
 from lexbridge.formats.texts import sides_of
+from lexbridge.lexicon.entries import by_source
 from lexbridge.lexicon.headwords import find_headwords
 from lexbridge.lexicon.linked import function_probabilities
-from lexbridge.lexicon.terms import find_terms
+from lexbridge.lexicon.ngrams import Ngrams
+from lexbridge.lexicon.terms import find_terms, score_candidates
 from lexbridge.pipelines.configuration import load_config
 from linked_text import linked_text
 from recipes import recipe_pairs
+
+
+def terms_of(text, side=0):
+    """Each term's entries."""
+    return dict(by_source(find_terms(text)[side]))
 
 
 @pytest.fixture(scope="module")
@@ -27,7 +35,7 @@ def text():
 
 @pytest.fixture(scope="module")
 def terms(text):
-    return [{term.text: term for term in found} for found in find_terms(text)]
+    return [terms_of(text, side) for side in (0, 1)]
 
 
 def test_function_words_are_found_without_a_list(text):
@@ -40,8 +48,8 @@ def test_terms_come_first_in_their_usual_spelling(terms):
     planted = {noun for noun in NOUNS if " " in noun}
     assert planted == set([term for term in terms[0] if " " in term][: len(planted)])
     for noun, translation in NOUNS.items():
-        assert terms[0][noun].translations[0].text == translation
-        assert terms[1][translation].translations[0].text == noun
+        assert terms[0][noun][0].target == translation
+        assert terms[1][translation][0].target == noun
 
 
 # Sentences in which something recurs that is no term, and two with a term of three words.
@@ -62,14 +70,17 @@ def scores():
         nouns = rng.choice(list(NOUNS.items()))
         pairs.append(tuple(frame.format(noun) for frame, noun in zip(frames, nouns, strict=True)))
     rng.shuffle(pairs)
-    return {term.text: term.score for term in find_terms(linked_text(pairs))[0]}
+    text = linked_text(pairs)
+    source, target = map(Ngrams.build, (text.source, text.target), function_probabilities(text))
+    found, _, termhood = score_candidates(text, source, target)
+    return {term: termhood[ngram] for ngram, (term, _) in source.spell(found).items()}
 
 
 def test_noun_phrases_rank_above_equally_common_verb_phrases_and_fragments(scores):
     planted = [noun for noun in [*NOUNS, "random access memory"] if " " in noun]
     others = [text for text in scores if " " in text and text not in planted]
     assert min(map(scores.get, planted)) > max(map(scores.get, others)) + 0.15
-    assert not {"random access", "access memory"} & set(scores)
+    assert max(scores.get(part, 0) for part in ("random access", "access memory")) < 0.02
 
 
 def test_nouns_rank_above_verbs_and_adverbs(scores):
@@ -99,8 +110,8 @@ def test_the_shipped_weights_give_the_known_scores(scores):
 def test_the_first_terms_of_a_real_text_are_its_noun_phrases(data_file):
     rows = read_rows(sides_of(Source(data_file("tico19/all.en-fr.tmx.zip")), ["en", "fr"]))
     text = linked_text([row.texts for row in rows if all(row.texts)], ("en", "fr"))
-    terms = find_terms(text)[0]
-    first = {term.text: term.translations[0].text for term in terms[:50]}
+    terms = [entry for entry in find_terms(text)[0] if entry.rank == 1]
+    first = {term.source: term.target for term in terms[:50]}
     known = {
         "clinical trials": "essais cliniques",
         "confirmed cases": "cas confirmés",
@@ -113,7 +124,7 @@ def test_the_first_terms_of_a_real_text_are_its_noun_phrases(data_file):
     assert known.items() <= first.items()
     glossaries = [data_file(f"tico19/{name}.csv") for name in ("f_en-fr_XX", "g_en_fr-FR")]
     listed = {term.lower() for path in glossaries for term, _ in term_table.read_glossary(path)}
-    assert sum(term.text.lower() in listed for term in terms[:1000]) >= 102
+    assert sum(term.source.lower() in listed for term in terms[:1000]) >= 102
 
 
 def test_no_term_begins_or_ends_with_a_function_word(terms):
@@ -125,23 +136,25 @@ def test_no_term_begins_or_ends_with_a_function_word(terms):
 
 def test_each_translation_has_its_count_and_sentences(text, terms):
     disk = terms[0]["hard disk"]
-    assert disk.count == sum("hard disk" in sentence for sentence in text.source.sentences)
-    assert [translation.text for translation in disk.translations] == ["Festplatte", "Laufwerk"]
-    for translation in disk.translations:
-        having = [n for n, german in enumerate(text.target.sentences) if translation.text in german]
-        assert (translation.sentences, translation.count) == (having, len(having))
-        assert translation.score == pytest.approx(len(having) / (disk.count + 1), abs=1e-4)
+    count = sum("hard disk" in sentence for sentence in text.source.sentences)
+    assert [translation.target for translation in disk] == ["Festplatte", "Laufwerk"]
+    for translation in disk:
+        having = [
+            n for n, german in enumerate(text.target.sentences) if translation.target in german
+        ]
+        assert (translation.sentences, translation.together) == (having, len(having))
+        assert translation.score == pytest.approx(len(having) / (count + 1), abs=1e-4)
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_the_commonest_nouns_of_a_narrow_text_are_no_function_words(seed):
-    terms = [term.text for term in find_terms(linked_text(recipe_pairs(seed=seed)))[0]]
+    terms = list(terms_of(linked_text(recipe_pairs(seed=seed))))
     assert {"sweet potato", "olive oil", "baking powder", "black pepper"} <= set(terms[:15])
     assert not {term.split()[end] for term in terms for end in (0, -1)} & {"the", "with", "and"}
 
 
 def test_a_part_of_a_term_does_not_get_the_whole_translation(terms):
-    assert [translation.text for translation in terms[0]["tree"].translations] == ["Baum"]
+    assert [translation.target for translation in terms[0]["tree"]] == ["Baum"]
 
 
 def test_no_term_spans_a_placeholder_or_keeps_a_keyboard_mark():
@@ -149,9 +162,9 @@ def test_no_term_spans_a_placeholder_or_keeps_a_keyboard_mark():
         (english.replace("hard disk", "hard %s disk"), german.replace("Drucker", "D_rucker"))
         for english, german in manual(300, Random(0))
     ]
-    terms = {term.text: term for term in find_terms(linked_text(pairs))[0]}
-    assert ("hard", "disk") not in {term.tokens for term in terms.values()}
-    assert terms["printer"].translations[0].text == "Drucker"
+    terms = terms_of(linked_text(pairs))
+    assert ("hard", "disk") not in {entries[0].source_forms[0] for entries in terms.values()}
+    assert terms["printer"][0].target == "Drucker"
 
 
 def test_a_negation_stays_in_the_translation_of_a_prefix():
@@ -167,9 +180,9 @@ def test_a_negation_stays_in_the_translation_of_a_prefix():
             german.replace(" die ", f" die {translation} ", 1),
         )
     pairs += [(f"Do not {a.lower()} it.", f"{b} es nicht aus.") for a, b in VERBS.items()] * 12
-    terms = {term.text: term for term in find_terms(linked_text(pairs))[0]}
-    assert terms["unsigned"].translations[0].text == "nicht signierte"
-    assert terms["signed"].translations[0].text == "signierte"
+    terms = terms_of(linked_text(pairs))
+    assert terms["unsigned"][0].target == "nicht signierte"
+    assert terms["signed"][0].target == "signierte"
 
 
 WORDS = ["the", "Tree", "trees", "work", "working", "a-b", "-", ".", "7", "%s", "学", "S_ave"]
@@ -187,12 +200,16 @@ def test_any_text_and_links_give_consistent_terms_and_headwords(pairs, draw):
         if split(target) and draw.random() < 0.7
     ]
     text = linked_text(pairs, links=links)
-    for term in find_terms(text)[0]:
-        assert tuple(split(term.text)) == term.tokens
-        assert 0 < sum(translation.count for translation in term.translations) <= term.count
-    forms = [form for headword in find_headwords(text)[0] for form in headword.forms]
-    words = [word for word in text.source.words if word[0].isalpha()]
-    assert sorted(forms) == (sorted(words) if links else [])
+    for term, entries in terms_of(text).items():
+        assert (tuple(split(term)),) == entries[0].source_forms
+        assert min(entry.together for entry in entries) > 0
+        assert sum(entry.score for entry in entries) < 1
+    headwords = [entry for entry in find_headwords(text)[0] if entry.rank == 1]
+    forms = [form for headword in headwords for form in headword.forms.split()]
+    words = {word for word in text.source.words if word[0].isalpha()}
+    translated = text.link_counts @ ~text.target.is_punctuation
+    assert len(forms) == len(set(forms))
+    assert words & set(compress(text.source.words, translated)) <= set(forms) <= words
 
 
 def test_glossaries_of_both_layouts_are_read(write):
@@ -215,6 +232,7 @@ def test_the_table_counts_only_gold_terms_that_the_text_bears_out(write, tmp_pat
         config.language_defaults.tokenizing,
         config.aligner,
         10,
+        config.data_seed,
         files,
         [write("terms.csv", "\n".join(glossary))],
         scores,

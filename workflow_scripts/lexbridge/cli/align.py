@@ -88,7 +88,7 @@ def _align(options: argparse.Namespace) -> None:
 def _names_a_folder(arguments: list[str]) -> bool:
     """Whether the first is meant as a lexicon folder. Any other folder is a corpus."""
     from lexbridge.formats.manifest import MANIFEST
-    from lexbridge.lexicon.folder import INDEX
+    from lexbridge.lexicon.store import INDEX
 
     first = Path(arguments[0])
     if len(arguments) == 1:

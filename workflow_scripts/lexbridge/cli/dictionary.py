@@ -13,7 +13,7 @@ from lexbridge.formats.manifest import REPORT
 from lexbridge.reports.lexicon_summary import first_direction, summary_lines, warnings_of
 
 if TYPE_CHECKING:
-    from lexbridge.lexicon.index import Candidate
+    from lexbridge.formats.dictionary import Candidate
     from lexbridge.pipelines.stored_lexicon import Lexicon
 
 _FORMS, _TERMS = 8, 3  # how many `lookup` shows
@@ -129,16 +129,18 @@ def _lookup(options: argparse.Namespace) -> None:
 
 def _related(lexicon: "Lexicon", word: str, source: str, target: str) -> Iterator[str]:
     """Lines about the word's headword, and about the longer terms that it is part of."""
-    for headword, translations, forms in lexicon.headwords(source, target, word=word):
+    for headword in lexicon.headwords(source, target, word=word):
+        translations, forms = headword.translations, headword.forms
         if len(forms) > 1 and len(word.split()) == 1:
             more = f" and {len(forms) - _FORMS} more" if len(forms) > _FORMS else ""
             pooled = ", ".join(f"{found.word} ({found.together})" for found in translations[:3])
-            yield f"  headword {headword}: {pooled}\n"
+            yield f"  headword {headword.text}: {pooled}\n"
             yield f"      its forms: {', '.join(forms[:_FORMS])}{more}\n"
     terms = lexicon.terms(source, target, word=word)
     longer = [term for term in terms if len(term.text.split()) > len(word.split())]
-    for term, (best, *_), _ in longer[:_TERMS]:
-        yield f"  term {term}: {best.word} ({best.together})\n"
+    for term in longer[:_TERMS]:
+        best = term.translations[0]
+        yield f"  term {term.text}: {best.word} ({best.together})\n"
 
 
 def _support(candidate: "Candidate") -> str:

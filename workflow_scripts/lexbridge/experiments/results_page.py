@@ -25,11 +25,21 @@ from lexbridge.experiments.tables import (
     rounded,
 )
 from lexbridge.formats.tables import unguard_formula
-from lexbridge.lexicon.entries import model_entries
-from lexbridge.reports.curves import history_of, learning_curves, picture
+from lexbridge.lexicon.model_lexicon import model_entries
 from lexbridge.reports.dictionary_block import searchable
-from lexbridge.reports.lexicon_views import alignment_grids, shared_space
-from lexbridge.reports.page import Block, Cell, Section, flat_settings, marked, table, write_page
+from lexbridge.reports.lexicon_page import alignment_grids, shared_space
+from lexbridge.reports.page import (
+    Block,
+    Cell,
+    Section,
+    flat_settings,
+    history_of,
+    learning_curves,
+    marked,
+    picture,
+    table,
+    write_page,
+)
 
 log = logging.getLogger(__name__)
 

@@ -59,11 +59,15 @@ def score(
         text, precise = text.reversed(), precise.reversed()
     entries = (entry for path in glossaries for entry in read_glossary(path))
     gold = _gold_terms(text, entries, tokenizers)
-    terms = [term for term in find_terms(text)[0] if _has_several_words(term.tokens)][:first]
+    terms = [
+        (entry.source_forms[0], entry.target_forms[0])
+        for entry in find_terms(text)[0]
+        if entry.rank == 1 and _has_several_words(entry.source_forms[0])
+    ]
     ngrams = _commonest_ngrams(text.source, first)
     firsts = {
         "frequency": _commonest_spans(precise, set(ngrams) & set(gold)),
-        "lexbridge": {term.tokens: term.translations[0].tokens for term in terms},
+        "lexbridge": dict(terms[:first]),
     }
     rows = []
     for method, translations in firsts.items():

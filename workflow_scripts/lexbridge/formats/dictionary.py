@@ -5,10 +5,10 @@ import logging
 import re
 import uuid
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import dropwhile
 from pathlib import Path
 from statistics import mode
-from typing import NamedTuple
 
 from lexbridge import __version__
 from lexbridge.atomic import replacing, write_lines
@@ -182,27 +182,37 @@ def _unquoted(cell: str) -> str:
     return cell[1:-1].replace('""', '"') if quoted else cell
 
 
-class Sense(NamedTuple):
-    translation: str
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """A translation of a word, term or headword."""
+
+    word: str
     score: float
     together: int  # how often the text shows it
-    accepted: bool
-    example: Pair | None
-    ref: str | None  # of the example
+    example: Pair | None = None
+    ref: str | None = None  # of the example
+    accepted: bool = False
     note: str = ""  # the reviewer's
 
-
-class Article(NamedTuple):
-    headword: str
-    senses: Sequence[Sense]  # best first
-    variants: Sequence[str] = ()  # the headword's other forms
+    @property
+    def guess(self) -> bool:
+        return not self.together and not self.accepted
 
 
-def write_tbx(path: Path, languages: Pair, articles: Sequence[Article]) -> None:
+@dataclass(frozen=True, slots=True)
+class Listing:
+    """A word, term or headword, with its translations."""
+
+    text: str
+    translations: list[Candidate]  # best first
+    forms: list[str] = field(default_factory=list)  # of a headword, the commonest first
+
+
+def write_tbx(path: Path, languages: Pair, listings: Sequence[Listing]) -> None:
     """TBX v3 (ISO 30042:2019), in the TBX-Basic dialect and the DCA style."""
     source, target = map(language_tag, languages)
 
-    def context(sense: Sense, side: int) -> str:
+    def context(sense: Candidate, side: int) -> str:
         if not sense.example:
             return ""
         origin = f'<admin type="source">{escaped(sense.ref)}</admin>' if sense.ref else ""
@@ -216,7 +226,8 @@ def write_tbx(path: Path, languages: Pair, articles: Sequence[Article]) -> None:
         yield f"<p>Learnt from a parallel text by lexbridge {__version__}.</p>"
         yield "</sourceDesc></fileDesc></tbxHeader>"
         yield "<text><body>"
-        for number, (headword, senses, _) in enumerate(articles, 1):
+        for number, listing in enumerate(listings, 1):
+            headword, senses = listing.text, listing.translations
             yield f'<conceptEntry id="c{number}">'
             yield f'  <langSec xml:lang="{source}">'
             yield f"    <termSec><term>{escaped(headword)}</term>{context(senses[0], 0)}</termSec>"
@@ -225,7 +236,7 @@ def write_tbx(path: Path, languages: Pair, articles: Sequence[Article]) -> None:
             for sense in senses:
                 status = '<termNote type="administrativeStatus">preferredTerm-admn-sts</termNote>'
                 yield (
-                    f"    <termSec><term>{escaped(sense.translation)}</term>"
+                    f"    <termSec><term>{escaped(sense.word)}</term>"
                     f"{status if sense.accepted else ''}{context(sense, 1)}"
                     f"<note>{escaped(_remarks(sense))}</note></termSec>"
                 )
@@ -237,7 +248,7 @@ def write_tbx(path: Path, languages: Pair, articles: Sequence[Article]) -> None:
     write_lines(path, lines())
 
 
-def write_lift(path: Path, languages: Pair, articles: Sequence[Article]) -> None:
+def write_lift(path: Path, languages: Pair, listings: Sequence[Listing]) -> None:
     """An entry's identifier follows from its words, so that FLEx merges a second import."""
     source, target = map(language_tag, languages)
 
@@ -250,17 +261,19 @@ def write_lift(path: Path, languages: Pair, articles: Sequence[Article]) -> None
     def lines() -> Iterator[str]:
         yield _DECLARATION
         yield f'<lift version="0.13" producer="lexbridge {__version__}">'
-        for headword, senses, variants in articles:
+        for listing in listings:
+            headword, senses = listing.text, listing.translations
             guid = identifier(headword)
             yield f'<entry id="{escaped(headword)}_{guid}" guid="{guid}">'
             yield f"  <lexical-unit>{form(source, headword)}</lexical-unit>"
             if " " in headword:
                 yield '  <trait name="morph-type" value="phrase"/>'
-            for variant in variants:
-                yield f"  <variant>{form(source, variant)}</variant>"
+            for variant in listing.forms:
+                if variant != headword:
+                    yield f"  <variant>{form(source, variant)}</variant>"
             for sense in senses:
-                yield f'  <sense id="{identifier(headword, target, sense.translation)}">'
-                yield f"    {form(target, sense.translation, 'gloss')}"
+                yield f'  <sense id="{identifier(headword, target, sense.word)}">'
+                yield f"    {form(target, sense.word, 'gloss')}"
                 if sense.example:
                     origin = f' source="{escaped(sense.ref)}"' if sense.ref else ""
                     yield (
@@ -275,16 +288,16 @@ def write_lift(path: Path, languages: Pair, articles: Sequence[Article]) -> None
     write_lines(path, lines())
 
 
-def write_csv(path: Path, languages: Pair, articles: Sequence[Article]) -> None:
+def write_csv(path: Path, languages: Pair, listings: Sequence[Listing]) -> None:
     """The header is the two language codes, and `note` if any sense has one.
 
     The byte-order mark tells Excel that it is UTF-8.
     """
     header = [*(code.replace("_", "-") for code in languages), "note"]
     rows = [
-        (article.headword, sense.translation, sense.note)
-        for article in articles
-        for sense in article.senses
+        (listing.text, sense.word, sense.note)
+        for listing in listings
+        for sense in listing.translations
     ]
     columns = 3 if any(note for *_, note in rows) else 2
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8-sig", newline="") as file:
@@ -293,7 +306,7 @@ def write_csv(path: Path, languages: Pair, articles: Sequence[Article]) -> None:
         writer.writerows(map(guard_formula, row[:columns]) for row in rows)
 
 
-WRITERS: dict[str, Callable[[Path, Pair, Sequence[Article]], None]] = {
+WRITERS: dict[str, Callable[[Path, Pair, Sequence[Listing]], None]] = {
     ".tbx": write_tbx,
     ".lift": write_lift,
     ".csv": write_csv,
@@ -310,6 +323,6 @@ def language_tag(code: str) -> str:
     return "-".join(["qaa", "x", *re.findall(r"[a-z0-9]{1,8}", tag.lower())])
 
 
-def _remarks(sense: Sense) -> str:
+def _remarks(sense: Candidate) -> str:
     status = "Accepted." if sense.accepted else f"Not reviewed. Score {sense.score:.2f}."
     return f"{status} Count in the text: {sense.together}. {sense.note}".rstrip()

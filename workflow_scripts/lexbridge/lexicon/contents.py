@@ -1,30 +1,78 @@
 """All that a lexicon folder says about one direction, with the user's decisions applied."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
 
+import numpy as np
+
+from lexbridge.alignment.screening import Stretch
 from lexbridge.corpus.codes import Pair
 from lexbridge.corpus.tokenizers import Tokenizer
-from lexbridge.lexicon.concordance import Concordance
-from lexbridge.lexicon.corrections import between
 from lexbridge.lexicon.entries import (
-    HIGHEST_SCORE,
+    Concordance,
     Entry,
     Forms,
     by_source,
     reranked,
     without_weak_guesses,
 )
-from lexbridge.lexicon.folder import HEADWORDS, TERMS, WORDS
-from lexbridge.lexicon.headwords import Headword, find_headwords
+from lexbridge.lexicon.headwords import find_headwords
 from lexbridge.lexicon.linked import LinkedText
-from lexbridge.lexicon.review import Decision, Key, Record, Review, pair_key
-from lexbridge.lexicon.suspects import Suspects
-from lexbridge.lexicon.terms import Term, find_terms
+from lexbridge.lexicon.review import Decision, Key, Record, Review, between, pair_key
+from lexbridge.lexicon.store import HEADWORDS, TERMS, WORDS
+from lexbridge.lexicon.terms import find_terms
+
+_LISTED_SHARE, _LEAST_LISTED, _MOST_LISTED = 0.05, 10, 500  # of the suspect pairs
+
+
+class Finding(NamedTuple):
+    pairs: Sequence[int]  # one, or all those of a stretch
+    score: float
+    stretch: Stretch | None = None
+
+
+@dataclass(frozen=True)
+class Suspects:
+    """A text's sentence pairs, with those least like translations first.
+
+    A faulty pair is a sentence of its own, without tokens, after those that are learnt from.
+    """
+
+    scores: np.ndarray  # [sentences]: the aligner's, from 0 to 1, or NaN if it wasn't learnt from
+    stretches: list[Finding]
+    repaired: list[int]  # pairs that the text doesn't have as such
+
+    def reversed(self) -> "Suspects":
+        stretches = [
+            found._replace(stretch=found.stretch and found.stretch.reversed())
+            for found in self.stretches
+        ]
+        return replace(self, stretches=stretches)
+
+    @cached_property
+    def worst_first(self) -> list[tuple[int, float]]:
+        """Each pair's number and score. A faulty pair scores 0."""
+        return [(n, 0.0) for found in self.stretches for n in found.pairs] + self._others
+
+    def findings(self) -> list[Finding]:
+        """What is worth reading: each stretch as one finding, and then the worst other pairs."""
+        listed = int(np.clip(_LISTED_SHARE * len(self._others), _LEAST_LISTED, _MOST_LISTED))
+        return self.stretches + [Finding([n], score) for n, score in self._others[:listed]]
+
+    @cached_property
+    def _others(self) -> list[tuple[int, float]]:
+        scores = self.scores.copy()
+        scores[self.repaired] = np.nan
+        order = np.argsort(scores, kind="stable")[: np.isfinite(scores).sum()]
+        return list(zip(order.tolist(), scores[order].tolist(), strict=True))
 
 
 @dataclass(frozen=True)
 class Contents:
+    """The lists and the suspect pairs of one direction."""
+
     pair: Pair
     text: LinkedText
     refs: Sequence[str]  # of each sentence pair
@@ -61,10 +109,8 @@ def compile_contents(
         concordance = Concordance(directed, suspects.scores)
         lists = {
             WORDS: without_weak_guesses(concordance.with_counts(words[pair])),
-            TERMS: _term_entries(terms[side], concordance),
-            HEADWORDS: concordance.with_examples(
-                _headword_entries(headwords[side], headwords[1 - side])
-            ),
+            TERMS: concordance.with_best_first(terms[side]),
+            HEADWORDS: concordance.with_examples(headwords[side]),
         }
         applied = []
         if decisions := between(review.decisions, pair):
@@ -72,49 +118,8 @@ def compile_contents(
             applied = [decision for decision in decisions if editor.apply(decision)]
             lists = {name: reranked(lists[name], editor.changed[name]) for name in lists}
         records = {pair_key(pair, r.source, r.target, keep_case): r for r in review.between(pair)}
-        doubted = suspects.reversed() if side else suspects
-        yield Contents(pair, directed, refs, lists, applied, doubted, records, keep_case)
-
-
-def _term_entries(terms: Sequence[Term], concordance: Concordance) -> list[Entry]:
-    return [
-        Entry(
-            term.text,
-            translation.text,
-            rank,
-            _rounded(translation.score),
-            translation.count,
-            concordance.best_first(translation.sentences),
-            source_forms=(term.tokens,),
-            target_forms=(translation.tokens,),
-        )
-        for term in terms
-        for rank, translation in enumerate(term.translations, 1)
-    ]
-
-
-def _headword_entries(sources: Sequence[Headword], targets: Sequence[Headword]) -> list[Entry]:
-    source_forms, target_forms = (
-        {headword.word: tuple((form,) for form in headword.forms) for headword in side}
-        for side in (sources, targets)
-    )
-    return [
-        Entry(
-            headword.word,
-            translation.word,
-            rank,
-            _rounded(translation.score),
-            translation.count,
-            source_forms=source_forms[headword.word],
-            target_forms=target_forms.get(translation.word, ((translation.word,),)),
-        )
-        for headword in sources
-        for rank, translation in enumerate(headword.translations, 1)
-    ]
-
-
-def _rounded(score: float) -> float:
-    return round(min(float(score), HIGHEST_SCORE), 4)
+        directed_suspects = suspects.reversed() if side else suspects
+        yield Contents(pair, directed, refs, lists, applied, directed_suspects, records, keep_case)
 
 
 class _Editor:
@@ -166,12 +171,22 @@ class _Editor:
         if listed and (name, decision.sheet) != (TERMS, TERMS):  # there, capitals may be corrected
             target = listed.target
         if decision.accepted and not listed:
-            forms = (group and group[0].source_forms) or forms
+            if group and group[0].source_forms:
+                forms = group[0].source_forms
             sentences = self._concordance.sentences_with(forms, target_forms)
             shown = sentences if name == TERMS else sentences[:1]
-            group.append(
-                Entry(source, target, 0, 1.0, len(sentences), shown, True, forms, target_forms)
+            entry = Entry(
+                source,
+                target,
+                rank=0,
+                score=1.0,
+                together=len(sentences),
+                sentences=shown,
+                accepted=True,
+                source_forms=forms,
+                target_forms=target_forms,
             )
+            group.append(entry)
         elif listed and decision.accepted:
             group[group.index(listed)] = listed._replace(target=target, score=1.0, accepted=True)
         elif listed:

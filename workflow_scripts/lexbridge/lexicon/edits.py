@@ -11,8 +11,8 @@ from lexbridge.errors import LexbridgeError
 from lexbridge.formats.sources import Source, clean, read_lines
 from lexbridge.formats.tables import header_candidates, read_sheets
 from lexbridge.formats.xlsx import WORKBOOKS, Rows, column_letter, not_a_date, workbook_sheets
-from lexbridge.lexicon.folder import HEADWORDS, SUSPECTS, TERMS, WORDS, table_file
 from lexbridge.lexicon.review import ACCEPT, DECISION, NOTE, REJECT, digest
+from lexbridge.lexicon.store import HEADWORDS, SUSPECTS, TERMS, WORDS, table_file
 
 # A hidden sheet, with the review's round after this title. For each cell that was written with
 # something of the user's, it has a digest of the row's pair and the header, and one of the value.
@@ -23,7 +23,7 @@ _VERDICTS = dict.fromkeys(
     (ACCEPT, "accepted", "a", "yes", "y", "ok", "true", "1", "+", "✓", "✔"), ACCEPT
 ) | dict.fromkeys((REJECT, "rejected", "r", "no", "n", "false", "0", "-", "✗", "✘"), REJECT)
 _TELLING_COLUMNS = {"source", "target", "rank", "score", DECISION, "correction"}
-_OUR_COLUMNS = _TELLING_COLUMNS | {"count", "ref", "forms", NOTE, REMARK}
+_STANDARD_COLUMNS = _TELLING_COLUMNS | {"count", "ref", "forms", NOTE, REMARK}
 _EXAMPLE_COLUMN = re.compile(r"example \((.+)\)")
 _MOST_RETYPED = 5  # rows in which a reviewer may have changed the source or a figure
 _WRITTEN_TITLE = re.compile(rf"{WRITTEN}(\d+)")
@@ -148,7 +148,7 @@ class Workbook:
             if column == NOTE and REMARK not in row.cells:
                 is_run = row.sheet == SUSPECTS and " to " in row.text("ref")
                 value = "" if is_run and value.startswith("From ") else _OLD_REMARK.sub("", value)
-            if column == NOTE or not (_is_ours(column) or column.lower() in sides):
+            if column == NOTE or not (_is_standard(column) or column.lower() in sides):
                 text = value.strip().removesuffix(" 00:00:00")  # a date without its time
                 yield from self._cell(row, source, target, column, text)
 
@@ -177,9 +177,8 @@ def read_workbook(source: Source) -> Workbook | None:
     columns: dict[str, None] = {}
     written, round_number = None, 0
     is_workbook = source.suffix in WORKBOOKS
-    for title, cells in (
-        workbook_sheets(source, hidden=True) if is_workbook else read_sheets(source)
-    ):
+    sheets = workbook_sheets(source, hidden=True) if is_workbook else read_sheets(source)
+    for title, cells in sheets:
         if found := _WRITTEN_TITLE.fullmatch(title):
             round_number = int(found[1])
             written = {row[0]: row[1] for _, row in cells if len(row) > 1}
@@ -202,22 +201,23 @@ def read_workbook(source: Source) -> Workbook | None:
 
 
 def _find_header(cells: Rows, title: str) -> tuple[str, list[str]]:
-    """Which sheet it is, and its headers, with ours in lower case. None if it is another sheet."""
+    """Which sheet it is, and its headers, the standard ones in lower case; or no headers."""
     for _, row in header_candidates(cells):
-        header = [name.lower() if _is_ours(name) else name for name in row]
+        header = [name.lower() if _is_standard(name) else name for name in row]
         names = set(header)
         is_list = {DECISION, "correction"} & names or {"rank", "score"} <= names
         if is_list and len(_TELLING_COLUMNS & names) > 2 and SUSPECTS not in title.lower():
-            sheet = HEADWORDS if "forms" in names else TERMS if TERMS in title.lower() else WORDS
-            return sheet, header
+            if "forms" in names:
+                return HEADWORDS, header
+            return (TERMS if TERMS in title.lower() else WORDS), header
         if SUSPECTS in title.lower() and {"ref", "score"} <= names:
-            theirs = DECISION, "correction"  # on this sheet, they can only be the user's own
-            return SUSPECTS, [f"{name} ({SUSPECTS})" if name in theirs else name for name in header]
+            users = DECISION, "correction"  # on this sheet, they can only be the user's own
+            return SUSPECTS, [f"{name} ({SUSPECTS})" if name in users else name for name in header]
     return "", []
 
 
-def _is_ours(header: str) -> bool:
-    return header.lower() in _OUR_COLUMNS or bool(_EXAMPLE_COLUMN.fullmatch(header.lower()))
+def _is_standard(header: str) -> bool:
+    return header.lower() in _STANDARD_COLUMNS or bool(_EXAMPLE_COLUMN.fullmatch(header.lower()))
 
 
 def _by_header(header: Sequence[str], values: Sequence[str]) -> dict[str, str]:

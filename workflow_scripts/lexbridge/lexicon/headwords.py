@@ -1,11 +1,11 @@
 """Headwords: the forms of a word under one of them, with their links pooled."""
 
-from itertools import pairwise
-from typing import NamedTuple
+from collections.abc import Sequence
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from lexbridge.lexicon.entries import Entry, Forms, learnt_score
 from lexbridge.lexicon.linked import FUNCTION_WORD, LinkedText, Side, function_probabilities
 from lexbridge.lexicon.morphology import group_forms
 from lexbridge.sparse import best_in_groups, ranks
@@ -15,24 +15,22 @@ _LEAST_SCORE = 0.02  # of a translation other than the first
 _LETTER_COST = 0.6  # in log count, when the form that heads a group is chosen
 
 
-class HeadwordTranslation(NamedTuple):
-    word: str  # a headword of the other language
-    score: float  # the share of the occurrences that it translates, with one occurrence added
-    count: int  # type: ignore[assignment]
-
-
-class Headword(NamedTuple):
-    word: str
-    forms: list[str]  # commonest first
-    count: int  # type: ignore[assignment]
-    translations: list[HeadwordTranslation]
-
-
-def find_headwords(text: LinkedText) -> tuple[list[Headword], list[Headword]]:
-    """The source's headwords and the target's, commonest first."""
+def find_headwords(text: LinkedText) -> tuple[list[Entry], list[Entry]]:
+    """The source's headwords and the target's, commonest first, with an entry a translation."""
     if not len(text.sentence):
         return [], []
-    directions, function = (text, text.reversed()), function_probabilities(text)
+    function = function_probabilities(text)
+    heads = find_heads(text, function)
+    forms = [_forms(text.source, heads[0]), _forms(text.target, heads[1])]
+    return (
+        _entries(text, heads, forms, function),
+        _entries(text.reversed(), heads[::-1], forms[::-1], function[::-1]),
+    )
+
+
+def find_heads(text: LinkedText, function: Sequence[np.ndarray]) -> list[np.ndarray]:
+    """For each word of each side, its headword. `function` is from `function_probabilities`."""
+    directions = text, text.reversed()
     groups = [np.arange(len(side.words)) for side in (text.source, text.target)]
     # The side with fewer forms goes first, and its groups then help the other.
     for side in sorted((0, 1), key=lambda side: len(groups[side])):
@@ -43,11 +41,7 @@ def find_headwords(text: LinkedText) -> tuple[list[Headword], list[Headword]]:
         is_short = np.array([len(word) <= 3 for word in source.words])
         counts = np.where(is_short & (function[side] > FUNCTION_WORD), 0, source.counts)
         groups[side] = group_forms(source.words, counts, translations)
-    heads = [_heads(directions[side].source, groups[side]) for side in (0, 1)]
-    return (
-        _headwords(directions[0], heads[0], heads[1], function[0], function[1]),
-        _headwords(directions[1], heads[1], heads[0], function[1], function[0]),
-    )
+    return [_heads(text.source, groups[0]), _heads(text.target, groups[1])]
 
 
 def _membership(groups: np.ndarray, weights: np.ndarray) -> csr_array:
@@ -71,47 +65,62 @@ def _heads(side: Side, groups: np.ndarray) -> np.ndarray:
     return best_in_groups(groups, merits)[groups]
 
 
-def _headwords(
-    text: LinkedText,
-    heads: np.ndarray,
-    target_heads: np.ndarray,
-    function: np.ndarray,
-    target_function: np.ndarray,
-) -> list[Headword]:
-    source, target = text.source, text.target
+def _forms(side: Side, heads: np.ndarray) -> dict[int, Forms]:
+    """Each headword's forms that the text has. Both are sorted by count, the commonest first."""
+    totals = np.bincount(heads, side.counts, len(heads))
+    order = np.lexsort((-side.counts, heads, -totals[heads]))
+    order = order[(side.has_letter & (side.counts > 0))[order]]
+    forms: dict[int, Forms] = {}
+    for word, head in zip(order.tolist(), heads[order].tolist(), strict=True):
+        forms[head] = (*forms.get(head, ()), (side.words[word],))
+    return forms
+
+
+def _pooled_links(
+    text: LinkedText, source_heads: np.ndarray, target_heads: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each linked pair of headwords, sorted by source, and the occurrences that link them.
+
+    An occurrence counts once for a translation, however many of its forms it is linked to.
+    """
     token, target_token = text.linked_tokens
-    target_word = target.tokens.ids[target_token]
-    # An occurrence counts once for a translation, however many of its forms it is linked to.
-    is_word = ~target.is_punctuation[target_word]
-    token, translation = token[is_word], target_heads[target_word[is_word]]
-    _, distinct = np.unique(token * len(target_heads) + translation, return_index=True)
-    token, translation = token[distinct], translation[distinct]
-    keys, counts = np.unique(
-        heads[source.tokens.ids[token]] * len(target_heads) + translation, return_counts=True
-    )
-    head, translation = np.divmod(keys, len(target_heads))
-    totals = np.bincount(heads, source.counts, len(heads)).astype(np.int64)
+    target_word, width = text.target.tokens.ids[target_token], len(target_heads)
+    is_word = ~text.target.is_punctuation[target_word]
+    links = np.unique(token[is_word] * width + target_heads[target_word[is_word]])
+    token, translation = np.divmod(links, width)
+    head = source_heads[text.source.tokens.ids[token]]
+    pairs, counts = np.unique(head * width + translation, return_counts=True)
+    return pairs // width, pairs % width, counts
+
+
+def _entries(
+    text: LinkedText,
+    heads: Sequence[np.ndarray],
+    forms: Sequence[dict[int, Forms]],
+    function: Sequence[np.ndarray],
+) -> list[Entry]:
+    """Each argument is the source's and the target's. A score is a share of the occurrences."""
+    head, translation, counts = _pooled_links(text, *heads)
+    totals = np.bincount(heads[0], text.source.counts, len(heads[0]))
     # The pronouns and auxiliaries that an inflected verb is linked to are not its meaning.
-    fit = 1 - np.maximum(target_function[translation] - function[head], 0)
+    fit = 1 - np.maximum(function[1][translation] - function[0][head], 0)
     scores = (counts * np.minimum(2 * fit, 1) ** 2 / (totals[head] + 1)).round(4)
-    rank = ranks(head, scores)
-    is_listed = (rank == 0) | (rank < _MOST_TRANSLATIONS) & (scores >= _LEAST_SCORE)
-    order = np.lexsort((rank, head))
+    rank = ranks(head, scores) + 1
+    is_listed = (rank == 1) | ((rank <= _MOST_TRANSLATIONS) & (scores >= _LEAST_SCORE))
+    is_listed &= np.isin(head, list(forms[0]))
+    order = np.lexsort((rank, head, -totals[head]))
     order = order[is_listed[order]]
-
-    translations: dict[int, list[HeadwordTranslation]] = {}
-    columns = (column[order].tolist() for column in (head, translation, scores, counts))
-    for number, word, score, count in zip(*columns, strict=True):
-        found = HeadwordTranslation(target.words[word], score, count)
-        translations.setdefault(number, []).append(found)
-
-    by_group = np.lexsort((-source.counts, heads, -totals[heads]))
-    by_group = by_group[(source.has_letter & (source.counts > 0))[by_group]]
-    numbers, firsts = heads[by_group], np.flatnonzero(np.diff(heads[by_group], prepend=-1))
-    forms = [source.words[word] for word in by_group.tolist()]
+    columns = (column[order].tolist() for column in (head, translation, rank, scores, counts))
+    sources, targets = text.source.words, text.target.words
     return [
-        Headword(source.words[n], forms[first:end], int(totals[n]), translations.get(n, []))
-        for n, (first, end) in zip(
-            numbers[firsts].tolist(), pairwise([*firsts.tolist(), len(forms)]), strict=True
+        Entry(
+            sources[source],
+            targets[target],
+            place,
+            learnt_score(score),
+            count,
+            source_forms=forms[0][source],
+            target_forms=forms[1].get(target, ((targets[target],),)),
         )
+        for source, target, place, score, count in zip(*columns, strict=True)
     ]

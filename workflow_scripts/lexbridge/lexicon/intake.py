@@ -25,7 +25,6 @@ from lexbridge.formats.sources import Source
 from lexbridge.formats.tables import TABLES
 from lexbridge.formats.xlsx import WORKBOOKS
 from lexbridge.lexicon.edits import Edit, Workbook, read_workbook
-from lexbridge.lexicon.folder import REVIEW, WORDS, table_file
 from lexbridge.lexicon.review import (
     ACCEPT,
     DECISION,
@@ -33,6 +32,7 @@ from lexbridge.lexicon.review import (
     NOTE,
     REJECT,
     WITHDRAWN,
+    Decision,
     Key,
     Record,
     Review,
@@ -40,6 +40,7 @@ from lexbridge.lexicon.review import (
     load_review,
     pair_key,
 )
+from lexbridge.lexicon.store import REVIEW, WORDS, table_file
 
 log = logging.getLogger(__name__)
 
@@ -94,17 +95,18 @@ def gather_review(
                 merger.taken.append(f"{path.name} was taken in by an earlier run.")
             continue
         book = read_workbook(source) if source.suffix in TABLES else None
-        is_ours = folder is not None and path.resolve().parent == folder.resolve()
-        is_ours &= path not in known or bool(_WORKBOOK_NAME.match(path.name))
+        belongs_to_folder = folder is not None and path.resolve().parent == folder.resolve()
+        belongs_to_folder &= path not in known or bool(_WORKBOOK_NAME.match(path.name))
         if book is None:
-            dictionaries += [source] if path in known else []
+            if path in known:
+                dictionaries.append(source)
             continue
-        labels, languages = merger.languages.of_workbook(source, book, is_ours)
+        labels, languages = merger.languages.of_workbook(source, book, belongs_to_folder)
         edits = list(book.edits(labels))
         if path in known and not edits:
             merger.warnings.append(_nothing_in(source, book))
         generation = book.round, bool(book.written), not path.match(_COPIES)
-        is_current = is_ours and path.name == table_file(WORDS, labels, "xlsx")
+        is_current = belongs_to_folder and path.name == table_file(WORDS, labels, "xlsx")
         adds_unchanged = not is_complete or (path in known and not is_current)
         workbooks[checksum] = _Reviewed(
             source, checksum, languages, edits, generation, adds_unchanged
@@ -115,6 +117,16 @@ def gather_review(
     for source in dictionaries:
         merger.take_dictionary(source)
     return Intake(merger.review(), merger.taken, merger.warnings)
+
+
+def read_known(
+    paths: Sequence[Path], texts: Mapping[str, Iterable[str]], encoding: str | None = None
+) -> list[Decision]:
+    """The decisions in the files alone, one for each pair of words. See `gather_review`."""
+    intake = gather_review(None, paths, texts, encoding)
+    for warning in intake.warnings:
+        log.warning("%s", warning)
+    return intake.review.decisions
 
 
 def _open_folder(folder: Path | None) -> tuple[Review, list[Path], bool]:
@@ -178,7 +190,9 @@ class _Languages:
         first, second = map(self.code, labels)
         return labels if first == second else (first, second)
 
-    def of_workbook(self, source: Source, book: Workbook, is_ours: bool) -> tuple[Pair, Pair]:
+    def of_workbook(
+        self, source: Source, book: Workbook, belongs_to_folder: bool
+    ) -> tuple[Pair, Pair]:
         """Its own labels, and the text's codes. The order of its columns decides only a tie."""
         named = _WORKBOOK_NAME.match(source.file.name)
         ways: list[Pair] = list(permutations(book.labels, 2)) if len(book.labels) == 2 else []
@@ -191,7 +205,7 @@ class _Languages:
             labels = max(ways, key=lambda way: self._shared(pairs, self.renamed(way)))
         else:
             labels = self._likeliest(source, pairs)
-        if is_ours or self._are_in_text(source, labels):
+        if belongs_to_folder or self._are_in_text(source, labels):
             return labels, self.renamed(labels)
         return labels, self._likeliest(source, pairs)
 
@@ -267,7 +281,8 @@ class _Merger:
         round_number, counts = reviewed.generation[0], Counter[str]()
         for cell, edit in self._agreed(reviewed).items():
             if edit.changed:
-                place, value = digest(round_number, *cell), digest(*edit[:4])
+                place = digest(round_number, *cell)
+                value = digest(edit.source, edit.target, edit.column, edit.value)
                 is_new = self._cells.get(place) != value or cell in self._generations
                 self._cells[place] = value
             else:

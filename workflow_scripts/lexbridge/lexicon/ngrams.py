@@ -12,6 +12,8 @@ from lexbridge.corpus.text import respell
 from lexbridge.lexicon.linked import FUNCTION_WORD, LinkedText, Side
 from lexbridge.sparse import best_in_groups
 
+Spelt = tuple[str, tuple[str, ...]]  # an n-gram's usual spelling, and its tokens
+
 LONGEST_NGRAM = 7  # words
 _HYPHENS = ("-", "\u2010", "\u2011")
 _SPELLINGS_COMPARED = 40  # occurrences from which an n-gram's usual spelling is chosen
@@ -111,7 +113,7 @@ class Ngrams:
         spans = self.side.spans
         return spans[self.last_token[found.end - 1], 1] - spans[self.first_token[found.start], 0]
 
-    def spell(self, found: Occurrences) -> dict[int, tuple[str, tuple[str, ...]]]:
+    def spell(self, found: Occurrences) -> dict[int, Spelt]:
         """Each n-gram's usual spelling, and its tokens.
 
         That spelling is the commonest one away from the start of a clause, if it occurs there.

@@ -2,8 +2,9 @@
 
 import hashlib
 import json
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from itertools import product
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
@@ -12,9 +13,10 @@ from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, with_confi
 from lexbridge.atomic import write_text
 from lexbridge.corpus.codes import Pair
 from lexbridge.corpus.text import normalise
+from lexbridge.corpus.tokenizers import Tokenizer
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats.sources import read_lines
-from lexbridge.lexicon.folder import WORDS
+from lexbridge.lexicon.store import WORDS
 
 ACCEPT, REJECT, WITHDRAWN = "accept", "reject", "withdrawn"
 DECISION, NOTE = "decision", "note"
@@ -98,6 +100,40 @@ class Review:
         for record in self.records:
             if set(record.languages) == set(pair):
                 yield record if record.languages == pair else record.reversed()
+
+
+def between(decisions: Iterable[Decision], pair: Pair) -> list[Decision]:
+    """Those about two languages, from the first to the second. A decision holds both ways."""
+    return [
+        decision if decision.languages == pair else decision.reversed()
+        for decision in decisions
+        if set(decision.languages) == set(pair)
+    ]
+
+
+def word_pairs(
+    decisions: Iterable[Decision], pair: Pair, tokenizers: Sequence[Tokenizer]
+) -> tuple[list[Pair], list[Pair]]:
+    """The pairs of tokens that an aligner should link, and those that it should not.
+
+    A word is linked to each word of the phrase that translates it. Two phrases don't tell which of
+    their words belong together, and a rejected phrase doesn't tell which of its words is wrong.
+    """
+    accepted: list[Pair] = []
+    rejected: list[Pair] = []
+    inside_accepted: set[Pair] = set()
+    for decision in between(decisions, pair):
+        source, target = (
+            [token for token in tokenize(text) if any(map(str.isalnum, token))]
+            for tokenize, text in zip(tokenizers, (decision.source, decision.target), strict=True)
+        )
+        if decision.accepted:
+            inside_accepted.update(product(source, target))
+            if 1 in (len(source), len(target)):
+                accepted += product(source, target)
+        elif len(source) == len(target) == 1:
+            rejected.append((source[0], target[0]))
+    return list(dict.fromkeys(accepted)), [p for p in rejected if p not in inside_accepted]
 
 
 def pair_key(languages: Pair, source: str, target: str, keep_case: Collection[str]) -> Key:

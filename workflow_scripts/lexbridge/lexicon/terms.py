@@ -5,18 +5,18 @@ says how much an n-gram looks like one.
 """
 
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit
 
+from lexbridge.lexicon.entries import Entry, learnt_score
 from lexbridge.lexicon.linked import (
     FUNCTION_WORD,
     LinkedText,
     function_probabilities,
     translated_mean,
 )
-from lexbridge.lexicon.ngrams import Ngrams, Occurrences, Translated, translate_occurrences
+from lexbridge.lexicon.ngrams import Ngrams, Occurrences, Spelt, Translated, translate_occurrences
 
 MOST_TERMS = 5000  # in each direction
 _MOST_TRANSLATIONS = 8
@@ -48,24 +48,8 @@ _WEIGHTS = {
 }
 
 
-class Translation(NamedTuple):
-    text: str
-    tokens: tuple[str, ...]
-    score: float  # count / (the term's occurrences + 1)
-    count: int  # type: ignore[assignment]
-    sentences: list[int]
-
-
-class Term(NamedTuple):
-    text: str
-    tokens: tuple[str, ...]
-    count: int  # type: ignore[assignment]
-    score: float  # how much it looks like a term, from 0 to 1
-    translations: list[Translation]
-
-
-def find_terms(text: LinkedText) -> tuple[list[Term], list[Term]]:
-    """The source's terms and the target's, best first."""
+def find_terms(text: LinkedText) -> tuple[list[Entry], list[Entry]]:
+    """The source's terms and the target's, best first, with an entry for each translation."""
     if not len(text.sentence):
         return [], []
     source_function, target_function = function_probabilities(text)
@@ -76,26 +60,43 @@ def find_terms(text: LinkedText) -> tuple[list[Term], list[Term]]:
     return _terms(text, source, target), _terms(text.reversed(), target, source)
 
 
-def _terms(text: LinkedText, source: Ngrams, target: Ngrams) -> list[Term]:
+def score_candidates(
+    text: LinkedText, source: Ngrams, target: Ngrams
+) -> tuple[Occurrences, Translated, np.ndarray]:
+    """The candidates' occurrences, those that are translated, and each n-gram's termhood.
+
+    Termhood is from 0 to 1, and 0 for an n-gram that is no candidate or is never translated.
+    """
     found = _candidates(source)
     translated = translate_occurrences(text, source, target, found)
     found = found[np.isin(found.ngram, translated.terms.ngram)]
-    if not len(found):
-        return []
-    ngrams, scores = _termhood(text, source, target, found, translated)
-    is_word = np.isin(ngrams, found.ngram[found.length == 1])
-    is_good = scores >= np.where(is_word, _LEAST_WORD_SCORE, _LEAST_SCORE)
-    order = np.argsort(-scores, kind="stable")
-    order = order[is_good[order]][:MOST_TERMS]
-    ngrams, scores = ngrams[order], scores[order].round(4)
+    termhood = np.zeros(len(source.counts))
+    if len(found):
+        ngrams, firsts, number = np.unique(found.ngram, return_index=True, return_inverse=True)
+        features = (
+            _context_features(source, found, number)
+            | _word_features(text, source, found[firsts])
+            | _translation_features(text, source, target, ngrams, translated)
+        )
+        termhood[ngrams] = expit(sum(weight * features[name] for name, weight in _WEIGHTS.items()))
+    return found, translated, termhood
 
-    listed = _list_translations(source, target, translated[np.isin(translated.terms.ngram, ngrams)])
+
+def _terms(text: LinkedText, source: Ngrams, target: Ngrams) -> list[Entry]:
+    found, translated, termhood = score_candidates(text, source, target)
+    least = np.where(found.length == 1, _LEAST_WORD_SCORE, _LEAST_SCORE)
+    ngrams = np.unique(found.ngram[termhood[found.ngram] >= least])
+    ngrams = ngrams[np.argsort(-termhood[ngrams], kind="stable")][:MOST_TERMS]
+    if not len(ngrams):
+        return []
     spellings = source.spell(found[np.isin(found.ngram, ngrams)])
-    terms: dict[str, Term] = {}  # a segmenter may have cut one string in two ways
-    for ngram, score in zip(ngrams.tolist(), scores.tolist(), strict=True):
-        term = Term(*spellings[ngram], int(source.counts[ngram]), score, listed[ngram])
-        terms.setdefault(term.text.lower() if term.tokens[0].islower() else term.text, term)
-    return list(terms.values())
+    translated = translated[np.isin(translated.terms.ngram, ngrams)]
+    entries = _entries(source, target, translated, spellings)
+    distinct: dict[str, int] = {}  # a segmenter may have cut one string in two ways
+    for ngram in ngrams.tolist():
+        term, tokens = spellings[ngram]
+        distinct.setdefault(term.lower() if tokens[0].islower() else term, ngram)
+    return [entry for ngram in distinct.values() for entry in entries[ngram]]
 
 
 def _candidates(ngrams: Ngrams) -> Occurrences:
@@ -105,44 +106,41 @@ def _candidates(ngrams: Ngrams) -> Occurrences:
     return found[ngrams.is_content[found.end - 1] & (ngrams.counts[found.ngram] > 1)]
 
 
-def _list_translations(
-    source: Ngrams, target: Ngrams, translated: Translated
-) -> dict[int, list[Translation]]:
-    """Each term's translations, commonest first, and of equally common ones the best linked."""
+def _entries(
+    source: Ngrams, target: Ngrams, translated: Translated, spellings: dict[int, Spelt]
+) -> dict[int, list[Entry]]:
+    """Each term's translations, commonest first, and of equally common ones the best linked.
+
+    The score is the translation's count over the term's occurrences plus one.
+    """
     keys = translated.terms.ngram * len(target.counts) + translated.translations.ngram
     _, pair, counts = np.unique(keys, return_inverse=True, return_counts=True)
     merits = counts + np.bincount(pair, translated.agreement) / (counts + 1)
     order = np.lexsort((translated.terms.start, pair, -merits[pair], translated.terms.ngram))
     terms, translations, pair = translated.terms[order], translated.translations[order], pair[order]
     sentences = source.side.tokens.owners[source.first_token[terms.start]].tolist()
-    spellings = target.spell(Occurrences(translations.start, translations.length, pair))
-    firsts = np.flatnonzero(np.diff(pair, prepend=-1))
-    listed: dict[int, list[Translation]] = {}
-    for term, number, occurrences, (first, end) in zip(
-        terms.ngram[firsts].tolist(),
-        pair[firsts].tolist(),
-        source.counts[terms.ngram[firsts]].tolist(),
-        pairwise([*firsts.tolist(), len(order)]),
-        strict=True,
-    ):
-        if len(listed.setdefault(term, [])) < _MOST_TRANSLATIONS:
-            score, where = round((end - first) / (occurrences + 1), 4), sentences[first:end]
-            found = Translation(*spellings[number], score, len(where), sorted(set(where)))
-            listed[term].append(found)
-    return listed
-
-
-def _termhood(
-    text: LinkedText, source: Ngrams, target: Ngrams, found: Occurrences, translated: Translated
-) -> tuple[np.ndarray, np.ndarray]:
-    """The n-grams of which `found` are all occurrences, and a score from 0 to 1 for each."""
-    ngrams, firsts, number = np.unique(found.ngram, return_index=True, return_inverse=True)
-    features = (
-        _context_features(source, found, number)
-        | _word_features(text, source, found[firsts])
-        | _translation_features(text, source, target, ngrams, translated)
-    )
-    return ngrams, expit(sum(weight * features[name] for name, weight in _WEIGHTS.items()))
+    pair_spellings = target.spell(Occurrences(translations.start, translations.length, pair))
+    firsts = np.flatnonzero(np.diff(pair, prepend=-1)).tolist()
+    entries: dict[int, list[Entry]] = {}
+    for first, end in pairwise([*firsts, len(order)]):
+        ngram = int(terms.ngram[first])
+        listed = entries.setdefault(ngram, [])
+        if len(listed) == _MOST_TRANSLATIONS:
+            continue
+        term, tokens = spellings[ngram]
+        translation, target_tokens = pair_spellings[pair[first]]
+        entry = Entry(
+            term,
+            translation,
+            rank=len(listed) + 1,
+            score=learnt_score((end - first) / (int(source.counts[ngram]) + 1)),
+            together=end - first,
+            sentences=sorted(set(sentences[first:end])),
+            source_forms=(tokens,),
+            target_forms=(target_tokens,),
+        )
+        listed.append(entry)
+    return entries
 
 
 def _context_features(

@@ -223,7 +223,8 @@ def _known_pairs(
 ) -> tuple[list[tuple[str, str]], list[tuple[str, str]]]:
     if not known:
         return [], []
-    from lexbridge.lexicon.corrections import read_known, word_pairs
+    from lexbridge.lexicon.intake import read_known
+    from lexbridge.lexicon.review import word_pairs
 
     paths = [Path(known)] if isinstance(known, str | PathLike) else list(map(Path, known))
     first, second = texts

@@ -2,14 +2,14 @@
 
 import logging
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 from pydantic import Field, StrictBool
 
 from lexbridge.errors import LexbridgeError
-from lexbridge.formats.dictionary import WRITERS, Article, Sense
-from lexbridge.lexicon.index import Listing
+from lexbridge.formats.dictionary import WRITERS, Candidate, Listing
 from lexbridge.pipelines import Place
 from lexbridge.pipelines.stored_lexicon import Lexicon
 from lexbridge.pipelines.workspace import output_file
@@ -54,40 +54,41 @@ def export(
     else:
         listings = [*lexicon.terms(*pair), *(_accepted(words) if kind == ".tbx" else words)]
     spellings = [lexicon.tokenizer(code).normalise for code in pair]
-    articles = _articles(listings, min_score, spellings, examples)
-    if not articles:
+    merged = _merged(listings, min_score, spellings, examples)
+    if not merged:
         raise LexbridgeError(
             f"No entry of {folder} has a score of {min_score:g} or more. Lower --min-score, or "
             "accept some in the workbook and run embed again."
         )
     with output_file(path, force=force) as scratch:
-        WRITERS[kind](scratch, pair, articles)
-    return {"entries": len(articles), "translations": sum(len(a.senses) for a in articles)}
+        WRITERS[kind](scratch, pair, merged)
+    translations = sum(len(listing.translations) for listing in merged)
+    return {"entries": len(merged), "translations": translations}
 
 
 def _accepted(listings: Iterable[Listing]) -> list[Listing]:
     return [
-        listing._replace(translations=[found for found in listing.translations if found.accepted])
+        replace(listing, translations=[found for found in listing.translations if found.accepted])
         for listing in listings
     ]
 
 
-def _articles(
+def _merged(
     listings: Iterable[Listing],
     min_score: float,
     spellings: Sequence[Callable[[str], str]],
     examples: bool,
-) -> list[Article]:
+) -> list[Listing]:
     """One for each source. A later listing of it adds the translations that are new."""
-    articles: dict[str, tuple[Listing, dict[str, Sense]]] = {}
+    source_key, target_key = spellings
+    merged: dict[str, tuple[Listing, dict[str, Candidate]]] = {}
     for listing in listings:
         for found in listing.translations:
             if found.score >= min_score and not found.guess:
-                _, senses = articles.setdefault(spellings[0](listing.text), (listing, {}))
-                example, ref = (found.example, found.ref) if examples else (None, None)
-                sense = Sense(*found[:3], found.accepted, example, ref, found.note)
-                senses.setdefault(spellings[1](found.word), sense)
+                _, translations = merged.setdefault(source_key(listing.text), (listing, {}))
+                exported = found if examples else replace(found, example=None, ref=None)
+                translations.setdefault(target_key(found.word), exported)
     return [
-        Article(text, list(senses.values()), [form for form in forms if form != text])
-        for (text, _, forms), senses in articles.values()
+        replace(listing, translations=list(translations.values()))
+        for listing, translations in merged.values()
     ]

@@ -20,9 +20,13 @@ from lexbridge.corpus.sentences import Sentences
 from lexbridge.corpus.tokenizers import Tokenizer
 from lexbridge.formats.manifest import LEXICON, REPORT, write_manifest
 from lexbridge.formats.vectors import write_vectors
-from lexbridge.lexicon.contents import Contents, compile_contents
-from lexbridge.lexicon.entries import Entry, model_entries
-from lexbridge.lexicon.folder import (
+from lexbridge.lexicon.contents import Contents, Finding, Suspects, compile_contents
+from lexbridge.lexicon.entries import Entry
+from lexbridge.lexicon.induction import unreserved
+from lexbridge.lexicon.linked import LinkedText, Side, shared_sides
+from lexbridge.lexicon.model_lexicon import model_entries
+from lexbridge.lexicon.review import save_review
+from lexbridge.lexicon.store import (
     ALIGNER,
     HEADWORDS,
     INDEX,
@@ -30,15 +34,12 @@ from lexbridge.lexicon.folder import (
     SUSPECTS,
     TERMS,
     WORDS,
+    IndexWriter,
     Pair,
     table_file,
     tokenizer_file,
+    writing_index,
 )
-from lexbridge.lexicon.index import IndexWriter, writing_index
-from lexbridge.lexicon.induction import unreserved
-from lexbridge.lexicon.linked import LinkedText, Side, shared_sides
-from lexbridge.lexicon.review import save_review
-from lexbridge.lexicon.suspects import Finding, Suspects
 from lexbridge.pipelines.dictionary import Dictionary
 from lexbridge.pipelines.preparation import PreparedText
 from lexbridge.reports.dictionary_block import shortened

@@ -1,9 +1,9 @@
 """A folder that `embed` wrote, opened for use. Looking up imports nothing heavy."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from pydantic import StrictStr as Str
 
@@ -11,17 +11,19 @@ from lexbridge.corpus.codes import matching_codes
 from lexbridge.corpus.segments import Row
 from lexbridge.corpus.tokenizers import SPACES, Tokenizer
 from lexbridge.errors import LexbridgeError
+from lexbridge.formats.dictionary import Candidate, Listing
 from lexbridge.formats.manifest import LEXICON, MANIFEST, check_files, read_manifest
-from lexbridge.lexicon.folder import (
+from lexbridge.lexicon.store import (
     ALIGNER,
     HEADWORDS,
     INDEX,
     TERMS,
     WORDS,
+    Index,
     Pair,
+    Suspect,
     tokenizer_file,
 )
-from lexbridge.lexicon.index import Candidate, Index, Listing, Suspect
 from lexbridge.pipelines import Place
 from lexbridge.pipelines.align import Alignment, align_by_stored
 from lexbridge.settings.base import Count, checked
@@ -31,7 +33,8 @@ if TYPE_CHECKING:
     from lexbridge.formats.vectors import Vectors
 
 
-class FaultyRun(NamedTuple):
+@dataclass(frozen=True)
+class FaultyRun:
     """Consecutive pairs that are not translations, from the ref `first` to the ref `last`."""
 
     first: str
@@ -115,7 +118,7 @@ class Lexicon:
         pair = self.direction(source, target)
         runs = [FaultyRun(**run) for run in self.summary["pairs"]["-".join(sorted(pair))]["runs"]]
         sign = 1 if pair[0] < pair[1] else -1
-        return [run._replace(offset=run.offset and sign * run.offset) for run in runs]
+        return [replace(run, offset=run.offset and sign * run.offset) for run in runs]
 
     def vectors(self, language: str) -> "Vectors":
         """Has `words`, and a `matrix` with a row for each."""

@@ -5,9 +5,16 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from lexbridge.corpus.segments import Row
-from lexbridge.reports.curves import learning_curves
 from lexbridge.reports.lexicon_summary import pairs_used
-from lexbridge.reports.page import Block, Section, flat_settings, marked, table, write_page
+from lexbridge.reports.page import (
+    Block,
+    Section,
+    flat_settings,
+    learning_curves,
+    marked,
+    table,
+    write_page,
+)
 
 EXAMPLES = 10
 _SCORES = {"bleu": "BLEU", "chrf": "chrF", "unknown_reference": "unknown reference words in %"}

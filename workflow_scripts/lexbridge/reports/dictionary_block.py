@@ -19,8 +19,8 @@ import numpy as np
 from lexbridge.corpus.codes import Pair
 from lexbridge.lexicon.contents import Contents
 from lexbridge.lexicon.entries import Entry, Forms, by_source
-from lexbridge.lexicon.folder import HEADWORDS, SUSPECTS, TERMS, WORDS
 from lexbridge.lexicon.linked import Side
+from lexbridge.lexicon.store import HEADWORDS, SUSPECTS, TERMS, WORDS
 from lexbridge.reports.page import Block
 
 # What a page holds, in all its languages together. A whole Bible goes a little over.
@@ -61,12 +61,10 @@ class _Phrases:
 
 def shortened(contents: Contents, directions: int) -> Contents:
     """With only as much of each list as a page of so many directions holds."""
-    lists = {
-        name: [
-            e for _, group in islice(by_source(entries), _MOST_WORDS // directions) for e in group
-        ]
-        for name, entries in contents.lists.items()
-    }
+    lists = {}
+    for name, entries in contents.lists.items():
+        groups = islice(by_source(entries), _MOST_WORDS // directions)
+        lists[name] = [entry for _, group in groups for entry in group]
     return replace(contents, lists=lists)
 
 
@@ -114,9 +112,8 @@ def dictionary_block(
         limits.append(f"{len(held):,} of the {len(refs):,} sentence pairs")
     caption = f"To stay small, this page has only {' and '.join(limits)}. The workbook has more."
     notes = _NOTES if probabilities else _NOTES | {WORDS: _NOTE_FOR_VECTORS}
-    return _block(
-        stored, languages, phrases, [refs[n] for n in held], notes, caption * bool(limits)
-    )
+    held_refs = [refs[n] for n in held]
+    return _block(stored, languages, phrases, held_refs, notes, caption if limits else "")
 
 
 def searchable(pair: Pair, entries: Sequence[Entry]) -> Block:

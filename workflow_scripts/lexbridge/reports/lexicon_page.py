@@ -1,20 +1,37 @@
-"""The page in the folder that `embed` writes."""
+"""The page in the folder that `embed` writes, and its views of vectors and of links."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from lexbridge.alignment.aligner import Aligner
+from lexbridge.alignment.bitext import Bitext
+from lexbridge.corpus.prepared import Corpus
+from lexbridge.corpus.sentences import RESERVED, Sentences
 from lexbridge.embeddings.model_file import Model
+from lexbridge.evaluation.neighbours import unit
+from lexbridge.formats.vectors import Vectors
 from lexbridge.lexicon.contents import Contents
-from lexbridge.lexicon.folder import WORDS
-from lexbridge.lexicon.linked import Side
-from lexbridge.reports.curves import history_of, learning_curves
+from lexbridge.lexicon.entries import Entry
+from lexbridge.lexicon.linked import LinkedText, Side
+from lexbridge.lexicon.store import WORDS
 from lexbridge.reports.dictionary_block import dictionary_block
 from lexbridge.reports.lexicon_summary import pairs_used, warnings_of
-from lexbridge.reports.lexicon_views import linked_grids, shared_space
-from lexbridge.reports.page import Block, Section, flat_settings, table, write_page
+from lexbridge.reports.page import (
+    Block,
+    Section,
+    flat_settings,
+    history_of,
+    learning_curves,
+    table,
+    write_page,
+)
 
 _PICTURED_PAIRS = 3  # of languages
+_PAIRS, _WIDTH, _HEIGHT, _MARGIN = 36, 900, 560, 45  # of the picture of the shared space
+_GRIDS, _GRID_WORDS = 3, 9
 
 _HOLDS = (
     "This page holds the whole text that it was learnt from, or much of a very large one: its "
@@ -58,16 +75,17 @@ def write_lexicon_page(
     for contents in forward[:_PICTURED_PAIRS]:
         vectors = [model.vectors_of(code) for code in contents.pair]
         spaces += shared_space(contents.pair, contents.lists[WORDS], vectors)
-        grids += linked_grids(contents.text)
+        grids += _linked_grids(contents.text)
     probabilities = bool(model.lexicons)
     meanings = {"Score": f"{_PROBABILITY if probabilities else _SIMILARITY} {_SHARE}"} | _MEANINGS
     reports = {name: _described(report) for name, report in facts["pairs"].items()}
     settings = flat_settings({key: facts[key] for key in ("method", "words", "languages")})
     curve = learning_curves({facts["method"]: history_of(model.record)}, "train_loss", "Training.")
+    by_pair = [Block("definitions", {"terms": reports})] if len(reports) > 1 else []
     sections = [
         Section("Dictionary", [dictionary_block(directions, sides, probabilities=probabilities)]),
         Section("What the figures mean", [Block("definitions", {"terms": meanings})]),
-        Section("Sentence pairs", [Block("definitions", {"terms": reports})] * (len(reports) > 1)),
+        Section("Sentence pairs", by_pair),
         Section("Shared space", spaces),
         Section("Alignments", grids),
         Section("Learning curve", curve),
@@ -78,6 +96,80 @@ def write_lexicon_page(
     write_page(path, title, warnings_of(facts), sections, summary, _HOLDS)
 
 
+def shared_space(
+    pair: Sequence[str], entries: Sequence[Entry], vectors: Sequence[Vectors]
+) -> list[Block]:
+    """The surest entries among the common words, past the commonest, which are grammatical."""
+    firsts = [
+        entry
+        for entry in entries
+        if entry.rank == 1 and entry.source in vectors[0].rows and entry.target in vectors[1].rows
+    ]
+    common = firsts[len(firsts) // 200 :][: 8 * _PAIRS]
+    chosen = {entry.target: entry for entry in sorted(common, key=lambda e: e.score)[-_PAIRS:]}
+    words = [[entry.source for entry in chosen.values()], list(chosen)]
+    if len(chosen) < 3:
+        return []
+    places = flatten(np.vstack([v.of(w).matrix for v, w in zip(vectors, words, strict=True)]))
+    places = (places - places.min(axis=0)) / np.maximum(np.ptp(places, axis=0), 1e-9)
+    places = _MARGIN + places * [_WIDTH - 2 * _MARGIN, _HEIGHT - 2 * _MARGIN]
+    points = [
+        {"text": word, "x": x, "y": y}
+        for word, (x, y) in zip(words[0] + words[1], places.round(1).tolist(), strict=True)
+    ]
+    pairs = list(zip(points[: len(chosen)], points[len(chosen) :], strict=True))
+    caption = (
+        f"{' and '.join(pair)}: common words with high scores, each linked to its first candidate. "
+        "Distances follow those of the vectors as well as two dimensions allow."
+    )
+    content = {"pairs": pairs, "languages": pair, "width": _WIDTH, "height": _HEIGHT}
+    return [Block("space", content, caption)]
+
+
+def flatten(vectors: np.ndarray) -> np.ndarray:
+    """Metric scaling into two dimensions by SMACOF, from the first two principal components."""
+    points = unit(vectors.astype(np.float64))
+    wanted = np.sqrt(np.maximum(2 - 2 * points @ points.T, 0))
+    left, values, _ = np.linalg.svd(points - points.mean(axis=0), full_matrices=False)
+    places = np.pad(left * values, ((0, 0), (0, 1)))[:, :2]
+    for _ in range(300):
+        ratios = wanted / np.maximum(np.linalg.norm(places[:, None] - places, axis=2), 1e-9)
+        np.fill_diagonal(ratios, 0)
+        places = (ratios.sum(axis=1)[:, None] * places - ratios @ places) / len(places)
+    return places
+
+
+def alignment_grids(pair: Sequence[str], corpus: Corpus, aligner: Aligner) -> list[Block]:
+    """Some training sentences, as the aligner links them. `corpus` has all words."""
+    sides = [corpus.train[code] for code in pair]
+    words = [corpus.vocabularies[code].words for code in pair]
+    rows = _easy_to_read(sides)
+    texts = [
+        [[vocabulary[i - RESERVED] for i in ids] for ids in side.take(rows).split()]
+        for side, vocabulary in zip(sides, words, strict=True)
+    ]
+    pairs = list(zip(*texts, strict=True))
+    found = aligner.align(Bitext.of(pairs, words)).sets() if len(rows) else []
+    return [
+        Block("grid", {"source": source, "target": target, "links": links}, "-".join(pair))
+        for (source, target), links in zip(pairs, found, strict=False)
+    ]
+
+
+def _linked_grids(text: LinkedText) -> list[Block]:
+    """Some sentences of a text that has its links already."""
+    sides, blocks = (text.source, text.target), []
+    for row in _easy_to_read([side.tokens for side in sides]):
+        source, target = (
+            [side.words[n] for n in side.tokens.take(row[None]).ids] for side in sides
+        )
+        here = text.sentence == row
+        links = set(zip(text.source_position[here], text.target_position[here], strict=True))
+        caption = "-".join(side.language for side in sides)
+        blocks.append(Block("grid", {"source": source, "target": target, "links": links}, caption))
+    return blocks
+
+
 def _described(report: Mapping[str, Any]) -> str:
     if report["health"] is None:
         return pairs_used(report)
@@ -85,3 +177,10 @@ def _described(report: Mapping[str, Any]) -> str:
         f"{pairs_used(report)} Health: {report['health']:.0f}% of held-out sentences find their "
         f"translation, against {report['chance']:g}% by chance."
     )
+
+
+def _easy_to_read(sides: Sequence[Sentences]) -> np.ndarray:
+    """The first pairs whose length is nearest to that of a handy grid."""
+    lengths = np.stack([side.lengths for side in sides])
+    order = np.argsort(np.abs(lengths - _GRID_WORDS).sum(axis=0), kind="stable")
+    return order[lengths.min(axis=0)[order] > 0][:_GRIDS]

@@ -14,10 +14,10 @@ def summary_lines(facts: Mapping[str, Any]) -> Iterator[str]:
     terms = facts["terms"][direction]
     yield f"terms: {terms['count']:,} {direction.partition('-')[0]}{_examples(terms['samples'])}"
     if known := facts.get("known"):
-        unused = f", and {known['unused']:,} for words or languages that the text lacks" * bool(
-            known["unused"]
-        )
-        yield f"known pairs: {known['accepted']:,} accepted, {known['rejected']:,} rejected{unused}"
+        line = f"known pairs: {known['accepted']:,} accepted, {known['rejected']:,} rejected"
+        if known["unused"]:
+            line += f", and {known['unused']:,} for words or languages that the text lacks"
+        yield line
     if (scored := facts.get("dictionary")) and scored["words"]:
         yield (
             "P@1 on the dictionary, as {pair}: {p_at_1:.1f}% of {words:,} words "
@@ -43,9 +43,8 @@ def pairs_used(report: Mapping[str, Any]) -> str:
     reasons = "; ".join(f"{count:,} {reason}" for reason, count in report["left_out"].items())
     repaired = report.get("repaired")
     mended = f", {repaired:,} of them put back in step" if repaired else ""
-    return f"{report['used']:,} sentence pairs used{mended}." + f" Left out: {reasons}." * bool(
-        reasons
-    )
+    left_out = f" Left out: {reasons}." if reasons else ""
+    return f"{report['used']:,} sentence pairs used{mended}.{left_out}"
 
 
 def _health(report: Mapping[str, Any], *, brief: bool) -> str:

@@ -1,6 +1,11 @@
-"""One offline HTML page, put together from blocks. The template escapes all of their text."""
+"""One offline HTML page, put together from blocks. The template escapes all of their text.
 
+Learning curves are drawn as inline SVG, so that no plotting library is needed.
+"""
+
+import base64
 import json
+import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,6 +17,15 @@ import regex
 from lexbridge import __version__
 from lexbridge.atomic import write_text
 from lexbridge.corpus.text import needs_segmenting
+
+History = Sequence[Mapping[str, float]]
+
+_COLOURS = (
+    *("#1f77b4", "#ff7f0e", "#2ca02c", "#d62728", "#9467bd"),
+    *("#8c564b", "#e377c2", "#7f7f7f", "#bcbd22", "#17becf"),
+    *("#393b79", "#00a878", "#ad494a", "#e7ba52", "#c000c0", "#637939"),
+)
+_LEFT, _TOP, _WIDTH, _HEIGHT = 60, 10, 400, 220  # of the area inside the axes
 
 
 @dataclass(frozen=True)
@@ -35,33 +49,6 @@ class Block:
 class Section:
     title: str
     blocks: Sequence[Block] = field(default_factory=list)
-
-
-def table(
-    header: Sequence[str], rows: Iterable[Iterable[Any]], caption: str = "", *, folded: bool = False
-) -> Block:
-    cells = [[cell if isinstance(cell, Cell) else Cell(str(cell)) for cell in row] for row in rows]
-    return Block("table", {"header": header, "rows": cells, "folded": folded}, caption)
-
-
-def flat_settings(settings: Mapping[str, Any], prefix: str = "") -> dict[str, str]:
-    """Nested settings as text, under dotted keys."""
-    flat: dict[str, str] = {}
-    for key, value in settings.items():
-        if isinstance(value, Mapping):
-            flat |= flat_settings(value, f"{prefix}{key}.")
-        else:
-            flat[prefix + key] = value if isinstance(value, str) else json.dumps(value)
-    return flat
-
-
-def marked(text: str, terms: Collection[str]) -> list[tuple[str, bool]]:
-    """The text in runs, each with whether it is one of `terms`."""
-    if not terms:
-        return [(text, False)]
-    whole = r"(\L<terms>)" if needs_segmenting([text]) else r"(?<!\w)(\L<terms>)(?!\w)"
-    runs = regex.split(whole, text, flags=regex.IGNORECASE, terms=list(terms))
-    return [(run, n % 2 == 1) for n, run in enumerate(runs) if run]
 
 
 def write_page(
@@ -95,3 +82,96 @@ def write_page(
         version=__version__,
     )
     write_text(path, page)
+
+
+def table(
+    header: Sequence[str], rows: Iterable[Iterable[Any]], caption: str = "", *, folded: bool = False
+) -> Block:
+    cells = [[cell if isinstance(cell, Cell) else Cell(str(cell)) for cell in row] for row in rows]
+    return Block("table", {"header": header, "rows": cells, "folded": folded}, caption)
+
+
+def flat_settings(settings: Mapping[str, Any], prefix: str = "") -> dict[str, str]:
+    """Nested settings as text, under dotted keys."""
+    flat: dict[str, str] = {}
+    for key, value in settings.items():
+        if isinstance(value, Mapping):
+            flat |= flat_settings(value, f"{prefix}{key}.")
+        else:
+            flat[prefix + key] = value if isinstance(value, str) else json.dumps(value)
+    return flat
+
+
+def marked(text: str, terms: Collection[str]) -> list[tuple[str, bool]]:
+    """The text in runs, each with whether it is one of `terms`."""
+    if not terms:
+        return [(text, False)]
+    whole = r"(\L<terms>)" if needs_segmenting([text]) else r"(?<!\w)(\L<terms>)(?!\w)"
+    runs = regex.split(whole, text, flags=regex.IGNORECASE, terms=list(terms))
+    return [(run, n % 2 == 1) for n, run in enumerate(runs) if run]
+
+
+def picture(png: bytes, caption: str) -> Block:
+    return Block(
+        "picture", {"png": base64.b64encode(png).decode(), "description": caption}, caption
+    )
+
+
+def line_style(number: int) -> dict[str, str]:
+    """The colour and marker of a picture's nth line, as matplotlib names them."""
+    return {"color": _COLOURS[number % len(_COLOURS)], "marker": "os^Dv<>"[number % 7]}
+
+
+def history_of(record: Mapping[str, Any]) -> History:
+    """A training record's scores, or those of the neural model among its parts."""
+    return record.get("parts", {}).get("neural", record).get("history", [])
+
+
+def learning_curves(
+    runs: Mapping[str, History], score: str, caption: str, order: Sequence[str] = ()
+) -> list[Block]:
+    """One picture, of the runs that recorded `score`; or none. `order` fixes each run's colour."""
+    curves = {
+        name: [point[score] for point in history]
+        for name, history in runs.items()
+        if history and score in history[0]
+    }
+    finite = [value for values in curves.values() for value in values if math.isfinite(value)]
+    if not finite:
+        return []
+    ticks = _ticks(min(finite), max(finite))
+
+    def x(share: float) -> float:
+        return round(_LEFT + _WIDTH * share, 1)
+
+    def y(value: float) -> float:
+        return round(_TOP + _HEIGHT * (ticks[-1] - value) / (ticks[-1] - ticks[0]), 1)
+
+    lines = [
+        {
+            "name": name,
+            "colour": line_style([*order, *runs].index(name))["color"],
+            "points": [
+                (x(n / len(values)), y(value))
+                for n, value in enumerate(values, 1)
+                if math.isfinite(value)
+            ],
+        }
+        for name, values in curves.items()
+    ]
+    content = {
+        "lines": lines,
+        "x_ticks": [(x(percent / 100), str(percent)) for percent in range(0, 101, 25)],
+        "y_ticks": [(y(tick), f"{tick:g}") for tick in ticks],
+        "y_label": score.replace("_", " ").capitalize(),
+    }
+    return [Block("curves", content, caption)]
+
+
+def _ticks(low: float, high: float) -> list[float]:
+    """Two to seven round numbers at even steps, which enclose `low` and `high`."""
+    rough = (high - low or 1) / 5
+    power = 10 ** math.floor(math.log10(rough))
+    step = next(factor * power for factor in (1, 2, 5, 10) if factor * power >= rough)
+    first = math.floor(low / step)
+    return [n * step for n in range(first, max(math.ceil(high / step), first + 1) + 1)]

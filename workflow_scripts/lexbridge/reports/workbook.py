@@ -7,8 +7,8 @@ from typing import NamedTuple
 from lexbridge.formats.xlsx import Column, Sheet, SheetRow, Value, write_workbook
 from lexbridge.lexicon.contents import Contents
 from lexbridge.lexicon.edits import REJECTED, REMARK, WRITTEN
-from lexbridge.lexicon.folder import HEADWORDS, SUSPECTS, TERMS, WORDS
 from lexbridge.lexicon.review import ACCEPT, DECISION, NOTE, REJECT, Record, digest
+from lexbridge.lexicon.store import HEADWORDS, SUSPECTS, TERMS, WORDS
 
 _DECISION = Column(
     DECISION,

@@ -1,6 +1,6 @@
-"""Lexicons in model files."""
+"""A model's ranking of translations: its own lexicon or, if it has none, its nearest vectors."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -10,8 +10,11 @@ from lexbridge.corpus.codes import Pair
 from lexbridge.embeddings.model_file import Model, load_table, load_vectors, open_model
 from lexbridge.evaluation.neighbours import Ranked, csls_blocks, gold_ranks, nearest, ranks_in
 from lexbridge.formats.dictionary import Dictionary
+from lexbridge.lexicon.entries import HIGHEST_SCORE, Entry
 from lexbridge.lexicon.ranker import CANDIDATES
-from lexbridge.sparse import marks
+from lexbridge.sparse import marks, ranks
+
+_SHOWN, _LEAST_SCORE = 5, 0.01  # for any candidate but a word's first
 
 
 def load_lexicon(path: Path, pair: Pair) -> csr_array | None:
@@ -45,3 +48,31 @@ def lexicon_of(model: Model, pair: Pair, k: int) -> csr_array:
     blocks = csls_blocks(source, target, np.arange(len(source)), k)
     width = len(target)
     return vstack([marks(nearest(b, min(CANDIDATES, width)), width) * b for b in blocks], "csr")
+
+
+def model_entries(
+    model: Model, pair: Pair, k: int, present: Sequence[np.ndarray] = ()
+) -> list[Entry]:
+    """Each word's best candidates, common words first. Punctuation is left out.
+
+    `present` says of each side's words whether the two languages' shared sentences have it.
+    """
+    sources, targets = (model.words[code] for code in pair)
+    table = lexicon_of(model, pair, k).tocoo()
+    kept = _is_word(sources)[table.row] & _is_word(targets)[table.col]
+    if present:
+        kept &= present[0][table.row] & present[1][table.col]
+    order = np.lexsort((table.col, -table.data, table.row))
+    order = order[kept[order]]
+    rows, columns, scores = table.row[order], table.col[order], table.data[order].astype(float)
+    places = ranks(rows, scores) + 1
+    shown = (places == 1) | ((places <= _SHOWN) & (scores >= _LEAST_SCORE))
+    fields = rows, columns, places, np.minimum(scores, HIGHEST_SCORE).round(4)
+    return [
+        Entry(sources[row], targets[column], rank, score)
+        for row, column, rank, score in zip(*(f[shown].tolist() for f in fields), strict=True)
+    ]
+
+
+def _is_word(tokens: Sequence[str]) -> np.ndarray:
+    return np.array([any(map(str.isalnum, token)) for token in tokens])

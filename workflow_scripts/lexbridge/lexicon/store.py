@@ -1,15 +1,22 @@
-"""The SQLite file from which a stored lexicon answers."""
+"""The folder that `embed` writes: the names of its parts, and the SQLite file that answers."""
 
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
+from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
-from typing import NamedTuple
 
 from lexbridge.corpus.codes import Pair
 from lexbridge.errors import LexbridgeError
-from lexbridge.lexicon.folder import HEADWORDS, WORDS
+from lexbridge.formats.dictionary import Candidate, Listing
+
+ALIGNER, INDEX = "aligner.safetensors", "lookup.sqlite"
+REVIEW = "review.json"  # the one file that is meant to be edited by hand
+
+# Each is a .tsv file, a sheet of the workbook and a view of the page.
+WORDS, TERMS, HEADWORDS, SUSPECTS = "lexicon", "terms", "headwords", "suspects"
+
 
 # `list` is WORDS, TERMS or HEADWORDS; `key` is the source as a query is spelt; `forms` are a
 # headword's, with spaces between them; `example` and `number` count the sentences in file order.
@@ -34,9 +41,9 @@ FROM main.entries;
 """
 _WITHOUT_NOTES = "CREATE TEMP VIEW entries AS SELECT *, '' AS note, rowid FROM main.entries;"
 _ENTRIES = """
-SELECT source, forms, target, score, count, ours.text, theirs.text, ref, accepted, note FROM entries
-LEFT JOIN sentences ours ON (ours.language, ours.number) = (source_language, example)
-LEFT JOIN sentences theirs ON (theirs.language, theirs.number) = (target_language, example)
+SELECT source, forms, target, score, count, s.text, t.text, ref, accepted, note FROM entries
+LEFT JOIN sentences s ON (s.language, s.number) = (source_language, example)
+LEFT JOIN sentences t ON (t.language, t.number) = (target_language, example)
 LEFT JOIN refs ON refs.number = example
 WHERE (source_language, target_language, list) = (?, ?, ?) {} ORDER BY entries.rowid
 """
@@ -45,41 +52,17 @@ SELECT DISTINCT key FROM entries WHERE (source_language, target_language, list) 
 ORDER BY key
 """
 _SUSPECTS = """
-SELECT ref, score, ours.text, theirs.text FROM suspects JOIN refs USING (number)
-JOIN sentences ours ON (ours.language, ours.number) = (?, suspects.number)
-JOIN sentences theirs ON (theirs.language, theirs.number) = (?, suspects.number)
+SELECT ref, score, s.text, t.text FROM suspects JOIN refs USING (number)
+JOIN sentences s ON (s.language, s.number) = (?, suspects.number)
+JOIN sentences t ON (t.language, t.number) = (?, suspects.number)
 WHERE languages = ? ORDER BY suspects.rowid
 """
 
 
-class _CandidateFields(NamedTuple):
-    word: str
-    score: float
-    together: int  # how often the text shows it
-    example: Pair | None
+@dataclass(frozen=True, slots=True)
+class Suspect:
+    """A sentence pair, with a score for how much it looks like a translation."""
 
-
-class Candidate(_CandidateFields):
-    """A translation. It unpacks into four values; what else is known about it are attributes."""
-
-    ref: str | None = None  # of the example
-    accepted: bool = False
-    note: str = ""  # the reviewer's
-
-    @property
-    def guess(self) -> bool:
-        return not self.together and not self.accepted
-
-
-class Listing(NamedTuple):
-    """A word, term or headword, with its translations."""
-
-    text: str
-    translations: list[Candidate]  # best first
-    forms: list[str]  # of a headword, the commonest first
-
-
-class Suspect(NamedTuple):
     ref: str
     score: float
     source: str
@@ -105,6 +88,14 @@ class IndexWriter:
         self._database.executemany("INSERT INTO refs VALUES (?, ?)", enumerate(refs))
         rows = ((code, *row) for code in sentences for row in enumerate(sentences[code]))
         self._database.executemany("INSERT INTO sentences VALUES (?, ?, ?)", rows)
+
+
+def tokenizer_file(code: str) -> str:
+    return f"{code}.tokenizer"
+
+
+def table_file(name: str, pair: Pair, extension: str = "tsv") -> str:
+    return f"{name}.{'-'.join(pair)}.{extension}"
 
 
 @contextmanager
@@ -141,7 +132,7 @@ class Index:
     def _listings(self, condition: str, *values: str) -> list[Listing]:
         rows = self._query(_ENTRIES.format(condition), *values)
         return [
-            Listing(source, [_candidate(*row[2:]) for row in group], forms.split())
+            Listing(source, [_candidate(row[2:]) for row in group], forms.split())
             for (source, forms), group in groupby(rows, lambda row: row[:2])
         ]
 
@@ -151,19 +142,10 @@ class Index:
             return database.execute(statement, values).fetchall()
 
 
-def _candidate(
-    word: str,
-    score: float,
-    count: int,
-    ours: str | None,
-    theirs: str,
-    ref: str,
-    accepted: int,
-    note: str,
-) -> Candidate:
-    candidate = Candidate(word, score, count, None if ours is None else (ours, theirs))
-    candidate.ref, candidate.accepted, candidate.note = ref, bool(accepted), note
-    return candidate
+def _candidate(row: tuple) -> Candidate:
+    word, score, count, source_text, target_text, ref, accepted, note = row
+    example = None if source_text is None else (source_text, target_text)
+    return Candidate(word, score, count, example, ref, bool(accepted), note)
 
 
 def _unordered(pair: Pair) -> str:
