@@ -2,7 +2,7 @@
 
 from lexbridge.experiments import pretrained_plan
 from lexbridge.pipelines.recipe import training_revisions
-from lexbridge.pipelines.revisions import revision
+from lexbridge.pipelines.cache import revision
 
 TASKS = CONFIG.pretrained.tasks
 PRETRAINED_LINES = list(pretrained_plan.lines(CONFIG))

@@ -101,7 +101,7 @@ def test_needs_grow_with_the_input_and_with_each_retry(tmp_path):
 
 
 def test_a_job_reports_its_own_peak_memory_and_not_that_of_its_parent():
-    job = "from lexbridge.pipelines.record import peak_mb; b'x' * (60 << 20); print(peak_mb())"
+    job = "from lexbridge.pipelines.cache import peak_mb; b'x' * (60 << 20); print(peak_mb())"
     parents_memory = b"x" * (250 << 20)
     reported_mb = int(subprocess.check_output([sys.executable, "-c", job]))
     assert 60 < reported_mb < len(parents_memory) >> 20

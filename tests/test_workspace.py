@@ -13,7 +13,7 @@ import openpyxl
 import pytest
 
 from lexbridge.api import LexbridgeError, Lexicon, embed
-from lexbridge.pipelines.cache import StageCache, output
+from lexbridge.pipelines import cache
 from toy import toy_rows, write_side
 
 ROWS = toy_rows("village", 60)
@@ -35,26 +35,28 @@ def titles(caplog):
     return shown
 
 
-def test_a_stage_runs_again_only_when_what_it_depends_on_changes(tmp_path):
+def test_a_stage_runs_again_only_when_what_it_depends_on_changes(tmp_path, monkeypatch):
     calls = []
 
-    def repeat(text, times, threads, out):
-        calls.append(times)
-        out.write_text(text.read_text() * times)
+    def run(times):
+        def repeat(folder):
+            calls.append(times)
+            (folder / "out.txt").write_text(text.read_text() * times)
 
-    def run(times, threads=1):
-        arguments = {"text": text, "times": times, "threads": threads, "out": output("out.txt")}
-        return StageCache(tmp_path / "cache").file("split", "Repeating", repeat, **arguments)
+        stages = cache.Cache(tmp_path / "cache")
+        return stages.kept("split", "Repeating", [text, times], repeat) / "out.txt"
 
     text = tmp_path / "text"
     text.write_text("a")
-    assert run(2).read_text() == run(2, threads=4).read_text() == "aa"
+    assert run(2).read_text() == "aa"
     text.write_text("a")
     assert (run(2).read_text(), calls) == ("aa", [2])
     text.write_text("b")
     assert run(2).read_text() == "bb"
     run(3).write_text("damaged")
     assert (run(3).read_text(), calls) == ("bbb", [2, 2, 3, 3])
+    monkeypatch.setitem(cache._REVISIONS, "split", cache._REVISIONS["split"] + 1)
+    assert (run(3).read_text(), calls) == ("bbb", [2, 2, 3, 3, 3])
     assert len(list((tmp_path / "cache").rglob("out.txt"))) == 1
 
 

@@ -36,7 +36,7 @@ from lexbridge.evaluation.aer import (
 )
 from lexbridge.experiments.tables import Recorded, publish_table
 from lexbridge.formats.sources import compose, read_lines
-from lexbridge.pipelines.record import cpu_seconds
+from lexbridge.pipelines.cache import cpu_seconds
 from lexbridge.settings.config import GoldAlignment
 from lexbridge.settings.methods import AlignerSettings
 

@@ -17,9 +17,9 @@ from lexbridge.formats.texts import sides_of
 from lexbridge.lexicon.induction import describe, eflomal_link_counts
 from lexbridge.lexicon.profiles import Language
 from lexbridge.pipelines import vectors
+from lexbridge.pipelines.cache import finish
 from lexbridge.pipelines.configuration import scaled_epochs
 from lexbridge.pipelines.preparation import ALL_FOR_TRAINING, PreparedText, prepare, read_text
-from lexbridge.pipelines.record import finish
 from lexbridge.settings.corpus import Tokenizing
 from lexbridge.settings.methods import Compute, EncoderDecoderSettings
 

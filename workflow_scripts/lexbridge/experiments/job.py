@@ -28,7 +28,7 @@ from pydantic import TypeAdapter
 
 from lexbridge.errors import LexbridgeError
 from lexbridge.experiments.launch import tune_process
-from lexbridge.pipelines.record import cpu_seconds, peak_mb
+from lexbridge.pipelines.cache import cpu_seconds, peak_mb
 from lexbridge.progress import guard_streams
 
 _STATE = Path(".snakemake")

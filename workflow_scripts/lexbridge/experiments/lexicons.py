@@ -13,10 +13,10 @@ from lexbridge.corpus.tokenizers import Tokenizer
 from lexbridge.embeddings.model_file import Model
 from lexbridge.lexicon import induction
 from lexbridge.lexicon.ranker import Ranker
+from lexbridge.pipelines.cache import cpu_seconds, finish
 from lexbridge.pipelines.dictionary import Dictionary
 from lexbridge.pipelines.lexicon_folder import write_lexicon_folder
 from lexbridge.pipelines.preparation import PreparedText
-from lexbridge.pipelines.record import cpu_seconds, finish
 from lexbridge.settings.corpus import Tokenizing
 from lexbridge.settings.methods import AlignerSettings
 

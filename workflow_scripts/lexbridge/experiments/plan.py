@@ -10,8 +10,8 @@ from pydantic_core import to_jsonable_python
 from lexbridge.embeddings.registry import METHODS
 from lexbridge.errors import ConfigError
 from lexbridge.experiments.download import Resources
+from lexbridge.pipelines.cache import revision
 from lexbridge.pipelines.configuration import data_folder
-from lexbridge.pipelines.revisions import revision
 from lexbridge.settings.config import Config
 from lexbridge.settings.corpus import NEED_A_MODEL, LanguageSet, Splitting
 

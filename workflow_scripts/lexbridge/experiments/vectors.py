@@ -9,7 +9,7 @@ from lexbridge.embeddings.registry import ConfiguredMethod
 from lexbridge.embeddings.subword_init import SubwordInit
 from lexbridge.evaluation.neighbours import DictionaryFormat, read_test_words
 from lexbridge.formats.vectors import write_vectors
-from lexbridge.pipelines.record import cpu_seconds, finish
+from lexbridge.pipelines.cache import cpu_seconds, finish
 from lexbridge.pipelines.vectors import (
     GivenVectors,
     map_into_pivot,

@@ -18,9 +18,9 @@ from lexbridge.formats.sources import spooled
 from lexbridge.formats.texts import locate
 from lexbridge.pipelines import Device, Place, Text, Texts, domains
 from lexbridge.pipelines.adapting import Model, train, write_model
+from lexbridge.pipelines.cache import revision
 from lexbridge.pipelines.configuration import command_config, read_yaml
 from lexbridge.pipelines.recipe import Choices, Recipe, resolve_recipe
-from lexbridge.pipelines.revisions import revision
 from lexbridge.pipelines.translate import open_published, score_translations, translate_all
 from lexbridge.pipelines.translation import TransformerModel
 from lexbridge.pipelines.workspace import Workspace, workspace

@@ -1,37 +1,108 @@
-"""Running a stage in this process, unless its results are there already."""
+"""When a stage's results can be kept, and the record of what it cost to make them.
+
+Neither Snakemake nor a command's cache sees a change to this package's code. So each stage has a
+revision number here, and each method one in its registry. Raise the number whenever a change alters
+the results: that stage and all that follows it are then run again.
+"""
 
 import dataclasses
 import hashlib
 import json
 import logging
+import os
+import re
 import shutil
-from collections.abc import Callable, Mapping
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
-from typing import ParamSpec
+from typing import Any
 
 import numpy as np
 from pydantic import BaseModel
 
 from lexbridge import progress
-from lexbridge.atomic import fingerprint, write_text
+from lexbridge.alignment import LINK_CLASSIFIER
+from lexbridge.atomic import fingerprint, write_json, write_text
 from lexbridge.corpus.sentences import Vocabulary
-from lexbridge.pipelines.record import stopwatch
-from lexbridge.pipelines.revisions import revision
+from lexbridge.embeddings.registry import METHODS
 
 log = logging.getLogger(__name__)
 
-Arguments = ParamSpec("Arguments")
+_start = ContextVar("start", default=0.0)  # the CPU time at which the stage in hand began
 
-_OUTPUTS = Path("<outputs>")
-_WITHOUT_EFFECT = ("compute", "threads")  # arguments that say how to run, not what to make
+_REVISIONS = {
+    "synthetic_data": 4,
+    "read": 4,
+    "tokenize": 4,
+    "split": 3,
+    "vocabulary": 1,
+    "monolingual": 1,
+    "export": 1,
+    "test_words": 1,
+    "subword_init": 3,
+    "aligners": 4,
+    "genre_corpus": 2,
+    "ranker_examples": 1,
+    "fit_ranker": 1,
+    "genre_scores": 1,
+    "score": 2,
+    "column": 2,
+    "terms": 3,
+    "alignment": 2,
+    "publish": 6,
+    "embed": 1,
+    "table": 1,
+    "read_domain": 3,
+    "tokenizer": 1,
+    "tokenize_domain": 2,
+    "units": 2,
+    "start_model": 1,
+    "bitext": 2,
+    "fit": 3,
+    "package": 4,
+    "import_pretrained": 3,
+    "start_pretrained": 2,
+    "decode": 1,
+    "score_translation": 1,
+    "pretrained_table": 2,
+    "translation_table": 3,
+    "hyperparameters": 1,
+    "report": 1,
+}
 
 
-def output(name: str) -> Path:
-    """Stands for a file or folder that a stage writes, among the arguments of `StageCache.run`."""
-    return _OUTPUTS / name
+# The other stages whose code a stage runs. "links" is the link classifier's weights.
+_RUNS = {
+    "embed": (
+        "tokenize",
+        "split",
+        "vocabulary",
+        "monolingual",
+        "subword_init",
+        "encoder_decoder",
+        "publish",
+    ),
+    "publish": ("aligners", "links"),
+    "genre_corpus": ("read", "tokenize", "split", "vocabulary"),
+    "ranker_examples": ("lexbridge",),
+    "genre_scores": ("lexbridge",),
+    "terms": ("genre_corpus", "aligners", "links"),
+    "alignment": ("aligners", "links"),
+    "report": ("links",),
+}
 
 
-class StageCache:
+def revision(stage: str) -> str:
+    """What changes whenever the stage's code or its shipped weights do."""
+    if stage == "links":
+        return fingerprint(LINK_CLASSIFIER)[:12]
+    own = METHODS[stage].revision if stage in METHODS else _REVISIONS[stage]
+    return ".".join([str(own), *map(revision, _RUNS.get(stage, ()))])
+
+
+class Cache:
     """Keeps the latest results of each stage, under a key of all that they depend on."""
 
     def __init__(self, folder: Path) -> None:
@@ -52,58 +123,12 @@ class StageCache:
         if done.exists() or not folder.exists():
             shutil.rmtree(home, ignore_errors=True)
             folder.mkdir(parents=True)
-        with progress.titled(title), stopwatch():
+        with progress.titled(title), _stopwatch():
             make(folder)
         for checkpoint in folder.glob("*.checkpoint"):
             checkpoint.unlink()
         write_text(done, fingerprint(folder))
         return folder
-
-    def run(
-        self,
-        stage: str,
-        title: str,
-        function: Callable[Arguments, object],
-        /,
-        *positional: Arguments.args,
-        **named: Arguments.kwargs,
-    ) -> Path:
-        """Call the function, and return the folder that holds its `output`s.
-
-        `stage` names its revision number. `title` is shown to the user, and tells the runs of one
-        stage apart. A path among the arguments counts by its name and its content. The folder of
-        a run that was interrupted stays as it is, so that training finds its checkpoint.
-        """
-        counted = {name: value for name, value in named.items() if name not in _WITHOUT_EFFECT}
-        key = digest([revision(stage), _described(positional), _described(counted)])
-        home = self._folder / f"{stage}.{digest(title)[:8]}"
-        folder, done = home / key[:16], home / f"{key[:16]}.done"
-        if done.exists() and folder.exists() and done.read_text("utf-8") == fingerprint(folder):
-            log.debug("%s: unchanged", title)
-            return folder
-        if done.exists() or not folder.exists():
-            shutil.rmtree(home, ignore_errors=True)
-            folder.mkdir(parents=True)
-        arguments = {name: _placed(value, folder) for name, value in named.items()}
-        with progress.titled(title), stopwatch():
-            function(*(_placed(value, folder) for value in positional), **arguments)  # type: ignore
-        for checkpoint in folder.glob("*.checkpoint"):
-            checkpoint.unlink()
-        write_text(done, fingerprint(folder))
-        return folder
-
-    def file(
-        self,
-        stage: str,
-        title: str,
-        function: Callable[Arguments, object],
-        /,
-        *positional: Arguments.args,
-        **named: Arguments.kwargs,
-    ) -> Path:
-        """Like `run`, for a stage with one output, whose path is returned."""
-        [made] = self.run(stage, title, function, *positional, **named).glob("[!.]*")
-        return made
 
 
 def digest(value: object) -> str:
@@ -114,7 +139,7 @@ def digest(value: object) -> str:
 def _described(value: object) -> object:
     """The value in JSON's types."""
     if isinstance(value, Path):
-        return str(value) if value.is_relative_to(_OUTPUTS) else [value.name, fingerprint(value)]
+        return [value.name, fingerprint(value)]
     if isinstance(value, bytes | np.ndarray):
         return hashlib.sha256(value if isinstance(value, bytes) else value.tobytes()).hexdigest()
     if isinstance(value, Vocabulary):
@@ -130,8 +155,34 @@ def _described(value: object) -> object:
     return list(map(_described, value)) if isinstance(value, list | tuple) else value
 
 
-def _placed(value: object, folder: Path) -> object:
-    """The value with each `output` in it moved into the folder."""
-    if isinstance(value, Path) and value.is_relative_to(_OUTPUTS):
-        return folder / value.relative_to(_OUTPUTS)
-    return [_placed(item, folder) for item in value] if isinstance(value, list) else value
+@contextmanager
+def _stopwatch() -> Iterator[None]:
+    """Count `cpu_seconds` from here, for a stage that has no process of its own."""
+    token = _start.set(sum(os.times()[:4]))
+    try:
+        yield
+    finally:
+        _start.reset(token)
+
+
+def cpu_seconds() -> float:
+    """Of this stage and its children. In a workflow job that includes the start-up."""
+    return round(sum(os.times()[:4]) - _start.get(), 1)
+
+
+def peak_mb() -> int | None:
+    """Of this process alone, on the systems that report it."""
+    # On Linux, ru_maxrss starts at the size of the parent, such as Snakemake. VmHWM starts afresh.
+    status = Path("/proc/self/status")
+    if status.exists() and (found := re.search(rb"VmHWM:\s*(\d+) kB", status.read_bytes())):
+        return round(int(found[1]) / 2**10)
+    try:
+        import resource
+    except ImportError:
+        return None
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss  # bytes on macOS, else KiB
+    return round(peak / (2**20 if sys.platform == "darwin" else 2**10))
+
+
+def finish(record: Path, threads: int, facts: dict[str, Any]) -> None:
+    write_json(record, {"threads": threads, "peak_mb": peak_mb()} | facts)

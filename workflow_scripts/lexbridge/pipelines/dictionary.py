@@ -14,10 +14,9 @@ from lexbridge.embeddings.subword_init import SubwordInit
 from lexbridge.lexicon.induction import induce, train_aligners
 from lexbridge.lexicon.ranker import Ranker, weights_file
 from lexbridge.lexicon.review import Review, word_pairs
-from lexbridge.pipelines.cache import StageCache
+from lexbridge.pipelines.cache import Cache, revision
 from lexbridge.pipelines.configuration import data_folder
 from lexbridge.pipelines.preparation import ParallelText, PreparedText, prepare
-from lexbridge.pipelines.revisions import revision
 from lexbridge.pipelines.vectors import (
     map_into_pivot,
     monolingual_vectors,
@@ -47,7 +46,7 @@ def learn_dictionary(
     config: Config,
     tokenizer_models: Mapping[str, Path],
     review: Review,
-    cache: StageCache,
+    cache: Cache,
 ) -> Dictionary:
     """Only trained vectors are costly enough for the cache."""
     languages = {code: config.languages[code].tokenizing for code in text.languages}
@@ -83,7 +82,7 @@ def given_vectors(config: Config) -> dict[str, Path]:
 
 
 def _vectors(
-    corpus: Corpus, name: str, method: ConfiguredMethod, config: Config, cache: StageCache
+    corpus: Corpus, name: str, method: ConfiguredMethod, config: Config, cache: Cache
 ) -> Model:
     corpus = corpus.frequent(config.vocabulary.min_count)
     has_subwords = METHODS[method.name].takes_subword_init or config.base_of(name) == "lexbridge"

@@ -17,12 +17,11 @@ from lexbridge.formats.texts import locate
 from lexbridge.lexicon.intake import gather_review
 from lexbridge.lexicon.ranker import weights_file
 from lexbridge.pipelines import Device, Place, Texts
-from lexbridge.pipelines.cache import digest
+from lexbridge.pipelines.cache import digest, revision
 from lexbridge.pipelines.configuration import command_config, data_folder, read_yaml, scaled_epochs
 from lexbridge.pipelines.dictionary import given_vectors, learn_dictionary
 from lexbridge.pipelines.lexicon_folder import write_lexicon_folder
 from lexbridge.pipelines.preparation import ALL_FOR_TRAINING, ParallelText, read_text
-from lexbridge.pipelines.revisions import revision
 from lexbridge.pipelines.stored_lexicon import Lexicon
 from lexbridge.pipelines.workspace import workspace
 from lexbridge.settings.base import Count, checked

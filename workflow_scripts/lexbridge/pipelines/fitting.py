@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 
 from lexbridge.atomic import write_json
-from lexbridge.pipelines.record import peak_mb
+from lexbridge.pipelines.cache import peak_mb
 from lexbridge.settings.methods import Compute
 from lexbridge.settings.translation import Training
 from lexbridge.training.device import Device

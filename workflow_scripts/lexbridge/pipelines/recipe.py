@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from lexbridge.pipelines.revisions import revision
+from lexbridge.pipelines.cache import revision
 from lexbridge.settings.base import Count, Name, Named, Settings, overrides_of
 from lexbridge.settings.config import Config
 from lexbridge.settings.methods import AlignerSettings

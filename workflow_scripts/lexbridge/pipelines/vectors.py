@@ -16,8 +16,7 @@ from lexbridge.errors import LexbridgeError
 from lexbridge.evaluation.neighbours import centred, retrieval_accuracy, unit
 from lexbridge.formats.dictionary import Dictionary
 from lexbridge.formats.vectors import Vectors, read_vectors
-from lexbridge.pipelines.cache import digest
-from lexbridge.pipelines.record import cpu_seconds
+from lexbridge.pipelines.cache import cpu_seconds, digest
 from lexbridge.settings.base import Settings
 from lexbridge.settings.config import Config
 from lexbridge.settings.methods import Compute, FastTextSettings, LinearMapSettings, NeuralSettings

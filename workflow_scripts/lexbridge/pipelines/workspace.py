@@ -35,7 +35,7 @@ from lexbridge.formats.manifest import (
     is_part_of_result,
     written_files,
 )
-from lexbridge.pipelines.cache import StageCache
+from lexbridge.pipelines.cache import Cache
 
 log = logging.getLogger(__name__)
 
@@ -56,7 +56,7 @@ class Workspace:
 
     def __init__(self, out: Path) -> None:
         self.out, self.folder = out, out.with_name(f"{out.name}.work")
-        self.cache = StageCache(self.folder / "stages")
+        self.cache = Cache(self.folder / "stages")
 
     def check_input(self, path: Path) -> Path:
         """Refuse an input that publishing would replace."""
