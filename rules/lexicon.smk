@@ -1,6 +1,6 @@
 # Word aligners, the methods that rank a lexicon directly, and their comparisons.
 
-from lexbridge.lexicon.ranker import weights_file
+from lexbridge.lexicon.induction import weights_file
 
 
 def neural(pattern):

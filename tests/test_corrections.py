@@ -9,7 +9,7 @@ from lexbridge.alignment.aligner import load_aligner
 from lexbridge.api import LexbridgeError, Lexicon, embed
 from lexbridge.cli import main
 from lexbridge.lexicon.intake import read_known
-from lexbridge.lexicon.review import Decision, word_pairs
+from lexbridge.lexicon.review import Record, word_pairs
 from lexbridge.lexicon.store import ALIGNER
 from recipes import read_table, recipe_pairs, write_pairs
 
@@ -66,7 +66,9 @@ def test_a_reviewer_may_move_columns_and_add_titles_and_sheets(tmp_path):
         ["y", 1, "dog", "perro"],
     ]
     path = workbook(tmp_path / "r.xlsx", notes=[["ask Ana"]], Hoja1=rows)
-    assert read_known([path], TEXTS) == [Decision(("es", "en"), "perro", "dog", True, "lexicon")]
+    assert read_known([path], TEXTS) == [
+        Record(("es", "en"), "perro", "dog", "accept", columns={"mine": "1"}, origin="lexicon")
+    ]
 
 
 @pytest.mark.parametrize(
@@ -137,13 +139,13 @@ def test_a_refusal_names_the_place(tmp_path, sheets, message):
 
 def test_only_sure_links_reach_the_aligner():
     decisions = [
-        Decision(("en", "es"), *pair)
+        Record(("en", "es"), *pair)
         for pair in [
-            ("baking powder", "levadura", True),
-            ("powder", "levadura", False),  # as a word; it is still a part of that term
-            ("olive oil", "aceite de oliva", True),
-            ("black pepper", "sal", False),
-            ("dog", "gato", False),
+            ("baking powder", "levadura", "accept"),
+            ("powder", "levadura", "reject"),  # as a word; it is still a part of that term
+            ("olive oil", "aceite de oliva", "accept"),
+            ("black pepper", "sal", "reject"),
+            ("dog", "gato", "reject"),
         ]
     ]
     accepted, rejected = word_pairs(decisions, ("es", "en"), [str.split] * 2)

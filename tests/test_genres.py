@@ -22,8 +22,7 @@ from lexbridge.experiments.genre_plan import GenrePlan
 from lexbridge.experiments.plan import Plan
 from lexbridge.experiments.tables import read_table
 from lexbridge.lexicon.features import VECTOR_FEATURES, Candidates
-from lexbridge.lexicon.induction import describe
-from lexbridge.lexicon.ranker import Ranker
+from lexbridge.lexicon.induction import Ranker, describe
 from lexbridge.pipelines.configuration import load_config
 
 CONFIG, PAIR = load_config(), ("en", "es")

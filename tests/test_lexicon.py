@@ -4,8 +4,7 @@ import pytest
 from lexbridge.embeddings.subword_init import svd_vectors
 from lexbridge.evaluation.neighbours import Ranked, ranks_in, summarise
 from lexbridge.experiments.demo import dictionary
-from lexbridge.lexicon.induction import induce, retrofit, train_aligners
-from lexbridge.lexicon.ranker import Ranker, weights_file
+from lexbridge.lexicon.induction import Ranker, induce, retrofit, train_aligners, weights_file
 from lexbridge.pipelines.configuration import load_config
 from toy import p_at_1, toy_corpus
 

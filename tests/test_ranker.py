@@ -16,8 +16,14 @@ from lexbridge.experiments.demo import COGNATES, DOMAINS, NAMES, STRAYS, news, n
 from lexbridge.experiments.genre_corpora import answers, prepared_text, read_dictionaries
 from lexbridge.experiments.genre_table import measure
 from lexbridge.lexicon.features import directions
-from lexbridge.lexicon.induction import describe, induce, lexicon_of_links, train_aligners
-from lexbridge.lexicon.ranker import Ranker, weights_file
+from lexbridge.lexicon.induction import (
+    Ranker,
+    describe,
+    induce,
+    lexicon_of_links,
+    train_aligners,
+    weights_file,
+)
 from lexbridge.pipelines.configuration import load_config
 
 CONFIG, RANKER = load_config(), Ranker.load(weights_file(None))

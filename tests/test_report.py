@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lexbridge.lexicon.entries import Entry
+from lexbridge.lexicon.store import Entry
 from lexbridge.reports.dictionary_block import searchable
 from lexbridge.reports.lexicon_page import flatten
 from lexbridge.reports.page import Block, Section, learning_curves, marked, table, write_page

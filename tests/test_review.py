@@ -9,6 +9,7 @@ import pytest
 
 from lexbridge.api import LexbridgeError, Lexicon, embed, export
 from lexbridge.lexicon.intake import gather_review
+from lexbridge.lexicon.review import between
 from recipes import faulty_pairs, recipe_pairs, write_pairs
 
 FORWARD, BACK = "lexicon.en-es.xlsx", "lexicon.es-en.xlsx"
@@ -44,7 +45,7 @@ def gather(folder, *known):
 
 
 def decided(folder, *known):
-    records = gather(folder, *known).review.between(("en", "es"))
+    records = between(gather(folder, *known).review.records, ("en", "es"))
     return {
         (record.source.lower(), record.target.lower()): record.decision
         for record in records

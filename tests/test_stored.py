@@ -11,8 +11,8 @@ from lexbridge.api import LexbridgeError, Lexicon, export, translate
 from lexbridge.cli import main
 from lexbridge.corpus.sentences import BOS, EOS
 from lexbridge.embeddings.model_file import Model, load_vectors
+from lexbridge.lexicon.induction import lexicon_of
 from lexbridge.lexicon.intake import read_known
-from lexbridge.lexicon.model_lexicon import lexicon_of
 from lexbridge.pipelines.stored_lexicon import FaultyRun
 from lexbridge.translation.transformer import Transformer
 from lexbridge.translation.units import Units

@@ -13,10 +13,10 @@ from lexbridge.experiments.demo import NOUNS, VERBS, manual, manual_files
 from lexbridge.formats.parallel import read_rows
 from lexbridge.formats.sources import Source
 from lexbridge.formats.texts import sides_of
-from lexbridge.lexicon.entries import by_source
 from lexbridge.lexicon.headwords import find_headwords
 from lexbridge.lexicon.linked import function_probabilities
 from lexbridge.lexicon.ngrams import Ngrams
+from lexbridge.lexicon.store import by_source
 from lexbridge.lexicon.terms import find_terms, score_candidates
 from lexbridge.pipelines.configuration import load_config
 from linked_text import linked_text

@@ -4,8 +4,7 @@ from lexbridge.errors import LexbridgeError
 from lexbridge.pipelines.adapt import adapt
 from lexbridge.pipelines.align import align
 from lexbridge.pipelines.embed import embed
-from lexbridge.pipelines.export import export
-from lexbridge.pipelines.stored_lexicon import Lexicon
+from lexbridge.pipelines.stored_lexicon import Lexicon, export
 from lexbridge.pipelines.translate import translate
 from lexbridge.pipelines.vector_files import bli, project
 

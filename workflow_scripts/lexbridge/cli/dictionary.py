@@ -123,7 +123,7 @@ def _lookup(options: argparse.Namespace) -> None:
             if candidate.example:
                 print(f"      {candidate.example[0]}\n      {candidate.example[1]}", end="")
                 print(f"  [{candidate.ref}]" if candidate.ref else "")
-        if lexicon.summary["format"] > 1:
+        if not lexicon.has_only_words:
             print(*_related(lexicon, word, source, target), sep="", end="")
 
 
@@ -151,7 +151,7 @@ def _support(candidate: "Candidate") -> str:
 def _not_found(lexicon: "Lexicon", word: str, source: str, target: str) -> Iterator[str]:
     is_phrase = len(word.split()) > 1
     yield f"{word}: not among the `{source}` {'terms' if is_phrase else 'words'}."
-    if is_phrase and lexicon.summary["format"] == 1:
+    if is_phrase and lexicon.has_only_words:
         yield "This folder is from an earlier lexbridge: run embed again to get terms."
     elif lexicon.lookup(word, target, source):
         yield f"It is among the `{target}` ones: use --from {target} --to {source}."
@@ -195,7 +195,7 @@ def _score(text: str) -> float:
 
 
 def _export(options: argparse.Namespace) -> None:
-    from lexbridge.pipelines.export import export
+    from lexbridge.pipelines.stored_lexicon import export
 
     names = ("source", "target", "min_score", "examples", "force")
     choices = {name: getattr(options, name) for name in names}

@@ -21,7 +21,7 @@ from lexbridge.evaluation.neighbours import (
     usable_entries,
 )
 from lexbridge.formats.dictionary import Dictionary, covered
-from lexbridge.lexicon.model_lexicon import model_ranks
+from lexbridge.lexicon.induction import model_ranks
 
 log = logging.getLogger(__name__)
 

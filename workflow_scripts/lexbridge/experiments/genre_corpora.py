@@ -14,8 +14,8 @@ from lexbridge.embeddings.subword_init import SubwordInit
 from lexbridge.formats.dictionary import Dictionary, read_dictionary
 from lexbridge.formats.sources import Source
 from lexbridge.formats.texts import sides_of
+from lexbridge.lexicon.features import Language
 from lexbridge.lexicon.induction import describe, eflomal_link_counts
-from lexbridge.lexicon.profiles import Language
 from lexbridge.pipelines import vectors
 from lexbridge.pipelines.cache import finish
 from lexbridge.pipelines.configuration import scaled_epochs

@@ -24,11 +24,8 @@ from lexbridge.experiments.genre_corpora import (
     read_dictionaries,
 )
 from lexbridge.experiments.tables import Recorded, publish_table
-from lexbridge.lexicon.features import directions
-from lexbridge.lexicon.induction import describe, lexicon_of_links, rank
-from lexbridge.lexicon.model_lexicon import load_lexicon
-from lexbridge.lexicon.profiles import Language
-from lexbridge.lexicon.ranker import Ranker
+from lexbridge.lexicon.features import Language, directions
+from lexbridge.lexicon.induction import Ranker, describe, lexicon_of_links, load_lexicon, rank
 
 log = logging.getLogger(__name__)
 

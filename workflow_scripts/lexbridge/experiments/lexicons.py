@@ -12,7 +12,7 @@ from lexbridge.corpus.prepared import Corpus, Split
 from lexbridge.corpus.tokenizers import Tokenizer
 from lexbridge.embeddings.model_file import Model
 from lexbridge.lexicon import induction
-from lexbridge.lexicon.ranker import Ranker
+from lexbridge.lexicon.induction import Ranker
 from lexbridge.pipelines.cache import cpu_seconds, finish
 from lexbridge.pipelines.dictionary import Dictionary
 from lexbridge.pipelines.lexicon_folder import write_lexicon_folder

@@ -17,9 +17,8 @@ from lexbridge.embeddings.model_file import load_vectors
 from lexbridge.errors import LexbridgeError
 from lexbridge.experiments.genre_corpora import Answer, Kind, answers, read_dictionaries
 from lexbridge.formats.dictionary import Dictionary
-from lexbridge.lexicon.features import Direction, directions
+from lexbridge.lexicon.features import Direction, Language, directions
 from lexbridge.lexicon.induction import describe
-from lexbridge.lexicon.profiles import Language
 
 # From one direction of one corpus, so that no large corpus and no easy kind rules the fit.
 _MOST_WORDS = {

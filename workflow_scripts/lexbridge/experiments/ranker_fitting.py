@@ -12,7 +12,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from lexbridge.experiments.genre_corpora import Kind
 from lexbridge.experiments.ranker_examples import Examples
 from lexbridge.lexicon.features import VECTOR_FEATURES
-from lexbridge.lexicon.ranker import Ranker
+from lexbridge.lexicon.induction import Ranker
 from lexbridge.settings.config import RankerFitting
 
 log = logging.getLogger(__name__)

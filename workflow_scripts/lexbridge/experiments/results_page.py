@@ -25,7 +25,7 @@ from lexbridge.experiments.tables import (
     rounded,
 )
 from lexbridge.formats.tables import unguard_formula
-from lexbridge.lexicon.model_lexicon import model_entries
+from lexbridge.lexicon.induction import model_entries
 from lexbridge.reports.dictionary_block import searchable
 from lexbridge.reports.lexicon_page import alignment_grids, shared_space
 from lexbridge.reports.page import (

@@ -1,36 +1,34 @@
 """All that a lexicon folder says about one direction, with the user's decisions applied."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, reduce
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from lexbridge.alignment.screening import Stretch
 from lexbridge.corpus.codes import Pair
+from lexbridge.corpus.sentences import incidence
 from lexbridge.corpus.tokenizers import Tokenizer
-from lexbridge.lexicon.entries import (
-    Concordance,
-    Entry,
-    Forms,
-    by_source,
-    reranked,
-    without_weak_guesses,
-)
 from lexbridge.lexicon.headwords import find_headwords
-from lexbridge.lexicon.linked import LinkedText
-from lexbridge.lexicon.review import Decision, Key, Record, Review, between, pair_key
-from lexbridge.lexicon.store import HEADWORDS, TERMS, WORDS
+from lexbridge.lexicon.linked import LinkedText, Side
+from lexbridge.lexicon.review import DICTIONARY, Key, Record, Review, between, pair_key
+from lexbridge.lexicon.store import HEADWORDS, TERMS, WORDS, Entry, Forms, by_source
 from lexbridge.lexicon.terms import find_terms
 
 _LISTED_SHARE, _LEAST_LISTED, _MOST_LISTED = 0.05, 10, 500  # of the suspect pairs
+_LEAST_GUESS = 0.1  # the score of any guess but a word's first
+_IDEAL_TOKENS = 14  # of an example, on both sides together
+_SUSPECT = 0.7  # of the median score: a pair under it is an example only if there is no other
+_TOKENS_PER_SCORE = 40  # how many tokens off that length a score higher by 1 makes up for
 
 
 class Finding(NamedTuple):
-    pairs: Sequence[int]  # one, or all those of a stretch
+    pairs: Sequence[int]  # one, or all those of a faulty stretch
     score: float
-    stretch: Stretch | None = None
+    remark: str = ""  # only for a stretch
 
 
 @dataclass(frozen=True)
@@ -40,26 +38,24 @@ class Suspects:
     A faulty pair is a sentence of its own, without tokens, after those that are learnt from.
     """
 
+    pair: Pair  # the direction of `stretches`
     scores: np.ndarray  # [sentences]: the aligner's, from 0 to 1, or NaN if it wasn't learnt from
-    stretches: list[Finding]
+    stretches: list[tuple[range, Stretch]]  # each with the numbers of its pairs
     repaired: list[int]  # pairs that the text doesn't have as such
-
-    def reversed(self) -> "Suspects":
-        stretches = [
-            found._replace(stretch=found.stretch and found.stretch.reversed())
-            for found in self.stretches
-        ]
-        return replace(self, stretches=stretches)
 
     @cached_property
     def worst_first(self) -> list[tuple[int, float]]:
         """Each pair's number and score. A faulty pair scores 0."""
-        return [(n, 0.0) for found in self.stretches for n in found.pairs] + self._others
+        return [(n, 0.0) for numbers, _ in self.stretches for n in numbers] + self._others
 
-    def findings(self) -> list[Finding]:
+    def findings(self, pair: Pair) -> Iterator[Finding]:
         """What is worth reading: each stretch as one finding, and then the worst other pairs."""
+        for numbers, stretch in self.stretches:
+            directed = stretch if pair == self.pair else stretch.reversed()
+            yield Finding(numbers, 0.0, directed.describe(pair).replace("`", ""))
         listed = int(np.clip(_LISTED_SHARE * len(self._others), _LEAST_LISTED, _MOST_LISTED))
-        return self.stretches + [Finding([n], score) for n, score in self._others[:listed]]
+        for number, score in self._others[:listed]:
+            yield Finding([number], score)
 
     @cached_property
     def _others(self) -> list[tuple[int, float]]:
@@ -77,7 +73,7 @@ class Contents:
     text: LinkedText
     refs: Sequence[str]  # of each sentence pair
     lists: dict[str, list[Entry]]  # under WORDS, TERMS and HEADWORDS
-    decisions: list[Decision]  # those that were applied
+    decisions: list[Record]  # those that were applied
     suspects: Suspects
     records: dict[Key, Record]  # in this direction
     keep_case: set[str]
@@ -106,9 +102,9 @@ def compile_contents(
     keep_case = {code for code, how in tokenizers.items() if not how.lowercase}
     for side, directed in enumerate((text, text.reversed())):
         pair = directed.source.language, directed.target.language
-        concordance = Concordance(directed, suspects.scores)
+        concordance = _Concordance(directed, suspects.scores)
         lists = {
-            WORDS: without_weak_guesses(concordance.with_counts(words[pair])),
+            WORDS: _without_weak_guesses(concordance.with_counts(words[pair])),
             TERMS: concordance.with_best_first(terms[side]),
             HEADWORDS: concordance.with_examples(headwords[side]),
         }
@@ -116,10 +112,162 @@ def compile_contents(
         if decisions := between(review.decisions, pair):
             editor = _Editor(directed, lists, concordance, [tokenizers[code] for code in pair])
             applied = [decision for decision in decisions if editor.apply(decision)]
-            lists = {name: reranked(lists[name], editor.changed[name]) for name in lists}
-        records = {pair_key(pair, r.source, r.target, keep_case): r for r in review.between(pair)}
-        directed_suspects = suspects.reversed() if side else suspects
-        yield Contents(pair, directed, refs, lists, applied, directed_suspects, records, keep_case)
+            lists = {name: _reranked(lists[name], editor.changed[name]) for name in lists}
+        records = {
+            pair_key(pair, record.source, record.target, keep_case): record
+            for record in between(review.records, pair)
+        }
+        yield Contents(pair, directed, refs, lists, applied, suspects, records, keep_case)
+
+
+def _without_weak_guesses(entries: Iterable[Entry]) -> list[Entry]:
+    """The ranks of those that stay have no gaps."""
+    kept: list[Entry] = []
+    for entry in entries:
+        if entry.rank == 1 or entry.together or entry.score >= _LEAST_GUESS:
+            rank = 1 if entry.rank == 1 else kept[-1].rank + 1
+            kept.append(entry if rank == entry.rank else entry._replace(rank=rank))
+    return kept
+
+
+def _reranked(entries: Iterable[Entry], replacements: Mapping[str, list[Entry]]) -> list[Entry]:
+    """Give some sources other entries. Accepted ones come first, and new sources come last."""
+    groups = dict(by_source(entries))
+    for source, group in replacements.items():
+        accepted = sorted((entry for entry in group if entry.accepted), key=lambda e: -e.together)
+        ordered = accepted + [entry for entry in group if not entry.accepted]
+        groups[source] = [entry._replace(rank=rank) for rank, entry in enumerate(ordered, 1)]
+    return [entry for group in groups.values() for entry in group]
+
+
+class _Concordance:
+    """Where a text shows two words together, and which of those sentences is the best example."""
+
+    def __init__(self, text: LinkedText, scores: np.ndarray) -> None:
+        """`scores` says for each sentence pair how well its sides fit, with NaN for no pair."""
+        self._text = text
+        sides = text.source, text.target
+        lengths = sides[0].tokens.lengths + sides[1].tokens.lengths
+        costs = np.abs(lengths - _IDEAL_TOKENS) - _TOKENS_PER_SCORE * np.nan_to_num(scores)
+        suspect = ~(scores >= _SUSPECT * np.nanmedian(scores))
+        self._order = np.lexsort((costs, suspect))  # the best example first
+        self._places = np.argsort(self._order)  # [sentences]: each one's place in that order
+        self._ids = [{word: n for n, word in enumerate(side.words)} for side in sides]
+        self._occurrences = [self._occurrences_of(side) for side in sides]
+
+    def with_best_first(self, entries: Sequence[Entry]) -> list[Entry]:
+        """Entries that have their sentences, now with the best example first."""
+        place = self._places.__getitem__
+        return [entry._replace(sentences=sorted(entry.sentences, key=place)) for entry in entries]
+
+    def with_counts(self, entries: Sequence[Entry]) -> list[Entry]:
+        """Entries of single words, with the number of pairs that have both words, and an example.
+
+        The example is one in which the two are linked, if there is any.
+        """
+        sources = np.array([self._ids[0][entry.source] for entry in entries], int)
+        targets = np.array([self._ids[1][entry.target] for entry in entries], int)
+        counts, shared = self._together(sources, targets)
+        groups = [np.arange(len(ids)) for ids in self._ids]
+        linked = self._best_linked(groups, sources, targets)
+        examples = np.where(linked < 0, shared, linked)
+        return [
+            Entry(entry.source, entry.target, entry.rank, entry.score, n, (example,) if n else ())
+            for entry, n, example in zip(entries, counts.tolist(), examples.tolist(), strict=True)
+        ]
+
+    def with_examples(self, entries: Sequence[Entry]) -> list[Entry]:
+        """Entries of headwords, each with a sentence in which two of their forms are linked."""
+        source_groups, sources = self._grouped(0, [entry.source_forms for entry in entries])
+        target_groups, targets = self._grouped(1, [entry.target_forms for entry in entries])
+        examples = self._best_linked([source_groups, target_groups], sources, targets)
+        return [
+            entry._replace(sentences=(example,)) if example >= 0 else entry
+            for entry, example in zip(entries, examples.tolist(), strict=True)
+        ]
+
+    def occurs(self, source: Forms) -> bool:
+        return bool(len(self._places_of(0, source)))
+
+    def sentences_with(self, source: Forms, target: Forms) -> list[int]:
+        """Those that have a form of each, the best example first."""
+        places = np.intersect1d(self._places_of(0, source), self._places_of(1, target))
+        return self._order[places].tolist()
+
+    def _grouped(self, side: int, headwords: Sequence[Forms]) -> tuple[np.ndarray, np.ndarray]:
+        """Number the headwords from 1. Returns each word's number, or 0, and each headword's."""
+        numbers = {forms: number for number, forms in enumerate(dict.fromkeys(headwords), 1)}
+        ids = self._ids[side]
+        groups = np.zeros(len(ids), int)
+        for forms, number in numbers.items():
+            groups[[ids[word] for (word,) in forms]] = number
+        return groups, np.array([numbers[forms] for forms in headwords], int)
+
+    def _occurrences_of(self, side: Side) -> csr_array:
+        """[words, places]: whether the sentence at that place in the order has the word."""
+        tokens = side.tokens
+        shape = len(side.words), len(tokens)
+        return incidence(tokens.ids, self._places[tokens.owners], shape).astype(bool)
+
+    def _places_of(self, side: int, forms: Forms) -> np.ndarray:
+        """Where the sentences that have one of the forms stand in the order."""
+        table = self._occurrences[side]
+        tokens = (self._text.target if side else self._text.source).tokens
+        found = [np.empty(0, int)]
+        for form in forms:
+            ids = [self._ids[side].get(word, -1) for word in form]
+            if not ids or -1 in ids:
+                continue
+            rows = (table.indices[table.indptr[n] : table.indptr[n + 1]] for n in ids)
+            places = reduce(np.intersect1d, rows)
+            if len(ids) > 1 and len(places):  # the words must also follow each other
+                candidates = tokens.take(self._order[places])
+                starts = np.flatnonzero(
+                    candidates.positions + len(ids) <= candidates.lengths[candidates.owners]
+                )
+                for offset, word in enumerate(ids):
+                    starts = starts[candidates.ids[starts + offset] == word]
+                places = places[candidates.owners[starts]]
+            found.append(places)
+        return np.unique(np.concatenate(found))
+
+    def _together(self, sources: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For each two words, how many pairs have both, and the best of those.
+
+        Each sentence of the rarer word is looked up among the other word's.
+        """
+        counts, best = np.zeros(len(sources), int), np.zeros(len(sources), int)
+        words, tables = (sources, targets), self._occurrences
+        frequencies = [np.diff(table.indptr)[ids] for table, ids in zip(tables, words, strict=True)]
+        rarer = (frequencies[1] < frequencies[0]).astype(int)
+        for side in (0, 1):
+            chosen = np.flatnonzero(rarer == side)
+            entries, places = tables[side][words[side][chosen]].nonzero()
+            if not len(entries):
+                continue
+            both = tables[1 - side][words[1 - side][chosen][entries], places]
+            shown, first, count = np.unique(entries[both], return_index=True, return_counts=True)
+            counts[chosen[shown]], best[chosen[shown]] = count, self._order[places[both][first]]
+        return counts, best
+
+    def _best_linked(
+        self, groups: Sequence[np.ndarray], sources: np.ndarray, targets: np.ndarray
+    ) -> np.ndarray:
+        """For each two groups of words, the best sentence that links them, or -1.
+
+        `groups` has, for each side, each word's group.
+        """
+        text, width = self._text, len(groups[1]) + 1
+        source_tokens, target_tokens = text.linked_tokens
+        source = groups[0][text.source.tokens.ids[source_tokens]]
+        target = groups[1][text.target.tokens.ids[target_tokens]]
+        keys = source.astype(np.int64) * width + target  # [links]
+        order = np.lexsort((self._places[text.sentence], keys))
+        keys = np.append(keys[order], -1)  # the last stands for no link
+        sentences = np.append(text.sentence[order], -1)
+        wanted = sources * width + targets
+        found = np.searchsorted(keys[:-1], wanted)
+        return np.where(keys[found] == wanted, sentences[found], -1)
 
 
 class _Editor:
@@ -129,7 +277,7 @@ class _Editor:
         self,
         text: LinkedText,
         lists: Mapping[str, list[Entry]],
-        concordance: Concordance,
+        concordance: _Concordance,
         tokenizers: Sequence[Tokenizer],
     ) -> None:
         self._concordance, self._tokenizers = concordance, tokenizers
@@ -141,16 +289,16 @@ class _Editor:
         }
         self.changed: dict[str, dict[str, list[Entry]]] = {name: {} for name in lists}
 
-    def apply(self, decision: Decision) -> bool:
+    def apply(self, decision: Record) -> bool:
         """Returns whether it was applied.
 
         A dictionary's entry for a word that the text lacks is passed over. A reviewer's is kept.
         """
         key, forms = self._spelt(0, decision.source)
-        if decision.sheet is None and not self._concordance.occurs(forms):
+        if decision.origin == DICTIONARY and not self._concordance.occurs(forms):
             return False
         is_word = len(forms[0]) == 1
-        home = decision.sheet or ""
+        home = decision.origin
         if key not in self._groups.get(home, ()):
             home = WORDS if is_word else TERMS
         self._groups[home].setdefault(key, (key if home == WORDS else decision.source, []))
@@ -162,13 +310,14 @@ class _Editor:
         return True
 
     def _decide(
-        self, name: str, source: str, group: list[Entry], forms: Forms, decision: Decision
+        self, name: str, source: str, group: list[Entry], forms: Forms, decision: Record
     ) -> None:
         key, target_forms = self._spelt(1, decision.target)
         normalise = self._tokenizers[1].normalise
         listed = next((entry for entry in group if normalise(entry.target) == key), None)
         target = key if name != TERMS and key in self._vocabularies[1] else decision.target
-        if listed and (name, decision.sheet) != (TERMS, TERMS):  # there, capitals may be corrected
+        may_respell = name == decision.origin == TERMS  # there, capitals may be corrected
+        if listed and not may_respell:
             target = listed.target
         if decision.accepted and not listed:
             if group and group[0].source_forms:

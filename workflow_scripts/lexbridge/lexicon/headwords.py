@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from lexbridge.lexicon.entries import Entry, Forms, learnt_score
 from lexbridge.lexicon.linked import FUNCTION_WORD, LinkedText, Side, function_probabilities
 from lexbridge.lexicon.morphology import group_forms
-from lexbridge.sparse import best_in_groups, ranks
+from lexbridge.lexicon.store import Entry, Forms, learnt_score
+from lexbridge.sparse import best_in_groups, membership, ranks
 
 _MOST_TRANSLATIONS = 5
 _LEAST_SCORE = 0.02  # of a translation other than the first
@@ -36,17 +35,13 @@ def find_heads(text: LinkedText, function: Sequence[np.ndarray]) -> list[np.ndar
     for side in sorted((0, 1), key=lambda side: len(groups[side])):
         source, target = directions[side].source, directions[side].target
         weights = np.where(target.is_punctuation, 0, 1 - 0.9 * function[1 - side])
-        translations = directions[side].link_counts @ _membership(groups[1 - side], weights)
+        members = membership(groups[1 - side], len(weights)) * weights[:, None]  # [words, groups]
+        translations = directions[side].link_counts @ members
         # A short function word begins many words that are no forms of it, as "auf" does.
         is_short = np.array([len(word) <= 3 for word in source.words])
         counts = np.where(is_short & (function[side] > FUNCTION_WORD), 0, source.counts)
         groups[side] = group_forms(source.words, counts, translations)
     return [_heads(text.source, groups[0]), _heads(text.target, groups[1])]
-
-
-def _membership(groups: np.ndarray, weights: np.ndarray) -> csr_array:
-    """[words, groups]"""
-    return csr_array((weights, (np.arange(len(groups)), groups)), shape=(len(groups),) * 2)
 
 
 def _heads(side: Side, groups: np.ndarray) -> np.ndarray:

@@ -1,32 +1,110 @@
-"""The method `lexbridge`: from a corpus to aligners, lexicons and vectors that agree with them."""
+"""Lexicon induction: from a corpus to aligners, ranked translations and vectors that agree.
 
+That is the method `lexbridge`. A model without a lexicon of its own ranks by its nearest vectors.
+"""
+
+import json
 import logging
 import time
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Self
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
+from scipy.special import expit
 
 from lexbridge.alignment import eflomal
 from lexbridge.alignment.aligner import Aligner
 from lexbridge.alignment.bitext import Bitext
 from lexbridge.alignment.spelling import Spellings
+from lexbridge.atomic import write_text
 from lexbridge.corpus.codes import Pair
 from lexbridge.corpus.prepared import Corpus
 from lexbridge.corpus.sentences import RESERVED, Sentences
-from lexbridge.embeddings.model_file import Model
+from lexbridge.embeddings.model_file import Model, load_table, load_vectors, open_model
 from lexbridge.embeddings.subword_init import svd_vectors
-from lexbridge.evaluation.neighbours import unit
-from lexbridge.lexicon.features import Direction, directions
-from lexbridge.lexicon.profiles import Language
-from lexbridge.lexicon.ranker import Ranker
+from lexbridge.errors import LexbridgeError
+from lexbridge.evaluation.neighbours import Ranked, csls_blocks, gold_ranks, nearest, ranks_in, unit
+from lexbridge.formats.dictionary import Dictionary
+from lexbridge.lexicon.features import Candidates, Direction, Language, directions
+from lexbridge.lexicon.store import HIGHEST_SCORE, Entry
 from lexbridge.settings.methods import AlignerSettings
-from lexbridge.sparse import values
+from lexbridge.sparse import marks, ranks, top, values
 
 log = logging.getLogger(__name__)
 
 Priors = Mapping[Pair, tuple[list[Pair], list[Pair]]]  # known and rejected words, by languages
+
+_CANDIDATES = 10  # kept for each word
+_SHOWN, _LEAST_SCORE = 5, 0.01  # for any candidate but a word's first
+
+
+def weights_file(setting: str | None) -> Path:
+    """The file that `ranker.weights` names, or the package's copy of results/ranker.json."""
+    return Path(setting).expanduser() if setting else Path(__file__).with_name("weights.json")
+
+
+@dataclass(frozen=True)
+class Ranker:
+    """Two hidden layers. The second also sees the first's maximum over the word's candidates.
+
+    So a candidate is judged beside its rivals, but the scores of a word need not sum to 1: it may
+    have several right translations, or none.
+    """
+
+    features: list[str]
+    first: np.ndarray  # [features, hidden]
+    first_bias: np.ndarray  # [hidden]
+    second: np.ndarray  # [hidden, second hidden]
+    rivals: np.ndarray  # [hidden, second hidden]
+    second_bias: np.ndarray  # [second hidden]
+    output: np.ndarray  # [hidden + second hidden]
+    output_bias: np.ndarray  # [1]
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        try:
+            stored = json.loads(path.read_bytes())
+            arrays = {f.name: np.array(stored[f.name], np.float32) for f in fields(cls)[1:]}
+            return cls(stored["features"], **arrays)
+        except (ValueError, KeyError, TypeError):
+            raise LexbridgeError(
+                f"{path} doesn't hold a ranker's weights. The target ranker.json makes such a file."
+            ) from None
+
+    def save(self, path: Path) -> None:
+        """As JSON, with a line for each row of a matrix."""
+        stored = {
+            name: value if name == "features" else value.astype(float).round(4).tolist()
+            for name, value in vars(self).items()
+        }
+        lines = (f'"{name}": {json.dumps(value)}' for name, value in stored.items())
+        write_text(path, "{\n" + ",\n".join(lines).replace("], [", "],\n  [") + "\n}\n")
+
+    def probabilities(self, candidates: Candidates) -> np.ndarray:
+        if set(self.features) != set(candidates.features):
+            raise LexbridgeError(
+                "The ranker's weights were fitted on another version's features. Fit them again, "
+                "or set `ranker.weights` to null."
+            )
+        inputs = np.stack([candidates.features[name] for name in self.features], dtype=np.float32)
+        hidden = np.maximum(inputs.T @ self.first + self.first_bias, 0)  # [candidates, hidden]
+        starts = np.flatnonzero(np.diff(candidates.sources, prepend=-1))
+        rivals = np.maximum.reduceat(hidden, starts) @ self.rivals  # [words, second hidden]
+        rivals = np.repeat(rivals, np.diff(starts, append=len(hidden)), axis=0)
+        second = np.maximum(hidden @ self.second + rivals + self.second_bias, 0)
+        return expit(np.hstack([hidden, second]) @ self.output + self.output_bias)
+
+    def lexicon(self, blocks: Iterable[Candidates], shape: tuple[int, int]) -> csr_array:
+        """[source words, target words]: the scores of each word's best candidates."""
+        lexicon = csr_array(shape, dtype=np.float32)
+        for block in blocks:
+            scores = csr_array((self.probabilities(block), (block.sources, block.targets)), shape)
+            lexicon += top(scores, _CANDIDATES)
+        return lexicon
 
 
 def train_aligners(
@@ -120,3 +198,66 @@ def retrofit(
         pull = (scores + lexicons[target, source].T) @ start[target]
         moved[source] = moved[source] + pull / np.float32(partners[source])
     return {code: unit(matrix) for code, matrix in moved.items()}
+
+
+def load_lexicon(path: Path, pair: Pair) -> csr_array | None:
+    """The model's own ranking, if it is more than vectors."""
+    with open_model(path) as (words, file):
+        group = f"lexicons/{'-'.join(pair)}"
+        stored = f"{group}/data" in file.keys()  # noqa: SIM118 (the file is no mapping)
+        return load_table(file, group, [len(words[code]) for code in pair]) if stored else None
+
+
+def model_ranks(
+    path: Path, vocabularies: Mapping[str, list[str]], entries: Dictionary, k: int
+) -> dict[str, Ranked]:
+    """Score a model on two languages' words, by its lexicon or, if it has none, by its vectors."""
+    source, target = vocabularies
+    pair = source, target
+    lexicon = load_lexicon(path, pair)
+    if lexicon is None:
+        one, other = (load_vectors(path, code).of(vocabularies[code]) for code in pair)
+        return gold_ranks(one, other, entries, k)
+    with open_model(path) as (words, _):
+        rows, columns = ({word: n for n, word in enumerate(words[code])} for code in pair)
+    scores = (lexicon[[rows[word]]].toarray()[0] for word in entries)
+    return ranks_in((np.where(row > 0, row, -np.inf) for row in scores), entries, columns)
+
+
+def lexicon_of(model: Model, pair: Pair, k: int) -> csr_array:
+    """The model's own ranking or, if it has none, each word's nearest words with their CSLS."""
+    if pair in model.lexicons:
+        return model.lexicons[pair]
+    source, target = (model.vectors[code] for code in pair)
+    blocks = csls_blocks(source, target, np.arange(len(source)), k)
+    width, count = len(target), min(_CANDIDATES, len(target))
+    return vstack([marks(nearest(scores, count), width) * scores for scores in blocks], "csr")
+
+
+def model_entries(
+    model: Model, pair: Pair, k: int, present: Sequence[np.ndarray] = ()
+) -> list[Entry]:
+    """Each word's best candidates, common words first. Punctuation is left out.
+
+    `present` says of each side's words whether the two languages' shared sentences have it.
+    """
+    sources, targets = (model.words[code] for code in pair)
+    table = lexicon_of(model, pair, k).tocoo()
+    kept = _is_word(sources)[table.row] & _is_word(targets)[table.col]
+    if present:
+        kept &= present[0][table.row] & present[1][table.col]
+    order = np.lexsort((table.col, -table.data, table.row))
+    order = order[kept[order]]
+    rows, columns, scores = table.row[order], table.col[order], table.data[order].astype(float)
+    places = ranks(rows, scores) + 1
+    shown = (places == 1) | ((places <= _SHOWN) & (scores >= _LEAST_SCORE))
+    scores = np.minimum(scores, HIGHEST_SCORE).round(4)
+    listed = (array[shown].tolist() for array in (rows, columns, places, scores))
+    return [
+        Entry(sources[row], targets[column], rank, score)
+        for row, column, rank, score in zip(*listed, strict=True)
+    ]
+
+
+def _is_word(tokens: Sequence[str]) -> np.ndarray:
+    return np.array([any(map(str.isalnum, token)) for token in tokens])

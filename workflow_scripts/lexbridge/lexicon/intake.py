@@ -32,7 +32,6 @@ from lexbridge.lexicon.review import (
     NOTE,
     REJECT,
     WITHDRAWN,
-    Decision,
     Key,
     Record,
     Review,
@@ -121,7 +120,7 @@ def gather_review(
 
 def read_known(
     paths: Sequence[Path], texts: Mapping[str, Iterable[str]], encoding: str | None = None
-) -> list[Decision]:
+) -> list[Record]:
     """The decisions in the files alone, one for each pair of words. See `gather_review`."""
     intake = gather_review(None, paths, texts, encoding)
     for warning in intake.warnings:

@@ -13,6 +13,10 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import expit
 
+from lexbridge.alignment import POSTERIOR
+from lexbridge.alignment.aligner import Aligner
+from lexbridge.alignment.bitext import Bitext
+from lexbridge.alignment.spelling import Spellings
 from lexbridge.corpus.markup import token_spans
 from lexbridge.corpus.sentences import Sentences, incidence
 
@@ -36,6 +40,10 @@ class Side:
     @cached_property
     def counts(self) -> np.ndarray:
         return np.bincount(self.tokens.ids, minlength=len(self.words))
+
+    @cached_property
+    def spellings(self) -> Spellings:
+        return Spellings(self.words)
 
     @cached_property
     def has_letter(self) -> np.ndarray:
@@ -97,7 +105,7 @@ class Side:
         return _measure_usage(self)
 
 
-def shared_sides(source: Side, target: Side) -> list[Side]:
+def _shared_sides(source: Side, target: Side) -> list[Side]:
     """Both sides, without the tokens of a sentence that only one of them has."""
     alone = (source.tokens.lengths > 0) != (target.tokens.lengths > 0)
     sides = []
@@ -149,6 +157,17 @@ class LinkedText:
         source, target = self.linked_tokens
         words = self.source.tokens.ids[source], self.target.tokens.ids[target]
         return csr_array((weights, words), shape=(len(self.source.words), len(self.target.words)))
+
+
+def link(
+    source: Side, target: Side, aligner: Aligner, symmetrization: str = POSTERIOR, threads: int = 1
+) -> LinkedText:
+    """Align the sentences that both sides have."""
+    spellings = [source.spellings, target.spellings]
+    source, target = _shared_sides(source, target)
+    text = Bitext([source.tokens, target.tokens], spellings)
+    links = aligner.align(text, symmetrization, threads)
+    return LinkedText(source, target, links.pairs, links.first, links.second)
 
 
 def function_probabilities(text: LinkedText) -> tuple[np.ndarray, np.ndarray]:

@@ -2,11 +2,11 @@
 
 import hashlib
 import json
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from itertools import product
 from pathlib import Path
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, with_config
 
@@ -26,20 +26,6 @@ _ALWAYS_SAVED = "source", "target"
 Key = tuple[Pair, ...]  # each language with its normalised text, sorted by language
 
 
-class Decision(NamedTuple):
-    """That `target` is, or is not, a translation of `source`. Both are as the user wrote them."""
-
-    languages: Pair
-    source: str
-    target: str
-    accepted: bool
-    sheet: str | None = None  # on which it was made; None if it is a dictionary's entry
-
-    def reversed(self) -> "Decision":
-        first, second = self.languages
-        return self._replace(languages=(second, first), source=self.target, target=self.source)
-
-
 @with_config(ConfigDict(extra="forbid"))
 @dataclass(frozen=True)
 class Record:
@@ -52,6 +38,10 @@ class Record:
     note: str = ""
     columns: dict[str, str] = field(default_factory=dict)  # the user's own, by header
     origin: str = WORDS  # a sheet of the workbook, or DICTIONARY
+
+    @property
+    def accepted(self) -> bool:
+        return self.decision == ACCEPT
 
     @property
     def cells(self) -> dict[str, str]:
@@ -82,37 +72,23 @@ class Review:
     set_aside: list[str] = field(default_factory=list)  # checksums of copies before a fresh start
 
     @property
-    def decisions(self) -> list[Decision]:
-        return [
-            Decision(
-                record.languages,
-                record.source,
-                record.target,
-                record.decision == ACCEPT,
-                None if record.origin == DICTIONARY else record.origin,
-            )
-            for record in self.records
-            if record.decision in (ACCEPT, REJECT) and record.source and record.target
-        ]
-
-    def between(self, pair: Pair) -> Iterator[Record]:
-        """The records about two languages, from the first to the second."""
-        for record in self.records:
-            if set(record.languages) == set(pair):
-                yield record if record.languages == pair else record.reversed()
+    def decisions(self) -> list[Record]:
+        """The records that accept or reject a translation."""
+        decided = (record for record in self.records if record.decision in (ACCEPT, REJECT))
+        return [record for record in decided if record.source and record.target]
 
 
-def between(decisions: Iterable[Decision], pair: Pair) -> list[Decision]:
-    """Those about two languages, from the first to the second. A decision holds both ways."""
+def between(records: Iterable[Record], pair: Pair) -> list[Record]:
+    """Those about two languages, from the first to the second."""
     return [
-        decision if decision.languages == pair else decision.reversed()
-        for decision in decisions
-        if set(decision.languages) == set(pair)
+        record if record.languages == pair else record.reversed()
+        for record in records
+        if set(record.languages) == set(pair)
     ]
 
 
 def word_pairs(
-    decisions: Iterable[Decision], pair: Pair, tokenizers: Sequence[Tokenizer]
+    decisions: Iterable[Record], pair: Pair, tokenizers: Sequence[Tokenizer]
 ) -> tuple[list[Pair], list[Pair]]:
     """The pairs of tokens that an aligner should link, and those that it should not.
 

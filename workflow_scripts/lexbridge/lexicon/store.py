@@ -1,4 +1,7 @@
-"""The folder that `embed` writes: the names of its parts, and the SQLite file that answers."""
+"""The folder that `embed` writes: its parts, its entries, and the SQLite file that answers.
+
+A folder of an earlier format is upgraded here, as it is read.
+"""
 
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -6,10 +9,13 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from lexbridge.corpus.codes import Pair
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats.dictionary import Candidate, Listing
+from lexbridge.formats.manifest import LEXICON, MANIFEST, check_files, read_manifest
+from lexbridge.settings.corpus import Tokenizing
 
 ALIGNER, INDEX = "aligner.safetensors", "lookup.sqlite"
 REVIEW = "review.json"  # the one file that is meant to be edited by hand
@@ -17,6 +23,9 @@ REVIEW = "review.json"  # the one file that is meant to be edited by hand
 # Each is a .tsv file, a sheet of the workbook and a view of the page.
 WORDS, TERMS, HEADWORDS, SUSPECTS = "lexicon", "terms", "headwords", "suspects"
 
+Forms = tuple[tuple[str, ...], ...]  # the sequences of tokens that stand for a word or phrase
+
+HIGHEST_SCORE = 0.99  # of what was learnt, so that only an accepted entry has 1
 
 # `list` is WORDS, TERMS or HEADWORDS; `key` is the source as a query is spelt; `forms` are a
 # headword's, with spaces between them; `example` and `number` count the sentences in file order.
@@ -59,6 +68,37 @@ WHERE languages = ? ORDER BY suspects.rowid
 """
 
 
+class Entry(NamedTuple):
+    """One translation of a word, term or headword."""
+
+    source: str
+    target: str
+    rank: int
+    score: float
+    together: int = 0  # how often the text shows it
+    sentences: Sequence[int] = ()  # the numbers of some that show it, the best example first
+    accepted: bool = False
+    source_forms: Forms = ()  # empty if `source` is a token, and stands for itself
+    target_forms: Forms = ()
+
+    @property
+    def guess(self) -> bool:
+        return not self.together and not self.accepted
+
+    @property
+    def forms(self) -> str:
+        """A headword's forms, with spaces between them."""
+        return " ".join(form[0] for form in self.source_forms)
+
+
+def learnt_score(score: float) -> float:
+    return round(min(score, HIGHEST_SCORE), 4)
+
+
+def by_source(entries: Iterable[Entry]) -> Iterator[tuple[str, list[Entry]]]:
+    return ((source, list(group)) for source, group in groupby(entries, lambda e: e.source))
+
+
 @dataclass(frozen=True, slots=True)
 class Suspect:
     """A sentence pair, with a score for how much it looks like a translation."""
@@ -67,6 +107,14 @@ class Suspect:
     score: float
     source: str
     target: str
+
+
+def tokenizer_file(code: str) -> str:
+    return f"{code}.tokenizer"
+
+
+def table_file(name: str, pair: Pair, extension: str = "tsv") -> str:
+    return f"{name}.{'-'.join(pair)}.{extension}"
 
 
 class IndexWriter:
@@ -84,31 +132,31 @@ class IndexWriter:
         rows = ((_unordered(pair), *row) for row in scores)
         self._database.executemany("INSERT INTO suspects VALUES (?, ?, ?)", rows)
 
-    def add_text(self, refs: Sequence[str], sentences: Mapping[str, Sequence[str]]) -> None:
-        self._database.executemany("INSERT INTO refs VALUES (?, ?)", enumerate(refs))
-        rows = ((code, *row) for code in sentences for row in enumerate(sentences[code]))
-        self._database.executemany("INSERT INTO sentences VALUES (?, ?, ?)", rows)
-
-
-def tokenizer_file(code: str) -> str:
-    return f"{code}.tokenizer"
-
-
-def table_file(name: str, pair: Pair, extension: str = "tsv") -> str:
-    return f"{name}.{'-'.join(pair)}.{extension}"
-
 
 @contextmanager
-def writing_index(path: Path) -> Iterator[IndexWriter]:
+def writing_index(
+    path: Path, refs: Sequence[str], sentences: Mapping[str, Sequence[str]]
+) -> Iterator[IndexWriter]:
     with _opened(path, "mode=rwc") as database, database:
         database.executescript(_SCHEMA)
+        database.executemany("INSERT INTO refs VALUES (?, ?)", enumerate(refs))
+        rows = ((code, *row) for code in sentences for row in enumerate(sentences[code]))
+        database.executemany("INSERT INTO sentences VALUES (?, ?, ?)", rows)
         yield IndexWriter(database)
         database.execute("CREATE INDEX entries_by_key ON entries (key)")
 
 
-class Index:
-    def __init__(self, path: Path, format_version: int) -> None:
-        self._path, self._views = path, _FORMAT_1 if format_version == 1 else ""
+class Store:
+    """A folder of any format, read as one of today's. `summary` is its manifest."""
+
+    def __init__(self, folder: Path) -> None:
+        self.summary = _upgraded(folder, read_manifest(folder, LEXICON))
+        self.has_only_words = self.summary["format"] == 1
+        models = map(tokenizer_file, self.summary["order"])
+        written = [name for name in models if name in self.summary["files"]]
+        check_files(folder, self.summary, [INDEX, *written])
+        self._path = folder / INDEX
+        self._views = _FORMAT_1 if self.has_only_words else ""
         if ("note",) not in self._query("SELECT name FROM pragma_table_info('entries')"):
             self._views = _WITHOUT_NOTES
 
@@ -140,6 +188,22 @@ class Index:
         with _opened(self._path, "immutable=1&mode=ro") as database:
             database.executescript(self._views)
             return database.execute(statement, values).fetchall()
+
+
+def _upgraded(folder: Path, summary: dict[str, Any]) -> dict[str, Any]:
+    """A manifest of any format, with today's keys."""
+    try:
+        summary.setdefault("order", list(summary["languages"]))
+        for code in summary["order"]:
+            language = summary["languages"][code]
+            language.setdefault("rules", 1)
+            Tokenizing(**{key: language[key] for key in Tokenizing.model_fields})
+        whole = bool(summary["pairs"] and summary["files"])
+    except (AttributeError, KeyError, TypeError, ValueError):
+        whole = False
+    if not whole:
+        raise LexbridgeError(f"{folder} is damaged: {MANIFEST} is incomplete. Run embed again.")
+    return summary
 
 
 def _candidate(row: tuple) -> Candidate:

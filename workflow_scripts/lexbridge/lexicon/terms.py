@@ -9,7 +9,6 @@ from itertools import pairwise
 import numpy as np
 from scipy.special import expit
 
-from lexbridge.lexicon.entries import Entry, learnt_score
 from lexbridge.lexicon.linked import (
     FUNCTION_WORD,
     LinkedText,
@@ -17,6 +16,7 @@ from lexbridge.lexicon.linked import (
     translated_mean,
 )
 from lexbridge.lexicon.ngrams import Ngrams, Occurrences, Spelt, Translated, translate_occurrences
+from lexbridge.lexicon.store import Entry, learnt_score
 
 MOST_TERMS = 5000  # in each direction
 _MOST_TRANSLATIONS = 8

@@ -11,8 +11,7 @@ from lexbridge.corpus.prepared import Corpus
 from lexbridge.embeddings.model_file import Model
 from lexbridge.embeddings.registry import METHODS, ConfiguredMethod
 from lexbridge.embeddings.subword_init import SubwordInit
-from lexbridge.lexicon.induction import induce, train_aligners
-from lexbridge.lexicon.ranker import Ranker, weights_file
+from lexbridge.lexicon.induction import Ranker, induce, train_aligners, weights_file
 from lexbridge.lexicon.review import Review, word_pairs
 from lexbridge.pipelines.cache import Cache, revision
 from lexbridge.pipelines.configuration import data_folder

@@ -14,8 +14,8 @@ from lexbridge.errors import LexbridgeError, choices
 from lexbridge.formats.dictionary import Dictionary, covered, read_dictionary
 from lexbridge.formats.manifest import LEXICON, read_manifest, write_manifest
 from lexbridge.formats.texts import locate
+from lexbridge.lexicon.induction import weights_file
 from lexbridge.lexicon.intake import gather_review
-from lexbridge.lexicon.ranker import weights_file
 from lexbridge.pipelines import Device, Place, Texts
 from lexbridge.pipelines.cache import digest, revision
 from lexbridge.pipelines.configuration import command_config, data_folder, read_yaml, scaled_epochs

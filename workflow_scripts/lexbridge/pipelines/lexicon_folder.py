@@ -4,7 +4,7 @@ import gc
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -12,19 +12,16 @@ import numpy as np
 
 from lexbridge.alignment import POSTERIOR
 from lexbridge.alignment.aligner import Aligner, save_aligners
-from lexbridge.alignment.bitext import Bitext
-from lexbridge.alignment.screening import OUT_OF_STEP, Faults, Health
-from lexbridge.alignment.spelling import Spellings
+from lexbridge.alignment.screening import OUT_OF_STEP, Faults, Health, Stretch
 from lexbridge.atomic import write_lines
+from lexbridge.corpus.codes import Pair
 from lexbridge.corpus.sentences import Sentences
 from lexbridge.corpus.tokenizers import Tokenizer
 from lexbridge.formats.manifest import LEXICON, REPORT, write_manifest
 from lexbridge.formats.vectors import write_vectors
-from lexbridge.lexicon.contents import Contents, Finding, Suspects, compile_contents
-from lexbridge.lexicon.entries import Entry
-from lexbridge.lexicon.induction import unreserved
-from lexbridge.lexicon.linked import LinkedText, Side, shared_sides
-from lexbridge.lexicon.model_lexicon import model_entries
+from lexbridge.lexicon.contents import Contents, Suspects, compile_contents
+from lexbridge.lexicon.induction import model_entries, unreserved
+from lexbridge.lexicon.linked import LinkedText, Side, link
 from lexbridge.lexicon.review import save_review
 from lexbridge.lexicon.store import (
     ALIGNER,
@@ -34,8 +31,8 @@ from lexbridge.lexicon.store import (
     SUSPECTS,
     TERMS,
     WORDS,
+    Entry,
     IndexWriter,
-    Pair,
     table_file,
     tokenizer_file,
     writing_index,
@@ -77,7 +74,6 @@ class TextInOrder:
             tokens = unreserved(text.corpus.train[code].take(self._rows))
             sentences = [text.sentences[code].get(ref, "") for ref in self.refs]
             self.sides[code] = Side(code, words, tokens, sentences)
-        self._spellings = {code: Spellings(side.words) for code, side in self.sides.items()}
         self._stretches = {
             pair: _append_faulty(self.refs, self.sides, pair, text.faults[pair])
             for pair in text.corpus.pairs
@@ -86,17 +82,14 @@ class TextInOrder:
     def linked(
         self, pair: Pair, aligner: Aligner, symmetrization: str = POSTERIOR, threads: int = 1
     ) -> LinkedText:
-        source, target = shared_sides(self.sides[pair[0]], self.sides[pair[1]])
-        text = Bitext([source.tokens, target.tokens], [self._spellings[code] for code in pair])
-        links = aligner.align(text, symmetrization, threads)
-        return LinkedText(source, target, links.pairs, links.first, links.second)
+        return link(self.sides[pair[0]], self.sides[pair[1]], aligner, symmetrization, threads)
 
     def suspects(self, pair: Pair, aligner: Aligner) -> Suspects:
         scores = np.full(len(self.refs), np.nan)
         scores[: len(self._rows)] = aligner.scores[self._rows].astype(float).round(4)
-        faulty = {self.refs[n] for stretch in self._stretches[pair] for n in stretch.pairs}
+        faulty = {self.refs[n] for numbers, _ in self._stretches[pair] for n in numbers}
         repaired = [n for n in range(len(self._rows)) if self.refs[n] in faulty]
-        return Suspects(scores, self._stretches[pair], repaired)
+        return Suspects(pair, scores, self._stretches[pair], repaired)
 
 
 @_collector_paused()
@@ -107,8 +100,8 @@ def write_lexicon_folder(
     text, model, review = dictionary.text, dictionary.model, dictionary.review
     ordered, order = TextInOrder(text), list(text.tokenizers)
     reports, samples, terms, verdicts, shown = {}, {}, {}, Counter[bool](), []
-    with writing_index(folder / INDEX) as index:
-        index.add_text(ordered.refs, {code: side.sentences for code, side in ordered.sides.items()})
+    sentences = {code: side.sentences for code, side in ordered.sides.items()}
+    with writing_index(folder / INDEX, ordered.refs, sentences) as index:
         for pair in text.corpus.pairs:
             both = _compiled(dictionary, ordered, pair, csls_k, threads)
             reports["-".join(pair)] = _report(both[0], text)
@@ -163,18 +156,18 @@ def _compiled(
 
 def _append_faulty(
     refs: list[str], sides: dict[str, Side], pair: Pair, faults: Faults
-) -> list[Finding]:
+) -> list[tuple[range, Stretch]]:
     """Add the faulty pairs to the text, without tokens, so that a user can read them."""
-    findings, texts = [], []
+    numbered, texts = [], []
     for stretch in faults.stretches:
-        findings.append(Finding(range(len(refs), len(refs) + len(stretch.rows)), 0.0, stretch))
+        numbered.append((range(len(refs), len(refs) + len(stretch.rows)), stretch))
         refs += [row.ref for row in stretch.rows]
         texts += [dict(zip(pair, row.texts, strict=True)) for row in stretch.rows]
     for code, side in sides.items():
         tokens = Sentences(side.tokens.ids, np.pad(side.tokens.lengths, (0, len(texts))))
         sentences = [*side.sentences, *(text.get(code, "") for text in texts)]
         sides[code] = Side(code, side.words, tokens, sentences)
-    return findings
+    return numbered
 
 
 def _report(contents: Contents, text: PreparedText) -> dict[str, Any]:
@@ -233,10 +226,9 @@ def _is_telling(entry: Entry) -> bool:
 
 def _term_facts(entries: Sequence[Entry]) -> dict[str, Any]:
     firsts = [entry for entry in entries if entry.rank == 1]
-    phrases = (
-        entry[:2] for entry in firsts if len(entry.source_forms[0]) > 1 and _is_telling(entry)
-    )
-    return {"count": len(firsts), "samples": list(islice(phrases, 3))}
+    phrases = [entry for entry in firsts if len(entry.source_forms[0]) > 1 and _is_telling(entry)]
+    samples = [(entry.source, entry.target) for entry in phrases[:3]]
+    return {"count": len(firsts), "samples": samples}
 
 
 def _write_tables(folder: Path, contents: Contents, review_round: int) -> None:
@@ -244,7 +236,7 @@ def _write_tables(folder: Path, contents: Contents, review_round: int) -> None:
         lines = ("\t".join(map(str, row)) for row in chain([header], rows))
         write_lines(folder / table_file(name, contents.pair), lines)
 
-    columns = "source", "target", "rank", "score", "count"
+    columns = "source", "target", "rank", "score", "count"  # an entry's first five fields
     for name in (WORDS, TERMS):
         write(name, columns, (entry[:5] for entry in contents.lists[name]))
     headwords = ((*entry[:5], entry.forms) for entry in contents.lists[HEADWORDS])

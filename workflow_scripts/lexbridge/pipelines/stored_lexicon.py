@@ -1,36 +1,38 @@
-"""A folder that `embed` wrote, opened for use. Looking up imports nothing heavy."""
+"""A folder that `embed` wrote, opened to look up, align and export. It imports nothing heavy."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import logging
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated
 
+from pydantic import Field, StrictBool
 from pydantic import StrictStr as Str
 
-from lexbridge.corpus.codes import matching_codes
+from lexbridge.corpus.codes import Pair, matching_codes
 from lexbridge.corpus.segments import Row
 from lexbridge.corpus.tokenizers import SPACES, Tokenizer
 from lexbridge.errors import LexbridgeError
-from lexbridge.formats.dictionary import Candidate, Listing
-from lexbridge.formats.manifest import LEXICON, MANIFEST, check_files, read_manifest
+from lexbridge.formats.dictionary import WRITERS, Candidate, Listing
+from lexbridge.formats.manifest import check_files
 from lexbridge.lexicon.store import (
     ALIGNER,
     HEADWORDS,
-    INDEX,
     TERMS,
     WORDS,
-    Index,
-    Pair,
+    Store,
     Suspect,
     tokenizer_file,
 )
 from lexbridge.pipelines import Place
 from lexbridge.pipelines.align import Alignment, align_by_stored
+from lexbridge.pipelines.workspace import output_file
 from lexbridge.settings.base import Count, checked
-from lexbridge.settings.corpus import Tokenizing
 
 if TYPE_CHECKING:
     from lexbridge.formats.vectors import Vectors
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -47,13 +49,10 @@ class Lexicon:
     @checked
     def __init__(self, folder: Place) -> None:
         self.folder = Path(folder)
-        self.summary = _upgraded(self.folder, read_manifest(self.folder, LEXICON))
+        self._store = Store(self.folder)
+        self.summary = self._store.summary
         self.languages: list[str] = self.summary["order"]
-        models = [
-            name for name in map(tokenizer_file, self.languages) if name in self.summary["files"]
-        ]
-        check_files(self.folder, self.summary, [INDEX, *models])
-        self._index = Index(self.folder / INDEX, self.summary["format"])
+        self.has_only_words = self._store.has_only_words  # no terms, headwords or suspect pairs
 
     @checked
     def lookup(
@@ -62,13 +61,13 @@ class Lexicon:
         """The translations of a word or a term, best first. Empty if the lexicon lacks it."""
         pair = self.direction(source, target)
         key = self.tokenizer(pair[0]).normalise(word)
-        found = self._index.listings(pair, WORDS, key) or self._index.listings(pair, TERMS, key)
+        found = self._store.listings(pair, WORDS, key) or self._store.listings(pair, TERMS, key)
         if not found and "'" in key:  # a tokenizer may have kept a curly apostrophe
-            found = self._index.listings(pair, WORDS, key.replace("'", "\u2019"))
+            found = self._store.listings(pair, WORDS, key.replace("'", "\u2019"))
         if not found:  # a term is also found with other hyphens and spaces
             bare = _unspaced(key)
-            keys = [other for other in self._index.keys(pair, TERMS) if _unspaced(other) == bare]
-            found = self._index.listings(pair, TERMS, keys[0]) if keys else []
+            keys = [other for other in self._store.keys(pair, TERMS) if _unspaced(other) == bare]
+            found = self._store.listings(pair, TERMS, keys[0]) if keys else []
         return found[0].translations if found else []
 
     @checked
@@ -78,18 +77,18 @@ class Lexicon:
 
         pair = self._direction_from(language)
         key = self.tokenizer(pair[0]).normalise(word)
-        known = self._index.keys(pair, TERMS if " " in key else WORDS)
+        known = self._store.keys(pair, TERMS if " " in key else WORDS)
         found = process.extract(key, known, scorer=fuzz.ratio, limit=count, score_cutoff=50)
         return [spelling for spelling, *_ in found]
 
     @checked
     def words(self, language: Str) -> list[str]:
-        return self._index.keys(self._direction_from(language), WORDS)
+        return self._store.keys(self._direction_from(language), WORDS)
 
     @checked
     def entries(self, source: Str | None = None, target: Str | None = None) -> list[Listing]:
         """Every word with its translations, the commonest first; in format 1, by spelling."""
-        return self._index.listings(self.direction(source, target), WORDS)
+        return self._store.listings(self.direction(source, target), WORDS)
 
     @checked
     def terms(
@@ -109,7 +108,7 @@ class Lexicon:
     def suspects(self, source: Str | None = None, target: Str | None = None) -> list[Suspect]:
         """Every sentence pair with its score, those least like translations first."""
         self._require("suspect pairs")
-        return self._index.suspects(self.direction(source, target))
+        return self._store.suspects(self.direction(source, target))
 
     @checked
     def faulty_runs(self, source: Str | None = None, target: Str | None = None) -> list[FaultyRun]:
@@ -142,7 +141,8 @@ class Lexicon:
         tokenizers = [self.tokenizer(code) for code in codes]
         if tokenized:
             tokenizers = [replace(tokenizer, name=SPACES) for tokenizer in tokenizers]
-        return align_by_stored(self._file(ALIGNER), tokenizers, pairs, symmetrize, cores)
+        check_files(self.folder, self.summary, [ALIGNER])
+        return align_by_stored(self.folder / ALIGNER, tokenizers, pairs, symmetrize, cores)
 
     def tokenizer(self, code: str) -> Tokenizer:
         """The one that the folder was made with."""
@@ -171,8 +171,8 @@ class Lexicon:
     def _list(self, name: str, pair: Pair, word: str | None) -> list[Listing]:
         self._require(name)
         if word is None:
-            return self._index.listings(pair, name)
-        return self._index.containing(pair, name, self.tokenizer(pair[0]).normalise(word))
+            return self._store.listings(pair, name)
+        return self._store.containing(pair, name, self.tokenizer(pair[0]).normalise(word))
 
     def _direction_from(self, language: str) -> Pair:
         code = self._code(language)
@@ -189,32 +189,88 @@ class Lexicon:
         return found[0]
 
     def _require(self, what: str) -> None:
-        if self.summary["format"] == 1:
+        if self.has_only_words:
             raise LexbridgeError(
                 f"{self.folder} is from an earlier lexbridge, and has no {what}. Run embed again "
                 "to get them."
             )
-
-    def _file(self, name: str) -> Path:
-        check_files(self.folder, self.summary, [name])
-        return self.folder / name
 
 
 def _unspaced(key: str) -> str:
     return key.replace("-", "").replace(" ", "")
 
 
-def _upgraded(folder: Path, summary: dict[str, Any]) -> dict[str, Any]:
-    """A manifest of any format, with today's keys."""
-    try:
-        summary.setdefault("order", list(summary["languages"]))
-        for code in summary["order"]:
-            language = summary["languages"][code]
-            language.setdefault("rules", 1)
-            Tokenizing(**{key: language[key] for key in Tokenizing.model_fields})
-        whole = bool(summary["pairs"] and summary["files"])
-    except (AttributeError, KeyError, TypeError, ValueError):
-        whole = False
-    if not whole:
-        raise LexbridgeError(f"{folder} is damaged: {MANIFEST} is incomplete. Run embed again.")
-    return summary
+@checked
+def export(
+    folder: Place,
+    out: Place,
+    *,
+    source: str | None = None,
+    target: str | None = None,
+    min_score: Annotated[float, Field(ge=0, le=1, strict=True)] = 0.5,
+    examples: StrictBool = False,
+    force: StrictBool = False,
+) -> dict[str, int]:
+    """Write the format that `out`'s name ends in, and count its `entries` and `translations`.
+
+    A termbase (.tbx) gets the terms; a FLEx lexicon (.lift) the headwords and the terms of several
+    words; and a .csv file the terms and all other words. Each gets all that the user has accepted,
+    and no guess. Only `examples` adds sentences of the text, to a .tbx or .lift file. Only `force`
+    replaces a file that is not an unedited output of ours.
+    """
+    path, lexicon = Path(out), Lexicon(folder)
+    kind = path.suffix.lower()
+    if kind not in WRITERS:
+        raise LexbridgeError(f"The name {out} must end in one of {', '.join(WRITERS)}.")
+    if examples and kind == ".csv":
+        raise LexbridgeError("A .csv file has no place for --examples. Write .tbx or .lift.")
+    pair = lexicon.direction(source, target)
+    words = lexicon.entries(*pair)
+    if lexicon.has_only_words:
+        log.warning("%s has only words. Run embed again to export terms and headwords.", folder)
+        listings = words
+    elif kind == ".lift":
+        terms = lexicon.terms(*pair)
+        phrases = [term for term in terms if " " in term.text]
+        listings = [*lexicon.headwords(*pair), *phrases, *_accepted(words), *_accepted(terms)]
+    else:
+        listings = [*lexicon.terms(*pair), *(_accepted(words) if kind == ".tbx" else words)]
+    spellings = [lexicon.tokenizer(code).normalise for code in pair]
+    merged = _merged(listings, min_score, spellings, examples)
+    if not merged:
+        raise LexbridgeError(
+            f"No entry of {folder} has a score of {min_score:g} or more. Lower --min-score, or "
+            "accept some in the workbook and run embed again."
+        )
+    with output_file(path, force=force) as scratch:
+        WRITERS[kind](scratch, pair, merged)
+    translations = sum(len(listing.translations) for listing in merged)
+    return {"entries": len(merged), "translations": translations}
+
+
+def _accepted(listings: Iterable[Listing]) -> list[Listing]:
+    return [
+        replace(listing, translations=[found for found in listing.translations if found.accepted])
+        for listing in listings
+    ]
+
+
+def _merged(
+    listings: Iterable[Listing],
+    min_score: float,
+    spellings: Sequence[Callable[[str], str]],
+    examples: bool,
+) -> list[Listing]:
+    """One for each source. A later listing of it adds the translations that are new."""
+    source_key, target_key = spellings
+    merged: dict[str, tuple[Listing, dict[str, Candidate]]] = {}
+    for listing in listings:
+        for found in listing.translations:
+            if found.score >= min_score and not found.guess:
+                _, translations = merged.setdefault(source_key(listing.text), (listing, {}))
+                exported = found if examples else replace(found, example=None, ref=None)
+                translations.setdefault(target_key(found.word), exported)
+    return [
+        replace(listing, translations=list(translations.values()))
+        for listing, translations in merged.values()
+    ]

@@ -18,9 +18,8 @@ import numpy as np
 
 from lexbridge.corpus.codes import Pair
 from lexbridge.lexicon.contents import Contents
-from lexbridge.lexicon.entries import Entry, Forms, by_source
 from lexbridge.lexicon.linked import Side
-from lexbridge.lexicon.store import HEADWORDS, SUSPECTS, TERMS, WORDS
+from lexbridge.lexicon.store import HEADWORDS, SUSPECTS, TERMS, WORDS, Entry, Forms, by_source
 from lexbridge.reports.page import Block
 
 # What a page holds, in all its languages together. A whole Bible goes a little over.
@@ -81,7 +80,7 @@ def dictionary_block(
         }
         for contents in directions
     ]
-    findings = [contents.suspects.findings() for contents in directions]
+    findings = [list(contents.suspects.findings(contents.pair)) for contents in directions]
     needed = chain(
         (n for found in findings for finding in found for n in finding.pairs[:20]),
         (n for name in (TERMS, WORDS, HEADWORDS) for n in _examples([by[name] for by in lists])),
@@ -98,8 +97,8 @@ def dictionary_block(
                 for name, groups in by_name.items()
             },
             "suspects": [
-                (score, pairs, stretch and stretch.describe(contents.pair).replace("`", ""))
-                for sentences, score, stretch in found
+                (score, pairs, remark or None)
+                for sentences, score, remark in found
                 if (pairs := [numbers[n] for n in sentences if n in numbers])
             ],
         }

@@ -7,16 +7,15 @@ from typing import Any
 import numpy as np
 
 from lexbridge.alignment.aligner import Aligner
-from lexbridge.alignment.bitext import Bitext
 from lexbridge.corpus.prepared import Corpus
-from lexbridge.corpus.sentences import RESERVED, Sentences
+from lexbridge.corpus.sentences import Sentences
 from lexbridge.embeddings.model_file import Model
 from lexbridge.evaluation.neighbours import unit
 from lexbridge.formats.vectors import Vectors
 from lexbridge.lexicon.contents import Contents
-from lexbridge.lexicon.entries import Entry
-from lexbridge.lexicon.linked import LinkedText, Side
-from lexbridge.lexicon.store import WORDS
+from lexbridge.lexicon.induction import unreserved
+from lexbridge.lexicon.linked import LinkedText, Side, link
+from lexbridge.lexicon.store import WORDS, Entry
 from lexbridge.reports.dictionary_block import dictionary_block
 from lexbridge.reports.lexicon_summary import pairs_used, warnings_of
 from lexbridge.reports.page import (
@@ -141,19 +140,14 @@ def flatten(vectors: np.ndarray) -> np.ndarray:
 
 def alignment_grids(pair: Sequence[str], corpus: Corpus, aligner: Aligner) -> list[Block]:
     """Some training sentences, as the aligner links them. `corpus` has all words."""
-    sides = [corpus.train[code] for code in pair]
-    words = [corpus.vocabularies[code].words for code in pair]
-    rows = _easy_to_read(sides)
-    texts = [
-        [[vocabulary[i - RESERVED] for i in ids] for ids in side.take(rows).split()]
-        for side, vocabulary in zip(sides, words, strict=True)
-    ]
-    pairs = list(zip(*texts, strict=True))
-    found = aligner.align(Bitext.of(pairs, words)).sets() if len(rows) else []
-    return [
-        Block("grid", {"source": source, "target": target, "links": links}, "-".join(pair))
-        for (source, target), links in zip(pairs, found, strict=False)
-    ]
+    rows = _easy_to_read([corpus.train[code] for code in pair])
+    if not len(rows):
+        return []
+    source, target = (
+        Side(code, corpus.words[code], unreserved(corpus.train[code].take(rows)), sentences=[])
+        for code in pair
+    )
+    return _linked_grids(link(source, target, aligner))
 
 
 def _linked_grids(text: LinkedText) -> list[Block]:

@@ -104,13 +104,13 @@ def _entry_lines(contents: Contents, name: str) -> Iterator[_Line]:
 
 
 def _suspect_lines(contents: Contents) -> Iterator[_Line]:
-    for pairs, score, stretch in contents.suspects.findings():
+    for pairs, score, remark in contents.suspects.findings(contents.pair):
         texts = contents.sentence_pair(pairs[0])
         cells: dict[str, Value] = {"ref": contents.refs[pairs[0]], "score": score}
         cells.update(zip(contents.pair, texts, strict=True))
-        if stretch:
+        if remark:
             cells["ref"] = f"{contents.refs[pairs[0]]} to {contents.refs[pairs[-1]]}"
-            cells[REMARK] = stretch.describe(contents.pair).replace("`", "")
+            cells[REMARK] = remark
         yield _Line(*texts, cells)
 
 
