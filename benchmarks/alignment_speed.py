@@ -88,7 +88,7 @@ def run(method: str, text: str, cores: str) -> None:
         lines = Path(text).read_text("utf-8").splitlines()
         pairs = [[side.split() for side in line.split(" ||| ")] for line in lines]
         bitext = aligner.Bitext.of(pairs)
-        timed(eflomal.eflomal_links)(bitext.sides, bitext.spellings, eflomal.PREFIXES[0])
+        timed(eflomal.eflomal_links)(bitext, eflomal.PREFIXES[0])
     else:
         aligner.Aligner.train = timed(aligner.Aligner.train)
         aligner.Aligner.align = timed(aligner.Aligner.align)

@@ -11,13 +11,12 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from lexbridge.alignment import MEAN, POSTERIOR
-from lexbridge.alignment.bitext import Bitext, Grid, TokenPairs
+from lexbridge.alignment.bitext import Bitext, TokenPairs
 from lexbridge.alignment.classifier import LinkClassifier, shipped_classifier
 from lexbridge.alignment.decoding import Alignments, consistent_spans, decode
-from lexbridge.alignment.emissions import Emissions, Smoothing, alike_words, word_classes
+from lexbridge.alignment.emissions import Emissions, Smoothing, word_classes
 from lexbridge.alignment.hmm import JUMPS, Model
 from lexbridge.alignment.spelling import (
-    Spellings,
     extend_stems,
     first_letters,
     group_numbers,
@@ -28,8 +27,7 @@ from lexbridge.corpus.codes import Pair
 from lexbridge.embeddings.model_file import load_table, named, open_model, save_model, table_arrays
 from lexbridge.errors import LexbridgeError
 from lexbridge.settings.methods import AlignerSettings
-
-WordPairs = Iterable[tuple[str, str]]
+from lexbridge.sparse import indicator
 
 _KNOWN_LINKS = 3  # what a dictionary's entry counts as
 
@@ -61,19 +59,26 @@ class Aligner:
         cls,
         text: Bitext,
         settings: AlignerSettings,
-        known: WordPairs = (),
-        rejected: WordPairs = (),
+        known: Iterable[Pair] = (),
+        rejected: Iterable[Pair] = (),
         threads: int = 1,
     ) -> "Aligner":
         """Start from the `known` pairs of words, and keep away from the `rejected` ones."""
-        right, wrong = _word_table(known, text.spellings), _word_table(rejected, text.spellings)
-        priors = _KNOWN_LINKS * (right - right * wrong) - wrong
-        training = Training(text.sides, text.spellings, priors, threads)
-        jumps = training.run(settings.unordered_rounds, settings.ordered_rounds).jumps
-        assert jumps is not None
-        words, links = [side.words for side in text.spellings], training.links.sorted_indices()
-        learnt = training.counts, jumps, training.stems, priors, training.scores
-        return cls(words, links, *learnt, Smoothing())
+        right, wrong = _word_table(known, text), _word_table(rejected, text)
+        priors = _KNOWN_LINKS * (right - right * wrong) - wrong  # a rejection wins
+        training = Training(text, priors, threads)
+        model = training.run(settings)
+        assert model.jumps is not None
+        return cls(
+            words=[side.words for side in text.spellings],
+            links=training.links.sorted_indices(),
+            counts=training.counts,
+            jumps=model.jumps,
+            stems=training.stems,
+            priors=priors,
+            scores=training.scores,
+            smoothing=Smoothing(),
+        )
 
     def align(
         self,
@@ -85,7 +90,7 @@ class Aligner:
         """The text's words must begin with `words`, and may go on with unseen ones."""
         if symmetrization == POSTERIOR and not self.classified:
             symmetrization = MEAN
-        model = self.model(text, threads)
+        model = self._model(text, threads)
         classifier = classifier or shipped_classifier()
         return decode(model, text.spellings, symmetrization, classifier, threads)
 
@@ -100,31 +105,29 @@ class Aligner:
             priors=csr_array(self.priors.T),
         )
 
-    def model(self, text: Bitext, threads: int = 1) -> Model:
-        """The hidden Markov models, set up for this text."""
-        spellings = text.spellings
-        grid, shape = Grid(text.sides), tuple(map(len, spellings))
-        links, priors = (csr_array(table, copy=True) for table in (self.links, self.priors))
-        for table in (links, priors):
-            table.resize(shape)
-        counts = [np.pad(c, (0, size - len(c))) for c, size in zip(self.counts, shape, strict=True)]
-        stems = [
-            group_numbers(extend_stems(known, side.words))
-            for known, side in zip(self.stems, spellings, strict=True)
-        ]
-        classes = list(map(word_classes, spellings, counts))
-        tables = links, alike_words(grid, spellings, threads), priors
-        return Model(grid, Emissions(*tables, counts, stems, classes, self.smoothing), self.jumps)
+    def _model(self, text: Bitext, threads: int) -> Model:
+        """The hidden Markov models, with room for the text's unseen words."""
+        links, priors = self.links.copy(), self.priors.copy()
+        links.resize(text.shape)
+        priors.resize(text.shape)
+        counts, stems = [], []
+        for side, spellings in enumerate(text.spellings):
+            unseen = len(spellings) - len(self.counts[side])
+            counts.append(np.pad(self.counts[side], (0, unseen)))
+            stems.append(group_numbers(extend_stems(self.stems[side], spellings.words)))
+        classes = list(map(word_classes, text.spellings, counts))
+        alike = text.alike_words(threads)
+        emissions = Emissions(links, alike, priors, counts, stems, classes, self.smoothing)
+        return Model(text.grid, emissions, self.jumps)
 
 
-def _word_table(pairs: WordPairs, spellings: Sequence[Spellings]) -> csr_array:
+def _word_table(pairs: Iterable[Pair], text: Bitext) -> csr_array:
     """[first words, second words]: 1 for each pair whose words the text has."""
-    pairs, found = set(pairs), []
+    pairs, cells = set(pairs), []
     if pairs:
-        ours, theirs = ({word: n for n, word in enumerate(side.words)} for side in spellings)
-        found = [(ours[a], theirs[b]) for a, b in pairs if a in ours and b in theirs]
-    places = tuple(np.array(found, np.int32).reshape(-1, 2).T)
-    return csr_array((np.ones(len(found), np.float32), places), tuple(map(len, spellings)))
+        source, target = ({word: n for n, word in enumerate(side.words)} for side in text.spellings)
+        cells = [(source[a], target[b]) for a, b in pairs if a in source and b in target]
+    return indicator(cells, text.shape)
 
 
 def phrase_pairs(
@@ -138,7 +141,8 @@ def phrase_pairs(
     for (source, target), links in zip(pairs, alignments.sets(), strict=True):
         spans = list(consistent_spans(links))
         for n in rng.permutation(len(spans))[:_PHRASES_PER_SENTENCE]:
-            found[tuple(source[spans[n][0]]), tuple(target[spans[n][1]])] = None
+            source_span, target_span = spans[n]
+            found[tuple(source[source_span]), tuple(target[target_span])] = None
     return list(found)
 
 
@@ -152,7 +156,8 @@ def save_aligners(path: Path, aligners: Mapping[Pair, Aligner]) -> None:
         parts["smoothing"] = np.array(aligner.smoothing)
         for code, counts, stems in zip(pair, aligner.counts, aligner.stems, strict=True):
             starts = [word.lower().index(s) for word, s in zip(words[code], stems, strict=True)]
-            parts |= {f"counts/{code}": counts, f"stem_starts/{code}": np.array(starts, np.uint8)}
+            parts[f"counts/{code}"] = counts
+            parts[f"stem_starts/{code}"] = np.array(starts, np.uint8)
         arrays |= named(f"aligners/{'-'.join(pair)}", parts)
     save_model(path, words, arrays)
 
@@ -168,19 +173,19 @@ def load_aligner(path: Path, pair: Pair) -> Aligner:
 
         counts = tuple(array(f"counts/{code}") for code in order)
         shape = [len(words[code]) for code in order]
-        if list(map(len, counts)) != shape or array("jumps").shape != (2, JUMPS):
+        jumps = array("jumps")
+        if list(map(len, counts)) != shape or jumps.shape != (2, JUMPS):
             raise LexbridgeError(f"{path}: its words and its tables disagree. Train it again.")
         links = load_table(file, group, shape)
-        common = [words[code] for code in order], links, counts, array("jumps")
-        if f"{group}/smoothing" in file.keys():  # noqa: SIM118 (the file is no mapping)
+        is_current = f"{group}/smoothing" in file.keys()  # noqa: SIM118 (the file is no mapping)
+        if is_current:
             stems = tuple(stems_at(words[code], array(f"stem_starts/{code}")) for code in order)
             priors = load_table(file, f"{group}/priors", shape)
-            smoothing = Smoothing(*array("smoothing").tolist())
-            aligner = Aligner(*common, stems, priors, array("scores"), smoothing)
+            scores, smoothing = array("scores"), Smoothing(*array("smoothing").tolist())
         else:  # from a lexicon folder of format 1, whose links stay as they were
             stems = tuple(first_letters(words[code]) for code in order)
             priors = csr_array(tuple(shape), dtype=np.float32)
-            aligner = Aligner(
-                *common, stems, priors, np.zeros(0), _FORMAT1_SMOOTHING, classified=False
-            )
+            scores, smoothing = np.zeros(0), _FORMAT1_SMOOTHING
+        known = [words[code] for code in order]
+        aligner = Aligner(known, links, counts, jumps, stems, priors, scores, smoothing, is_current)
     return aligner if list(pair) == order else aligner.reversed()

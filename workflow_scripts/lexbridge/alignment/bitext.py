@@ -5,18 +5,18 @@ No array has an entry for each cell of a whole corpus: cells exist for one batch
 after pair.
 """
 
-from array import array
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
 from lexbridge.alignment.spelling import Spellings
-from lexbridge.compiled import LANES, Index, blocks, compiled
-from lexbridge.corpus.sentences import Sentences, Vocabulary
+from lexbridge.compiled import LANES, Index, blocks, compiled, in_parallel
+from lexbridge.corpus.sentences import Sentences, Vocabulary, number_tokens
 from lexbridge.errors import LexbridgeError
 
 TokenPairs = Sequence[Sequence[Sequence[str]]]
@@ -25,13 +25,21 @@ _MOST_TOKENS = 2000  # in a sentence: the grid of such a pair takes about 1 GB
 _BANDS_PER_DOUBLING = 12  # of the first sentence's length
 _FNV_PRIME = np.uint64(0x100000001B3)
 
+_BLOCK_PAIRS = 1 << 19  # of words, whose co-occurrences are held at once
+_LEAST_COSINE = 0.05  # of two stems' sentences, for a first guess at their links
+_RELIABLE_LETTERS = 5  # shorter words are often alike by chance
 
-@dataclass(frozen=True)
+
+@dataclass
 class Bitext:
-    """Each field has the source's and then the target's. Words are numbered from 0."""
+    """A parallel text, the source first. Its words are numbered from 0.
+
+    Its grid and its alike words are worked out once, for both training and aligning.
+    """
 
     sides: Sequence[Sentences]
     spellings: Sequence[Spellings]
+    _alike: csr_array | None = field(default=None, init=False, repr=False)
 
     @classmethod
     def of(cls, pairs: TokenPairs, words: Sequence[Sequence[str]] | None = None) -> Self:
@@ -44,11 +52,20 @@ class Bitext:
         cls, sides: Iterable[Iterable[Sequence[str]]], words: Sequence[Sequence[str]]
     ) -> Self:
         """Number each side's `words`, and then its other tokens as they come."""
-        sentences, spellings = zip(*map(_encode, sides, words), strict=True)
-        return cls(sentences, spellings)
+        sentences, all_words = zip(*map(number_tokens, sides, words), strict=True)
+        return cls(sentences, list(map(Spellings, all_words)))
 
     def __len__(self) -> int:
         return len(self.sides[0])
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """Of a table [first words, second words]."""
+        return len(self.spellings[0]), len(self.spellings[1])
+
+    @cached_property
+    def grid(self) -> "Grid":
+        return Grid(self.sides)
 
     def first(self, count: int) -> Self:
         return replace(self, sides=[side.take(np.arange(count)) for side in self.sides])
@@ -58,23 +75,48 @@ class Bitext:
         return replace(self, sides=[side.emptied(unwanted) for side in self.sides])
 
     def tokens(self, side: int) -> Iterator[list[str]]:
-        sentences, words = self.sides[side], np.array(self.spellings[side].words, object)
-        for start, length in zip(
-            sentences.starts.tolist(), sentences.lengths.tolist(), strict=True
-        ):
-            yield words[sentences.ids[start : start + length]].tolist()
+        words = np.array(self.spellings[side].words, object)
+        for start, end in pairwise(_starts(self.sides[side].lengths).tolist()):
+            yield words[self.sides[side].ids[start:end]].tolist()
 
+    def alike_words(self, threads: int = 1) -> csr_array:
+        """[first words, second words]: up to one link for co-occurring words spelt alike."""
+        first, second = self.spellings
 
-def _encode(
-    sentences: Iterable[Sequence[str]], words: Sequence[str]
-) -> tuple[Sentences, Spellings]:
-    numbers: defaultdict[str, int] = defaultdict(lambda: len(numbers))
-    numbers.update(zip(words, range(len(words)), strict=True))
-    ids, lengths = array("i"), array("q")
-    for sentence in sentences:
-        ids.extend(map(numbers.__getitem__, sentence))
-        lengths.append(len(sentence))
-    return Sentences(np.array(ids), np.array(lengths)), Spellings(list(numbers))
+        def weigh(rows: np.ndarray, columns: np.ndarray, _: np.ndarray) -> np.ndarray:
+            likeness = first.likeness(second, rows, columns)
+            close = np.flatnonzero(likeness > 0.5)
+            shorter = np.minimum(first.lengths[rows[close]], second.lengths[columns[close]])
+            reliability = np.minimum(shorter / _RELIABLE_LETTERS, 1)
+            reliability[likeness[close] == 1] = 1
+            weights = np.zeros_like(likeness)
+            weights[close] = np.square((2 * likeness[close] - 1) * reliability)
+            return weights
+
+        def word_presence(side: int) -> csr_array:
+            return _presence(self.grid.sides[side], self.shape[side])
+
+        if self._alike is None:
+            presence = in_parallel(word_presence, (0, 1), threads)
+            self._alike = _weigh_cooccurrences(presence, weigh, threads)
+        return self._alike
+
+    def associated_stems(self, stems: Sequence[np.ndarray], threads: int) -> csr_array:
+        """[first stems, second stems]: a first guess at the links, from the sentences shared."""
+
+        def stem_presence(side: int) -> csr_array:
+            count = stems[side].max(initial=-1) + 1
+            return _presence(self.grid.sides[side].grouped(stems[side]), count)
+
+        presence = in_parallel(stem_presence, (0, 1), threads)
+        counts = [np.diff(side.indptr).astype(np.float32) + 2 for side in presence]
+
+        def weigh(rows: np.ndarray, columns: np.ndarray, shared: np.ndarray) -> np.ndarray:
+            repeats = shared - 1  # one shared sentence is no evidence
+            cosine = repeats / np.sqrt(counts[0][rows] * counts[1][columns])
+            return repeats * cosine * (cosine > _LEAST_COSINE)
+
+        return _weigh_cooccurrences(presence, weigh, threads)
 
 
 class FlatSentences(NamedTuple):
@@ -172,6 +214,33 @@ class Grid:
         lengths = [side[pairs] for side in self.lengths]
         sides = [FlatSentences(self.sides[n].ids[tokens[n]], _starts(lengths[n])) for n in (0, 1)]
         return Batch(pairs, tokens, sides, _starts(lengths[0] * lengths[1]))
+
+
+def _presence(side: FlatSentences, words: int) -> csr_array:
+    """[words, sentences]: 1 if the sentence has the word."""
+    table = side.occurrences(words, np.ones(len(side.ids), np.float32)).T.tocsr()
+    table.sum_duplicates()
+    table.data[:] = 1
+    return table
+
+
+def _weigh_cooccurrences(
+    presence: Sequence[csr_array], weigh: Callable[..., np.ndarray], threads: int
+) -> csr_array:
+    """`weigh(rows, columns, shared sentences)`, a block at a time: only its nonzeros are kept."""
+    first, second = presence[0], presence[1].T.tocsr()
+
+    def block(words: slice) -> csr_array:
+        table = first[words] @ second
+        rows = np.repeat(np.arange(words.start, words.stop, dtype=np.int32), np.diff(table.indptr))
+        table.data = weigh(rows, table.indices, table.data)
+        table.eliminate_zeros()
+        return table.copy()
+
+    # A word costs the most entries that its row can have, and a little for the time to find them.
+    cooccurrences = first @ np.diff(second.indptr).astype(np.float32)
+    costs = np.minimum(cooccurrences, second.shape[1]) + cooccurrences / 16
+    return vstack(in_parallel(block, blocks(costs, _BLOCK_PAIRS), threads), "csr")
 
 
 def _starts(lengths: np.ndarray) -> np.ndarray:

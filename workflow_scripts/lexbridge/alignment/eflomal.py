@@ -12,13 +12,12 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from lexbridge.alignment.aligner import Aligner
-from lexbridge.alignment.bitext import Bitext, Grid
-from lexbridge.alignment.emissions import alike_words
-from lexbridge.alignment.spelling import Spellings, group_numbers, head
-from lexbridge.corpus.sentences import Sentences
+from lexbridge.alignment.bitext import Bitext
+from lexbridge.alignment.spelling import group_numbers, head
 from lexbridge.errors import LexbridgeError
 from lexbridge.evaluation.aer import Links, parse_links
 from lexbridge.settings.methods import AlignerSettings
+from lexbridge.sparse import indicator
 
 PREFIXES = (4, 5)  # the lengths to choose from on dev data
 
@@ -26,9 +25,7 @@ _LEAST_PRIOR = 0.1
 _FOR_STEMS = AlignerSettings(unordered_rounds=2, ordered_rounds=1)
 
 
-def eflomal_links(
-    sides: Sequence[Sentences], spellings: Sequence[Spellings], prefix: int | None
-) -> list[tuple[Links, Links]]:
+def eflomal_links(text: Bitext, prefix: int | None) -> list[tuple[Links, Links]]:
     """Each sentence pair's forward and reverse links.
 
     Words are cut to `prefix` letters or, if that is None, to the stems that our aligner learns.
@@ -38,17 +35,17 @@ def eflomal_links(
     except ImportError as error:
         raise LexbridgeError("This comparison needs lexbridge's extra `eflomal`.") from error
     if prefix is None:
-        stems = list(Aligner.train(Bitext(sides, spellings), _FOR_STEMS).stems)
+        stems = list(Aligner.train(text, _FOR_STEMS).stems)
     else:
-        stems = [[head(word.lower(), prefix) for word in side.words] for side in spellings]
+        stems = [[head(word.lower(), prefix) for word in side.words] for side in text.spellings]
     groups = list(map(group_numbers, stems))
     texts = [
         [" ".join(map(str, numbers[ids].tolist())) + "\n" for ids in side.split()]
-        for side, numbers in zip(sides, groups, strict=True)
+        for side, numbers in zip(text.sides, groups, strict=True)
     ]
     priors = [
         f"LEX\t{first}\t{second}\t{weight:.4f}\n"
-        for (first, second), weight in _priors(sides, spellings, stems, groups).items()
+        for (first, second), weight in _priors(text, stems, groups).items()
     ]
     with tempfile.TemporaryDirectory() as folder:
         paths = Path(folder) / "forward", Path(folder) / "reverse"
@@ -57,37 +54,23 @@ def eflomal_links(
         return list(zip(forward, reverse, strict=True))
 
 
-def link_counts(
-    sides: Sequence[Sentences], spellings: Sequence[Spellings], prefix: int | None
-) -> csr_array:
+def link_counts(text: Bitext, prefix: int | None) -> csr_array:
     """[first words, second words]: how often both directions link the two."""
-    both = eflomal_links(sides, spellings, prefix)
-    found = [
-        (first[i], second[j])
-        for first, second, (forward, reverse) in zip(
-            sides[0].split(), sides[1].split(), both, strict=True
-        )
-        for i, j in forward & reverse
-    ]
-    places = tuple(np.array(found, dtype=int).reshape(-1, 2).T)
-    return csr_array((np.ones(len(found), np.float32), places), tuple(map(len, spellings)))
+    sources, targets = (side.split() for side in text.sides)
+    directions, cells = eflomal_links(text, prefix), []
+    for source, target, (forward, reverse) in zip(sources, targets, directions, strict=True):
+        cells += [(source[i], target[j]) for i, j in forward & reverse]
+    return indicator(cells, text.shape)
 
 
 def _priors(
-    sides: Sequence[Sentences],
-    spellings: Sequence[Spellings],
-    stems: Sequence[Sequence[str]],
-    groups: Sequence[np.ndarray],
+    text: Bitext, stems: Sequence[Sequence[str]], groups: Sequence[np.ndarray]
 ) -> dict[tuple[int, int], float]:
     """One link for equal stems, and otherwise as much as ours gives their most alike words."""
-    alike = alike_words(Grid(sides), spellings, 1).tocoo()
-    order = np.argsort(alike.data)
+    alike = text.alike_words().tocoo()
+    order = np.argsort(alike.data)  # so that the highest for two stems comes last, and stays
     order = order[alike.data[order] >= _LEAST_PRIOR]
-    pairs = zip(
-        groups[0][alike.row[order]].tolist(), groups[1][alike.col[order]].tolist(), strict=True
-    )
-    ours, theirs = (
-        dict(zip(s, g.tolist(), strict=True)) for s, g in zip(stems, groups, strict=True)
-    )
-    equal = {(number, theirs[stem]): 1.0 for stem, number in ours.items() if stem in theirs}
-    return dict(zip(pairs, alike.data[order].tolist(), strict=True)) | equal
+    rows, columns = groups[0][alike.row[order]].tolist(), groups[1][alike.col[order]].tolist()
+    priors = dict(zip(zip(rows, columns, strict=True), alike.data[order].tolist(), strict=True))
+    source, target = (dict(zip(stems[n], groups[n].tolist(), strict=True)) for n in (0, 1))
+    return priors | {(source[stem], target[stem]): 1.0 for stem in source if stem in target}

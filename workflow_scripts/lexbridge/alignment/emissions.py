@@ -1,18 +1,18 @@
 """The probability that one word translates as another.
 
 It comes from the two words' expected links and their spelling, and backs off to their stems and
-classes. Before there are any links, the sentences that two stems share stand in for them.
+classes.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array
 
-from lexbridge.alignment.bitext import Batch, FlatSentences, Grid
+from lexbridge.alignment.bitext import Batch, FlatSentences
 from lexbridge.alignment.spelling import Spellings, group_numbers, head
-from lexbridge.compiled import Index, blocks, compiled, in_parallel
+from lexbridge.compiled import Index, compiled
 from lexbridge.sparse import compact, membership
 
 _KNOWN_LIKENESS = 1000  # so that a known translation in the sentence wins against word order
@@ -27,10 +27,6 @@ _OWN_LINKS, _OWN_OCCURRENCES = range(2)
 
 _CLASSES = 400  # the rarest share the last one
 _COMMON_COUNT, _COMMON_SHARE = 20, 8e-4  # a word above both is a class of its own
-
-_BLOCK_PAIRS = 1 << 19  # of words, whose co-occurrences are held at once
-_LEAST_COSINE = 0.05  # of two stems' sentences, for a first guess at their links
-_RELIABLE_LETTERS = 5  # shorter words are often alike by chance
 
 
 class Smoothing(NamedTuple):
@@ -157,40 +153,6 @@ def word_classes(spellings: Spellings, counts: np.ndarray) -> np.ndarray:
     return classes.astype(np.int32)[groups]
 
 
-def alike_words(grid: Grid, spellings: Sequence[Spellings], threads: int) -> csr_array:
-    """[first words, second words]: up to one link for words that co-occur and are spelt alike."""
-    first, second = spellings
-
-    def weigh(rows: np.ndarray, columns: np.ndarray, _: np.ndarray) -> np.ndarray:
-        likeness = first.likeness(second, rows, columns)
-        close = np.flatnonzero(likeness > 0.5)
-        shorter = np.minimum(first.lengths[rows[close]], second.lengths[columns[close]])
-        reliability = np.where(likeness[close] == 1, 1, np.minimum(shorter / _RELIABLE_LETTERS, 1))
-        weights = np.zeros_like(likeness)
-        weights[close] = np.square((2 * likeness[close] - 1) * reliability)
-        return weights
-
-    presence = in_parallel(lambda n: _presence(grid.sides[n], len(spellings[n])), (0, 1), threads)
-    return _weigh_cooccurrences(presence, weigh, threads)
-
-
-def associated_stems(grid: Grid, stems: Sequence[np.ndarray], threads: int) -> csr_array:
-    """[first stems, second stems]: a first guess at the links, from the sentences they share."""
-
-    def stem_presence(side: int) -> csr_array:
-        return _presence(grid.sides[side].grouped(stems[side]), stems[side].max(initial=-1) + 1)
-
-    presence = in_parallel(stem_presence, (0, 1), threads)
-    first_counts, second_counts = (np.diff(side.indptr).astype(np.float32) + 2 for side in presence)
-
-    def weigh(rows: np.ndarray, columns: np.ndarray, shared: np.ndarray) -> np.ndarray:
-        repeats = shared - 1  # one shared sentence is no evidence
-        cosine = repeats / np.sqrt(first_counts[rows] * second_counts[columns])
-        return repeats * cosine * (cosine > _LEAST_COSINE)
-
-    return _weigh_cooccurrences(presence, weigh, threads)
-
-
 def _class_affinities(links: csr_array, classes: Sequence[np.ndarray], prior: float) -> np.ndarray:
     """float32 [first classes, second classes]: their links, over what chance would give them.
 
@@ -200,33 +162,6 @@ def _class_affinities(links: csr_array, classes: Sequence[np.ndarray], prior: fl
     found = (first.T.tocsr() @ links @ second).toarray()
     expected = np.outer(found.sum(axis=1), found.sum(axis=0)) / max(found.sum(), 1)
     return (1 + (found - expected) / (expected + prior)).astype(np.float32)
-
-
-def _presence(side: FlatSentences, words: int) -> csr_array:
-    """[words, sentences]: 1 if the sentence has the word."""
-    table = side.occurrences(words, np.ones(len(side.ids), np.float32)).T.tocsr()
-    table.sum_duplicates()
-    table.data[:] = 1
-    return table
-
-
-def _weigh_cooccurrences(
-    presence: Sequence[csr_array], weigh: Callable[..., np.ndarray], threads: int
-) -> csr_array:
-    """`weigh(rows, columns, shared sentences)`, a block at a time: only its nonzeros are kept."""
-    first, second = presence[0], presence[1].T.tocsr()
-
-    def block(words: slice) -> csr_array:
-        table = first[words] @ second
-        rows = np.repeat(np.arange(words.start, words.stop, dtype=np.int32), np.diff(table.indptr))
-        table.data = weigh(rows, table.indices, table.data)
-        table.eliminate_zeros()
-        return table.copy()
-
-    # A word costs the most entries that its row can have, and a little for the time to find them.
-    cooccurrences = first @ np.diff(second.indptr).astype(np.float32)
-    costs = np.minimum(cooccurrences, second.shape[1]) + cooccurrences / 16
-    return vstack(in_parallel(block, blocks(costs, _BLOCK_PAIRS), threads), "csr")
 
 
 @compiled

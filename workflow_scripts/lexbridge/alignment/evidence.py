@@ -4,8 +4,6 @@ Evidence is a log-likelihood ratio: above 0 it speaks for a pair, and below 0 ag
 words add nothing to it, so a passage on a new subject looks neither right nor wrong.
 """
 
-from array import array
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -15,6 +13,7 @@ from anyascii import anyascii
 from scipy.sparse import csr_array, vstack
 
 from lexbridge.compiled import compiled
+from lexbridge.corpus.sentences import number_tokens
 from lexbridge.corpus.text import UNSPACED
 from lexbridge.sparse import compact, indicator, values
 
@@ -81,13 +80,10 @@ def _stems(token: str) -> list[str]:
 
 def _counted(rows: Iterable[Sequence[str]]) -> tuple[list[str], csr_array]:
     """The distinct strings, and [rows, strings]: how often each row has each."""
-    numbers: defaultdict[str, int] = defaultdict(lambda: len(numbers))
-    columns, starts = array("i"), array("i", [0])
-    for row in rows:
-        columns.extend(map(numbers.__getitem__, row))
-        starts.append(len(columns))
-    ones = np.ones(len(columns), np.float32)
-    return list(numbers), csr_array((ones, columns, starts), (len(starts) - 1, len(numbers)))
+    numbered, strings = number_tokens(rows)
+    ones = np.ones(len(numbered.ids), np.float32)
+    starts = np.append(numbered.starts, len(ones)).astype(np.int32)
+    return strings, csr_array((ones, numbered.ids, starts), (len(numbered), len(strings)))
 
 
 def length_evidence(source: Bags, target: Bags) -> np.ndarray:
@@ -134,7 +130,7 @@ class WordModel:
             hazards, frequencies = table.without(np.flatnonzero(near_the_fold))
             forward.append(_Expectation.of(source.presence[rows] @ hazards[0], frequencies[1]))
             backward.append(_Expectation.of(target.presence[rows] @ hazards[1], frequencies[0]))
-        places = np.argsort(np.argsort(self.folds, kind="stable"))
+        places = np.argsort(np.argsort(self.folds, kind="stable"))  # of each sentence, fold by fold
         self._forward = _Expectation.joined(forward, places)
         self._backward = _Expectation.joined(backward, places)
 

@@ -127,30 +127,31 @@ def _stretches(states: np.ndarray) -> list[range]:
 
 
 def _confirmed(state: int, rows: range, evidence: np.ndarray, bags: Sequence[Bags]) -> int:
-    """The state that was proposed for a stretch if the rank test bears it out, or else another."""
+    """The state proposed for a stretch, if the rank test bears it out; or else the one it shows."""
     stretch = evidence[rows]
-    standing = _standing(stretch, _IN_STEP)
-    distinct = np.sum(bags[0].is_first[rows] & bags[1].is_first[rows])
-    error = _STANDING_DEVIATION / np.sqrt(max(distinct, 1))
-    sizes = [np.median(side.sizes[rows]) for side in bags]
-    is_long = distinct >= _FEWEST_TO_REFUTE
-    is_word_list = np.mean(sizes) < _FEWEST_STEMS
+    standing = _standing(stretch, _IN_STEP)  # of the pairs as the text has them
+    distinct_pairs = np.sum(bags[0].is_first[rows] & bags[1].is_first[rows])
+    error = _STANDING_DEVIATION / np.sqrt(max(distinct_pairs, 1))  # the standard error of that
+    median_stems = [np.median(side.sizes[rows]) for side in bags]
+    is_long = distinct_pairs >= _FEWEST_TO_REFUTE
+    is_word_list = np.mean(median_stems) < _FEWEST_STEMS
     is_clearly_poor = standing + 2 * error < _FREE_TRANSLATION
 
     if is_word_list and not is_long:  # sorted neighbours look alike
         return _IN_STEP
-    if state != _UNRELATED:
-        has_targets = not np.isnan(stretch[:, state]).all()  # a shift may point past the end
-        if has_targets and _standing(stretch, state) > standing + max(_GAIN_BY_A_SHIFT, 3 * error):
+    if state != _UNRELATED:  # an offset was proposed, and must fit much better than none
+        has_targets = not np.isnan(stretch[:, state]).all()  # it may point past the end
+        needed = standing + max(_GAIN_BY_A_SHIFT, 3 * error)
+        if has_targets and _standing(stretch, state) > needed:
             return state
         is_unrelated = is_long and is_clearly_poor and not is_word_list
-    elif min(sizes) < _FEWEST_STEMS + 1:  # short sentences, as in a list of similar names
+    elif min(median_stems) < _FEWEST_STEMS + 1:  # short sentences, as in a list of similar names
         is_unrelated = is_clearly_poor
     elif len(rows) < len(evidence):  # a part of the text is held against the rest
         rest = _standing(np.delete(evidence, rows, axis=0), _IN_STEP)
         at_best = standing + error  # the worst part of a sound text looks worse than it is
         is_unrelated = at_best < max(_FREE_TRANSLATION, rest - _FAR_BELOW_THE_REST)
-    else:
+    else:  # the whole text
         is_unrelated = is_long and standing <= _FREE_TRANSLATION
     return _UNRELATED if is_unrelated else _IN_STEP
 
@@ -244,11 +245,14 @@ class Faults:
             tally.left_out[OUT_OF_STEP] += self.left_out
             tally.warnings.append(warning)
 
+    @property
+    def longest(self) -> Stretch:
+        return max(self.stretches, key=lambda stretch: len(stretch.rows))
+
     def warning(self, languages: Sequence[str]) -> str | None:
         if not self.stretches:
             return None
-        longest = max(self.stretches, key=lambda stretch: len(stretch.rows))
-        warning = longest.describe(languages)
+        warning = self.longest.describe(languages)
         if len(self.stretches) > 1:
             warning += f" This is the longest of {len(self.stretches):,} faulty stretches."
         if self.moved:
@@ -272,23 +276,24 @@ def sound_pairs(
     """
     translated = 0
     for part in _parts(rows):
-        screening = screen(*zip(*(row.texts for row in part), strict=True))
+        sources, targets = zip(*(row.texts for row in part), strict=True)
+        screening = screen(sources, targets)
         translated += int((screening.partners >= 0).sum())
         faults.health = faults.health or screening.health
         for pairs, offset in screening.runs:
             faults.stretches.append(Stretch(part[pairs.start : pairs.stop], offset))
         for number, partner in enumerate(screening.partners.tolist()):
-            ref, (source, _) = part[number]
+            ref, source = part[number].ref, sources[number]
             if partner == number or (repair and partner >= 0):
                 faults.kept += 1
                 faults.moved += partner != number
-                yield Row(ref, (source, part[partner].texts[1]))
+                yield Row(ref, (source, targets[partner]))
             else:
                 faults.left_out += 1
                 yield Row(ref, (source, ""))
     total = faults.kept + faults.left_out
     if translated < _LEAST_SOUND_SHARE * total:
-        start = max(faults.stretches, key=lambda stretch: len(stretch.rows)).rows[0].ref
+        start = faults.longest.rows[0].ref
         raise LexbridgeError(
             f"`{languages[0]}` and `{languages[1]}` are not translations of each other, sentence "
             f"by sentence: only {translated:,} of {total:,} pairs fit. Check that these are the "
@@ -323,10 +328,13 @@ def sound_rows(
             targets[n] = row.texts[1]
         return targets, faults
 
+    # A first look at the text as it is given settles which languages give way.
     order = sorted(languages, key=lambda code: -sum(map(bool, given[code])))
     first_look = {pair: screened(given, pair) for pair in in_order(order)}
-    found = {pair: faults for pair, (_, faults) in first_look.items()}
-    order.sort(key=lambda code: _blame(code, found))
+    first_faults = {pair: faults for pair, (_, faults) in first_look.items()}
+    order.sort(key=lambda code: _blame(code, first_faults))
+
+    # Each pair's second language is then mended in turn, from the text as mended so far.
     texts, found = given.copy(), {}
     for pair in in_order(order):
         is_seen = pair in first_look and all(texts[code] == given[code] for code in pair)

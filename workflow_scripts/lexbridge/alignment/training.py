@@ -10,20 +10,13 @@ from dataclasses import replace
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from lexbridge.alignment.bitext import Batch, FlatSentences, Grid
-from lexbridge.alignment.emissions import (
-    Emissions,
-    Shares,
-    Smoothing,
-    alike_words,
-    associated_stems,
-    word_classes,
-)
+from lexbridge.alignment.bitext import Batch, Bitext, FlatSentences, Grid
+from lexbridge.alignment.emissions import Emissions, Shares, Smoothing, word_classes
 from lexbridge.alignment.hmm import FIRST_JUMPS, JUMPS, Model, jump_weights
-from lexbridge.alignment.spelling import Spellings, first_letters, group_numbers, learn_stems
+from lexbridge.alignment.spelling import first_letters, group_numbers, learn_stems
 from lexbridge.compiled import Index, blocks, compiled, in_parallel
-from lexbridge.corpus.sentences import Sentences
 from lexbridge.progress import bar
+from lexbridge.settings.methods import AlignerSettings
 from lexbridge.sparse import membership
 
 KEPT = 4  # shares of a token
@@ -37,33 +30,30 @@ _MOST_UNLINKED = 50  # tokens of a sentence, beyond which they tell nothing of a
 class Training:
     """Holds `links`, `stems` and `scores` as the last iteration left them."""
 
-    def __init__(
-        self,
-        sides: Sequence[Sentences],
-        spellings: Sequence[Spellings],
-        priors: csr_array,
-        threads: int,
-    ) -> None:
-        self._grid = grid = Grid(sides)
-        self._spellings, self._priors, self._threads = spellings, priors, threads
+    def __init__(self, text: Bitext, priors: csr_array | None = None, threads: int = 1) -> None:
+        """`priors` are as in `Emissions`."""
+        self._text, self._threads = text, threads
+        self._grid, spellings = text.grid, text.spellings
+        self.links = csr_array(text.shape, dtype=np.float32)
+        self._priors = self.links.copy() if priors is None else priors
         self.counts = tuple(
             np.bincount(side.ids, minlength=words)
-            for side, words in zip(grid.sides, priors.shape, strict=True)
+            for side, words in zip(self._grid.sides, text.shape, strict=True)
         )
         self.stems = tuple(first_letters(side.words) for side in spellings)
         self._stem_ids = list(map(group_numbers, self.stems))
         self._classes = list(map(word_classes, spellings, self.counts))
-        self._alike = alike_words(grid, spellings, threads)
-        self._counter = LinkCounter(grid, priors.shape)
-        shape = len(grid.sides[0].ids), KEPT
+        self._alike = text.alike_words(threads)
+        self._counter = LinkCounter(self._grid, text.shape)
+        shape = len(self._grid.sides[0].ids), KEPT
         self._shares = Shares(np.zeros(shape, np.uint16), np.zeros(shape, np.float32))
-        self.links = csr_array(priors.shape, dtype=np.float32)
-        self.scores = np.full(len(sides[0]), np.nan, np.float32)
-        guess = associated_stems(grid, self._stem_ids, threads)
-        self._model = Model(grid, self._emissions(guess), None)
+        self.scores = np.full(len(text), np.nan, np.float32)
+        guess = text.associated_stems(self._stem_ids, threads)
+        self._model = Model(self._grid, self._emissions(guess), jumps=None)
 
-    def run(self, unordered: int, ordered: int) -> Model:
-        """`unordered` iterations of IBM Model 1, and then `ordered` ones with jumps."""
+    def run(self, settings: AlignerSettings) -> Model:
+        """Iterations of IBM Model 1, which is unordered, and then ordered ones, with jumps."""
+        unordered, ordered = settings.unordered_rounds, settings.ordered_rounds
         left_out = self._shares, self._grid.copies()
         with bar(unordered + ordered) as advance:
             for iteration in range(unordered + ordered):
@@ -109,7 +99,7 @@ class Training:
             stem_counts = np.bincount(self._stem_ids[1 - side], self.counts[1 - side])
             frequencies = (stem_counts + 1) / max(stem_counts.sum(), 1)
             translations = self._translations(side, unlinked)
-            words = self._spellings[side].words
+            words = self._text.spellings[side].words
             return learn_stems(words, self.counts[side], translations, frequencies)
 
         self.stems = tuple(in_parallel(learn, (0, 1), self._threads))

@@ -13,7 +13,7 @@ import numpy as np
 import regex
 
 from lexbridge.corpus.codes import base_code
-from lexbridge.corpus.sentences import Sentences, incidence
+from lexbridge.corpus.sentences import Sentences, incidence, number_tokens
 from lexbridge.corpus.text import APOSTROPHES, COMMON_HAN, KANA, SOUTHEAST_ASIAN, UNSPACED
 
 # Letters and digits, private-use characters, and the modifier symbols that write tones.
@@ -313,17 +313,13 @@ def _partner_rates(lattice: _Lattice, translations: Sequence[Sequence[str]]) -> 
     That is 0 where the translation lacks the partner. A string's partner is the word with the
     highest Dice coefficient, counting only the co-occurrences beyond those of chance.
     """
-    numbers: dict[str, int] = {}
-    words = Sentences.join(
-        [[numbers.setdefault(word, len(numbers)) for word in tokens] for tokens in translations]
-    )
-    if not numbers:
+    words, spellings = number_tokens(translations)
+    if not spellings:
         return np.zeros(len(lattice.start))
     size = len(lattice.candidates)
-    word_in = incidence(words.owners, words.ids, (len(words), len(numbers))).astype(np.int32)
-    candidate_in = incidence(lattice.candidate, lattice.sentence, (size, len(words))).astype(
-        np.int32
-    )
+    word_in = incidence(words.owners, words.ids, (len(words), len(spellings)))
+    candidate_in = incidence(lattice.candidate, lattice.sentence, (size, len(words)))
+    word_in, candidate_in = word_in.astype(np.int32), candidate_in.astype(np.int32)
     word_counts, candidate_counts = word_in.sum(axis=0), candidate_in.sum(axis=1)
 
     partner, dice = np.zeros(size, dtype=np.int64), np.zeros(size)

@@ -1,6 +1,7 @@
 """Vocabularies, and sentences of word ids stored end to end without padding."""
 
-from collections import Counter
+from array import array
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -126,6 +127,19 @@ class Sentences:
         ids[starts[present]] = first
         ids[starts[self.owners] + self.positions + 1] = self.ids
         return Sentences(ids, lengths)
+
+
+def number_tokens(
+    sentences: Iterable[Sequence[str]], words: Sequence[str] = ()
+) -> tuple[Sentences, list[str]]:
+    """The sentences as int32 ids from 0, and each id's token: `words`, then others as they come."""
+    numbers: defaultdict[str, int] = defaultdict(lambda: len(numbers))
+    numbers.update(zip(words, range(len(words)), strict=True))
+    ids, lengths = array("i"), array("q")
+    for sentence in sentences:
+        ids.extend(map(numbers.__getitem__, sentence))
+        lengths.append(len(sentence))
+    return Sentences(np.array(ids), np.array(lengths)), list(numbers)
 
 
 def incidence(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> "csr_array":

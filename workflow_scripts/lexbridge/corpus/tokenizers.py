@@ -35,7 +35,7 @@ from lexbridge.corpus.text import (
 from lexbridge.errors import LexbridgeError
 from lexbridge.settings.corpus import NEED_A_MODEL, Tokenizing
 
-Split = Callable[[str], list[str]]
+Splitter = Callable[[str], list[str]]
 
 LEARN_A_MODEL = ("words", "learned")
 SEGMENTING = (*NEED_A_MODEL, "learned")  # these find words in text without spaces
@@ -74,8 +74,8 @@ class Tokenizer:
 
     @classmethod
     def of(cls, language: str, settings: Tokenizing, model: Path | bytes = b"") -> "Tokenizer":
-        how = settings.lowercase, settings.letters, settings.max_tokens
-        return cls(settings.tokenizer, language, model, *how)
+        name, lowercase = settings.tokenizer, settings.lowercase
+        return cls(name, language, model, lowercase, settings.letters, settings.max_tokens)
 
     @property
     def settings(self) -> dict[str, object]:
@@ -99,7 +99,7 @@ class Tokenizer:
         if self.name == "learned":
             from lexbridge.corpus.segmenter import learn_words
 
-            prepare = _preparer(self.name, self.language, marked_words, self.letters)
+            prepare = self._preparer(marked_words)
             translated_words = map(Tokenizer("words", ""), translations)
             model["log_probabilities"] = learn_words([*map(prepare, sentences)], translated_words)
         content = json.dumps(model, ensure_ascii=False, indent=0).encode() if model else b""
@@ -133,10 +133,12 @@ class Tokenizer:
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
     @cached_property
-    def _tokenize(self) -> Split:
+    def _tokenize(self) -> Splitter:
         if self.name == SPACES:
             return self._at_spaces()
-        split, prepare = self._splitter()
+        model = self._learnt_model()
+        split = self._splitter(model.get("log_probabilities"))
+        prepare = self._preparer(model.get("marked_words", ()))
         to_lower = str.lower if self.rules == 1 else partial(lower, language=self.language)
 
         def tokenize(sentence: str) -> list[str]:
@@ -145,32 +147,60 @@ class Tokenizer:
 
         return tokenize
 
-    def _splitter(self) -> tuple[Split, Callable[[str], str]]:
-        """What splits a sentence, and what is done to the sentence before."""
-        name, language, letters = self.name, self.language, self.letters
-        if name not in LEARN_A_MODEL:
-            if name == "moses" and self.rules > 1:
-                split = _moses_with_whole_words(language)
-            else:
-                split = _LIBRARIES[name](
-                    language, self.model if isinstance(self.model, Path) else None
-                )
-            return split, str if self.rules == 1 else _preparer(name, language, (), letters)
-        content = self.model.read_bytes() if isinstance(self.model, Path) else self.model
-        if self.rules == 1:
-            from lexbridge.corpus.segmenter import format1_splitter
+    def _model_bytes(self) -> bytes:
+        return self.model.read_bytes() if isinstance(self.model, Path) else self.model
 
-            return format1_splitter(letters, content if name == "learned" else b""), str
+    def _learnt_model(self) -> dict[str, Any]:
+        """What `learn` found."""
+        if self.name not in LEARN_A_MODEL or self.rules == 1:
+            return {}
         try:
-            learned = dict(json.loads(content or b"{}"))
+            return dict(json.loads(self._model_bytes() or b"{}"))
         except (ValueError, TypeError) as error:
             raise LexbridgeError(
                 f"{self.model!s} is damaged, or is not a tokenizer's model."
             ) from error
-        split = _words(language, letters, learned.get("log_probabilities"))
-        return split, _preparer(name, language, learned.get("marked_words", ()), letters)
 
-    def _at_spaces(self) -> Split:
+    def _splitter(self, log_probabilities: dict[str, float] | None) -> Splitter:
+        if self.name == "none":
+            return str.split
+        if self.name == "moses":
+            return (_moses if self.rules == 1 else _moses_with_whole_words)(self.language)
+        if self.name in NEED_A_MODEL and isinstance(self.model, Path):
+            return _udpipe(self.model) if self.name == "udpipe" else _kytea(self.model)
+        if self.name not in LEARN_A_MODEL:
+            raise LexbridgeError(f"The tokenizer `{self.name}` is unknown, or has no model file.")
+        from lexbridge.corpus.segmenter import format1_splitter, make_segmenter, word_splitter
+
+        if self.rules == 1:
+            pieces = self._model_bytes() if self.name == "learned" else b""
+            return format1_splitter(self.letters, pieces)
+        split = word_splitter(self.language, self.letters)
+        if log_probabilities is None:
+            return split
+        segment = make_segmenter(log_probabilities)
+        return lambda sentence: [word for run in split(sentence) for word in segment(run)]
+
+    def _preparer(self, marked_words: Sequence[str]) -> Callable[[str], str]:
+        """What is done to a sentence before it is split."""
+        from lexbridge.corpus.markup import VERSE_NUMBER, remove_keyboard_marks, remove_markup
+
+        if self.rules == 1:
+            return lambda sentence: sentence
+        if self.name == "none":
+            return lambda sentence: " ".join(respell(token) or token for token in sentence.split())
+        if self.name in NEED_A_MODEL:  # these see the text as the papers gave it to them
+            return lambda sentence: backticks_to_apostrophes(VERSE_NUMBER.sub(" ", sentence))
+        marked = set(marked_words)
+        apostrophes = {ord(letter): "'" for letter in self.letters if letter in APOSTROPHES}
+
+        def prepare(sentence: str) -> str:
+            text = remove_markup(sentence, self.language, self.letters)
+            return remove_keyboard_marks(respell(text.translate(apostrophes)), marked, self.letters)
+
+        return prepare
+
+    def _at_spaces(self) -> Splitter:
         @cache
         def spell(token: str) -> str:
             word = self.normalise(token)
@@ -189,39 +219,7 @@ def suited_tokenizer(name: str, sentences: Iterable[str]) -> str:
     return "learned" if name not in SEGMENTING and needs_segmenting(sentences) else name
 
 
-def _preparer(
-    name: str, language: str, marked_words: Sequence[str], letters: str
-) -> Callable[[str], str]:
-    """What is done to a sentence before it is split."""
-    from lexbridge.corpus.markup import VERSE_NUMBER, remove_keyboard_marks, remove_markup
-
-    if name == "none":
-        return lambda sentence: " ".join(respell(token) or token for token in sentence.split())
-    if name in NEED_A_MODEL:  # the papers' tokenizers see the text as the papers gave it to them
-        return lambda sentence: backticks_to_apostrophes(VERSE_NUMBER.sub(" ", sentence))
-    marked = set(marked_words)
-    apostrophes = {ord(letter): "'" for letter in letters if letter in APOSTROPHES}
-
-    def prepare(sentence: str) -> str:
-        text = respell(remove_markup(sentence, language, letters).translate(apostrophes))
-        return remove_keyboard_marks(text, marked, letters)
-
-    return prepare
-
-
-def _words(language: str, letters: str, log_probabilities: dict[str, float] | None) -> Split:
-    from lexbridge.corpus.segmenter import word_splitter
-
-    split = word_splitter(language, letters)
-    if log_probabilities is None:
-        return split
-    from lexbridge.corpus.segmenter import make_segmenter
-
-    segment = make_segmenter(log_probabilities)
-    return lambda sentence: [word for run in split(sentence) for word in segment(run)]
-
-
-def _moses_with_whole_words(language: str) -> Split:
+def _moses_with_whole_words(language: str) -> Splitter:
     """Moses cuts at each character that its list of letters lacks, such as a combining accent.
 
     Inside a word, such a character is replaced by a letter while Moses runs.
@@ -231,7 +229,7 @@ def _moses_with_whole_words(language: str) -> Split:
 
     from lexbridge.corpus.segmenter import word_pattern
 
-    moses, words = _moses(language, None), regex.compile(word_pattern(language))
+    moses, words = _moses(language), regex.compile(word_pattern(language))
     known = set(MosesTokenizer.IsAlnum) - {_STAND_IN}
 
     def split(sentence: str) -> list[str]:
@@ -244,23 +242,20 @@ def _moses_with_whole_words(language: str) -> Split:
                     hidden.append(character)
                     characters[place] = _STAND_IN
         first, *others = " ".join(moses("".join(characters))).split(_STAND_IN)
-        return (first + "".join(map(str.__add__, hidden, others))).split()
+        restored = (character + rest for character, rest in zip(hidden, others, strict=False))
+        return (first + "".join(restored)).split()
 
     return split
 
 
-def _none(_language: str, _model: Path | None) -> Split:
-    return str.split
-
-
-def _moses(language: str, _model: Path | None) -> Split:
+def _moses(language: str) -> Splitter:
     from sacremoses import MosesTokenizer
 
     moses = MosesTokenizer(lang=base_code(language))
     return lambda sentence: moses.tokenize(_plain_apostrophes(sentence), escape=False)
 
 
-def _udpipe(_language: str, path: Path | None) -> Split:
+def _udpipe(path: Path) -> Splitter:
     from ufal import udpipe
 
     model = udpipe.Model.load(str(path))
@@ -283,7 +278,7 @@ def _udpipe(_language: str, path: Path | None) -> Split:
     return split
 
 
-def _kytea(_language: str, path: Path | None) -> Split:
+def _kytea(path: Path) -> Splitter:
     try:
         import Mykytea
     except ImportError as error:
@@ -292,7 +287,6 @@ def _kytea(_language: str, path: Path | None) -> Split:
             "wheel for Linux on ARM; there, use `udpipe` with a Japanese model."
         ) from error
 
-    assert path is not None
     with tempfile.TemporaryDirectory() as folder:  # KyTea reads no .gz, and no path with a space
         plain = Path(folder) / "model"
         _unpack(path, plain)
@@ -320,14 +314,6 @@ def _unpack(model: Path, copy: Path) -> None:
 def _plain_apostrophes(text: str) -> str:
     """Both libraries split French and Italian elisions only at an ASCII apostrophe."""
     return text.replace("\u2019", "'")
-
-
-_LIBRARIES: dict[str, Callable[[str, Path | None], Split]] = {
-    "none": _none,
-    "moses": _moses,
-    "udpipe": _udpipe,
-    "kytea": _kytea,
-}
 
 
 def learn_pieces(words: Counter[str], size: int, *, quiet: bool = False) -> bytes:

@@ -6,13 +6,13 @@ from collections.abc import Callable, Container, Iterable, Sequence
 from typing import Any
 
 from lexbridge.corpus.codes import base_code
+from lexbridge.corpus.text import COMMON_HAN, HANGUL, KANA, SOUTHEAST_ASIAN
 
 UNKNOWN = "<unk>"
 _MATCHES_NOTHING = "\ue000"  # a private-use character: always one token, and in no reference
 _TOKENIZERS = {"zh": "zh"} | dict.fromkeys(["ja", "ko", "th", "km", "lo", "my"], "char")
-_HAN = re.compile("[\u3400-\u9fff]")
-# Thai and Lao, Myanmar, Khmer, kana, Hangul
-_BY_CHARACTER = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\uac00-\ud7af]")
+_HAN = re.compile(f"[{COMMON_HAN}]")
+_BY_CHARACTER = re.compile(f"[{SOUTHEAST_ASIAN}{KANA}{HANGUL}]")
 
 
 class Scorer:

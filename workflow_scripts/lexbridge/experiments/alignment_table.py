@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from lexbridge.alignment import HEURISTICS, POSTERIOR, SYMMETRIZATIONS
 from lexbridge.alignment.aligner import Aligner
@@ -63,12 +62,8 @@ def link_examples(
     Each comes twice: as in a text that was trained on, and as in a new one.
     """
     text = _read(gold, files, more)
-    sides, spellings = text.bitext.sides, text.bitext.spellings
-    no_priors = csr_array(tuple(map(len, spellings)), dtype=np.float32)
-    seen = Training(sides, spellings, no_priors, 1).run(
-        settings.unordered_rounds, settings.ordered_rounds
-    )
-    describe, features, labels = LinkFeatures(seen, spellings), [], []
+    seen = Training(text.bitext).run(settings)
+    describe, features, labels = LinkFeatures(seen, text.bitext.spellings), [], []
     for model in (replace(seen, left_out=None), seen):
         for batch in model.batches():
             rows = model.grid.rows[batch.pairs]
@@ -163,7 +158,7 @@ def _our_runs(
 
 def _eflomal_runs(text: _GoldSet, prefix: int | None) -> list[_Run]:
     start = cpu_seconds()
-    both = eflomal_links(text.bitext.sides, text.bitext.spellings, prefix)[: len(text.links)]
+    both = eflomal_links(text.bitext, prefix)[: len(text.links)]
     stems = f"{prefix} letters" if prefix else "learned"
     record = {"stems": stems, "cpu_seconds": round(cpu_seconds() - start, 1)}
     return [

@@ -178,7 +178,7 @@ def lexicon_of_links(links: csr_array, source: Language, target: Language) -> cs
 
 def eflomal_link_counts(languages: Sequence[Language], prefix: int) -> csr_array:
     sides, spellings = [side.sentences for side in languages], [s.spellings for s in languages]
-    return eflomal.link_counts(sides, spellings, prefix)
+    return eflomal.link_counts(Bitext(sides, spellings), prefix)
 
 
 def retrofit(
