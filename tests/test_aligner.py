@@ -1,6 +1,7 @@
 import json
 from dataclasses import replace
 from itertools import product
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
 import plain_aligner as plain
-from lexbridge.alignment import SYMMETRIZATIONS, hmm
+from lexbridge.alignment import SYMMETRIZATIONS, bitext, hmm
 from lexbridge.alignment.aligner import (
     Aligner,
     consistent_spans,
@@ -180,6 +181,15 @@ def test_links_and_counts_are_the_same_on_any_number_of_threads(monkeypatch):
     assert same_links(found, found_again)
     assert np.array_equal(aligner.links.toarray(), again.links.toarray())
     assert np.array_equal(aligner.scores, again.scores)
+
+
+def test_training_and_aligning_share_one_grid_and_one_search_for_alike_words(monkeypatch):
+    grids, searches = Mock(wraps=Grid), Mock(wraps=bitext._weigh_cooccurrences)
+    monkeypatch.setattr(bitext, "Grid", grids)
+    monkeypatch.setattr(bitext, "_weigh_cooccurrences", searches)
+    learn(toy_pairs(50))
+    assert grids.call_count == 1
+    assert searches.call_count == 2  # the other is for the first guess at the stems' links
 
 
 def test_a_stored_aligner_gives_the_same_links_in_both_directions(trained, tmp_path):

@@ -331,3 +331,9 @@ def test_unsegmented_text_is_never_one_token(write, tmp_path, tokenizer, languag
             tmp_path / "used",
             [],
         )
+
+
+@pytest.mark.parametrize("name", ["wordz", "udpipe"])
+def test_an_unknown_tokenizer_or_one_without_its_model_is_refused(name):
+    with pytest.raises(LexbridgeError, match="is unknown, or has no model file"):
+        Tokenizer(name, "en")("a")

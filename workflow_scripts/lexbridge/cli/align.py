@@ -133,8 +133,7 @@ def _learned(options: argparse.Namespace) -> Iterator["Alignment"]:
 
 
 def _by_folder(options: argparse.Namespace) -> Iterator["Alignment"]:
-    from lexbridge.formats.sources import Source
-    from lexbridge.formats.texts import locate, sides_of
+    from lexbridge.formats.texts import locate
     from lexbridge.pipelines.align import read_pairs
     from lexbridge.pipelines.stored_lexicon import Lexicon
 
@@ -146,13 +145,8 @@ def _by_folder(options: argparse.Namespace) -> Iterator["Alignment"]:
         )
     lexicon, how = Lexicon(folder), shared.reading(options)
     text = _text(arguments, lambda: lexicon.direction(None, None), options.encoding)
-    if isinstance(text, str) and not how["columns"]:
-        whole = Source(Path(text), sheet=how["sheet"], encoding=how["encoding"])
-        sources = sides_of(whole, lexicon.direction(None, None))
-    elif isinstance(text, list):
-        sources = locate(text, **how, languages=lexicon.direction(None, None))
-    else:
-        sources = locate(text, **how)
+    is_named = isinstance(text, dict) or (isinstance(text, str) and how["columns"])
+    sources = locate(text, **how, languages=() if is_named else lexicon.direction(None, None))
     return lexicon.align(
         read_pairs(sources),
         *sources,

@@ -134,7 +134,7 @@ def make_segmenter(log_probabilities: Mapping[str, float]) -> Callable[[str], li
     def segment(text: str) -> list[str]:
         if not UNSPACED.search(text):
             return [text]
-        words = []
+        words: list[str] = []
         for run in RUN.finditer(text):
             words += [run[0]] if run["whole"] else segment_run(run[0])
         return words

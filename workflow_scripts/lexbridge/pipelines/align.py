@@ -16,18 +16,20 @@ from typing import TYPE_CHECKING, TypeGuard
 from pydantic import StrictBool, StrictStr
 
 from lexbridge.alignment import POSTERIOR, SYMMETRIZATIONS
+from lexbridge.corpus.codes import Pair
 from lexbridge.corpus.segments import Row, Tally
 from lexbridge.corpus.text import needs_segmenting
-from lexbridge.corpus.tokenizers import NEED_A_MODEL, SPACES, Tokenizer, suited_tokenizer
+from lexbridge.corpus.tokenizers import SPACES, Tokenizer, suited_tokenizer
 from lexbridge.errors import LexbridgeError, choices
 from lexbridge.formats.sources import clean
 from lexbridge.pipelines import Place, Texts
 from lexbridge.settings.base import Count, checked
-from lexbridge.settings.corpus import Tokenizing
+from lexbridge.settings.corpus import NEED_A_MODEL, Tokenizing
 
 if TYPE_CHECKING:
     from lexbridge.alignment.bitext import Bitext
     from lexbridge.alignment.decoding import Alignments
+    from lexbridge.corpus.markup import Span
     from lexbridge.formats.sources import Source
 
 log = logging.getLogger(__name__)
@@ -36,8 +38,6 @@ UNNAMED = ("source", "target")  # the codes of a text that doesn't name its lang
 
 _DEFAULTS = {"language_defaults": {"tokenizer": "words", "max_tokens": 1000}}
 _PAIRS_AT_ONCE = 20_000  # by a stored aligner
-
-Span = tuple[int, int]
 
 
 @dataclass
@@ -58,12 +58,12 @@ class Alignment:
         self._tokenizers = tokenizers
 
     @cached_property
-    def source_offsets(self) -> list[Span]:
+    def source_offsets(self) -> list["Span"]:
         """Each token's start and end in `source_text`, in characters."""
         return self._tokenizers[0].spans(self.source_text, self.source)
 
     @cached_property
-    def target_offsets(self) -> list[Span]:
+    def target_offsets(self) -> list["Span"]:
         return self._tokenizers[1].spans(self.target_text, self.target)
 
 
@@ -104,9 +104,10 @@ def align(
         for code, other in (codes, codes[::-1])
     ]
     accepted, rejected = _known_pairs(known, texts, tokenizers, encoding)
-    whole, usable = _encode(rows, tokenizers, ((), ()), _faulty(rows, codes))
-    aligner = Aligner.train(usable, settings.aligner, accepted, rejected, _threads(cores))
-    links = aligner.align(usable, symmetrize, _threads(cores))
+    whole, usable = _encode(rows, tokenizers, faulty=_faulty(rows, codes))
+    threads = _threads(cores)
+    aligner = Aligner.train(usable, settings.aligner, accepted, rejected, threads)
+    links = aligner.align(usable, symmetrize, threads)
     # The aligner's own scores leave each pair's links out, so that no pair vouches for itself.
     return _alignments(rows, tokenizers, whole, links._replace(scores=aligner.scores))
 
@@ -128,9 +129,8 @@ def align_by_stored(
     def aligned() -> Iterator[Alignment]:
         while rows := list(islice(stream, _PAIRS_AT_ONCE)):
             whole, usable = _encode(rows, tokenizers, aligner.words)
-            yield from _alignments(
-                rows, tokenizers, whole, aligner.align(usable, symmetrize, threads)
-            )
+            links = aligner.align(usable, symmetrize, threads)
+            yield from _alignments(rows, tokenizers, whole, links)
 
     return aligned()
 
@@ -220,7 +220,7 @@ def _known_pairs(
     texts: Mapping[str, Sequence[str]],
     tokenizers: Sequence[Tokenizer],
     encoding: str | None,
-) -> tuple[list[tuple[str, str]], list[tuple[str, str]]]:
+) -> tuple[list[Pair], list[Pair]]:
     if not known:
         return [], []
     from lexbridge.lexicon.intake import read_known
@@ -234,7 +234,7 @@ def _known_pairs(
 def _encode(
     rows: Sequence[Row],
     tokenizers: Sequence[Tokenizer],
-    words: Sequence[Sequence[str]],
+    words: Sequence[Sequence[str]] = ((), ()),
     faulty: Sequence[int] = (),
 ) -> tuple["Bitext", "Bitext"]:
     """All the rows; and the same, but empty where a pair is faulty or too long to align."""
