@@ -22,8 +22,8 @@ from lexbridge.pipelines.fitting import TranslationTask, loop_settings
 from lexbridge.training.device import using_device
 from lexbridge.training.loop import train
 from lexbridge.translation.bitext import Bitext, load_bitexts
+from lexbridge.translation.folder import TABLES, Architecture, Weights
 from lexbridge.translation.transformer import Transformer
-from lexbridge.translation.weights import TABLES, Architecture, Weights
 
 VOCABULARY, UPDATES = 8000, 60
 CONFIG = load_config().translation

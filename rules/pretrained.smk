@@ -85,7 +85,7 @@ rule pretrained_import:
             max_tokens=CONFIG.translation.pretrained.max_tokens,
         ),
     shell:
-        "{STEP} pipelines.pretrained.import_model {log:q} --settings {params.settings:q} --out {output:q}"
+        "{STEP} pipelines.translation.import_model {log:q} --settings {params.settings:q} --out {output:q}"
 
 
 rule pretrained_train:

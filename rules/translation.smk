@@ -204,7 +204,7 @@ rule decode:
             language=systems.languages[0],
         ),
     shell:
-        "{STEP} pipelines.translate.decode {log:q} --settings {params.settings:q}"
+        "{STEP} pipelines.translation.decode {log:q} --settings {params.settings:q}"
         " --threads {threads} --model {input.model:q} --text {input.text:q} --out {output:q}"
 
 
@@ -223,6 +223,6 @@ rule score_translation:
     params:
         settings=lambda w: stage("score_translation", part=w.part, languages=systems.languages),
     shell:
-        "{STEP} pipelines.translate.score {log:q} --settings {params.settings:q}"
+        "{STEP} pipelines.translation.score {log:q} --settings {params.settings:q}"
         " --model {input.model:q} --text {input.text:q} --output {input.output:q}"
         " --known {input.known:q} --out {output:q}"

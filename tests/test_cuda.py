@@ -15,8 +15,8 @@ from lexbridge.pipelines.fitting import TranslationTask, loop_settings
 from lexbridge.training.device import using_device
 from lexbridge.training.loop import Checkpoint, LoopSettings, train
 from lexbridge.translation.bitext import Bitext
+from lexbridge.translation.folder import TABLES, Architecture, Weights
 from lexbridge.translation.transformer import Transformer
-from lexbridge.translation.weights import TABLES, Architecture, Weights
 from toy import CPU, ROOT, method_settings, toy_corpus
 
 pytestmark = [
@@ -64,8 +64,7 @@ def transformer_task(overlays, folder, device, dropout):
 def published_task(family, folder, device, dropout):
     pytest.importorskip("transformers")
     import tiny_models
-    from lexbridge.translation.pretrained.fine_tuner import FineTuner
-    from lexbridge.translation.pretrained.model import Pretrained
+    from lexbridge.translation.pretrained import FineTuner, Pretrained
 
     if not (folder / family).exists():
         getattr(tiny_models, family)(folder / family)

@@ -15,15 +15,15 @@ from lexbridge.api import LexbridgeError, adapt, translate
 from lexbridge.cli import main
 from lexbridge.corpus.sentences import Sentences
 from lexbridge.pipelines.fitting import TranslationTask
+from lexbridge.translation import pretrained_vocabulary as vocabulary
 from lexbridge.translation.bitext import unrepeated_ngram_size
+from lexbridge.translation.direction import find_label
+from lexbridge.translation.pretrained_tokenizer import PieceModel
 from toy import ROOT, toy_rows, write_side
 
 transformers = pytest.importorskip("transformers")
 import tiny_models  # noqa: E402
-from lexbridge.translation.pretrained import vocabulary  # noqa: E402
-from lexbridge.translation.pretrained.direction import find_label  # noqa: E402
-from lexbridge.translation.pretrained.model import Pretrained  # noqa: E402
-from lexbridge.translation.pretrained.tokenizer import PieceModel  # noqa: E402
+from lexbridge.translation.pretrained import Pretrained  # noqa: E402
 
 SCIENCE = toy_rows("science", 340)
 VILLAGE = tiny_models.VILLAGE

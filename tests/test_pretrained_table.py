@@ -13,7 +13,7 @@ from toy import toy_rows, write_side
 
 pytest.importorskip("transformers")
 import tiny_models
-from lexbridge.pipelines.pretrained import import_model
+from lexbridge.pipelines.translation import import_model
 
 TASK = {
     "domain": "toy",

@@ -14,9 +14,9 @@ from lexbridge.embeddings.model_file import Model, load_vectors
 from lexbridge.lexicon.induction import lexicon_of
 from lexbridge.lexicon.intake import read_known
 from lexbridge.pipelines.stored_lexicon import FaultyRun
+from lexbridge.translation.folder import Weights
 from lexbridge.translation.transformer import Transformer
 from lexbridge.translation.units import Units
-from lexbridge.translation.weights import Weights
 from toy import CPU, logits_of
 
 FORMAT1, FORMAT2 = (Path(__file__).parent / f"stored/format{number}" for number in (1, 2))

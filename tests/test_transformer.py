@@ -11,8 +11,7 @@ from lexbridge.pipelines.fitting import TranslationTask, loop_settings
 from lexbridge.training.layers import Masks
 from lexbridge.training.loop import Checkpoint, token_batches, train
 from lexbridge.translation.bitext import Bitext
-from lexbridge.translation.transformer import Transformer
-from lexbridge.translation.weights import (
+from lexbridge.translation.folder import (
     OUTPUT_BIAS,
     TABLES,
     Architecture,
@@ -20,6 +19,7 @@ from lexbridge.translation.weights import (
     export_engine,
     spelling,
 )
+from lexbridge.translation.transformer import Transformer
 from toy import CPU, ROOT, logits_of
 
 VOCABULARY = Vocabulary(dict.fromkeys(["<s>", "<unk>", *"abcdefghijklmnopqr"], 1))

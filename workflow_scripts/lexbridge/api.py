@@ -5,7 +5,7 @@ from lexbridge.pipelines.adapt import adapt
 from lexbridge.pipelines.align import align
 from lexbridge.pipelines.embed import embed
 from lexbridge.pipelines.stored_lexicon import Lexicon, export
-from lexbridge.pipelines.translate import translate
+from lexbridge.pipelines.translation import translate
 from lexbridge.pipelines.vector_files import bli, project
 
 __all__ = [

@@ -124,7 +124,7 @@ def _adapt(options: argparse.Namespace) -> None:
 
 def _translate(options: argparse.Namespace) -> None:
     from lexbridge.formats.sources import stream_lines
-    from lexbridge.pipelines.translate import load_translator
+    from lexbridge.pipelines.translation import load_translator
 
     languages = [code for code in (options.source, options.target) if code]
     if len(languages) == 1:

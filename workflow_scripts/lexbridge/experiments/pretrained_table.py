@@ -12,17 +12,15 @@ from lexbridge.corpus.prepared import seeded_hash
 from lexbridge.corpus.segments import stored_lines
 from lexbridge.experiments.pretrained_plan import UNADAPTED, FromScratch, Line
 from lexbridge.experiments.tables import Recorded, publish_table
-from lexbridge.pipelines import adapting, domains
+from lexbridge.pipelines import domains
 from lexbridge.pipelines.cache import digest
 from lexbridge.pipelines.recipe import Recipe
-from lexbridge.pipelines.translate import open_published, scorer
-from lexbridge.pipelines.translation import TransformerModel
+from lexbridge.pipelines.translation import TransformerModel, open_published
 from lexbridge.settings.methods import Compute
 from lexbridge.settings.translation import Decoding, Sample, TextSettings
-from lexbridge.translation.folder import SIDES
-from lexbridge.translation.translator import open_translator
+from lexbridge.translation.folder import SIDES, Architecture
+from lexbridge.translation.translator import open_translator, scorer
 from lexbridge.translation.units import WordTokenizer
-from lexbridge.translation.weights import Architecture
 
 _BASELINE = "fine_tuning"
 _COLUMNS = ["task", "test_set", "cpu_minutes", "system", "data", "sentences", "bleu"]
@@ -44,9 +42,11 @@ def train(
     record: Path,
 ) -> None:
     """Run one system as `adapt` would. A killed job resumes from a folder beside `record`."""
+    from lexbridge.pipelines import fitting
+
     inputs = [recipe.training_key(), from_scratch, languages, base, text, tokenizer_models]
     runs = record.parent / f"unfinished.{digest(inputs)[:16]}"
-    start: adapting.Model
+    start: fitting.Model
     if from_scratch:
         files = iter(tokenizer_models)
         for side, code, settings in zip(SIDES, languages, from_scratch.texts, strict=True):
@@ -57,9 +57,9 @@ def train(
     else:
         start = open_published(base)
     start.point(languages, None)
-    adapting.train(start, text, recipe, compute.changed(threads=threads), runs)
+    fitting.train(start, text, recipe, compute.changed(threads=threads), runs)
     with replacing_folder(model) as folder:
-        facts = adapting.write_model(start, runs, recipe, folder)
+        facts = fitting.write_model(start, runs, recipe, folder)
     write_json(record, facts | {"vocabulary": facts["vocabulary"].get("mode")})
     for unfinished in record.parent.glob("unfinished.*"):
         shutil.rmtree(unfinished)

@@ -23,8 +23,8 @@ from lexbridge.experiments.tables import (
 )
 from lexbridge.formats.tables import guard_formula
 from lexbridge.pipelines.domains import known_words, word_types
-from lexbridge.pipelines.translate import scorer
 from lexbridge.reports.page import line_style
+from lexbridge.translation.translator import scorer
 from lexbridge.translation.units import WordTokenizer
 
 _FROM_TRAINING = ("rate", "cpu_seconds", "trial_seconds", "peak_mb")

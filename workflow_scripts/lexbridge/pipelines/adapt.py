@@ -13,24 +13,27 @@ from lexbridge.atomic import write_json
 from lexbridge.corpus.codes import is_code, matching_codes
 from lexbridge.corpus.segments import stored_lines
 from lexbridge.errors import LexbridgeError, choices
-from lexbridge.formats.manifest import MANIFEST, REPORT, TRANSLATION, write_manifest
+from lexbridge.formats.manifest import REPORT, TRANSLATION, write_manifest
 from lexbridge.formats.sources import spooled
 from lexbridge.formats.texts import locate
 from lexbridge.pipelines import Device, Place, Text, Texts, domains
-from lexbridge.pipelines.adapting import Model, train, write_model
 from lexbridge.pipelines.cache import revision
 from lexbridge.pipelines.configuration import command_config, read_yaml
 from lexbridge.pipelines.recipe import Choices, Recipe, resolve_recipe
-from lexbridge.pipelines.translate import open_published, score_translations, translate_all
-from lexbridge.pipelines.translation import TransformerModel
+from lexbridge.pipelines.translation import open_model
 from lexbridge.pipelines.workspace import Workspace, workspace
 from lexbridge.reports.adaptation_page import EXAMPLES, Example, write_adaptation_page
 from lexbridge.settings.base import Count, checked
 from lexbridge.settings.config import Config
 from lexbridge.settings.translation import Domain, VocabularyMode
-from lexbridge.translation.folder import SIDES, is_pretrained, open_folder
-from lexbridge.translation.pretrained.direction import find_label, in_model_order
-from lexbridge.translation.translator import Translator, open_translator
+from lexbridge.translation.direction import find_label, in_model_order
+from lexbridge.translation.folder import SIDES, open_folder
+from lexbridge.translation.translator import (
+    Translator,
+    open_translator,
+    score_translations,
+    translate_all,
+)
 
 log = logging.getLogger(__name__)
 
@@ -57,13 +60,15 @@ def adapt(
     verbose: bool = False,
 ) -> list[dict[str, Any]]:
     """Write the adapted model to `out`. Returns each test set's scores `before` and `after`."""
+    from lexbridge.pipelines.fitting import train, write_model
+
     if Path(model).resolve().is_relative_to(Path(out).resolve()):
         raise LexbridgeError(f"{model} would be replaced by its adaptation. Choose another --out.")
     overlay = Path(config) if config else None
     settings = command_config({"translation": {"pairs": None}}, overlay, cores, device)
     compute = settings.compute
     system = _system(settings, method)
-    base = _open_model(model)
+    base = open_model(model)
     if base.manifest and (prefix or vocabulary == "extend"):
         raise LexbridgeError(
             f"--prefix and --vocabulary extend are for published models, not {model}."
@@ -142,13 +147,6 @@ def _system(config: Config, method: str) -> str:
     return systems[method]
 
 
-def _open_model(model: Place) -> Model:
-    folder = Path(model)
-    if (folder / MANIFEST).exists() and not is_pretrained(manifest := open_folder(folder)):
-        return TransformerModel.open(folder, manifest)
-    return open_published(model)
-
-
 def _read(
     space: Workspace, domain: Domain, paths: dict[str, Path], languages: list[str], recipe: Recipe
 ) -> Path:
@@ -170,13 +168,13 @@ def _test(
     recipe: Recipe,
     when: str,
     model_key: object,
-    open_model: Callable[[], Translator],
+    load: Callable[[], Translator],
 ) -> dict[str, Any]:
     """A model's `scores` on each test set, and `examples` of the first with their `new_words`."""
     files = [[text / f"{name}.{code}" for code in languages] for name in names]
 
     def make(folder: Path) -> None:
-        translator = open_model()
+        translator = load()
         test_sets = [[list(stored_lines(path)) for path in sides] for sides in files]
         outputs = [translate_all(translator, sources) for sources, _ in test_sets]
         scores = [

@@ -1,4 +1,4 @@
-"""From a domain's files to its tokens, vocabularies and CBoW vectors.
+"""From a domain's files to its text, and on to the tokens, units and ids of our Transformer.
 
 The text stays in files throughout, since a corpus need not fit in memory.
 """
@@ -13,6 +13,8 @@ from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 
+import numpy as np
+
 from lexbridge.alignment.screening import Faults, sound_pairs
 from lexbridge.atomic import replacing_folder, write_json, write_lines, write_text, writing
 from lexbridge.corpus.prepared import seeded_hash
@@ -24,16 +26,18 @@ from lexbridge.errors import LexbridgeError
 from lexbridge.formats.parallel import read_language, read_rows
 from lexbridge.formats.sources import Source
 from lexbridge.formats.texts import locate, sides_of
+from lexbridge.settings.methods import AlignerSettings
 from lexbridge.settings.translation import CbowSettings, Domain, Level, TextSettings
+from lexbridge.translation.bitext import ALIGNED_PAIRS, Bitext, check_lengths
 from lexbridge.translation.units import CASING, Units, WordTokenizer, save_tokenizer
 
 log = logging.getLogger(__name__)
 
-TALLY = "tally.json"
+TALLY, COUNTS = "tally.json", "counts.tsv"
 
 _LONGEST_SENTENCE = 5000  # characters; longer lines aren't worth tokenizing to find that out
 
-COUNTS = "counts.tsv"
+Pair = Sequence[Sequence[str]]  # the words of a source sentence and of its translation
 
 
 def read(
@@ -204,6 +208,68 @@ def units(
 ) -> None:
     with replacing_folder(out) as folder:
         learn_units(level, size, halves, tags, cbow, dimensions, seed, tokens, folder).save(folder)
+
+
+def encode_pairs(
+    pairs: list[int | None],
+    tags: list[str],
+    max_tokens: int,
+    phrase_aligner: AlignerSettings | None,
+    seed: int,
+    sides: Sequence[Units],
+    tokens: list[Path],
+) -> dict[str, Bitext]:
+    """`tokens` has both languages of each domain in turn, and `pairs` how many to take of each.
+
+    The last domain gives the dev set and, with a `phrase_aligner`, phrase pairs.
+    """
+    skipped: Counter[str] = Counter()
+
+    def words(domain: int, part: str) -> Iterator[Pair]:
+        files = [folder / part for folder in tokens[2 * domain : 2 * domain + 2]]
+        chosen = None
+        if pairs[domain] and part == "train":
+            chosen = sample_rows(sum(1 for _ in stored_lines(files[0])), pairs[domain], seed)
+        rows = enumerate(zip(*(stored_tokens([file]) for file in files), strict=True))
+        return (pair for row, pair in rows if chosen is None or row in chosen)
+
+    def ids(found: Iterable[Pair], domain: int, part: str) -> Iterator[list[np.ndarray]]:
+        for pair in found:
+            split = [side.split(sentence) for side, sentence in zip(sides, pair, strict=True)]
+            if all(0 < len(sentence) <= max_tokens for sentence in split):
+                if tags:
+                    split[1].insert(0, tags[domain])
+                yield [side.vocabulary.encode(s) for side, s in zip(sides, split, strict=True)]
+            else:
+                skipped[part] += 1
+
+    last = len(tokens) // 2 - 1
+    train = Bitext.build(p for n in range(last + 1) for p in ids(words(n, "train"), n, "train"))
+    dev = Bitext.build(ids(words(last, "dev"), last, "dev"))
+    check_lengths(train, dev, skipped["train"], max_tokens)
+    parts = {"train": train, "dev": dev}
+    if phrase_aligner:
+        fitting = (pair for pair in words(last, "train") if max(map(len, pair)) <= max_tokens)
+        phrases = _phrases(list(islice(fitting, ALIGNED_PAIRS)), sides, phrase_aligner, seed)
+        parts["phrases"] = Bitext.build(ids(phrases, last, "phrases"))
+        log.info("%d phrase pairs", len(parts["phrases"]))
+    return parts
+
+
+def _phrases(
+    pairs: Sequence[Pair], sides: Sequence[Units], aligner: AlignerSettings, seed: int
+) -> Iterator[Pair]:
+    """A side whose tokenizer doesn't find its words is aligned by its pieces."""
+    from lexbridge.alignment.aligner import phrase_pairs
+
+    plain = Units(sides[0].vocabulary)  # splits and joins nothing
+    cutters = [
+        side if is_unsegmented(chain.from_iterable(pair[n] for pair in pairs)) else plain
+        for n, side in enumerate(sides)
+    ]
+    cut = [[cutter.split(s) for cutter, s in zip(cutters, pair, strict=True)] for pair in pairs]
+    for phrase in phrase_pairs(cut, seed, aligner):
+        yield [cutter.join(tokens) for cutter, tokens in zip(cutters, phrase, strict=True)]
 
 
 def hold_out(

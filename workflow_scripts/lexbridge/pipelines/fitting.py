@@ -1,33 +1,40 @@
-"""Training a translation model, ours or a published one. It reads only ids and weights."""
+"""Training a translation model of either kind. The training itself reads only ids and weights."""
 
 import json
 import logging
+import shutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from lexbridge.atomic import write_json
+from lexbridge import progress
+from lexbridge.atomic import replacing_folder, write_json
 from lexbridge.pipelines.cache import peak_mb
+from lexbridge.pipelines.recipe import Recipe
 from lexbridge.settings.methods import Compute
-from lexbridge.settings.translation import Training
+from lexbridge.settings.translation import Decoding, Training
 from lexbridge.training.device import Device
 from lexbridge.training.loop import Job, LoopSettings, Loss, token_batches
-from lexbridge.translation.bitext import Bitext, load_bitexts
+from lexbridge.translation.bitext import Bitext, load_bitexts, unrepeated_ngram_size
+from lexbridge.translation.folder import Weights
 from lexbridge.translation.transformer import Transformer
-from lexbridge.translation.weights import Weights
+
+if TYPE_CHECKING:
+    from lexbridge.translation.translator import Translator
 
 log = logging.getLogger(__name__)
 
+_RECORD, _TRAINED = "training.json", "trained"
 _TUNED_WIDTH = 512  # relative rates hold at this model size, and go with 1 / sqrt(size)
 _LEAST_MINUTES = 0.01  # of training, even if the trials have used up the time
 
 
-class TranslationModel(Protocol):
+class Network(Protocol):
     """A torch module, which applies dropout unless it is told `train(False)`."""
 
     encoder_is_frozen: bool
@@ -46,11 +53,99 @@ class Start:
 
     parts: dict[str, Bitext]  # `train`, `dev`, and perhaps `phrases`
     width: int  # of the model's states
-    build: Callable[[Device, Training], TranslationModel]
+    build: Callable[[Device, Training], Network]
     save: Callable[[Any, Path], None]  # writes what `build` made, once it is trained
     is_new: Sequence[bool] = (False, False)  # whether the model lacks the source, and the target
     vocabulary: dict[str, Any] = field(default_factory=dict)  # what became of a published model's
     files: Sequence[Path] = ()  # those that it was read from: a checkpoint holds only for them
+
+
+class Model(Protocol):
+    """A model to be adapted: our Transformer, or a published one."""
+
+    origin: Path | str  # its folder, or its name on the hub
+    manifest: dict[str, Any] | None  # of our Transformer
+    languages: list[str] | None  # its own names for its source and target, if it has one pair
+    is_published: bool  # if so, the user's files name its languages
+
+    def point(self, languages: list[str], prefix: str | None) -> None:
+        """Set the languages, in the user's codes. This comes before all else."""
+
+    def translator(self, decoding: Decoding, max_tokens: int, compute: Compute) -> "Translator":
+        """The model as it is, before any training."""
+
+    def starts(
+        self, text: Path, recipe: Recipe, seeds: Sequence[int], scratch: Path
+    ) -> Iterator[Start]:
+        """For each seed, the model under its new vocabulary, and the text in its ids."""
+
+    def package(self, trained: Path, decoding: Decoding, max_tokens: int, folder: Path) -> None:
+        """Make a model folder of what a `Start` has saved."""
+
+
+def train(model: Model, text: Path, recipe: Recipe, compute: Compute, folder: Path) -> None:
+    """Train once for each seed, and keep the weights with the lowest dev loss in `folder`.
+
+    The folder must serve these inputs alone: a run that is killed resumes from what it left there.
+    """
+    scratch = folder / "scratch"
+    shutil.rmtree(scratch, ignore_errors=True)
+    scratch.mkdir(parents=True)
+    seeds = [seed for seed in recipe.seeds if not (folder / f"seed{seed}" / _RECORD).exists()]
+    for seed, start in zip(seeds, model.starts(text, recipe, seeds, scratch), strict=False):
+        _train_seed(start, recipe, seed, compute, folder)
+    shutil.rmtree(scratch)
+    best = _best_record(folder, recipe)["seed"]
+    for seed in set(recipe.seeds) - {best}:
+        shutil.rmtree(folder / f"seed{seed}" / _TRAINED, ignore_errors=True)
+    for checkpoint in list(folder.glob("*/*.checkpoint*")):  # any that a killed run left behind
+        checkpoint.unlink()
+
+
+def write_model(model: Model, runs: Path, recipe: Recipe, folder: Path) -> dict[str, Any]:
+    """Make a model folder of what `train` left in `runs`. Returns the record of its training."""
+    record, decoding = _best_record(runs, recipe), recipe.decoding
+    if decoding.no_repeat_ngram_size is None:
+        decoding = decoding.changed(no_repeat_ngram_size=record.get("no_repeat_ngram_size"))
+    trained = runs / f"seed{record['seed']}" / _TRAINED
+    model.package(trained, decoding, recipe.max_tokens, folder)
+    return record
+
+
+def _train_seed(start: Start, recipe: Recipe, seed: int, compute: Compute, folder: Path) -> None:
+    """The first seed tries each rate for all. A run is finished once it has its record."""
+    training = recipe.training_for(start.is_new)
+    rates, trials = training.learning_rates, []
+    for number, rate in enumerate(rates if len(rates) > 1 else []):
+        path = folder / f"trial{number}" / _RECORD
+        trials.append(path)
+        if not path.exists():
+            trial = training.changed(learning_rates=[rate])
+            with progress.titled(f"Trying the rate {rate:g}"):
+                _, record = fit(
+                    start, trial, recipe.phrases, seed, compute, path, [], is_trial=True
+                )
+            _finish(path, record)
+
+    path = folder / f"seed{seed}" / _RECORD
+    with progress.titled(f"Training, seed {seed}" if len(recipe.seeds) > 1 else "Training"):
+        network, record = fit(start, training, recipe.phrases, seed, compute, path, trials)
+        with replacing_folder(path.with_name(_TRAINED)) as trained:
+            start.save(network, trained)
+    record |= {"seed": seed, "vocabulary": start.vocabulary}
+    if start.is_new[1]:  # a model that has a language from one small text tends to loop
+        record["no_repeat_ngram_size"] = unrepeated_ngram_size(start.parts["train"].target)
+    _finish(path, record)
+
+
+def _finish(path: Path, record: dict[str, Any]) -> None:
+    write_json(path, record)
+    path.with_suffix(".checkpoint").unlink(missing_ok=True)
+
+
+def _best_record(runs: Path, recipe: Recipe) -> dict[str, Any]:
+    records = (json.loads((runs / f"seed{seed}" / _RECORD).read_bytes()) for seed in recipe.seeds)
+    return min(records, key=lambda record: record["history"][-1]["dev_loss"])
 
 
 def transformer_start(weights: Weights, parts: dict[str, Bitext], **more: Any) -> Start:
@@ -70,8 +165,8 @@ def fit(
     record: Path,
     trials: Sequence[Path],
     *,
-    is_trial: bool,
-) -> tuple[TranslationModel, dict[str, Any]]:
+    is_trial: bool = False,
+) -> tuple[Network, dict[str, Any]]:
     """The model, trained at the best rate of the `trials` or the one rate given, and its record.
 
     The checkpoint lies beside the place of the `record`.
@@ -181,7 +276,7 @@ class TranslationTask:
 
     def __init__(
         self,
-        model: TranslationModel,
+        model: Network,
         parts: dict[str, Bitext],
         training: Training,
         epochs: float,

@@ -1,42 +1,132 @@
-"""Our Transformer around its training: its ids, its start and its folder.
-
-`TransformerModel` takes these steps in memory, and the workflow's rules take one each.
+"""Translation models of both kinds, ours and the published: translating with one, and preparing
+one for its training.
 """
 
-import logging
+import copy
+import importlib.util
+import os
 import shutil
-from collections import Counter
+import tempfile
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
-
-import numpy as np
+from typing import TYPE_CHECKING, Any
 
 from lexbridge import progress
-from lexbridge.atomic import replacing_folder
-from lexbridge.corpus.segments import stored_lines, stored_tokens
-from lexbridge.corpus.text import is_unsegmented
+from lexbridge.atomic import replacing_folder, write_json, write_lines
+from lexbridge.corpus.segments import stored_lines
 from lexbridge.errors import LexbridgeError
-from lexbridge.pipelines import domains
+from lexbridge.formats.manifest import MANIFEST
+from lexbridge.pipelines import Device, Place, domains
+from lexbridge.pipelines.configuration import command_config
 from lexbridge.pipelines.domains import sample_rows
 from lexbridge.pipelines.recipe import Recipe
+from lexbridge.settings.base import Count, checked
 from lexbridge.settings.methods import AlignerSettings, Compute
-from lexbridge.settings.translation import Decoding, Swap, TransformerSettings
-from lexbridge.translation.bitext import ALIGNED_PAIRS, Bitext, load_bitexts, save_bitexts
-from lexbridge.translation.folder import SIDES, WEIGHTS, check_tables, finish_folder, save_side
-from lexbridge.translation.swap import fresh_weights, swap_vocabularies
-from lexbridge.translation.translator import Translator, open_translator
+from lexbridge.settings.translation import Decoding, Level, Swap, Training, TransformerSettings
+from lexbridge.translation.bitext import (
+    ALIGNED_PAIRS,
+    Bitext,
+    check_lengths,
+    load_bitexts,
+    save_bitexts,
+)
+from lexbridge.translation.direction import TAG, point
+from lexbridge.translation.folder import (
+    HUGGINGFACE,
+    SIDES,
+    WEIGHTS,
+    Architecture,
+    Weights,
+    check_tables,
+    finish_folder,
+    is_pretrained,
+    open_folder,
+    save_side,
+)
+from lexbridge.translation.pretrained_tokenizer import piece_models, token_ids
+from lexbridge.translation.pretrained_vocabulary import NewRows, choose_vocabulary, phrases
+from lexbridge.translation.projection import fresh_weights, swap_vocabularies
+from lexbridge.translation.translator import Translator, open_translator, score_translations
 from lexbridge.translation.units import Units
-from lexbridge.translation.weights import Architecture, Weights, table_heights
 
 if TYPE_CHECKING:
     from lexbridge.pipelines.fitting import Start
+    from lexbridge.translation.pretrained import Pretrained
 
-log = logging.getLogger(__name__)
 
-Pair = Sequence[Sequence[str]]  # the words of a source sentence and of its translation
+@checked
+def translate(
+    model: Place,
+    lines: str | Iterable[str],
+    *,
+    beam: Count | None = None,
+    prefix: str | None = None,
+    languages: tuple[str, str] | None = None,
+    cores: Count | None = None,
+    device: Device | None = None,
+) -> Iterator[str]:
+    """Yield a translation for each of `lines`. `model` is ours, or a published folder or hub name.
+
+    `languages`, from and to, are for a published model that has several.
+    """
+    if isinstance(lines, bytes | os.PathLike):
+        raise LexbridgeError("`lines` of translate: expected sentences, as text.")
+    translator = load_translator(model, beam, prefix, languages, cores, device)
+    return translator.translate([lines] if isinstance(lines, str) else lines)
+
+
+def load_translator(
+    model: Place,
+    beam: int | None,
+    prefix: str | None,
+    languages: Iterable[str] | None,
+    cores: int | None,
+    device: Device | None,
+) -> Translator:
+    """A model folder translates as it is, unless it is asked for other `languages`."""
+    config, folder = command_config({}, None, cores, device), Path(model)
+    compute, codes = config.compute, list(languages or ())
+    if (folder / MANIFEST).exists():
+        if not codes or codes == (manifest := open_folder(folder))["languages"]:
+            return open_translator(
+                folder,
+                threads=compute.threads,
+                device=compute.device,
+                beam=int(beam) if beam else None,
+                prefix=prefix,
+            )
+        if not is_pretrained(manifest):
+            raise LexbridgeError(f"{model} translates {' to '.join(manifest['languages'])} only.")
+    settings, published = config.translation.pretrained, open_published(model)
+    published.point(codes, prefix, may_add=False)
+    decoding = settings.decoding.changed(beam=beam or settings.decoding.beam)
+    return published.translator(decoding, settings.max_tokens, compute)
+
+
+def open_model(model: Place) -> "TransformerModel | PretrainedModel":
+    folder = Path(model)
+    manifest = open_folder(folder) if (folder / MANIFEST).exists() else None
+    if not manifest or is_pretrained(manifest):
+        return open_published(model)
+    architecture = Architecture(**manifest["architecture"])
+    is_published = bool(manifest["imported_from"])
+    return TransformerModel(folder, manifest, manifest["languages"], architecture, is_published)
+
+
+def open_published(model: Place) -> "PretrainedModel":
+    """A Hugging Face folder, the one inside a model folder, or a name on the hub."""
+    if not importlib.util.find_spec("transformers"):
+        raise LexbridgeError(
+            f"{model} is not a folder of lexbridge's own Transformer. To read it as a published "
+            "model, install lexbridge's extra `pretrained`."
+        )
+    folder = Path(model)
+    if (folder / MANIFEST).exists():
+        return PretrainedModel(folder / HUGGINGFACE)
+    return PretrainedModel(folder if folder.exists() else os.fspath(model))
 
 
 @dataclass
@@ -48,12 +138,6 @@ class TransformerModel:
     languages: list[str] | None
     architecture: Architecture
     is_published: bool = False
-
-    @classmethod
-    def open(cls, folder: Path, manifest: dict[str, Any]) -> Self:
-        architecture = Architecture(**manifest["architecture"])
-        is_published = bool(manifest["imported_from"])
-        return cls(folder, manifest, manifest["languages"], architecture, is_published)
 
     def point(self, languages: list[str], prefix: str | None) -> None:
         self.languages = languages
@@ -73,10 +157,12 @@ class TransformerModel:
 
         assert self.languages
         origin, swap, is_fresh = Path(self.origin), recipe.swap, not self.manifest
-        level = self.manifest["level"] if self.manifest else "subword"
+        level: Level = self.manifest["level"] if self.manifest else "subword"
         if swap.projection == "fvt" and level == "word":
             raise LexbridgeError(f"fvt needs a subword model, and {origin} has words.")
         old = [] if is_fresh else [Units.load(origin / side) for side in SIDES]
+        if old:
+            check_tables(origin / WEIGHTS, old)
         tokens, units = [scratch / side for side in SIDES], []
         for side, code in enumerate(self.languages):
             with progress.titled(f"Splitting the {code} text into words"):
@@ -99,7 +185,7 @@ class TransformerModel:
             units.append(learnt)
         with progress.titled("Preparing the sentence pairs"):
             aligner = recipe.aligner if recipe.phrases else None
-            parts = encode_pairs(
+            parts = domains.encode_pairs(
                 [recipe.pairs], [], recipe.max_tokens, aligner, recipe.data_seed, units, tokens
             )
 
@@ -113,7 +199,7 @@ class TransformerModel:
                 weights = fresh_weights(self.architecture, units, seed)
             else:
                 with progress.titled("Giving the vocabulary its rows"):
-                    base = _base_weights(origin / WEIGHTS, old)
+                    base = Weights.load(origin / WEIGHTS)
                     weights = swap_vocabularies(
                         base, old, units, swap, seed, parts["train"], recipe.aligner
                     )
@@ -130,60 +216,143 @@ class TransformerModel:
         finish_folder(folder, facts)
 
 
-def encode_pairs(
-    pairs: list[int | None],
-    tags: list[str],
+class PretrainedModel:
+    """A `Model` that is a Hugging Face folder or hub name. A faulty one is refused at once."""
+
+    manifest: dict[str, Any] | None = None
+    is_published = True
+
+    def __init__(self, origin: Path | str) -> None:
+        self.origin = origin
+        model = _load(origin)
+        self._untrained: Pretrained | None = model
+        labels = [getattr(model.tokenizer, f"{side}_lang", "") for side in SIDES]
+        self.languages = model.languages or (labels if all(labels) else None)
+
+    def point(self, languages: list[str] | None, prefix: str | None, may_add: bool = True) -> None:
+        """Without `may_add`, a language that the model has no token for is refused."""
+        self._point = partial(point, languages=languages, prefix=prefix, may_add=may_add)
+        self._point(self._model())
+
+    def translator(self, decoding: Decoding, max_tokens: int, compute: Compute) -> Translator:
+        with tempfile.TemporaryDirectory() as scratch:  # once open, a translator needs no file
+            folder = Path(scratch)
+            self._model().write_folder(_any_repeats(decoding), max_tokens, folder, adapted=False)
+            return open_translator(
+                folder, threads=compute.threads, device=compute.device, **dict(decoding)
+            )
+
+    def starts(
+        self, text: Path, recipe: Recipe, seeds: Sequence[int], scratch: Path
+    ) -> Iterator["Start"]:
+        for seed in seeds:
+            model = self._model()
+            self._untrained = None  # training changes it in place
+            with progress.titled("Preparing the vocabulary and the sentence pairs"):
+                start = _pretrained_start(model, text, recipe, seed)
+            progress.log.info("  %s", start.vocabulary["summary"])
+            yield start
+
+    def package(self, trained: Path, decoding: Decoding, max_tokens: int, folder: Path) -> None:
+        _load(trained).write_folder(decoding, max_tokens, folder, adapted=True)
+
+    def _model(self) -> "Pretrained":
+        if not self._untrained:
+            self._untrained = _load(self.origin)
+            self._point(self._untrained)
+        return self._untrained
+
+
+def _load(origin: Path | str) -> "Pretrained":
+    from lexbridge.translation.pretrained import Pretrained
+
+    return Pretrained.load(str(origin))
+
+
+def _any_repeats(decoding: Decoding) -> Decoding:
+    """A limit would stay in the model's generation config, and pass for the model's own."""
+    return decoding.changed(no_repeat_ngram_size=None)
+
+
+def _pretrained_start(model: "Pretrained", text: Path, recipe: Recipe, seed: int) -> "Start":
+    """Give the model its new vocabulary, and encode the text in that."""
+    from lexbridge.pipelines.fitting import Start
+    from lexbridge.translation.pretrained import FineTuner
+
+    languages = model.languages
+    assert languages
+    width, max_tokens = model.network.config.d_model, min(recipe.max_tokens, model.positions)
+    model.set_generation(_any_repeats(recipe.decoding), max_tokens, adapted=False)
+
+    def lines(part: str, side: int) -> Iterator[str]:
+        return stored_lines(text / f"{part}.{languages[side]}")
+
+    def raw(side: int) -> Iterator[str]:
+        paired = lines("train", side)
+        if recipe.raw_text == "halves":
+            paired = islice(paired, side, None, 2)
+        return (TAG.sub("", line) for line in chain(paired, lines("raw", side)))
+
+    def pairs(limit: int | None = None) -> Iterator[Sequence[str]]:
+        rows = enumerate(zip(lines("train", 0), lines("train", 1), strict=True))
+        return islice((pair for row, pair in rows if row in chosen), limit)
+
+    total = sum(1 for _ in lines("train", 0))
+    chosen = sample_rows(total, recipe.pairs, recipe.data_seed) if recipe.pairs else range(total)
+
+    old, old_ids = piece_models(model.tokenizer), token_ids(model.tokenizer)
+    words, min_counts = [], []
+    for side in (0, 1):
+        in_raw = old[side].count_words(raw(side))
+        in_pairs = old[side].count_words(TAG.sub("", pair[side]) for pair in pairs())
+        words.append(in_raw | in_pairs)
+        # Raw text helps to choose the pieces, but only the pairs can train them.
+        share = in_pairs.total() / max(1, in_raw.total())
+        min_counts.append(recipe.min_count / min(1, share or 1))
+    words[0].update(old[0].words(TAG.sub("", model.prefix)))
+    mode = recipe.vocabulary_mode
+    new = choose_vocabulary(old, old_ids, words, mode, recipe.vocabulary_size, min_counts)
+    if recipe.swap.projection == "none":
+        new = replace(new, mode="keep", models=old, tokens=list(old_ids))
+    else:
+        rows = NewRows(new, old, old_ids, recipe.swap, seed)
+        rows.learn(raw, pairs(ALIGNED_PAIRS), recipe.aligner, recipe.cbow, width)
+        model.set_tokens(new.models, new.tokens, rows)
+    facts = new.describe(old_ids, languages, given=bool(mode) or new.mode == "keep")
+
+    texts = {"train": pairs(), "dev": zip(lines("dev", 0), lines("dev", 1), strict=True)}
+    if recipe.phrases:
+        aligned = pairs(ALIGNED_PAIRS)
+        texts["phrases"] = phrases(aligned, new.models, recipe.aligner, recipe.data_seed)
+    parts = {name: Bitext.build(model.encode(texts[name], max_tokens), end=()) for name in texts}
+    check_lengths(parts["train"], parts["dev"], len(chosen) - len(parts["train"]), max_tokens)
+    has_trials = len(recipe.training_for(facts["is_new"]).learning_rates) > 1
+
+    def build(device: Any, training: Training) -> FineTuner:
+        # Training changes the network in place, and each trial needs it as it is now.
+        own = replace(model, network=copy.deepcopy(model.network)) if has_trials else model
+        sparse = training.table_optimizer == "rows"
+        return FineTuner(own, parts["train"], device, sparse=sparse, dropout=training.dropout)
+
+    return Start(parts, width, build, FineTuner.save, facts["is_new"], facts)
+
+
+# The workflow's steps, from files to files.
+
+
+def import_model(
+    origin: str,
+    languages: list[str],
+    prefix: str | None,
+    decoding: Decoding,
     max_tokens: int,
-    phrase_aligner: AlignerSettings | None,
-    seed: int,
-    sides: Sequence[Units],
-    tokens: list[Path],
-) -> dict[str, Bitext]:
-    """`tokens` has both languages of each domain in turn, and `pairs` how many to take of each.
-
-    The last domain gives the dev set and, with a `phrase_aligner`, phrase pairs.
-    """
-    skipped: Counter[str] = Counter()
-
-    def words(domain: int, part: str) -> Iterator[Pair]:
-        files = [folder / part for folder in tokens[2 * domain : 2 * domain + 2]]
-        chosen = None
-        if pairs[domain] and part == "train":
-            chosen = sample_rows(sum(1 for _ in stored_lines(files[0])), pairs[domain], seed)
-        rows = enumerate(zip(*(stored_tokens([file]) for file in files), strict=True))
-        return (pair for row, pair in rows if chosen is None or row in chosen)
-
-    def ids(found: Iterable[Pair], domain: int, part: str) -> Iterator[list[np.ndarray]]:
-        for pair in found:
-            split = [side.split(sentence) for side, sentence in zip(sides, pair, strict=True)]
-            if all(0 < len(sentence) <= max_tokens for sentence in split):
-                split[1][:0] = tags[domain : domain + 1]
-                yield [side.vocabulary.encode(s) for side, s in zip(sides, split, strict=True)]
-            else:
-                skipped[part] += 1
-
-    last = len(tokens) // 2 - 1
-    train = Bitext.build(p for n in range(last + 1) for p in ids(words(n, "train"), n, "train"))
-    dev = Bitext.build(ids(words(last, "dev"), last, "dev"))
-    check_lengths(train, dev, skipped["train"], max_tokens)
-    parts = {"train": train, "dev": dev}
-    if phrase_aligner:
-        fitting = (pair for pair in words(last, "train") if max(map(len, pair)) <= max_tokens)
-        phrases = _phrases(list(islice(fitting, ALIGNED_PAIRS)), sides, phrase_aligner, seed)
-        parts["phrases"] = Bitext.build(ids(phrases, last, "phrases"))
-        log.info("%d phrase pairs", len(parts["phrases"]))
-    return parts
-
-
-def check_lengths(train: Bitext, dev: Bitext, skipped: int, max_tokens: int) -> None:
-    advice = "Raise `translation.max_tokens`."
-    if not len(train) or not len(dev):
-        raise LexbridgeError(f"No pair has at most {max_tokens} tokens. {advice}")
-    log.info("%d training pairs; skipped %d of over %d tokens", len(train), skipped, max_tokens)
-    if skipped > len(train) / 10:
-        log.warning(
-            "%d pairs of over %d tokens are not trained on. %s", skipped, max_tokens, advice
-        )
+    out: Path,
+) -> None:
+    """Write a Hugging Face folder or hub model, as it is, as a model folder for these languages."""
+    model = _load(origin)
+    point(model, languages, prefix, may_add=True)
+    with replacing_folder(out) as folder:
+        model.write_folder(decoding, max_tokens, folder, adapted=False)
 
 
 def bitext(
@@ -197,7 +366,8 @@ def bitext(
     out: Path,
 ) -> None:
     sides = list(map(Units.load, units))
-    save_bitexts(out, **encode_pairs(pairs, tags, max_tokens, phrase_aligner, seed, sides, tokens))
+    parts = domains.encode_pairs(pairs, tags, max_tokens, phrase_aligner, seed, sides, tokens)
+    save_bitexts(out, **parts)
 
 
 def fresh_start(transformer: TransformerSettings, seed: int, units: list[Path], out: Path) -> None:
@@ -216,7 +386,8 @@ def adapted_start(
 ) -> None:
     old, new = list(map(Units.load, base_units)), list(map(Units.load, units))
     train = load_bitexts(bitext)["train"] if bitext else None
-    swap_vocabularies(_base_weights(base, old), old, new, swap, seed, train, aligner).save(out)
+    check_tables(base, old)
+    swap_vocabularies(Weights.load(base), old, new, swap, seed, train, aligner).save(out)
 
 
 def package(
@@ -239,22 +410,33 @@ def package(
         finish_folder(folder, notes | facts)
 
 
-def _base_weights(path: Path, units: Sequence[Units]) -> Weights:
-    check_tables(table_heights(path), units, path.parent)
-    return Weights.load(path)
+def decode(
+    decoding: Decoding,
+    max_tokens: int,
+    part: str,
+    language: str,
+    threads: int,
+    model: Path,
+    text: Path,
+    out: Path,
+) -> None:
+    """The workflow's translation of one `part` of a domain's text from `language`, on the CPU."""
+    translator = open_translator(model, threads=threads, max_tokens=max_tokens, **dict(decoding))
+    write_lines(out, translator.translate(stored_lines(text / f"{part}.{language}")))
 
 
-def _phrases(
-    pairs: Sequence[Pair], sides: Sequence[Units], aligner: AlignerSettings, seed: int
-) -> Iterator[Pair]:
-    """A side whose tokenizer doesn't find its words is aligned by its pieces."""
-    from lexbridge.alignment.aligner import phrase_pairs
-
-    plain = Units(sides[0].vocabulary)  # splits and joins nothing
-    cutters = [
-        side if is_unsegmented(chain.from_iterable(pair[n] for pair in pairs)) else plain
-        for n, side in enumerate(sides)
-    ]
-    cut = [[cutter.split(s) for cutter, s in zip(cutters, pair, strict=True)] for pair in pairs]
-    for phrase in phrase_pairs(cut, seed, aligner):
-        yield [cutter.join(tokens) for cutter, tokens in zip(cutters, phrase, strict=True)]
+def score(
+    part: str,
+    languages: list[str],
+    model: Path,
+    text: Path,
+    output: Path,
+    known: Path | None,
+    out: Path,
+) -> None:
+    """The workflow's scores of an `output`. `known` is a folder of tokens."""
+    texts = [list(stored_lines(text / f"{part}.{code}")) for code in languages]
+    translations, words = list(stored_lines(output)), domains.known_words(known) if known else None
+    write_json(
+        out, score_translations(open_translator(model), texts, translations, languages[1], words)
+    )

@@ -1,5 +1,6 @@
 """Sentence pairs as ids: all the text that training a translation model reads."""
 
+import logging
 from array import array
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -11,6 +12,9 @@ import numpy as np
 
 from lexbridge.arrays import load_arrays, save_arrays
 from lexbridge.corpus.sentences import EOS, Sentences
+from lexbridge.errors import LexbridgeError
+
+log = logging.getLogger(__name__)
 
 ALIGNED_PAIRS = 50_000  # links and phrases come from at most this many
 
@@ -32,11 +36,11 @@ class Bitext:
         ids, lengths = (array("i"), array("i")), (array("q"), array("q"))
         for pair in pairs:
             for side, sentence in enumerate(pair):
-                ids[side].extend(tokens := [*sentence, *end])
+                tokens = [*sentence, *end]
+                ids[side].extend(tokens)
                 lengths[side].append(len(tokens))
-        return cls(
-            *(Sentences(np.array(i), np.array(n)) for i, n in zip(ids, lengths, strict=True))
-        )
+        source, target = (Sentences(np.array(ids[n]), np.array(lengths[n])) for n in (0, 1))
+        return cls(source, target)
 
     def __len__(self) -> int:
         return len(self.source)
@@ -80,3 +84,15 @@ def unrepeated_ngram_size(sentences: Sentences) -> int:
 def _has_repeat(ids: tuple[int, ...], size: int) -> bool:
     ngrams = [ids[start : start + size] for start in range(len(ids) - size + 1)]
     return len(set(ngrams)) < len(ngrams)
+
+
+def check_lengths(train: Bitext, dev: Bitext, skipped: int, max_tokens: int) -> None:
+    """`skipped` training pairs were longer than `max_tokens`."""
+    advice = "Raise `translation.max_tokens`."
+    if not len(train) or not len(dev):
+        raise LexbridgeError(f"No pair has at most {max_tokens} tokens. {advice}")
+    log.info("%d training pairs; skipped %d of over %d tokens", len(train), skipped, max_tokens)
+    if skipped > len(train) / 10:
+        log.warning(
+            "%d pairs of over %d tokens are not trained on. %s", skipped, max_tokens, advice
+        )

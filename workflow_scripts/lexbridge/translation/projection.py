@@ -1,8 +1,10 @@
-"""Giving the tokens of one space rows in another: the projections of Sato et al., and later ones.
+"""Giving the tokens of one space rows in another, and so our Transformer a new vocabulary.
 
-To add one, write a function of a `Request`, and give it a line in PROJECTIONS.
+The projections are those of Sato et al., and later ones. To add one, write a function of a
+`Request`, and give it a line in PROJECTIONS.
 """
 
+import logging
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,11 +12,18 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
+from lexbridge.corpus.sentences import RESERVED
 from lexbridge.embeddings.mappings import procrustes
 from lexbridge.errors import LexbridgeError
 from lexbridge.evaluation.neighbours import cosine_blocks, nearest, unit
 from lexbridge.formats.vectors import Vectors
 from lexbridge.settings.methods import AlignerSettings
+from lexbridge.settings.translation import Swap
+from lexbridge.translation.bitext import ALIGNED_PAIRS, Bitext
+from lexbridge.translation.folder import OUTPUT_BIAS, TABLES, Architecture, Weights
+from lexbridge.translation.units import Units
+
+log = logging.getLogger(__name__)
 
 _LEAST_LINKS = 0.5  # expected links, below which a token counts as having none
 
@@ -116,6 +125,56 @@ def find_projection(name: str) -> Projection:
 
 def needs_links(name: str) -> bool:
     return name in PROJECTIONS and PROJECTIONS[name].needs == "links"
+
+
+def fresh_weights(architecture: Architecture, units: Sequence[Units], seed: int) -> Weights:
+    """Tables that start from CBoW vectors. Reserved ids and tags start at random."""
+    rng, size, tables = np.random.default_rng(seed), architecture.size, {}
+    for name, side in zip(TABLES, units, strict=True):
+        vectors = _cbow(side).matrix
+        tables[name] = rng.normal(0, size**-0.5, (len(side.vocabulary), size))
+        tables[name][RESERVED : RESERVED + len(vectors)] = vectors
+    return Weights(architecture, tables)
+
+
+def swap_vocabularies(
+    model: Weights,
+    old: Sequence[Units],
+    new: Sequence[Units],
+    swap: Swap,
+    seed: int,
+    train: Bitext | None,
+    aligner: AlignerSettings | None,
+) -> Weights:
+    """Project each side's `new` units into the model's table. All other weights stay.
+
+    Only a projection by links needs the `train` pairs, in the new ids, and the `aligner`.
+    """
+    if swap.projection == "none":
+        return model
+    links = None
+    if needs_links(swap.projection):
+        assert train and aligner
+        links = LinkCounts.learn(_spelt(train, new), aligner)
+    arrays = dict(model.arrays)
+    known = [
+        Vectors(units.vocabulary.words, arrays[name][RESERVED:])
+        for name, units in zip(TABLES, old, strict=True)
+    ]
+    for side, name in enumerate(TABLES):
+        linked = None
+        if links:
+            linked = _carried_over(links.mean_rows(side, known[1 - side]), known[side])
+        respell = old[side].respell if old[side].pieces else None
+        vectors = _cbow(new[side])
+        request = Request(
+            vectors, known[side], swap.neighbours, swap.fit_scale, seed, respell, linked
+        )
+        rows = project(request, swap.projection, swap.shared)
+        arrays[name] = np.vstack([arrays[name][:RESERVED], rows])
+        log.info("%s: %d of %d tokens are shared", name, len(request.anchors), len(rows))
+    bias = _guess_bias(arrays.pop(OUTPUT_BIAS), known[1], new[1].vocabulary.words)
+    return Weights(model.architecture, arrays | {OUTPUT_BIAS: bias})
 
 
 def locally_linear(vectors: np.ndarray, anchors: np.ndarray, k: int) -> Mixtures:
@@ -234,6 +293,38 @@ def _cosines(vectors: np.ndarray, anchors: np.ndarray) -> Iterator[tuple[np.ndar
         cosines[rows, places[start:end][rows]] = _BELOW_ANY_COSINE
         yield vectors[start:end], cosines
         start = end
+
+
+def _cbow(units: Units) -> Vectors:
+    assert units.vectors is not None
+    return Vectors(units.vocabulary.words[: len(units.vectors)], units.vectors)
+
+
+def _spelt(pairs: Bitext, units: Sequence[Units]) -> list[tuple[list[str], ...]]:
+    """The first pairs, as tokens."""
+    pairs = pairs.take(np.arange(min(len(pairs), ALIGNED_PAIRS)))
+    sides = []
+    for sentences, side in zip((pairs.source, pairs.target), units, strict=True):
+        tokens = side.vocabulary.words
+        sides.append(
+            [[tokens[n - RESERVED] for n in ids if n >= RESERVED] for ids in sentences.split()]
+        )
+    return list(zip(*sides, strict=True))
+
+
+def _carried_over(linked: Vectors, table: Vectors) -> Vectors:
+    """Rows from the other side's table, mapped into this one by way of the tokens that it has."""
+    if not any(token in table.rows for token in linked.words):
+        return Vectors([], table.matrix[:0])
+    return Vectors(linked.words, project(Request(linked, table, fit_scale=True), "linear"))
+
+
+def _guess_bias(bias: np.ndarray, old: Vectors, tokens: Sequence[str]) -> np.ndarray:
+    """A bias says how common a token is. A new one takes that of the shared ones near its rank."""
+    shared = [(rank, old.rows[token]) for rank, token in enumerate(tokens) if token in old.rows]
+    ranks, rows = np.array(shared or [(0, 0)]).T
+    guessed = np.interp(np.arange(len(tokens)), ranks, bias[RESERVED:][rows])
+    return np.append(bias[:RESERVED], guessed)
 
 
 PROJECTIONS = {

@@ -18,7 +18,7 @@ from lexbridge.training.layers import (
     padding_bias,
 )
 from lexbridge.translation.bitext import Bitext
-from lexbridge.translation.weights import OUTPUT_BIAS, TABLES, Weights, position_table
+from lexbridge.translation.folder import OUTPUT_BIAS, TABLES, Weights, position_table
 
 
 class Transformer(nn.Module):

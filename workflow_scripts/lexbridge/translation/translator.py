@@ -1,32 +1,36 @@
-"""Raw sentences in, raw translations out, by CTranslate2's copy of a model of either kind."""
+"""Translating raw sentences by CTranslate2's copy of a model of either kind, and scoring that."""
 
 import json
 import logging
 import math
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from lexbridge import progress
 from lexbridge.corpus.text import UNSPACED, close_gaps
 from lexbridge.errors import LexbridgeError
+from lexbridge.evaluation.translation import Scorer, term_recall
 from lexbridge.formats.sources import clean
+from lexbridge.translation.direction import with_prefix
 from lexbridge.translation.folder import (
     ENGINE,
     HUGGINGFACE,
     MARIAN_START,
+    POSITIONS,
+    RESERVED_NAMES,
     SIDES,
     WEIGHTS,
     check_tables,
     is_pretrained,
     open_folder,
+    spelling,
 )
-from lexbridge.translation.pretrained.direction import with_prefix
-from lexbridge.translation.pretrained.tokenizer import token_ids
+from lexbridge.translation.pretrained_tokenizer import token_ids
 from lexbridge.translation.units import Units, WordTokenizer
-from lexbridge.translation.weights import POSITIONS, RESERVED_NAMES, spelling, table_heights
 
 log = logging.getLogger(__name__)
 
@@ -145,7 +149,7 @@ class TransformerTranslator(Translator):
         self._tokenizers = [WordTokenizer(folder / side) for side in SIDES]
         self.target_tokenizer = self._tokenizers[1]
         self._units = [Units.load(folder / side) for side in SIDES]
-        check_tables(table_heights(folder / WEIGHTS), self._units, folder)
+        check_tables(folder / WEIGHTS, self._units)
         for units in self._units:
             units.split([])  # so that a faulty SentencePiece model shows now
 
@@ -179,7 +183,7 @@ class PretrainedTranslator(Translator):
         return None if self._tokenizer.unk_token_id in ids else [self._tokens[n] for n in ids]
 
     def _open(self, folder: Path, manifest: dict[str, Any]) -> None:
-        from lexbridge.translation.pretrained.model import open_tokenizer
+        from lexbridge.translation.pretrained import open_tokenizer
 
         self._tokenizer = open_tokenizer(str(folder / HUGGINGFACE))
         self._ids = token_ids(self._tokenizer)
@@ -201,8 +205,9 @@ class PretrainedTranslator(Translator):
         if len(ids) <= self._decoding["max_tokens"] or len(sentence) == 1:
             # Marian's copy appends the end of sentence itself.
             return [[self._tokens[n] for n in ids[: -1 if self._is_marian else None]]]
-        places = next(found for cut in _CUTS if (found := list(cut.finditer(sentence))))
-        middle = min((place.start() for place in places), key=lambda n: abs(2 * n - len(sentence)))
+        cut = next(cut for cut in _CUTS if cut.search(sentence))
+        places = [match.start() for match in cut.finditer(sentence)]
+        middle = min(places, key=lambda place: abs(place - len(sentence) / 2))
         return self._parts(sentence[:middle].strip()) + self._parts(sentence[middle:].strip())
 
     def _search_options(self, length: int, sentences: int) -> dict[str, Any]:
@@ -222,6 +227,45 @@ class PretrainedTranslator(Translator):
         ]
         text = " ".join(" ".join(texts).split())
         return close_gaps(text) if len(parts) > 1 else text
+
+
+def translate_all(translator: Translator, sentences: Sequence[str]) -> list[str]:
+    """With a progress bar."""
+    translations = []
+    with progress.bar(len(sentences)) as advance:
+        for translation in translator.translate(sentences):
+            translations.append(translation)
+            advance()
+    return translations
+
+
+def score_translations(
+    translator: Translator,
+    texts: Sequence[list[str]],
+    translations: list[str],
+    language: str,
+    known: set[str] | None = None,
+) -> dict[str, Any]:
+    """`texts` are the sources and their references, which are in `language`.
+
+    `known` are the source domain's words in that language, if there is that domain.
+    """
+    tokenizer = translator.target_tokenizer
+    metric = scorer(texts[1], tokenizer) if tokenizer else Scorer(texts[1], language)
+    scores: dict[str, Any] = dict(metric.scores(translations))
+    words = [[translator.words(side, line) for line in lines] for side, lines in enumerate(texts)]
+    for side, name in enumerate(("source", "reference")):
+        tokens = [word for sentence in words[side] for word in sentence]
+        lost = {word for word in set(tokens) if translator.spell(side, word) is None}
+        scores[f"unknown_{name}"] = 100 * sum(word in lost for word in tokens) / max(1, len(tokens))
+    if known is not None:
+        outputs = (translator.words(1, line) for line in translations)
+        scores["new_term_recall"] = term_recall(words[1], outputs, known)
+    return scores | {"sentences": len(translations)}
+
+
+def scorer(references: list[str], words: WordTokenizer) -> Scorer:
+    return Scorer(references, words.language, words.split if words.tokenizer == "kytea" else None)
 
 
 def _engine(folder: Path, threads: int, device: str) -> Any:

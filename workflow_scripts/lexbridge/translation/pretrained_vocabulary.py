@@ -6,7 +6,7 @@ import tempfile
 import zlib
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, chain
 from pathlib import Path
@@ -16,11 +16,12 @@ import numpy as np
 
 from lexbridge.atomic import write_lines
 from lexbridge.corpus.segments import stored_tokens
+from lexbridge.corpus.text import UNSPACED
 from lexbridge.corpus.tokenizers import WORD_START
 from lexbridge.formats.vectors import Vectors
 from lexbridge.settings.methods import AlignerSettings
 from lexbridge.settings.translation import CbowSettings, Swap
-from lexbridge.translation.pretrained.tokenizer import PieceModel
+from lexbridge.translation.pretrained_tokenizer import PieceModel
 from lexbridge.translation.projection import PROJECTIONS, LinkCounts, Request, project
 
 # The old pieces don't fit a language if its text takes this many times the tokens that it would
@@ -32,7 +33,7 @@ _DOMAIN_SHARE = 5e-4
 # word is a whole clause, so a large text has far more.
 _MOST_LETTERS = 1_500_000
 
-LONGEST_ALIGNED = 100  # tokens, in a sentence that the aligner gets
+_LONGEST_ALIGNED = 100  # tokens, in a sentence that the aligner gets
 
 
 @dataclass(frozen=True)
@@ -97,7 +98,7 @@ def choose_vocabulary(
     Without a `mode`, it is `replace` if a side fits poorly, and otherwise `extend`.
     """
     shared = old[0] is old[1]
-    common = list(map(_commonest, words))
+    common = list(map(_commonest, words))  # a sample, in which the least counts shrink too
     min_counts = [
         min_count * _letters(part) / max(1, _letters(whole))
         for min_count, part, whole in zip(min_counts, common, words, strict=True)
@@ -121,32 +122,25 @@ def choose_vocabulary(
                 continue
             candidates[side] = _worth_relearning(candidates[side], old[side])
         elif shared and not fits[1 - side].is_poor:
-            protected = common[1 - side] + Counter(
-                p for p in old[side].scores if p[0] == WORD_START
-            )
+            word_starts = Counter(piece for piece in old[side].scores if piece[0] == WORD_START)
+            protected = common[1 - side] + word_starts
         best = sorted(candidates[side].items(), key=lambda item: -item[1])[:most]
         models[side] = models[side].grown(dict(best), common[side], min_count, protected)
         if shared:
             models[1 - side] = models[side]
 
     used = [set(model.count_pieces(counts)) for model, counts in zip(models, words, strict=True)]
-    added = [
-        p
-        for model, before in zip(models, old, strict=True)
-        for p in model.scores
-        if p not in before.scores
-    ]
     mode = mode or ("replace" if any(fit.is_poor for fit in fits) else "extend")
     kept, false_friends = list(old_tokens), set[str]()
+    added = [piece for n in (0, 1) for piece in models[n].scores if piece not in old[n].scores]
     if mode == "replace":
-        models = [
-            m.keeping(used[0] | used[1] if shared else u) for m, u in zip(models, used, strict=True)
-        ]
-        dropped = {p for model in old for p in model.scores} - {p for m in models for p in m.scores}
+        models = [models[n].keeping(used[0] | used[1] if shared else used[n]) for n in (0, 1)]
+        remaining = {*models[0].scores, *models[1].scores}
+        dropped = {*old[0].scores, *old[1].scores} - remaining
         kept = [token for token in kept if token not in dropped]
-        added = [piece for piece in added if piece in models[0].scores or piece in models[1].scores]
-        familiar = set().union(*(u for u, fit in zip(used, fits, strict=True) if not fit.is_poor))
-        false_friends = {p for p in (used[0] | used[1]) - familiar if p in old_tokens}
+        added = [piece for piece in added if piece in remaining]
+        familiar = {piece for n in (0, 1) if not fits[n].is_poor for piece in used[n]}
+        false_friends = {piece for piece in (used[0] | used[1]) - familiar if piece in old_tokens}
     tokens = list(dict.fromkeys([*kept, *added, *sorted(used[0] | used[1])]))
     return NewVocabulary(mode, fits, models, tokens, used, false_friends)
 
@@ -188,49 +182,68 @@ class NewRows:
     ) -> None:
         """Learn what the projection needs: links from `pairs`, or vectors from `raw` text."""
         models = self._new.models
-        if self._needs == "links" and self._sides:
-            cut = [[m.pieces(text) for m, text in zip(models, pair, strict=True)] for pair in pairs]
-            if short := [pair for pair in cut if max(map(len, pair)) <= LONGEST_ALIGNED]:
-                self._links = LinkCounts.learn(short, aligner)
-        for side in self._sides if self._needs == "vectors" else ():
-            self._vectors[side] = _cbow(map(models[side].pieces, raw(side)), size, cbow, self._seed)
+        if self._needs == "vectors":
+            for side in self._sides:
+                sentences = map(models[side].pieces, raw(side))
+                self._vectors[side] = _cbow(sentences, size, cbow, self._seed)
+        elif self._needs == "links" and self._sides:
+            short = _alignable(pairs, models, PieceModel.pieces)
+            self._links = LinkCounts.learn(short, aligner) if short else None
 
     def __call__(self, table: np.ndarray) -> dict[str, np.ndarray]:
         old, swap = Vectors(list(self._old_ids), table[list(self._old_ids.values())]), self._swap
         nothing = Vectors([], table[:0])
         # For pieces that the text doesn't use, such as the steps of a BPE merge.
-        request = Request(
-            _without_vectors(self._added),
-            old,
-            seed=self._seed,
-            respell=self._old[1].split,
-            linked=nothing,
-        )
+        added = _without_vectors(self._added)
+        request = Request(added, old, seed=self._seed, respell=self._old[1].split, linked=nothing)
         rows = dict(zip(self._added, project(request, "aligned"), strict=True))
-        linked: set[str] = set()
+        linked: set[str] = set()  # a row from the source's links is not replaced
         for side, vectors in self._vectors.items():
             means = self._links.mean_rows(side, old) if self._links else nothing
-            request = Request(
-                vectors,
-                old,
-                swap.neighbours,
-                swap.fit_scale,
-                self._seed + side,
-                self._old[side].split,
-                means,
-            )
-            projected = zip(
-                vectors.words, project(request, swap.projection, "rebuild"), strict=True
-            )
-            rows |= {t: row for t, row in projected if t in self._wanted and t not in linked}
+            seed, respell = self._seed + side, self._old[side].split
+            request = Request(vectors, old, swap.neighbours, swap.fit_scale, seed, respell, means)
+            projected = project(request, swap.projection, "rebuild")
+            for token, row in zip(vectors.words, projected, strict=True):
+                if token in self._wanted and token not in linked:
+                    rows[token] = row
             linked.update(means.words)
         return rows
+
+
+def phrases(
+    pairs: Iterable[Sequence[str]],
+    models: Sequence[PieceModel],
+    aligner: AlignerSettings,
+    seed: int,
+) -> Iterator[list[str]]:
+    """Phrase pairs, of whole words or, in a script that has no spaces, of pieces."""
+    from lexbridge.alignment.aligner import phrase_pairs
+
+    def tokens(model: PieceModel, sentence: str) -> list[str]:
+        found = []
+        for word in model.words(sentence):
+            found += model.split(word) if UNSPACED.search(word) else [word]
+        return found
+
+    for phrase in phrase_pairs(_alignable(pairs, models, tokens), seed, aligner):
+        yield ["".join(side).replace(WORD_START, " ").strip() for side in phrase]
+
+
+def _alignable(
+    pairs: Iterable[Sequence[str]],
+    models: Sequence[PieceModel],
+    cut: Callable[[PieceModel, str], list[str]],
+) -> list[list[list[str]]]:
+    """The tokens of those pairs that are short enough for the aligner."""
+    tokenized = (list(map(cut, models, pair)) for pair in pairs)
+    return [pair for pair in tokenized if max(map(len, pair)) <= _LONGEST_ALIGNED]
 
 
 def _commonest(words: Counter[str]) -> Counter[str]:
     """Up to `_MOST_LETTERS`. Equally common words are drawn from all over the text."""
     ranked = sorted(words, key=lambda word: (-words[word], zlib.crc32(word.encode())))
-    kept = set(ranked[: bisect_right(list(accumulate(map(len, ranked))), _MOST_LETTERS)])
+    letters_so_far = list(accumulate(map(len, ranked)))
+    kept = set(ranked[: bisect_right(letters_so_far, _MOST_LETTERS)])
     return Counter({word: count for word, count in words.items() if word in kept})
 
 

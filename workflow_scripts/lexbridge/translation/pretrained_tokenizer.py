@@ -106,9 +106,8 @@ class PieceModel:
             for pieces, count in zip(model._split_all(words), words.values(), strict=True):
                 for first, second in pairwise(pieces):
                     pairs[first + second] += count
-            new = [
-                (p, n) for p, n in pairs.most_common() if p not in model.scores and _is_uniform(p)
-            ]
+            common = pairs.most_common()
+            new = [(p, n) for p, n in common if p not in model.scores and _is_uniform(p)]
             if not new or new[0][1] < min_count:
                 break
             # A few at a time, since the commonest merges take occurrences away from the others.
@@ -146,6 +145,7 @@ class PieceModel:
         return self._processor.encode(list(words), out_type=str, num_threads=1)
 
     def _with_parts(self, pieces: Collection[str]) -> set[str]:
+        """Under BPE, with all their substrings, since a piece is merged from those."""
         if not self.is_bpe:
             return set(pieces)
         return {p[i:j] for p in pieces for j in range(1, len(p) + 1) for i in range(j)}
@@ -182,10 +182,7 @@ def piece_models(tokenizer: Any) -> list[PieceModel]:
         normalize = backend.normalizer.normalize_str if backend.normalizer else str
         return [PieceModel(scores, is_bpe, normalize)] * 2
     if hasattr(tokenizer, "spm_source"):
-        return [
-            _from_sentencepiece(tokenizer.spm_source),
-            _from_sentencepiece(tokenizer.spm_target),
-        ]
+        return [_from_sentencepiece(side) for side in (tokenizer.spm_source, tokenizer.spm_target)]
     return [_from_sentencepiece(tokenizer.sp_model)] * 2
 
 
@@ -211,7 +208,8 @@ def rewrite(
         # M2M100 numbers its languages after all else, and Marian's converters expect <pad> there.
         languages = getattr(tokenizer, "lang_token_to_id", {})
         last = list(languages) or [tokenizer.pad_token]
-        ids = {token: n for n, token in enumerate([*(t for t in tokens if t not in last), *last])}
+        ordered = [token for token in tokens if token not in last] + last
+        ids = {token: number for number, token in enumerate(ordered)}
         write_json(folder / "vocab.json", {t: n for t, n in ids.items() if t not in languages})
         for name, model in zip(_PIECE_FILES[type(tokenizer).__name__], models, strict=False):
             _rewrite_sentencepiece(folder / name, model)
@@ -250,7 +248,8 @@ def _rewrite_json(path: Path, model: PieceModel, ids: dict[str, int]) -> None:
     stored = whole["model"]
     if model.is_bpe:
         new = [piece for piece in model.scores if piece not in stored["vocab"]]
-        merges = [*stored["merges"], *([p[:n], p[n:]] for p in new for n in range(1, len(p)))]
+        halves = [[piece[:cut], piece[cut:]] for piece in new for cut in range(1, len(piece))]
+        merges = stored["merges"] + halves
         stored["merges"] = [[a, b] for a, b in merges if a in ids and b in ids and a + b in ids]
         stored["vocab"] = ids
     else:
