@@ -98,7 +98,6 @@ TABLES = {
     "array.json": json.dumps([dict(zip(ROWS[0], pair, strict=True)) for pair in PAIRS], indent=2),
     "unnamed": jsonl(PAIRS),
     "memory.xml": tmx(PAIRS),
-    "resaved.tmx": tmx(PAIRS, head='<?xml version="1.0" encoding="UTF-16"?>'),
     "memory.zip": zipped({"a/m.tmx": tmx(PAIRS), "README": "", "__MACOSX/a/._m.tmx": "junk"}),
     "book.zip": zipped({"b.xlsx": workbook(Text=ROWS)}),
     "opus.zip": zipped(

@@ -194,8 +194,8 @@ def _numbering_of(book: Source, project: Project) -> Numbering:
     originals: dict[Verse, list[Verse]] = {}
     for file in filter(None, (standard, _beside(book, "custom.vrs"))):
         # Only comments may be other than ASCII, and old files have them in any code page.
-        lines = replace(file, encoding="latin-1").lines()
-        originals |= read_mappings("\n".join(lines).removeprefix("\xef\xbb\xbf"))
+        vrs = file.read_whole(sources.LONGEST_LINE).decode("ascii", "ignore")
+        originals |= read_mappings(vrs.replace("\r", "\n"))
     return Numbering(project.versification, originals, is_complete=bool(standard))
 
 

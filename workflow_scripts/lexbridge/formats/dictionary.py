@@ -1,38 +1,30 @@
 """Bilingual dictionaries: read from lists of word pairs, and written as TBX, LIFT or CSV."""
 
 import csv
-import logging
 import re
 import uuid
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import dropwhile
 from pathlib import Path
-from statistics import mode
 
 from lexbridge import __version__
 from lexbridge.atomic import replacing, write_lines
 from lexbridge.corpus.codes import Pair, matching_codes
 from lexbridge.corpus.text import normalise
 from lexbridge.errors import LexbridgeError
-from lexbridge.formats.sources import LONGEST_LINE, Source, clean, read_lines
+from lexbridge.formats.sources import Source, clean
 from lexbridge.formats.tables import (
     guard_formula,
     header_candidates,
-    read_cells,
     read_sheets,
+    read_word_list,
     unguard_formula,
-    usual_separator,
+    words_in,
 )
-from lexbridge.formats.xlsx import WORKBOOKS, column_letter, not_a_date
 from lexbridge.formats.xml import escaped
-
-log = logging.getLogger(__name__)
 
 Dictionary = dict[str, list[str]]
 
-_COMMENT = re.compile(r"#(?: |\w+:)")  # as OmegaT and Anki begin their files
-_VERSION_OR_DATE = re.compile(r"\b(?:v|version |rev\.? )\d|\d[-./]\d+[-./]\d|\b20\d\d\b", re.I)
 
 _DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>'
 _LANGUAGE_TAG = re.compile(r"[a-z]{2,3}(-[a-z0-9]{1,8})*", re.IGNORECASE)
@@ -52,10 +44,7 @@ def read_dictionary(
     covers it.
     """
     dictionary: Dictionary = {}
-    for number, cells in _rows(path, encoding):
-        if not dictionary and _is_property(cells):
-            log.warning("%s, line %d, is passed over as a title: %s", path, number, " ".join(cells))
-            continue
+    for number, cells in read_word_list(Source(path, encoding=encoding)):
         if len(cells) < 2:
             raise LexbridgeError(
                 f"{path}, line {number}: expected a word and its translation, but found "
@@ -84,7 +73,7 @@ def read_headed_dictionary(
             wanted = labels if len(set(labels)) == len(labels) == 2 else ["source", "target"]
             if set(wanted) <= set(names):
                 columns = list(map(names.index, wanted))
-                filled = (_words(source, *row, columns) for row in rows)
+                filled = (words_in(source, *row, columns) for row in rows)
                 pairs = (map(unguard_formula, words) for words in filled)
                 return labels, [(word, other) for word, other in pairs if word and other]
     return None
@@ -102,84 +91,10 @@ def covered(
     return {word: translations for word, translations in known.items() if translations}
 
 
-def _rows(path: Path, encoding: str | None) -> Iterator[tuple[int, list[str]]]:
-    """Split text at the separator that most lines have: tab, semicolon, comma or else space."""
-    if (source := Source(path)).suffix in WORKBOOKS:
-        for number, cells in read_cells(source):
-            if any(cells[1:2]):  # a title has one cell
-                yield number, _words(source, number, cells, (0, 1))
-        return
-    lines = {n: line for n, line in enumerate(read_lines(path, encoding), 1) if line.strip()}
-    csv.field_size_limit(LONGEST_LINE)
-    separator = usual_separator(lines.values())
-    columns = mode(len(line.split()) for line in lines.values()) if lines else 0
-    for number, line in dropwhile(lambda row: _is_metadata(row[1], separator), lines.items()):
-        if "\t" in line:
-            cells = [_unquoted(cell) for cell in line.split("\t")]
-        elif separator in (";", ",") and not _is_spaced(line, separator):
-            text = line.replace("\r", " ")
-            (cells,) = csv.reader([text], delimiter=separator, skipinitialspace=True)
-        else:
-            cells = line.split()
-            if len(cells) > max(2, columns) and not _is_number(cells[-1]):
-                cells = [" ".join(cells[:-1]), cells[-1]]  # a phrase, on one side or the other
-        if any(cell.strip() for cell in cells):
-            yield number, cells
-
-
-def _words(source: Source, number: int, cells: Sequence[str], columns: Sequence[int]) -> list[str]:
-    """Some cells of a table's row."""
-    return [
-        clean(not_a_date(cells[column], f"{source}, cell {column_letter(column)}{number}"))
-        if column < len(cells)
-        else ""
-        for column in columns
-    ]
-
-
 def _spelt(cell: str, language: str | None, lowercase: bool) -> str:
     if language is None:
         return clean(cell).lower() if lowercase else clean(cell)
     return normalise(cell, language, lowercase=lowercase)
-
-
-def _is_metadata(line: str, separator: str) -> bool:
-    """Of a line above the entries: whether it is a comment, or lacks what divides the others."""
-    if _COMMENT.match(line):
-        return True
-    if not separator or "\t" in line or separator in line:
-        return False
-    return separator != "," or not _is_spaced(line, ",")
-
-
-def _is_property(cells: Sequence[str]) -> bool:
-    """Of a row above the entries: whether it is a label with a colon, a version or a date.
-
-    A translation keeps its source's colon and numbers, so only one of the two cells has them.
-    """
-    if len(cells) < 2:
-        return False
-    name, value = map(clean, cells[:2])
-    if name.endswith(":") and not value.endswith((":", "\uff1a")):
-        return True
-    same_numbers = set(re.findall(r"\d+", name)) & set(re.findall(r"\d+", value))
-    return bool(_VERSION_OR_DATE.search(f"{name}\t{value}")) and not same_numbers
-
-
-def _is_spaced(line: str, separator: str) -> bool:
-    """Whether the separator is only a decimal comma in a third column, as in `gato cat 0,9`."""
-    fields = line.split()
-    return len(fields) == 3 and _is_number(fields[2]) and separator not in fields[0] + fields[1]
-
-
-def _is_number(cell: str) -> bool:
-    return cell.lstrip("-").replace(".", "", 1).replace(",", "", 1).isdecimal()
-
-
-def _unquoted(cell: str) -> str:
-    """Undo a spreadsheet's quoting of a whole cell. Any other quote mark is text."""
-    quoted = len(cell) > 2 and cell[0] == cell[-1] == '"'
-    return cell[1:-1].replace('""', '"') if quoted else cell
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,6 @@ Python's `gettext` passes over the messages of an MO file that have a macro such
 
 import codecs
 import gettext
-import io
 import re
 import struct
 from collections.abc import Iterator
@@ -155,8 +154,8 @@ def _statements(
 ) -> Iterator[tuple[int, str, str, str]]:
     """Each keyword's line, the keyword, its text, and what marks it as not to be used."""
     try:
-        text = sources.decoded(io.BytesIO(content), str(source), encoding).read()
-    except UnicodeError as error:  # UTF-16 without its byte-order mark
+        text = content.decode(encoding, "surrogateescape")  # a comment may hold any bytes
+    except (UnicodeError, LookupError) as error:
         raise LexbridgeError(f"{source} is not {encoding} text. Save it as UTF-8.") from error
     if "\0" in text:
         raise LexbridgeError(f"{source} holds NUL bytes, as UTF-16 does. Save it as UTF-8.")
@@ -191,12 +190,10 @@ def _unescaped(strings: list[str], encoding: str, where: str) -> str:
         byte = int(escape["octal"], 8) % 256 if escape["octal"] else int(escape["hex"][-2:], 16)
         return bytes([byte]).decode("ascii", "surrogateescape")
 
-    written = "".join(strings)
-    if len(written) > sources.LONGEST_LINE:
+    if sum(map(len, strings)) > sources.LONGEST_LINE:
         raise sources.too_large(where, "message")
     text = "".join(_ESCAPE.sub(unescape, string) for string in strings)
     try:
-        written.encode(encoding)  # fails at the mark of a byte that couldn't be decoded
         return text.encode(encoding, "surrogateescape").decode(encoding)
     except UnicodeError as error:
         raise LexbridgeError(

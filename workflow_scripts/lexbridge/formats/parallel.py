@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal
 
 from lexbridge.corpus.codes import full_code, matching_codes
@@ -26,7 +26,6 @@ from lexbridge.formats.registry import (
     PO,
     TABLE,
     Contents,
-    Format,
     contents_of,
     files_by_language,
     read_units,
@@ -38,22 +37,6 @@ from lexbridge.formats.verses import ebible_verses, first_of_each, join_verses, 
 
 UNPAIRED = "without a translation"
 _MOST_EMPTY_ROWS = 100_000  # in a row, that are kept inside a table
-
-
-@dataclass(frozen=True)
-class _Part:
-    """A file, folder or archive, and the languages that are read from it."""
-
-    source: Source
-    contents: Contents
-    columns: dict[str, ColumnName]  # by language
-
-    @property
-    def format(self) -> Format:
-        return self.contents.format
-
-    def read_as(self, format_: Format) -> "_Part":
-        return replace(self, contents=self.contents.read_as(format_))
 
 
 def read_rows(
@@ -90,7 +73,7 @@ def read_language(source: Source, language: str, tally: Tally | None = None) -> 
     or RANGE.
     """
     (part,) = _parts({language: source})
-    if part.format is LINES and is_ebible(part.contents.file):
+    if part.format is LINES and is_ebible(part.file):
         part = part.read_as(EBIBLE)
     for record in _side(part, Tally() if tally is None else tally).records:
         yield Segment(clean(record.key), record.texts[0])
@@ -110,7 +93,7 @@ def _one_after_another(
             yield Row(f"{name}:{ref}", tuple(by_code.get(code, "") for code in sources))
 
 
-def _parts(sources: Mapping[str, Source]) -> list[_Part]:
+def _parts(sources: Mapping[str, Source]) -> list[Contents]:
     """Group the languages by file, so that each is read once."""
     columns: dict[Source, dict[str, ColumnName]] = defaultdict(dict)
     for code, source in sources.items():
@@ -122,9 +105,9 @@ def _parts(sources: Mapping[str, Source]) -> list[_Part]:
         columns[replace(source, column=None)][code] = source.column
     parts = []
     for source, wanted in columns.items():
-        part = _Part(source, contents_of(source), wanted)
+        part = replace(contents_of(source), columns=wanted)
         is_shared_text = len(wanted) > 1 and part.format is LINES
-        if any(wanted.values()) or (is_shared_text and Table(part.contents.file).has_columns):
+        if any(wanted.values()) or (is_shared_text and Table(part.file).has_columns):
             part = part.read_as(TABLE)
         if part.format.holds == "one" and len(wanted) > 1:
             raise _same_text(source)
@@ -132,7 +115,7 @@ def _parts(sources: Mapping[str, Source]) -> list[_Part]:
     return parts
 
 
-def _joinable(parts: list[_Part]) -> list[_Part]:
+def _joinable(parts: list[Contents]) -> list[Contents]:
     if any(part.format.joined_by == "verse" for part in parts):
         parts = [part.read_as(EBIBLE) for part in parts]
     for part in parts:
@@ -145,25 +128,25 @@ def _joinable(parts: list[_Part]) -> list[_Part]:
     return parts
 
 
-def _side(part: _Part, tally: Tally, *, verbatim: bool = False, among: int = 1) -> RecordStream:
+def _side(part: Contents, tally: Tally, *, verbatim: bool = False, among: int = 1) -> RecordStream:
     """`among` is the number of parts that are read together."""
     format_, prepare = part.format, str if verbatim else clean
-    if tables := part.contents.passed_over:
+    if tables := part.passed_over:
         tally.notes.append(
             f"{part.source} was read as {format_.name}. To read its tables too, such as "
             f"{tables[0]}, name them after it."
         )
     units: Iterable[Unit]
     if format_ is TABLE:
-        units = Table(part.contents.file).read(part.columns)
+        units = Table(part.file).read(part.columns)
         chosen = [[code] for code in part.columns]
     elif format_.holds == "one":
-        units, chosen = read_units(part.contents), [[""]]
+        units, chosen = read_units(part), [[""]]
     else:
         found = part.source.labels  # which is stale if a setting has changed since
-        if not found or found.contents.files != part.contents.files:
-            found = Labels(part.contents)
-        units = found.units or read_units(part.contents)
+        if not found or found.contents.files != part.files:
+            found = Labels(part)
+        units = found.units or read_units(part)
         chosen = _labels(part, found, tally, among)
     records: Iterable[Record] = (
         _record(number, unit, chosen, prepare) for number, unit in enumerate(units, 1)
@@ -175,7 +158,7 @@ def _side(part: _Part, tally: Tally, *, verbatim: bool = False, among: int = 1) 
     return RecordStream(str(part.source), len(chosen), records)
 
 
-def _labels(part: _Part, found: Labels, tally: Tally, among: int) -> list[list[str]]:
+def _labels(part: Contents, found: Labels, tally: Tally, among: int) -> list[list[str]]:
     """For each of the part's languages, the file's labels for it."""
     as_target = among > 1 and len(part.columns) == 1 and part.format in (PO, MO)
     chosen = [
@@ -202,16 +185,16 @@ def _record(
 
 
 def _joined(
-    parts: Sequence[_Part], sides: Sequence[RecordStream], codes: Sequence[str], tally: Tally
+    parts: Sequence[Contents], sides: Sequence[RecordStream], codes: Sequence[str], tally: Tally
 ) -> Iterator[Record]:
     format_ = parts[0].format
     if format_.joined_by == "verse":
         return with_missing_books(list(_numbering_repeats(join_verses(sides, tally))), codes)
     if format_.joined_by == "key":
         return _numbering_repeats(sides[0].records if len(sides) == 1 else join_by_key(sides))
-    by_position = all(isinstance(column, int) for column in parts[0].columns.values())
-    records = _lines(sides, trim=format_ is TABLE and not by_position)
-    if format_ is LINES and is_ebible(parts[0].contents.file):
+    has_header = not all(isinstance(column, int) for column in parts[0].columns.values())
+    records = _lines(sides, trim=format_ is TABLE and has_header)
+    if format_ is LINES and is_ebible(parts[0].file):
         lines = zip(records, ebible_verses(), strict=False)
         return with_missing_books([line._replace(key=verse.key) for line, verse in lines], codes)
     return _numbering_repeats(records) if format_.holds == "tags" else records

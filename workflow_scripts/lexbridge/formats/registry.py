@@ -3,26 +3,35 @@
 A new format is a function from a Source to its Units, and a line in FORMATS.
 """
 
+import codecs
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
-from typing import Literal
+from typing import Literal, Self
 
 from lexbridge.corpus.codes import base_code, names_language
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats.bibles import SETTINGS, read_bible_xml, read_ebible, read_project, read_usfm
 from lexbridge.formats.gettext import read_catalogue
 from lexbridge.formats.memories import read_flextext, read_tmx, read_xliff
-from lexbridge.formats.sources import ORIGINAL, TARGET, Source, Unit, open_archive, read_plain
-from lexbridge.formats.tables import TABLES, read_coded_columns, read_jsonl
-from lexbridge.formats.xml import declared_encoding
+from lexbridge.formats.sources import (
+    ORIGINAL,
+    TARGET,
+    Source,
+    Unit,
+    open_archive,
+    read_jsonl,
+    read_plain,
+)
+from lexbridge.formats.tables import TABLES, ColumnName, read_coded_columns
 
 MOST_UNITS, MOST_CHARACTERS = 1_000_000, 200_000_000
 
+_BYTE_ORDER_MARKS = codecs.BOM_UTF8 + codecs.BOM_UTF16
 _IGNORED = re.compile(
     r"(?:^|/)(?:\.[^./]|~\$|__MACOSX/"
     r"|(?:readme|licen[cs]e|copying|citation)(?:\.(?:txt|md|html?|pdf))?$|thumbs\.db$)",
@@ -51,15 +60,8 @@ EBIBLE = Format("eBible", read_ebible, joined_by="verse")
 TABLE = Format("a table", read_coded_columns, " ".join(TABLES), holds="columns")
 BIBLE = Format("Bible XML", read_bible_xml, ".xml", _root("cesDoc"), joined_by="verse")
 USFM = Format("USFM", read_usfm, ".usfm .sfm .ptx", r"\s*\\id\s", "one", "verse", True)
-PO = Format(
-    "PO",
-    read_catalogue,
-    ".po .pot",
-    r'(?:#.*\n|\s)*msg(?:id|ctxt)\s*"',
-    "two",
-    "key",
-    True,
-)
+_PO_START = r'(?:#.*\n|\s)*msg(?:id|ctxt)\s*"'
+PO = Format("PO", read_catalogue, ".po .pot", _PO_START, "two", "key", True)
 MO = Format("MO", read_catalogue, ".mo .gmo", None, "two", "key", True)
 TMX = Format("TMX", read_tmx, ".tmx", _root("tmx"), "tags", "position", True)
 _XLIFF_SUFFIXES = ".xlf .xliff .sdlxliff .mqxliff .mxliff .txlf"
@@ -91,16 +93,18 @@ _UNREAD = (  # endings, or the root of an XML file; what that is; and the remedy
 class Contents:
     """The files that make up one corpus, each with the name that its references begin with."""
 
+    source: Source  # the file, folder or archive
     format: Format
     files: dict[str, Source]
     passed_over: tuple[str, ...] = ()  # tables that lie beside them
+    columns: Mapping[str, ColumnName] = field(default_factory=dict)  # to be read, by language
 
     @property
     def file(self) -> Source:
         """The first file, which in most formats is the only one."""
         return next(iter(self.files.values()))
 
-    def read_as(self, format_: Format) -> "Contents":
+    def read_as(self, format_: Format) -> Self:
         """Plain text may be a table or a Bible, which shows only from what it is read with."""
         return replace(self, format=format_) if self.format is LINES else self
 
@@ -108,10 +112,10 @@ class Contents:
 def contents_of(source: Source) -> Contents:
     """What a file is, or which corpus a folder or an archive holds."""
     if not source.is_container:
-        return Contents(_format_of(source), {"": source})
+        return Contents(source, _format_of(source), {"": source})
     files = _listing(source)
     if books := _paratext_books(source, files):
-        return Contents(USFM, books)
+        return Contents(source, USFM, books)
     by_format: dict[Format, dict[str, Source]] = {}
     for name, file in files.items():
         if file.suffix in _BY_SUFFIX and file.suffix != ".pot":
@@ -120,10 +124,11 @@ def contents_of(source: Source) -> Contents:
         by_format.pop(MO, None)
     collections = [format_ for format_ in by_format if format_.in_many_files]
     if len(collections) == 1:
-        return Contents(collections[0], by_format[collections[0]], tuple(by_format.get(TABLE, ())))
+        (format_,) = collections
+        return Contents(source, format_, by_format[format_], tuple(by_format.get(TABLE, ())))
     known = [file for group in by_format.values() for file in group.values()]
     if len(candidates := known or list(files.values())) == 1:
-        return Contents(_format_of(candidates[0]), {"": candidates[0]})
+        return Contents(source, _format_of(candidates[0]), {"": candidates[0]})
     if not files:
         raise LexbridgeError(f"{source} holds no corpus.")
     names = ", ".join(list(files)[:6]) + (", ..." if len(files) > 6 else "")
@@ -164,33 +169,28 @@ def files_in(path: str) -> list[str]:
 def read_units(contents: Contents) -> Iterator[Unit]:
     """The units of all the files, with a message's translations from several files together."""
     units = _each_unit(contents)
-    if contents.format.joined_by != "position":
-        units = _bounded(units, contents)
-    if len(contents.files) == 1 or contents.format.joined_by != "key":
-        return units
-    return _merged_by_message(units)
-
-
-def _bounded(units: Iterator[Unit], contents: Contents) -> Iterator[Unit]:
-    """Units that are joined by a key are all in memory at once."""
-    characters = 0
-    for count, unit in enumerate(units):
-        characters += sum(map(len, unit.texts.values()))
-        if count == MOST_UNITS or characters > MOST_CHARACTERS:
-            raise LexbridgeError(
-                f"{contents.file}: too large. A corpus in "
-                f"{contents.format.name} may have {MOST_UNITS:,} segments and {MOST_CHARACTERS:,} "
-                "characters. Give a part of it, or convert it to a table."
-            )
-        yield unit
+    is_merged = len(contents.files) > 1 and contents.format.joined_by == "key"
+    return _merged_by_message(units) if is_merged else units
 
 
 def _each_unit(contents: Contents) -> Iterator[Unit]:
-    named = len(contents.files) > 1 and contents.format.joined_by != "verse"
+    """Units that aren't joined by position are all in memory at once, so they have a limit."""
+    format_ = contents.format
+    is_named = len(contents.files) > 1 and format_.joined_by != "verse"
+    count = characters = 0
     with open_archive(contents.file.path) if contents.file.member else nullcontext() as archive:
         for name, file in contents.files.items():
-            units = contents.format.read(replace(file, archive=archive))
-            yield from (u._replace(ref=f"{name}:{u.ref}") for u in units) if named else units
+            for unit in format_.read(replace(file, archive=archive)):
+                if format_.joined_by != "position":
+                    count += 1
+                    characters += sum(map(len, unit.texts.values()))
+                if count > MOST_UNITS or characters > MOST_CHARACTERS:
+                    raise LexbridgeError(
+                        f"{contents.file}: too large. A corpus in {format_.name} may have "
+                        f"{MOST_UNITS:,} segments and {MOST_CHARACTERS:,} characters. Give a part "
+                        "of it, or convert it to a table."
+                    )
+                yield unit._replace(ref=f"{name}:{unit.ref}") if is_named else unit
 
 
 def _merged_by_message(units: Iterable[Unit]) -> Iterator[Unit]:
@@ -233,9 +233,8 @@ def _format_of(file: Source) -> Format:
         return named
     with file.open() as stream:
         first_bytes = stream.read(4096)
-    declared = declared_encoding(first_bytes)
-    encoding = declared if "16" in declared else "utf-8"
-    start = first_bytes.decode(encoding, "replace").lstrip("\ufeff")
+    # The marks of a format are ASCII, which UTF-16 pads with NUL.
+    start = first_bytes.lstrip(_BYTE_ORDER_MARKS).replace(b"\0", b"").decode("ascii", "replace")
     for format_ in FORMATS:
         if format_.start and re.match(format_.start, start):
             return format_

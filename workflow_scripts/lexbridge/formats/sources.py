@@ -1,8 +1,8 @@
-"""Where a user's text is, how it is opened, and the one normal form that it is brought to."""
+"""Where a user's text is, how it is opened and read line by line, and its one normal form."""
 
 import atexit
-import codecs
 import io
+import json
 import lzma
 import posixpath
 import re
@@ -17,7 +17,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
-from typing import IO, TYPE_CHECKING, NamedTuple
+from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 from lexbridge.corpus.codes import Pair, full_code
 from lexbridge.corpus.segments import RANGE
@@ -33,18 +33,16 @@ SOURCE, TARGET = "source", "target"  # label the sides of a bilingual file that 
 ORIGINAL = "original"  # labels the source of a file whose target is in the same language
 ROLES = (SOURCE, TARGET, ORIGINAL)
 
+LARGEST_ARRAY = 64 << 20  # bytes
+_EXPECTED_JSON = 'expected a whole JSON object on each line, as in {"en": "...", "de": "..."}'
 _INVISIBLE = re.compile("[\ufeff\u00ad]")  # a stray byte-order mark, a soft hyphen
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
-_UNDECODED = re.compile("[\ud800-\udfff]")
 _DAMAGE = (
     *(OSError, EOFError, lzma.LZMAError, zlib.error, tarfile.TarError, zipfile.BadZipFile),
     *(UnicodeDecodeError, NotImplementedError),  # from a zip file's names and version
 )
 _COMPRESSED = (".gz", ".bz2", ".xz")
 _ARCHIVES = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
-
-# Leaves a mark where bytes can't be decoded, so that the message can give the line.
-codecs.register_error("lexbridge.mark", lambda error: ("\udcff", error.end))
 
 
 class Archive:
@@ -191,11 +189,6 @@ class Unit(NamedTuple):
         return cls(ref, {source: texts[0], target: texts[1]}, key)
 
 
-def read_plain(source: Source) -> Iterator[Unit]:
-    for number, line in enumerate(source.lines(), 1):
-        yield Unit(str(number), {"": RANGE if line.strip() == RANGE else line})
-
-
 @contextmanager
 def open_archive(path: Path) -> Iterator[Archive]:
     is_zip = path.suffix.lower() == ".zip"
@@ -241,38 +234,36 @@ def stream_lines(
 
     `remedy` ends the message for a file that is not text in that encoding.
     """
-    text = decoded(stream, name, encoding)
-    try:
-        for number, line in enumerate(iter(lambda: text.readline(LONGEST_LINE), ""), 1):
-            if first_undecoded(line) is not None:
-                raise LexbridgeError(
-                    f"{name}, line {number}: this is not {encoding or 'UTF-8'} text. {remedy}"
-                )
-            if "\0" in line:
-                raise LexbridgeError(f"{name} holds NUL bytes, as UTF-16 does. {remedy}")
-            if len(line) == LONGEST_LINE:
-                raise too_large(f"{name}, line {number}", "line")
-            if number > 1:
-                yield line.rstrip("\r\n")
-            elif line.endswith("\n"):
-                yield line.removeprefix("\ufeff").rstrip("\r\n")
-            elif line := line.removeprefix("\ufeff"):
-                yield from line.removesuffix("\r").split("\r")
-    except UnicodeError as error:  # UTF-16 without its byte-order mark
-        raise LexbridgeError(f"{name} is not {encoding} text: {error}. {remedy}") from error
+    lines = decoded(stream, name, encoding or "UTF-8", remedy, LONGEST_LINE)
+    for number, line in enumerate(lines, 1):
+        if "\0" in line:
+            raise LexbridgeError(f"{name} holds NUL bytes, as UTF-16 does. {remedy}")
+        if len(line) == LONGEST_LINE:
+            raise too_large(f"{name}, line {number}", "line")
+        if number > 1:
+            yield line.rstrip("\r\n")
+        elif line.endswith("\n"):
+            yield line.removeprefix("\ufeff").rstrip("\r\n")
+        elif line := line.removeprefix("\ufeff"):
+            yield from line.removesuffix("\r").split("\r")
 
 
-def decoded(stream: IO[bytes], name: str, encoding: str | None) -> IO[str]:
-    """The stream as text, with a mark for `first_undecoded` wherever it isn't in that encoding."""
+def decoded(stream: IO[bytes], name: str, encoding: str, remedy: str, most: int) -> Iterator[str]:
+    """Yield each line with its end, in pieces of at `most` so many characters."""
+    number = 1
     try:
-        return io.TextIOWrapper(stream, encoding or "utf-8", "lexbridge.mark", newline="\n")
-    except (LookupError, ValueError) as error:
+        text = io.TextIOWrapper(stream, encoding, newline="\n")
+        while piece := text.readline(most):
+            number += piece.endswith("\n")
+            yield piece
+    except UnicodeError as error:
+        if isinstance(error, UnicodeDecodeError):  # it has the block that was being decoded
+            number += error.object[: error.start].count(b"\n")
+        raise LexbridgeError(
+            f"{name}, line {number}: this is not {encoding} text. {remedy}"
+        ) from error
+    except LookupError as error:
         raise LexbridgeError(f"Can't read {name}: unknown `encoding` {encoding!r}.") from error
-
-
-def first_undecoded(text: str) -> int | None:
-    found = None if text.isascii() else _UNDECODED.search(text)
-    return found.start() if found else None
 
 
 def too_large(where: str, what: str) -> LexbridgeError:
@@ -283,7 +274,7 @@ def too_large(where: str, what: str) -> LexbridgeError:
 
 def paired_surrogates(text: str) -> str:
     """Mend text that was written as UTF-16 escapes, where half a character may stand alone."""
-    if first_undecoded(text) is None:
+    if text.isascii():
         return text
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
@@ -304,6 +295,56 @@ def clean(text: str) -> str:
     if not text.isascii():
         text = compose(_INVISIBLE.sub("", text))
     return " ".join(text.split())
+
+
+def read_plain(source: Source) -> Iterator[Unit]:
+    for number, line in enumerate(source.lines(), 1):
+        yield Unit(str(number), {"": RANGE if line.strip() == RANGE else line})
+
+
+def read_jsonl(source: Source) -> Iterator[Unit]:
+    """Each object has the languages as its keys, or under `translation`."""
+    for number, fields in _json_values(source):
+        if not isinstance(fields, dict):
+            raise LexbridgeError(f"{source}, item {number}: {_EXPECTED_JSON}.")
+        if isinstance(nested := fields.get("translation"), dict):
+            fields = _by_language(nested)
+        texts = {_json_text(name): _json_text(value) for name, value in fields.items()}
+        yield Unit(str(number), texts)
+
+
+def _json_values(source: Source) -> Iterator[tuple[int, object]]:
+    """The value on each line or, if the whole file is one array, its items."""
+    lines = ((number, line) for number, line in enumerate(source.lines(), 1) if line.strip())
+    for number, line in lines:
+        if number > 1 or not line.lstrip().startswith("["):
+            yield number, _parse_json(line, source, number)
+        else:
+            source.read_whole(LARGEST_ARRAY)  # refuses a larger one
+            yield from enumerate(_parse_json("\n".join(source.lines()), source, 1), 1)
+            return
+
+
+def _parse_json(text: str, source: Source, line: int) -> Any:
+    try:
+        return json.loads(text, strict=False)
+    except RecursionError as error:
+        raise LexbridgeError(f"{source}, line {line}: nested too deeply.") from error
+    except ValueError as error:
+        line += getattr(error, "lineno", 1) - 1
+        raise LexbridgeError(f"{source}, line {line}: {_EXPECTED_JSON}.") from error
+
+
+def _json_text(value: object) -> str:
+    return paired_surrogates(value).replace("\0", " ") if isinstance(value, str) else ""
+
+
+def _by_language(translation: dict[str, object]) -> dict[str, object]:
+    """Hugging Face has two lists for corpora whose languages vary from row to row."""
+    languages, texts = translation.get("language"), translation.get("translation")
+    if isinstance(languages, list) and isinstance(texts, list):
+        return dict(zip(map(str, languages), texts, strict=False))
+    return translation
 
 
 @contextmanager

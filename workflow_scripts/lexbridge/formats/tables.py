@@ -1,22 +1,31 @@
-"""Tables: workbooks, JSON Lines, and text with tabs, commas, semicolons or ||| between its cells.
+"""Tables: workbooks, and text with tabs, commas, semicolons or ||| between its cells.
 
 A table's layout is guessed here and nowhere else: its separator, whether its quote marks enclose
 cells, and where its header stands.
 """
 
 import csv
-import json
+import logging
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from itertools import islice, takewhile, tee
-from typing import Any
+from itertools import dropwhile, islice, takewhile, tee
+from statistics import mode
 
 from lexbridge.corpus.codes import base_code, matching_codes, names_language
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats import sources
-from lexbridge.formats.sources import Source, Unit, clean, paired_surrogates
-from lexbridge.formats.xlsx import WORKBOOKS, Rows, chosen_sheet, workbook_sheets
+from lexbridge.formats.sources import Source, Unit, clean
+from lexbridge.formats.xlsx import (
+    WORKBOOKS,
+    Rows,
+    chosen_sheet,
+    column_letter,
+    not_a_date,
+    workbook_sheets,
+)
+
+log = logging.getLogger(__name__)
 
 ColumnName = str | int | None  # a header, a position from 1, or None for the language's code
 
@@ -33,10 +42,9 @@ _CODE_ROWS = 4  # with several cells, in which a header of language codes is loo
 _LAST_HEADER_ROW = 100_000
 _NEEDS_QUOTES = re.compile('[\t\n"]')
 _HEADING = re.compile(r"[^\W\d][\w-]*|(?:\w+ )?(?:source|target|translation|text)(?: \w+)?", re.I)
+_COMMENT = re.compile(r"#(?: |\w+:)")  # as OmegaT and Anki begin their files
+_VERSION_OR_DATE = re.compile(r"\b(?:v|version |rev\.? )\d|\d[-./]\d+[-./]\d|\b20\d\d\b", re.I)
 _FORMULA = re.compile(r"'*\s*[-=+@]")  # a spreadsheet would run it, an affix such as -ta too
-
-LARGEST_ARRAY = 64 << 20  # bytes
-_EXPECTED_JSON = 'expected a whole JSON object on each line, as in {"en": "...", "de": "..."}'
 
 
 class Table:
@@ -186,12 +194,26 @@ def header_candidates(rows: Rows) -> Rows:
         yield number, list(map(clean, cells))
 
 
-def usual_separator(lines: Collection[str]) -> str:
-    """Of a list of words: the first of tab, semicolon and comma that most lines have, if any.
+def read_word_list(source: Source) -> Rows:
+    """The rows of a dictionary without a header, from its first entry on."""
+    if source.suffix in WORKBOOKS:
+        sheet = chosen_sheet(source)
+        rows: Rows = ((n, words_in(source, n, row, (0, 1))) for n, row in sheet if any(row[1:2]))
+    else:
+        rows = _split_word_list(source)
+    for number, cells in rows:
+        if not _is_property(cells):
+            yield number, cells
+            break
+        log.warning("%s, line %d, is passed over as a title: %s", source, number, " ".join(cells))
+    yield from rows
 
-    Its rows may differ in width, so it can't be told by regular columns as a corpus's is.
-    """
-    return next((mark for mark in _SEPARATORS if _in_most(mark, lines)), "")
+
+def words_in(source: Source, number: int, cells: list[str], columns: Sequence[int]) -> list[str]:
+    """Some cells of row `number`, cleaned. One that was turned into a date is refused."""
+    words = [cells[column] if column < len(cells) else "" for column in columns]
+    places = (f"{source}, cell {column_letter(column)}{number}" for column in columns)
+    return list(map(clean, map(not_a_date, words, places)))
 
 
 def guard_formula(text: str) -> str:
@@ -244,13 +266,17 @@ def _in_most(mark: str, lines: Collection[str]) -> bool:
 
 def _regular_rows(lines: list[str], mark: str) -> int:
     """How many rows have the usual number of cells, if the first or most are split at all."""
-    csv.field_size_limit(sources.LONGEST_LINE)
-    text = (line.replace("\r", " ") for line in lines)
-    widths = [len(row) for row in csv.reader(text, delimiter=mark, skipinitialspace=True)]
+    widths = [len(row) for row in _csv_rows(lines, mark)]
     split = Counter(width for width in widths if width > 1)
     if split and (widths[0] > 1 or 2 * split.total() > len(widths)):
         return max(split.values())
     return 0
+
+
+def _csv_rows(lines: Iterable[str], mark: str) -> Iterator[list[str]]:
+    csv.field_size_limit(sources.LONGEST_LINE)
+    text = (line.replace("\r", " ") for line in lines)
+    return csv.reader(text, delimiter=mark, skipinitialspace=True)
 
 
 def _lines(source: Source) -> Iterator[str]:
@@ -358,47 +384,61 @@ def _quoted(cell: str) -> str:
     return '"' + cell.replace('"', '""') + '"'
 
 
-def read_jsonl(source: Source) -> Iterator[Unit]:
-    """Each object has the languages as its keys, or under `translation`."""
-    for number, fields in _json_values(source):
-        if not isinstance(fields, dict):
-            raise LexbridgeError(f"{source}, item {number}: {_EXPECTED_JSON}.")
-        if isinstance(nested := fields.get("translation"), dict):
-            fields = _by_language(nested)
-        yield Unit(
-            str(number), {_json_text(name): _json_text(value) for name, value in fields.items()}
-        )
+def _split_word_list(source: Source) -> Rows:
+    """Split at the separator that most lines have: tab, semicolon, comma or else space.
 
-
-def _json_values(source: Source) -> Iterator[tuple[int, object]]:
-    """The value on each line or, if the whole file is one array, its items."""
-    lines = ((number, line) for number, line in enumerate(source.lines(), 1) if line.strip())
-    for number, line in lines:
-        if number > 1 or not line.lstrip().startswith("["):
-            yield number, _parse_json(line, source, number)
+    Its rows may differ in width, so it can't be told by regular columns as a corpus's is.
+    """
+    lines = {n: line for n, line in enumerate(source.lines(), 1) if line.strip()}
+    separator = next((mark for mark in _SEPARATORS if _in_most(mark, lines.values())), "")
+    usual_width = mode(len(line.split()) for line in lines.values()) if lines else 0
+    for number, line in dropwhile(lambda row: _is_metadata(row[1], separator), lines.items()):
+        if "\t" in line:
+            cells = [_unquoted(cell) for cell in line.split("\t")]
+        elif separator in (";", ",") and not _is_spaced(line, separator):
+            (cells,) = _csv_rows([line], separator)
         else:
-            source.read_whole(LARGEST_ARRAY)  # refuses a larger one
-            yield from enumerate(_parse_json("\n".join(source.lines()), source, 1), 1)
-            return
+            cells = line.split()
+            if len(cells) > max(2, usual_width) and not _is_number(cells[-1]):
+                cells = [" ".join(cells[:-1]), cells[-1]]  # a phrase, on one side or the other
+        if any(map(str.strip, cells)):
+            yield number, cells
 
 
-def _parse_json(text: str, source: Source, line: int) -> Any:
-    try:
-        return json.loads(text, strict=False)
-    except RecursionError as error:
-        raise LexbridgeError(f"{source}, line {line}: nested too deeply.") from error
-    except ValueError as error:
-        line += getattr(error, "lineno", 1) - 1
-        raise LexbridgeError(f"{source}, line {line}: {_EXPECTED_JSON}.") from error
+def _is_metadata(line: str, separator: str) -> bool:
+    """Of a line above the entries: whether it is a comment, or lacks what divides the others."""
+    if _COMMENT.match(line):
+        return True
+    if not separator or "\t" in line or separator in line:
+        return False
+    return separator != "," or not _is_spaced(line, ",")
 
 
-def _json_text(value: object) -> str:
-    return paired_surrogates(value).replace("\0", " ") if isinstance(value, str) else ""
+def _is_property(cells: Sequence[str]) -> bool:
+    """Of a row above the entries: whether it is a label with a colon, a version or a date.
+
+    A translation keeps its source's colon and numbers, so only one of the two cells has them.
+    """
+    if len(cells) < 2:
+        return False
+    name, value = map(clean, cells[:2])
+    if name.endswith(":") and not value.endswith((":", "\uff1a")):
+        return True
+    same_numbers = set(re.findall(r"\d+", name)) & set(re.findall(r"\d+", value))
+    return bool(_VERSION_OR_DATE.search(f"{name}\t{value}")) and not same_numbers
 
 
-def _by_language(translation: dict[str, object]) -> dict[str, object]:
-    """Hugging Face has two lists for corpora whose languages vary from row to row."""
-    languages, texts = translation.get("language"), translation.get("translation")
-    if isinstance(languages, list) and isinstance(texts, list):
-        return dict(zip(map(str, languages), texts, strict=False))
-    return translation
+def _is_spaced(line: str, separator: str) -> bool:
+    """Whether the separator is only a decimal comma in a third column, as in `gato cat 0,9`."""
+    fields = line.split()
+    return len(fields) == 3 and _is_number(fields[2]) and separator not in fields[0] + fields[1]
+
+
+def _is_number(cell: str) -> bool:
+    return cell.lstrip("-").replace(".", "", 1).replace(",", "", 1).isdecimal()
+
+
+def _unquoted(cell: str) -> str:
+    """Undo a spreadsheet's quoting of a whole cell. Any other quote mark is text."""
+    quoted = len(cell) > 2 and cell[0] == cell[-1] == '"'
+    return cell[1:-1].replace('""', '"') if quoted else cell

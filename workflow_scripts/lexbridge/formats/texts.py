@@ -296,7 +296,7 @@ def _all_languages(
     if unnamed and contents.format.holds == "two" and len(found.filled) == 2:
         roles = zip(unnamed, (SOURCE, TARGET), strict=True)
         return {code: replace(source, column=role) for code, role in roles}
-    raise _too_few(source, found)
+    raise _too_few(found)
 
 
 def _with_languages(source: Source) -> Contents:
@@ -314,9 +314,9 @@ def _is_bare_pairs(contents: Contents) -> bool:
     return contents.format is TABLE and Table(contents.file).is_bare_pairs
 
 
-def _too_few(source: Source, found: Labels) -> LexbridgeError:
+def _too_few(found: Labels) -> LexbridgeError:
     """Why no two languages were found."""
-    contents, filled = found.contents, found.filled
+    contents, source, filled = found.contents, found.contents.source, found.filled
     empty = [name for name in found.counts if name not in filled]
     if contents.format is TABLE:
         if empty and not filled:

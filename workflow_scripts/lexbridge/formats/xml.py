@@ -13,6 +13,7 @@ from lexbridge.formats import sources
 from lexbridge.formats.sources import Source
 
 _CHUNK = 1 << 18  # characters
+_LONGEST_NUMBER = 14  # characters of one like &#x000000fffe;
 _DEEPEST_NESTING = 100
 _MOST_TAGS = 100_000  # in one segment
 _DECLARED = re.compile(rb"""<\?xml[^>]*?encoding\s*=\s*["']([\w.-]+)""")
@@ -34,19 +35,16 @@ def read_elements(source: Source, wanted: Collection[str]) -> Iterator[Found]:
     """Yield the outermost elements that `wanted` names, as "name", "parent/name" or "parent/*"."""
     parser = _Parser(source, wanted)
     for chunk in _chunks(source):
-        yield from parser.feed(chunk)
-    yield from parser.feed("")
+        yield from parser.feed(_CONTROL_BY_NUMBER.sub(" ", _CONTROL.sub(" ", chunk)))
+    yield from parser.feed("", is_last=True)
 
 
 def declared_encoding(start: bytes) -> str:
-    """What the first bytes of an XML file say that it is written in."""
+    """What an XML file's byte-order mark or declaration says that it is written in."""
     if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    if unmarked := {b"<\0": "utf-16-le", b"\0<": "utf-16-be"}.get(start[:2]):
-        return unmarked
+        return "UTF-16"
     declared = _DECLARED.match(start)
-    # An editor that saves UTF-16 as UTF-8 leaves the declaration as it was.
-    return declared[1].decode() if declared and b"16" not in declared[1] else "utf-8"
+    return declared[1].decode().upper() if declared else "UTF-8"
 
 
 def escaped(text: str) -> str:
@@ -56,21 +54,20 @@ def escaped(text: str) -> str:
 
 
 def _chunks(source: Source) -> Iterator[str]:
+    """The file's text, cut anywhere but inside a character's number."""
+    remedy = "Save it as UTF-8, or name its encoding in the <?xml ...?> line."
     with source.open() as stream:
         encoding = declared_encoding(stream.read(200))
     with source.open() as stream:
-        text, line = sources.decoded(stream, str(source), encoding), 1
-        while chunk := text.read(_CHUNK):
-            if "&" in chunk[-12:]:  # so as not to cut a character's number in two
-                chunk += text.read(12)
-            if (place := sources.first_undecoded(chunk)) is not None:
-                line += chunk.count("\n", 0, place)
-                raise LexbridgeError(
-                    f"{source}, line {line}: this is not {encoding.upper()} text. Save it as "
-                    "UTF-8, or name its encoding in the <?xml ...?> line."
-                )
-            line += chunk.count("\n")
-            yield _CONTROL_BY_NUMBER.sub(" ", _CONTROL.sub(" ", chunk))
+        chunk = ""
+        for piece in sources.decoded(stream, str(source), encoding, remedy, _CHUNK):
+            chunk += piece
+            if len(chunk) >= _CHUNK:
+                number_start = chunk.find("&", -_LONGEST_NUMBER)
+                end = number_start if number_start > 0 else len(chunk)
+                yield chunk[:end]
+                chunk = chunk[end:]
+        yield chunk
 
 
 class _Parser:
@@ -91,11 +88,10 @@ class _Parser:
         self._expat.EntityDeclHandler = self._entity
         self._expat.SkippedEntityHandler = lambda name, _: self._text(html.unescape(f"&{name};"))
 
-    def feed(self, chunk: str) -> list[Found]:
-        """An empty chunk ends the file."""
+    def feed(self, chunk: str, *, is_last: bool = False) -> list[Found]:
         self._held += len(chunk)
         try:
-            self._expat.Parse(chunk.encode(), not chunk)
+            self._expat.Parse(chunk.encode(), is_last)
         except expat.ExpatError as error:
             self._refuse(
                 f"not readable as XML ({expat.ErrorString(error.code)}, at column "
