@@ -137,6 +137,19 @@ def test_a_memory_says_its_encoding(write):
     assert read(write("m.tmx", text.encode("shift_jis"))) == [("dog", "犬")]
 
 
+def test_a_memory_that_is_not_in_its_declared_encoding_is_refused(write):
+    text = tmx([("dog", "Hund")], ("en", "de"), '<?xml version="1.0" encoding="UTF-16"?>')
+    with pytest.raises(LexbridgeError, match=r"line 1: this is not UTF-16 text.*<\?xml"):
+        read(write("m.tmx", text))
+
+
+@pytest.mark.parametrize("size", range(15, 30))
+def test_xml_is_never_cut_inside_the_number_of_a_character(write, monkeypatch, size):
+    monkeypatch.setattr("lexbridge.formats.xml._CHUNK", size)
+    path = write("m.tmx", memory(tmx_unit({"en": "a&#x0B;b&#x000000fffe;" * 9, "de": "x"})))
+    assert read(path) == [(" ".join("ab" * 9), "x")]
+
+
 def test_a_unit_keeps_its_id(write):
     units = [tmx_unit({"en": "a", "de": "b"}, id_) for id_ in (' tuid="x"', "", ' tuid="x"')]
     assert list(rows_of(write("m.tmx", memory(*units)))) == ["x", "2", "x (2)"]

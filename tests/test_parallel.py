@@ -216,6 +216,13 @@ def test_refusals_name_the_file_and_the_cause(write, name, content, message):
     assert name in str(refusal.value)
 
 
+@pytest.mark.parametrize("line", [1, 2, 911, 5000])
+def test_the_line_that_cannot_be_decoded_is_named(write, line):
+    path = write("t.en", "på nytt\n".encode() * (line - 1) + "på\nnytt\n".encode("latin-1"))
+    with pytest.raises(LexbridgeError, match=f"line {line}: this is not UTF-8"):
+        list(Source(path).lines())
+
+
 def test_a_named_encoding_is_used(write):
     assert read(write("t.txt", joined(ROWS).encode("utf-16")), encoding="utf-16") == PAIRS
 

@@ -5,7 +5,7 @@ Each trains with one worker, since more would not give the same vectors twice.
 
 import logging
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -147,16 +147,13 @@ def _documents(corpus: Corpus, rng: np.random.Generator) -> list[TaggedDocument]
     return [documents[i] for i in rng.permutation(len(documents))]
 
 
-class _AfterEpoch(CallbackAny2Vec):
-    def __init__(self, advance: Callable[[], object]) -> None:
-        self._advance = advance
-
-    def on_epoch_end(self, model: object) -> None:
-        self._advance()
-
-
 @contextmanager
 def _epoch_bar(epochs: int) -> Iterator[list[CallbackAny2Vec]]:
     """Yield the `callbacks` with which a gensim trainer shows a progress bar."""
+
+    class AfterEpoch(CallbackAny2Vec):
+        def on_epoch_end(self, model: object) -> None:
+            advance()
+
     with bar(epochs) as advance:
-        yield [_AfterEpoch(advance)]
+        yield [AfterEpoch()]

@@ -36,7 +36,7 @@ from lexbridge.training.loop import Loss, draw_directions, length_batches, mean_
 _START, _END = 0, 1  # the shared marks' rows, which come before a language's in a pass
 _MARKS = 2
 
-MASK = RESERVED  # in the joint vocabulary, whose words follow it
+MASK = RESERVED  # in XLM's joint vocabulary, whose words follow it
 
 
 class LanguageModel(nn.Module):

@@ -24,8 +24,7 @@ _NGRAM_WORDS = 3  # an n-gram must occur in so many words
 _START_LENGTH = 1.5  # of each starting vector
 # Subword vectors learn at the network's rate, and are scaled up to keep up with the tables.
 _SCALES = {"pieces": 4, "ngrams": 8}
-
-_POWER_ITERATIONS = 2
+_POWER_ITERATIONS = 2  # of the SVD
 
 
 @dataclass(frozen=True)

@@ -95,7 +95,7 @@ def _xml_verses(source: Source) -> Iterator[Unit]:
                     f"{source}, line {line}: this verse has no id, so it can't be joined to its "
                     "translations."
                 )
-            text, verse = _text(seg).strip(), parse_key(ref)
+            text, verse = _verse_text(seg).strip(), parse_key(ref)
             has_text |= bool(text)
             yield Unit(ref, {"": text}, verse.key if verse else ref)
             if seg is element:
@@ -106,10 +106,10 @@ def _xml_verses(source: Source) -> Iterator[Unit]:
         )
 
 
-def _text(element: Element) -> str:
+def _verse_text(element: Element) -> str:
     """The edges of lines and paragraphs separate words."""
     gap = " " if element.tag in ("lb", "br", "l", "p") else ""
-    children = (_text(child) + (child.tail or "") for child in element)
+    children = (_verse_text(child) + (child.tail or "") for child in element)
     return gap + (element.text or "") + "".join(children) + gap
 
 

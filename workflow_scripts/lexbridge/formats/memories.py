@@ -194,7 +194,10 @@ def _stand_in(kind: str, code: str, is_lone: bool) -> str:
 
 
 def read_flextext(source: Source) -> Iterator[Unit]:
-    """A phrase's reference is its text's abbreviation or title, and its number there."""
+    """Yield each phrase with its free translations.
+
+    A phrase's reference is its text's abbreviation or title, and its number there.
+    """
     current, titles, texts_seen, number = None, {}, 0, 0
     for element, ancestors, _ in read_elements(source, _TITLES_AND_PHRASES):
         text = next((found for name, found in ancestors if name == "interlinear-text"), None)

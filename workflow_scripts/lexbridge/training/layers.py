@@ -19,10 +19,8 @@ Dropout = Callable[[Tensor], Tensor] | None  # gives a mask in the shape of its 
 ACTIVATIONS = {"relu": torch.relu_, "gelu": functional.gelu, "swish": functional.silu}
 
 _MASK_STARTS = 1 << 18  # the places in the long mask at which a window may start
-
 _BLOCK_LOGITS = 1 << 22  # how many the softmax holds at a time
-
-_BF16_SIZE = 160  # below it, converting costs more than a time step's product gains
+_BF16_SIZE = 160  # of an LSTM; below it, converting costs more than a time step's product gains
 
 
 class Masks:

@@ -26,14 +26,10 @@ from lexbridge.training.optimizer import Optimizer, OptimizerSettings
 
 log = logging.getLogger(__name__)
 
-
-_POOL_BATCHES = 50
-
-
+_POOL_BATCHES = 50  # whose examples are sorted by length together
 _SECONDS_BETWEEN_LINES = 20
 
-
-Groups = dict[str, dict[str, Tensor]]
+Groups = dict[str, dict[str, Tensor]]  # a checkpoint's tensors, by group and name
 
 
 @dataclass(frozen=True, kw_only=True)
