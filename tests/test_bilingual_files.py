@@ -137,10 +137,18 @@ def test_a_memory_says_its_encoding(write):
     assert read(write("m.tmx", text.encode("shift_jis"))) == [("dog", "犬")]
 
 
+@pytest.mark.parametrize("saved_as", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
+def test_a_memory_that_declares_utf16_is_read_as_it_was_saved(write, saved_as):
+    text = tmx([("door", "Tür")], ("en", "de"), '<?xml version="1.0" encoding="UTF-16"?>')
+    assert read(write("m.tmx", text.encode(saved_as))) == read(
+        write("clean.tmx", tmx([("door", "Tür")], ("en", "de")))
+    )
+
+
 def test_a_memory_that_is_not_in_its_declared_encoding_is_refused(write):
-    text = tmx([("dog", "Hund")], ("en", "de"), '<?xml version="1.0" encoding="UTF-16"?>')
-    with pytest.raises(LexbridgeError, match=r"line 1: this is not UTF-16 text.*<\?xml"):
-        read(write("m.tmx", text))
+    text = tmx([("door", "Tür")], ("en", "de"), '<?xml version="1.0" encoding="UTF-8"?>')
+    with pytest.raises(LexbridgeError, match=r"this is not UTF-8 text.*<\?xml"):
+        read(write("m.tmx", text.encode("latin-1")))
 
 
 @pytest.mark.parametrize("size", range(15, 30))

@@ -43,8 +43,12 @@ def declared_encoding(start: bytes) -> str:
     """What an XML file's byte-order mark or declaration says that it is written in."""
     if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return "UTF-16"
+    if start.startswith((b"<\0", b"\0<")):
+        return "UTF-16-BE" if start[0] == 0 else "UTF-16-LE"
     declared = _DECLARED.match(start)
-    return declared[1].decode().upper() if declared else "UTF-8"
+    name = declared[1].decode().upper() if declared else "UTF-8"
+    # A declaration that reads as ASCII isn't in UTF-16: an editor has saved the file again.
+    return "UTF-8" if name.startswith("UTF-16") else name
 
 
 def escaped(text: str) -> str:
