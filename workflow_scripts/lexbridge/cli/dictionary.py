@@ -81,7 +81,6 @@ def _embed(options: argparse.Namespace) -> None:
         pairs_with=options.pairs_with,
         dictionary=options.dictionary,
         known=options.known,
-        device=options.device,
         **shared.reading(options),
         **shared.running(options),
     )
@@ -197,7 +196,6 @@ def _score(text: str) -> float:
 def _export(options: argparse.Namespace) -> None:
     from lexbridge.pipelines.stored_lexicon import export
 
-    names = ("source", "target", "min_score", "examples", "force")
-    choices = {name: getattr(options, name) for name in names}
-    counts = export(options.folder, options.out, **choices)
+    how = shared.keywords(options, "source", "target", "min_score", "examples", "force")
+    counts = export(options.folder, options.out, **how)
     print(f"{options.out}: {counts['entries']:,} entries, {counts['translations']:,} translations")

@@ -9,6 +9,7 @@ from typing import Any
 from lexbridge.errors import LexbridgeError
 
 _NAMED = re.compile(r"([A-Za-z][A-Za-z0-9_-]*)=(.+)", re.DOTALL)
+_COLUMN_NUMBER = re.compile(r"-?[1-9]\d?")
 
 
 def add_command(
@@ -42,12 +43,11 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
 
 
 def reading(options: argparse.Namespace) -> dict[str, Any]:
-    columns = by_language(options.column, "--column")
-    return {
-        "columns": {c: int(n) if re.fullmatch(r"-?[1-9]\d?", n) else n for c, n in columns.items()},
-        "sheet": options.sheet,
-        "encoding": options.encoding,
+    columns = {
+        code: int(name) if _COLUMN_NUMBER.fullmatch(name) else name
+        for code, name in by_language(options.column, "--column").items()
     }
+    return {"columns": columns} | keywords(options, "sheet", "encoding")
 
 
 def add_running(parser: argparse.ArgumentParser) -> None:
@@ -65,7 +65,12 @@ def add_device(parser: argparse.ArgumentParser) -> None:
 
 
 def running(options: argparse.Namespace) -> dict[str, Any]:
-    return {key: getattr(options, key) for key in ("config", "cores", "verbose")}
+    return keywords(options, "config", "cores", "verbose", "device")
+
+
+def keywords(options: argparse.Namespace, *names: str) -> dict[str, Any]:
+    """The options that a function takes as they are, under the same names."""
+    return {name: getattr(options, name) for name in names}
 
 
 def positive(text: str) -> int:

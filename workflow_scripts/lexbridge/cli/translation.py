@@ -16,6 +16,12 @@ _PAIRS = "one file with both languages, or CODE=FILE for each; several texts are
 
 
 def add_commands(commands: Any) -> None:
+    _add_adapt(commands)
+    _add_translate(commands)
+    _add_project(commands)
+
+
+def _add_adapt(commands: Any) -> None:
     summary = "adapt a translation model and its vocabulary to a new domain or language"
     example = "general/ --parallel law.tsv --mono en=law.en --mono ja=law.ja --out law/"
     adapt = add_command(commands, "adapt", summary, example, _adapt)
@@ -58,6 +64,8 @@ def add_commands(commands: Any) -> None:
     shared.add_reading(adapt)
     shared.add_running(adapt)
 
+
+def _add_translate(commands: Any) -> None:
     summary = "translate standard input, line for line"
     translate = add_command(commands, "translate", summary, "law/ < new.en > new.ja", _translate)
     translate.add_argument("model", metavar="MODEL", help=_MODEL)
@@ -71,6 +79,8 @@ def add_commands(commands: Any) -> None:
     translate.add_argument("--cores", type=positive, metavar="N", help="(default: all)")
     shared.add_encoding(translate, "the input")
 
+
+def _add_project(commands: Any) -> None:
     summary = "give the words of one vector file places in another's space"
     project = add_command(commands, "project", summary, "new.vec old.vec --out both.vec", _project)
     project.add_argument("new", type=Path, metavar="NEW.vec")
@@ -104,10 +114,7 @@ def _adapt(options: argparse.Namespace) -> None:
         mono=mono,
         dev=corpus(options.dev, "--dev") if options.dev else None,
         tests=[corpus(files, "--test") for files in options.test],
-        **{
-            key: getattr(options, key)
-            for key in ("method", "prefix", "vocabulary", "updates", "device")
-        },
+        **shared.keywords(options, "method", "prefix", "vocabulary", "updates"),
         **shared.reading(options),
         **shared.running(options),
     )
@@ -140,8 +147,6 @@ def _translate(options: argparse.Namespace) -> None:
 def _project(options: argparse.Namespace) -> None:
     from lexbridge.pipelines.vector_files import project
 
-    keys = ("method", "shared", "neighbours", "encoding", "force")
-    counts = project(
-        options.new, options.old, options.out, **{k: getattr(options, k) for k in keys}
-    )
+    how = shared.keywords(options, "method", "shared", "neighbours", "encoding", "force")
+    counts = project(options.new, options.old, options.out, **how)
     print(f"Wrote {counts['words']:,} vectors to {options.out}; {counts['shared']:,} were shared.")
