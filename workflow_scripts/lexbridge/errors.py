@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Collection, Sequence
+from importlib.util import find_spec
 
 
 class LexbridgeError(Exception):
@@ -19,3 +20,12 @@ def choices(name: str, known: Collection[str]) -> str:
     if close := difflib.get_close_matches(name, known, n=1):
         return f"Did you mean `{close[0]}`?"
     return f"Choose from: {', '.join(known)}." if known else "There is none to choose from."
+
+
+def require_packages(purpose: str, *packages: str) -> None:
+    """Stop before any work that an install from envs/dictionary.txt couldn't finish."""
+    if missing := [package for package in packages if not find_spec(package)]:
+        raise LexbridgeError(
+            f"{purpose} needs {', '.join(missing)}, which this install lacks. For the full "
+            "install, run `pip install .` in a clone of lexbridge."
+        )

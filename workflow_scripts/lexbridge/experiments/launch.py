@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from lexbridge.atomic import write_text
-from lexbridge.errors import LexbridgeError
+from lexbridge.errors import LexbridgeError, require_packages
 from lexbridge.settings import workflow_root
 
 LOCAL_CONFIG = Path("lexbridge.yaml")
@@ -71,6 +71,7 @@ def snakemake_command(arguments: Sequence[str]) -> list[str]:
 
 def run_workflow(arguments: Sequence[str]) -> NoReturn:
     """Become Snakemake, so that signals and the exit status need no passing on."""
+    require_packages("The workflow", "snakemake", "torch", "gensim", "pandas")
     command = snakemake_command(arguments)
     os.execv(command[0], command)
 

@@ -12,7 +12,7 @@ from lexbridge import progress
 from lexbridge.atomic import write_json
 from lexbridge.corpus.codes import is_code, matching_codes
 from lexbridge.corpus.segments import stored_lines
-from lexbridge.errors import LexbridgeError, choices
+from lexbridge.errors import LexbridgeError, choices, require_packages
 from lexbridge.formats.manifest import REPORT, TRANSLATION, write_manifest
 from lexbridge.formats.sources import spooled
 from lexbridge.formats.texts import locate
@@ -60,6 +60,7 @@ def adapt(
     verbose: bool = False,
 ) -> list[dict[str, Any]]:
     """Write the adapted model to `out`. Returns each test set's scores `before` and `after`."""
+    require_packages("`adapt`", "torch", "ctranslate2", "sacrebleu")
     from lexbridge.pipelines.fitting import train, write_model
 
     if Path(model).resolve().is_relative_to(Path(out).resolve()):

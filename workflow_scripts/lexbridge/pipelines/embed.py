@@ -10,7 +10,7 @@ from typing import Any
 from lexbridge import progress
 from lexbridge.corpus.codes import Pair
 from lexbridge.embeddings.registry import METHODS
-from lexbridge.errors import LexbridgeError, choices
+from lexbridge.errors import LexbridgeError, choices, require_packages
 from lexbridge.formats.dictionary import Dictionary, covered, read_dictionary
 from lexbridge.formats.manifest import LEXICON, read_manifest, write_manifest
 from lexbridge.formats.texts import locate
@@ -18,7 +18,13 @@ from lexbridge.lexicon.induction import weights_file
 from lexbridge.lexicon.intake import gather_review
 from lexbridge.pipelines import Device, Place, Texts
 from lexbridge.pipelines.cache import digest, revision
-from lexbridge.pipelines.configuration import command_config, data_folder, read_yaml, scaled_epochs
+from lexbridge.pipelines.configuration import (
+    command_config,
+    data_folder,
+    read_yaml,
+    require,
+    scaled_epochs,
+)
 from lexbridge.pipelines.dictionary import given_vectors, learn_dictionary
 from lexbridge.pipelines.lexicon_folder import write_lexicon_folder
 from lexbridge.pipelines.preparation import ALL_FOR_TRAINING, ParallelText, read_text
@@ -37,7 +43,8 @@ _DEFAULTS: dict[str, Any] = {
     "variants": {"quick": {"base": "lexbridge", "epochs": 0}},
 }
 _SCALED_METHODS = ("encoder_decoder", "encoder_decoder_2021", "lexbridge")
-_NAMED_BY_AN_OPTION = "<option>"  # stands for a path: config's can't have braces, and a user's may
+# In the settings, this stands for a path that an option gives, which unlike theirs may have braces.
+_NAMED_BY_AN_OPTION = "<option>"
 
 
 @checked
@@ -66,19 +73,19 @@ def embed(
     `known` is a reviewed workbook or a dictionary to learn from, or several. It joins the review
     that `out` holds, as do that folder's edited workbooks. `dictionary` is only scored on.
     """
-    sources, tokenizers = (
-        locate(corpus, columns, sheet, encoding, languages=languages),
-        tokenizers or {},
-    )
+    sources = locate(corpus, columns, sheet, encoding, languages=languages)
+    tokenizers = tokenizers or {}
     overlay = Path(config) if config else None
     options = _language_options(list(sources), tokenizers, letters or {}, keep_case)
     settings = command_config(_DEFAULTS | {"languages": options}, overlay, cores, device)
     _check_method(method, settings)
-    known_files = [Path(known)] if isinstance(known, str | PathLike) else [*map(Path, known or ())]
-    models = _tokenizer_models(list(sources), tokenizers, settings)
+    require_packages(f"The method {method}", *_packages_of(method, settings, sources))
     for code, source in sources.items():
+        require(code, settings.languages, ["languages"], "languages")
         reading = settings.languages[code].reading.model_dump(exclude_none=True)
         sources[code] = replace(source, **reading)
+    known_files = [Path(known)] if isinstance(known, str | PathLike) else [*map(Path, known or ())]
+    models = _tokenizer_models(list(sources), tokenizers, settings)
 
     with workspace(out, LEXICON, verbose=verbose, spared=known_files) as space:
         for path in [*(path for s in sources.values() for path in s.paths), *models.values()]:
@@ -90,16 +97,17 @@ def embed(
         review, taken, warnings = gather_review(space.out, known_files, sentences, encoding, cased)
         text.tally.notes.extend(taken)
         text.tally.warnings.extend(warnings)
-        first_two = next(
-            pair for pair in combinations(sources, 2) if {*pair} in map(set, text.pairs)
-        )
-        lowercase = [code not in cased for code in first_two]
-        gold = dictionary and read_dictionary(Path(dictionary), lowercase, encoding, first_two)
+        first_two = _first_pair(text)
+        gold = None
+        if dictionary:
+            lowercase = [code not in cased for code in first_two]
+            gold_encoding = settings.evaluation.dictionary_encoding or encoding
+            gold = read_dictionary(Path(dictionary), lowercase, gold_encoding, first_two)
 
         files = models, given_vectors(settings), weights_file(settings.ranker.weights)
         code_versions = revision("embed"), revision(settings.base_of(method))
-        what = settings.model_copy(update={"compute": None})
-        key = digest([code_versions, method, what, files, text, review, gold])
+        effective_settings = settings.model_copy(update={"compute": None})
+        key = digest([code_versions, method, effective_settings, files, text, review, gold])
         if space.has_result(key):
             return Lexicon(out)
         learnt = learn_dictionary(text, method, settings, models, review, space.cache)
@@ -168,23 +176,36 @@ def _check_method(method: str, config: Config) -> None:
     raise LexbridgeError(f"{method} {reason}. Use lexbridge, or quick.")
 
 
+def _packages_of(method: str, config: Config, languages: Collection[str]) -> list[str]:
+    """What the method needs beyond envs/dictionary.txt."""
+    kind = METHODS[config.base_of(method)].kind
+    if kind == "neural" or config.inner_model(method, ""):
+        return ["torch"]
+    trains_fasttext = kind == "mapping" and not set(languages) <= set(config.mapping.vectors)
+    return ["gensim"] if kind == "counting" or trains_fasttext else []
+
+
 def _suited_to(
     text: ParallelText, config: Config, overlay: Path | None, tokenizers: Collection[str]
 ) -> Config:
     """Fill in what depends on the text, unless the user has set it: epochs, and segmenting."""
     methods, languages = dict(config.methods), dict(config.languages)
-    given = read_yaml(overlay).get("methods", {}) if overlay else {}
+    given = read_yaml(overlay) if overlay else {}
     for name in _SCALED_METHODS:
-        if "epochs" not in given.get(name, {}):
+        if "epochs" not in given.get("methods", {}).get(name, {}):
             epochs = scaled_epochs(dict(methods[name])["epochs"], text.tally.used)
             methods[name] = methods[name].changed(epochs=epochs)
     for code in text.languages:
-        language = languages[code]
-        if code not in tokenizers and language.tokenizer == config.language_defaults.tokenizer:
-            languages[code] = language.changed(
-                tokenizer=text.tokenizer_for(code, language.tokenizer)
-            )
+        if code not in tokenizers and "tokenizer" not in given.get("languages", {}).get(code, {}):
+            suited = text.tokenizer_for(code, languages[code].tokenizer)
+            languages[code] = languages[code].changed(tokenizer=suited)
     return config.model_copy(update={"methods": methods, "languages": languages})
+
+
+def _first_pair(text: ParallelText) -> Pair:
+    """The first two languages, in the user's order, that get a lexicon."""
+    pairs = combinations(text.languages, 2)
+    return next(pair for pair in pairs if tuple(sorted(pair)) in text.pairs)
 
 
 def _score(lexicon: Lexicon, pair: Pair, gold: Dictionary) -> dict[str, Any]:

@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Any
 from lexbridge import progress
 from lexbridge.atomic import replacing_folder, write_json, write_lines
 from lexbridge.corpus.segments import stored_lines
-from lexbridge.errors import LexbridgeError
+from lexbridge.errors import LexbridgeError, require_packages
 from lexbridge.formats.manifest import MANIFEST
 from lexbridge.pipelines import Device, Place, domains
 from lexbridge.pipelines.configuration import command_config
@@ -87,6 +87,7 @@ def load_translator(
     device: Device | None,
 ) -> Translator:
     """A model folder translates as it is, unless it is asked for other `languages`."""
+    require_packages("`translate`", "ctranslate2")
     config, folder = command_config({}, None, cores, device), Path(model)
     compute, codes = config.compute, list(languages or ())
     if (folder / MANIFEST).exists():
