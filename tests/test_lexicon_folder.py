@@ -127,6 +127,15 @@ def test_a_shifted_stretch_teaches_only_its_true_pairs(lexicon):
     assert examples & set(recipe_pairs()[101:120])
 
 
+def test_terms_of_a_real_text_owe_nothing_to_its_faulty_stretches(data_file, tmp_path):
+    lexicon = embed(data_file("tico19/all.en-fr.tmx.zip"), tmp_path / "out", cores=1)
+    assert max(run.pairs for run in lexicon.faulty_runs()) > 250
+    faulty = {suspect.ref for suspect in lexicon.suspects() if not suspect.score}
+    refs = [found.ref for term in lexicon.terms() for found in term.translations]
+    assert len(refs) > 5000
+    assert faulty.isdisjoint(refs)
+
+
 def test_unrelated_texts_stop_the_run_and_leave_the_folder(lexicon, tmp_path):
     folder = shutil.copytree(lexicon.folder, tmp_path / "out")
     english, spanish = zip(*recipe_pairs(), strict=True)
