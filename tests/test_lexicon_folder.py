@@ -5,6 +5,7 @@ import json
 import re
 import shutil
 import subprocess
+import sys
 from random import Random
 from xml.etree import ElementTree
 
@@ -100,6 +101,16 @@ def test_a_term_shows_each_of_its_translations(lexicon, capsys):
     assert "  headword onion" in printed
 
 
+def test_looking_up_does_not_import_numpy(lexicon):
+    program = (
+        "import sys; from lexbridge.cli import main; "
+        "main(['lookup', sys.argv[1], 'rice']); print('numpy' in sys.modules)"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", program, lexicon.folder], text=True)
+    assert "arroz" in printed
+    assert printed.splitlines()[-1] == "False"
+
+
 def test_wrong_and_shifted_pairs_are_found(lexicon):
     suspects = lexicon.suspects()
     assert len(suspects) == len(PAIRS)
@@ -127,6 +138,7 @@ def test_a_shifted_stretch_teaches_only_its_true_pairs(lexicon):
     assert examples & set(recipe_pairs()[101:120])
 
 
+@pytest.mark.slow
 def test_terms_of_a_real_text_owe_nothing_to_its_faulty_stretches(data_file, tmp_path):
     lexicon = embed(data_file("tico19/all.en-fr.tmx.zip"), tmp_path / "out", cores=1)
     assert max(run.pairs for run in lexicon.faulty_runs()) > 250

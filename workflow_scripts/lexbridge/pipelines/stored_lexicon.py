@@ -1,4 +1,4 @@
-"""A folder that `embed` wrote, opened to look up, align and export. It imports nothing heavy."""
+"""A folder that `embed` wrote, opened to look up, align and export. Looking up needs no NumPy."""
 
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -26,7 +26,6 @@ from lexbridge.lexicon.store import (
 )
 from lexbridge.pipelines import Place
 from lexbridge.pipelines.align import Alignment, align_by_stored
-from lexbridge.pipelines.workspace import output_file
 from lexbridge.settings.base import Count, checked
 
 if TYPE_CHECKING:
@@ -218,6 +217,8 @@ def export(
     and no guess. Only `examples` adds sentences of the text, to a .tbx or .lift file. Only `force`
     replaces a file that is not an unedited output of ours.
     """
+    from lexbridge.pipelines.workspace import output_file
+
     path, lexicon = Path(out), Lexicon(folder)
     kind = path.suffix.lower()
     if kind not in WRITERS:
