@@ -6,6 +6,7 @@ from lexbridge.evaluation.neighbours import Ranked, ranks_in, summarise
 from lexbridge.experiments.demo import dictionary
 from lexbridge.lexicon.induction import Ranker, induce, retrofit, train_aligners, weights_file
 from lexbridge.pipelines.configuration import load_config
+from lexbridge.reports.lexicon_page import alignment_grids
 from toy import p_at_1, toy_corpus
 
 ALIGNER, RANKER = load_config().aligner, Ranker.load(weights_file(None))
@@ -60,3 +61,12 @@ def test_a_translation_that_is_not_proposed_has_no_rank():
 def test_precision_among_the_surest_entries():
     scores = summarise([Ranked(3, 0.1), Ranked(1, 0.9), Ranked(2, 0.2), Ranked(2, 0.8)])
     assert (scores.p_at_1, scores.p_at_1_top_50, scores.p_at_1_top_25) == (25, 50, 100)
+
+
+def test_the_grids_of_a_page_link_words_to_their_translations():
+    pair = CORPUS.pairs[0]
+    aligner = train_aligners(CORPUS, ALIGNER)[pair]
+    grids = [block.content for block in alignment_grids(pair, CORPUS, aligner)]
+    linked = {(grid["target"][j], grid["source"][i]) for grid in grids for i, j in grid["links"]}
+    assert len(grids) == 3
+    assert len(linked & set(dictionary("ja"))) > len(linked) / 2
