@@ -27,10 +27,10 @@ from lexbridge.corpus.tokenizers import Tokenizer
 from lexbridge.formats.parallel import read_rows
 from lexbridge.formats.texts import locate
 
-Pair = list[list[str]]
+TokenPair = list[list[str]]
 
 
-def grown(pairs: list[Pair], copies: int) -> Iterator[Pair]:
+def grown(pairs: list[TokenPair], copies: int) -> Iterator[TokenPair]:
     """Further copies are shuffled, and get new rare words, so that the vocabulary grows too."""
     counts = Counter(word for pair in pairs for side in pair for word in side)
     yield from pairs
@@ -42,7 +42,7 @@ def grown(pairs: list[Pair], copies: int) -> Iterator[Pair]:
             yield [[new.get(word, word) for word in side] for side in pair]
 
 
-def joined(pairs: Iterator[Pair], tokens: int) -> Iterator[Pair]:
+def joined(pairs: Iterator[TokenPair], tokens: int) -> Iterator[TokenPair]:
     """Join neighbours while neither side has over so many tokens."""
     held = next(pairs)
     for pair in pairs:

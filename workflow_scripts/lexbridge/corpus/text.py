@@ -26,6 +26,8 @@ _RARER_UNSPACED = (
 )
 # A character of a script that is written without spaces between words.
 UNSPACED = re.compile(f"[{SOUTHEAST_ASIAN}{KANA}{COMMON_HAN}{_RARER_UNSPACED}]")
+# A sign for a whole syllable: Ethiopic, and everything from kana through Han to Hangul.
+SYLLABLE_SIGN = re.compile(f"[{ETHIOPIC}\u3040-\ud7af]")
 
 APOSTROPHES = "\u2019\u2018\u00b4`"  # what people type for one
 # Languages that pair I with a dotless i, and a dotted I with i.

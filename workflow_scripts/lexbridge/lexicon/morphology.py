@@ -20,6 +20,7 @@ from scipy.sparse import csr_array
 from scipy.special import expit
 
 from lexbridge.alignment.spelling import Spellings
+from lexbridge.corpus.text import SYLLABLE_SIGN
 from lexbridge.sparse import best_in_groups, membership, ranks, top, values
 
 # For `WordForms`.
@@ -137,8 +138,7 @@ def _shared_substrings(words: Sequence[str]) -> csr_array:
 def _substrings(word: str) -> Iterator[str]:
     """Spaces mark the word's ends. In Ethiopic, kana, Han and Hangul, a sign is a syllable."""
     padded = f" {word[:_SEARCHED_LETTERS]} "
-    syllabic = "\u1200" <= word[0] <= "\u139f" or "\u3040" <= word[0] <= "\ud7af"
-    for size in _SUBSTRING_SYLLABLES if syllabic else _SUBSTRING_LETTERS:
+    for size in _SUBSTRING_SYLLABLES if SYLLABLE_SIGN.match(word) else _SUBSTRING_LETTERS:
         for start in range(len(padded) - size + 1):
             yield padded[start : start + size]
 
