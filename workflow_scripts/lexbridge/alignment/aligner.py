@@ -67,13 +67,13 @@ class Aligner:
         right, wrong = _word_table(known, text), _word_table(rejected, text)
         priors = _KNOWN_LINKS * (right - right * wrong) - wrong  # a rejection wins
         training = Training(text, priors, threads)
-        model = training.run(settings)
-        assert model.jumps is not None
+        training.run(settings)
+        assert training.jumps is not None
         return cls(
             words=[side.words for side in text.spellings],
             links=training.links.sorted_indices(),
             counts=training.counts,
-            jumps=model.jumps,
+            jumps=training.jumps,
             stems=training.stems,
             priors=priors,
             scores=training.scores,

@@ -5,7 +5,6 @@ shares, and their sums by word pair are the table that both directions read in t
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
@@ -28,7 +27,7 @@ _MOST_UNLINKED = 50  # tokens of a sentence, beyond which they tell nothing of a
 
 
 class Training:
-    """Holds `links`, `stems` and `scores` as the last iteration left them."""
+    """Holds `links`, `jumps`, `stems` and `scores` as the last iteration left them."""
 
     def __init__(self, text: Bitext, priors: csr_array | None = None, threads: int = 1) -> None:
         """`priors` are as in `Emissions`."""
@@ -48,35 +47,36 @@ class Training:
         shape = len(self._grid.sides[0].ids), KEPT
         self._shares = Shares(np.zeros(shape, np.uint16), np.zeros(shape, np.float32))
         self.scores = np.full(len(text), np.nan, np.float32)
-        guess = text.associated_stems(self._stem_ids, threads)
-        self._model = Model(self._grid, self._emissions(guess), jumps=None)
+        self.jumps: np.ndarray | None = None
+        self._copies = self._grid.copies()
 
-    def run(self, settings: AlignerSettings) -> Model:
+    def run(self, settings: AlignerSettings) -> None:
         """Iterations of IBM Model 1, which is unordered, and then ordered ones, with jumps."""
-        unordered, ordered = settings.unordered_rounds, settings.ordered_rounds
-        left_out = self._shares, self._grid.copies()
-        with bar(unordered + ordered) as advance:
-            for iteration in range(unordered + ordered):
-                if iteration == unordered:
-                    first_jumps = np.stack([FIRST_JUMPS] * 2)
-                    self._model = replace(self._model, jumps=first_jumps, left_out=left_out)
-                jumps = self._expect(scored=iteration == unordered + ordered - 1)
+        first_ordered = settings.unordered_rounds
+        iterations = settings.unordered_rounds + settings.ordered_rounds
+        first_guess: csr_array | None = self._text.associated_stems(self._stem_ids, self._threads)
+        with bar(iterations) as advance:
+            for iteration in range(iterations):
+                if iteration == first_ordered:
+                    self.jumps = np.stack([FIRST_JUMPS] * 2)
+                is_last = iteration == iterations - 1
+                self.jumps = self._expect(self.model(first_guess), scored=is_last)
+                first_guess = None
                 self.links = self._counter.count(self._shares, self._threads)
-                if iteration == unordered:
+                if iteration == first_ordered:
                     self._learn_stems()
-                self._model = replace(self._model, emissions=self._emissions(), jumps=jumps)
                 advance()
-        return self._model
 
-    def _emissions(self, stem_links: csr_array | None = None) -> Emissions:
+    def model(self, stem_links: csr_array | None = None) -> Model:
+        """As learnt so far. Once it has jumps, it leaves each pair's own links out."""
         tables = self.links, self._alike, self._priors
-        return Emissions(
-            *tables, self.counts, self._stem_ids, self._classes, Smoothing(), stem_links
-        )
+        words = self.counts, self._stem_ids, self._classes
+        emissions = Emissions(*tables, *words, Smoothing(), stem_links)
+        left_out = None if self.jumps is None else (self._shares, self._copies)
+        return Model(self._grid, emissions, self.jumps, left_out)
 
-    def _expect(self, *, scored: bool) -> np.ndarray | None:
+    def _expect(self, model: Model, *, scored: bool) -> np.ndarray | None:
         """Renew the shares, and return the new weights of jumps."""
-        model = self._model
         ordered = model.jumps is not None
 
         def expect(batch: Batch) -> np.ndarray:

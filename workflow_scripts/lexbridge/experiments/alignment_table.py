@@ -62,7 +62,9 @@ def link_examples(
     Each comes twice: as in a text that was trained on, and as in a new one.
     """
     text = _read(gold, files, more)
-    seen = Training(text.bitext).run(settings)
+    training = Training(text.bitext)
+    training.run(settings)
+    seen = training.model()
     describe, features, labels = LinkFeatures(seen, text.bitext.spellings), [], []
     for model in (replace(seen, left_out=None), seen):
         for batch in model.batches():
