@@ -37,7 +37,7 @@ TALLY, COUNTS = "tally.json", "counts.tsv"
 
 _LONGEST_SENTENCE = 5000  # characters; longer lines aren't worth tokenizing to find that out
 
-Pair = Sequence[Sequence[str]]  # the words of a source sentence and of its translation
+TokenPair = Sequence[Sequence[str]]  # the words of a source sentence and of its translation
 
 
 def read(
@@ -225,7 +225,7 @@ def encode_pairs(
     """
     skipped: Counter[str] = Counter()
 
-    def words(domain: int, part: str) -> Iterator[Pair]:
+    def words(domain: int, part: str) -> Iterator[TokenPair]:
         files = [folder / part for folder in tokens[2 * domain : 2 * domain + 2]]
         chosen = None
         if pairs[domain] and part == "train":
@@ -233,7 +233,7 @@ def encode_pairs(
         rows = enumerate(zip(*(stored_tokens([file]) for file in files), strict=True))
         return (pair for row, pair in rows if chosen is None or row in chosen)
 
-    def ids(found: Iterable[Pair], domain: int, part: str) -> Iterator[list[np.ndarray]]:
+    def ids(found: Iterable[TokenPair], domain: int, part: str) -> Iterator[list[np.ndarray]]:
         for pair in found:
             split = [side.split(sentence) for side, sentence in zip(sides, pair, strict=True)]
             if all(0 < len(sentence) <= max_tokens for sentence in split):
@@ -257,8 +257,8 @@ def encode_pairs(
 
 
 def _phrases(
-    pairs: Sequence[Pair], sides: Sequence[Units], aligner: AlignerSettings, seed: int
-) -> Iterator[Pair]:
+    pairs: Sequence[TokenPair], sides: Sequence[Units], aligner: AlignerSettings, seed: int
+) -> Iterator[TokenPair]:
     """A side whose tokenizer doesn't find its words is aligned by its pieces."""
     from lexbridge.alignment.aligner import phrase_pairs
 
