@@ -8,11 +8,12 @@ import pytest
 
 from lexbridge.api import LexbridgeError, adapt, translate
 from lexbridge.cli import main
+from lexbridge.pipelines import cache
 from lexbridge.pipelines.cache import digest
 from lexbridge.pipelines.configuration import load_config
 from lexbridge.pipelines.fitting import TranslationTask, best_rate
-from lexbridge.pipelines.recipe import Choices, resolve_recipe
-from lexbridge.settings.translation import System
+from lexbridge.pipelines.recipe import Choices, Recipe, resolve_recipe
+from lexbridge.settings.translation import CbowSettings, Swap, System, Training
 from toy import ROOT, toy_rows, write_side
 
 MODEL = ROOT / "tests/stored/format1/translation"
@@ -218,6 +219,39 @@ def test_every_setting_reaches_the_cache_or_is_said_to_be_unused(manifest):
         assert is_unused or keys(overlay) != default, overlay
 
 
+@pytest.mark.parametrize("kind", ["translation", "pretrained"])
+def test_a_run_reads_every_setting_of_its_recipe(tmp_path, monkeypatch, kind):
+    if kind == "pretrained":
+        pytest.importorskip("transformers")
+    unread = {(g, name) for g in (Recipe, Training, Swap, CbowSettings) for name in g.model_fields}
+
+    def noting(settings, name):
+        unread.discard((type(settings), name))
+        return object.__getattribute__(settings, name)
+
+    for group in {group for group, _ in unread}:
+        monkeypatch.setattr(group, "__getattribute__", noting)
+    two_rates = {"training": SMALL["training"] | {"learning_rates": [0.01, 0.02]}}
+    overlay = config(tmp_path, two_rates, systems={"llm": {"phrases": 0.5}})
+    pairs = table(tmp_path / "new.tsv", toy_rows("science", 100))
+    model = ROOT / "tests/stored/format2" / kind
+    adapt(model, pairs, tmp_path / "out", method="llm", updates=2, config=overlay, cores=1)
+
+    # A run takes one of the three trainings, and `unused` names `translation.pretrained` for ours.
+    allowed = {"training", "new_source_training", "new_target_training"}
+    if kind == "translation":
+        allowed |= {"vocabulary_mode", "min_count"}
+    assert {name for _, name in unread} <= allowed
+
+
+@pytest.mark.parametrize("stage", ["fit", "aligners", "units", "start_pretrained"])
+def test_trained_weights_depend_on_the_revisions_of_their_code(monkeypatch, stage):
+    recipe = recipe_of({}, None)
+    before = digest(recipe.training_key())
+    monkeypatch.setitem(cache._REVISIONS, stage, 1000)
+    assert digest(recipe.training_key()) != before
+
+
 def test_a_rerun_trains_again_only_if_the_training_has_changed(tmp_path, capsys):
     pairs, out = table(tmp_path / "new.tsv", VILLAGE[:50]), tmp_path / "out"
 
@@ -333,3 +367,20 @@ def test_a_stored_folder_of_format_2_translates_and_adapts(tmp_path, name, expec
     (folder / "ctranslate2/config.json").write_text("{}")
     with pytest.raises(LexbridgeError, match="not as it was written"):
         translate(folder, "dog")
+
+
+def test_a_marian_model_that_the_first_release_converted_translates_and_adapts(tmp_path):
+    """Never regenerate this folder. Its tiny model was trained on the toy text."""
+    folder, line = ROOT / "tests/stored/format1/marian", "The neighbour found the bread."
+    assert list(translate(folder, line, cores=1)) == ["El vecino encontró el pan."]
+    # As for any published model, the user's codes name the languages, in either order.
+    files = {
+        code: write_side(tmp_path / code, VILLAGE[:60], column)
+        for code, column in (("spa", "es"), ("eng", "en"))
+    }
+    out = tmp_path / "out"
+    [scores] = adapt(folder, files, out, method="none", updates=1, config=config(tmp_path), cores=1)
+    assert scores["before"]["bleu"] > 30
+    manifest = json.loads((out / "lexbridge.json").read_bytes())
+    assert (manifest["languages"], manifest["imported_from"]) == (["eng", "spa"], "marian")
+    assert next(translate(out, line, cores=1)).startswith("El ")
