@@ -65,10 +65,10 @@ def test_the_papers_corpora_are_read_in_their_layouts(tmp_path):
 
 def test_held_out_parts_share_no_sentence_and_follow_the_seed():
     pairs = [Row(str(n), (f"en{n // 2}", f"ja{n // 3}")) for n in range(600)]
-    parts = hold_out(lambda: pairs, {"dev": 20, "test": 100}, 0)
+    parts = hold_out(pairs, {"dev": 20, "test": 100}, 0)
     assert [len(part) for part in parts.values()] == [20, 60]
     assert len({text for part in parts.values() for pair in part for text in pair.texts}) == 160
-    assert parts != hold_out(lambda: pairs, {"dev": 20, "test": 100}, 1)
+    assert parts != hold_out(pairs, {"dev": 20, "test": 100}, 1)
 
 
 def test_larger_samples_hold_the_smaller():

@@ -193,6 +193,7 @@ def _test(
 
 
 def _rereadable(texts: Texts) -> list[Text]:
+    """With a copy in place of each pipe."""
     return [
         {code: spooled(Path(path)) for code, path in text.items()}
         if isinstance(text, Mapping)
@@ -244,13 +245,15 @@ def _domain(
     paths: dict[str, Path] = {}
 
     def named(path: Place) -> str:
-        paths[name := f"file{len(paths)}"] = spooled(Path(path))
+        name = f"file{len(paths)}"
+        paths[name] = spooled(Path(path))
         return name
 
     def by_language(given: Mapping[str, Any], *, whole: bool) -> dict[str, Any]:
         found = {}
         for code, value in given.items():
-            known = next(iter(matching_codes(code, languages)), None) or find_label(code, languages)
+            matches = matching_codes(code, languages)
+            known = matches[0] if matches else find_label(code, languages)
             if not known and languages == list(SIDES):
                 raise LexbridgeError(
                     f"Is `{code}` the source or the target? The pairs don't say. Give them a "

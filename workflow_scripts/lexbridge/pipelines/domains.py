@@ -8,9 +8,10 @@ import logging
 import re
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import chain, islice
+from functools import partial
+from itertools import chain, filterfalse, islice
 from pathlib import Path
 
 import numpy as np
@@ -55,39 +56,33 @@ def read(
     """
     files, tally, of_tests = _Files(domain, paths, languages), Tally(), Tally()
 
+    given = {"dev": domain.dev, "test": domain.test, **domain.other_tests}
+    held = {name: list(files.pairs(part, of_tests)) for name, part in given.items() if part}
+
     def is_test(row: Row) -> bool:
         return bool(domain.test_refs and re.search(domain.test_refs, row.ref))
 
-    def training() -> Iterator[Row]:
-        sound = read_part(Path(scratch), "sound", languages)
-        return islice((row for row in sound if not is_test(row)), domain.limit)
-
-    def texts() -> set[str]:
-        return {text for part in held.values() for row in part for text in row.texts}
-
-    def unshared() -> Iterator[Row]:
-        for row in training():
-            if barred.isdisjoint(row.texts):
-                yield row
-            else:
-                tally.left_out["that share a sentence with a dev or test set"] += 1
-
-    given = {"dev": domain.dev, "test": domain.test, **domain.other_tests}
-    held = {name: list(files.pairs(part, of_tests)) for name, part in given.items() if part}
     with replacing_folder(out) as folder, tempfile.TemporaryDirectory(dir=folder) as scratch:
-        wanted = None if domain.test_refs else domain.limit
-        sound = islice(files.pairs(domain.train, tally), wanted)
-        write_part(Path(scratch), "sound", languages, sound)
+        # The sound pairs are read several times, and so are screened once, into a file.
+        limit = None if domain.test_refs else domain.limit
+        write_part(
+            Path(scratch), "sound", languages, islice(files.pairs(domain.train, tally), limit)
+        )
+        sound = partial(read_part, Path(scratch), "sound", languages)
+
+        def training(barred: set[str], left_out: Counter[str]) -> Iterator[Row]:
+            for row in islice(filterfalse(is_test, sound()), domain.limit):
+                if barred.isdisjoint(row.texts):
+                    yield row
+                else:
+                    left_out["that share a sentence with a dev or test set"] += 1
+
         if domain.test_refs:
-            sound_rows = read_part(Path(scratch), "sound", languages)
-            held.setdefault("test", []).extend(filter(is_test, sound_rows))
-        barred = texts()
+            held.setdefault("test", []).extend(filter(is_test, sound()))
         if sizes := {name: held_out for name in given if name not in held}:
-            held |= hold_out(
-                lambda: (row for row in training() if barred.isdisjoint(row.texts)), sizes, seed
-            )
-            barred = texts()
-        parts: dict[str, Iterable[Row]] = {**held, "train": unshared()}
+            held |= hold_out(training(_sentences(held), Counter()), sizes, seed)
+        barred = _sentences(held)
+        parts: dict[str, Iterable[Row]] = {**held, "train": training(barred, tally.left_out)}
         counts = {name: write_part(folder, name, languages, rows) for name, rows in parts.items()}
         for name, count in counts.items():
             if not count:
@@ -244,7 +239,8 @@ def encode_pairs(
                 skipped[part] += 1
 
     last = len(tokens) // 2 - 1
-    train = Bitext.build(p for n in range(last + 1) for p in ids(words(n, "train"), n, "train"))
+    by_domain = (ids(words(domain, "train"), domain, "train") for domain in range(last + 1))
+    train = Bitext.build(chain.from_iterable(by_domain))
     dev = Bitext.build(ids(words(last, "dev"), last, "dev"))
     check_lengths(train, dev, skipped["train"], max_tokens)
     parts = {"train": train, "dev": dev}
@@ -263,24 +259,22 @@ def _phrases(
     from lexbridge.alignment.aligner import phrase_pairs
 
     plain = Units(sides[0].vocabulary)  # splits and joins nothing
-    cutters = [
-        side if is_unsegmented(chain.from_iterable(pair[n] for pair in pairs)) else plain
-        for n, side in enumerate(sides)
-    ]
+    cutters = []
+    for number, units in enumerate(sides):
+        words = chain.from_iterable(pair[number] for pair in pairs)
+        cutters.append(units if is_unsegmented(words) else plain)
     cut = [[cutter.split(s) for cutter, s in zip(cutters, pair, strict=True)] for pair in pairs]
     for phrase in phrase_pairs(cut, seed, aligner):
         yield [cutter.join(tokens) for cutter, tokens in zip(cutters, phrase, strict=True)]
 
 
-def hold_out(
-    read: Callable[[], Iterable[Row]], sizes: Mapping[str, int], seed: int
-) -> dict[str, list[Row]]:
+def hold_out(rows: Iterable[Row], sizes: Mapping[str, int], seed: int) -> dict[str, list[Row]]:
     """Draw each part by a hash of the source sentence. None takes over a tenth of the corpus."""
     total, wanted = 0, sum(sizes.values())
 
     def counted() -> Iterator[Row]:
         nonlocal total
-        for pair in read():
+        for pair in rows:
             total += 1
             yield pair
 
@@ -363,6 +357,10 @@ class _Files:
             code: replace(self.source(names[code]), column=columns.get(code))
             for code in self._languages
         }
+
+
+def _sentences(parts: Mapping[str, list[Row]]) -> set[str]:
+    return {text for rows in parts.values() for row in rows for text in row.texts}
 
 
 def _usable(rows: Iterable[Row], tally: Tally) -> Iterator[Row]:

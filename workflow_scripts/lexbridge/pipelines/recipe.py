@@ -110,9 +110,8 @@ class Choices(_Partial):
 
     def unused(self, manifest: Mapping[str, Any] | None) -> list[str]:
         """The keys of `translation` that have no say in adapting this model."""
-        keys = self.translation.model_fields_set & (
-            _DECIDED | {"pretrained"} if manifest else _DECIDED
-        )
+        decided = _DECIDED | {"pretrained"} if manifest else _DECIDED
+        keys = self.translation.model_fields_set & decided
         other_levels = self.translation.vocabulary.keys() - {_level(manifest)}
         return sorted([*keys, *(f"vocabulary.{level}" for level in other_levels)])
 

@@ -91,7 +91,8 @@ def load_translator(
     config, folder = command_config({}, None, cores, device), Path(model)
     compute, codes = config.compute, list(languages or ())
     if (folder / MANIFEST).exists():
-        if not codes or codes == (manifest := open_folder(folder))["languages"]:
+        manifest = open_folder(folder) if codes else {}
+        if not codes or codes == manifest["languages"]:
             return open_translator(
                 folder,
                 threads=compute.threads,
@@ -164,7 +165,8 @@ class TransformerModel:
         old = [] if is_fresh else [Units.load(origin / side) for side in SIDES]
         if old:
             check_tables(origin / WEIGHTS, old)
-        tokens, units = [scratch / side for side in SIDES], []
+        tokens = [scratch / side for side in SIDES]
+        units = []
         for side, code in enumerate(self.languages):
             with progress.titled(f"Splitting the {code} text into words"):
                 domains.tokenize(code, is_fresh, text, origin / SIDES[side], tokens[side])

@@ -180,7 +180,9 @@ def _upgraded(manifest: dict[str, Any], folder: Path) -> dict[str, Any]:
         ]
         manifest = manifest | {"checksums": dict.fromkeys(names)}
     # Format 1 converted a Marian model to our Transformer, and named it in `imported_from`.
-    return {"checksums": {}, "imported_from": None} | manifest
+    manifest.setdefault("imported_from", None)
+    manifest.setdefault("checksums", {})
+    return manifest
 
 
 def _tokenizer_files(folder: Path, side: str, level: str) -> list[str]:
