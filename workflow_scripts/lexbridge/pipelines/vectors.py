@@ -55,11 +55,13 @@ def train_vectors(
     from lexbridge.training.loop import Job, LoopSettings  # only the neural methods need torch
 
     job = Job((method, digest([corpus, subword_init])), seed, [], compute, record)
+    last_arguments = [subword_init] if subword_init else []
     task, facts = job.run(
-        lambda device: code(corpus, settings, device, seed, *filter(None, [subword_init])),
+        lambda device: code(corpus, settings, device, seed, *last_arguments),
         LoopSettings.of(settings),
         settings.size,
     )
+    facts["threads"] = compute.threads
     state = task.model.state_dict()
     weights = {name: state[name].cpu().numpy() for name in state if "table" not in name}
     return Model(corpus.words, task.vectors(), weights=weights, record=facts)
