@@ -42,6 +42,9 @@ def compiled(function: Callable[..., Result]) -> Callable[..., Result]:
         "fastmath": True,
         "error_model": "numpy",
         "no_cfunc_wrapper": True,
+        # A callee that stays apart is optimised once in a new compile and twice in the cache, which
+        # would round the first run differently from later ones.
+        "forceinline": True,
     }
     try:
         return numba.njit(function, cache=True, **options)
