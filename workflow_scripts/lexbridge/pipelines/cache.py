@@ -85,6 +85,8 @@ _RUNS = {
         "publish",
     ),
     "publish": ("aligners", "links"),
+    "bitext": ("aligners", "links"),
+    "start_model": ("aligners", "links"),
     "genre_corpus": ("read", "tokenize", "split", "vocabulary"),
     "ranker_examples": ("lexbridge",),
     "genre_scores": ("lexbridge",),

@@ -9,14 +9,16 @@ import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import jinja2
 import regex
 
 from lexbridge import __version__
 from lexbridge.atomic import write_text
+from lexbridge.corpus.segments import Row
 from lexbridge.corpus.text import needs_segmenting
+from lexbridge.reports.lexicon_summary import pairs_used
 
 History = Sequence[Mapping[str, float]]
 
@@ -26,6 +28,8 @@ _COLOURS = (
     *("#393b79", "#00a878", "#ad494a", "#e7ba52", "#c000c0", "#637939"),
 )
 _LEFT, _TOP, _WIDTH, _HEIGHT = 60, 10, 400, 220  # of the area inside the axes
+EXAMPLES = 10
+_SCORES = {"bleu": "BLEU", "chrf": "chrF", "unknown_reference": "unknown reference words in %"}
 
 
 @dataclass(frozen=True)
@@ -175,3 +179,59 @@ def _ticks(low: float, high: float) -> list[float]:
     step = next(factor * power for factor in (1, 2, 5, 10) if factor * power >= rough)
     first = math.floor(low / step)
     return [n * step for n in range(first, max(math.ceil(high / step), first + 1) + 1)]
+
+
+class Example(NamedTuple):
+    """A test sentence, whatever became of it."""
+
+    pair: Row
+    before: str
+    after: str
+    new_words: Sequence[list[str]]  # of the source and the reference, that the old vocabulary lacks
+
+
+def write_adaptation_page(
+    path: Path,
+    facts: Mapping[str, Any],
+    scores: Sequence[Mapping[str, Any]],
+    record: Mapping[str, Any],
+    examples: Sequence[Example],
+) -> None:
+    """`record` is the training's."""
+    rows = [
+        [row["test_set"], when, *(f"{row[when][key]:.1f}" for key in _SCORES)]
+        for row in scores
+        for when in ("before", "after")
+    ]
+    shown = ("method", "prefix", "level", "architecture", "decoding")
+    settings = {key: facts[key] for key in shown if facts.get(key)}
+    shown_of_record = ("pairs", "rate", "seed", "updates", "device", "cpu_seconds")
+    settings |= {key: record[key] for key in shown_of_record}
+    sections = [
+        Section("Scores", [table(["test set", "adapting", *_SCORES.values()], rows)]),
+        Section("Translations", list(map(_example, examples))),
+        Section(
+            "Learning curve",
+            learning_curves({"adapting": record["history"]}, "dev_loss", "Fine-tuning."),
+        ),
+        Section("Settings", [table(["setting", "value"], flat_settings(settings).items())]),
+    ]
+    notes = [pairs_used(facts["training_pairs"]), *facts["training_pairs"]["warnings"]]
+    notes += [facts["vocabulary"]["summary"]] if facts["vocabulary"] else []
+    title = f"Adapted model, {' to '.join(facts['languages'])}"
+    holds = f"This page holds up to {EXAMPLES} sentence pairs of your text, from its test set."
+    write_page(path, title, notes, sections, holds=holds)
+
+
+def _example(example: Example) -> Block:
+    (source, reference), (new_source, new_target) = example.pair.texts, example.new_words
+    versions = [
+        ("source", marked(source, new_source)),
+        ("reference", marked(reference, new_target)),
+        ("before", marked(example.before, new_target)),
+        ("after", marked(example.after, new_target)),
+    ]
+    caption = (
+        f"Test sentence {example.pair.ref}. The old vocabulary lacks the marked words as wholes."
+    )
+    return Block("example", {"versions": versions}, caption)
