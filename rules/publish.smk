@@ -29,7 +29,9 @@ rule lexicon_folder:
         settings=lambda w: stage(
             "publish",
             method=w.method,
-            languages=[(code, CONFIG.languages[code].tokenizing) for code in plan.languages(w.set)],
+            languages=[
+                (code, CONFIG.languages[code].tokenizing) for code in plan.languages(w.set)
+            ],
             csls_k=CONFIG.evaluation.csls_k,
         ),
     shell:
