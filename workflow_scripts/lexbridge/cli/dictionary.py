@@ -18,6 +18,8 @@ from lexbridge.reports.lexicon_summary import first_direction, summary_lines, wa
 
 if TYPE_CHECKING:
     from lexbridge.formats.dictionary import Candidate
+    from lexbridge.pipelines import Texts
+    from lexbridge.pipelines.align import Alignment
     from lexbridge.pipelines.stored_lexicon import Lexicon
 
 _FORMS, _TERMS = 8, 3  # how many `lookup` shows
@@ -25,10 +27,6 @@ _TEXT = (
     "CODE=FILE for each language (text, USFM, a Paratext folder, Bible XML), or one file, folder "
     "or zip with them all (a table, TMX, XLIFF, PO, .flextext, .jsonl); - is standard input"
 )
-if TYPE_CHECKING:
-    from lexbridge.pipelines import Texts
-    from lexbridge.pipelines.align import Alignment
-
 # JSON may leave these as they are, but some readers of lines break at them.
 _LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
@@ -219,7 +217,7 @@ def _add_align(commands: Any) -> None:
         "  lexbridge align en=story.en lv=story.lv --format json --known words.tsv\n"
         "  lexbridge align story/ lv=new.lv en=new.en > links"
     )
-    align = shared.add_command(commands, "align", summary, example, _align)
+    align = add_command(commands, "align", summary, example, _align)
     align.usage = "%(prog)s [options] [DIR] TEXT [TEXT ...]"
     align.add_argument(
         "text",
@@ -267,7 +265,8 @@ def _add_align(commands: Any) -> None:
 def _align(options: argparse.Namespace) -> None:
     from lexbridge.evaluation.aer import format_links
 
-    for pair in _by_folder(options) if _names_a_folder(options.text) else _learned(options):
+    pairs = _by_folder(options) if _names_a_folder(options.text) else _learned(options)
+    for pair in pairs:
         if options.format == "json":
             line = json.dumps(_as_record(pair), ensure_ascii=False).translate(_LINE_BREAKS)
         else:
@@ -288,12 +287,12 @@ def _names_a_folder(arguments: list[str]) -> bool:
                 f"{first} is a folder that lexbridge wrote. Add the text to align."
             )
         return False
-    if not (_is_file(arguments[0]) or "=" in arguments[0]):
+    if not (_exists(arguments[0]) or "=" in arguments[0]):
         raise LexbridgeError(f"There is no file or folder {first}.")
     return (first / MANIFEST).exists() or (first / INDEX).exists()
 
 
-def _is_file(argument: str) -> bool:
+def _exists(argument: str) -> bool:
     return argument == "-" or Path(argument).exists()
 
 
@@ -304,23 +303,23 @@ def _text(
     from lexbridge.formats.texts import has_one_language
 
     def is_one_side(argument: str) -> bool:
-        return _is_file(argument) and has_one_language(Path(argument), encoding)
+        return _exists(argument) and has_one_language(Path(argument), encoding)
 
     if len(arguments) == 2 and all(map(is_one_side, arguments)):
         return dict(zip(codes(), arguments, strict=True))
-    return shared.corpus(arguments, "align")
+    return corpus(arguments, "align")
 
 
 def _learned(options: argparse.Namespace) -> Iterator["Alignment"]:
     from lexbridge.pipelines.align import UNNAMED, align
 
     text = _text(options.text, lambda: UNNAMED, options.encoding)
-    keys = "known", "symmetrize", "tokenized", "config", "cores"
+    how = shared.keywords(options, "known", "symmetrize", "tokenized", "config", "cores")
     with ExitStack() as shown:
         if sys.stderr.isatty():
             shown.enter_context(progress.reporting())
             shown.enter_context(progress.titled("Aligning the words"))
-        return align(text, **shared.reading(options), **{k: getattr(options, k) for k in keys})
+        return align(text, **shared.reading(options), **how)
 
 
 def _by_folder(options: argparse.Namespace) -> Iterator["Alignment"]:

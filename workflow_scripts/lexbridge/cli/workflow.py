@@ -1,4 +1,4 @@
-"""The commands that run the papers' experiments."""
+"""The commands for a researcher: bli, and run, demo and init for the workflow."""
 
 import argparse
 import json

@@ -16,7 +16,7 @@ from lexbridge.errors import LexbridgeError, choices, require_packages
 from lexbridge.formats.manifest import REPORT, TRANSLATION, write_manifest
 from lexbridge.formats.sources import spooled
 from lexbridge.formats.texts import locate
-from lexbridge.pipelines import Device, Place, Text, Texts, domains
+from lexbridge.pipelines import Device, Place, Text, Texts, as_paths, domains
 from lexbridge.pipelines.cache import revision
 from lexbridge.pipelines.configuration import command_config, read_yaml
 from lexbridge.pipelines.recipe import Choices, Recipe, resolve_recipe
@@ -275,7 +275,7 @@ def _domain(
 
     entries = {name: list(map(entry, texts)) for name, texts in parts.items()}
     raw = {
-        code: list(map(named, [files] if isinstance(files, str | os.PathLike) else files))
+        code: list(map(named, as_paths(files)))
         for code, files in by_language(mono, whole=False).items()
     }
     domain = Domain(

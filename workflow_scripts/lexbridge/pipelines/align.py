@@ -22,7 +22,7 @@ from lexbridge.corpus.text import needs_segmenting
 from lexbridge.corpus.tokenizers import SPACES, Tokenizer, suited_tokenizer
 from lexbridge.errors import LexbridgeError, choices
 from lexbridge.formats.sources import clean
-from lexbridge.pipelines import Place, Texts
+from lexbridge.pipelines import Place, Texts, as_paths
 from lexbridge.settings.base import Count, checked
 from lexbridge.settings.corpus import NEED_A_MODEL, Tokenizing
 
@@ -226,9 +226,9 @@ def _known_pairs(
     from lexbridge.lexicon.intake import read_known
     from lexbridge.lexicon.review import word_pairs
 
-    paths = [Path(known)] if isinstance(known, str | PathLike) else list(map(Path, known))
     first, second = texts
-    return word_pairs(read_known(paths, texts, encoding), (first, second), tokenizers)
+    decisions = read_known(as_paths(known), texts, encoding)
+    return word_pairs(decisions, (first, second), tokenizers)
 
 
 def _encode(

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +15,7 @@ from lexbridge.formats.manifest import LEXICON, read_manifest, write_manifest
 from lexbridge.formats.texts import locate
 from lexbridge.lexicon.induction import weights_file
 from lexbridge.lexicon.intake import gather_review
-from lexbridge.pipelines import Device, Place, Texts
+from lexbridge.pipelines import Device, Place, Texts, as_paths
 from lexbridge.pipelines.cache import digest, revision
 from lexbridge.pipelines.configuration import (
     command_config,
@@ -84,7 +83,7 @@ def embed(
         require(code, settings.languages, ["languages"], "languages")
         reading = settings.languages[code].reading.model_dump(exclude_none=True)
         sources[code] = replace(source, **reading)
-    known_files = [Path(known)] if isinstance(known, str | PathLike) else [*map(Path, known or ())]
+    known_files = as_paths(known)
     models = _tokenizer_models(list(sources), tokenizers, settings)
 
     with workspace(out, LEXICON, verbose=verbose, spared=known_files) as space:
