@@ -11,6 +11,7 @@ import numba
 import pytest
 
 from lexbridge import compiled
+from lexbridge.alignment.aligner import Aligner
 from lexbridge.api import LexbridgeError, Lexicon, align
 from lexbridge.cli import main
 from recipes import recipe_pairs
@@ -112,6 +113,23 @@ def test_a_pair_that_is_too_long_keeps_its_line_and_the_config_sets_the_limit(wr
     assert [pair.links for pair in pairs] == [[], [(0, 0), (1, 1)]]
     assert (pairs[0].source, pairs[0].score) == (["a", "b", "c"], None)
     assert "over 2 tokens: 1." in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("setting", "cores", "threads"),
+    [("{}", None, 12), ("compute: {threads: 1}", None, 1), ("compute: {threads: 1}", 2, 2)],
+)
+def test_the_config_sets_the_threads_unless_cores_does(write, monkeypatch, setting, cores, threads):
+    used, train = [], Aligner.train
+
+    def on_one_thread(*arguments):
+        used.append(arguments[-1])
+        return train(*arguments[:-1], 1)
+
+    monkeypatch.setattr("lexbridge.pipelines.configuration.usable_cores", lambda: 12)
+    monkeypatch.setattr(Aligner, "train", on_one_thread)
+    align(PAIRS[:3], config=write("config.yaml", setting), cores=cores)
+    assert used == [threads]
 
 
 def test_unspaced_text_is_segmented_or_warned_of(caplog):

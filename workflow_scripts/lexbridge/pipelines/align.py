@@ -11,7 +11,7 @@ from functools import cached_property
 from itertools import islice
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeGuard
+from typing import TYPE_CHECKING, Any, TypeGuard
 
 from pydantic import StrictBool, StrictStr
 
@@ -36,7 +36,7 @@ log = logging.getLogger(__name__)
 
 UNNAMED = ("source", "target")  # the codes of a text that doesn't name its languages
 
-_DEFAULTS = {"language_defaults": {"tokenizer": "words", "max_tokens": 1000}}
+_DEFAULTS: dict[str, Any] = {"language_defaults": {"tokenizer": "words", "max_tokens": 1000}}
 _PAIRS_AT_ONCE = 20_000  # by a stored aligner
 
 
@@ -87,10 +87,11 @@ def align(
     """
     from lexbridge.alignment.aligner import Aligner
     from lexbridge.formats.texts import locate
-    from lexbridge.pipelines.configuration import command_config
+    from lexbridge.pipelines.configuration import command_config, usable_cores
 
     _check_symmetrization(symmetrize)
-    settings = command_config(_DEFAULTS, None if config is None else Path(config), None)
+    defaults = _DEFAULTS | {"compute": {"threads": usable_cores()}}
+    settings = command_config(defaults, None if config is None else Path(config), cores)
     if _names_files(text):
         sources = locate(text, columns, sheet, encoding, unnamed=UNNAMED)
         codes, rows = list(sources), read_pairs(sources)
@@ -105,7 +106,7 @@ def align(
     ]
     accepted, rejected = _known_pairs(known, texts, tokenizers, encoding)
     whole, usable = _encode(rows, tokenizers, faulty=_faulty(rows, codes))
-    threads = _threads(cores)
+    threads = _threads(settings.compute.threads)
     aligner = Aligner.train(usable, settings.aligner, accepted, rejected, threads)
     links = aligner.align(usable, symmetrize, threads)
     # The aligner's own scores leave each pair's links out, so that no pair vouches for itself.
