@@ -170,6 +170,19 @@ def test_a_pairs_lexicon_has_only_the_words_of_its_own_sentences(tmp_path):
         assert {t.word for listing in listings("es", "en") for t in listing.translations} <= shared
 
 
+def test_a_languages_words_are_those_of_all_its_pairs(tmp_path, capsys):
+    village, science = toy_rows("village", 150), toy_rows("science", 150)
+    files = {"en": village + science, "es": village + [{"es": ""}] * 150, "ja": village + science}
+    files = {code: write_side(tmp_path / code, rows, code) for code, rows in files.items()}
+    lexicon = embed(files, tmp_path / "out", cores=1)
+    es, ja = ({listing.text for listing in lexicon.entries("en", code)} for code in ("es", "ja"))
+    word = min(ja - es)
+    assert lexicon.words("en") == sorted(es | ja)
+    assert lexicon.similar(word, "en", 1) == [word]
+    assert main(["lookup", str(lexicon.folder), word, "--from", "en", "--to", "es"]) == 0
+    assert capsys.readouterr().out == f"{word}: no translation into `es`. Try --to ja.\n"
+
+
 @given(st.text("a _x0D&<\"'=\x01\ufffe😀", min_size=1))
 def test_a_cell_keeps_its_text(tmp_path_factory, text):
     path = tmp_path_factory.getbasetemp() / "cell.xlsx"

@@ -158,6 +158,9 @@ def _support(candidate: "Candidate") -> str:
 
 def _not_found(lexicon: "Lexicon", word: str, source: str, target: str) -> Iterator[str]:
     is_phrase = len(word.split()) > 1
+    if others := [code for code in lexicon.partners(source) if lexicon.lookup(word, source, code)]:
+        yield f"{word}: no translation into `{target}`. Try --to {' or --to '.join(others)}."
+        return
     yield f"{word}: not among the `{source}` {'terms' if is_phrase else 'words'}."
     if is_phrase and lexicon.has_only_words:
         yield "This folder is from an earlier lexbridge: run embed again to get terms."

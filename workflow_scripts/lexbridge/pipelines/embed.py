@@ -212,10 +212,12 @@ def _score(lexicon: Lexicon, pair: Pair, gold: Dictionary) -> dict[str, Any]:
 
     A word whose translation the user has given isn't scored.
     """
-    words = {code: set(lexicon.words(code)) for code in pair}
-    both = [(covered(gold, words[s], words[t]), s, t) for s, t in (pair, pair[::-1])]
+    directions = pair, pair[::-1]
+    listings = {source: lexicon.entries(source, target) for source, target in directions}
+    words = {code: {listing.text for listing in listings[code]} for code in pair}
+    both = [(covered(gold, words[s], words[t]), s, t) for s, t in directions]
     entries, source, target = max(both, key=lambda direction: len(direction[0]))
-    firsts = {listing.text: listing.translations[0] for listing in lexicon.entries(source, target)}
+    firsts = {listing.text: listing.translations[0] for listing in listings[source]}
     hits = [
         best.word in entries[word]
         for word, best in firsts.items()

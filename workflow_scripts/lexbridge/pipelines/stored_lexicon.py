@@ -74,15 +74,15 @@ class Lexicon:
         """The known words, or for a phrase the terms, that are spelt most like `word`."""
         from rapidfuzz import fuzz, process
 
-        pair = self._direction_from(language)
-        key = self.tokenizer(pair[0]).normalise(word)
-        known = self._store.keys(pair, TERMS if " " in key else WORDS)
+        key = self.tokenizer(self._code(language)).normalise(word)
+        known = self._keys(language, TERMS if " " in key else WORDS)
         found = process.extract(key, known, scorer=fuzz.ratio, limit=count, score_cutoff=50)
         return [spelling for spelling, *_ in found]
 
     @checked
     def words(self, language: Str) -> list[str]:
-        return self._store.keys(self._direction_from(language), WORDS)
+        """Those that have a translation into any other language, sorted."""
+        return self._keys(language, WORDS)
 
     @checked
     def entries(self, source: Str | None = None, target: Str | None = None) -> list[Listing]:
@@ -167,16 +167,20 @@ class Lexicon:
             )
         return one, other
 
+    def partners(self, code: str) -> list[str]:
+        """The languages that this one has a lexicon with."""
+        return [other for other in self.languages if self._has(code, other)]
+
     def _list(self, name: str, pair: Pair, word: str | None) -> list[Listing]:
         self._require(name)
         if word is None:
             return self._store.listings(pair, name)
         return self._store.containing(pair, name, self.tokenizer(pair[0]).normalise(word))
 
-    def _direction_from(self, language: str) -> Pair:
+    def _keys(self, language: str, name: str) -> list[str]:
         code = self._code(language)
-        others = [other for other in self.languages if other != code]
-        return self.direction(code, max(others, key=lambda other: self._has(code, other)))
+        lists = (self._store.keys((code, other), name) for other in self.partners(code))
+        return sorted(set().union(*lists))
 
     def _has(self, *codes: str) -> bool:
         return "-".join(sorted(codes)) in self.summary["pairs"]
