@@ -124,7 +124,7 @@ class Tokenizer:
         """Write the model, unpacked. The file is empty if there is none."""
         with replacing(path) as scratch:
             if isinstance(self.model, Path):
-                _unpack(self.model, scratch)
+                copy_unpacked(self.model, scratch)
             else:
                 scratch.write_bytes(self.model)
 
@@ -289,7 +289,7 @@ def _kytea(path: Path) -> Splitter:
 
     with tempfile.TemporaryDirectory() as folder:  # KyTea reads no .gz, and no path with a space
         plain = Path(folder) / "model"
-        _unpack(path, plain)
+        copy_unpacked(path, plain)
         with plain.open("rb") as file:
             start = file.read(5)
         if start != b"KyTea":  # it would end the process
@@ -300,7 +300,7 @@ def _kytea(path: Path) -> Splitter:
     return lambda sentence: [word for part in sentence.split() for word in kytea.getWS(part)]
 
 
-def _unpack(model: Path, copy: Path) -> None:
+def copy_unpacked(model: Path, copy: Path) -> None:
     import smart_open
 
     try:

@@ -214,11 +214,6 @@ def spooled(path: Path) -> Path:
     return copy
 
 
-def copy_unpacked(origin: Path, copy: Path) -> None:
-    with Source(origin).open() as packed, copy.open("wb") as plain:
-        shutil.copyfileobj(packed, plain)
-
-
 def read_lines(
     path: Path, encoding: str | None = None, remedy: str = NAME_THE_ENCODING
 ) -> Iterator[str]:

@@ -18,8 +18,7 @@ from lexbridge.atomic import write_json, write_text
 from lexbridge.corpus.codes import base_code
 from lexbridge.corpus.sentences import Vocabulary
 from lexbridge.corpus.text import RULES, capitalise, close_gaps, truecase
-from lexbridge.corpus.tokenizers import WORD_START, Tokenizer, parse_pieces
-from lexbridge.formats.sources import copy_unpacked
+from lexbridge.corpus.tokenizers import WORD_START, Tokenizer, copy_unpacked, parse_pieces
 from lexbridge.settings.translation import TextSettings
 
 VOCABULARY, PIECES, CBOW = "vocabulary.tsv", "pieces.model", "cbow.safetensors"
