@@ -1,5 +1,6 @@
 import gzip
 import io
+import json
 import tarfile
 from collections import Counter
 from pathlib import Path
@@ -12,10 +13,12 @@ from lexbridge.corpus.sentences import Vocabulary
 from lexbridge.corpus.text import capitalise, learn_casing, truecase
 from lexbridge.corpus.tokenizers import learn_pieces, thinned
 from lexbridge.evaluation.translation import Scorer, term_recall
+from lexbridge.pipelines import domains
 from lexbridge.pipelines.domains import hold_out, sample_rows
-from lexbridge.settings.translation import TextSettings
+from lexbridge.settings.translation import Domain, TextSettings
 from lexbridge.translation.units import Units, WordTokenizer, save_tokenizer
 from project import Project
+from recipes import recipe_pairs, write_pairs
 from toy import ROOT, toy_rows
 
 MOSES = TextSettings(tokenizer="moses", tokenizer_model=None, truecase=True, nfkc=False)
@@ -184,3 +187,13 @@ def test_new_term_recall():
     assert term_recall([["a", "Ion", "ion", "flux"]], [["a", "ion", "b"]], {"a"}) == pytest.approx(
         100 / 3
     )
+
+
+def test_held_out_pairs_are_not_counted_as_repeats(tmp_path):
+    pairs = list(dict(recipe_pairs(100)).items())
+    paths = write_pairs(tmp_path, pairs)
+    domain = Domain(train=[{"en": "en", "es": "es"}])
+    domains.read(domain, paths, ["en", "es"], 5, 0, tmp_path / "text")
+    tally = json.loads((tmp_path / "text" / domains.TALLY).read_bytes())
+    assert tally["left_out"] == {"held out for a dev or test set": 10}
+    assert tally["used"] == len(pairs) - 10

@@ -70,10 +70,14 @@ def read(
         )
         sound = partial(read_part, Path(scratch), "sound", languages)
 
+        drawn: set[Row] = set()
+
         def training(barred: set[str], left_out: Counter[str]) -> Iterator[Row]:
             for row in islice(filterfalse(is_test, sound()), domain.limit):
                 if barred.isdisjoint(row.texts):
                     yield row
+                elif row in drawn:
+                    left_out["held out for a dev or test set"] += 1
                 else:
                     left_out["that share a sentence with a dev or test set"] += 1
 
@@ -81,6 +85,7 @@ def read(
             held.setdefault("test", []).extend(filter(is_test, sound()))
         if sizes := {name: held_out for name in given if name not in held}:
             held |= hold_out(training(_sentences(held), Counter()), sizes, seed)
+            drawn.update(row for name in sizes for row in held[name])
         barred = _sentences(held)
         parts: dict[str, Iterable[Row]] = {**held, "train": training(barred, tally.left_out)}
         counts = {name: write_part(folder, name, languages, rows) for name, rows in parts.items()}
