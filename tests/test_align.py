@@ -166,6 +166,11 @@ def test_a_folder_takes_two_line_files_and_several_texts(run, write):
     assert run(FOLDER, write("jan", bars), write("feb", bars)) == links * 2
 
 
+def test_a_missing_second_file_is_named(write, tmp_path, capsys):
+    assert main(["align", str(write("text.en", "a b\n")), str(tmp_path / "typo.es")]) == 1
+    assert f"no file or folder {tmp_path / 'typo.es'}" in capsys.readouterr().err
+
+
 def test_what_a_folder_cannot_use_is_refused(write, capsys):
     assert main(["align", str(FOLDER), str(write("text", BARS)), "--known", "words"]) == 1
     assert "leave the folder out" in capsys.readouterr().err

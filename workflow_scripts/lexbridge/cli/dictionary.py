@@ -290,8 +290,9 @@ def _names_a_folder(arguments: list[str]) -> bool:
                 f"{first} is a folder that lexbridge wrote. Add the text to align."
             )
         return False
-    if not (_exists(arguments[0]) or "=" in arguments[0]):
-        raise LexbridgeError(f"There is no file or folder {first}.")
+    for argument in arguments:
+        if not (_exists(argument) or "=" in argument):
+            raise LexbridgeError(f"There is no file or folder {argument}.")
     return (first / MANIFEST).exists() or (first / INDEX).exists()
 
 
