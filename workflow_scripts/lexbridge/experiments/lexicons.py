@@ -14,7 +14,7 @@ from lexbridge.embeddings.model_file import Model
 from lexbridge.lexicon import induction
 from lexbridge.lexicon.induction import Ranker
 from lexbridge.pipelines.cache import cpu_seconds, finish
-from lexbridge.pipelines.dictionary import Dictionary
+from lexbridge.pipelines.dictionary import LearntDictionary
 from lexbridge.pipelines.lexicon_folder import write_lexicon_folder
 from lexbridge.pipelines.preparation import PreparedText
 from lexbridge.settings.corpus import Tokenizing
@@ -90,5 +90,5 @@ def folder(
     trained = {pair: load_aligner(aligners, pair) for pair in text.corpus.pairs}
     with replacing_folder(out) as scratch:
         write_lexicon_folder(
-            scratch, Dictionary(method, text, trained, Model.load(model, record)), csls_k
+            scratch, LearntDictionary(method, text, trained, Model.load(model, record)), csls_k
         )

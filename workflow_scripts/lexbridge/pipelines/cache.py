@@ -54,7 +54,7 @@ _REVISIONS = {
     "publish": 6,
     "embed": 1,
     "table": 1,
-    "read_domain": 3,
+    "read_domain": 4,
     "tokenizer": 1,
     "tokenize_domain": 2,
     "units": 2,

@@ -29,7 +29,7 @@ _MODEL, _RECORD = "model.safetensors", "training.json"
 
 
 @dataclass(frozen=True)
-class Dictionary:
+class LearntDictionary:
     """All that is known of a text's words. Every method has aligners too, for links and terms."""
 
     method: str
@@ -46,7 +46,7 @@ def learn_dictionary(
     tokenizer_models: Mapping[str, Path],
     review: Review,
     cache: Cache,
-) -> Dictionary:
+) -> LearntDictionary:
     """Only trained vectors are costly enough for the cache."""
     languages = {code: config.languages[code].tokenizing for code in text.languages}
     prepared = prepare(text, languages, config.split, config.data_seed, tokenizer_models)
@@ -71,7 +71,7 @@ def learn_dictionary(
     else:
         configured = ConfiguredMethod.of(config, method, "")
         model = _vectors(corpus, method, configured, config, cache)
-    return Dictionary(method, prepared, aligners, model, review)
+    return LearntDictionary(method, prepared, aligners, model, review)
 
 
 def given_vectors(config: Config) -> dict[str, Path]:

@@ -37,7 +37,7 @@ from lexbridge.lexicon.store import (
     tokenizer_file,
     writing_index,
 )
-from lexbridge.pipelines.dictionary import Dictionary
+from lexbridge.pipelines.dictionary import LearntDictionary
 from lexbridge.pipelines.preparation import PreparedText
 from lexbridge.reports.dictionary_block import shortened
 from lexbridge.reports.lexicon_page import write_lexicon_page
@@ -94,7 +94,7 @@ class TextInOrder:
 
 @_collector_paused()
 def write_lexicon_folder(
-    folder: Path, dictionary: Dictionary, csls_k: int, threads: int = 1
+    folder: Path, dictionary: LearntDictionary, csls_k: int, threads: int = 1
 ) -> None:
     """The lists are compiled for one pair of languages at a time, which bounds the memory."""
     text, model, review = dictionary.text, dictionary.model, dictionary.review
@@ -139,7 +139,7 @@ def write_lexicon_folder(
 
 
 def _compiled(
-    dictionary: Dictionary, ordered: TextInOrder, pair: Pair, csls_k: int, threads: int
+    dictionary: LearntDictionary, ordered: TextInOrder, pair: Pair, csls_k: int, threads: int
 ) -> list[Contents]:
     """The words, terms and headwords of both directions."""
     aligner = dictionary.aligners[pair]
