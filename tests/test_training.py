@@ -1,3 +1,4 @@
+import copy
 import logging
 import re
 import sys
@@ -5,6 +6,7 @@ import tempfile
 import time
 from contextlib import ExitStack, nullcontext
 from dataclasses import replace
+from functools import partial
 from itertools import count
 from types import SimpleNamespace
 
@@ -19,7 +21,7 @@ from lexbridge.errors import LexbridgeError
 from lexbridge.training import loop
 from lexbridge.training.device import claim_gpu, using_device
 from lexbridge.training.loop import Checkpoint, LoopSettings, length_batches
-from lexbridge.training.optimizer import Optimizer, RowRMSprop
+from lexbridge.training.optimizer import Optimizer, OptimizerSettings, row_rmsprop
 from toy import CPU, model_settings, toy_corpus, train
 
 SMALL = {"size": 8, "hidden": 8, "epochs": 3, "batch_size": 16}
@@ -101,15 +103,46 @@ def test_progress_shows_loss_dev_score_speed_and_time_left(caplog):
 
 def test_row_optimizer_catches_up_on_the_steps_a_row_sat_out():
     table = torch.nn.Embedding.from_pretrained(torch.ones(3, 2), freeze=False, sparse=True)
-    optimizer = RowRMSprop(table.parameters(), 0.1, 0.5)
+    state = {}
     for rows in ([0, 1], [0], [0, 1]):
-        optimizer.zero_grad()
+        table.zero_grad()
         table(torch.tensor(rows)).sum().backward()
-        optimizer.step()
+        row_rmsprop(table.weight.data, table.weight.grad, state, 0.1, 0.5)
     decay, beta = np.exp(-0.05), 0.999
     always = ((decay - 0.1) * decay - 0.1) * decay - 0.1
     twice = (decay - 0.1) * decay**2 - 0.1 / np.sqrt((1 - beta) * (1 + beta**2) / (1 - beta**3))
     assert table.weight[:, 0].tolist() == pytest.approx([always, twice, 1], abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("rule", "torchs"),
+    [("adam", partial(torch.optim.AdamW, fused=True)), ("sgd", torch.optim.SGD)],
+)
+def test_our_rules_take_the_steps_of_torchs_optimisers(rule, torchs):
+    torch.manual_seed(0)
+    ours = torch.nn.Linear(3, 2)
+    reference, inputs = copy.deepcopy(ours), torch.randn(4, 3)
+    settings = OptimizerSettings(
+        optimizer=rule,
+        learning_rate=0.1,
+        weight_decay=0.2,
+        table_optimizer="rows",
+        table_learning_rate=0,
+        table_weight_decay=0,
+        schedule="constant",
+        clip=1e9,
+    )
+    optimizer, peer = (
+        Optimizer(ours, settings),
+        torchs(reference.parameters(), 0.1, weight_decay=0.2),
+    )
+    for batch in range(3):
+        for model in (ours, reference):
+            model(inputs).square().sum().backward()
+        optimizer.step(batch, 3)
+        peer.step()
+        peer.zero_grad()
+    assert torch.equal(ours.weight, reference.weight)
 
 
 @given(st.lists(st.integers(1, 50), min_size=1, max_size=300), st.integers(1, 9))

@@ -28,6 +28,7 @@ log = logging.getLogger(__name__)
 
 _POOL_BATCHES = 50  # whose examples are sorted by length together
 _SECONDS_BETWEEN_LINES = 20
+_CHECKPOINT_LAYOUT = 2  # a checkpoint of another layout is ignored
 
 Groups = dict[str, dict[str, Tensor]]  # a checkpoint's tensors, by group and name
 
@@ -190,7 +191,9 @@ class Job:
 
     def _checkpoint(self, settings: LoopSettings) -> Checkpoint:
         """It is no declared output of a rule, since Snakemake would delete that on a restart."""
-        digest = hashlib.sha256(repr([self.settings, self.seed, settings]).encode())
+        digest = hashlib.sha256(
+            repr([_CHECKPOINT_LAYOUT, self.settings, self.seed, settings]).encode()
+        )
         for path in self.inputs:
             with path.open("rb") as file:
                 hashlib.file_digest(file, lambda: digest)
