@@ -1,47 +1,94 @@
-# From download to the paper's table. config.yaml lists every setting.
+# From download to the papers' tables. `snakemake --list-target-rules` describes them.
 
 import sys
 from pathlib import Path
 
 from lexbridge.errors import LexbridgeError
+from lexbridge.experiments import job
 from lexbridge.experiments.plan import Plan
-from lexbridge.experiments.systems import Systems
-from lexbridge.pipelines.configuration import check_config
+from lexbridge.pipelines.configuration import load_config
 
-ROOT = Path(workflow.basedir)
+ROOT = Path(str(workflow.current_basedir))
 
 
 configfile: ROOT / "config.yaml"
 
 
+report: "rules/captions/workflow.rst"
+
+
+# This merges the defaults too, since a module's `configfile` is skipped once it is given a config.
 try:
-    plan = Plan(check_config(config))
-    systems = Systems(plan)
+    CONFIG = load_config(config)
+    plan = Plan(CONFIG)
 except LexbridgeError as error:
     sys.exit(str(error))
 
+IS_LOCAL = workflow.resource_settings.nodes is None
+if workflow.is_main_process:
+    job.join_runs(local=IS_LOCAL)
+
+
+pathvars:
+    results=str(plan.results),
+    work="<results>/work",
+    logs="<results>/logs",
+    benchmarks="<results>/benchmarks",
+
 
 include: "rules/common.smk"
-include: "rules/running.smk"
+
+
+rule all:
+    """Everything that the setting `targets` lists."""
+    input:
+        expand("<results>/{target}", target=CONFIG.targets),
+
+
+include: "rules/download.smk"
 include: "rules/corpus.smk"
 include: "rules/embeddings.smk"
-include: "rules/evaluation.smk"
-include: "rules/mapping.smk"
 include: "rules/lexicon.smk"
+include: "rules/evaluation.smk"
+include: "rules/tables.smk"
 include: "rules/genres.smk"
 include: "rules/terms.smk"
-include: "rules/publish.smk"
-include: "rules/tables.smk"
 include: "rules/domains.smk"
 include: "rules/translation.smk"
 include: "rules/translation_tables.smk"
 include: "rules/pretrained.smk"
 include: "rules/alignment.smk"
-include: "rules/download.smk"
 include: "rules/report.smk"
 
 
-rule all:
-    default_target: True
-    input:
-        [plan.results / name for name in CONFIG.targets],
+# These take seconds, or need the network, so they run on the host that submits a cluster's jobs.
+localrules:
+    fetch,
+    mappable,
+    export,
+    test_words,
+    column,
+    table1,
+    table2,
+    curve,
+    hyperparameters,
+    genres,
+    terms,
+    link_classifier,
+    alignment,
+    tokenizer,
+    table3,
+    projections,
+    figure3,
+    pretrained_sample,
+    pretrained_import,
+    report_page,
+    typeset,
+
+
+onsuccess:
+    job.end_run(plan.results)
+
+
+onerror:
+    job.end_run(plan.results)

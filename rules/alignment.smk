@@ -1,108 +1,74 @@
 # Word alignments, scored on gold links, and the fitting of the link classifier.
 
-GOLD = CONFIG.gold_alignments
-FITTED_GOLD = [name for name, gold in GOLD.items() if gold.fitted]
-ALIGNERS = ["lexbridge", *(["eflomal"] if "eflomal" in plan.columns else [])]
-
-
-def gold_files(name):
-    return [plan.resources.path(path) for path in GOLD[name].files]
-
-
-GOLD_FILES = [path for name in GOLD for path in gold_files(name)]
-
-
-def more_text(w):
-    gold = GOLD[w.gold]
-    if gold.domain:
-        return expand(rules.tokenize_domain.output, domain=gold.domain, side=gold.languages)
-    return expand(rules.tokenize.output.tokens, language=gold.languages or [])
-
-
-def other_examples(w):
-    """A set that the shipped classifier has seen is scored with one fitted on the others."""
-    refit = w.method == "lexbridge" and w.gold in FITTED_GOLD
-    others = [name for name in FITTED_GOLD if refit and name != w.gold]
-    return expand(rules.link_examples.output, gold=others)
-
 
 rule link_examples:
+    """Label the candidate links of a gold set's dev sentences."""
     input:
-        files=lambda w: gold_files(w.gold),
-        more=more_text,
+        files=data_files("gold_alignments.{gold}.files"),
+        more=ask(more_gold_text),
     output:
-        WORK + "/link_examples/{gold}.safetensors",
+        out="<work>/link_examples/{gold}.safetensors",
     log:
-        LOGS + "/link_examples.{gold}.log",
-    resources:
-        **needs(mb=(500, 2), minutes=(2, 0.01)),
+        "<logs>/link_examples.{gold}.log",
+    conda:
+        ENVIRONMENT
     params:
-        settings=lambda w: stage("alignment", settings=CONFIG.aligner, gold=GOLD[w.gold]),
+        **stage("alignment", settings=CONFIG.aligner, gold=setting("gold_alignments.{gold}")),
     shell:
-        "{STEP} experiments.alignment_table.link_examples {log:q} --settings {params.settings:q}"
-        " --files {input.files:q} --more {input.more:q} --out {output:q}"
+        step("experiments.alignment_table.link_examples")
 
 
-# The package's alignment/link_classifier.safetensors is a copy of this.
 rule link_classifier:
+    """The weights of the aligner's link classifier, fitted again."""
     input:
-        expand(rules.link_examples.output, gold=FITTED_GOLD),
+        examples=expand("<work>/link_examples/{gold}.safetensors", gold=plan.fitted_gold),
     output:
-        RESULTS + "/link_classifier.safetensors",
+        out="<results>/link_classifier.safetensors",
     log:
-        LOGS + "/link_classifier.log",
-    localrule: True
-    resources:
-        **needs(),
+        "<logs>/link_classifier.log",
+    conda:
+        ENVIRONMENT
     params:
-        settings=lambda w: stage("alignment"),
+        **stage("alignment"),
     shell:
-        "{STEP} experiments.alignment_table.link_classifier {log:q} --settings {params.settings:q}"
-        " --examples {input:q} --out {output:q}"
+        step("experiments.alignment_table.link_classifier")
 
 
 rule score_alignment:
+    """Train an aligner, choose its options on the dev links, and score it on the test links."""
     input:
-        files=lambda w: gold_files(w.gold),
-        more=more_text,
-        examples=other_examples,
+        files=data_files("gold_alignments.{gold}.files"),
+        more=ask(more_gold_text),
+        examples=each("<work>/link_examples/{other}.safetensors", other=plan.other_gold),
     output:
-        WORK + "/scores/alignment/{gold}/{method}.json",
+        out="<work>/scores/alignment/{gold}/{method}.json",
     log:
-        LOGS + "/score_alignment.{gold}.{method}.log",
-    resources:
-        **needs(mb=(500, 2), minutes=(12, 0.03)),
+        "<logs>/score_alignment.{gold}.{method}.log",
+    benchmark:
+        "<benchmarks>/score_alignment.{gold}.{method}.tsv"
+    conda:
+        ENVIRONMENT
     params:
-        settings=lambda w: stage(
-            "alignment", settings=CONFIG.aligner, gold=GOLD[w.gold], method=w.method
-        ),
+        **stage("alignment", settings=CONFIG.aligner, gold=setting("gold_alignments.{gold}")),
     shell:
-        "{STEP} experiments.alignment_table.score {log:q} --settings {params.settings:q}"
-        " --files {input.files:q} --more {input.more:q} --examples {input.examples:q}"
-        " --out {output:q}"
+        step("experiments.alignment_table.score")
 
 
 rule alignment:
+    """The alignment error rate of our aligner and of eflomal, on each gold set."""
     input:
-        scores=expand(rules.score_alignment.output, gold=GOLD, method=ALIGNERS),
-        sources=GOLD_FILES,
-    output:
-        table=RESULTS + "/alignment.csv",
-        sidecar=RESULTS + "/alignment.provenance.json",
-    log:
-        LOGS + "/alignment.log",
-    localrule: True
-    resources:
-        **needs(),
-    params:
-        settings=lambda w: stage(
-            "table",
-            settings={
-                "aligner": CONFIG.aligner,
-                "gold_alignments": GOLD,
-                "synthetic_verses": CONFIG.synthetic_verses,
-            },
+        scores=expand(
+            "<work>/scores/alignment/{gold}/{method}.json", gold=GOLD, method=plan.aligners
         ),
+        sources=plan.sources("alignment"),
+    output:
+        out=report("<results>/alignment.csv", "captions/alignment.rst", "Alignments"),
+        sidecar="<results>/alignment.provenance.json",
+    log:
+        "<logs>/alignment.log",
+    conda:
+        ENVIRONMENT
+    params:
+        **stage("table", recorded=plan.provenance("alignment")),
     shell:
-        "{STEP} experiments.alignment_table.table {log:q} --settings {params.settings:q}"
-        " --scores {input.scores:q} --sources {input.sources:q} --out {output.table:q}"
+        step("experiments.alignment_table.table")

@@ -1,41 +1,42 @@
-# Names that all rules share.
-#
-# Each rule has one param, `settings`, made by a function of the wildcards alone: Snakemake notices
-# a change to no other kind reliably. What must not cause a rerun stays out of it.
-#
-# A rule has one thread unless it says otherwise. A `localrule` takes seconds, and is not worth a
-# place in a queue.
+# What the rules share. Each job calls one function of the package, which `step` names. The rule's
+# named inputs and outputs, its wildcards and its `stage` fill the parameters of the same names.
+# An input without a name is only waited for.
 
-import json
 import re
-import shlex
+from functools import partial
 
 from lexbridge.experiments import costs
-from lexbridge.experiments.costs import megabytes, needs
-from lexbridge.experiments.plan import stage
+from lexbridge.experiments.calls import Calls, ask, step
+from lexbridge.experiments.plan import TABLES
+from lexbridge.experiments.runs import BASE
+from lexbridge.pipelines.vectors import vector_source
 
-CONFIG = plan.config
-RESULTS = str(plan.results)
-WORK = RESULTS + "/work"
-LOGS = RESULTS + "/logs"
-RUN = RESULTS + "/embeddings/{method}/{set}/seed{seed}"
-DATA = "synthetic" if plan.synthetic else "real"
-COMPUTE = CONFIG.compute.model_dump_json()
-GPU = int(CONFIG.compute.device == "cuda")
-STEP = shlex.quote(sys.executable) + " -m lexbridge.experiments.job"
+ENVIRONMENT = str(ROOT / "envs" / "jobs.yaml")
+TRANSLATION, GOLD = CONFIG.translation, CONFIG.gold_alignments
+
+deployed = {method.name for method in workflow.deployment_settings.deployment_method}
+calls = Calls(CONFIG, is_local=IS_LOCAL, in_conda="CONDA" in deployed)
+stage, setting = calls.stage, calls.setting
+needs = partial(costs.needs, plan)
 
 
 def one_of(names):
     return "|".join(map(re.escape, names)) or "(?!)"
 
 
+def each(pattern, **values):
+    """`expand`, over lists or over the plan's answers. Other wildcards stay the job's own."""
+    asked = {name: ask(value) if callable(value) else value for name, value in values.items()}
+    return expand(pattern, allow_missing=True, **asked)
+
+
 wildcard_constraints:
-    language=one_of(CONFIG.languages),
-    set=one_of(plan.groups),
-    pair=one_of(CONFIG.dictionaries),
+    language=one_of({*CONFIG.languages, *plan.sides}),
+    language_set=one_of(plan.language_sets),
+    pair=r"\w+-\w+",
     method=one_of(plan.methods),
+    corpus=one_of(plan.corpora),
     domain=one_of(CONFIG.domains),
-    side=one_of(systems.languages),
     system=one_of(CONFIG.systems),
     level="word|subword",
     task=one_of(CONFIG.pretrained.tasks),
@@ -43,3 +44,76 @@ wildcard_constraints:
     part=r"[A-Za-z0-9][A-Za-z0-9_-]*",
     pairs=r"\d+|all",
     seed=r"\d+",
+    size=r"\d+",
+
+
+def barred_words(language_set):
+    """Every list of test words in a source language of the set."""
+    tested = plan.tested(pair.split("-")[0] for pair in plan.pairs(language_set))
+    return expand("<work>/sets/{row.language_set}/test_words/{row.pair}.txt", row=tested)
+
+
+def subword_init(method, language_set):
+    trained = plan.trained(method, language_set)
+    if not trained.entry.takes_subword_init and CONFIG.base_of(method) != "lexbridge":
+        return []
+    name = f"subword_init.{trained.subwords}.{trained.settings.size}.safetensors"
+    return f"<work>/sets/{language_set}/{name}"
+
+
+def monolingual_folders(method, language_set, seed):
+    """Of the languages that a mapping can map. Sets with the same text share them."""
+    languages = plan.languages(language_set)
+    if plan.is_supervised(method):
+        with checkpoints.mappable.get(language_set=language_set).output.out.open() as file:
+            languages = file.read().split()
+    return [f"{plan.first_with_text(language_set, code)}/{code}/seed{seed}" for code in languages]
+
+
+def genre_vectors(corpus):
+    is_trained = CONFIG.inner_model("lexbridge", "") and corpus in plan.genres
+    return f"<work>/genres/{corpus}/neural.safetensors" if is_trained else []
+
+
+def data_files(key):
+    """The files that a setting names."""
+    return lambda wildcards: list(map(plan.files.path, setting(key)(wildcards)))
+
+
+def more_gold_text(gold):
+    if domain := GOLD[gold].domain:
+        return [f"<work>/domains/{domain}/tokens/{code}" for code in GOLD[gold].languages]
+    return [f"<work>/tokens/{code}.tsv" for code in GOLD[gold].languages or []]
+
+
+def word_tokenizer(language):
+    if plan.given_model:
+        return plan.given_side(language)
+    return f"<work>/tokenizers/{language}"
+
+
+def domain_tokens(text, languages=plan.sides):
+    folder = "<work>/domains/{domain}/tokens/{code}"
+    return expand(folder, domain=plan.domains_of(text), code=languages)
+
+
+def training_tokens(system):
+    return domain_tokens(plan.trains_on(system))
+
+
+def vocabularies(system, level):
+    if name := plan.units(system, level):
+        return [f"<work>/units/{name}/{code}" for code in plan.sides]
+    return list(map(plan.given_side, plan.sides))
+
+
+def translation_model(system, level, pairs, seed):
+    if plan.given_model and system == BASE:
+        return str(plan.given_model)
+    return f"<results>/translation/{system}/{level}/{pairs}/seed{seed}/model"
+
+
+def base_weights(level, seed):
+    if plan.given_model:
+        return str(plan.given_model / "weights.safetensors")
+    return f"<results>/translation/{BASE}/{level}/0/seed{seed}/weights.safetensors"

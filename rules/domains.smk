@@ -1,80 +1,73 @@
 # From a domain's files to its tokens, vocabularies and CBoW vectors.
 
-from lexbridge.experiments.systems import roles
-from lexbridge.formats.registry import files_in
-
 
 rule read_domain:
+    """Read a domain's pairs, and hold out the dev and test sets that it lacks."""
     input:
-        lambda w: list(systems.paths(w.domain).values()),
-        lambda w: [file for path in systems.paths(w.domain).values() for file in files_in(path)],
+        ask(plan.domain_files),
     output:
-        directory(WORK + "/domains/{domain}/text"),
+        out=directory("<work>/domains/{domain}/text"),
     log:
-        LOGS + "/read_domain.{domain}.log",
+        "<logs>/read_domain.{domain}.log",
     priority: 1  # so that a faulty file shows before any training
-    resources:
-        **needs(mb=(300, 3), minutes=(1, 0.02)),
+    conda:
+        ENVIRONMENT
     params:
-        settings=lambda w: stage("read_domain", **systems.reading(w.domain)),
-        paths=lambda w: json.dumps(systems.paths(w.domain), sort_keys=True),
+        **stage("read_domain", plan.reading, "translation.held_out", seed=CONFIG.data_seed),
     shell:
-        "{STEP} pipelines.domains.read {log:q} --settings {params.settings:q}"
-        " --paths {params.paths:q} --out {output:q}"
+        step("pipelines.domains.read")
 
 
 rule tokenizer:
+    """Save a language's word tokenizer, as a model folder holds it."""
     input:
-        lambda w: systems.tokenizer_model(w.side),
+        model=ask(plan.word_tokenizer_model),
     output:
-        directory(WORK + "/tokenizers/{side}"),
+        out=directory("<work>/tokenizers/{language}"),
     log:
-        LOGS + "/tokenizer.{side}.log",
-    localrule: True
-    resources:
-        **needs(mb=(100, 1)),
+        "<logs>/tokenizer.{language}.log",
+    conda:
+        ENVIRONMENT
     params:
-        settings=lambda w: stage(
-            "tokenizer", language=w.side, text=CONFIG.translation.text_of(w.side)
-        ),
+        **stage("tokenizer", text=TRANSLATION.text_of),
     shell:
-        "{STEP} pipelines.domains.tokenizer {log:q} --settings {params.settings:q}"
-        " --model {input:q} --out {output:q}"
+        step("pipelines.domains.tokenizer")
 
 
 rule tokenize_domain:
+    """Split one side of a domain into words, and learn its truecasing."""
     input:
-        text=WORK + "/domains/{domain}/text",
-        tokenizer=lambda w: systems.tokenizer(w.side),
+        text="<work>/domains/{domain}/text",
+        tokenizer=ask(word_tokenizer),
     output:
-        directory(WORK + "/domains/{domain}/tokens/{side}"),
+        out=directory("<work>/domains/{domain}/tokens/{language}"),
     log:
-        LOGS + "/tokenize_domain.{domain}.{side}.log",
-    resources:
-        **needs(mb=(1000, 1), minutes=(1, 0.05)),
+        "<logs>/tokenize_domain.{domain}.{language}.log",
+    conda:
+        ENVIRONMENT
     params:
-        settings=lambda w: stage("tokenize_domain", language=w.side, needs_words=not systems.given),
+        **stage("tokenize_domain", needs_words=not plan.given_model),
     shell:
-        "{STEP} pipelines.domains.tokenize {log:q} --settings {params.settings:q}"
-        " --text {input.text:q} --tokenizer {input.tokenizer:q} --out {output:q}"
+        step("pipelines.domains.tokenize")
 
 
 rule units:
+    """Learn a vocabulary of words or subwords, and its CBoW vectors."""
     input:
-        lambda w: [systems.tokens(role, w.side) for role in roles(w.text)],
+        tokens=each("<work>/domains/{domain}/tokens/{language}", domain=plan.domains_of),
     output:
-        directory(WORK + "/units/{text}.{level}.{size}/{side}"),
+        out=directory("<work>/units/{text}.{level}.{size}/{language}"),
     log:
-        LOGS + "/units.{text}.{level}.{size}.{side}.log",
+        "<logs>/units.{text}.{level}.{size}.{language}.log",
+    benchmark:
+        "<benchmarks>/units.{text}.{level}.{size}.{language}.tsv"
     wildcard_constraints:
         text="source|target|both",
-        size=r"\d+",
+    conda:
+        ENVIRONMENT
     resources:
-        **needs(mb=lambda w, input: costs.units_mb(w.level, megabytes(input)), minutes=(1, 0.05)),
+        **needs(costs.units),
     params:
-        settings=lambda w: stage(
-            "units", level=w.level, size=int(w.size), **systems.learning_units(w.text, w.side)
-        ),
+        **stage("units", plan.learning_units, seed=CONFIG.data_seed),
     shell:
-        "{STEP} pipelines.domains.units {log:q} --settings {params.settings:q}"
-        " --tokens {input:q} --out {output:q}"
+        step("pipelines.domains.units")

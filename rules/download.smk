@@ -2,31 +2,26 @@
 
 
 rule download:
+    """Fetch every missing input of `targets`, and do nothing else."""
     input:
-        plan.inputs(plan.sets) if plan.wants("table1", "curve") else [],
-        plan.inputs(plan.table2_sets) if plan.wants("table2") else [],
-        lambda w: genres.sources() if plan.wants("genres", "ranker") else [],
-        TERM_FILES if plan.wants("terms") else [],
-        GOLD_FILES if plan.wants("alignment") else [],
-        systems.inputs() if plan.wants("table3", "table4", "figure3", "projections") else [],
-        PRETRAINED_FILES if plan.wants("pretrained") else [],
+        [plan.sources(table) for table in plan.wanted()],
 
 
 rule fetch:
+    """Download one file, and check it."""
     output:
-        "{path}",
+        out="{path}",
+    log:
+        "<logs>/fetch.{path}.log",
     wildcard_constraints:
-        path=one_of(plan.resources.missing),
+        path=one_of(plan.files.missing),
     priority: 2
-    localrule: True
-    resources:
-        **needs(mb=(100, 0), minutes=(60, 0)),
+    conda:
+        ENVIRONMENT
     params:
-        settings=lambda w: json.dumps(plan.resources.source(w.path), sort_keys=True),
-        # Not a `log:`, which would have to repeat the whole path.
-        log=lambda w: f"{LOGS}/fetch.{Path(w.path).name}.log",
+        **stage("fetch", plan.files.source),
     shell:
-        "{STEP} experiments.download.download {params.log:q} --settings {params.settings:q} --out {output:q}"
+        step("experiments.download.download")
 
 
 if plan.synthetic:
@@ -34,14 +29,15 @@ if plan.synthetic:
     from lexbridge.experiments.demo import FILES
 
     rule synthetic_data:
+        """Generate the demo's corpora and dictionaries."""
         output:
             [plan.data / name for name in FILES],
         log:
-            LOGS + "/synthetic_data.log",
+            "<logs>/synthetic_data.log",
         localrule: True
-        resources:
-            **needs(),
+        conda:
+            ENVIRONMENT
         params:
-            settings=lambda w: stage("synthetic_data", verses=CONFIG.synthetic_verses),
+            **stage("synthetic_data", folder=plan.data, verses=CONFIG.synthetic_verses),
         shell:
-            "{STEP} experiments.demo.write_corpus {log:q} --settings {params.settings:q} --folder {plan.data:q}"
+            step("experiments.demo.write_corpus")

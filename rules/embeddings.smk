@@ -1,113 +1,155 @@
-# Training, and the vector files.
-
-from lexbridge.embeddings.registry import METHODS, ConfiguredMethod
-
-
-def entry(w):
-    return METHODS[CONFIG.base_of(w.method)]
-
-
-def trained(w):
-    """What a training job trains: the method or, for `lexbridge`, its neural model."""
-    inner = ConfiguredMethod.inside(CONFIG, w.method, w.set)
-    return inner or ConfiguredMethod.of(CONFIG, w.method, w.set)
-
-
-def subword_init(w):
-    method = trained(w)
-    return f"{WORK}/sets/{w.set}/subword_init.{method.subwords}.{method.settings.size}.safetensors"
-
-
-def uses_torch(w):
-    return METHODS[trained(w).name].kind == "neural"
-
-
-def training_cost(cost):
-    return lambda w, input: cost(trained(w).settings, megabytes([input.corpus]))
+# Word vectors: trained on the parallel text, or for each language apart and then mapped.
 
 
 rule subword_init:
+    """Split the words into subwords, and give them their first vectors."""
     input:
-        WORK + "/sets/{set}/corpus.safetensors",
+        corpus="<work>/sets/{language_set}/corpus.safetensors",
     output:
-        WORK + "/sets/{set}/subword_init.{subwords}.{size}.safetensors",
+        out="<work>/sets/{language_set}/subword_init.{subwords}.{size}.safetensors",
     log:
-        LOGS + "/subword_init.{set}.{subwords}.{size}.log",
-    resources:
-        **needs(mb=(300, 15)),
+        "<logs>/subword_init.{language_set}.{subwords}.{size}.log",
+    conda:
+        ENVIRONMENT
     params:
-        settings=lambda w: stage(
-            "subword_init", size=int(w.size), seed=CONFIG.data_seed, subwords=w.subwords
-        ),
+        **stage("subword_init", seed=CONFIG.data_seed),
     shell:
-        "{STEP} experiments.vectors.prepare_subword_init {log:q} --settings {params.settings:q}"
-        " --corpus {input:q} --out {output:q}"
+        step("experiments.vectors.prepare_subword_init")
 
 
 rule train:
+    """Train a method's vectors for all the languages of a set."""
     input:
-        corpus=WORK + "/sets/{set}/corpus.safetensors",
-        subword_init=lambda w: subword_init(w) if entry(w).takes_subword_init else [],
+        corpus="<work>/sets/{language_set}/corpus.safetensors",
+        subword_init=ask(subword_init),
     output:
-        model=RESULTS + "/embeddings/{method}/{set}/seed{seed}/model.safetensors",
-        record=RESULTS + "/embeddings/{method}/{set}/seed{seed}/training.json",
+        model="<results>/embeddings/{method}/{language_set}/seed{seed}/model.safetensors",
+        record="<results>/embeddings/{method}/{language_set}/seed{seed}/training.json",
     log:
-        LOGS + "/train.{method}.{set}.seed{seed}.log",
+        "<logs>/train.{method}.{language_set}.seed{seed}.log",
+    benchmark:
+        "<benchmarks>/train.{method}.{language_set}.seed{seed}.tsv"
     wildcard_constraints:
         method=one_of(plan.of_kind("neural", "counting")),
-    threads: lambda w: CONFIG.compute.threads if uses_torch(w) else 1
+    conda:
+        ENVIRONMENT
+    threads: branch(ask(plan.is_neural), calls.threads, 1)
     resources:
-        **needs(
-            training_cost(costs.embedding_mb),
-            training_cost(costs.embedding_minutes),
-            gpus=lambda w: GPU if uses_torch(w) else 0,
-        ),
+        **needs(costs.embedding, gpu=ask(plan.is_neural)),
     params:
-        settings=lambda w: stage(trained(w).name, method=trained(w), seed=int(w.seed)),
+        **stage("train", method=plan.trained),
     shell:
-        "{STEP} experiments.vectors.train {log:q} --settings {params.settings:q}"
-        " --compute {COMPUTE:q} --threads {threads} --corpus {input.corpus:q}"
-        " --subword_init {input.subword_init:q}"
-        " --model {output.model:q} --record {output.record:q}"
+        step("experiments.vectors.train")
 
 
 use rule train as neural_vectors with:
-    input:
-        corpus=WORK + "/sets/{set}/corpus.safetensors",
-        subword_init=subword_init,
+    """Train the encoder-decoder whose vectors the method `lexbridge` weighs."""
     output:
-        model=RESULTS + "/embeddings/{method}/{set}/seed{seed}/neural/model.safetensors",
-        record=RESULTS + "/embeddings/{method}/{set}/seed{seed}/neural/neural.json",
+        model="<results>/embeddings/{method}/{language_set}/seed{seed}/neural/model.safetensors",
+        record="<results>/embeddings/{method}/{language_set}/seed{seed}/neural/neural.json",
     log:
-        LOGS + "/neural_vectors.{method}.{set}.seed{seed}.log",
+        "<logs>/neural_vectors.{method}.{language_set}.seed{seed}.log",
+    benchmark:
+        "<benchmarks>/neural_vectors.{method}.{language_set}.seed{seed}.tsv"
     wildcard_constraints:
         method=one_of(plan.based_on("lexbridge")),
 
 
-rule export:
+rule monolingual:
+    """Train one language's fastText vectors, or read the user's."""
     input:
-        RESULTS + "/embeddings/{method}/{set}/seed{seed}/model.safetensors",
+        corpus="<work>/sets/{language_set}/corpus.safetensors",
+        given=ask(plan.given_vectors),
     output:
-        RESULTS + "/embeddings/{method}/{set}/seed{seed}/{language}.vec",
+        model="<work>/monolingual/{language_set}/{language}/seed{seed}/model.safetensors",
+        record="<work>/monolingual/{language_set}/{language}/seed{seed}/training.json",
     log:
-        LOGS + "/export.{method}.{set}.seed{seed}.{language}.log",
-    localrule: True
+        "<logs>/monolingual.{language_set}.{language}.seed{seed}.log",
+    benchmark:
+        "<benchmarks>/monolingual.{language_set}.{language}.seed{seed}.tsv"
+    conda:
+        ENVIRONMENT
     resources:
-        **needs(mb=(100, 2)),
+        **needs(costs.monolingual),
     params:
-        settings=lambda w: stage("export"),
+        **stage("monolingual", source=partial(vector_source, CONFIG)),
     shell:
-        "{STEP} experiments.vectors.export {log:q} --settings {params.settings:q}"
-        " --model {input:q} --out {output:q}"
+        step("experiments.vectors.monolingual")
+
+
+checkpoint mappable:
+    """List the languages that have known translations beside the test words."""
+    input:
+        corpus="<work>/sets/{language_set}/corpus.safetensors",
+        dictionaries=ask(plan.dictionaries),
+        test_words=ask(barred_words),
+    output:
+        out="<work>/sets/{language_set}/mappable.txt",
+    log:
+        "<logs>/mappable.{language_set}.log",
+    conda:
+        ENVIRONMENT
+    params:
+        **stage(
+            "map",
+            pivot=plan.pivot,
+            formats=plan.dictionary_formats,
+            given=list(CONFIG.mapping.vectors),
+        ),
+    shell:
+        step("experiments.vectors.mappable")
+
+
+rule map:
+    """Map each language's vectors into the pivot's space."""
+    input:
+        corpus="<work>/sets/{language_set}/corpus.safetensors",
+        spaces=each("<work>/monolingual/{folder}/model.safetensors", folder=monolingual_folders),
+        records=each("<work>/monolingual/{folder}/training.json", folder=monolingual_folders),
+        dictionaries=branch(ask(plan.is_supervised), ask(plan.dictionaries)),
+        test_words=branch(ask(plan.is_supervised), ask(barred_words)),
+    output:
+        model="<results>/embeddings/{method}/{language_set}/seed{seed}/model.safetensors",
+        record="<results>/embeddings/{method}/{language_set}/seed{seed}/training.json",
+    log:
+        "<logs>/map.{method}.{language_set}.seed{seed}.log",
+    benchmark:
+        "<benchmarks>/map.{method}.{language_set}.seed{seed}.tsv"
+    wildcard_constraints:
+        method=one_of(plan.of_kind("mapping")),
+    conda:
+        ENVIRONMENT
+    resources:
+        **needs(costs.mapping),
+    params:
+        **stage("map", method=plan.configured, pivot=plan.pivot, formats=plan.dictionary_formats),
+    shell:
+        step("experiments.vectors.into_pivot")
+
+
+rule export:
+    """Write one language's vectors as word2vec text."""
+    input:
+        model="<results>/embeddings/{method}/{language_set}/seed{seed}/model.safetensors",
+    output:
+        out="<results>/embeddings/{method}/{language_set}/seed{seed}/{language}.vec",
+    log:
+        "<logs>/export.{method}.{language_set}.seed{seed}.{language}.log",
+    conda:
+        ENVIRONMENT
+    params:
+        **stage("export"),
+    shell:
+        step("experiments.vectors.export")
 
 
 rule vectors:
+    """The word vectors of every method in Table 1, without scoring."""
     input:
         [
-            f"{RESULTS}/embeddings/{method}/{name}/seed{seed}/{language}.vec"
+            f"<results>/embeddings/{method}/{run.language_set}/seed{run.seed}/{language}.vec"
             for method in plan.columns
-            if METHODS[CONFIG.base_of(method)].has_vectors
-            for name in plan.sets
-            for seed in CONFIG.seeds
-            for language in plan.languages(name)
+            if plan.entry(method).has_vectors
+            for run in plan.runs("columns", method)
+            for language in plan.languages(run.language_set)
         ],

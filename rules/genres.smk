@@ -1,192 +1,168 @@
 # The ranker across kinds of text: its fitting, and genres.csv.
-#
-# A corpus's sample of N sentences is a corpus too, such as news_de.400.
-
-from lexbridge.experiments.genre_plan import GenrePlan
-
-genres = GenrePlan(plan)
-GENRE = WORK + "/genres/{corpus}"
-
-
-def genre_neural(w):
-    trained = genres.neural and w.corpus in genres.scored
-    return f"{WORK}/genres/{w.corpus}/neural.safetensors" if trained else []
-
-
-wildcard_constraints:
-    corpus=one_of(genres.corpora),
-    genre=one_of(genres.scored.values()),
 
 
 rule genre_corpus:
+    """Prepare a corpus, or a sample of it, as `embed` would."""
     input:
-        files=lambda w: genres.files(w.corpus),
-        in_folders=lambda w: [file for path in genres.files(w.corpus) for file in files_in(path)],
+        ask(plan.files_in_genre),
+        files=ask(plan.genre_files),
     output:
-        GENRE + "/corpus.safetensors",
+        out="<work>/genres/{corpus}/corpus.safetensors",
     log:
-        LOGS + "/genre_corpus.{corpus}.log",
-    resources:
-        **needs(mb=(300, 15), minutes=(1, 0.1)),
+        "<logs>/genre_corpus.{corpus}.log",
+    conda:
+        ENVIRONMENT
     params:
-        settings=lambda w: stage(
+        **stage(
             "genre_corpus",
-            languages=genres.corpora[w.corpus].languages,
-            members=genres.corpora[w.corpus].members,
-            sentences=genres.corpora[w.corpus].sentences,
+            plan.sampling,
             tokenizing_defaults=CONFIG.language_defaults.tokenizing,
             seed=CONFIG.data_seed,
         ),
     shell:
-        "{STEP} experiments.genre_corpora.save_corpus {log:q} --settings {params.settings:q}"
-        " --files {input.files:q} --out {output:q}"
+        step("experiments.genre_corpora.save_corpus")
 
 
 use rule aligners as genre_aligner with:
+    """Train a corpus's word aligner."""
     input:
-        GENRE + "/corpus.safetensors",
+        corpus="<work>/genres/{corpus}/corpus.safetensors",
     output:
-        model=GENRE + "/aligner.safetensors",
-        record=GENRE + "/aligner.json",
+        out="<work>/genres/{corpus}/aligner.safetensors",
+        record="<work>/genres/{corpus}/aligner.json",
     log:
-        LOGS + "/genre_aligner.{corpus}.log",
+        "<logs>/genre_aligner.{corpus}.log",
 
 
 rule genre_vectors:
+    """Train the encoder-decoder that `embed` would train on a corpus."""
     input:
-        GENRE + "/corpus.safetensors",
+        corpus="<work>/genres/{corpus}/corpus.safetensors",
     output:
-        model=GENRE + "/neural.safetensors",
-        record=GENRE + "/neural.json",
+        model="<work>/genres/{corpus}/neural.safetensors",
+        record="<work>/genres/{corpus}/neural.json",
     log:
-        LOGS + "/genre_vectors.{corpus}.log",
-    threads: CONFIG.compute.threads
+        "<logs>/genre_vectors.{corpus}.log",
+    benchmark:
+        "<benchmarks>/genre_vectors.{corpus}.tsv"
+    conda:
+        ENVIRONMENT
+    threads: calls.threads
     resources:
-        **needs(mb=(600, 20), minutes=(1, 0.5), gpus=lambda w: GPU),
+        **needs(costs.genre_vectors, gpu=True),
     params:
-        settings=lambda w: stage(
+        **stage(
             "encoder_decoder",
-            settings=genres.neural,
+            "data_seed",
+            settings=CONFIG.inner_model("lexbridge", ""),
             seed=CONFIG.seeds[0],
-            data_seed=CONFIG.data_seed,
         ),
     shell:
-        "{STEP} experiments.genre_corpora.train_vectors {log:q} --settings {params.settings:q}"
-        " --compute {COMPUTE:q} --threads {threads} --corpus {input:q}"
-        " --model {output.model:q} --record {output.record:q}"
+        step("experiments.genre_corpora.train_vectors")
 
 
 rule genre_eflomal:
+    """Count eflomal's links, when it sees so many letters of each word."""
     input:
-        GENRE + "/corpus.safetensors",
+        corpus="<work>/genres/{corpus}/corpus.safetensors",
     output:
-        GENRE + "/eflomal.{prefix}.safetensors",
+        out="<work>/genres/{corpus}/eflomal.{prefix}.safetensors",
     log:
-        LOGS + "/genre_eflomal.{corpus}.{prefix}.log",
-    resources:
-        **needs(mb=(200, 20), minutes=(1, 0.5)),
+        "<logs>/genre_eflomal.{corpus}.{prefix}.log",
+    conda:
+        ENVIRONMENT
     params:
-        settings=lambda w: stage(
-            "eflomal", pair=genres.corpora[w.corpus].languages, prefix=int(w.prefix)
-        ),
+        **stage("eflomal", pair=plan.corpus_languages),
     shell:
-        "{STEP} experiments.genre_corpora.run_eflomal {log:q} --settings {params.settings:q}"
-        " --corpus {input:q} --out {output:q}"
+        step("experiments.genre_corpora.run_eflomal")
 
 
 rule ranker_examples:
+    """Label a corpus's candidates by a dictionary, without any test word of Table 1."""
     input:
-        corpus=GENRE + "/corpus.safetensors",
-        aligners=GENRE + "/aligner.safetensors",
-        neural=genre_neural,
-        dictionaries=lambda w: genres.dictionaries(w.corpus),
-        test_words=lambda w: [
-            f"{WORK}/sets/{name}/test_words/{pair}.txt" for name, pair in genres.barred(w.corpus)
-        ],
-    output:
-        GENRE + "/examples.safetensors",
-    log:
-        LOGS + "/ranker_examples.{corpus}.log",
-    resources:
-        **needs(mb=(500, 10)),
-    params:
-        settings=lambda w: stage(
-            "ranker_examples",
-            pairs=genres.dictionary_pairs(w.corpus),
-            seed=CONFIG.data_seed,
+        corpus="<work>/genres/{corpus}/corpus.safetensors",
+        aligners="<work>/genres/{corpus}/aligner.safetensors",
+        neural=ask(genre_vectors),
+        dictionaries=ask(plan.genre_dictionaries),
+        test_words=each(
+            "<work>/sets/{row.language_set}/test_words/{row.pair}.txt", row=plan.genre_tests
         ),
+    output:
+        out="<work>/genres/{corpus}/examples.safetensors",
+    log:
+        "<logs>/ranker_examples.{corpus}.log",
+    conda:
+        ENVIRONMENT
+    params:
+        **stage("ranker_examples", pairs=plan.directions, seed=CONFIG.data_seed),
     shell:
-        "{STEP} experiments.ranker_examples.collect {log:q} --settings {params.settings:q}"
-        " --corpus {input.corpus:q} --aligners {input.aligners:q} --neural {input.neural:q}"
-        " --dictionaries {input.dictionaries:q} --test_words {input.test_words:q} --out {output:q}"
+        step("experiments.ranker_examples.collect")
 
 
 rule fit_ranker:
+    """The ranker's weights, fitted again."""
     input:
-        expand(GENRE + "/examples.safetensors", corpus=genres.corpora),
+        examples=expand("<work>/genres/{corpus}/examples.safetensors", corpus=plan.corpora),
     output:
-        RESULTS + "/ranker.json",
+        out="<results>/ranker.json",
     log:
-        LOGS + "/fit_ranker.log",
-    resources:
-        **needs(mb=(500, 6), minutes=(2, 0.01)),
+        "<logs>/fit_ranker.log",
+    conda:
+        ENVIRONMENT
     params:
-        settings=lambda w: stage("fit_ranker", settings=CONFIG.ranker.fitting, seed=CONFIG.seeds[0]),
+        **stage("fit_ranker", settings=CONFIG.ranker.fitting, seed=CONFIG.seeds[0]),
     shell:
-        "{STEP} experiments.ranker_fitting.fit {log:q} --settings {params.settings:q}"
-        " --examples {input:q} --out {output:q}"
+        step("experiments.ranker_fitting.fit")
 
 
 use rule fit_ranker as fit_ranker_without with:
+    """Fit the ranker on all genres but one."""
     input:
-        lambda w: expand(GENRE + "/examples.safetensors", corpus=genres.without(w.genre)),
+        examples=each("<work>/genres/{corpus}/examples.safetensors", corpus=plan.other_genres),
     output:
-        WORK + "/rankers/without_{genre}.json",
+        out="<work>/rankers/without_{genre}.json",
     log:
-        LOGS + "/fit_ranker.without_{genre}.log",
+        "<logs>/fit_ranker.without_{genre}.log",
 
 
 rule genre_scores:
+    """Score each method on a corpus, with weights that never saw its genre."""
     input:
-        corpus=GENRE + "/corpus.safetensors",
-        aligners=GENRE + "/aligner.safetensors",
-        neural=genre_neural,
-        eflomal=[f"{GENRE}/eflomal.{prefix}.safetensors" for prefix in genres.eflomal_prefixes],
-        weights=lambda w: f"{WORK}/rankers/without_{genres.scored[w.corpus]}.json",
-        dictionaries=lambda w: genres.dictionaries(w.corpus),
-    output:
-        WORK + "/scores/genres/{corpus}.json",
-    log:
-        LOGS + "/genre_scores.{corpus}.log",
-    resources:
-        **needs(mb=(500, 10)),
-    params:
-        settings=lambda w: stage(
-            "genre_scores",
-            pair=genres.corpora[w.corpus].languages,
-            pairs=genres.dictionary_pairs(w.corpus),
+        corpus="<work>/genres/{corpus}/corpus.safetensors",
+        aligners="<work>/genres/{corpus}/aligner.safetensors",
+        neural=ask(genre_vectors),
+        dictionaries=ask(plan.genre_dictionaries),
+        eflomal=each(
+            "<work>/genres/{corpus}/eflomal.{prefix}.safetensors", prefix=plan.eflomal_prefixes
         ),
+        weights=each(
+            "<work>/rankers/without_{genre}.json", genre=lambda corpus: plan.genres[corpus]
+        ),
+    output:
+        out="<work>/scores/genres/{corpus}.json",
+    log:
+        "<logs>/genre_scores.{corpus}.log",
+    conda:
+        ENVIRONMENT
+    params:
+        **stage("genre_scores", pair=plan.corpus_languages, pairs=plan.directions),
     shell:
-        "{STEP} experiments.genre_table.score {log:q} --settings {params.settings:q}"
-        " --corpus {input.corpus:q} --aligners {input.aligners:q} --neural {input.neural:q}"
-        " --eflomal {input.eflomal:q} --weights {input.weights:q}"
-        " --dictionaries {input.dictionaries:q} --out {output:q}"
+        step("experiments.genre_table.score")
 
 
 rule genres:
+    """The lexicon's scores on each kind of text, beside eflomal's."""
     input:
-        scores=expand(WORK + "/scores/genres/{corpus}.json", corpus=genres.scored),
-        sources=lambda w: genres.sources(),
+        scores=expand("<work>/scores/genres/{corpus}.json", corpus=plan.genres),
+        sources=plan.sources("genres"),
     output:
-        table=RESULTS + "/genres.csv",
-        sidecar=RESULTS + "/genres.provenance.json",
+        out=report("<results>/genres.csv", "captions/genres.rst", "Lexicons"),
+        sidecar="<results>/genres.provenance.json",
     log:
-        LOGS + "/genres.log",
-    localrule: True
-    resources:
-        **needs(),
+        "<logs>/genres.log",
+    conda:
+        ENVIRONMENT
     params:
-        settings=lambda w: stage("table", genres=genres.scored, recorded=genres.provenance()),
+        **stage("table", genres=plan.genres, recorded=plan.provenance("genres")),
     shell:
-        "{STEP} experiments.genre_table.table {log:q} --settings {params.settings:q}"
-        " --scores {input.scores:q} --sources {input.sources:q} --out {output.table:q}"
+        step("experiments.genre_table.table")

@@ -1,77 +1,101 @@
-# Word aligners, the methods that rank a lexicon directly, and their comparisons.
-
-from lexbridge.lexicon.induction import weights_file
-
-
-def neural(pattern):
-    return lambda w: pattern.format(**w) if CONFIG.inner_model(w.method, w.set) else []
+# Word aligners, the methods that rank a lexicon directly, and lexicon folders.
 
 
 rule aligners:
+    """Train a word aligner for each pair of a set's languages."""
     input:
-        rules.all_words.output[0],
+        corpus="<work>/sets/{language_set}/all_words.safetensors",
     output:
-        model=WORK + "/sets/{set}/aligner/aligner.safetensors",
-        record=WORK + "/sets/{set}/aligner/aligner.json",
+        out="<work>/sets/{language_set}/aligner/aligner.safetensors",
+        record="<work>/sets/{language_set}/aligner/aligner.json",
     log:
-        LOGS + "/aligners.{set}.log",
-    threads: CONFIG.compute.threads
-    resources:
-        **needs(mb=(300, 20), minutes=(1, 0.1)),
+        "<logs>/aligners.{language_set}.log",
+    conda:
+        ENVIRONMENT
+    threads: calls.threads
     params:
-        settings=lambda w: stage("aligners", settings=CONFIG.aligner),
+        **stage("aligners", settings=CONFIG.aligner),
     shell:
-        "{STEP} experiments.lexicons.aligners {log:q} --settings {params.settings:q}"
-        " --threads {threads} --corpus {input:q} --out {output.model:q} --record {output.record:q}"
+        step("experiments.lexicons.aligners")
 
 
 rule induce:
+    """Rank each word's translations: the method `lexbridge`."""
     input:
-        weights=weights_file(CONFIG.ranker.weights),
-        corpus=rules.all_words.output[0],
-        aligners=rules.aligners.output.model,
-        aligners_record=rules.aligners.output.record,
-        neural=neural(RUN + "/neural/model.safetensors"),
-        neural_record=neural(RUN + "/neural/neural.json"),
+        weights=ask(plan.ranker_weights),
+        corpus="<work>/sets/{language_set}/all_words.safetensors",
+        aligners="<work>/sets/{language_set}/aligner/aligner.safetensors",
+        aligners_record="<work>/sets/{language_set}/aligner/aligner.json",
+        neural=branch(
+            ask(CONFIG.inner_model),
+            "<results>/embeddings/{method}/{language_set}/seed{seed}/neural/model.safetensors",
+        ),
+        neural_record=branch(
+            ask(CONFIG.inner_model),
+            "<results>/embeddings/{method}/{language_set}/seed{seed}/neural/neural.json",
+        ),
     output:
-        model=RUN + "/model.safetensors",
-        record=RUN + "/training.json",
+        model="<results>/embeddings/{method}/{language_set}/seed{seed}/model.safetensors",
+        record="<results>/embeddings/{method}/{language_set}/seed{seed}/training.json",
     log:
-        LOGS + "/induce.{method}.{set}.seed{seed}.log",
+        "<logs>/induce.{method}.{language_set}.seed{seed}.log",
+    benchmark:
+        "<benchmarks>/induce.{method}.{language_set}.seed{seed}.tsv"
     wildcard_constraints:
         method=one_of(plan.based_on("lexbridge")),
-    resources:
-        **needs(mb=(400, 8), minutes=(1, 0.03)),
+    conda:
+        ENVIRONMENT
     params:
-        settings=lambda w: stage(
-            "lexbridge",
-            seed=int(w.seed),
-            size=CONFIG.method(w.method).size,
-            min_count=CONFIG.vocabulary.min_count,
-        ),
+        **stage("lexbridge", "vocabulary.min_count", size=lambda method: CONFIG.method(method).size),
     shell:
-        "{STEP} experiments.lexicons.induce {log:q} --settings {params.settings:q} --corpus {input.corpus:q}"
-        " --weights {input.weights:q} --aligners {input.aligners:q} --neural {input.neural:q}"
-        " --records {input.aligners_record:q} {input.neural_record:q}"
-        " --model {output.model:q} --record {output.record:q}"
+        step("experiments.lexicons.induce")
 
 
 rule eflomal:
+    """Rank translations by the links of the peer aligner eflomal."""
     input:
-        rules.all_words.output[0],
+        corpus="<work>/sets/{language_set}/all_words.safetensors",
     output:
-        model=RUN + "/model.safetensors",
-        record=RUN + "/training.json",
+        model="<results>/embeddings/{method}/{language_set}/seed{seed}/model.safetensors",
+        record="<results>/embeddings/{method}/{language_set}/seed{seed}/training.json",
     log:
-        LOGS + "/{method}.{set}.seed{seed}.log",
+        "<logs>/{method}.{language_set}.seed{seed}.log",
     wildcard_constraints:
         method=one_of(plan.based_on("eflomal")),
-    resources:
-        **needs(mb=(200, 20), minutes=(1, 0.5)),
+    conda:
+        ENVIRONMENT
     params:
-        settings=lambda w: stage(
-            "eflomal", prefix=CONFIG.method(w.method).prefix, min_count=CONFIG.vocabulary.min_count
+        **stage(
+            "eflomal", "vocabulary.min_count", prefix=lambda method: CONFIG.method(method).prefix
         ),
     shell:
-        "{STEP} experiments.lexicons.eflomal {log:q} --settings {params.settings:q}"
-        " --corpus {input:q} --model {output.model:q} --record {output.record:q}"
+        step("experiments.lexicons.eflomal")
+
+
+rule lexicon_folder:
+    """Write the first seed's lexicon as `lexbridge embed` hands it over."""
+    input:
+        model=each(
+            "<results>/embeddings/{method}/{language_set}/seed{first}/model.safetensors",
+            first=CONFIG.seeds[0],
+        ),
+        record=each(
+            "<results>/embeddings/{method}/{language_set}/seed{first}/training.json",
+            first=CONFIG.seeds[0],
+        ),
+        aligners="<work>/sets/{language_set}/aligner/aligner.safetensors",
+        corpus="<work>/sets/{language_set}/all_words.safetensors",
+        split="<work>/sets/{language_set}/split.json",
+        faults="<work>/sets/{language_set}/faults.json",
+        sentences=each("<work>/verses/{code}.tsv", code=plan.languages),
+        tokenizers=each("<work>/tokens/{code}.model", code=plan.languages),
+    output:
+        out=directory("<results>/lexicons/{method}/{language_set}"),
+    log:
+        "<logs>/lexicon_folder.{method}.{language_set}.log",
+    conda:
+        ENVIRONMENT
+    params:
+        **stage("publish", "evaluation.csls_k", languages=plan.tokenizing),
+    shell:
+        step("experiments.lexicons.folder")

@@ -1,174 +1,128 @@
 # A published model, adapted to a domain or a language by each system for the same CPU time.
 
-from lexbridge.experiments import pretrained_plan
-from lexbridge.pipelines.recipe import training_revisions
-from lexbridge.pipelines.cache import revision
 
-TASKS = CONFIG.pretrained.tasks
-PRETRAINED_LINES = list(pretrained_plan.lines(CONFIG))
-
-
-def task_files(task):
-    names = CONFIG.domains[TASKS[task].domain].files(TASKS[task].languages)
-    return {name: plan.resources.path(name) for name in names}
-
-
-def tokenizer_models(codes):
-    names = [CONFIG.translation.text_of(code).tokenizer_model for code in codes]
-    return [plan.resources.path(name) for name in names if name]
-
-
-PRETRAINED_FILES = [path for task in TASKS for path in task_files(task).values()]
-PRETRAINED_FILES += tokenizer_models(task.languages[1] for task in TASKS.values())
-
-
-rule pretrained_text:
+use rule read_domain as pretrained_text with:
+    """Read a task's domain."""
     input:
-        lambda w: list(task_files(w.task).values()),
+        ask(plan.task_files),
     output:
-        directory(WORK + "/pretrained/{task}/text"),
+        out=directory("<work>/pretrained/{task}/text"),
     log:
-        LOGS + "/pretrained_text.{task}.log",
-    resources:
-        **needs(mb=(300, 3), minutes=(1, 0.02)),
+        "<logs>/pretrained_text.{task}.log",
     params:
-        settings=lambda w: stage(
-            "read_domain",
-            domain=CONFIG.domains[TASKS[w.task].domain],
-            languages=TASKS[w.task].languages,
-            held_out=CONFIG.pretrained.held_out,
-            seed=CONFIG.data_seed,
-        ),
-        paths=lambda w: json.dumps(task_files(w.task), sort_keys=True),
-    shell:
-        "{STEP} pipelines.domains.read {log:q} --settings {params.settings:q}"
-        " --paths {params.paths:q} --out {output:q}"
+        **stage("read_domain", plan.task_reading, "pretrained.held_out", seed=CONFIG.data_seed),
 
 
 rule pretrained_sample:
+    """Draw one of a task's test sets."""
     input:
-        WORK + "/pretrained/{task}/text",
+        text="<work>/pretrained/{task}/text",
     output:
-        directory(WORK + "/pretrained/{task}/samples/{part}"),
+        out=directory("<work>/pretrained/{task}/samples/{part}"),
     log:
-        LOGS + "/pretrained_sample.{task}.{part}.log",
-    localrule: True
-    resources:
-        **needs(),
+        "<logs>/pretrained_sample.{task}.{part}.log",
+    conda:
+        ENVIRONMENT
     params:
-        settings=lambda w: stage(
+        **stage(
             "pretrained_table",
-            sample=TASKS[w.task].tests[w.part].changed(long_only=False),
-            languages=TASKS[w.task].languages,
+            "pretrained.tasks.{task}.languages",
+            sample=plan.sample,
             seed=CONFIG.data_seed,
         ),
     shell:
-        "{STEP} experiments.pretrained_table.draw_sample {log:q} --settings {params.settings:q}"
-        " --text {input:q} --out {output:q}"
+        step("experiments.pretrained_table.draw_sample")
 
 
 rule pretrained_import:
+    """Save the published model as a model folder. It may have to be downloaded."""
     output:
-        directory(WORK + "/pretrained/{task}/unadapted.0/model"),
+        out=directory("<work>/pretrained/{task}/unadapted.0/model"),
     log:
-        LOGS + "/pretrained_import.{task}.log",
-    localrule: True  # it may have to download the model
-    resources:
-        **needs(mb=(2000, 0)),
+        "<logs>/pretrained_import.{task}.log",
+    conda:
+        ENVIRONMENT
     params:
-        settings=lambda w: stage(
+        **stage(
             "import_pretrained",
+            "pretrained.tasks.{task}.languages",
+            "pretrained.tasks.{task}.prefix",
+            "translation.pretrained.decoding",
+            "translation.pretrained.max_tokens",
             origin=CONFIG.pretrained.model,
-            languages=TASKS[w.task].languages,
-            prefix=TASKS[w.task].prefix,
-            decoding=CONFIG.translation.pretrained.decoding,
-            max_tokens=CONFIG.translation.pretrained.max_tokens,
         ),
     shell:
-        "{STEP} pipelines.translation.import_model {log:q} --settings {params.settings:q} --out {output:q}"
+        step("pipelines.translation.import_model")
 
 
 rule pretrained_train:
+    """Adapt the model as `lexbridge adapt` would, for so many CPU minutes."""
     input:
-        base=WORK + "/pretrained/{task}/unadapted.0/model",
-        text=WORK + "/pretrained/{task}/text",
-        tokenizer_models=lambda w: (
-            [] if systems.is_adapted(w.system) else tokenizer_models(TASKS[w.task].languages)
-        ),
+        base="<work>/pretrained/{task}/unadapted.0/model",
+        text="<work>/pretrained/{task}/text",
+        tokenizer_models=ask(plan.scratch_tokenizer_models),
     output:
-        model=directory(WORK + "/pretrained/{task}/{system}.{minutes}/model"),
-        record=WORK + "/pretrained/{task}/{system}.{minutes}/training.json",
+        model=directory("<work>/pretrained/{task}/{system}.{minutes}/model"),
+        record="<work>/pretrained/{task}/{system}.{minutes}/training.json",
     log:
-        LOGS + "/pretrained_train.{task}.{system}.{minutes}.log",
-    threads: CONFIG.compute.threads
+        "<logs>/pretrained_train.{task}.{system}.{minutes}.log",
+    benchmark:
+        "<benchmarks>/pretrained_train.{task}.{system}.{minutes}.tsv"
+    conda:
+        ENVIRONMENT
+    threads: calls.threads
     resources:
-        **needs(mb=(4000, 0), minutes=lambda w, input: 10 + float(w.minutes), gpus=lambda w: GPU),
+        **needs(costs.pretrained, gpu=True),
     params:
-        settings=lambda w: stage(
-            "fit",
-            revision=[training_revisions(), revision("package")],
-            recipe=pretrained_plan.recipe(CONFIG, w.task, w.system, float(w.minutes)),
-            from_scratch=pretrained_plan.from_scratch(CONFIG, w.task, w.system),
-            languages=TASKS[w.task].languages,
+        **stage(
+            "pretrained_train",
+            "pretrained.tasks.{task}.languages",
+            recipe=plan.recipe,
+            from_scratch=plan.from_scratch,
         ),
     shell:
-        "{STEP} experiments.pretrained_table.train {log:q} --settings {params.settings:q}"
-        " --compute {COMPUTE:q} --threads {threads} --base {input.base:q} --text {input.text:q}"
-        " --tokenizer_models {input.tokenizer_models:q} --model {output.model:q}"
-        " --record {output.record:q}"
+        step("experiments.pretrained_table.train")
 
 
 rule pretrained_decode:
+    """Translate a test set on one core, and record the speed."""
     input:
-        model=WORK + "/pretrained/{task}/{run}/model",
-        sample=WORK + "/pretrained/{task}/samples/{part}",
+        model="<work>/pretrained/{task}/{run}/model",
+        sample="<work>/pretrained/{task}/samples/{part}",
     output:
-        translations=WORK + "/pretrained/{task}/{run}/{part}.txt",
-        record=WORK + "/pretrained/{task}/{run}/{part}.speed.json",
+        out="<work>/pretrained/{task}/{run}/{part}.txt",
+        record="<work>/pretrained/{task}/{run}/{part}.speed.json",
     log:
-        LOGS + "/pretrained_decode.{task}.{run}.{part}.log",
-    resources:
-        **needs(mb=(2000, 0), minutes=(20, 0)),
+        "<logs>/pretrained_decode.{task}.{run}.{part}.log",
+    conda:
+        ENVIRONMENT
     params:
-        settings=lambda w: stage(
-            "decode",
-            decoding=CONFIG.translation.pretrained.decoding,
-            language=TASKS[w.task].languages[0],
-        ),
+        **stage("decode", "translation.pretrained.decoding", "pretrained.tasks.{task}.languages"),
     shell:
-        "{STEP} experiments.pretrained_table.decode {log:q} --settings {params.settings:q}"
-        " --model {input.model:q} --sample {input.sample:q} --out {output.translations:q}"
-        " --record {output.record:q}"
+        step("experiments.pretrained_table.decode")
 
 
 rule pretrained:
+    """A published model, adapted by each system for the same CPU time."""
     input:
-        translations=[
-            WORK + f"/pretrained/{task}/{system}.{minutes}/{part}.txt"
-            for task, part, minutes, system in PRETRAINED_LINES
-        ],
-        sources=PRETRAINED_FILES,
-    output:
-        table=RESULTS + "/pretrained.csv",
-        sidecar=RESULTS + "/pretrained.provenance.json",
-    log:
-        LOGS + "/pretrained.log",
-    resources:
-        **needs(mb=(1500, 0), minutes=(5, 0)),
-    params:
-        settings=lambda w: stage(
-            "pretrained_table",
-            rows=PRETRAINED_LINES,
-            targets={
-                name: (task.languages[1], CONFIG.translation.text_of(task.languages[1]))
-                for name, task in TASKS.items()
-            },
-            recorded=pretrained_plan.provenance(CONFIG),
+        translations=expand(
+            "<work>/pretrained/{line.task}/{line.system}.{line.cpu_minutes}/{line.test_set}.txt",
+            line=plan.pretrained_lines(),
         ),
-        models=lambda w: json.dumps(
-            {name: p for name, task in TASKS.items() for p in tokenizer_models(task.languages[1:])}
+        sources=plan.sources("pretrained"),
+    output:
+        out=report("<results>/pretrained.csv", "captions/pretrained.rst", "Translation"),
+        sidecar="<results>/pretrained.provenance.json",
+    log:
+        "<logs>/pretrained.log",
+    conda:
+        ENVIRONMENT
+    params:
+        **stage(
+            "pretrained_table",
+            plan.task_targets,
+            rows=plan.pretrained_lines(),
+            recorded=plan.provenance("pretrained"),
         ),
     shell:
-        "{STEP} experiments.pretrained_table.table {log:q} --settings {params.settings:q}"
-        " --tokenizer_models {params.models:q} --work {WORK:q}/pretrained"
-        " --sources {input.sources:q} --out {output.table:q}"
+        step("experiments.pretrained_table.table")

@@ -1,64 +1,43 @@
 # Terms, scored against glossaries.
 
-TERM_CORPORA = CONFIG.terms.corpora
-
-
-def term_files(paths):
-    return [plan.resources.path(path) for path in paths]
-
-
-TERM_PATHS = [path for corpus in TERM_CORPORA.values() for path in corpus.text + corpus.glossaries]
-TERM_FILES = term_files(TERM_PATHS)
-for path in [] if plan.synthetic else TERM_PATHS:
-    plan.resources.expect(path, "")
-
 
 rule score_terms:
+    """Find a corpus's terms as `embed` would, and score them and a baseline's."""
     input:
-        files=lambda w: term_files(TERM_CORPORA[w.term_corpus].text),
-        glossaries=lambda w: term_files(TERM_CORPORA[w.term_corpus].glossaries),
+        files=data_files("terms.corpora.{name}.text"),
+        glossaries=data_files("terms.corpora.{name}.glossaries"),
     output:
-        WORK + "/scores/terms/{term_corpus}.json",
+        out="<work>/scores/terms/{name}.json",
     log:
-        LOGS + "/score_terms.{term_corpus}.log",
-    wildcard_constraints:
-        term_corpus=one_of(TERM_CORPORA),
-    resources:
-        **needs(mb=(600, 40)),
+        "<logs>/score_terms.{name}.log",
+    conda:
+        ENVIRONMENT
     params:
-        settings=lambda w: stage(
+        **stage(
             "terms",
-            languages=TERM_CORPORA[w.term_corpus].pair.split("-"),
-            tokenizing=CONFIG.language_defaults.tokenizing,
-            aligner=CONFIG.aligner,
+            "terms.corpora.{name}.languages",
+            "language_defaults.tokenizing",
+            "aligner",
+            "terms.first",
             seed=CONFIG.data_seed,
-            first=CONFIG.terms.first,
         ),
     shell:
-        "{STEP} experiments.term_table.score {log:q} --settings {params.settings:q}"
-        " --files {input.files:q} --glossaries {input.glossaries:q} --out {output:q}"
+        step("experiments.term_table.score")
 
 
 rule terms:
+    """How many of a glossary's terms are found and translated right."""
     input:
-        scores=expand(WORK + "/scores/terms/{term_corpus}.json", term_corpus=TERM_CORPORA),
-        sources=TERM_FILES,
+        scores=expand("<work>/scores/terms/{name}.json", name=CONFIG.terms.corpora),
+        sources=plan.sources("terms"),
     output:
-        table=RESULTS + "/terms.csv",
-        sidecar=RESULTS + "/terms.provenance.json",
+        out=report("<results>/terms.csv", "captions/terms.rst", "Lexicons"),
+        sidecar="<results>/terms.provenance.json",
     log:
-        LOGS + "/terms.log",
-    localrule: True
-    resources:
-        **needs(),
+        "<logs>/terms.log",
+    conda:
+        ENVIRONMENT
     params:
-        settings=lambda w: stage(
-            "table",
-            recorded={
-                key: getattr(CONFIG, key)
-                for key in ("terms", "aligner", "language_defaults", "synthetic_verses")
-            },
-        ),
+        **stage("table", recorded=plan.provenance("terms")),
     shell:
-        "{STEP} experiments.term_table.table {log:q} --settings {params.settings:q}"
-        " --scores {input.scores:q} --sources {input.sources:q} --out {output.table:q}"
+        step("experiments.term_table.table")

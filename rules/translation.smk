@@ -1,228 +1,144 @@
 # From vocabularies to trained translation models, their translations and their scores.
 
-from lexbridge.experiments.systems import BASE
-
-TRANSLATION = CONFIG.translation
-
-
-def units_of(system, level):
-    return [systems.units(system, level, code) for code in systems.languages]
-
-
-def tokens_of(*roles):
-    return [systems.tokens(role, code) for role in roles for code in systems.languages]
-
-
-def trials(w):
-    # The rate is chosen once, at Table 3's size and the first seed.
-    return expand(
-        WORK + "/trials/{system}.{level}.{pairs}.seed{seed}/{rate}/training.json",
-        rate=systems.rates(w.system),
-        **systems.cell(w.system, w.level, CONFIG.seeds[0])._asdict(),
-    )
-
-
-def or_given(path):
-    """A model's folder, unless `translation.model` stands in for that model."""
-    return lambda w: str(systems.given) if systems.given and w.system == BASE else path.format(**w)
-
-
-def fitting_needs(share):
-    def sizes(w, input):
-        return megabytes([input.start]), megabytes([input.bitext]), systems.training(w.system)
-
-    return needs(
-        lambda w, input: costs.translation_mb(*sizes(w, input)),
-        lambda w, input: share(w) * costs.translation_minutes(*sizes(w, input)),
-        gpus=lambda w: GPU,
-    )
+TARGET_TEXT = f"<work>/domains/{TRANSLATION.target_domain}/text"
 
 
 rule bitext:
+    """Encode a system's training and dev pairs as ids."""
     input:
-        units=lambda w: units_of(w.system, w.level),
-        tokens=lambda w: tokens_of(*systems.roles(w.system)),
+        units=ask(vocabularies),
+        tokens=ask(training_tokens),
     output:
-        WORK + "/bitexts/{system}.{level}.{pairs}.safetensors",
+        out="<work>/bitexts/{system}.{level}.{pairs}.safetensors",
     log:
-        LOGS + "/bitext.{system}.{level}.{pairs}.log",
-    resources:
-        **needs(mb=(400, 3), minutes=(1, 0.02)),
+        "<logs>/bitext.{system}.{level}.{pairs}.log",
+    conda:
+        ENVIRONMENT
     params:
-        settings=lambda w: stage("bitext", **systems.encoding(w.system, w.pairs)),
+        **stage("bitext", plan.encoding, seed=CONFIG.data_seed),
     shell:
-        "{STEP} pipelines.translation.bitext {log:q} --settings {params.settings:q}"
-        " --units {input.units:q} --tokens {input.tokens:q} --out {output:q}"
+        step("experiments.translation_steps.bitext")
 
 
 rule fresh_start:
+    """Draw the weights of a model that trains from scratch."""
     input:
-        lambda w: units_of(w.system, w.level),
+        units=ask(vocabularies),
     output:
-        WORK + "/starts/{system}.{level}.{pairs}.seed{seed}.safetensors",
+        out="<work>/starts/{system}.{level}.{pairs}.seed{seed}.safetensors",
     log:
-        LOGS + "/fresh_start.{system}.{level}.{pairs}.seed{seed}.log",
+        "<logs>/fresh_start.{system}.{level}.{pairs}.seed{seed}.log",
     wildcard_constraints:
-        system=one_of(name for name in CONFIG.systems if not systems.is_adapted(name)),
-    resources:
-        **needs(mb=(500, 8), minutes=(1, 0.02)),
+        system=one_of(name for name in CONFIG.systems if not plan.is_adapted(name)),
+    conda:
+        ENVIRONMENT
     params:
-        settings=lambda w: stage(
-            "start_model", transformer=TRANSLATION.transformer, seed=int(w.seed)
-        ),
+        **stage("start_model", "translation.transformer"),
     shell:
-        "{STEP} pipelines.translation.fresh_start {log:q} --settings {params.settings:q}"
-        " --units {input:q} --out {output:q}"
+        step("experiments.translation_steps.fresh_start")
 
 
 rule adapted_start:
+    """Give the source domain's model a system's vocabulary."""
     input:
-        units=lambda w: units_of(w.system, w.level),
-        bitext=branch(
-            lambda w: systems.needs_links(w.system),
-            WORK + "/bitexts/{system}.{level}.{pairs}.safetensors",
-        ),
-        base=lambda w: systems.base_weights(w.level, w.seed),
-        base_units=lambda w: units_of(BASE, w.level),
+        units=ask(vocabularies),
+        bitext=branch(ask(plan.needs_links), "<work>/bitexts/{system}.{level}.{pairs}.safetensors"),
+        base=ask(base_weights),
+        base_units=ask(partial(vocabularies, BASE)),
     output:
-        WORK + "/starts/{system}.{level}.{pairs}.seed{seed}.safetensors",
+        out="<work>/starts/{system}.{level}.{pairs}.seed{seed}.safetensors",
     log:
-        LOGS + "/adapted_start.{system}.{level}.{pairs}.seed{seed}.log",
+        "<logs>/adapted_start.{system}.{level}.{pairs}.seed{seed}.log",
     wildcard_constraints:
-        system=one_of(filter(systems.is_adapted, CONFIG.systems)),
-    resources:
-        **needs(mb=(500, 8), minutes=(1, 0.02)),
+        system=one_of(filter(plan.is_adapted, CONFIG.systems)),
+    conda:
+        ENVIRONMENT
     params:
-        settings=lambda w: stage(
-            "start_model",
-            swap=CONFIG.systems[w.system].swap,
-            aligner=CONFIG.aligner if systems.needs_links(w.system) else None,
-            seed=int(w.seed),
-        ),
+        **stage("start_model", "systems.{system}.swap", aligner=plan.linking_aligner),
     shell:
-        "{STEP} pipelines.translation.adapted_start {log:q} --settings {params.settings:q}"
-        " --units {input.units:q} --bitext {input.bitext:q} --base {input.base:q}"
-        " --base_units {input.base_units:q} --out {output:q}"
-
-
-rule trial:
-    input:
-        start=WORK + "/starts/{system}.{level}.{pairs}.seed{seed}.safetensors",
-        bitext=WORK + "/bitexts/{system}.{level}.{pairs}.safetensors",
-    output:
-        WORK + "/trials/{system}.{level}.{pairs}.seed{seed}/{rate}/training.json",
-    log:
-        LOGS + "/trial.{system}.{level}.{pairs}.seed{seed}.{rate}.log",
-    threads: CONFIG.compute.threads
-    resources:
-        **fitting_needs(lambda w: systems.training(w.system).trial),
-    params:
-        settings=lambda w: stage(
-            "fit",
-            training=systems.training(w.system).changed(learning_rates=[float(w.rate)]),
-            phrases=CONFIG.systems[w.system].phrases,
-            seed=int(w.seed),
-        ),
-    shell:
-        "{STEP} pipelines.fitting.fit_files {log:q} --settings {params.settings:q}"
-        " --compute {COMPUTE:q} --threads {threads} --start {input.start:q}"
-        " --bitext {input.bitext:q} --record {output:q} --trials --weights"
+        step("experiments.translation_steps.adapted_start")
 
 
 rule fit:
+    """Train a model, at the rate whose trial did best at Table 3's size and the first seed."""
     input:
-        start=WORK + "/starts/{system}.{level}.{pairs}.seed{seed}.safetensors",
-        bitext=WORK + "/bitexts/{system}.{level}.{pairs}.safetensors",
-        trials=trials,
-    output:
-        weights=RESULTS + "/translation/{system}/{level}/{pairs}/seed{seed}/weights.safetensors",
-        record=RESULTS + "/translation/{system}/{level}/{pairs}/seed{seed}/training.json",
-    log:
-        LOGS + "/fit.{system}.{level}.{pairs}.seed{seed}.log",
-    threads: CONFIG.compute.threads
-    resources:
-        **fitting_needs(lambda w: 1),
-    params:
-        settings=lambda w: stage(
-            "fit",
-            training=systems.training(w.system),
-            phrases=CONFIG.systems[w.system].phrases,
-            seed=int(w.seed),
+        start="<work>/starts/{system}.{level}.{pairs}.seed{seed}.safetensors",
+        bitext="<work>/bitexts/{system}.{level}.{pairs}.safetensors",
+        trials=each(
+            "<work>/trials/{system}.{level}.{cell.pairs}.seed{cell.seed}/{rate}/training.json",
+            cell=plan.cell,
+            rate=plan.trial_rates,
         ),
+    output:
+        weights="<results>/translation/{system}/{level}/{pairs}/seed{seed}/weights.safetensors",
+        record="<results>/translation/{system}/{level}/{pairs}/seed{seed}/training.json",
+    log:
+        "<logs>/fit.{system}.{level}.{pairs}.seed{seed}.log",
+    benchmark:
+        "<benchmarks>/fit.{system}.{level}.{pairs}.seed{seed}.tsv"
+    conda:
+        ENVIRONMENT
+    threads: calls.threads
+    resources:
+        **needs(costs.translation, gpu=True),
+    params:
+        **stage("fit", "systems.{system}.phrases", training=plan.training),
     shell:
-        "{STEP} pipelines.fitting.fit_files {log:q} --settings {params.settings:q}"
-        " --compute {COMPUTE:q} --threads {threads} --start {input.start:q}"
-        " --bitext {input.bitext:q} --record {output.record:q} --trials {input.trials:q}"
-        " --weights {output.weights:q}"
+        step("pipelines.fitting.fit_files")
+
+
+use rule fit as trial with:
+    """Train for a part of the run at one learning rate."""
+    input:
+        start="<work>/starts/{system}.{level}.{pairs}.seed{seed}.safetensors",
+        bitext="<work>/bitexts/{system}.{level}.{pairs}.safetensors",
+    output:
+        record="<work>/trials/{system}.{level}.{pairs}.seed{seed}/{rate}/training.json",
+    log:
+        "<logs>/trial.{system}.{level}.{pairs}.seed{seed}.{rate}.log",
+    benchmark:
+        "<benchmarks>/trial.{system}.{level}.{pairs}.seed{seed}.{rate}.tsv"
 
 
 rule package:
+    """Write a model folder, which `lexbridge translate` runs."""
     input:
-        weights=RESULTS + "/translation/{system}/{level}/{pairs}/seed{seed}/weights.safetensors",
-        units=lambda w: units_of(w.system, w.level),
-        tokenizers=[systems.tokenizer(code) for code in systems.languages],
-        tokens=lambda w: tokens_of(systems.roles(w.system)[-1]),
+        weights="<results>/translation/{system}/{level}/{pairs}/seed{seed}/weights.safetensors",
+        units=ask(vocabularies),
+        tokenizers=list(map(word_tokenizer, plan.sides)),
+        tokens=ask(lambda system: training_tokens(system)[-2:]),
     output:
-        directory(RESULTS + "/translation/{system}/{level}/{pairs}/seed{seed}/model"),
+        out=directory("<results>/translation/{system}/{level}/{pairs}/seed{seed}/model"),
     log:
-        LOGS + "/package.{system}.{level}.{pairs}.seed{seed}.log",
-    resources:
-        **needs(mb=lambda w, input: 400 + 5 * megabytes([input.weights])),
+        "<logs>/package.{system}.{level}.{pairs}.seed{seed}.log",
+    conda:
+        ENVIRONMENT
     params:
-        settings=lambda w: stage(
+        **stage(
             "package",
-            decoding=TRANSLATION.decoding,
-            max_tokens=TRANSLATION.max_tokens,
-            languages=systems.languages,
-            notes={"tags": systems.tags(w.system), "data": DATA},
+            "translation.decoding",
+            "translation.max_tokens",
+            languages=plan.sides,
+            notes=plan.notes,
         ),
     shell:
-        "{STEP} pipelines.translation.package {log:q} --settings {params.settings:q}"
-        " --weights {input.weights:q} --units {input.units:q}"
-        " --tokenizers {input.tokenizers:q} --tokens {input.tokens:q} --out {output:q}"
+        step("experiments.translation_steps.package")
 
 
 rule decode:
+    """Translate a part of the target domain, and score the translation."""
     input:
-        model=or_given(RESULTS + "/translation/{system}/{level}/{pairs}/seed{seed}/model"),
-        text=systems.text("target"),
+        model=ask(translation_model),
+        text=TARGET_TEXT,
+        known=[] if plan.given_model else domain_tokens("source")[1],
     output:
-        RESULTS + "/translation/{system}/{level}/{pairs}/seed{seed}/{part}.txt",
+        out="<results>/translation/{system}/{level}/{pairs}/seed{seed}/{part}.txt",
+        scores="<results>/translation/{system}/{level}/{pairs}/seed{seed}/{part}.scores.json",
     log:
-        LOGS + "/decode.{system}.{level}.{pairs}.seed{seed}.{part}.log",
-    resources:
-        **needs(
-            mb=lambda w, input: 1000 + 2 * megabytes([input.model]),
-            minutes=lambda w, input: 1 + 0.05 * megabytes([input.model]),
-        ),
+        "<logs>/decode.{system}.{level}.{pairs}.seed{seed}.{part}.log",
+    conda:
+        ENVIRONMENT
     params:
-        settings=lambda w: stage(
-            "decode",
-            decoding=TRANSLATION.decoding,
-            max_tokens=TRANSLATION.max_tokens,
-            part=w.part,
-            language=systems.languages[0],
-        ),
+        **stage("decode", "translation.decoding", "translation.max_tokens", languages=plan.sides),
     shell:
-        "{STEP} pipelines.translation.decode {log:q} --settings {params.settings:q}"
-        " --threads {threads} --model {input.model:q} --text {input.text:q} --out {output:q}"
-
-
-rule score_translation:
-    input:
-        model=or_given(RESULTS + "/translation/{system}/{level}/{pairs}/seed{seed}/model"),
-        text=systems.text("target"),
-        output=RESULTS + "/translation/{system}/{level}/{pairs}/seed{seed}/{part}.txt",
-        known=[] if systems.given else systems.tokens("source", systems.languages[1]),
-    output:
-        RESULTS + "/translation/{system}/{level}/{pairs}/seed{seed}/{part}.scores.json",
-    log:
-        LOGS + "/score_translation.{system}.{level}.{pairs}.seed{seed}.{part}.log",
-    resources:
-        **needs(mb=(1000, 2)),
-    params:
-        settings=lambda w: stage("score_translation", part=w.part, languages=systems.languages),
-    shell:
-        "{STEP} pipelines.translation.score {log:q} --settings {params.settings:q}"
-        " --model {input.model:q} --text {input.text:q} --output {input.output:q}"
-        " --known {input.known:q} --out {output:q}"
+        step("experiments.translation_steps.decode")

@@ -1,148 +1,135 @@
 # Sato et al.'s tables and figure.
 
 
-def of_cells(path, trained=False):
-    """The path for each model of a table, or with `trained` for each but a model that was given."""
-    return lambda w: [
-        path.format(part="dev" if w.table == "projections" else "test", **cell._asdict())
-        for cell in systems.cells(w.table)
-        if not (trained and systems.given and cell.system == BASE)
-    ]
-
-
-def example_cells():
-    level, seed = CONFIG.table4.level, CONFIG.seeds[0]
-    names = dict.fromkeys(cell.system for cell in systems.cells("table3", [level]))
-    return [systems.cell(name, level, seed) for name in names]
-
-
 rule translation_long:
+    """Gather the scores of a table's models, and test their margins over fine-tuning."""
     input:
-        scores=of_cells(
-            RESULTS + "/translation/{system}/{level}/{pairs}/seed{seed}/{part}.scores.json"
+        scores=each(
+            "<results>/translation/{cell.folder}/{part}.scores.json",
+            cell=plan.cells,
+            part=plan.scored_part,
         ),
-        translations=of_cells(
-            RESULTS + "/translation/{system}/{level}/{pairs}/seed{seed}/{part}.txt"
+        translations=each(
+            "<results>/translation/{cell.folder}/{part}.txt",
+            cell=plan.cells,
+            part=plan.scored_part,
         ),
-        training=of_cells(
-            RESULTS + "/translation/{system}/{level}/{pairs}/seed{seed}/training.json",
-            trained=True,
-        ),
-        text=systems.text("target"),
-        tokenizer=systems.tokenizer(systems.languages[1]),
-        sources=systems.inputs(),
+        training=each("<results>/translation/{cell.folder}/training.json", cell=plan.trained_cells),
+        text=TARGET_TEXT,
+        tokenizer=word_tokenizer(plan.sides[1]),
+        sources=ask(plan.sources),
     output:
-        table=RESULTS + "/{table}_long.csv",
-        sidecar=RESULTS + "/{table}.provenance.json",
+        out="<results>/{table}_long.csv",
+        sidecar="<results>/{table}.provenance.json",
     log:
-        LOGS + "/{table}_long.log",
+        "<logs>/{table}_long.log",
     wildcard_constraints:
         table="table3|figure3|projections",
-    resources:
-        **needs(mb=(1500, 0)),
+    conda:
+        ENVIRONMENT
     params:
-        settings=lambda w: stage(
-            "translation_table",
-            cells=systems.cells(w.table),
-            recorded=systems.provenance(w.table),
-        ),
+        **stage("translation_table", cells=plan.cells, recorded=plan.provenance),
     shell:
-        "{STEP} experiments.translation_tables.long_form {log:q} --settings {params.settings:q}"
-        " --scores {input.scores:q} --translations {input.translations:q} --training {input.training:q}"
-        " --text {input.text:q} --tokenizer {input.tokenizer:q} --sources {input.sources:q}"
-        " --out {output.table:q}"
+        step("experiments.translation_tables.long_form")
 
 
-rule translation_table:
+rule table3:
+    """Sato et al.'s Table 3: BLEU of each way to adapt a translation model."""
     input:
-        RESULTS + "/{table}_long.csv",
+        long="<results>/table3_long.csv",
     output:
-        RESULTS + "/{table}.csv",
+        out=report("<results>/table3.csv", "captions/table3.rst", "Translation"),
     log:
-        LOGS + "/{table}.log",
-    wildcard_constraints:
-        table="table3|projections",
-    localrule: True
-    resources:
-        **needs(),
+        "<logs>/table3.log",
+    conda:
+        ENVIRONMENT
     params:
-        settings=lambda w: stage("translation_table", levels=systems.levels(w.table)),
+        **stage("translation_table", levels=plan.levels("table3")),
     shell:
-        "{STEP} experiments.translation_tables.wide_form {log:q} --settings {params.settings:q}"
-        " --long {input:q} --out {output:q}"
+        step("experiments.translation_tables.wide_form")
+
+
+use rule table3 as projections with:
+    """BLEU on the dev set of each way to give a new vocabulary its rows."""
+    input:
+        long="<results>/projections_long.csv",
+    output:
+        out=report("<results>/projections.csv", "captions/projections.rst", "Translation"),
+    log:
+        "<logs>/projections.log",
+    params:
+        **stage("translation_table", levels=plan.levels("projections")),
 
 
 rule figure3:
+    """Sato et al.'s Figure 3: BLEU against the number of in-domain pairs."""
     input:
-        RESULTS + "/figure3_long.csv",
+        long="<results>/figure3_long.csv",
     output:
-        table=RESULTS + "/figure3.csv",
-        picture=RESULTS + "/figure3.png",
+        table="<results>/figure3.csv",
+        picture=report("<results>/figure3.png", "captions/figure3.rst", "Translation"),
     log:
-        LOGS + "/figure3.log",
-    localrule: True
-    resources:
-        **needs(),
+        "<logs>/figure3.log",
+    conda:
+        ENVIRONMENT
     params:
-        settings=lambda w: stage(
+        **stage(
             "translation_table",
-            title=f"{' to '.join(systems.domains.values())}, {CONFIG.figure3.level} level"
-            + (" (synthetic data)" if plan.synthetic else ""),
+            "figure3.level",
+            domains=list(plan.domains.values()),
+            data=plan.data_kind,
             systems=list(CONFIG.systems),
         ),
     shell:
-        "{STEP} experiments.translation_tables.figure3 {log:q} --settings {params.settings:q}"
-        " --long {input:q} --table {output.table:q} --picture {output.picture:q}"
+        step("experiments.translation_tables.figure3")
 
 
-if not systems.given:  # both compare the target domain with the source domain's text
+if not plan.given_model:  # both compare the target domain with the source domain's text
 
     rule table4:
+        """Sato et al.'s Table 4: translations of sentences with terms that are new."""
         input:
-            text=systems.text("target"),
-            tokenizers=[systems.tokenizer(code) for code in systems.languages],
-            known=tokens_of("source"),
-            translations=[
-                RESULTS + f"/translation/{system}/{level}/{pairs}/seed{seed}/test.txt"
-                for system, level, pairs, seed in example_cells()
-            ],
+            text=TARGET_TEXT,
+            tokenizers=list(map(word_tokenizer, plan.sides)),
+            known=domain_tokens("source"),
+            translations=expand(
+                "<results>/translation/{cell.folder}/test.txt", cell=plan.cells("table4")
+            ),
         output:
-            RESULTS + "/table4.csv",
+            out=report("<results>/table4.csv", "captions/table4.rst", "Translation"),
         log:
-            LOGS + "/table4.log",
-        resources:
-            **needs(mb=(1000, 0.5)),
+            "<logs>/table4.log",
+        conda:
+            ENVIRONMENT
         params:
-            settings=lambda w: stage(
+            **stage(
                 "translation_table",
-                systems=[cell.system for cell in example_cells()],
-                examples=CONFIG.table4.examples,
+                "table4.examples",
+                systems=[cell.system for cell in plan.cells("table4")],
                 seed=CONFIG.data_seed,
-                data=DATA,
+                data=plan.data_kind,
             ),
         shell:
-            "{STEP} experiments.translation_tables.table4 {log:q} --settings {params.settings:q}"
-            " --text {input.text:q} --tokenizers {input.tokenizers:q} --known {input.known:q}"
-            " --translations {input.translations:q} --out {output:q}"
+            step("experiments.translation_tables.table4")
 
     rule corpus_stats:
+        """Each domain's pairs, word types and shared types."""
         input:
-            texts=[systems.text("source"), systems.text("target")],
-            tokens=tokens_of("source", "target"),
+            texts=expand("<work>/domains/{domain}/text", domain=plan.domains.values()),
+            tokens=domain_tokens("both"),
         output:
-            RESULTS + "/corpus_stats.csv",
+            out=report("<results>/corpus_stats.csv", "captions/corpus_stats.rst", "Translation"),
         log:
-            LOGS + "/corpus_stats.log",
-        resources:
-            **needs(mb=(300, 0.5)),
+            "<logs>/corpus_stats.log",
+        conda:
+            ENVIRONMENT
         params:
-            settings=lambda w: stage(
+            **stage(
                 "translation_table",
-                domains=list(systems.domains.values()),
-                languages=systems.languages,
-                pairs=CONFIG.translation.pairs,
-                data=DATA,
+                "translation.pairs",
+                domains=list(plan.domains.values()),
+                languages=plan.sides,
+                data=plan.data_kind,
             ),
         shell:
-            "{STEP} experiments.translation_tables.corpus_stats {log:q} --settings {params.settings:q}"
-            " --texts {input.texts:q} --tokens {input.tokens:q} --out {output:q}"
+            step("experiments.translation_tables.corpus_stats")

@@ -10,7 +10,7 @@ from collections import Counter
 import yaml
 from snakemake.utils import update_config
 
-from lexbridge.settings import workflow_root
+from lexbridge.pipelines.configuration import default_settings
 
 TINY = """
 data_dir: the user's data
@@ -41,7 +41,7 @@ class Project:
     def start(self, *arguments, overlay="{}"):
         config = yaml.safe_load(TINY)
         # No test may reach a default URL, even if a file is missing by mistake.
-        config["downloads"] = dict.fromkeys(_default_downloads())
+        config["downloads"] = dict.fromkeys(default_settings()["downloads"])
         update_config(config, yaml.safe_load(overlay))
         (self.folder / "lexbridge.yaml").write_text(yaml.safe_dump(config))
         return subprocess.Popen(
@@ -63,14 +63,10 @@ class Project:
     def planned(self, *arguments, overlay="{}"):
         """How many jobs of each rule a dry run would start."""
         output = self.run("--dry-run", *arguments, overlay=overlay)
-        rules = re.findall(r"^(?:local)?rule (\w+):", output, re.MULTILINE)
+        rules = re.findall(r"^(?:local)?(?:rule|checkpoint) (\w+):", output, re.MULTILINE)
         assert rules or "Nothing to be done" in output
         return Counter(rule for rule in rules if rule != "all")
 
     def rows(self, name):
         with (self.results / name).open(encoding="utf-8") as file:
             return list(csv.DictReader(file))
-
-
-def _default_downloads():
-    return yaml.safe_load((workflow_root() / "config.yaml").read_bytes())["downloads"]

@@ -1,13 +1,17 @@
+import re
+import tomllib
 from typing import get_args
 
 import pytest
 import yaml
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 from lexbridge.cli import main
 from lexbridge.embeddings.registry import METHODS
 from lexbridge.errors import LexbridgeError
 from lexbridge.experiments.launch import snakemake_command
-from lexbridge.experiments.plan import Plan, stage
+from lexbridge.experiments.plan import Plan
 from lexbridge.pipelines.configuration import load_config
 from lexbridge.settings import workflow_root
 from lexbridge.settings.base import Settings
@@ -28,27 +32,63 @@ def checked(overlay="{}"):
 
 def test_the_default_rows_are_the_papers():
     plan = Plan(checked())
-    labels = [row["label"] for row in plan.rows(plan.sets)]
+    labels = [row.label for row in plan.rows("columns")]
     assert labels[:2] == ["ja-en (bi)", "es-en (bi)"]
     assert labels[2:] == ["es-en", "fr-en", "it-en", "es-fr", "es-it", "fr-it"]
 
 
 def test_the_papers_sets_share_one_split_which_german_leaves_alone():
     plan = Plan(checked((ROOT / "configs/german.yaml").read_text()))
-    splits = [plan.split_languages(name) for name in plan.sets]
+    splits = [plan.split_languages(name) for name in plan.sets("columns")]
     assert splits == [["en", "es", "fr", "it", "ja"]] * 3 + [["de", "en"]]
 
 
 @pytest.mark.parametrize("path", sorted((ROOT / "configs").glob("*.yaml")), ids=lambda p: p.name)
 def test_shipped_overlays_are_valid(path):
     plan = Plan(checked(path.read_text()))
-    assert plan.rows(plan.sets)
+    assert plan.rows("columns")
+
+
+@pytest.mark.parametrize(
+    "name", ["format1/config.yaml", "format2/config.yaml", "format2/german.yaml"]
+)
+def test_a_released_config_opens_and_keeps_its_values(name):
+    stored = yaml.safe_load((ROOT / "tests/stored" / name).read_bytes())
+    plan = Plan(load_config(stored))
+    assert plan.sets("columns") == stored["table1"]["sets"]
+    for file, download in stored["downloads"].items():
+        assert plan.files.source(plan.files.path(file))["urls"] == download["urls"]
+
+
+def test_a_bible_and_a_muse_dictionary_need_no_entries():
+    plan = Plan(
+        checked("""
+            languages: {fi: {corpus: bible/Finnish.xml}}
+            language_sets: {fi_en: {languages: [fi, en], pairs: [fi-en], split: {train: 900}}}
+            table1: {sets: [es_en, fi_en]}
+        """)
+    )
+    urls = [plan.files.source(path)["urls"][0] for path in plan.sources("columns")]
+    assert {"bibles/Finnish.xml", "dictionaries/fi-en.txt"} < {
+        u.split("/", u.count("/") - 1)[-1] for u in urls
+    }
+    assert [plan.splitting(name).train for name in ("es_en", "fi_en")] == [22456, 900]
+    assert plan.splitting("fi_en").dev == plan.config.split.dev
+
+
+def test_the_jobs_environment_has_every_dependency_at_its_pinned_version():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    needed = {canonicalize_name(Requirement(line).name) for line in project["dependencies"]}
+    pins = yaml.safe_load((ROOT / "envs/jobs.yaml").read_bytes())["dependencies"][-1]["pip"]
+    assert needed - {canonicalize_name(Requirement(pin).name) for pin in pins} == {"snakemake"}
+    constraints = (ROOT / "envs/constraints.txt").read_text("utf-8").splitlines()
+    assert {pin.partition(";")[0] for pin in pins} <= set(constraints)
 
 
 def test_the_paper_config_trains_every_set_for_twenty_epochs():
     plan = Plan(checked((ROOT / "configs/paper.yaml").read_text()))
     settings = plan.config.method("encoder_decoder")
-    assert {settings.for_set(name).epochs for name in plan.sets} == {20}
+    assert {settings.for_set(name).epochs for name in plan.sets("columns")} == {20}
 
 
 def test_table3s_systems_on_the_small_bitext_get_equal_training():
@@ -101,7 +141,7 @@ def test_values_as_users_type_them():
 
 def test_one_value_has_one_form_so_that_retyping_it_reruns_nothing():
     one, other = (
-        stage("split", config=checked(f"methods: {{xlm: {{clip: {clip}, epochs: {epochs}}}}}"))
+        checked(f"methods: {{xlm: {{clip: {clip}, epochs: {epochs}}}}}").model_dump_json()
         for clip, epochs in (("1", "2.0"), ("1.0", "'2'"))
     )
     assert one == other
@@ -142,7 +182,18 @@ def test_one_value_has_one_form_so_that_retyping_it_reruns_nothing():
         ("languages: {en: {corpus: typo.xml}}", "data/typo.xml is missing"),
         ("language_sets: {x: {languages: [en, de]}}", "`de` is not defined in `languages`"),
         ("language_sets: {es_en: {pairs: [fr-en]}}", "not two of the set's languages"),
-        ("language_sets: {es_en: {pairs: [en-es]}}", "not defined in `dictionaries`"),
+        ("language_sets: {es_en: {split: {dve: 9}}}", "`language_sets.es_en.split.dve`.*`dev`"),
+        ("downloads: {bible/English.xml: null}", "no URL for `bible/English.xml`"),
+        ("methods: {mine: {size: 3}}", "`methods.mine`: unknown setting"),
+        ("methods: {mine: {kind: counting}}", "`methods.mine`: `code` is missing"),
+        ("methods: {mine: {kind: count, code: 'a.py:b'}}", "'count' is not one of"),
+        ("methods: {mine: {kind: counting, code: a.py}}", "such as my_file.py:train"),
+        ("methods: {mine: {kind: neural, code: 'a.py:b'}}", "`methods.mine`: `.*` is missing"),
+        (
+            "{methods: {mine: {kind: counting, code: 'a.py:b', size: 3}},"
+            " variants: {v: {base: mine, sise: 2}}}",
+            "`variants.v.sise`: unknown setting. Did you mean `size`",
+        ),
         ("language_sets: {es_en: {label: ''}}", "two rows would be called `es-en`"),
         ("table1: {methods: [sentence-id]}", "Did you mean `sentence_id`"),
         ("variants: {v: {base: sentence_id, hidden: 2}}", "`variants.v.hidden`: unknown"),
@@ -170,6 +221,8 @@ def test_init_writes_a_config_that_run_uses_and_never_overwrites_it(tmp_path):
     assert main(["init"]) == 0
     starter = tmp_path / "lexbridge.yaml"
     assert checked(starter.read_text()) == checked()
+    examples = re.sub(r"(?m)^# (?=\w+: )", "", starter.read_text())
+    assert [row.label for row in Plan(checked(examples)).rows("columns")] == ["de-en"]
     assert "lexbridge.yaml" in snakemake_command([])
     command = snakemake_command(["--configfile", "configs/paper.yaml"])
     assert "lexbridge.yaml" not in command

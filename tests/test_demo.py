@@ -94,7 +94,9 @@ def test_table2_has_the_full_model_and_each_ablation(demo):
     ]  # fmt: skip
     cells = [float(row["encoder_decoder"]) for row in demo.rows("table1.csv")]
     assert rows["encoder_decoder"] == pytest.approx(sum(cells) / 2, abs=0.06)
-    models = (demo.results / f"embeddings/{name}/synthetic/seed1/en.vec" for name in rows)
+    models = (
+        demo.results / f"embeddings/{name}/synthetic/seed1/model.safetensors" for name in rows
+    )
     assert len({path.read_bytes() for path in models}) == 5
 
 

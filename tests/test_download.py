@@ -10,8 +10,9 @@ import yaml
 
 from lexbridge.errors import LexbridgeError
 from lexbridge.experiments.demo import FILES, write_corpus
-from lexbridge.experiments.download import Resources, download
+from lexbridge.experiments.download import DataFiles, download
 from lexbridge.settings import workflow_root
+from lexbridge.settings.config import Download
 from project import Project
 
 PACKED = gzip.compress(b"hello\n", mtime=0)
@@ -99,15 +100,18 @@ def test_a_read_only_data_folder_is_left_alone(tmp_path):
     data.mkdir()
     (data / "here").touch()
     data.chmod(0o555)
-    resources = Resources(data, spare, {"here": {}, "a/new": {}})
+    resources = DataFiles(data, spare, dict.fromkeys(["here", "a/new"], Download(urls="http://x")))
     assert resources.path("here") == str(data / "here")
-    assert resources.missing == {str(spare / "a/new"): "a/new"}
+    assert resources.missing == {str(spare / "a/new"): ("a/new", "")}
 
 
 @pytest.mark.slow
 def test_the_download_rule_fetches_what_is_missing_and_does_nothing_else(url, tmp_path):
     project = Project(tmp_path)
     downloads = {name: {"urls": [f"{url}/{name}"], "checksum": None} for name in FILES}
+    for name in [name for name in FILES if name.startswith("muse/")]:
+        del downloads[name]
+    downloads["muse/"] = {"urls": [f"{url}/muse/"]}
     demo = yaml.safe_load((workflow_root() / "configs/demo.yaml").read_bytes())
     inputs = ("dictionaries", "genres", "terms", "gold_alignments", "translation")
     like_demo = {key: demo[key] for key in inputs}

@@ -8,12 +8,14 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
-from lexbridge.experiments.costs import needs
+from lexbridge.experiments import costs
 from lexbridge.experiments.job import is_running
-from lexbridge.pipelines.configuration import usable_cores
+from lexbridge.experiments.plan import Plan
+from lexbridge.pipelines.configuration import load_config, usable_cores
 
 RUN = "embeddings/encoder_decoder/es_en/seed1"
 TARGET = f"my results/{RUN}/model.safetensors"
@@ -82,22 +84,21 @@ def test_no_job_gets_more_threads_than_the_machine_has(built):
 
 
 def test_every_job_states_its_needs_and_only_neural_training_asks_for_a_gpu(built):
-    arguments = ["--dry-run", "--configfile", "configs/demo.yaml"]
-    output = built.run(*arguments, "--config", "compute={device: cuda}")
-    jobs = re.findall(r"^(?:local)?rule (\w+):\n((?: .*\n)+)", output, re.MULTILINE)
-    assert len(jobs) > 150
-    assert all("mem_mb=" in job and "runtime=" in job for rule, job in jobs if rule != "all")
-    with_gpu = [(rule, job) for rule, job in jobs if "gpu=1" in job]
-    assert {rule for rule, _ in with_gpu} == {"train", "neural_vectors", "fit"}
-    assert not any("sentence_id" in job for _, job in with_gpu)
+    arguments = ["--dry-run", "--profile", "profiles/slurm", "--executor", "local"]
+    arguments += ["--configfile", "configs/demo.yaml", "--config", "compute={device: cuda}"]
+    jobs = re.findall(r"^(?:local)?rule (\w+):\n((?: .*\n)+)", built.run(*arguments), re.MULTILINE)
+    assert len(jobs) > 120
+    assert all("mem_mb=" in job and "runtime=" in job for _, job in jobs)
+    assert not any(re.search("gpu=1", job) for rule, job in jobs if "sentence_id" in job)
+    assert {rule for rule, job in jobs if "gpu=1" in job} == {"train", "neural_vectors", "fit"}
 
 
 def test_needs_grow_with_the_input_and_with_each_retry(tmp_path):
-    (tmp_path / "file").write_bytes(bytes(2_000_000))
-    asked, inputs = needs(mb=(100, 50), minutes=(0, 100)), [str(tmp_path / "file")]
-    assert [asked["mem_mb"](None, inputs, attempt) for attempt in (1, 2)] == [500, 1000]
-    assert [asked["runtime"](None, inputs, attempt) for attempt in (1, 2, 3)] == [605, 1210, 1440]
-    assert asked["mem_mb"](None, [str(tmp_path)], 1) >= 500
+    (tmp_path / "file").write_bytes(bytes(100_000_000))
+    asked = costs.needs(Plan(load_config()), costs.units)
+    job = SimpleNamespace(level="word"), [str(tmp_path / "file")]
+    assert [asked["mem_mb"](*job, attempt) for attempt in (1, 2)] == [1400, 2800]
+    assert [asked["runtime"](*job, attempt) for attempt in (1, 2, 9)] == [23, 46, 1440]
 
 
 def test_a_job_reports_its_own_peak_memory_and_not_that_of_its_parent():

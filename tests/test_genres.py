@@ -8,7 +8,6 @@ import pytest
 from scipy.sparse import csr_array
 
 from lexbridge.corpus.prepared import Corpus, Split
-from lexbridge.errors import LexbridgeError
 from lexbridge.experiments import (
     genre_corpora,
     genre_table,
@@ -18,7 +17,6 @@ from lexbridge.experiments import (
 )
 from lexbridge.experiments.demo import news, news_dictionary
 from lexbridge.experiments.genre_corpora import Kind, answers, read_dictionaries
-from lexbridge.experiments.genre_plan import GenrePlan
 from lexbridge.experiments.plan import Plan
 from lexbridge.experiments.tables import read_table
 from lexbridge.lexicon.features import VECTOR_FEATURES, Candidates
@@ -138,20 +136,21 @@ def test_a_fitted_ranker_is_right_and_calibrated_and_gives_the_table(folder):
 
 
 def genre_plan(overlay):
-    return GenrePlan(Plan(load_config({"synthetic_verses": 100} | overlay)))
+    return Plan(load_config({"synthetic_verses": 100} | overlay))
 
 
 def test_a_corpus_is_config_alone_and_its_genre_stays_out_of_its_weights():
     law = {"genre": "news", "pair": "it-en", "text": "law.tmx", "samples": [100]}
     genres = genre_plan({"genres": {"corpora": {"law": law}}})
     assert genres.corpora["law.100"].sentences == 100
-    assert genres.dictionary_pairs("law") == [["it", "en"]]
-    assert genres.barred("law") == [("es_fr_it_en", "it-en")]
-    assert "git_de.400" in genres.without("news")
-    assert not [name for name in genres.without("news") if name.startswith(("law", "news"))]
+    assert genres.directions("law") == [["it", "en"]]
+    assert [(row.language_set, row.pair) for row in genres.genre_tests("law")] == [
+        ("es_fr_it_en", "it-en")
+    ]
+    assert "git_de.400" in genres.other_genres("news")
+    assert not [name for name in genres.other_genres("news") if name.startswith(("law", "news"))]
 
 
-def test_a_corpus_without_a_dictionary_stops_only_what_needs_it():
-    genres = genre_plan({"dictionaries": {"en-tr": None}})
-    with pytest.raises(LexbridgeError, match="`news_tr` in `genres` needs en-tr"):
-        genres.sources()
+def test_a_corpus_without_a_listed_dictionary_takes_muses():
+    [path] = genre_plan({"dictionaries": {"en-tr": None}}).genre_dictionaries("news_tr")
+    assert path.endswith("muse/en-tr.txt")

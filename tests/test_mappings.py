@@ -89,7 +89,7 @@ def test_a_supervised_mapping_learns_from_no_test_word_of_either_language(name, 
 def test_the_workflow_gives_a_supervised_mapping_the_test_words(built):
     model = "my results/embeddings/rcsls/es_en/seed1/model.safetensors"
     commands = built.run(model, "--dry-run", "--printshellcmds")
-    assert re.search(r"--test_words '[^']*/es_en/test_words/es-en.txt'", commands)
+    assert re.search(r'"test_words": \["[^"]*/es_en/test_words/es-en.txt"', commands)
 
 
 @pytest.mark.slow
@@ -103,7 +103,7 @@ def test_mappings_take_a_users_vectors_and_leave_cells_without_training_words_em
         table1: {methods: [procrustes]}
         mapping: {vectors: {es: es.vec, en: en.vec, ja: ja.vec}}
     """
-    copy.run(overlay=overlay)
+    copy.run("all", "vectors", overlay=overlay)
     spanish_row, japanese_row = copy.rows("table1.csv")
     assert float(spanish_row["procrustes"]) >= 90
     assert japanese_row == {"pair": "ja-en (bi)", "procrustes": ""}

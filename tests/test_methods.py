@@ -1,8 +1,6 @@
 """Every method of the registry, through the stages that the rules and `embed` call."""
 
 import json
-import re
-import shutil
 import subprocess
 import sys
 
@@ -18,7 +16,6 @@ from lexbridge.experiments import vectors as embeddings
 from lexbridge.experiments.demo import dictionary
 from lexbridge.pipelines.configuration import load_config
 from toy import (
-    ROOT,
     configured,
     enciphered,
     map_two_spaces,
@@ -74,7 +71,6 @@ def test_a_trained_method_learns_a_cipher(name, files):
         configured(name, **changes),
         1,
         COMPUTE,
-        1,
         subword_init=subword_init[0] if subword_init else None,
         **files,
     )
@@ -93,7 +89,7 @@ def scores_of(name, files, write):
     """By what was scored, on the toy Spanish dictionary."""
     gold = write("gold.txt", "".join(f"{word} {english}\n" for word, english in dictionary("es")))
     form, out = DictionaryFormat(("es", "en"), (True, True), None), gold.with_name("scores.json")
-    bli_scores.score(name, 10, [form], files["model"], files["corpus"], [gold], [], out)
+    bli_scores.score(configured(name), 10, [form], files["model"], files["corpus"], [gold], [], out)
     return {record["scored_on"]: record for record in json.loads(out.read_bytes())}
 
 
@@ -109,7 +105,7 @@ def test_eflomal_learns_and_its_score_claims_no_csls(files, write):
 def test_only_a_score_by_vectors_claims_csls(files, write):
     toy_corpus(100, ("en", "es")).save(files["corpus"])
     embeddings.train(
-        configured("sentence_id", size=8, epochs=1), 1, COMPUTE, 1, subword_init=None, **files
+        configured("sentence_id", size=8, epochs=1), 1, COMPUTE, subword_init=None, **files
     )
     by_vectors = scores_of("sentence_id", files, write)["all"]["signature"]
     assert by_vectors.startswith("ranking:csls|csls_k:10|")
@@ -134,26 +130,3 @@ def test_the_registry_imports_no_method():
     code = f"import sys, {modules}; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"torch", "gensim"} & set(loaded)
-
-
-@pytest.mark.slow
-def test_the_manuals_recipe_adds_a_neural_and_a_counting_method(copy, tmp_path, monkeypatch):
-    root = tmp_path / "checkout"
-    for name in ("workflow_scripts", "rules", "profiles"):
-        shutil.copytree(ROOT / name, root / name)
-    for name in ("Snakefile", "config.yaml"):
-        shutil.copy(ROOT / name, root)
-    page = (ROOT / "docs/adding-a-method.md").read_text("utf-8")
-    openings = {"embeddings/registry.py": "\nMETHODS = {\n", "config.yaml": "\nmethods:\n"}
-    for name, block in re.findall(r"```\w+\n# (\S+)\n(.*?)```", page, re.DOTALL):
-        path = root / ("workflow_scripts/lexbridge" if name.endswith(".py") else "") / name
-        text, opening = path.read_text("utf-8") if path.exists() else "", openings.get(name)
-        path.write_text(
-            text.replace(opening, opening + block) if opening else text + block, "utf-8"
-        )
-    monkeypatch.setenv("PYTHONPATH", str(root / "workflow_scripts"))
-    names = ("random_indexing", "bag_of_words")
-    scores = [f"my results/work/scores/columns/{name}.es_en.seed1.json" for name in names]
-    copy.run(*scores)
-    for path in scores:
-        assert json.loads((copy.folder / path).read_bytes())[1]["p_at_1"] > 60

@@ -5,7 +5,8 @@ import json
 import pytest
 from pydantic_core import to_jsonable_python
 
-from lexbridge.experiments import pretrained_plan, pretrained_table
+from lexbridge.experiments import pretrained_table
+from lexbridge.experiments.plan import Plan
 from lexbridge.experiments.tables import read_table
 from lexbridge.pipelines import domains
 from lexbridge.pipelines.configuration import load_config
@@ -43,22 +44,24 @@ def test_each_system_gets_its_time_and_is_compared_with_fine_tuning(tmp_path):
     pretrained_table.draw_sample(task.tests["brief"], task.languages, 0, text, sample)
     import_model(tiny_models.t5(tmp_path / "t5"), task.languages, None, settings.decoding, 40, base)
 
-    lines = list(pretrained_plan.lines(config))
+    plan = Plan(config)
+    lines, translations = plan.pretrained_lines(), []
     for line in lines:
         run = work / f"{line.system}.{line.cpu_minutes}"
         if line.system != "unadapted":
-            recipe = pretrained_plan.recipe(config, "toy", line.system, 0.01)
-            fresh = pretrained_plan.from_scratch(config, "toy", line.system)
+            recipe = plan.recipe("toy", line.system, 0.01)
+            fresh = plan.from_scratch("toy", line.system)
             outputs = run / "model", run / "training.json"
             pretrained_table.train(
-                recipe, fresh, task.languages, config.compute, 1, base, text, [], *outputs
+                recipe, fresh, task.languages, config.compute, base, text, [], *outputs
             )
             assert sorted(run.iterdir()) == list(outputs)
         outputs = run / "brief.txt", run / "brief.speed.json"
-        pretrained_table.decode(settings.decoding, "en", run / "model", sample, *outputs)
-    recorded, out = to_jsonable_python(pretrained_plan.provenance(config)), tmp_path / "table.csv"
+        pretrained_table.decode(settings.decoding, task.languages, run / "model", sample, *outputs)
+        translations.append(outputs[0])
+    recorded, out = to_jsonable_python(plan.provenance("pretrained")), tmp_path / "table.csv"
     targets = {"toy": ("es", config.translation.text_of("es"))}
-    pretrained_table.table(lines, targets, {}, recorded, tmp_path, [], out)
+    pretrained_table.table(lines, targets, {}, recorded, translations, [], out)
 
     table = read_table(out).set_index("system")
     assert list(table.index) == ["unadapted", "fine_tuning", "from_scratch"]
@@ -74,7 +77,7 @@ def test_each_system_gets_its_time_and_is_compared_with_fine_tuning(tmp_path):
 def test_a_systems_training_beats_the_published_models_preset():
     training = {"dropout": 0.3, "learning_rates": [1e-4]}
     config = load_config(OVERLAY, {"systems": {"llm": {"training": training}}})
-    recipe = pretrained_plan.recipe(config, "toy", "llm", 2)
+    recipe = Plan(config).recipe("toy", "llm", 2)
     for used in (recipe.training, recipe.new_source_training, recipe.new_target_training):
         assert (used.dropout, used.learning_rates, used.relative_rates) == (0.3, [1e-4], False)
         assert (used.cpu_minutes, used.table_optimizer) == (2, "adam")

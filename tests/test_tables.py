@@ -9,10 +9,10 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lexbridge.experiments.bli_tables import Table1Row, TrainingRun, column, joined
+from lexbridge.experiments.bli_tables import column, joined
 from lexbridge.experiments.plan import Plan
 from lexbridge.experiments.results_page import score_table
-from lexbridge.experiments.systems import Systems
+from lexbridge.experiments.runs import Row, Run
 from lexbridge.experiments.tables import (
     best_cells,
     latex,
@@ -56,13 +56,13 @@ def test_a_pivot_averages_keeps_the_order_and_leaves_gaps():
 
 def test_table1_averages_the_seeds_and_records_what_ranked_each_column(tmp_path, write):
     training = write("training.json", '{"cpu_seconds": 1}')
-    row = Table1Row("es-en (bi)", "es_en", "es-en", ["en", "es"])
+    row = Row("es-en (bi)", "es_en", "es-en", ["en", "es"])
     methods = {"sentence_id": (50, 53), "eflomal": (60, 61)}
     for method, by_seed in methods.items():
         record = {"pair": "es-en", "scored_on": "test", "signature": f"ranking:{method}"}
         scores = [write(f"{p}.json", json.dumps([record | {"p_at_1": p}])) for p in by_seed]
-        runs = [TrainingRun(method, "es_en", seed) for seed in (1, 2)]
-        column(runs, [row], False, {}, scores, [training] * 2, [], tmp_path / f"{method}.csv")
+        runs = [Run(method, "es_en", seed, "es_en") for seed in (1, 2)]
+        column(runs, [row], "columns", {}, scores, [training] * 2, [], tmp_path / f"{method}.csv")
     files = ([tmp_path / f"{m}{end}" for m in methods] for end in (".csv", ".provenance.json"))
     out, long = tmp_path / "table1.csv", tmp_path / "table1_long.csv"
     joined("pair", "method", [row.label, "ja-en"], list(methods), *files, out, long)
@@ -115,9 +115,9 @@ def test_the_config_of_the_page_on_a_new_pair_gives_its_row(tmp_path, monkeypatc
     page = (DOCS / "new-language-pair.md").read_text("utf-8")
     pair, variant = map(yaml.safe_load, re.findall(r"```yaml\n(.*?)```", page, re.DOTALL))
     plan = Plan(load_config(pair | variant))
-    assert [row["label"] for row in plan.rows(plan.sets)] == ["en-tr"]
+    assert [row.label for row in plan.rows("columns")] == ["en-tr"]
     assert plan.columns == ["sentence_id", "lexbridge", "smaller"]
-    assert set(plan.inputs(plan.sets)) <= set(plan.resources.missing)
+    assert set(plan.sources("columns")) <= set(plan.files.missing)
 
 
 def overlay(name):
@@ -125,17 +125,17 @@ def overlay(name):
 
 
 def test_the_overlay_for_the_papers_size_cuts_no_run_short():
-    systems = Systems(overlay("100k_pairs.yaml"))
-    cells = systems.cells("table3")
+    plan = overlay("100k_pairs.yaml")
+    cells = plan.cells("table3")
     assert [cell.system for cell in cells] == ["in_domain", "fine_tuning", "linear", "llm"]
     assert {(cell.level, cell.pairs) for cell in cells} == {("word", "100000")}
-    assert set(cells) < set(systems.cells("figure3"))
-    assert {dict(systems.training(cell.system))["max_updates"] for cell in cells} == {None}
+    assert set(cells) < set(plan.cells("figure3"))
+    assert {dict(plan.training(cell.system))["max_updates"] for cell in cells} == {None}
 
 
 def test_the_udpipe_overlay_needs_no_kytea_and_is_named_when_that_download_fails():
     plan = overlay("udpipe_japanese.yaml")
-    folders = {Path(path).parent.name for path in Systems(plan).inputs()}
+    folders = {Path(path).parent.name for path in plan.sources("table3")}
     assert folders == {"tatoeba", "kftt", "udpipe"}
     assert "configs/udpipe_japanese.yaml" in plan.config.downloads["kytea/ja.mod.gz"].note
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from lexbridge.evaluation.translation import Scorer
-from lexbridge.experiments.systems import Cell
+from lexbridge.experiments.runs import Cell
 from lexbridge.experiments.tables import read_table
 from lexbridge.experiments.translation_tables import long_form
 from lexbridge.settings.translation import TextSettings

@@ -8,11 +8,13 @@ import pytest
 from lexbridge.api import bli
 from project import Project
 
-AFTER_TRAINING = {"export": 4, "score": 2, "column": 1, "table1": 1}
+AFTER_TRAINING = {"score": 2, "column": 1, "table1": 1}
 
 
-def test_the_tables_and_their_sidecar(built):
-    table, long = built.rows("table1.csv"), built.rows("table1_long.csv")
+def test_the_tables_and_their_sidecar(copy):
+    assert not list(copy.results.rglob("*.vec"))
+    copy.run("vectors")
+    table, long = copy.rows("table1.csv"), copy.rows("table1_long.csv")
     assert list(table[0]) == ["pair", "sentence_id", "encoder_decoder"]
     assert [row["pair"] for row in table] == ["es-en (bi)", "ja-en (bi)"]
     own = [r for r in long if (r["pair"], r["method"]) == ("es-en (bi)", "encoder_decoder")]
@@ -23,14 +25,14 @@ def test_the_tables_and_their_sidecar(built):
     assert (test["scored_on"], test["words"], test["published_p_at_1"]) == ("test", "20", "65.3")
     assert float(table[0]["encoder_decoder"]) == float(test["p_at_1"])
 
-    run, dictionary = built.results / "embeddings/encoder_decoder/es_en/seed1", "muse/es-en.txt"
-    for name, value in bli(run / "es.vec", run / "en.vec", built.data / dictionary).items():
+    run, dictionary = copy.results / "embeddings/encoder_decoder/es_en/seed1", "muse/es-en.txt"
+    for name, value in bli(run / "es.vec", run / "en.vec", copy.data / dictionary).items():
         assert float(whole[name]) == pytest.approx(value, abs=1e-4)
 
-    sidecar = json.loads((built.results / "table1.provenance.json").read_bytes())
-    digest = hashlib.sha256((built.data / dictionary).read_bytes()).hexdigest()
+    sidecar = json.loads((copy.results / "table1.provenance.json").read_bytes())
+    digest = hashlib.sha256((copy.data / dictionary).read_bytes()).hexdigest()
     assert len(sidecar["inputs"]) == 5
-    assert sidecar["inputs"][f"{built.data.name}/{dictionary}"] == {"sha256": digest}
+    assert sidecar["inputs"][f"{copy.data.name}/{dictionary}"] == {"sha256": digest}
     assert set(sidecar["settings"]["methods"]) == {"sentence_id", "encoder_decoder"}
 
 
@@ -42,11 +44,11 @@ def test_the_tables_and_their_sidecar(built):
         ("methods: {encoder_decoder: {dropout: 0.45}}", {"train": 2, **AFTER_TRAINING}),
         (
             "methods: {encoder_decoder: {epoch_factors: {es_en: 3}}}",
-            {"train": 1, "export": 2, "score": 1, "column": 1, "table1": 1},
+            {"train": 1, "score": 1, "column": 1, "table1": 1},
         ),
         ("methods: {sentence_id: {epochs: [2, 3]}}", {"train": 2, **AFTER_TRAINING}),
         ("variants: {wide: {base: sentence_id, size: 16}}", {"train": 2, **AFTER_TRAINING}),
-        ("seeds: [1, 2]", {"train": 4, "export": 8, "score": 4, "column": 2, "table1": 1}),
+        ("seeds: [1, 2]", {"train": 4, "score": 4, "column": 2, "table1": 1}),
         ("evaluation: {csls_k: 5}", {"score": 4, "column": 2, "table1": 1}),
         ("evaluation: {test_words: 9}", {"test_words": 2, "score": 4, "column": 2, "table1": 1}),
         ("table1: {sets: [ja_en, es_en]}", {"column": 2, "table1": 1}),
@@ -58,7 +60,7 @@ def test_the_tables_and_their_sidecar(built):
         ),
         (
             "data_seed: 1",
-            {"split": 2, "vocabulary": 2, "test_words": 2, "train": 4, "export": 8}
+            {"split": 2, "vocabulary": 2, "test_words": 2, "train": 4}
             | {"score": 4, "column": 2, "table1": 1},
         ),
     ],
@@ -131,9 +133,19 @@ def test_neural_training_imports_no_tokenizer_or_gensim():
     assert not loaded & {"gensim", "scipy", "ufal", "sacremoses", "snakemake", "smart_open"}
 
 
-def test_the_scheduler_chooses_jobs_only_when_one_has_ended(copy):
-    output = copy.run("--cores=1", "--verbose", overlay="evaluation: {csls_k: 5}")
-    assert 0 < output.count("Ready jobs") <= output.count("Finished jobid") + 1
+def test_no_vectors_are_trained_for_a_mapping_that_has_nothing_to_learn_from(copy):
+    lines = (copy.data / "muse/ja-en.txt").read_text("utf-8").splitlines(keepends=True)
+    (copy.data / "few.txt").write_text("".join(lines[:15]), "utf-8")
+    overlay = """
+        dictionaries: {ja-en: few.txt}
+        table1: {methods: [procrustes]}
+        fasttext: {size: 8, epochs: 1, buckets: 100}
+    """
+    assert "no ja-en words are left" in copy.run(overlay=overlay)
+    assert [bool(row["procrustes"]) for row in copy.rows("table1.csv")] == [True, False]
+    assert {path.name for path in copy.results.glob("work/monolingual/*/*")} == {"es", "en"}
+    assert not copy.planned(overlay=overlay)
+    assert copy.planned(overlay=overlay.replace("size: 8", "size: 6"))["monolingual"] == 2
 
 
 def test_the_curve_scores_parts_of_a_set_on_its_test_words_beside_eflomal(copy):

@@ -101,6 +101,14 @@ def load_vectors(path: Path, language: str) -> Vectors:
     return vectors
 
 
+def load_lexicon(path: Path, pair: tuple[str, str]) -> "csr_array | None":
+    """The model's own ranking, if it is more than vectors."""
+    with open_model(path) as (words, file):
+        group = f"lexicons/{'-'.join(pair)}"
+        stored = f"{group}/data" in file.keys()  # noqa: SIM118 (the file is no mapping)
+        return load_table(file, group, [len(words[code]) for code in pair]) if stored else None
+
+
 def table_arrays(table: "csr_array") -> dict[str, np.ndarray]:
     return {name: getattr(table, name) for name in _PARTS}
 

@@ -1,11 +1,19 @@
-"""The one list of methods. A method's module is imported only when the method runs."""
+"""The one list of our methods, and the way to a user's.
 
+A method's module is imported only when the method runs."""
+
+import importlib.util
 import pkgutil
+import sys
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Literal, Self
 
 from pydantic import SerializeAsAny, ValidationInfo, field_validator
 
+from lexbridge.atomic import fingerprint
+from lexbridge.errors import LexbridgeError
 from lexbridge.settings import methods
 from lexbridge.settings.base import Settings
 from lexbridge.settings.config import Config
@@ -29,9 +37,6 @@ class Method:
     supervised: bool = False  # it learns from a dictionary
     has_vectors: bool = True
     ranking: str = "csls"  # for the signature of its scores
-
-    def load(self) -> Any:
-        return pkgutil.resolve_name(f"{__package__}.{self.code}")
 
 
 _ENCODER_DECODER = "encoder_decoder:MultilingualTask"
@@ -70,15 +75,44 @@ METHODS = {
 
 
 class ConfiguredMethod(Settings):
-    """A method of the list with the settings of one run."""
+    """A method of the list, or of the user's, with the settings of one run."""
 
     name: str
     settings: SerializeAsAny[methods.MethodSettings]
+    revision: str = ""  # of its code, for the caches
 
     @field_validator("settings", mode="before")
     @classmethod
     def _by_its_class(cls, settings: Any, info: ValidationInfo) -> methods.MethodSettings:
-        return METHODS[info.data["name"]].settings.model_validate(settings)
+        if info.data["name"] in METHODS:
+            return METHODS[info.data["name"]].settings.model_validate(settings)
+        return methods.OwnMethod.class_of(dict(settings)["kind"]).model_validate(settings)
+
+    @property
+    def entry(self) -> Method:
+        own = self.settings
+        if isinstance(own, methods.OwnMethod):
+            supervised = isinstance(own, methods.OwnMapping) and own.supervised
+            return Method(own.kind, type(own), own.code, supervised=supervised)
+        return METHODS[self.name]
+
+    def load(self) -> Any:
+        """The function or class that is the method."""
+        if self.name in METHODS:
+            return pkgutil.resolve_name(f"{__package__}.{self.entry.code}")
+        place, _, name = self.entry.code.rpartition(":")
+        if place.endswith(".py"):
+            file = _source_file(self.entry.code)
+            sys.path.append(str(file.parent))  # so that it can import the files beside it
+            spec = importlib.util.spec_from_file_location(f"lexbridge_method_{self.name}", file)
+            assert spec and spec.loader
+            module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+            spec.loader.exec_module(module)
+        else:
+            module = importlib.import_module(place)
+        if not hasattr(module, name):
+            raise LexbridgeError(f"The method `{self.name}` is not in {place}: it has no `{name}`.")
+        return getattr(module, name)
 
     @property
     def subwords(self) -> methods.Subwords:
@@ -91,10 +125,31 @@ class ConfiguredMethod(Settings):
     def of(cls, config: Config, method: str, language_set: str) -> Self:
         """`method` may be a variant."""
         settings = config.method(method).for_set(language_set)
-        return cls(name=config.base_of(method), settings=settings)
+        return cls.named(config.base_of(method), settings)
 
     @classmethod
     def inside(cls, config: Config, method: str, language_set: str) -> Self | None:
         """The neural model of a `lexbridge` method, unless it goes without."""
         settings = config.inner_model(method, language_set)
-        return cls(name="encoder_decoder", settings=settings) if settings else None
+        return cls.named("encoder_decoder", settings) if settings else None
+
+    @classmethod
+    def named(cls, name: str, settings: methods.MethodSettings) -> Self:
+        """A method of the user's has a new revision whenever its file changes."""
+        if isinstance(settings, methods.OwnMethod):
+            revision = fingerprint(_source_file(settings.code))[:12]
+        else:
+            revision = str(METHODS[name].revision)
+        return cls(name=name, settings=settings, revision=revision)
+
+
+def _source_file(code: str) -> Path:
+    place = code.rpartition(":")[0]
+    file = Path(place).expanduser()
+    if not place.endswith(".py"):
+        with suppress(ImportError, ValueError):
+            spec = importlib.util.find_spec(place)
+            file = Path(spec.origin) if spec and spec.origin else file
+    if not file.is_file():
+        raise LexbridgeError(f"The method `{code}` can't be found: {place} is no file or module.")
+    return file.resolve()

@@ -113,13 +113,13 @@ def score(
     write_json(out, record | alignment_scores(*test))
 
 
-def table(settings: Recorded, scores: list[Path], sources: list[Path], out: Path) -> None:
+def table(recorded: Recorded, scores: list[Path], sources: list[Path], out: Path) -> None:
     rows = [
         json.loads(path.read_bytes()) | {"gold": path.parent.name, "method": path.stem}
         for path in scores
     ]
     publish_table(
-        out, rows, _COLUMNS, settings=settings, inputs=sources, metrics={"aer": SIGNATURE}
+        out, rows, _COLUMNS, settings=recorded, inputs=sources, metrics={"aer": SIGNATURE}
     )
 
 

@@ -1,19 +1,23 @@
 """The jobs that choose test words and score vectors."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from pathlib import Path
+
+import numpy as np
 
 from lexbridge.atomic import write_json, write_lines
 from lexbridge.corpus.prepared import Corpus, seeded_order
 from lexbridge.corpus.segments import stored_lines
 from lexbridge.corpus.sentences import Vocabulary
-from lexbridge.embeddings.model_file import load_vectors, open_model
-from lexbridge.embeddings.registry import METHODS
+from lexbridge.embeddings.model_file import load_lexicon, load_vectors, open_model
+from lexbridge.embeddings.registry import ConfiguredMethod
 from lexbridge.evaluation.neighbours import (
     DictionaryFormat,
+    Ranked,
     gold_ranks,
+    ranks_in,
     read_test_words,
     retrieval_accuracy,
     signature,
@@ -21,7 +25,6 @@ from lexbridge.evaluation.neighbours import (
     usable_entries,
 )
 from lexbridge.formats.dictionary import Dictionary, covered
-from lexbridge.lexicon.induction import model_ranks
 
 log = logging.getLogger(__name__)
 
@@ -40,7 +43,7 @@ def test_words(
 
 
 def score(
-    method: str,
+    method: ConfiguredMethod,
     csls_k: int,
     formats: list[DictionaryFormat],
     model: Path,
@@ -50,7 +53,7 @@ def score(
     out: Path,
 ) -> None:
     """Score each pair on its test words, on all covered words, and on kinds of those."""
-    vocabularies, entry = Corpus.load(corpus).vocabularies, METHODS[method]
+    vocabularies, entry = Corpus.load(corpus).vocabularies, method.entry
     records = []
     for pair, whole, entries in _pairs(formats, model, dictionaries, vocabularies):
         ranks = model_ranks(model, {c: vocabularies[c].words for c in pair}, entries, csls_k)
@@ -78,7 +81,7 @@ def score(
 
 
 def score_tuning(
-    method: str,
+    method: ConfiguredMethod,
     csls_k: int,
     formats: list[DictionaryFormat],
     model: Path,
@@ -88,7 +91,7 @@ def score_tuning(
     out: Path,
 ) -> None:
     """Score each pair on its training dictionary and by dev retrieval, and on no test word."""
-    text, entry = Corpus.load(corpus), METHODS[method]
+    text, entry = Corpus.load(corpus), method.entry
     records = []
     for pair, _, entries in _pairs(formats, model, dictionaries, text.vocabularies):
         tests = read_test_words(test_words, pair[0])
@@ -102,6 +105,22 @@ def score_tuning(
             record |= asdict(summarise(model_ranks(model, words, training, csls_k).values()))
         records.append(record | {"signature": signature(entry.ranking, csls_k)})
     write_json(out, records)
+
+
+def model_ranks(
+    path: Path, vocabularies: Mapping[str, list[str]], entries: Dictionary, k: int
+) -> dict[str, Ranked]:
+    """Score a model on two languages' words, by its lexicon or, if it has none, by its vectors."""
+    source, target = vocabularies
+    pair = source, target
+    lexicon = load_lexicon(path, pair)
+    if lexicon is None:
+        one, other = (load_vectors(path, code).of(vocabularies[code]) for code in pair)
+        return gold_ranks(one, other, entries, k)
+    with open_model(path) as (words, _):
+        rows, columns = ({word: n for n, word in enumerate(words[code])} for code in pair)
+    scores = (lexicon[[rows[word]]].toarray()[0] for word in entries)
+    return ranks_in((np.where(row > 0, row, -np.inf) for row in scores), entries, columns)
 
 
 def _pairs(

@@ -1,12 +1,12 @@
 """Wada et al.'s tables, and the curve of P@1 against corpus size, from each run's scores."""
 
-from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import pandas as pd
 
 from lexbridge.atomic import write_json
 from lexbridge.experiments.papers import published_p_at_1
+from lexbridge.experiments.runs import Row, Run
 from lexbridge.experiments.tables import (
     Recorded,
     data_kind,
@@ -30,28 +30,10 @@ _TUNING = [*_SCORES, "dev_retrieval", "cpu_seconds"]
 _CURVE = ["verses", *_SCORES, "coverage", "cpu_seconds"]
 
 
-@dataclass(frozen=True)
-class Table1Row:
-    label: str
-    set: str
-    pair: str
-    languages: list[str]
-
-
-@dataclass(frozen=True)
-class TrainingRun:
-    """One training run. `verses` is given if it trained on only the first so many."""
-
-    method: str
-    language_set: str
-    seed: int
-    verses: int | None = None
-
-
 def column(
-    runs: list[TrainingRun],
-    rows: list[Table1Row],
-    tuning: bool,
+    runs: list[Run],
+    rows: list[Row],
+    table: str,
     recorded: Recorded,
     scores: list[Path],
     training: list[Path],
@@ -66,7 +48,7 @@ def column(
         long += [
             record | {"pair": row.label, "published_p_at_1": published}
             for record in records
-            if (record["language_set"], record["pair"]) == (row.set, row.pair)
+            if (record["language_set"], record["pair"]) == (row.language_set, row.pair)
         ]
     # A method has a second signature if it is also scored in another way, as by its vectors alone.
     metrics: dict[str, str] = {}
@@ -76,7 +58,7 @@ def column(
     publish_table(
         out,
         long,
-        _TUNING if tuning else _LONG,
+        _TUNING if table == "tuning" else _LONG,
         settings=recorded,
         inputs=sources,
         metrics=metrics,
@@ -107,7 +89,7 @@ def joined(
 
 
 def curve(
-    runs: list[TrainingRun],
+    runs: list[Run],
     recorded: Recorded,
     scores: list[Path],
     training: list[Path],
@@ -120,10 +102,10 @@ def curve(
     publish_table(out, rows, _CURVE, settings=recorded, inputs=sources, metrics=metrics)
 
 
-def _records(runs: list[TrainingRun], scores: list[Path], training: list[Path]) -> list[dict]:
+def _records(runs: list[Run], scores: list[Path], training: list[Path]) -> list[dict]:
     """Every record of the score files, with the run that it belongs to and that run's time."""
     return [
-        record | asdict(run) | {"cpu_seconds": read_json(training_file)["cpu_seconds"]}
+        record | run._asdict() | {"cpu_seconds": read_json(training_file)["cpu_seconds"]}
         for run, score_file, training_file in zip(runs, scores, training, strict=True)
         for record in read_json(score_file)
     ]

@@ -2,59 +2,64 @@
 
 import hashlib
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from lexbridge.atomic import replacing_privately
 from lexbridge.errors import LexbridgeError
 from lexbridge.settings.config import Download
 
 
-class Resources:
+class DataFiles:
     """Resolves the paths that config names below the data folder.
 
     A file that is there is never a rule's output, so Snakemake neither touches nor deletes it.
     """
 
-    def __init__(self, folder: Path, fallback: Path, downloads: Mapping[str, Download]) -> None:
+    def __init__(
+        self, folder: Path, fallback: Path, downloads: Mapping[str, Download | None]
+    ) -> None:
         """`fallback` takes the downloads when `folder` is read-only."""
-        self._folder = folder
-        self._fallback = fallback
-        self._downloads = downloads
-        self._notes: dict[str, str] = {}
-        # Local path -> name in `downloads`, for each file that has to be fetched.
-        self.missing = {
-            self.path(name): name for name in downloads if not Path(self.path(name)).exists()
-        }
+        self._folder, self._fallback, self._downloads = folder, fallback, downloads
+        self.missing: dict[str, tuple[str, str]] = {}  # each path's name, and advice on getting it
+        self.expect(name for name in downloads if self._urls(name) and not name.endswith("/"))
 
     def path(self, name: str) -> str:
         home, fallback = self._folder / Path(name).expanduser(), self._fallback / name
-        if home.exists() or name not in self._downloads:
+        if home.exists() or not self._urls(name):
             return str(home)
         return str(fallback if fallback.exists() or not _writable(home.parent) else home)
 
     def require(self, name: str) -> None:
         path = self.path(name)
-        if name not in self._downloads and not Path(path).exists():
+        if not self._urls(name) and not Path(path).exists():
             raise LexbridgeError(
                 f"{path} is missing, and `downloads` has no URL for `{name}`. "
                 "Put the file there, or correct the path in your config."
             )
 
-    def expect(self, name: str, note: str) -> None:
-        """Like `require`, but a missing file stops only the jobs that need it."""
-        path = self.path(name)
-        if name not in self._downloads and not Path(path).exists():
-            self.missing[path] = name
-            self._notes[name] = note
+    def expect(self, names: Iterable[str], note: str = "") -> None:
+        """A missing file is fetched by the jobs that need it, or stops just those."""
+        for name in names:
+            if not Path(path := self.path(name)).exists():
+                self.missing.setdefault(path, (name, note))
 
     def source(self, path: str) -> dict[str, Any]:
         """How to fetch a missing file."""
-        name = self.missing[path]
-        known = self._downloads.get(name)
-        how = dict(known) if known else {"urls": [], "checksum": None, "note": self._notes[name]}
-        return {**how, "home": str(self._folder / name)}
+        name, note = self.missing[path]
+        entry = self._downloads.get(name) or Download(note=note)
+        return dict(entry, urls=self._urls(name), home=str(self._folder / name))
+
+    def _urls(self, name: str) -> list[str]:
+        """The file's own, or else its folder's. An entry that is null has none."""
+        entry = self._downloads.get(name, Download())
+        if entry is None or entry.urls:
+            return entry.urls if entry else []
+        folder, _, rest = name.partition("/")
+        parent = self._downloads.get(f"{folder}/")
+        return [url + quote(rest) for url in parent.urls] if parent else []
 
 
 def download(

@@ -69,7 +69,6 @@ def train_vectors(
     seed: int,
     data_seed: int,
     compute: Compute,
-    threads: int,
     corpus: Path,
     model: Path,
     record: Path,
@@ -77,13 +76,11 @@ def train_vectors(
     """The neural model of the method `lexbridge`, for as many epochs as `embed` would give it."""
     text = Corpus.load(corpus)
     epochs = scaled_epochs(settings.epochs, max(map(len, text.train.values())))
-    method = ConfiguredMethod(name="encoder_decoder", settings=settings.changed(epochs=epochs))
+    method = ConfiguredMethod.named("encoder_decoder", settings.changed(epochs=epochs))
     subword_init = SubwordInit.prepare(text, settings.size, data_seed)
-    trained = vectors.train_vectors(
-        text, method, seed, compute.changed(threads=threads), record, subword_init
-    )
+    trained = vectors.train_vectors(text, method, seed, compute, record, subword_init)
     trained.save(model)
-    finish(record, threads, trained.record)
+    finish(record, compute.threads, trained.record)
 
 
 def run_eflomal(pair: tuple[str, str], prefix: int, corpus: Path, out: Path) -> None:

@@ -13,7 +13,7 @@ from scipy.sparse import csr_array
 from lexbridge.alignment.aligner import Aligner, load_aligner
 from lexbridge.atomic import write_json
 from lexbridge.corpus.prepared import Corpus
-from lexbridge.embeddings.model_file import load_vectors
+from lexbridge.embeddings.model_file import load_lexicon, load_vectors
 from lexbridge.errors import LexbridgeError
 from lexbridge.experiments.genre_corpora import (
     COMMON,
@@ -25,7 +25,7 @@ from lexbridge.experiments.genre_corpora import (
 )
 from lexbridge.experiments.tables import Recorded, publish_table
 from lexbridge.lexicon.features import Language, directions
-from lexbridge.lexicon.induction import Ranker, describe, lexicon_of_links, load_lexicon, rank
+from lexbridge.lexicon.induction import Ranker, describe, lexicon_of_links, rank
 
 log = logging.getLogger(__name__)
 

@@ -1,17 +1,13 @@
 """The workflow's jobs: running one, and clearing away the locks and checkpoints that they leave.
 
-A job is one call of a typed function:
+A job is one call of a typed function, with the arguments that `calls` has made:
 
-    python -m lexbridge.experiments.job MODULE.FUNCTION LOG --settings JSON --name VALUE ...
-
-Each key of the JSON, and each further option, fills the function's parameter of that name, and is
-converted as its annotation says.
+    python -m lexbridge.experiments.job MODULE.FUNCTION LOG SETTINGS FILES
 
 Each process of a run shares a lock, which the kernel frees when they have all died. That tells a
 live run from a dead one.
 """
 
-import argparse
 import fcntl
 import importlib
 import json
@@ -19,7 +15,9 @@ import logging
 import os
 import shutil
 import sys
+import threading
 import time
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, get_origin, get_type_hints
@@ -37,14 +35,14 @@ _ALIVE = _STATE / "alive"
 
 def main(arguments: list[str]) -> int:
     guard_streams()
-    name, log_path, *options = arguments
+    name, log_path, settings, files = arguments
     log, start = _start_log(Path(log_path)), time.monotonic()
     tune_process()
     stay_alive()
     try:
         module, function = name.rsplit(".", 1)
         step = getattr(importlib.import_module(f"lexbridge.{module}"), function)
-        step(**_arguments(get_type_hints(step, include_extras=True), options))
+        step(**_arguments(step, json.loads(settings), json.loads(files)))
     except (LexbridgeError, OSError) as error:
         log.error("error: %s", str(error).replace("\n", " "))
         return 1
@@ -92,31 +90,33 @@ def join_runs(*, local: bool) -> None:
     stay_alive()
 
 
-def remove_spent_checkpoints(results: Path) -> None:
-    """Delete finished jobs' checkpoints, at the end of a run.
+def end_run(results: Path) -> None:
+    """Delete finished jobs' checkpoints, and let the run exit without waiting for its timers.
 
-    A job can't delete its own: if it is killed while it exits, it is run again, and needs it.
+    A job can't delete its own checkpoint: if it is killed while it exits, it is run again.
     """
+    for thread in threading.enumerate():
+        if isinstance(thread, threading.Timer):
+            thread.cancel()
     for folder in ("embeddings", "translation", "work/trials"):
         for path in (results / folder).rglob("*.checkpoint"):
             if path.with_suffix(".json").exists():
                 path.unlink(missing_ok=True)
 
 
-def _arguments(annotations: dict[str, Any], options: list[str]) -> dict[str, Any]:
-    parser = argparse.ArgumentParser(allow_abbrev=False, argument_default=argparse.SUPPRESS)
-    for name in {"settings", *annotations}:
-        parser.add_argument(f"--{name}", nargs="*")
-    given = vars(parser.parse_args(options))
-    values = json.loads(given.pop("settings")[0])
-    values.pop("revision", None)
-    for name, words in given.items():
-        if get_origin(annotations[name]) is list:
-            values[name] = words
-        elif annotations[name] in (Path, Path | None):
-            [values[name]] = words or [None]
+def _arguments(
+    step: Callable[..., None], settings: dict[str, Any], files: dict[str, dict[str, Any]]
+) -> dict[str, Any]:
+    """The settings, the inputs, and what else is offered and has a parameter, each as annotated."""
+    annotations = get_type_hints(step, include_extras=True)
+    values = {name: value for name, value in files["offered"].items() if name in annotations}
+    for name, given in files["input"].items():
+        paths = given if isinstance(given, list) else [given]
+        if get_origin(annotations[name]) in (list, Sequence):
+            values[name] = paths
         else:
-            values[name] = json.loads(words[0])
+            [values[name]] = paths or [None]
+    values |= {name: value for name, value in settings.items() if name != "revision"}
     return {name: TypeAdapter(annotations[name]).validate_python(values[name]) for name in values}
 
 

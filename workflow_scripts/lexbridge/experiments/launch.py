@@ -18,27 +18,23 @@ LOCAL_CONFIG = Path("lexbridge.yaml")
 _SETS_CORES = re.compile("-[cje]|--(cores|jobs|executor|profile|workflow-profile)")
 
 
-_STARTER_HEAD = """\
+_STARTER = """\
 # Settings for `lexbridge run` in this folder. They are merged over the defaults, so keep here
-# only what you change.
+# only what you change. Each default is explained in config.yaml or configs/defaults/, below
+# {root}
 
 results_dir: results
 
-# To train on a language pair of your own, remove the "# " from these lines and adapt them. Paths
-# are below the data folder (./data), or absolute. Without a dictionary, leave out `dictionaries`
-# and `pairs`, and ask for the target `vectors`.
-#
-# languages:
-#   de: {corpus: bible/German.xml, tokenizer: moses}
-# dictionaries:
-#   de-en: muse/de-en.txt
-# language_sets:
-#   de_en: {languages: [de, en], pairs: [de-en]}
-# table1:
-#   sets: [de_en]
+# To train on a language pair of your own, remove the "# " from the next lines and adapt them. Paths
+# are below the data folder (./data), or absolute. A missing Bible or MUSE dictionary is downloaded.
+# languages: {{de: {{corpus: bible/German.xml}}}}
+# dictionaries: {{de-en: muse/de-en.txt}}
+# language_sets: {{de_en: {{languages: [de, en], pairs: [de-en]}}}}
+# table1: {{sets: [de_en], methods: [sentence_id, encoder_decoder, lexbridge]}}
 
-# The defaults follow, for reference.
-#
+# To try other settings, give them a name. Each gets a column of Table 1.
+# variants: {{wide: {{base: encoder_decoder, size: 256}}}}
+# seeds: [1, 2, 3]
 """
 
 
@@ -80,8 +76,4 @@ def write_starter(path: Path) -> None:
     """Write the config of `lexbridge init`."""
     if path.exists() or path.is_symlink():
         raise LexbridgeError(f"{path} already exists, and was left as it is.")
-    defaults = (workflow_root() / "config.yaml").read_text("utf-8")
-    settings = defaults.split("\n\n", 1)[1]  # without the comment on how to override it
-    write_text(
-        path, _STARTER_HEAD + "".join(f"# {line}".rstrip() + "\n" for line in settings.splitlines())
-    )
+    write_text(path, _STARTER.format(root=workflow_root()))

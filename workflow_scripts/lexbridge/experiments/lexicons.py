@@ -35,16 +35,17 @@ def induce(
     weights: Path,
     corpus: Path,
     aligners: Path,
+    aligners_record: Path,
     neural: Path | None,
-    records: list[Path],
+    neural_record: Path | None,
     model: Path,
     record: Path,
 ) -> None:
-    """`records` are those of the aligners and of the `neural` model, if there is one."""
     text, ranker = Corpus.load(corpus), Ranker.load(weights)
     trained = {pair: load_aligner(aligners, pair) for pair in text.pairs}
     vectors = Model.load(neural) if neural else None
     induction.induce(text, trained, ranker, min_count, size, seed, vectors).save(model)
+    records = filter(None, [aligners_record, neural_record])
     parts = {path.stem: json.loads(path.read_bytes()) for path in records}
     seconds = round(cpu_seconds() + sum(part["cpu_seconds"] for part in parts.values()), 1)
     finish(record, 1, {"cpu_seconds": seconds, "device": "cpu", "parts": parts})

@@ -1,202 +1,610 @@
-"""The questions that rules ask of the config: which jobs exist, and what each depends on."""
+"""The questions that rules ask of the config: which jobs exist, and what each depends on.
 
-import json
+A method's parameters are named after the wildcards that a rule fills them from. A set's first N
+sentences are a set too, such as es_en.500, and so is a sample of a genre's corpus: news_de.400.
+A `role` is the source or the target domain. The `sides` are the two languages of translation.
+"""
+
+from collections.abc import Collection, Iterable, Iterator
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from pydantic_core import to_jsonable_python
-
-from lexbridge.embeddings.registry import METHODS
+from lexbridge.corpus.tokenizers import LEARN_A_MODEL
+from lexbridge.embeddings.registry import ConfiguredMethod, Method
 from lexbridge.errors import ConfigError
-from lexbridge.experiments.download import Resources
-from lexbridge.pipelines.cache import revision
+from lexbridge.experiments.download import DataFiles
+from lexbridge.experiments.runs import BASE, UNADAPTED, Cell, FromScratch, Line, Row, Run
+from lexbridge.formats.registry import files_in
 from lexbridge.pipelines.configuration import data_folder
+from lexbridge.pipelines.recipe import Choices, Recipe, resolve_recipe
 from lexbridge.settings.config import Config
-from lexbridge.settings.corpus import NEED_A_MODEL, LanguageSet, Splitting
+from lexbridge.settings.corpus import NEED_A_MODEL, LanguageDefaults, Splitting, Tokenizing
+from lexbridge.settings.methods import AlignerSettings
+from lexbridge.settings.translation import Sample, TextSettings, Training
+from lexbridge.translation.folder import SIDES, is_pretrained, open_folder
+from lexbridge.translation.projection import needs_links
 
+Arguments = dict[str, Any]  # of a step's function, by name
 
-def stage(name: str, /, **arguments: object) -> str:
-    """A rule's one param: its stage's revision and arguments, as JSON in a fixed order."""
-    return json.dumps(to_jsonable_python({"revision": revision(name), **arguments}), sort_keys=True)
+TABLES = ["table1", "table2", "table3", "table4", "figure3", "projections", "alignment", "curve"]
+TABLES += ["corpus_stats", "hyperparameters", "genres", "terms", "pretrained"]
+
+_TRANSLATION_TABLES = ("table3", "table4", "figure3", "projections")
+# The config's keys that a table's sidecar records, beside those that `provenance` narrows down.
+_RECORDED = {
+    "columns": ("split", "vocabulary", "evaluation"),
+    "curve": ("curve",),
+    "genres": ("genres", "aligner", "language_defaults"),
+    "terms": ("terms", "aligner", "language_defaults"),
+    "alignment": ("aligner", "gold_alignments"),
+    "table3": ("aligner", "translation", "table3"),
+    "figure3": ("aligner", "translation", "figure3"),
+    "projections": ("aligner", "translation", "projections"),
+    "pretrained": ("aligner", "translation", "pretrained"),
+}
+# With a space in them, these can't be tokens of any text.
+_DOMAIN_TAGS = ["<source domain>", "<target domain>"]
 
 
 class Plan:
-    """A view of the checked config. A set's first N sentences are a set too, such as es_en.500."""
+    """A view of the checked config."""
 
     def __init__(self, config: Config) -> None:
         self.config = config
         self.results = Path(config.results_dir).expanduser()
         self.synthetic = config.synthetic_verses is not None
-        self.sets = config.table1.sets
+        self.data_kind = "synthetic" if self.synthetic else "real"
+        self.data = self.results / "synthetic_data" if self.synthetic else data_folder(config)
+        downloads = {} if self.synthetic else config.downloads
+        self.files = DataFiles(self.data, self.results / "downloads", downloads)
+
         self.methods = [*config.methods, *config.variants]
         ablations = [name for name, variant in config.variants.items() if variant.ablation]
         others = [name for name in config.variants if name not in ablations]
-        self.columns = self.available([*config.table1.methods, *others])
-        self.table2_rows = self.available([*map(config.base_of, ablations), *ablations])
-        self.table2_sets = [name for name in config.table2.sets if name in config.language_sets]
-        self.groups: dict[str, LanguageSet] = config.language_sets | {
+        self.columns = _available([*config.table1.methods, *others])
+        self.ablations = _available([*map(config.base_of, ablations), *ablations])
+        self.language_sets = config.language_sets | {
             f"{name}.{size}": config.language_sets[name]
-            for name in config.curve.sets
-            if name in config.language_sets
+            for name in self.sets("curve")
             for size in config.curve.verses
         }
-        self.data = self.results / "synthetic_data" if self.synthetic else data_folder(config)
-        downloads = {} if self.synthetic else config.downloads
-        self.resources = Resources(self.data, self.results / "downloads", downloads)
-        if not self.synthetic and self.wants("table1"):
-            for name in self.input_names(self.sets):
-                self.resources.require(name)
-        self._check()
 
-    def available(self, methods: list[str]) -> list[str]:
-        """Each of them once, but eflomal only if its extra is installed."""
-        return [name for name in dict.fromkeys(methods) if name != "eflomal" or find_spec(name)]
+        whole = config.genres.corpora | config.genres.for_fitting
+        self.corpora = whole | {
+            f"{name}.{size}": corpus.changed(sentences=size)
+            for name, corpus in whole.items()
+            for size in corpus.samples
+        }
+        self.genres = {name: corpus.genre for name, corpus in config.genres.corpora.items()}
+        self.eflomal_prefixes = config.genres.eflomal_prefixes if _available(["eflomal"]) else []
+        self.fitted_gold = [name for name, gold in config.gold_alignments.items() if gold.fitted]
+        self.aligners = ["lexbridge", *(["eflomal"] if "eflomal" in self.columns else [])]
 
-    def based_on(self, *bases: str) -> list[str]:
-        return [name for name in self.methods if self.config.base_of(name) in bases]
+        translation = config.translation
+        self.sides = translation.languages
+        self.domains = {"source": translation.source_domain, "target": translation.target_domain}
+        self.given_model = Path(translation.model).expanduser() if translation.model else None
+        self._model_size = translation.transformer.size
+        if self.given_model:
+            self._model_size = self._check_given_model(self.given_model)
+            del self.domains["source"]
 
-    def of_kind(self, *kinds: str) -> list[str]:
-        """The methods and variants that the registry gives one of these kinds."""
-        return [name for name in self.methods if METHODS[self.config.base_of(name)].kind in kinds]
+        self._check_rows()
+        if not self.synthetic:
+            self._expect_files()
 
-    def wants(self, *tables: str) -> bool:
-        """Whether any of these is among the default targets."""
-        return any(target.startswith(tables) for target in self.config.targets)
+    # Tables
 
-    # Language sets
+    def wanted(self) -> list[str]:
+        """The tables that the default targets are made from."""
+        tables = {"table1": "columns", "table2": "ablations", "ranker": "genres"}
+        tables |= {name: name for name in (*_RECORDED, "table4")}
+        targets = self.config.targets
+        return [tables[name] for name in tables if any(t.startswith(name) for t in targets)]
 
-    def splitting(self, name: str) -> Splitting:
-        size = name.partition(".")[2]
-        return self.config.split.changed(train=int(size)) if size else self.config.split
+    def shown(self, targets: Collection[str]) -> list[str]:
+        """What the results page waits for: the run's other `targets`, and the tables on the disk.
 
-    def curve(self) -> list[dict[str, Any]]:
-        """The runs behind curve.csv."""
-        curve, whole = self.config.curve, self.config.split.train
+        Those are given under paths that no rule makes, so a stale table is shown and not rebuilt.
+        """
+        coming = {path for path in targets if path.startswith(f"{self.results}/")}
+        if not targets or "all" in targets:
+            coming |= {f"{self.results}/{name}" for name in self.config.targets}
+        coming.discard(f"{self.results}/report.html")
+        stems = {Path(path).stem for path in coming}
+        paths = [self.results / f"{name}.csv" for name in TABLES]
+        paths += [] if "table1" in stems else self.results.glob("columns/*.csv")
+        aliases = (self.results / "logs/.." / path.relative_to(self.results) for path in paths)
+        built = [str(path) for path in aliases if path.exists() and path.stem not in stems]
+        return sorted([*coming, *built])
+
+    def sources(self, table: str) -> list[str]:
+        """Every file that a table is made from."""
+        return list(map(self.files.path, self._source_names(table)))
+
+    def provenance(self, table: str, method: str = "") -> Arguments:
+        """The settings that a table's figures depend on, or one method's part of a table."""
+        config = self.config
+        keys = ["data_seed", "seeds", "synthetic_verses"]
+        keys += _RECORDED["columns" if method else table]
+        used: Arguments = {}
+        if method:
+            sets = self.sets(table)
+            codes = {code for name in sets for code in self.languages(name)}
+            settings = {"base": config.base_of(method), **dict(config.method(method))}
+            if settings["base"] == "lexbridge":
+                settings |= {"aligner": config.aligner, "neural": config.inner_model(method, "")}
+            if self.entry(method).kind == "mapping":
+                keys += ["mapping", "fasttext"]
+            used["methods"] = {method: settings}
+            used["languages"] = {code: config.languages[code] for code in codes}
+            used["language_sets"] = {name: config.language_sets[name] for name in sets}
+        elif table == "curve":
+            used["methods"] = {name: config.method(name) for name in config.curve.methods}
+        elif table == "genres":
+            used["ranker"] = {"fitting": config.ranker.fitting}
+            used["neural"] = config.inner_model("lexbridge", "")
+        elif "translation" in keys:
+            if table == "pretrained":
+                domains = [task.domain for task in config.pretrained.tasks.values()]
+                systems = {line.system for line in self.pretrained_lines()} - {UNADAPTED}
+            else:
+                domains, systems = list(self.domains.values()), getattr(config, table).systems
+            used["domains"] = {name: config.domains[name] for name in domains}
+            used["systems"] = {name: config.systems[name] for name in systems}
+        return {key: getattr(config, key) for key in keys} | used
+
+    def sets(self, table: str) -> list[str]:
+        """The language sets of `columns`, `tuning`, `ablations` or `curve`."""
+        config = self.config
+        listed = {"ablations": config.table2, "curve": config.curve}.get(table, config.table1).sets
+        return [name for name in listed if name in config.language_sets]
+
+    def rows(self, table: str) -> list[Row]:
+        """The rows that a table's sets give in long form, in order."""
         return [
-            {"set": name if size == whole else f"{name}.{size}", "method": method, "seed": seed}
-            | {"language_set": name, "verses": size}
-            for name in curve.sets
-            if name in self.groups
-            for size in curve.verses
-            for method in self.available(curve.methods)
-            for seed in self.config.seeds
-        ]
-
-    def languages(self, name: str) -> list[str]:
-        return sorted(self.groups[name].languages)
-
-    def split_languages(self, name: str) -> list[str]:
-        """The languages whose references decide a set's split."""
-        return sorted({*self.groups[name].languages, *self.groups[name].split_with})
-
-    def pairs(self, name: str) -> list[str]:
-        return self.groups[name].pairs
-
-    def rows(self, sets: list[str]) -> list[dict[str, Any]]:
-        """The rows that these sets give in Table 1, in order."""
-        return [
-            {
-                "label": f"{pair} {self.groups[name].label}".strip(),
-                "set": name,
-                "pair": pair,
-                "languages": self.languages(name),
-            }
-            for name in sets
+            Row(
+                f"{pair} {self.language_sets[name].label}".strip(), name, pair, self.languages(name)
+            )
+            for name in self.sets(table)
             for pair in self.pairs(name)
         ]
 
-    def sibling_pairs(self, name: str) -> list[tuple[str, str]]:
-        """Every defined (set, pair) that has test words in a source language of this set."""
-        sources = {pair.split("-")[0] for pair in self.pairs(name)}
-        return [
-            (other, pair)
-            for other in sorted(self.config.language_sets)
-            for pair in self.pairs(other)
-            if pair.split("-")[0] in sources
-        ]
+    def runs(self, table: str, method: str = "") -> list[Run]:
+        """The training runs behind curve.csv, or behind one method's part of another table."""
+        config = self.config
+        if table != "curve":
+            return [Run(method, s, seed, s) for s in self.sets(table) for seed in config.seeds]
+        runs = []
+        for name in self.sets(table):
+            for size in config.curve.verses:
+                part = name if size == self.splitting(name).train else f"{name}.{size}"
+                methods = _available(config.curve.methods)
+                runs += [Run(m, name, seed, part, size) for m in methods for seed in config.seeds]
+        return runs
 
-    # Mappings
+    # Languages and their sets
 
-    def pivot(self, name: str) -> str:
-        """The language that a set's others are mapped into."""
-        wanted, listed = self.config.mapping.pivot, self.groups[name].languages
-        targets = [pair.split("-")[1] for pair in self.pairs(name)]
-        return wanted if wanted in listed else [*targets, listed[-1]][0]
+    def corpus(self, language: str) -> str:
+        return self.files.path(self.config.languages[language].corpus)
 
-    def first_with_text(self, name: str, code: str) -> str:
+    def corpus_files(self, language: str) -> list[str]:
+        return files_in(self.corpus(language))
+
+    def tokenizer_model(self, language: str) -> list[str]:
+        return list(map(self.files.path, _model_names(self.config.languages[language])))
+
+    def translations(self, language: str) -> list[str]:
+        """The languages whose sentences a tokenizer learns from, beside those of its own."""
+        config = self.config
+        if config.languages[language].tokenizer not in LEARN_A_MODEL:
+            return []
+        sets = [name for name in config.language_sets if language in self.languages(name)]
+        # Sets that no table asks for may lack their files.
+        used = [name for name in config.table1.sets if name in sets] or sets
+        partners = {code for name in used for code in self.languages(name)} - {language}
+        return [code for code in config.languages if code in partners]
+
+    def languages(self, language_set: str) -> list[str]:
+        return sorted(self.language_sets[language_set].languages)
+
+    def pairs(self, language_set: str) -> list[str]:
+        return self.language_sets[language_set].pairs
+
+    def split_languages(self, language_set: str) -> list[str]:
+        """The languages whose references decide a set's split."""
+        group = self.language_sets[language_set]
+        return sorted({*group.languages, *group.split_with})
+
+    def whole(self, language_set: str) -> str:
+        """The set of which this one may be a part."""
+        return language_set.partition(".")[0]
+
+    def tokenizing(self, language_set: str) -> list[tuple[str, Tokenizing]]:
+        return [(c, self.config.languages[c].tokenizing) for c in self.languages(language_set)]
+
+    def drawing(self, language_set: str) -> Arguments:
+        return {
+            "settings": self.splitting(language_set),
+            "partial": self.language_sets[language_set].partial,
+            "files": {code: self.corpus(code) for code in self.split_languages(language_set)},
+        }
+
+    def splitting(self, language_set: str) -> Splitting:
+        split = self.config.split.changed(**self.language_sets[language_set].split)
+        size = language_set.partition(".")[2]
+        return split.changed(train=int(size)) if size else split
+
+    def first_with_text(self, language_set: str, language: str) -> str:
         """The first set that has the same training text of a language as this one."""
-        return next(
-            other
-            for other, group in self.groups.items()
-            if code in group.languages
-            and self.split_languages(other) == self.split_languages(name)
-            and self.splitting(other) == self.splitting(name)
-            and group.partial == self.groups[name].partial
-        )
 
-    # Input files
+        def text(name: str) -> object:
+            return (
+                self.split_languages(name),
+                self.splitting(name),
+                self.language_sets[name].partial,
+            )
 
-    def given_vectors(self, code: str) -> list[str]:
-        return [self.resources.path(name) for name in self._vector_names(code)]
-
-    def corpus(self, code: str) -> str:
-        return self.resources.path(self.config.languages[code].corpus)
-
-    def tokenizer_model(self, code: str) -> list[str]:
-        return [self.resources.path(name) for name in self._model_names(code)]
+        sets = (name for name in self.language_sets if language in self.languages(name))
+        return next(name for name in sets if text(name) == text(language_set))
 
     def dictionary(self, pair: str) -> str:
-        return self.resources.path(self.config.dictionaries[pair])
+        return self.files.path(self.config.dictionary(pair))
 
-    def dictionary_format(self, pair: str) -> dict[str, Any]:
+    def dictionary_format(self, pair: str) -> Arguments:
+        codes = pair.split("-")
         return {
-            "lowercase": [self.config.languages[code].lowercase for code in pair.split("-")],
+            "pair": codes,
+            "lowercase": [self.config.languages[code].lowercase for code in codes],
             "encoding": self.config.evaluation.dictionary_encoding,
         }
 
-    def input_names(self, sets: list[str]) -> list[str]:
-        """Every file that these sets' scores are made from, as config names it."""
-        names = set()
-        for name in sets:
-            names |= {file for code in self.languages(name) for file in self._vector_names(code)}
-            names |= {self.config.languages[code].corpus for code in self.split_languages(name)}
-            names |= {model for code in self.languages(name) for model in self._model_names(code)}
-            names |= {self.config.dictionaries[pair] for pair in self.pairs(name)}
-        return sorted(names)
+    def dictionaries(self, language_set: str) -> list[str]:
+        return list(map(self.dictionary, self.pairs(language_set)))
 
-    def inputs(self, sets: list[str]) -> list[str]:
-        return [self.resources.path(name) for name in self.input_names(sets)]
+    def dictionary_formats(self, language_set: str) -> list[Arguments]:
+        return list(map(self.dictionary_format, self.pairs(language_set)))
 
-    def provenance(self, method: str, sets: list[str]) -> dict[str, Any]:
-        """The settings that a column's figures depend on."""
-        config, base = self.config, self.config.base_of(method)
-        settings = {"base": base, **dict(config.method(method))}
-        codes = {code for name in sets for code in self.languages(name)}
-        shared = ["data_seed", "seeds", "split", "vocabulary", "evaluation", "synthetic_verses"]
-        if base == "lexbridge":
-            settings |= {"aligner": config.aligner, "neural": config.inner_model(method, "")}
-        if METHODS[base].kind == "mapping":
-            shared += ("mapping", "fasttext")
-        return {key: getattr(config, key) for key in shared} | {
-            "methods": {method: settings},
-            "languages": {code: config.languages[code] for code in codes},
-            "language_sets": {name: self.groups[name] for name in sets},
+    def tested(self, languages: Iterable[str]) -> list[Row]:
+        """Each pair of any defined set that has test words in one of these languages."""
+        wanted = set(languages)
+        return [
+            Row(pair, name, pair, self.languages(name))
+            for name in sorted(self.config.language_sets)
+            for pair in self.pairs(name)
+            if pair.split("-")[0] in wanted
+        ]
+
+    # Methods
+
+    def configured(self, method: str, language_set: str) -> ConfiguredMethod:
+        return ConfiguredMethod.of(self.config, method, language_set)
+
+    def trained(self, method: str, language_set: str) -> ConfiguredMethod:
+        """What a training job trains: the method or, for `lexbridge`, its neural model."""
+        inner = ConfiguredMethod.inside(self.config, method, language_set)
+        return inner or self.configured(method, language_set)
+
+    def entry(self, method: str) -> Method:
+        return self.configured(method, "").entry
+
+    def is_neural(self, method: str, language_set: str) -> bool:
+        return self.trained(method, language_set).entry.kind == "neural"
+
+    def is_supervised(self, method: str) -> bool:
+        return self.entry(method).supervised
+
+    def based_on(self, *bases: str) -> list[str]:
+        """In the order of `bases`."""
+        return [
+            name for base in bases for name in self.methods if self.config.base_of(name) == base
+        ]
+
+    def of_kind(self, *kinds: str) -> list[str]:
+        return [name for name in self.methods if self.entry(name).kind in kinds]
+
+    def ranker_weights(self) -> Path:
+        from lexbridge.lexicon.induction import weights_file  # slow to import, and seldom needed
+
+        return weights_file(self.config.ranker.weights)
+
+    def pivot(self, language_set: str) -> str:
+        """The language that a set's others are mapped into."""
+        wanted, listed = self.config.mapping.pivot, self.language_sets[language_set].languages
+        targets = [pair.split("-")[1] for pair in self.pairs(language_set)]
+        return wanted if wanted in listed else [*targets, listed[-1]][0]
+
+    def given_vectors(self, language: str) -> list[str]:
+        name = self.config.mapping.vectors.get(language)
+        return [self.files.path(name)] if name else []
+
+    # Genres
+
+    def corpus_languages(self, corpus: str) -> list[str]:
+        return self.corpora[corpus].languages
+
+    def sampling(self, corpus: str) -> Arguments:
+        found = self.corpora[corpus]
+        return {key: getattr(found, key) for key in ("languages", "members", "sentences")}
+
+    def other_genres(self, genre: str) -> list[str]:
+        if others := [name for name, corpus in self.corpora.items() if corpus.genre != genre]:
+            return others
+        raise ConfigError(["genres"], f"`{genre}` needs another genre to be fitted on.")
+
+    def genre_files(self, corpus: str) -> list[str]:
+        return list(map(self.files.path, self.corpora[corpus].files))
+
+    def files_in_genre(self, corpus: str) -> list[str]:
+        return [file for path in self.genre_files(corpus) for file in files_in(path)]
+
+    def directions(self, corpus: str) -> list[list[str]]:
+        """The corpus's pair and the opposite one, as far as `dictionaries` lists them."""
+        pair = self.corpus_languages(corpus)
+        listed = [way for way in (pair, pair[::-1]) if "-".join(way) in self.config.dictionaries]
+        return listed or [pair]
+
+    def genre_dictionaries(self, corpus: str) -> list[str]:
+        return [self.dictionary("-".join(pair)) for pair in self.directions(corpus)]
+
+    def genre_tests(self, corpus: str) -> list[Row]:
+        return self.tested(self.corpus_languages(corpus))
+
+    # Gold links
+
+    def other_gold(self, gold: str, method: str) -> list[str]:
+        """A set that the shipped classifier has seen is scored with one fitted on the others."""
+        is_seen = method == "lexbridge" and gold in self.fitted_gold
+        return [name for name in self.fitted_gold if is_seen and name != gold]
+
+    # Translation
+
+    def reading(self, domain: str, languages: list[str] | None = None) -> Arguments:
+        """`paths` has each file's place, by its name in the config."""
+        settings, languages = self.config.domains[domain], languages or self.sides
+        paths = {name: self.files.path(name) for name in settings.files(languages)}
+        return {"domain": settings.changed(note=""), "languages": languages, "paths": paths}
+
+    def domain_files(self, domain: str, languages: list[str] | None = None) -> list[str]:
+        paths = self.reading(domain, languages)["paths"].values()
+        return [*paths, *(file for path in paths for file in files_in(path))]
+
+    def word_tokenizer_model(self, language: str) -> list[str]:
+        return list(map(self.files.path, _model_names(self.config.translation.text_of(language))))
+
+    def given_side(self, language: str) -> str:
+        """The tokenizer and the vocabulary of the model that stands in for `out_domain`."""
+        assert self.given_model
+        return str(self.given_model / SIDES[self.sides.index(language)])
+
+    def trains_on(self, system: str) -> str:
+        """The text of a system's own training run: source, target or both."""
+        return self.config.systems[system].trains_on.removeprefix("source_then_")
+
+    def is_adapted(self, system: str) -> bool:
+        return self.config.systems[system].trains_on == "source_then_target"
+
+    def needs_links(self, system: str) -> bool:
+        return needs_links(self.config.systems[system].projection)
+
+    def linking_aligner(self, system: str) -> AlignerSettings | None:
+        return self.config.aligner if self.needs_links(system) else None
+
+    def domains_of(self, text: str) -> list[str]:
+        """Of a training run, the last gives the dev set."""
+        return [self.domains[role] for role in _roles(text)]
+
+    def units(self, system: str, level: str) -> str | None:
+        """The name of a system's vocabularies, or None if they are the given model's."""
+        settings = self.config.systems[system]
+        if self.is_adapted(system) and settings.projection == "none":
+            return self.units(BASE, level)
+        if system == BASE and self.given_model:
+            return None
+        size = getattr(self.config.translation.vocabulary.changed(**settings.vocabulary), level)
+        return f"{self.trains_on(system)}.{level}.{size}"
+
+    def learning_units(self, text: str, language: str) -> Arguments:
+        translation = self.config.translation
+        half = self.sides.index(language) if translation.raw_text == "halves" else None
+        return {
+            "halves": [half if role == "target" else None for role in _roles(text)],
+            "tags": _DOMAIN_TAGS if text == "both" and language == self.sides[1] else [],
+            "cbow": translation.cbow,
+            "dimensions": self._model_size,
         }
 
-    def _model_names(self, code: str) -> list[str]:
-        language = self.config.languages[code]
-        model = language.tokenizer_model
-        return [model] if model and language.tokenizer in NEED_A_MODEL else []
+    def tags(self, system: str) -> list[str]:
+        return _DOMAIN_TAGS if self.trains_on(system) == "both" else []
 
-    def _vector_names(self, code: str) -> list[str]:
-        return [name] if (name := self.config.mapping.vectors.get(code)) else []
+    def notes(self, system: str) -> Arguments:
+        """For its model's manifest."""
+        return {"tags": self.tags(system), "data": self.data_kind}
 
-    def _check(self) -> None:
-        labels = [row["label"] for row in self.rows(self.sets)]
+    def encoding(self, system: str, pairs: str) -> Arguments:
+        count = None if pairs == "all" else int(pairs)
+        return {
+            "pairs": [
+                count if role == "target" else None for role in _roles(self.trains_on(system))
+            ],
+            "tags": self.tags(system),
+            "max_tokens": self.config.translation.max_tokens,
+            "phrase_aligner": self.config.aligner if self.config.systems[system].phrases else None,
+        }
+
+    def training(self, system: str, rate: str | None = None) -> Training:
+        """With a `rate`, that of its trial."""
+        training = self.config.translation.training_of(self.config.systems[system])
+        return training.changed(learning_rates=[float(rate)]) if rate else training
+
+    def trial_rates(self, system: str) -> list[str]:
+        rates = self.training(system).learning_rates
+        return [f"{rate:.10g}" for rate in rates] if len(rates) > 1 else []
+
+    def cell(self, system: str, level: str, count: int | None = None) -> Cell:
+        """The model of the first seed, by default at Table 3's size. Trials are made there."""
+        pairs = str(count or self.config.translation.pairs or "all")
+        is_in_domain = self.trains_on(system) != "source"
+        return Cell(system, level, pairs if is_in_domain else "0", self.config.seeds[0])
+
+    def levels(self, table: str) -> list[str]:
+        settings = getattr(self.config, table)
+        return list(settings.levels) if table == "table3" else [settings.level]
+
+    def cells(self, table: str) -> list[Cell]:
+        """The models behind table3, table4, figure3 or projections."""
+        config = self.config
+        cells = (
+            self.cell(system, level, pairs)._replace(seed=seed)
+            for system in (config.table3 if table == "table4" else getattr(config, table)).systems
+            for level in self.levels(table)
+            for pairs in (config.figure3.pairs if table == "figure3" else [None])
+            for seed in (config.seeds[:1] if table == "table4" else config.seeds)
+            if level == "subword" or config.systems[system].projection != "fvt"
+        )
+        return list(dict.fromkeys(cells))
+
+    def trained_cells(self, table: str) -> list[Cell]:
+        return [cell for cell in self.cells(table) if cell.system != BASE or not self.given_model]
+
+    def scored_part(self, table: str) -> str:
+        return "dev" if table == "projections" else "test"
+
+    # A published model
+
+    def task_reading(self, task: str) -> Arguments:
+        settings = self.config.pretrained.tasks[task]
+        return self.reading(settings.domain, settings.languages)
+
+    def task_files(self, task: str) -> list[str]:
+        settings = self.config.pretrained.tasks[task]
+        return self.domain_files(settings.domain, settings.languages)
+
+    def sample(self, task: str, part: str) -> Sample:
+        return self.config.pretrained.tasks[task].tests[part].changed(long_only=False)
+
+    def scratch_tokenizer_models(self, task: str, system: str) -> list[str]:
+        codes = [] if self.is_adapted(system) else self.config.pretrained.tasks[task].languages
+        return [path for code in codes for path in self.word_tokenizer_model(code)]
+
+    def task_targets(self) -> Arguments:
+        """Each task's target language, with its tokenizer's settings and any model file."""
+        targets, models = {}, {}
+        for name, task in self.config.pretrained.tasks.items():
+            code = task.languages[1]
+            targets[name] = code, self.config.translation.text_of(code)
+            for path in self.word_tokenizer_model(code):
+                models[name] = path
+        return {"targets": targets, "tokenizer_models": models}
+
+    def pretrained_lines(self) -> list[Line]:
+        lines = []
+        for name, task in self.config.pretrained.tasks.items():
+            for test_set, sample in task.tests.items():
+                if not task.skip_unadapted:
+                    lines.append(Line(name, test_set, "0", UNADAPTED))
+                for runs in [task.long] if sample.long_only else [task.short, task.long]:
+                    lines += [
+                        Line(name, test_set, f"{runs.cpu_minutes:g}", s) for s in runs.systems
+                    ]
+        return lines
+
+    def recipe(self, task: str, system: str, minutes: str) -> Recipe:
+        config = self.config
+        recipe = resolve_recipe(config, system, None, Choices(), {"cpu_minutes": float(minutes)})
+        return recipe.changed(pairs=config.pretrained.tasks[task].pairs, seeds=config.seeds[:1])
+
+    def from_scratch(self, task: str, system: str) -> FromScratch | None:
+        if self.is_adapted(system):
+            return None
+        translation = self.config.translation
+        texts = list(map(translation.text_of, self.config.pretrained.tasks[task].languages))
+        return FromScratch(transformer=translation.transformer, texts=texts)
+
+    def _source_names(self, table: str) -> list[str]:
+        return sorted(set(self._each_source_name(table)))
+
+    def _each_source_name(self, table: str) -> Iterator[str]:
+        config = self.config
+        if table == "genres":
+            for name, corpus in self.corpora.items():
+                yield from corpus.files
+                yield from (config.dictionary("-".join(pair)) for pair in self.directions(name))
+                for row in self.genre_tests(name):
+                    yield from self._set_source_names(row.language_set)
+        elif table == "terms":
+            for scored in config.terms.corpora.values():
+                yield from scored.text + scored.glossaries
+        elif table == "alignment":
+            for gold in config.gold_alignments.values():
+                yield from gold.files
+        elif table == "pretrained":
+            for task in config.pretrained.tasks.values():
+                yield from config.domains[task.domain].files(task.languages)
+                yield from _model_names(config.translation.text_of(task.languages[1]))
+        elif table in _TRANSLATION_TABLES:
+            for domain in self.domains.values():
+                yield from config.domains[domain].files(self.sides)
+            for language in [] if self.given_model else self.sides:
+                yield from _model_names(config.translation.text_of(language))
+        else:
+            for name in self.sets(table):
+                yield from self._set_source_names(name)
+
+    def _set_source_names(self, language_set: str) -> Iterator[str]:
+        config = self.config
+        yield from (config.languages[code].corpus for code in self.split_languages(language_set))
+        yield from map(config.dictionary, self.pairs(language_set))
+        for code in self.languages(language_set):
+            yield from _model_names(config.languages[code])
+            if code in config.mapping.vectors:
+                yield config.mapping.vectors[code]
+
+    def _expect_files(self) -> None:
+        """A file that Table 1 lacks stops the run at once, and any other only its own jobs."""
+        for name in self._source_names("columns") if "columns" in self.wanted() else []:
+            self.files.require(name)
+        for domain in (self.config.domains[name] for name in self.domains.values()):
+            self.files.expect(domain.files(self.sides), domain.note)
+        for table in _RECORDED:
+            self.files.expect(self._source_names(table))
+        for name in self.config.language_sets:
+            self.files.expect(self._set_source_names(name))
+
+    def _check_rows(self) -> None:
+        labels = [row.label for row in self.rows("columns")]
         for label in labels:
             if labels.count(label) > 1:
                 problem = f"two rows would be called `{label}`. Give one of their sets a `label`."
                 raise ConfigError(["table1", "sets"], problem)
         if "pair" in self.config.variants:
             raise ConfigError(["variants", "pair"], "the first column has this name.")
+
+    def _check_given_model(self, folder: Path) -> int:
+        """Returns the model's size."""
+        manifest, where = open_folder(folder), ["translation", "model"]
+        if is_pretrained(manifest):
+            raise ConfigError(where, "this is a published model. Use `lexbridge adapt` for it.")
+        if (manifest["languages"], [manifest["level"]]) != (self.sides, self.levels("table3")):
+            fit = f"`languages: {manifest['languages']}` and `levels: [{manifest['level']}]`"
+            raise ConfigError(where, f"this model needs {fit}.")
+        for name in self.config.table3.systems:
+            if name != BASE and self.trains_on(name) != "target":
+                problem = f"`{name}` needs the source domain's text, which `model` stands in for."
+                raise ConfigError(["table3", "systems"], problem)
+        return manifest["architecture"]["size"]
+
+
+def _available(methods: Iterable[str]) -> list[str]:
+    """Each of them once, but eflomal only if its extra is installed."""
+    return [name for name in dict.fromkeys(methods) if name != "eflomal" or find_spec(name)]
+
+
+def _model_names(settings: LanguageDefaults | TextSettings) -> list[str]:
+    model = settings.tokenizer_model
+    return [model] if model and settings.tokenizer in NEED_A_MODEL else []
+
+
+def _roles(text: str) -> list[str]:
+    return ["source", "target"] if text == "both" else [text]

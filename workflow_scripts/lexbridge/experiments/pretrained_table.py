@@ -10,7 +10,7 @@ from pathlib import Path
 from lexbridge.atomic import replacing_folder, write_json, write_lines
 from lexbridge.corpus.prepared import seeded_hash
 from lexbridge.corpus.segments import stored_lines
-from lexbridge.experiments.pretrained_plan import UNADAPTED, FromScratch, Line
+from lexbridge.experiments.runs import UNADAPTED, FromScratch, Line
 from lexbridge.experiments.tables import Recorded, publish_table
 from lexbridge.pipelines import domains
 from lexbridge.pipelines.cache import digest
@@ -34,7 +34,6 @@ def train(
     from_scratch: FromScratch | None,
     languages: list[str],
     compute: Compute,
-    threads: int,
     base: Path,
     text: Path,
     tokenizer_models: list[Path],
@@ -57,7 +56,7 @@ def train(
     else:
         start = open_published(base)
     start.point(languages, None)
-    fitting.train(start, text, recipe, compute.changed(threads=threads), runs)
+    fitting.train(start, text, recipe, compute, runs)
     with replacing_folder(model) as folder:
         facts = fitting.write_model(start, runs, recipe, folder)
     write_json(record, facts | {"vocabulary": facts["vocabulary"].get("mode")})
@@ -76,11 +75,11 @@ def draw_sample(sample: Sample, languages: list[str], seed: int, text: Path, out
 
 
 def decode(
-    decoding: Decoding, language: str, model: Path, sample: Path, out: Path, record: Path
+    decoding: Decoding, languages: list[str], model: Path, sample: Path, out: Path, record: Path
 ) -> None:
     """Translate on one core, and record the speed without the time to open the model."""
     translator = open_translator(model, **dict(decoding))
-    sentences = stored_lines(sample / f"test.{language}")
+    sentences = stored_lines(sample / f"test.{languages[0]}")
     start = time.process_time()
     translations = list(translator.translate(sentences))
     speed = len(translations) / (time.process_time() - start)
@@ -94,24 +93,26 @@ def table(
     targets: dict[str, tuple[str, TextSettings]],
     tokenizer_models: dict[str, Path],
     recorded: Recorded,
-    work: Path,
+    translations: list[Path],
     sources: list[Path],
     out: Path,
 ) -> None:
     """`targets` has each task's target language, and `tokenizer_models` any model file for it.
 
+    `translations` has a file for each of `rows`.
     The bootstrap compares each system with plain fine-tuning at the same CPU time.
     """
     groups: dict[tuple[str, ...], list[Line]] = defaultdict(list)
-    for line in dict.fromkeys(rows):
+    output_of = dict(zip(rows, translations, strict=True))
+    for line in output_of:
         groups[line[:3]].append(line)
     results, metrics, training = [], dict[str, str](), {}
-    for (task, test_set, minutes), group in groups.items():
+    for (task, test_set, _), group in groups.items():
         group.sort(key=lambda line: line.system != _BASELINE)
         language, text = targets[task]
-        runs = [work / task / f"{line.system}.{minutes}" for line in group]
+        runs = [output_of[line].parent for line in group]
         outputs = [list(stored_lines(run / f"{test_set}.txt")) for run in runs]
-        references = list(stored_lines(work / task / "samples" / test_set / f"test.{language}"))
+        references = list(stored_lines(runs[0].parent / "samples" / test_set / f"test.{language}"))
         with tempfile.TemporaryDirectory() as scratch:
             domains.tokenizer(language, text, tokenizer_models.get(task), Path(scratch) / "words")
             metric = scorer(references, WordTokenizer(Path(scratch) / "words"))

@@ -12,8 +12,8 @@ import pandas as pd
 from lexbridge.alignment.aligner import load_aligner
 from lexbridge.corpus.prepared import Corpus
 from lexbridge.embeddings.model_file import Model
-from lexbridge.experiments.bli_tables import Table1Row
 from lexbridge.experiments.papers import published_ablation
+from lexbridge.experiments.runs import Row
 from lexbridge.experiments.tables import (
     SYNTHETIC,
     DataKind,
@@ -70,7 +70,7 @@ _SOURCES = {
 
 def results_page(
     data: DataKind,
-    rows: list[Table1Row],
+    rows: list[Row],
     columns: list[str],
     methods: list[str],
     systems: list[str],
@@ -180,11 +180,11 @@ def _examples(path: Path) -> Iterator[Block]:
 
 
 def _language_pairs(
-    folder: Path, rows: Sequence[Table1Row], methods: Sequence[str], seed: int, csls_k: int
+    folder: Path, rows: Sequence[Row], methods: Sequence[str], seed: int, csls_k: int
 ) -> list[Section]:
     """One pair of each set, by the first of `methods` that has been trained on the set."""
     spaces, lexicons, grids, seen = [], [], [], set()
-    for name, set_rows in groupby(rows, lambda row: row.set):
+    for name, set_rows in groupby(rows, lambda row: row.language_set):
         models = (folder / f"embeddings/{m}/{name}/seed{seed}/model.safetensors" for m in methods)
         model = next((path for path in models if path.exists()), None)
         pairs = [row.pair for row in set_rows if row.pair not in seen]

@@ -9,7 +9,7 @@ from lexbridge.corpus.prepared import seeded_hash
 from lexbridge.corpus.segments import stored_lines
 from lexbridge.evaluation.translation import new_terms
 from lexbridge.experiments.papers import published_bleu
-from lexbridge.experiments.systems import Cell
+from lexbridge.experiments.runs import Cell
 from lexbridge.experiments.tables import (
     DataKind,
     Recorded,
@@ -101,7 +101,15 @@ def wide_form(levels: list[str], long: Path, out: Path) -> None:
     show_table(out)
 
 
-def figure3(title: str, systems: list[str], long: Path, table: Path, picture: Path) -> None:
+def figure3(
+    domains: list[str],
+    level: str,
+    data: DataKind,
+    systems: list[str],
+    long: Path,
+    table: Path,
+    picture: Path,
+) -> None:
     """BLEU against the number of in-domain pairs. A place in `systems` gives each its colour."""
     from matplotlib.figure import Figure
 
@@ -127,7 +135,8 @@ def figure3(title: str, systems: list[str], long: Path, table: Path, picture: Pa
             axes.axhline(line["bleu"].item(), linestyle=":", color=style["color"], label=system)
     sizes = sorted(set(points["pairs"]) - {0})
     axes.set(xscale="log", xlabel="In-domain pairs", ylabel="BLEU", ylim=(0, None))
-    axes.set_title(title, parse_math=False)
+    title = f"{' to '.join(domains)}, {level} level"
+    axes.set_title(title + (" (synthetic data)" if data == "synthetic" else ""), parse_math=False)
     axes.set_xticks(sizes, [f"{size:,}" for size in sizes])
     axes.minorticks_off()
     axes.grid(alpha=0.3)

@@ -24,11 +24,10 @@ from lexbridge.atomic import write_text
 from lexbridge.corpus.codes import Pair
 from lexbridge.corpus.prepared import Corpus
 from lexbridge.corpus.sentences import RESERVED, Sentences
-from lexbridge.embeddings.model_file import Model, load_table, load_vectors, open_model
+from lexbridge.embeddings.model_file import Model
 from lexbridge.embeddings.subword_init import svd_vectors
 from lexbridge.errors import LexbridgeError
-from lexbridge.evaluation.neighbours import Ranked, csls_blocks, gold_ranks, nearest, ranks_in, unit
-from lexbridge.formats.dictionary import Dictionary
+from lexbridge.evaluation.neighbours import csls_blocks, nearest, unit
 from lexbridge.lexicon.features import Candidates, Direction, Language, directions
 from lexbridge.lexicon.store import HIGHEST_SCORE, Entry
 from lexbridge.settings.methods import AlignerSettings
@@ -198,30 +197,6 @@ def retrofit(
         pull = (scores + lexicons[target, source].T) @ start[target]
         moved[source] = moved[source] + pull / np.float32(partners[source])
     return {code: unit(matrix) for code, matrix in moved.items()}
-
-
-def load_lexicon(path: Path, pair: Pair) -> csr_array | None:
-    """The model's own ranking, if it is more than vectors."""
-    with open_model(path) as (words, file):
-        group = f"lexicons/{'-'.join(pair)}"
-        stored = f"{group}/data" in file.keys()  # noqa: SIM118 (the file is no mapping)
-        return load_table(file, group, [len(words[code]) for code in pair]) if stored else None
-
-
-def model_ranks(
-    path: Path, vocabularies: Mapping[str, list[str]], entries: Dictionary, k: int
-) -> dict[str, Ranked]:
-    """Score a model on two languages' words, by its lexicon or, if it has none, by its vectors."""
-    source, target = vocabularies
-    pair = source, target
-    lexicon = load_lexicon(path, pair)
-    if lexicon is None:
-        one, other = (load_vectors(path, code).of(vocabularies[code]) for code in pair)
-        return gold_ranks(one, other, entries, k)
-    with open_model(path) as (words, _):
-        rows, columns = ({word: n for n, word in enumerate(words[code])} for code in pair)
-    scores = (lexicon[[rows[word]]].toarray()[0] for word in entries)
-    return ranks_in((np.where(row > 0, row, -np.inf) for row in scores), entries, columns)
 
 
 def lexicon_of(model: Model, pair: Pair, k: int) -> csr_array:

@@ -40,7 +40,9 @@ def read_yaml(path: Path) -> dict[str, Any]:
 
 @functools.cache
 def default_settings() -> Mapping[str, Any]:
-    return read_yaml(workflow_root() / "config.yaml")
+    root = workflow_root()
+    files = [root / "config.yaml", *sorted((root / "configs" / "defaults").glob("*.yaml"))]
+    return functools.reduce(_merged, map(read_yaml, files))
 
 
 def load_config(*overlays: Mapping[str, Any]) -> Config:
@@ -107,6 +109,11 @@ def _check_methods(config: Config, sets: list[str]) -> None:
         if name in config.methods:
             raise ConfigError(["variants", name], "a method has this name. Choose another.")
         require(variant.base, config.methods, ["variants", name, "base"], "methods")
+        for key in variant.model_extra or {}:
+            if key not in (known := dict(config.methods[variant.base])):
+                raise ConfigError(
+                    ["variants", name, key], f"unknown setting. {choices(key, known)}"
+                )
     names = [*config.methods, *config.variants]
     for name in names:
         where = ["variants" if name in config.variants else "methods", name]
@@ -133,7 +140,6 @@ def _check_language_sets(config: Config, sets: list[str]) -> None:
         for pair in group.pairs:
             if len(set(pair.split("-")) & set(group.languages)) != 2:
                 raise ConfigError([*where, "pairs"], f"`{pair}` is not two of the set's languages.")
-            require(pair, config.dictionaries, [*where, "pairs"], "dictionaries")
 
 
 def _check_translation(config: Config) -> None:

@@ -9,7 +9,7 @@ from lexbridge.alignment.aligner import Aligner
 from lexbridge.corpus.codes import Pair
 from lexbridge.corpus.prepared import Corpus
 from lexbridge.embeddings.model_file import Model
-from lexbridge.embeddings.registry import METHODS, ConfiguredMethod
+from lexbridge.embeddings.registry import ConfiguredMethod
 from lexbridge.embeddings.subword_init import SubwordInit
 from lexbridge.lexicon.induction import Ranker, induce, train_aligners, weights_file
 from lexbridge.lexicon.review import Review, word_pairs
@@ -84,9 +84,9 @@ def _vectors(
     corpus: Corpus, name: str, method: ConfiguredMethod, config: Config, cache: Cache
 ) -> Model:
     corpus = corpus.frequent(config.vocabulary.min_count)
-    has_subwords = METHODS[method.name].takes_subword_init or config.base_of(name) == "lexbridge"
+    has_subwords = method.entry.takes_subword_init or config.base_of(name) == "lexbridge"
     size = dict(method.settings).get("size", 0)
-    is_mapping = METHODS[method.name].kind == "mapping"
+    is_mapping = method.entry.kind == "mapping"
 
     def train(folder: Path) -> None:
         if is_mapping:
@@ -111,7 +111,9 @@ def _vectors(
     ]
     if is_mapping:
         inputs += [revision("monolingual"), config.mapping, config.fasttext, given_vectors(config)]
-    folder = cache.kept(method.name, f"Training word vectors ({name})", inputs, train)
+    folder = cache.kept(
+        "map" if is_mapping else "train", f"Training word vectors ({name})", inputs, train
+    )
     return Model.load(folder / _MODEL, folder / _RECORD)
 
 

@@ -16,7 +16,6 @@ from pathlib import Path
 
 import numpy as np
 
-from lexbridge.alignment.screening import Faults, sound_pairs
 from lexbridge.atomic import replacing_folder, write_json, write_lines, write_text, writing
 from lexbridge.corpus.prepared import seeded_hash
 from lexbridge.corpus.segments import RANGE, Row, Tally, stored_lines, stored_tokens
@@ -332,6 +331,8 @@ class _Files:
 
     def pairs(self, part: Sequence[str | dict[str, str]], tally: Tally) -> Iterator[Row]:
         """The sound pairs of each text in turn."""
+        from lexbridge.alignment.screening import Faults, sound_pairs  # numba is slow to import
+
         for sides in self._texts(part):
             faults = Faults()
             usable = _usable(read_rows(sides, tally), tally)

@@ -8,7 +8,7 @@ from typing import Any
 
 from lexbridge import progress
 from lexbridge.corpus.codes import Pair
-from lexbridge.embeddings.registry import METHODS
+from lexbridge.embeddings.registry import ConfiguredMethod
 from lexbridge.errors import LexbridgeError, choices, require_packages
 from lexbridge.formats.dictionary import Dictionary, covered, read_dictionary
 from lexbridge.formats.manifest import LEXICON, read_manifest, write_manifest
@@ -104,7 +104,7 @@ def embed(
             gold = read_dictionary(Path(dictionary), lowercase, gold_encoding, first_two)
 
         files = models, given_vectors(settings), weights_file(settings.ranker.weights)
-        code_versions = revision("embed"), revision(settings.base_of(method))
+        code_versions = revision("embed"), ConfiguredMethod.of(settings, method, "").revision
         effective_settings = settings.model_copy(update={"compute": None})
         key = digest([code_versions, method, effective_settings, files, text, review, gold])
         if space.has_result(key):
@@ -161,23 +161,21 @@ def _tokenizer_models(
 
 
 def _check_method(method: str, config: Config) -> None:
-    usable = [
-        name
-        for name in (*config.methods, *config.variants)
-        if (entry := METHODS[config.base_of(name)]).has_vectors and not entry.supervised
-    ]
+    names = *config.methods, *config.variants
+    entries = {name: ConfiguredMethod.of(config, name, "").entry for name in names}
+    usable = [name for name, entry in entries.items() if entry.has_vectors and not entry.supervised]
     if method in usable:
         return
-    if config.base_of(method) not in METHODS:
+    if method not in entries:
         raise LexbridgeError(f"There is no method `{method}`. {choices(method, usable)}")
-    supervised = METHODS[config.base_of(method)].supervised
+    supervised = entries[method].supervised
     reason = "learns from a dictionary" if supervised else "is here for comparison only"
     raise LexbridgeError(f"{method} {reason}. Use lexbridge, or quick.")
 
 
 def _packages_of(method: str, config: Config, languages: Collection[str]) -> list[str]:
     """What the method needs beyond envs/dictionary.txt."""
-    kind = METHODS[config.base_of(method)].kind
+    kind = ConfiguredMethod.of(config, method, "").entry.kind
     if kind == "neural" or config.inner_model(method, ""):
         return ["torch"]
     trains_fasttext = kind == "mapping" and not set(languages) <= set(config.mapping.vectors)

@@ -200,18 +200,16 @@ def fit_files(
     phrases: float,
     seed: int,
     compute: Compute,
-    threads: int,
     start: Path,
     bitext: Path,
     record: Path,
-    trials: list[Path],
-    weights: Path | None,
+    trials: Sequence[Path] = (),
+    weights: Path | None = None,
 ) -> None:
     """The workflow's `fit` of our Transformer. A trial keeps no `weights`."""
     opened = transformer_start(
         Weights.load(start), load_bitexts(bitext), save=Transformer.save, files=[bitext, start]
     )
-    compute = compute.changed(threads=threads)
     model, facts = fit(
         opened, training, phrases, seed, compute, record, trials, is_trial=not weights
     )

@@ -22,18 +22,6 @@ from lexbridge.settings.translation import (
     VocabularySizes,
 )
 
-# The stages whose code one adaptation runs, up to its trained weights.
-_TRAINING_STAGES = (
-    "import_pretrained",
-    "start_pretrained",
-    "tokenizer",
-    "tokenize_domain",
-    "units",
-    "aligners",
-    "bitext",
-    "start_model",
-    "fit",
-)
 # Settings of `translation` that the model and the command's files decide.
 _DECIDED = {
     "languages",
@@ -49,7 +37,7 @@ _POST_NORM_RATE = 0.4  # a post-norm model takes this share of a pre-norm model'
 
 
 class Recipe(Settings):
-    """Every setting that an adaptation reads. config.yaml explains them."""
+    """Every setting that an adaptation reads. The defaults' files explain them."""
 
     held_out: int
     pairs: int | None
@@ -77,7 +65,7 @@ class Recipe(Settings):
 
     def training_key(self) -> object:
         """The settings and the code that the trained weights depend on."""
-        return self.model_dump(exclude={"held_out", "decoding"}), training_revisions()
+        return self.model_dump(exclude={"held_out", "decoding"}), revision("adapt")
 
 
 class _Partial(BaseModel):
@@ -167,10 +155,6 @@ def resolve_recipe(
         data_seed=config.data_seed,
         seeds=config.seeds,
     )
-
-
-def training_revisions() -> dict[str, object]:
-    return {stage: revision(stage) for stage in _TRAINING_STAGES}
 
 
 class _Preset(Settings):

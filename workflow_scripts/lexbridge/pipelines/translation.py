@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lexbridge import progress
-from lexbridge.atomic import replacing_folder, write_json, write_lines
+from lexbridge.atomic import replacing_folder
 from lexbridge.corpus.segments import stored_lines
 from lexbridge.errors import LexbridgeError, require_packages
 from lexbridge.formats.manifest import MANIFEST
@@ -24,14 +24,12 @@ from lexbridge.pipelines.configuration import command_config
 from lexbridge.pipelines.domains import sample_rows
 from lexbridge.pipelines.recipe import Recipe
 from lexbridge.settings.base import Count, checked
-from lexbridge.settings.methods import AlignerSettings, Compute
-from lexbridge.settings.translation import Decoding, Level, Swap, Training, TransformerSettings
+from lexbridge.settings.methods import Compute
+from lexbridge.settings.translation import Decoding, Level, Training
 from lexbridge.translation.bitext import (
     ALIGNED_PAIRS,
     Bitext,
     check_lengths,
-    load_bitexts,
-    save_bitexts,
 )
 from lexbridge.translation.direction import TAG, point
 from lexbridge.translation.folder import (
@@ -49,7 +47,7 @@ from lexbridge.translation.folder import (
 from lexbridge.translation.pretrained_tokenizer import piece_models, token_ids
 from lexbridge.translation.pretrained_vocabulary import NewRows, choose_vocabulary, phrases
 from lexbridge.translation.projection import fresh_weights, swap_vocabularies
-from lexbridge.translation.translator import Translator, open_translator, score_translations
+from lexbridge.translation.translator import Translator, open_translator
 from lexbridge.translation.units import Units
 
 if TYPE_CHECKING:
@@ -340,9 +338,6 @@ def _pretrained_start(model: "Pretrained", text: Path, recipe: Recipe, seed: int
     return Start(parts, width, build, FineTuner.save, facts["is_new"], facts)
 
 
-# The workflow's steps, from files to files.
-
-
 def import_model(
     origin: str,
     languages: list[str],
@@ -356,90 +351,3 @@ def import_model(
     point(model, languages, prefix, may_add=True)
     with replacing_folder(out) as folder:
         model.write_folder(decoding, max_tokens, folder, adapted=False)
-
-
-def bitext(
-    pairs: list[int | None],
-    tags: list[str],
-    max_tokens: int,
-    phrase_aligner: AlignerSettings | None,
-    seed: int,
-    units: list[Path],
-    tokens: list[Path],
-    out: Path,
-) -> None:
-    sides = list(map(Units.load, units))
-    parts = domains.encode_pairs(pairs, tags, max_tokens, phrase_aligner, seed, sides, tokens)
-    save_bitexts(out, **parts)
-
-
-def fresh_start(transformer: TransformerSettings, seed: int, units: list[Path], out: Path) -> None:
-    fresh_weights(Architecture(**dict(transformer)), list(map(Units.load, units)), seed).save(out)
-
-
-def adapted_start(
-    swap: Swap,
-    aligner: AlignerSettings | None,
-    seed: int,
-    units: list[Path],
-    bitext: Path | None,
-    base: Path,
-    base_units: list[Path],
-    out: Path,
-) -> None:
-    old, new = list(map(Units.load, base_units)), list(map(Units.load, units))
-    train = load_bitexts(bitext)["train"] if bitext else None
-    check_tables(base, old)
-    swap_vocabularies(Weights.load(base), old, new, swap, seed, train, aligner).save(out)
-
-
-def package(
-    decoding: Decoding,
-    max_tokens: int,
-    languages: list[str],
-    notes: dict[str, Any],
-    weights: Path,
-    units: list[Path],
-    tokenizers: list[Path],
-    tokens: list[Path],
-    out: Path,
-) -> None:
-    """Write the model folder. `notes`, with the model's domain `tags`, go into its manifest."""
-    facts = {"languages": languages, "decoding": dict(decoding, max_tokens=max_tokens)}
-    with replacing_folder(out) as folder:
-        shutil.copyfile(weights, folder / WEIGHTS)
-        for side, name in enumerate(SIDES):
-            save_side(folder / name, tokenizers[side], tokens[side], Units.load(units[side]))
-        finish_folder(folder, notes | facts)
-
-
-def decode(
-    decoding: Decoding,
-    max_tokens: int,
-    part: str,
-    language: str,
-    threads: int,
-    model: Path,
-    text: Path,
-    out: Path,
-) -> None:
-    """The workflow's translation of one `part` of a domain's text from `language`, on the CPU."""
-    translator = open_translator(model, threads=threads, max_tokens=max_tokens, **dict(decoding))
-    write_lines(out, translator.translate(stored_lines(text / f"{part}.{language}")))
-
-
-def score(
-    part: str,
-    languages: list[str],
-    model: Path,
-    text: Path,
-    output: Path,
-    known: Path | None,
-    out: Path,
-) -> None:
-    """The workflow's scores of an `output`. `known` is a folder of tokens."""
-    texts = [list(stored_lines(text / f"{part}.{code}")) for code in languages]
-    translations, words = list(stored_lines(output)), domains.known_words(known) if known else None
-    write_json(
-        out, score_translations(open_translator(model), texts, translations, languages[1], words)
-    )

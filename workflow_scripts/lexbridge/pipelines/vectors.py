@@ -10,7 +10,7 @@ from lexbridge.corpus.codes import Pair
 from lexbridge.corpus.prepared import Corpus
 from lexbridge.embeddings.mappings import Spaces
 from lexbridge.embeddings.model_file import Model
-from lexbridge.embeddings.registry import METHODS, ConfiguredMethod
+from lexbridge.embeddings.registry import ConfiguredMethod
 from lexbridge.embeddings.subword_init import SubwordInit
 from lexbridge.errors import LexbridgeError
 from lexbridge.evaluation.neighbours import centred, retrieval_accuracy, unit
@@ -47,7 +47,7 @@ def train_vectors(
     subword_init: SubwordInit | None = None,
 ) -> Model:
     """Train a `neural` or a `counting` method. A checkpoint is kept beside the path `record`."""
-    code, settings = METHODS[method.name].load(), method.settings
+    code, settings = method.load(), method.settings
     if not isinstance(settings, NeuralSettings):
         vectors, history = code(corpus, settings, seed)
         facts = {"threads": 1, "cpu_seconds": cpu_seconds(), "device": "cpu", "history": history}
@@ -96,7 +96,7 @@ def map_into_pivot(
 
     A language that it then has no pairs for is left without vectors.
     """
-    entry, settings = METHODS[method.name], method.settings
+    entry, settings = method.entry, method.settings
     assert isinstance(settings, LinearMapSettings)
     vectors = {}
     for code, space in spaces.items():
@@ -109,30 +109,34 @@ def map_into_pivot(
         )
     for code in sorted(set(vectors) - {pivot}):
         both = {code: vectors[code], pivot: vectors[pivot]}
-        problem = _spaces(both, _training_pairs(known, both, barred), corpus)
+        rows = {language: space.rows for language, space in both.items()}
+        problem = _spaces(both, training_pairs(known, rows, barred), corpus)
         if entry.supervised and not len(problem.pairs):
             log.warning("no %s-%s words are left beside the test words: not mapped", code, pivot)
             vectors[code] = Vectors([], problem.source[:0])
         else:
             log.info("mapping %s into %s", code, pivot)
-            mapping = entry.load()(problem, settings, seed)
+            mapping = method.load()(problem, settings, seed)
             vectors[code] = Vectors(vectors[code].words, problem.source @ mapping)
     words = {code: space.words for code, space in vectors.items()}
     return Model(words, {code: space.matrix for code, space in vectors.items()})
 
 
-def _training_pairs(
+def training_pairs(
     dictionaries: Mapping[tuple[str, str], Dictionary],
-    both: Mapping[str, Vectors],
+    rows: Mapping[str, Mapping[str, int]],
     barred: Mapping[str, Collection[str]],
 ) -> np.ndarray:
-    """The row numbers [n, 2] of the known translations that have no test word on either side."""
-    code, pivot = both
+    """The row numbers [n, 2] of the known translations that have no test word on either side.
+
+    `rows` numbers the words of a language, and then those of the pivot.
+    """
+    code, pivot = rows
     forward, backward = (dictionaries.get(pair, {}) for pair in ((code, pivot), (pivot, code)))
     pairs = [(word, other) for word, others in forward.items() for other in others]
     pairs += [(other, word) for word, others in backward.items() for other in others]
-    source, target = both[code].rows, both[pivot].rows
-    source_tests, target_tests = (barred.get(language, ()) for language in both)
+    source, target = rows.values()
+    source_tests, target_tests = (barred.get(language, ()) for language in rows)
     found = {
         (source[word], target[other])
         for word, other in pairs

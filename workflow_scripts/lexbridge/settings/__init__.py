@@ -1,4 +1,4 @@
-"""Typed models of config.yaml, which alone holds the defaults and says what each setting means."""
+"""Typed models of the config. config.yaml and configs/defaults/ hold and explain its defaults."""
 
 from pathlib import Path
 

@@ -109,6 +109,13 @@ def _integer(value: Any) -> Any:
     return int(number) if isinstance(number, float) and number.is_integer() else number
 
 
+def _as_meant(value: Any) -> Any:
+    """Text that spells a number or a keyword becomes that."""
+    if not isinstance(value, str):
+        return value
+    return int(value) if re.fullmatch(r"-?[0-9]+", value) else _keyword(_number(value))
+
+
 def _listed(value: Any) -> Any:
     return value if value is None or isinstance(value, list | tuple) else [value]
 
@@ -184,6 +191,7 @@ Flag = Annotated[bool, Strict(), BeforeValidator(_keyword)]
 Integer = Annotated[int, Strict(), BeforeValidator(_integer)]
 Number = Annotated[float, Strict(), BeforeValidator(_number)]
 Text = Annotated[str, BeforeValidator(as_text)]
+Unchecked = Annotated[Any, BeforeValidator(_as_meant)]
 
 Count = Annotated[Integer, Field(ge=1)]
 EvenCount = Annotated[Integer, Field(ge=2, multiple_of=2)]

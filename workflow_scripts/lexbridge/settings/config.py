@@ -1,4 +1,4 @@
-"""The whole of config.yaml, and the groups that describe the experiments and their data."""
+"""The whole config, and the groups that describe the experiments and their data."""
 
 import functools
 from collections.abc import Mapping
@@ -8,6 +8,7 @@ from pydantic import (
     ConfigDict,
     Field,
     SerializeAsAny,
+    TypeAdapter,
     ValidationInfo,
     create_model,
     field_validator,
@@ -52,6 +53,7 @@ from lexbridge.settings.methods import (
     LexbridgeSettings,
     MappingSettings,
     MethodSettings,
+    OwnMethod,
 )
 from lexbridge.settings.translation import (
     Domain,
@@ -165,9 +167,13 @@ class TermCorpus(Settings):
     text: OneOrMore[DataPath]
     glossaries: OneOrMore[DataPath]
 
+    @property
+    def languages(self) -> list[str]:
+        return self.pair.split("-")
+
     @model_validator(mode="after")
     def _check_text(self) -> Self:
-        if len(set(self.pair.split("-"))) < 2:
+        if len(set(self.languages)) < 2:
             raise ValueError("`pair` needs two different languages.")
         if len(self.text) > 2:
             raise ValueError("`text` is one file with both languages, or a file for each.")
@@ -212,7 +218,7 @@ class GoldAlignment(GoldAlignmentDefaults):
 
 
 class Download(Settings):
-    urls: Annotated[Several[Url], Field(min_length=1)]
+    urls: Several[Url] = []
     checksum: Checksum | None = None
     note: Text = ""
 
@@ -261,13 +267,22 @@ class Config(Settings):
     system_defaults: System
     systems: Annotated[Named[Name, System], over("system_defaults")]
 
-    downloads: Named[DataPath, Download]
+    downloads: dict[DataPath, Download | None]
+    extra: Any
 
     @field_validator("methods", mode="before")
     @classmethod
     def _by_their_own_classes(cls, methods: Any, info: ValidationInfo) -> Any:
-        classes: Mapping[str, type[MethodSettings]] = info.context or {}
+        classes: dict[str, type[MethodSettings]] = dict(info.context or {})
+        for name, entry in methods.items() if isinstance(methods, Mapping) else ():
+            if name not in classes and isinstance(entry, Mapping) and {"kind", "code"} & set(entry):
+                TypeAdapter(Name).validate_python(name)
+                classes[name] = OwnMethod.class_of(entry.get("kind"))
         return dict(_group_of(*classes.items()).model_validate(methods))
+
+    def dictionary(self, pair: str) -> str:
+        """MUSE's, unless `dictionaries` names another."""
+        return self.dictionaries.get(pair, f"muse/{pair}.txt")
 
     def base_of(self, method: str) -> str:
         """The method that a variant changes. A method is its own base."""

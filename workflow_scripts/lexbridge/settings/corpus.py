@@ -1,6 +1,6 @@
 """How a corpus is read, tokenized and split."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -16,6 +16,7 @@ from lexbridge.settings.base import (
     Settings,
     Several,
     Text,
+    overrides_of,
 )
 
 NEED_A_MODEL = ("udpipe", "kytea")
@@ -59,18 +60,19 @@ class Language(LanguageDefaults):
         return self
 
 
+class Splitting(Settings):
+    train: OrNull[Count]
+    dev: Count
+    train_on_dev: Flag
+
+
 class LanguageSet(Settings):
     languages: Annotated[Distinct[Code], Field(min_length=2)]
     pairs: Distinct[PairCode] = []
     label: Text = ""
     split_with: Several[Code] = []
     partial: Flag = False
-
-
-class Splitting(Settings):
-    train: OrNull[Count]
-    dev: Count
-    train_on_dev: Flag
+    split: Annotated[dict[str, Any], overrides_of(Splitting)] = {}
 
 
 class VocabularySettings(Settings):

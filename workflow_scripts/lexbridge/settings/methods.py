@@ -1,8 +1,8 @@
 """The methods that give word vectors, word links or a lexicon, and where they run."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import model_validator
+from pydantic import ConfigDict, Field, model_validator
 
 from lexbridge.settings.base import (
     Code,
@@ -21,6 +21,8 @@ from lexbridge.settings.base import (
     Settings,
     Share,
     Text,
+    Unchecked,
+    matching,
 )
 
 Directions = Literal["both", "forward", "random"]
@@ -158,6 +160,34 @@ class RcslsSettings(ProcrustesSettings):
     neighbours: Count
     learning_rate: Positive
     steps: Count
+
+
+class OwnMethod(MethodSettings):
+    """A method in the user's own code. Its further keys are settings that only it knows."""
+
+    model_config = ConfigDict(extra="allow")
+    __pydantic_extra__: dict[str, Unchecked] = Field(init=False)
+
+    kind: Literal["counting", "neural", "mapping"]
+    code: Annotated[
+        Text, matching(r".+:\w+", "a place such as my_file.py:train or my.module:train")
+    ]
+
+    @staticmethod
+    def class_of(kind: object) -> type["OwnMethod"]:
+        if kind == "neural":
+            return OwnNeuralMethod
+        return OwnMapping if kind == "mapping" else OwnMethod
+
+
+class OwnNeuralMethod(NeuralSettings, OwnMethod):
+    model_config = OwnMethod.model_config
+
+
+class OwnMapping(LinearMapSettings, OwnMethod):
+    model_config = OwnMethod.model_config
+
+    supervised: Flag = False
 
 
 class MappingSettings(Settings):

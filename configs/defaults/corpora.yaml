@@ -1,0 +1,188 @@
+# The texts and the answers that the lexicon, the aligner and published models are scored on.
+
+# A source word and one translation on each line. A pair that isn't here has muse/PAIR.txt.
+dictionaries:
+  ja-en: muse/ja-en.txt
+  es-en: muse/es-en.txt
+  fr-en: muse/fr-en.txt
+  it-en: muse/it-en.txt
+  es-fr: muse/es-fr.txt
+  es-it: muse/es-it.txt
+  fr-it: muse/fr-it.txt
+  en-de: muse/en-de.txt
+  en-fr: muse/en-fr.txt
+  en-hi: muse/en-hi.txt
+  en-tr: muse/en-tr.txt
+  en-zh: muse/en-zh.txt
+
+# The corpora of genres.csv and ranker.json. Each is read and tokenized as `embed` would, and
+# scored with weights that were fitted without its genre.
+#   pair       source-target; `dictionaries` must have it, or the opposite direction
+#   text       one file with both languages, or a file for each
+#   archive    a zip or tar file; `text` then names files inside it
+#   sentences  use a random sample of so many pairs
+#   samples    also fit on smaller samples, of these sizes
+genres:
+  corpora:
+    bible_fr:
+      genre: bible
+      pair: en-fr
+      text: {en: bible/English.xml, fr: bible/French.xml}
+      sentences: 8000
+      samples: [400]
+    news_de:
+      genre: news
+      pair: en-de
+      text: {en: &news ntrex/newstest2019-src.eng.txt, de: ntrex/newstest2019-ref.deu.txt}
+      samples: [400]
+    news_fr: {genre: news, pair: en-fr, text: {en: *news, fr: ntrex/newstest2019-ref.fra.txt}}
+    news_tr:
+      {genre: news, pair: en-tr, text: {en: *news, tr: ntrex/newstest2019-ref.tur.txt}, samples: [400]}
+    news_zh: {genre: news, pair: en-zh, text: {en: *news, zh: ntrex/newstest2019-ref.zho-CN.txt}}
+    health_fr: {genre: health, pair: en-fr, text: tico19/all.en-fr.tmx.zip}
+    health_hi: {genre: health, pair: en-hi, text: tico19/all.en-hi.tmx.zip, samples: [400]}
+    git_de: {genre: software, pair: en-de, text: software/git.de.po, samples: [400]}
+    sap_de:
+      genre: software
+      pair: en-de
+      text: {en: sap/term_postedits.test.ende.src, de: sap/term_postedits.test.ende.pe}
+    sap_fr:
+      genre: software
+      pair: en-fr
+      text: {en: sap/term_postedits.test.enfr.src, fr: sap/term_postedits.test.enfr.pe}
+    tatoeba_ja:
+      genre: everyday
+      pair: en-ja
+      archive: tatoeba/en-ja.txt.zip
+      text: {en: Tatoeba.en-ja.en, ja: Tatoeba.en-ja.ja}
+      sentences: 20000
+      samples: [2000]
+  for_fitting:  # these get no row
+    bible_es:
+      genre: bible
+      pair: es-en
+      text: {es: bible/Spanish.xml, en: bible/English.xml}
+      samples: [2000]
+    bible_it:
+      {genre: bible, pair: fr-it, text: {fr: bible/French.xml, it: bible/Italian.xml}, sentences: 6000}
+    health_es: {genre: health, pair: es-en, text: tico19/all.en-es-LA.tmx.zip}
+    python_fr: {genre: software, pair: en-fr, text: software/python-docs-fr.tar.gz, sentences: 4000}
+    kyoto_ja:
+      genre: encyclopedia
+      pair: ja-en
+      archive: kftt/kftt-data-1.0.tar.gz
+      text: {ja: kftt-data-1.0/data/orig/kyoto-train.ja, en: kftt-data-1.0/data/orig/kyoto-train.en}
+      sentences: 12000
+  eflomal_prefixes: [4, 5]  # the better one in the opposite direction is reported
+
+# For terms.csv. Each corpus is read and tokenized as `embed` would.
+#   text        one file with both languages, or a file for each, in the order of `pair`
+#   glossaries  CSV files with the columns sourceString and targetString, or SAP's .terms files
+terms:
+  first: 1000  # how many terms of several words are scored
+  corpora:
+    tico_fr:
+      pair: en-fr
+      text: [tico19/all.en-fr.tmx.zip]
+      glossaries: [tico19/f_en-fr_XX.csv, tico19/g_en_fr-FR.csv]
+    tico_es:
+      pair: en-es
+      text: [tico19/all.en-es-LA.tmx.zip]
+      glossaries: [tico19/f_en-es_XX.csv, tico19/g_en_es-419.csv]
+    tico_hi:
+      pair: en-hi
+      text: [tico19/all.en-hi.tmx.zip]
+      glossaries: [tico19/f_en-hi_IN.csv, tico19/g_en_hi.csv]
+    sap_fr:
+      pair: en-fr
+      text: [sap/term_postedits.test.enfr.src, sap/term_postedits.test.enfr.pe]
+      glossaries: [sap/term_postedits.test.enfr.terms]
+    sap_de:
+      pair: en-de
+      text: [sap/term_postedits.test.ende.src, sap/term_postedits.test.ende.pe]
+      glossaries: [sap/term_postedits.test.ende.terms]
+
+# For alignment.csv. Aligners train on the gold sentences, without their links, and on more text.
+#   text, links  `a ||| b`, tokenized; and i-j for sure links, ipj for possible ones
+#   tables       or instead a folder like XL-WA's: dev.tsv and test.tsv, and train.tsv for more text
+#   languages    whose corpora to add, or with `domain`, whose side of it
+# An entry may also set any of `gold_alignment_defaults`.
+gold_alignments:
+  xlwa_es: {tables: xl-wa/es, fitted: true}
+  xlwa_hu: {tables: xl-wa/hu, fitted: true}
+  xlwa_ru: {tables: xl-wa/ru, fitted: true}
+  xlwa_da: {tables: xl-wa/da, fitted: true}
+  hansards:
+    text: alignments/enfr.src-tgt
+    links: alignments/enfr.gold
+    first_index: 1
+    languages: [en, fr]
+    fitted: true
+  kftt:
+    text: alignments/jaen.src-tgt
+    links: alignments/jaen.gold
+    first_index: 1
+    languages: [ja, en]
+    domain: kftt
+    pairs: 20000
+    fitted: true
+
+gold_alignment_defaults:
+  first_index: 0  # the number of a sentence's first word
+  dev: 100  # the first so many sentences choose the options; with `tables`, dev.tsv does
+  pairs: null  # add at most so many sentence pairs; null: all
+  fitted: false  # true: the link classifier is fitted on its dev links, but for its own row
+
+# For pretrained.csv, which needs the extra `pretrained`. Each of a task's `systems` trains for its
+# `cpu_minutes`. A task may give a `prefix`, and train on only some `pairs`.
+#   tests   each is a `part` of the domain, or so many `sentences` of it, with `most_words` or fewer.
+#           Short runs skip one that is `long_only`
+pretrained:
+  model: google-t5/t5-small
+  held_out: 100  # pairs in a dev set
+  tasks:
+    swahili:
+      domain: swahili_nt
+      languages: [en, sw]
+      short: {cpu_minutes: 2, systems: [fine_tuning, random, fvt, focus, llm, linear, aligned]}
+      long: {cpu_minutes: 20, systems: [fine_tuning, lexbridge, from_scratch]}
+      tests:
+        short_verses: {part: test, sentences: 150, most_words: 22}
+        acts: {part: test, long_only: true}
+    french:
+      domain: python_manual
+      languages: [en, fr]
+      short: {cpu_minutes: 2, systems: [fine_tuning, random, fvt, focus, llm, linear, aligned]}
+      long: {cpu_minutes: 6, systems: [fine_tuning, characters, lexbridge]}
+      tests:
+        short_paragraphs: {part: test, sentences: 150, most_words: 30}
+        manual: {part: test, sentences: 300, long_only: true}
+        news: {part: news, sentences: 200, long_only: true}
+    japanese:
+      domain: kftt
+      languages: [en, ja]
+      pairs: 10000
+      skip_unadapted: true  # the model as it is has no Japanese characters, and gets no row
+      short: {cpu_minutes: 2, systems: []}
+      long: {cpu_minutes: 55, systems: [lexbridge]}
+      tests:
+        kftt: {part: test}
+
+domains:
+  swahili_nt:
+    train: {en: bible/English.xml, sw: bible/Swahili-NT.xml}
+    test_refs: '\.ACT\.'
+  python_manual:
+    train: software/python-docs-fr.tar.gz
+    test_refs: '/(library/[j-l][^/]*|tutorial/[c-e][^/]*)\.po'
+    other_tests:
+      news: {en: ntrex/newstest2019-src.eng.txt, fr: ntrex/newstest2019-ref.fra.txt}
+
+systems:
+  # Only the missing characters are added; and our own Transformer.
+  characters: {projection: aligned, vocabulary: {subword: 0}}
+  from_scratch:
+    trains_on: target
+    phrases: 0.5
+    vocabulary: {subword: 2000}
+    training: {dropout: 0.25, learning_rates: [0.003]}

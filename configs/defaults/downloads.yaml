@@ -1,0 +1,154 @@
+# Where to get a file that the data folder lacks; URLs are tried in turn. A file that is there is
+# used as it is. `checksum` is sha256:HEX, or git:HEX for a git blob id. `note` is shown if the
+# download fails. A file without `urls` takes those of its folder, with its own name added, unless
+# its entry is null.
+downloads:
+  muse/:
+    urls: [https://dl.fbaipublicfiles.com/arrival/dictionaries/]
+  bible/:
+    urls: [https://raw.githubusercontent.com/christos-c/bible-corpus/44e5fca1bfb369a5da2ee23ebc6f421c88489c5c/bibles/]
+  bible/German.xml: {checksum: "git:7ef1f076e91f4f17a0502c4b10fd2aaf64c62487"}
+  bible/Swahili-NT.xml: {checksum: "git:7ba3ce523714a1ddad4153bc2783633eb1dece73"}
+  bible/English.xml: {checksum: "git:54b5013652fe7f11190bfe8aa2526230b68b2169"}
+  bible/Spanish.xml: {checksum: "git:aae9bbd5f21c46c013ea35dcde44863917abdd53"}
+  bible/French.xml: {checksum: "git:33c6166f23742af94d837bbe2092d9d790b91c80"}
+  bible/Italian.xml: {checksum: "git:29dc14e412c6cafb9d3244f41e189838e07ed0b9"}
+  bible/Japanese.xml: {checksum: "git:26c7478601b7ee18934a799048a752a95ca44710"}
+  udpipe/en.udpipe:
+    urls: [https://raw.githubusercontent.com/jwijffels/udpipe.models.ud.2.4/9e5a0a46c77bcc0722c74fd174385ac980d9a839/inst/udpipe-ud-2.4-190531/english-ewt-ud-2.4-190531.udpipe]
+    checksum: git:c7d6c65a3ad374de2a05b6692aa3fc2925227513
+  udpipe/es.udpipe:
+    urls: [https://raw.githubusercontent.com/jwijffels/udpipe.models.ud.2.4/9e5a0a46c77bcc0722c74fd174385ac980d9a839/inst/udpipe-ud-2.4-190531/spanish-gsd-ud-2.4-190531.udpipe]
+    checksum: git:3bce4b0e5f85e894d91cbc92b5c4a584b80615d8
+  udpipe/fr.udpipe:
+    urls: [https://raw.githubusercontent.com/jwijffels/udpipe.models.ud.2.4/9e5a0a46c77bcc0722c74fd174385ac980d9a839/inst/udpipe-ud-2.4-190531/french-gsd-ud-2.4-190531.udpipe]
+    checksum: git:403807eeddb28c328c1c5be390e0b9cacc88e1b4
+  udpipe/it.udpipe:
+    urls: [https://raw.githubusercontent.com/jwijffels/udpipe.models.ud.2.4/9e5a0a46c77bcc0722c74fd174385ac980d9a839/inst/udpipe-ud-2.4-190531/italian-isdt-ud-2.4-190531.udpipe]
+    checksum: git:f356977f0906c73bbb0805e54ae61f832b7ee9e7
+  udpipe/ja.udpipe:
+    urls: [https://raw.githubusercontent.com/jwijffels/udpipe.models.ud.2.4/9e5a0a46c77bcc0722c74fd174385ac980d9a839/inst/udpipe-ud-2.4-190531/japanese-gsd-ud-2.4-190531.udpipe]
+    checksum: git:8c58d69f32205f54712a5e23a2068649930a4be3
+  ntrex/newstest2019-src.eng.txt:
+    urls: [https://raw.githubusercontent.com/MicrosoftTranslator/NTREX/8561f6a622db9edad1217683e5c83daefd8bb2bf/NTREX-128/newstest2019-src.eng.txt]
+    checksum: git:ebc28ab1a5b3561d7e6fee2173441a7d2bfa1edd
+  ntrex/newstest2019-ref.deu.txt:
+    urls: [https://raw.githubusercontent.com/MicrosoftTranslator/NTREX/8561f6a622db9edad1217683e5c83daefd8bb2bf/NTREX-128/newstest2019-ref.deu.txt]
+    checksum: git:a6ed2993c7bbec223e748d4d5ca5de0fd5cc4ef7
+  ntrex/newstest2019-ref.fra.txt:
+    urls: [https://raw.githubusercontent.com/MicrosoftTranslator/NTREX/8561f6a622db9edad1217683e5c83daefd8bb2bf/NTREX-128/newstest2019-ref.fra.txt]
+    checksum: git:74d0fa25e19f64580ef1d75d6188bdcd354c5b37
+  ntrex/newstest2019-ref.tur.txt:
+    urls: [https://raw.githubusercontent.com/MicrosoftTranslator/NTREX/8561f6a622db9edad1217683e5c83daefd8bb2bf/NTREX-128/newstest2019-ref.tur.txt]
+    checksum: git:0d931a6bbd5d05d62474c84a0575d90c00045842
+  ntrex/newstest2019-ref.zho-CN.txt:
+    urls: [https://raw.githubusercontent.com/MicrosoftTranslator/NTREX/8561f6a622db9edad1217683e5c83daefd8bb2bf/NTREX-128/newstest2019-ref.zho-CN.txt]
+    checksum: git:20b794983bd59c10adb16714f9a7d880e8a8fba1
+  tico19/all.en-es-LA.tmx.zip:
+    urls: [https://raw.githubusercontent.com/tico-19/tico-19.github.io/d97615f9cffa28ec7de571e00fbd513e5a1c7fc7/data/TM/all.en-es-LA.tmx.zip]
+    checksum: git:56ad5dc3c333066b384e037fabbeaefbf5a5af23
+  tico19/all.en-fr.tmx.zip:
+    urls: [https://raw.githubusercontent.com/tico-19/tico-19.github.io/d97615f9cffa28ec7de571e00fbd513e5a1c7fc7/data/TM/all.en-fr.tmx.zip]
+    checksum: git:d6df814808128571f37420b775b37c0402107a95
+  tico19/all.en-hi.tmx.zip:
+    urls: [https://raw.githubusercontent.com/tico-19/tico-19.github.io/d97615f9cffa28ec7de571e00fbd513e5a1c7fc7/data/TM/all.en-hi.tmx.zip]
+    checksum: git:25f0ea71187df55671bc6736c8ad29eef32897af
+  sap/term_postedits.test.ende.src:
+    urls: [https://raw.githubusercontent.com/SAP/software-documentation-data-set-for-machine-translation/f416c25cc41b6c3221d35512fcbf9a781c6d7d60/term_postedits/test_data/ende/term_postedits.test.ende.src]
+    checksum: git:da0cdaa603f1117c055c1307974bdd14e15ff240
+  sap/term_postedits.test.ende.pe:
+    urls: [https://raw.githubusercontent.com/SAP/software-documentation-data-set-for-machine-translation/f416c25cc41b6c3221d35512fcbf9a781c6d7d60/term_postedits/test_data/ende/term_postedits.test.ende.pe]
+    checksum: git:91a288f64631417625da0f4a92eb679a976c32c3
+  sap/term_postedits.test.enfr.src:
+    urls: [https://raw.githubusercontent.com/SAP/software-documentation-data-set-for-machine-translation/f416c25cc41b6c3221d35512fcbf9a781c6d7d60/term_postedits/test_data/enfr/term_postedits.test.enfr.src]
+    checksum: git:b2f4b75ab6cc50ce13e8be329960832b7243d792
+  sap/term_postedits.test.enfr.pe:
+    urls: [https://raw.githubusercontent.com/SAP/software-documentation-data-set-for-machine-translation/f416c25cc41b6c3221d35512fcbf9a781c6d7d60/term_postedits/test_data/enfr/term_postedits.test.enfr.pe]
+    checksum: git:3df9a27c5be3b1cb35f6c50b5f88f43f37fed39f
+  tico19/f_en-es_XX.csv:
+    urls: [https://raw.githubusercontent.com/tico-19/tico-19.github.io/d97615f9cffa28ec7de571e00fbd513e5a1c7fc7/data/terminologies/f_en-es_XX.csv]
+    checksum: git:72bbe0c9559ccc88a9c6c231274a5afe7a22f954
+  tico19/f_en-fr_XX.csv:
+    urls: [https://raw.githubusercontent.com/tico-19/tico-19.github.io/d97615f9cffa28ec7de571e00fbd513e5a1c7fc7/data/terminologies/f_en-fr_XX.csv]
+    checksum: git:7a5e9409a139c2a85fa60c7bf1b121626e2af110
+  tico19/f_en-hi_IN.csv:
+    urls: [https://raw.githubusercontent.com/tico-19/tico-19.github.io/d97615f9cffa28ec7de571e00fbd513e5a1c7fc7/data/terminologies/f_en-hi_IN.csv]
+    checksum: git:d2f7246e66c18cfc0040be8c08a256811be04d61
+  tico19/g_en_es-419.csv:
+    urls: [https://raw.githubusercontent.com/tico-19/tico-19.github.io/d97615f9cffa28ec7de571e00fbd513e5a1c7fc7/data/terminologies/g_en_es-419.csv]
+    checksum: git:050c991c752a94389ea89ee4fe5beaf38a132dae
+  tico19/g_en_fr-FR.csv:
+    urls: [https://raw.githubusercontent.com/tico-19/tico-19.github.io/d97615f9cffa28ec7de571e00fbd513e5a1c7fc7/data/terminologies/g_en_fr-FR.csv]
+    checksum: git:721a97c65b72b3fe7fe25dede14c9d6c909b7ba3
+  tico19/g_en_hi.csv:
+    urls: [https://raw.githubusercontent.com/tico-19/tico-19.github.io/d97615f9cffa28ec7de571e00fbd513e5a1c7fc7/data/terminologies/g_en_hi.csv]
+    checksum: git:f783876b9f7357e49585b897fda30a3e4bdd51a8
+  sap/term_postedits.test.ende.terms:
+    urls: [https://raw.githubusercontent.com/SAP/software-documentation-data-set-for-machine-translation/f416c25cc41b6c3221d35512fcbf9a781c6d7d60/term_postedits/test_data/ende/term_postedits.test.ende.terms]
+    checksum: git:11d12762ce34dfc060f31756be820cb95c13a0b4
+  sap/term_postedits.test.enfr.terms:
+    urls: [https://raw.githubusercontent.com/SAP/software-documentation-data-set-for-machine-translation/f416c25cc41b6c3221d35512fcbf9a781c6d7d60/term_postedits/test_data/enfr/term_postedits.test.enfr.terms]
+    checksum: git:19ffa6fb8bdb3455c1aacba63777b68f82fc1af1
+  software/git.de.po:
+    urls: [https://raw.githubusercontent.com/git/git/v2.39.5/po/de.po]
+  software/python-docs-fr.tar.gz:
+    urls: [https://github.com/python/python-docs-fr/archive/b279d876e2a3381605d38ea62b863f60abadc92c.tar.gz]
+  tatoeba/en-ja.txt.zip:
+    urls: [https://object.pouta.csc.fi/OPUS-Tatoeba/v2023-04-12/moses/en-ja.txt.zip]
+  kftt/kftt-data-1.0.tar.gz:
+    urls: [https://www.phontron.com/kftt/download/kftt-data-1.0.tar.gz]
+  jesc/split.tar.gz:
+    urls: [https://nlp.stanford.edu/projects/jesc/data/split.tar.gz]
+  kytea/ja.mod.gz:
+    urls:
+      - http://www.phontron.com/kytea/download/model/jp-0.4.7-5.mod.gz
+      - https://web.archive.org/web/20250824162500id_/http://www.phontron.com/kytea/download/model/jp-0.4.7-5.mod.gz
+    note: Or run with `--configfile configs/udpipe_japanese.yaml`, which needs no KyTea.
+  xl-wa/es/dev.tsv:
+    urls: [https://raw.githubusercontent.com/SapienzaNLP/XL-WA/f5c9ea26daa4e53e5f3fa133a45e1bede1db816d/data/es/dev.tsv]
+    checksum: git:03182c385a2777958133a9d4658c6d091e9a25a3
+  xl-wa/es/test.tsv:
+    urls: [https://raw.githubusercontent.com/SapienzaNLP/XL-WA/f5c9ea26daa4e53e5f3fa133a45e1bede1db816d/data/es/test.tsv]
+    checksum: git:badc50e64920cf9352082b4dede78678e075b2c1
+  xl-wa/es/train.tsv:
+    urls: [https://raw.githubusercontent.com/SapienzaNLP/XL-WA/f5c9ea26daa4e53e5f3fa133a45e1bede1db816d/data/es/train.tsv]
+    checksum: git:f53d138993475171ea7d67c9c88194fdcdf5c7d6
+  xl-wa/hu/dev.tsv:
+    urls: [https://raw.githubusercontent.com/SapienzaNLP/XL-WA/f5c9ea26daa4e53e5f3fa133a45e1bede1db816d/data/hu/dev.tsv]
+    checksum: git:18fc47ef167ad6467c795d669e6ffe1a41e0bd77
+  xl-wa/hu/test.tsv:
+    urls: [https://raw.githubusercontent.com/SapienzaNLP/XL-WA/f5c9ea26daa4e53e5f3fa133a45e1bede1db816d/data/hu/test.tsv]
+    checksum: git:277782074ca367c234112681de20a59a00aa5e2e
+  xl-wa/hu/train.tsv:
+    urls: [https://raw.githubusercontent.com/SapienzaNLP/XL-WA/f5c9ea26daa4e53e5f3fa133a45e1bede1db816d/data/hu/train.tsv]
+    checksum: git:c48fa57afbb74f532f8d46c22316963b7eae84a0
+  xl-wa/ru/dev.tsv:
+    urls: [https://raw.githubusercontent.com/SapienzaNLP/XL-WA/f5c9ea26daa4e53e5f3fa133a45e1bede1db816d/data/ru/dev.tsv]
+    checksum: git:722117c49749c554dca40fdb2c10164b3202427d
+  xl-wa/ru/test.tsv:
+    urls: [https://raw.githubusercontent.com/SapienzaNLP/XL-WA/f5c9ea26daa4e53e5f3fa133a45e1bede1db816d/data/ru/test.tsv]
+    checksum: git:9cd371eda45fd6aaa3641d1f545e08646fbd228b
+  xl-wa/ru/train.tsv:
+    urls: [https://raw.githubusercontent.com/SapienzaNLP/XL-WA/f5c9ea26daa4e53e5f3fa133a45e1bede1db816d/data/ru/train.tsv]
+    checksum: git:27449997a3a74a1804821223299c1a5e831dafdb
+  xl-wa/da/dev.tsv:
+    urls: [https://raw.githubusercontent.com/SapienzaNLP/XL-WA/f5c9ea26daa4e53e5f3fa133a45e1bede1db816d/data/da/dev.tsv]
+    checksum: git:7f89ec1a9e2427c00dfbe2329b71e4915fd326d4
+  xl-wa/da/test.tsv:
+    urls: [https://raw.githubusercontent.com/SapienzaNLP/XL-WA/f5c9ea26daa4e53e5f3fa133a45e1bede1db816d/data/da/test.tsv]
+    checksum: git:d2018f21dab85834e1be42189fc4a8da3ef44a63
+  xl-wa/da/train.tsv:
+    urls: [https://raw.githubusercontent.com/SapienzaNLP/XL-WA/f5c9ea26daa4e53e5f3fa133a45e1bede1db816d/data/da/train.tsv]
+    checksum: git:c516643342fef5dab05bc322e6ceb02b0d85b5a2
+  alignments/enfr.src-tgt:
+    urls: [https://raw.githubusercontent.com/neulab/awesome-align/5f150d45bbe51e167daf0a84abebaeb07c3323d1/examples/enfr.src-tgt]
+    checksum: git:bc5ddbaffd8e2646622fef227971fa483fe4b4aa
+  alignments/enfr.gold:
+    urls: [https://raw.githubusercontent.com/neulab/awesome-align/5f150d45bbe51e167daf0a84abebaeb07c3323d1/examples/enfr.gold]
+    checksum: git:76864c51272c435ec1c61af85db942d9b45ee46e
+  alignments/jaen.src-tgt:
+    urls: [https://raw.githubusercontent.com/neulab/awesome-align/5f150d45bbe51e167daf0a84abebaeb07c3323d1/examples/jaen.src-tgt]
+    checksum: git:1886d0478eb75ee1cdfb1904349570eeb3bf37e6
+  alignments/jaen.gold:
+    urls: [https://raw.githubusercontent.com/neulab/awesome-align/5f150d45bbe51e167daf0a84abebaeb07c3323d1/examples/jaen.gold]
+    checksum: git:99c1d911d41217d52c35ba9781fc593129680b97

@@ -1,0 +1,39 @@
+# What the workflow's jobs need, for `snakemake --sdm conda`. The versions are constraints.txt's.
+channels:
+  - conda-forge
+dependencies:
+  - python=3.11
+  - pip
+  - pip:
+      - anyascii==0.3.3
+      - ctranslate2==4.9.4
+      - defusedxml==0.7.1
+      - eflomal==2.0.0
+      - filelock==4.7.0
+      - gensim==4.4.0
+      - Jinja2==3.1.6
+      - "kytea==0.1.11; sys_platform == 'darwin' or platform_machine == 'x86_64' or platform_machine == 'AMD64'"
+      - langcodes==3.5.2
+      - matplotlib==3.11.2
+      - numba==0.68.1
+      - numpy==2.4.6
+      - openpyxl==3.1.5
+      - pandas==3.1.2
+      - pooch==1.9.0
+      - protobuf==7.37.1
+      - pydantic==2.14.4
+      - PyYAML==6.0.5
+      - RapidFuzz==4.0.1
+      - regex==2026.12.23
+      - requests==2.34.2
+      - sacrebleu==2.6.0
+      - sacremoses==0.2.0
+      - safetensors==0.8.0
+      - scipy==1.17.1
+      - sentencepiece==0.2.3
+      - smart_open==7.7.1
+      - torch==2.13.0
+      - tqdm==4.70.2
+      - transformers==5.27.1
+      - ufal.udpipe==1.4.0.1
+      - usfmtc==0.4.10
