@@ -42,7 +42,7 @@ def main(arguments: list[str]) -> int:
     try:
         module, function = name.rsplit(".", 1)
         step = getattr(importlib.import_module(f"lexbridge.{module}"), function)
-        step(**_arguments(step, json.loads(settings), json.loads(files)))
+        step(**arguments_for(step, json.loads(settings), json.loads(files)))
     except (LexbridgeError, OSError) as error:
         log.error("error: %s", str(error).replace("\n", " "))
         return 1
@@ -104,7 +104,7 @@ def end_run(results: Path) -> None:
                 path.unlink(missing_ok=True)
 
 
-def _arguments(
+def arguments_for(
     step: Callable[..., None], settings: dict[str, Any], files: dict[str, dict[str, Any]]
 ) -> dict[str, Any]:
     """The settings, the inputs, and what else is offered and has a parameter, each as annotated."""

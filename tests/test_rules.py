@@ -1,0 +1,49 @@
+"""Each rule fits the function that it names. Dry runs show that, also for rules that take hours."""
+
+import inspect
+import json
+import os
+import pkgutil
+import re
+import shlex
+import subprocess
+import sys
+
+import pytest
+
+from lexbridge.experiments.job import arguments_for
+from lexbridge.settings import workflow_root
+
+pytestmark = pytest.mark.slow
+
+TARGETS = """
+table1.md table2.csv tuning/rcsls.csv embeddings/xlm/es_en/seed1/es.vec lexicons/lexbridge/es_en
+genres.csv terms.csv alignment.csv curve.csv ranker.json link_classifier.safetensors pretrained.csv
+table3.tex table4.csv figure3.png projections.csv corpus_stats.csv hyperparameters.csv report.html
+""".split()  # noqa: SIM905
+
+
+def planned_calls(folder, *arguments):
+    """The function, the settings and the files of each job that a dry run would start."""
+    command = [sys.executable, "-m", "lexbridge", "run", "--dry-run", "--printshellcmds"]
+    environment = {key: value for key, value in os.environ.items() if key != "LEXBRIDGE_DATA"}
+    done = subprocess.run(
+        [*command, *arguments], cwd=folder, env=environment, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    for line in re.findall(r"-m lexbridge\.experiments\.job (.*)", done.stdout):
+        name, _, settings, files = shlex.split(line)
+        yield name, json.loads(settings), json.loads(files)
+
+
+def test_every_job_fills_the_parameters_of_its_function(tmp_path):
+    calls = [
+        *planned_calls(tmp_path, *(f"results/{target}" for target in TARGETS)),
+        *planned_calls(tmp_path, "--configfile", "configs/paper.yaml"),
+        *planned_calls(tmp_path, "--configfile", "configs/demo.yaml"),
+    ]
+    for name, settings, files in calls:
+        function = pkgutil.resolve_name(f"lexbridge.{name}")
+        inspect.signature(function).bind(**arguments_for(function, settings, files))
+    rules = "".join(path.read_text("utf-8") for path in workflow_root().glob("rules/*.smk"))
+    assert {name for name, _, _ in calls} == set(re.findall(r'step\("(.+)"\)', rules))
