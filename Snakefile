@@ -61,31 +61,6 @@ include: "rules/alignment.smk"
 include: "rules/report.smk"
 
 
-# These take seconds, or need the network, so they run on the host that submits a cluster's jobs.
-localrules:
-    fetch,
-    mappable,
-    export,
-    test_words,
-    column,
-    table1,
-    table2,
-    curve,
-    hyperparameters,
-    genres,
-    terms,
-    link_classifier,
-    alignment,
-    tokenizer,
-    table3,
-    projections,
-    figure3,
-    pretrained_sample,
-    pretrained_import,
-    report_page,
-    typeset,
-
-
 onsuccess:
     job.end_run(plan.results)
 

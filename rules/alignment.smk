@@ -26,6 +26,7 @@ rule link_classifier:
         out="<results>/link_classifier.safetensors",
     log:
         "<logs>/link_classifier.log",
+    localrule: True
     conda:
         ENVIRONMENT
     params:
@@ -66,6 +67,7 @@ rule alignment:
         sidecar="<results>/alignment.provenance.json",
     log:
         "<logs>/alignment.log",
+    localrule: True
     conda:
         ENVIRONMENT
     params:

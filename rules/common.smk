@@ -1,6 +1,6 @@
 # What the rules share. Each job calls one function of the package, which `step` names. The rule's
 # named inputs and outputs, its wildcards and its `stage` fill the parameters of the same names.
-# An input without a name is only waited for.
+# An input without a name is only waited for. A `localrule` takes seconds, or needs the network.
 
 import re
 from functools import partial

@@ -26,6 +26,7 @@ rule tokenizer:
         out=directory("<work>/tokenizers/{language}"),
     log:
         "<logs>/tokenizer.{language}.log",
+    localrule: True
     conda:
         ENVIRONMENT
     params:

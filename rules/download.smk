@@ -16,6 +16,7 @@ rule fetch:
     wildcard_constraints:
         path=one_of(plan.files.missing),
     priority: 2
+    localrule: True
     conda:
         ENVIRONMENT
     params:

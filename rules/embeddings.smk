@@ -87,6 +87,7 @@ checkpoint mappable:
         out="<work>/sets/{language_set}/mappable.txt",
     log:
         "<logs>/mappable.{language_set}.log",
+    localrule: True
     conda:
         ENVIRONMENT
     params:
@@ -135,6 +136,7 @@ rule export:
         out="<results>/embeddings/{method}/{language_set}/seed{seed}/{language}.vec",
     log:
         "<logs>/export.{method}.{language_set}.seed{seed}.{language}.log",
+    localrule: True
     conda:
         ENVIRONMENT
     params:

@@ -11,6 +11,7 @@ rule test_words:
     log:
         "<logs>/test_words.{language_set}.{pair}.log",
     priority: 1  # so that a faulty dictionary shows before any training
+    localrule: True
     conda:
         ENVIRONMENT
     params:

@@ -160,6 +160,7 @@ rule genres:
         sidecar="<results>/genres.provenance.json",
     log:
         "<logs>/genres.log",
+    localrule: True
     conda:
         ENVIRONMENT
     params:

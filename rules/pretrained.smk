@@ -21,6 +21,7 @@ rule pretrained_sample:
         out=directory("<work>/pretrained/{task}/samples/{part}"),
     log:
         "<logs>/pretrained_sample.{task}.{part}.log",
+    localrule: True
     conda:
         ENVIRONMENT
     params:
@@ -40,6 +41,7 @@ rule pretrained_import:
         out=directory("<work>/pretrained/{task}/unadapted.0/model"),
     log:
         "<logs>/pretrained_import.{task}.log",
+    localrule: True
     conda:
         ENVIRONMENT
     params:

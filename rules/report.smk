@@ -9,6 +9,7 @@ rule report_page:
         out="<results>/report.html",
     log:
         "<logs>/report.log",
+    localrule: True
     conda:
         ENVIRONMENT
     params:
@@ -40,6 +41,7 @@ rule typeset:
     wildcard_constraints:
         table=one_of(TABLES),
         form="md|tex",
+    localrule: True
     conda:
         ENVIRONMENT
     params:

@@ -21,6 +21,7 @@ rule column:
         "<logs>/{table}.{method}.log",
     wildcard_constraints:
         table="columns|ablations|tuning",
+    localrule: True
     conda:
         ENVIRONMENT
     params:
@@ -40,6 +41,7 @@ rule table1:
         sidecar="<results>/table1.provenance.json",
     log:
         "<logs>/table1.log",
+    localrule: True
     conda:
         ENVIRONMENT
     params:
@@ -92,6 +94,7 @@ rule curve:
         sidecar="<results>/curve.provenance.json",
     log:
         "<logs>/curve.log",
+    localrule: True
     conda:
         ENVIRONMENT
     params:
@@ -108,6 +111,7 @@ rule hyperparameters:
         out=report("<results>/hyperparameters.csv", "captions/hyperparameters.rst", "Settings"),
     log:
         "<logs>/hyperparameters.log",
+    localrule: True
     conda:
         ENVIRONMENT
     params:

@@ -35,6 +35,7 @@ rule terms:
         sidecar="<results>/terms.provenance.json",
     log:
         "<logs>/terms.log",
+    localrule: True
     conda:
         ENVIRONMENT
     params:

@@ -41,6 +41,7 @@ rule table3:
         out=report("<results>/table3.csv", "captions/table3.rst", "Translation"),
     log:
         "<logs>/table3.log",
+    localrule: True
     conda:
         ENVIRONMENT
     params:
@@ -70,6 +71,7 @@ rule figure3:
         picture=report("<results>/figure3.png", "captions/figure3.rst", "Translation"),
     log:
         "<logs>/figure3.log",
+    localrule: True
     conda:
         ENVIRONMENT
     params:

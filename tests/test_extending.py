@@ -49,9 +49,11 @@ def test_another_snakefile_adds_a_rule_to_ours_as_a_module(copy):
         command = [sys.executable, "-m", "snakemake", "--cores=2", *arguments]
         done = subprocess.run(command, cwd=copy.folder, env=environment, capture_output=True)
         assert done.returncode == 0, done.stdout + done.stderr
-        return done.stdout.decode()
+        return (done.stdout + done.stderr).decode()
 
-    assert "lb_table1" in snakemake("--dry-run")  # with no config at all
+    planned = snakemake("--dry-run")  # with no config at all
+    assert "lb_table1" in planned
+    assert "localrules directive" not in planned  # which would miss the rules under their prefix
     snakemake("--configfile", "tiny.yaml", "--config", "extra={least_p_at_1: 0}")
     assert (copy.folder / "results/good_pairs.txt").read_text() == "es-en (bi)\n"
     snakemake("--configfile", "tiny.yaml", "--config", "extra={least_p_at_1: 101}")
