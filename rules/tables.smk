@@ -67,6 +67,7 @@ use rule table1 as table2 with:
         sidecar="<results>/table2.provenance.json",
     log:
         "<logs>/table2.log",
+    localrule: True
     params:
         **stage(
             "table",

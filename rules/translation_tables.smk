@@ -58,6 +58,7 @@ use rule table3 as projections with:
         out=report("<results>/projections.csv", "captions/projections.rst", "Translation"),
     log:
         "<logs>/projections.log",
+    localrule: True
     params:
         **stage("translation_table", levels=plan.levels("projections")),
 
