@@ -16,6 +16,7 @@ rule report_page:
         **stage(
             "report",
             "evaluation.csls_k",
+            "sources",
             data=plan.data_kind,
             rows=plan.rows("columns"),
             columns=plan.columns,

@@ -27,6 +27,7 @@ from lexbridge.alignment import LINK_CLASSIFIER
 from lexbridge.atomic import fingerprint, write_json, write_text
 from lexbridge.corpus.sentences import Vocabulary
 from lexbridge.embeddings.registry import METHODS
+from lexbridge.weights import shipped_file
 
 log = logging.getLogger(__name__)
 
@@ -120,6 +121,8 @@ def revision(stage: str) -> str:
     """What changes whenever the stage's code or its shipped weights do."""
     if stage == "links":
         return fingerprint(LINK_CLASSIFIER)[:12]
+    if stage.startswith("weights/"):
+        return fingerprint(shipped_file(stage.removeprefix("weights/")))[:12]
     own = METHODS[stage].revision if stage in METHODS else _REVISIONS[stage]
     return ".".join([str(own), *map(revision, _RUNS.get(stage, ()))])
 

@@ -97,11 +97,16 @@ class Variant(Settings):
     ablation: Flag = False
 
 
-class RankerFitting(Settings):
-    hidden: EvenCount
+class Fitting(Settings):
+    """How a scorer's weights are fitted."""
+
     epochs: Count
     learning_rate: Positive
     weight_decay: NonNegative
+
+
+class RankerFitting(Fitting):
+    hidden: EvenCount
 
 
 class RankerSettings(Settings):
@@ -223,6 +228,12 @@ class Download(Settings):
     note: Text = ""
 
 
+class DataSource(Settings):
+    credit: Text
+    licence: Text
+    commercial: Flag  # whether weights that anyone may use can be fitted on it
+
+
 class Config(Settings):
     """Its validation context gives the settings class of each method, by name."""
 
@@ -268,6 +279,7 @@ class Config(Settings):
     systems: Annotated[Named[Name, System], over("system_defaults")]
 
     downloads: dict[DataPath, Download | None]
+    sources: Named[DataPath, DataSource]
     extra: Any
 
     @field_validator("methods", mode="before")
@@ -279,6 +291,11 @@ class Config(Settings):
                 TypeAdapter(Name).validate_python(name)
                 classes[name] = OwnMethod.class_of(entry.get("kind"))
         return dict(_group_of(*classes.items()).model_validate(methods))
+
+    def source_of(self, name: str) -> DataSource | None:
+        """That of the longest entry with which a file's name begins."""
+        starts = [start for start in self.sources if name.startswith(start)]
+        return self.sources[max(starts, key=len)] if starts else None
 
     def dictionary(self, pair: str) -> str:
         """MUSE's, unless `dictionaries` names another."""
