@@ -76,6 +76,11 @@ def test_a_bible_and_a_muse_dictionary_need_no_entries():
     assert plan.splitting("fi_en").dev == plan.config.split.dev
 
 
+def test_a_methods_missing_file_is_found_before_the_rules_are_read():
+    with pytest.raises(LexbridgeError, match=r"absent\.py is no file"):
+        Plan(checked("methods: {mine: {kind: counting, code: 'absent.py:train'}}"))
+
+
 def test_the_jobs_environment_has_every_dependency_at_its_pinned_version():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
     needed = {canonicalize_name(Requirement(line).name) for line in project["dependencies"]}

@@ -60,6 +60,7 @@ class Plan:
         self.files = DataFiles(self.data, self.results / "downloads", downloads)
 
         self.methods = [*config.methods, *config.variants]
+        self._entries = {name: self.configured(name, "").entry for name in self.methods}
         ablations = [name for name, variant in config.variants.items() if variant.ablation]
         others = [name for name in config.variants if name not in ablations]
         self.columns = _available([*config.table1.methods, *others])
@@ -303,7 +304,7 @@ class Plan:
         return inner or self.configured(method, language_set)
 
     def entry(self, method: str) -> Method:
-        return self.configured(method, "").entry
+        return self._entries[method]
 
     def is_neural(self, method: str, language_set: str) -> bool:
         return self.trained(method, language_set).entry.kind == "neural"
