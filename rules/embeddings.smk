@@ -123,7 +123,7 @@ rule map:
     resources:
         **needs(costs.mapping),
     params:
-        **stage("map", method=plan.configured, pivot=plan.pivot, formats=plan.dictionary_formats),
+        **stage("map", method=plan.configured, pivot=plan.pivot, formats=plan.supervision),
     shell:
         step("experiments.vectors.into_pivot")
 

@@ -47,3 +47,12 @@ def test_every_job_fills_the_parameters_of_its_function(tmp_path):
         inspect.signature(function).bind(**arguments_for(function, settings, files))
     rules = "".join(path.read_text("utf-8") for path in workflow_root().glob("rules/*.smk"))
     assert {name for name, _, _ in calls} == set(re.findall(r'step\("(.+)"\)', rules))
+
+
+def test_a_further_pair_leaves_an_unsupervised_mapping_as_it_is(tmp_path):
+    target = "results/embeddings/vecmap/es_en/seed1/model.safetensors"
+    before, after = (
+        {name: settings for name, settings, _ in planned_calls(tmp_path, target, *overlay)}
+        for overlay in ([], ["--config", "language_sets={es_en: {pairs: [es-en, en-es]}}"])
+    )
+    assert before["experiments.vectors.into_pivot"] == after["experiments.vectors.into_pivot"]

@@ -283,6 +283,10 @@ class Plan:
     def dictionary_formats(self, language_set: str) -> list[Arguments]:
         return list(map(self.dictionary_format, self.pairs(language_set)))
 
+    def supervision(self, method: str, language_set: str) -> list[Arguments]:
+        """The formats of the dictionaries that a mapping learns from."""
+        return self.dictionary_formats(language_set) if self.is_supervised(method) else []
+
     def tested(self, languages: Iterable[str]) -> list[Row]:
         """Each pair of any defined set that has test words in one of these languages."""
         wanted = set(languages)

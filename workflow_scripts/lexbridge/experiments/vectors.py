@@ -112,7 +112,7 @@ def into_pivot(
     """
     text, monolingual = Corpus.load(corpus), list(map(Model.load, spaces))
     vectors = {code: space.vectors_of(code) for space in monolingual for code in space.words}
-    known = {form.pair: form.read(path) for form, path in zip(formats, dictionaries, strict=False)}
+    known = {form.pair: form.read(path) for form, path in zip(formats, dictionaries, strict=True)}
     barred = {code: read_test_words(test_words, code) for code in vectors}
     mapped = map_into_pivot(text, vectors, method, pivot, seed, known, barred)
     size = mapped.vectors[pivot].shape[1] if vectors else 0
