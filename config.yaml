@@ -202,7 +202,9 @@ translation:
   languages: [en, ja]  # from, to
   source_domain: tatoeba
   target_domain: kftt
-  model: null  # a model folder, to stand in for the one trained on the source domain
+  # A model folder, to stand in for the one trained on the source domain. table4.csv and
+  # corpus_stats.csv need that domain's text, so then leave them out of `targets`.
+  model: null
   pairs: 10000  # of the target domain, to fine-tune on; null: all
   raw_text: whole  # whole: all its training text; halves: each language from different pairs
   held_out: 1000  # pairs in a dev or test set that a domain lacks; at most a tenth of it

@@ -81,6 +81,15 @@ def test_a_methods_missing_file_is_found_before_the_rules_are_read():
         Plan(checked("methods: {mine: {kind: counting, code: 'absent.py:train'}}"))
 
 
+def test_a_given_model_says_that_it_has_no_text_to_mix_in():
+    translation = {"model": str(ROOT / "tests/stored/format2/translation")}
+    table3 = {"systems": ["fine_tuning"], "levels": ["subword"]}
+    plan = Plan(load_config({"translation": translation, "table3": table3}))
+    assert plan.domains_of(plan.trains_on("fine_tuning")) == ["kftt"]
+    with pytest.raises(LexbridgeError, match="stands in for the source domain's text"):
+        plan.domains_of(plan.trains_on("domain_mixing"))
+
+
 def test_the_jobs_environment_has_every_dependency_at_its_pinned_version():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
     needed = {canonicalize_name(Requirement(line).name) for line in project["dependencies"]}

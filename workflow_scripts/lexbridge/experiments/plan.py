@@ -414,6 +414,9 @@ class Plan:
 
     def domains_of(self, text: str) -> list[str]:
         """Of a training run, the last gives the dev set."""
+        if self.given_model and text != "target":
+            problem = "it stands in for the source domain's text, which this target needs."
+            raise ConfigError(["translation", "model"], problem)
         return [self.domains[role] for role in _roles(text)]
 
     def units(self, system: str, level: str) -> str | None:
