@@ -90,6 +90,15 @@ def test_a_given_model_says_that_it_has_no_text_to_mix_in():
         plan.domains_of(plan.trains_on("domain_mixing"))
 
 
+@pytest.mark.parametrize(
+    ("target", "file"),
+    [("tuning/xlm.csv", "muse/es-en.txt"), ("corpus_stats.csv", "tatoeba/en-ja.txt.zip")],
+)
+def test_the_rule_download_fetches_the_inputs_of_a_lone_target(target, file):
+    plan = Plan(checked(f"targets: [{target}]"))
+    assert f"data/{file}" in [path for table in plan.wanted() for path in plan.sources(table)]
+
+
 def test_the_jobs_environment_has_every_dependency_at_its_pinned_version():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
     needed = {canonicalize_name(Requirement(line).name) for line in project["dependencies"]}

@@ -100,6 +100,7 @@ class Plan:
     def wanted(self) -> list[str]:
         """The tables that the default targets are made from."""
         tables = {"table1": "columns", "table2": "ablations", "ranker": "genres"}
+        tables |= {"tuning": "columns", "corpus_stats": "table3", "link_classifier": "alignment"}
         tables |= {name: name for name in (*_RECORDED, "table4")}
         targets = self.config.targets
         return [tables[name] for name in tables if any(t.startswith(name) for t in targets)]
