@@ -99,6 +99,12 @@ def test_the_rule_download_fetches_the_inputs_of_a_lone_target(target, file):
     assert f"data/{file}" in [path for table in plan.wanted() for path in plan.sources(table)]
 
 
+@pytest.mark.parametrize(("target", "waits"), [("all", 1), ("lb_all", 1), ("install", 0)])
+def test_the_page_waits_for_the_default_targets_under_a_modules_prefix_too(target, waits):
+    plan = Plan(checked("targets: [report.html, table1.csv]"))
+    assert plan.shown([target]) == waits * ["results/table1.csv"]
+
+
 def test_the_jobs_environment_has_every_dependency_at_its_pinned_version():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
     needed = {canonicalize_name(Requirement(line).name) for line in project["dependencies"]}

@@ -5,6 +5,7 @@ sentences are a set too, such as es_en.500, and so is a sample of a genre's corp
 A `role` is the source or the target domain. The `sides` are the two languages of translation.
 """
 
+import re
 from collections.abc import Collection, Iterable, Iterator
 from importlib.util import find_spec
 from pathlib import Path
@@ -111,7 +112,8 @@ class Plan:
         Those are given under paths that no rule makes, so a stale table is shown and not rebuilt.
         """
         coming = {path for path in targets if path.startswith(f"{self.results}/")}
-        if not targets or "all" in targets:
+        # A module's rules may have a prefix.
+        if not targets or any(re.fullmatch(r"(\w+_)?all", target) for target in targets):
             coming |= {f"{self.results}/{name}" for name in self.config.targets}
         coming.discard(f"{self.results}/report.html")
         stems = {Path(path).stem for path in coming}
