@@ -43,6 +43,11 @@ def test_the_papers_sets_share_one_split_which_german_leaves_alone():
     assert splits == [["en", "es", "fr", "it", "ja"]] * 3 + [["de", "en"]]
 
 
+def test_sets_share_fasttext_vectors_but_never_take_them_from_a_set_that_is_not_built():
+    assert Plan(checked()).first_with_text("es_fr_it_en", "en") == "ja_en"
+    assert Plan(checked("table1: {sets: [es_en]}")).first_with_text("es_en", "en") == "es_en"
+
+
 @pytest.mark.parametrize("path", sorted((ROOT / "configs").glob("*.yaml")), ids=lambda p: p.name)
 def test_shipped_overlays_are_valid(path):
     plan = Plan(checked(path.read_text()))

@@ -257,7 +257,7 @@ class Plan:
         return split.changed(train=int(size)) if size else split
 
     def first_with_text(self, language_set: str, language: str) -> str:
-        """The first set that has the same training text of a language as this one."""
+        """The first of this set and Table 1's that has the same training text of a language."""
 
         def text(name: str) -> object:
             return (
@@ -266,8 +266,9 @@ class Plan:
                 self.language_sets[name].partial,
             )
 
+        used = {*self.config.table1.sets, language_set}
         sets = (name for name in self.language_sets if language in self.languages(name))
-        return next(name for name in sets if text(name) == text(language_set))
+        return next(name for name in sets if name in used and text(name) == text(language_set))
 
     def dictionary(self, pair: str) -> str:
         return self.files.path(self.config.dictionary(pair))
