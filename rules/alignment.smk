@@ -2,10 +2,9 @@
 
 
 rule link_examples:
-    """Label the candidate links of a gold set's dev sentences."""
+    """Label the candidate links of a gold set."""
     input:
         files=data_files("gold_alignments.{gold}.files"),
-        more=ask(more_gold_text),
     output:
         out="<work>/link_examples/{gold}.safetensors",
     log:
@@ -13,26 +12,42 @@ rule link_examples:
     conda:
         ENVIRONMENT
     params:
-        **stage("alignment", settings=CONFIG.aligner, gold=setting("gold_alignments.{gold}")),
+        **stage("link_fitting", settings=CONFIG.aligner, gold=setting("gold_alignments.{gold}")),
     shell:
-        step("experiments.alignment_table.link_examples")
+        step("experiments.link_fitting.link_examples")
+
+
+rule helfi_examples:
+    """Label the candidate links of a book of HELFI."""
+    input:
+        files=data_files("link_classifier.helfi.{book}"),
+    output:
+        out="<work>/link_examples/helfi/{book}.safetensors",
+    log:
+        "<logs>/helfi_examples.{book}.log",
+    conda:
+        ENVIRONMENT
+    params:
+        **stage("link_fitting", settings=CONFIG.aligner),
+    shell:
+        step("experiments.link_fitting.helfi_examples")
 
 
 rule link_classifier:
     """The weights of the aligner's link classifier, fitted again."""
     input:
-        examples=expand("<work>/link_examples/{gold}.safetensors", gold=plan.fitted_gold),
+        examples=expand("<work>/link_examples/{gold}.safetensors", gold=plan.link_examples()),
     output:
-        out="<results>/link_classifier.safetensors",
+        out="<results>/link_classifier.json",
     log:
         "<logs>/link_classifier.log",
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        **stage("alignment"),
+        **stage("link_fitting", "link_classifier.fitting", sources=plan.link_credits),
     shell:
-        step("experiments.alignment_table.link_classifier")
+        step("experiments.link_fitting.link_classifier")
 
 
 rule score_alignment:
@@ -50,7 +65,12 @@ rule score_alignment:
     conda:
         ENVIRONMENT
     params:
-        **stage("alignment", settings=CONFIG.aligner, gold=setting("gold_alignments.{gold}")),
+        **stage(
+            "alignment",
+            "link_classifier.fitting",
+            settings=CONFIG.aligner,
+            gold=setting("gold_alignments.{gold}"),
+        ),
     shell:
         step("experiments.alignment_table.score")
 

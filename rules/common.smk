@@ -36,6 +36,7 @@ wildcard_constraints:
     pair=r"\w+-\w+",
     method=one_of(plan.methods),
     corpus=one_of(plan.corpora),
+    gold=one_of(GOLD),
     domain=one_of(CONFIG.domains),
     system=one_of(CONFIG.systems),
     level="word|subword",

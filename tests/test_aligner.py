@@ -19,7 +19,7 @@ from lexbridge.alignment.aligner import (
     save_aligners,
 )
 from lexbridge.alignment.bitext import Bitext, Grid
-from lexbridge.alignment.classifier import FEATURES, MIRRORED, fit_classifier, shipped_classifier
+from lexbridge.alignment.classifier import FEATURES, MIRRORED, feature_names, shipped_classifier
 from lexbridge.alignment.decoding import symmetrize
 from lexbridge.alignment.emissions import Emissions, Shares, Smoothing
 from lexbridge.alignment.spelling import Spellings, extend_stems
@@ -27,8 +27,10 @@ from lexbridge.alignment.training import KEPT, LinkCounter, agree
 from lexbridge.corpus.sentences import Sentences
 from lexbridge.errors import LexbridgeError
 from lexbridge.evaluation.aer import aer_interval, alignment_scores, read_gold
-from lexbridge.experiments import alignment_table
+from lexbridge.experiments import alignment_table, link_fitting
+from lexbridge.experiments.gold_links import read_helfi
 from lexbridge.pipelines.configuration import load_config
+from lexbridge.weights import shipped
 from toy import toy_rows
 
 SETTINGS = load_config().aligner
@@ -277,8 +279,27 @@ def test_the_classifier_equals_its_formula_and_learns():
     expected = 1 / (1 + np.exp(-logits))
     assert shipped_classifier().probabilities(features) == pytest.approx(expected, abs=1e-4)
     labels = features[:, 0] + features[:, MIRRORED[0]] > 1
-    fitted = fit_classifier(features[500:], labels[500:].astype(np.float32), np.ones(2500))
+    examples = {"features": features[500:], "labels": labels[500:].astype(np.float32)}
+    fitted = link_fitting.fit_classifier([examples], load_config().link_classifier.fitting)
     assert np.mean((fitted.probabilities(features[:500]) > 0.5) == labels[:500]) > 0.93
+
+
+def test_the_shipped_classifier_has_todays_features_and_free_sources():
+    weights = shipped("link_classifier")
+    assert weights.features == feature_names()
+    assert len(set(weights.features)) == FEATURES
+    assert [source["licence"] for source in weights.sources] == ["CC BY 4.0", "CC BY-SA 3.0"]
+
+
+def test_helfi_gives_an_affixs_link_to_its_word(tmp_path):
+    greek = ["1 - PREP ἐν en", "2 - ART τῷ tō", "3a - DAT (οἴκῳ) oikō", "3b - - - -", "3c - - . ."]
+    finnish = ["v1 v1 VERSE Mk␣1:1␣", "(2) 3a|@|-|talossa", "1|%case|LOC|", "3b 3c|.|-|.␣"]
+    for name, rows in (("greek", greek), ("finnish", finnish)):
+        lines = ("v1\t" + row.replace("|" if "|" in row else " ", "\t") + "\n" for row in rows)
+        (tmp_path / name).write_text("".join(lines), "utf-8")
+    book = read_helfi(tmp_path / "greek", tmp_path / "finnish")
+    assert book.pairs == [[["ἐν", "τῷ", "οἴκῳ", "."], ["talossa", "."]]]
+    assert book.links[0][0] == {(0, 0), (1, 0), (2, 0), (3, 1)}
 
 
 word = st.text("abelmnoрусский犬", min_size=1, max_size=12)
@@ -351,7 +372,7 @@ def test_phrase_pairs_are_translations():
 
 
 @pytest.mark.slow
-def test_a_gold_set_in_tables_is_scored_by_a_classifier_fitted_on_other_dev_links(tmp_path):
+def test_a_gold_set_in_tables_is_scored_by_a_classifier_fitted_on_given_links(tmp_path):
     lines = [
         f"{' '.join(english)}\t{' '.join(spanish)}\t0-0 {len(english) - 1}-{len(spanish) - 1}\n"
         for english, spanish in toy_pairs(60)
@@ -363,8 +384,9 @@ def test_a_gold_set_in_tables_is_scored_by_a_classifier_fitted_on_other_dev_link
     gold = load_config().gold_alignments["xlwa_es"]
     gold = type(gold).model_validate_json(gold.model_dump_json())
     examples, out = tmp_path / "examples", tmp_path / "score.json"
-    alignment_table.link_examples(SETTINGS, gold, files, [], examples)
-    alignment_table.score(SETTINGS, gold, "lexbridge", files, [], [examples], out)
+    link_fitting.link_examples(SETTINGS, gold, files, examples)
+    fitting = load_config().link_classifier.fitting
+    alignment_table.score(SETTINGS, fitting, gold, "lexbridge", files, [], [examples], out)
     record = json.loads(out.read_bytes())
     assert (record["training_pairs"], record["test_sentences"]) == (60, 10)
     # Only a classifier that was fitted on this habit links nothing but the ends.

@@ -5,10 +5,10 @@ import shutil
 
 import pytest
 
-from lexbridge.alignment import LINK_CLASSIFIER
 from lexbridge.api import LexbridgeError, embed
 from lexbridge.lexicon.induction import weights_file
 from lexbridge.pipelines import cache
+from lexbridge.weights import shipped_file
 from toy import toy_rows, write_side
 
 ROWS = [*toy_rows("village", 60), {"es": "El perro+gato no corrió.", "en": "The dog didn't run."}]
@@ -95,9 +95,10 @@ def test_a_language_of_the_text_cannot_be_removed(embed_with):
 @pytest.mark.parametrize("changed", ["embed", "split", "aligners", "links", "ranker"])
 def test_a_rerun_notices_new_code_and_weights(embed_with, tmp_path, monkeypatch, caplog, changed):
     weights = {"links": tmp_path / "links", "ranker": tmp_path / "ranker"}
-    shutil.copy(LINK_CLASSIFIER, weights["links"])
+    shutil.copy(shipped_file("link_classifier"), weights["links"])
     shutil.copy(weights_file(None), weights["ranker"])
-    monkeypatch.setattr(cache, "LINK_CLASSIFIER", weights["links"])
+    files = {"link_classifier": weights["links"]}
+    monkeypatch.setattr(cache, "shipped_file", lambda name: files.get(name, shipped_file(name)))
 
     def learns():
         caplog.clear()

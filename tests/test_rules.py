@@ -18,7 +18,7 @@ pytestmark = pytest.mark.slow
 
 TARGETS = """
 table1.md table2.csv tuning/rcsls.csv embeddings/xlm/es_en/seed1/es.vec lexicons/lexbridge/es_en
-genres.csv terms.csv alignment.csv curve.csv ranker.json link_classifier.safetensors pretrained.csv
+genres.csv terms.csv alignment.csv curve.csv ranker.json link_classifier.json pretrained.csv
 table3.tex table4.csv figure3.png projections.csv corpus_stats.csv hyperparameters.csv report.html
 """.split()  # noqa: SIM905
 

@@ -108,16 +108,15 @@ terms:
 #   languages    whose corpora to add, or with `domain`, whose side of it
 # An entry may also set any of `gold_alignment_defaults`.
 gold_alignments:
-  xlwa_es: {tables: xl-wa/es, fitted: true}
-  xlwa_hu: {tables: xl-wa/hu, fitted: true}
-  xlwa_ru: {tables: xl-wa/ru, fitted: true}
-  xlwa_da: {tables: xl-wa/da, fitted: true}
+  xlwa_es: {tables: xl-wa/es}
+  xlwa_hu: {tables: xl-wa/hu}
+  xlwa_ru: {tables: xl-wa/ru}
+  xlwa_da: {tables: xl-wa/da}
   hansards:
     text: alignments/enfr.src-tgt
     links: alignments/enfr.gold
     first_index: 1
     languages: [en, fr]
-    fitted: true
   kftt:
     text: alignments/jaen.src-tgt
     links: alignments/jaen.gold
@@ -131,7 +130,15 @@ gold_alignment_defaults:
   first_index: 0  # the number of a sentence's first word
   dev: 100  # the first so many sentences choose the options; with `tables`, dev.tsv does
   pairs: null  # add at most so many sentence pairs; null: all
-  fitted: false  # true: the link classifier is fitted on its dev links, but for its own row
+  fitted: false  # true: the link classifier is fitted on all its links, but for its own row
+
+# For link_classifier.json, which is fitted on these and on the gold sets that are `fitted`.
+link_classifier:
+  helfi:  # each book's Greek, and its Finnish with the links
+    mark: [helfi/41-mk-Mark.txt, helfi/41-mk.txt]
+    john: [helfi/43-jn-John.txt, helfi/43-jn.txt]
+    acts: [helfi/44-ac-Acts.txt, helfi/44-ac.txt]
+  fitting: {epochs: 3, learning_rate: 0.005, weight_decay: 0.5}
 
 # For pretrained.csv, which needs the extra `pretrained`. Each of a task's `systems` trains for its
 # `cpu_minutes`. A task may give a `prefix`, and train on only some `pairs`.

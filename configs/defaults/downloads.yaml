@@ -140,6 +140,24 @@ downloads:
   xl-wa/da/train.tsv:
     urls: [https://raw.githubusercontent.com/SapienzaNLP/XL-WA/f5c9ea26daa4e53e5f3fa133a45e1bede1db816d/data/da/train.tsv]
     checksum: git:c516643342fef5dab05bc322e6ceb02b0d85b5a2
+  helfi/41-mk-Mark.txt:
+    urls: [https://raw.githubusercontent.com/amikael/HELFI/534d29f870869027d87680c7586540aed20ae8d4/Greek1904/41-mk-Mark.txt]
+    checksum: git:8e54cfaf1c143dd1ab96c866a6990e7cad8af720
+  helfi/41-mk.txt:
+    urls: [https://raw.githubusercontent.com/amikael/HELFI/534d29f870869027d87680c7586540aed20ae8d4/Finnish1938/fi-FABC-2020m3-HELFI-alignment/41-mk.txt]
+    checksum: git:1eca3351db902d537049ad22f1bd9e93defdb0f9
+  helfi/43-jn-John.txt:
+    urls: [https://raw.githubusercontent.com/amikael/HELFI/534d29f870869027d87680c7586540aed20ae8d4/Greek1904/43-jn-John.txt]
+    checksum: git:e2147ec9fa8b5c3ee160a36a7118a1cb0507b48a
+  helfi/43-jn.txt:
+    urls: [https://raw.githubusercontent.com/amikael/HELFI/534d29f870869027d87680c7586540aed20ae8d4/Finnish1938/fi-FABC-2020m3-HELFI-alignment/43-jn.txt]
+    checksum: git:55db7e8e83483ce83d584da222b73a05bc6ff1a4
+  helfi/44-ac-Acts.txt:
+    urls: [https://raw.githubusercontent.com/amikael/HELFI/534d29f870869027d87680c7586540aed20ae8d4/Greek1904/44-ac-Acts.txt]
+    checksum: git:b27e303717082963b9d557c4adf5491256966904
+  helfi/44-ac.txt:
+    urls: [https://raw.githubusercontent.com/amikael/HELFI/534d29f870869027d87680c7586540aed20ae8d4/Finnish1938/fi-FABC-2020m3-HELFI-alignment/44-ac.txt]
+    checksum: git:1dcd520ccb0b7b9ed5b8dfae3ea9134314e439e7
   alignments/enfr.src-tgt:
     urls: [https://raw.githubusercontent.com/neulab/awesome-align/5f150d45bbe51e167daf0a84abebaeb07c3323d1/examples/enfr.src-tgt]
     checksum: git:bc5ddbaffd8e2646622fef227971fa483fe4b4aa

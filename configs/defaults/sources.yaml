@@ -21,6 +21,10 @@ sources:
     credit: KFTT's gold links, by Neubig
     licence: CC BY-SA 3.0
     commercial: true
+  helfi/:
+    credit: HELFI, by the Finnish Analytical Bible Concordance Project of Aika[media] Oy
+    licence: CC BY 4.0
+    commercial: true
   xl-wa/:
     credit: XL-WA, by Martelli et al.
     licence: CC BY-NC-SA 4.0

@@ -3,10 +3,6 @@
 The names here are for callers that must not load the aligner, such as the command line's parser.
 """
 
-from pathlib import Path
-
-LINK_CLASSIFIER = Path(__file__).with_name("link_classifier.safetensors")
-
 # These two symmetrisations need probabilities, which only our aligner has.
 POSTERIOR = "posterior"  # the link classifier's
 MEAN = "mean"  # of the two directions' posteriors: fewer links, and nearly one to one

@@ -1,13 +1,10 @@
 """The link classifier: a small network that says which candidate cells are links.
 
 It reads each cell's features twice, as they are and with the two languages changed over, so that it
-favours neither. The shipped weights are the workflow's `link_classifier.safetensors`, fitted on the
-dev sentences of XL-WA (Martelli et al., CC BY-NC-SA 4.0), KFTT (CC BY-SA 3.0) and the Hansards.
+favours neither. experiments/link_fitting.py fits its weights.
 """
 
 from collections.abc import Iterator, Sequence
-from functools import cache
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -15,12 +12,12 @@ import numpy as np
 from lexbridge.alignment.bitext import Batch, FlatSentences
 from lexbridge.alignment.hmm import Inference, Model
 from lexbridge.alignment.spelling import Spellings
-from lexbridge.arrays import load_arrays, save_arrays
 from lexbridge.compiled import LANES, Index, aligned_zeros, compiled, load, positive, splat, store
+from lexbridge.weights import shipped
 
 THRESHOLD = 0.4  # of a link's probability; the lowest AER lies a little under a half
 
-_HIDDEN = 2 * LANES
+HIDDEN = 2 * LANES
 
 _LIKELY = 0.02  # a mean posterior that makes a cell a candidate
 _STRONG = 0.3  # one that makes candidates of the cells near it in its row and column,
@@ -44,16 +41,23 @@ MIRRORED = np.r_[
     _SIDE_FEATURES : 2 * _SIDE_FEATURES, :_SIDE_FEATURES, 2 * _SIDE_FEATURES : FEATURES
 ]
 
-# For fitting.
-_UPDATES, _WARM_UP, _BATCH = 2500, 30, 256
-_LEARNING_RATE, _WEIGHT_DECAY = 3e-3, 0.5
-_INITIAL_DEVIATION = 0.15
+
+def feature_names() -> list[str]:
+    """In the order of `LinkFeatures`. Numbers are offsets from the cell."""
+    side = ["generated", "generated_root", "lift", "emission_root", "longer"]
+    for i, j in _BOTH_DIRECTIONS:
+        side += [f"generated{i:+}{j:+}", f"generates{i:+}{j:+}"]
+    side += [f"mean{i:+}{j:+}" for i, j in _MEAN]
+    token = ("frequency", "rarity", "linked", "length", "is_mark", "generated", "generates", "best")
+    side += [f"token{i:+}_{name}" for i in (-1, 0, 1) for name in token]
+    names = [f"{which}_{name}" for which in ("first", "second") for name in side]
+    return [*names, *(f"mean{d:+}{d:+}" for d in _DIAGONAL), "off_diagonal"]
 
 
 class LinkClassifier(NamedTuple):
-    hidden: np.ndarray  # [FEATURES, _HIDDEN]
-    hidden_bias: np.ndarray  # [_HIDDEN]
-    output: np.ndarray  # [_HIDDEN]
+    hidden: np.ndarray  # [FEATURES, HIDDEN]
+    hidden_bias: np.ndarray  # [HIDDEN]
+    output: np.ndarray  # [HIDDEN]
     output_bias: np.ndarray  # [1]
 
     def probabilities(self, features: np.ndarray) -> np.ndarray:
@@ -66,14 +70,9 @@ class LinkClassifier(NamedTuple):
         _logits(features, weights, aligned_zeros(1), logits)
         return 1 / (1 + np.exp(np.minimum(-logits - self.output_bias, 50)))
 
-    def save(self, path: Path) -> None:
-        save_arrays(path, self._asdict())
 
-
-@cache
 def shipped_classifier() -> LinkClassifier:
-    path = Path(__file__).with_name("link_classifier.safetensors")
-    return LinkClassifier(**load_arrays(path))
+    return LinkClassifier(**shipped("link_classifier").arrays)
 
 
 class LinkFeatures:
@@ -232,42 +231,3 @@ def _logits(
         for lane in range(LANES):
             logit += sums[0, lane]
         logits[cell] = logit
-
-
-def fit_classifier(features: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> LinkClassifier:
-    """Minimise the cross-entropy with AdamW. Examples are drawn in proportion to `weights`."""
-    rng = np.random.default_rng(0)
-    mean = np.average(features, axis=0, weights=weights).astype(np.float32)
-    mean = (mean + mean[MIRRORED]) / 2
-    views = np.stack([features - mean, (features - mean)[:, MIRRORED]], axis=1)
-    start = (
-        rng.normal(0, _INITIAL_DEVIATION, (FEATURES, _HIDDEN)),
-        np.zeros(_HIDDEN),
-        rng.normal(0, _INITIAL_DEVIATION, _HIDDEN),
-        np.zeros(1),
-    )
-    network = LinkClassifier(*(array.astype(np.float32) for array in start))
-    moments = [np.zeros((2, *array.shape), np.float32) for array in network]
-    batches = rng.choice(len(labels), (_UPDATES, _BATCH), p=weights / weights.sum())
-    for update, batch in enumerate(batches, 1):
-        gradients = _gradients(network, views[batch], labels[batch])
-        rate = _LEARNING_RATE * min(update / _WARM_UP, 1 - update / _UPDATES)
-        for array, gradient, (first, second) in zip(network, gradients, moments, strict=True):
-            first += 0.1 * (gradient - first)
-            second += 0.01 * (gradient**2 - second)
-            array -= rate * first / (np.sqrt(second / (1 - 0.99**update)) + 1e-8)
-        network.hidden[:] *= 1 - rate * _WEIGHT_DECAY
-    return network._replace(hidden_bias=network.hidden_bias - mean @ network.hidden)
-
-
-def _gradients(
-    network: LinkClassifier, views: np.ndarray, labels: np.ndarray
-) -> tuple[np.ndarray, ...]:
-    """Of the mean cross-entropy, for each array of the network. `views` is [cells, 2, FEATURES]."""
-    inputs = views.reshape(-1, FEATURES)
-    hidden = np.maximum(inputs @ network.hidden + network.hidden_bias, 0)
-    logits = (hidden @ network.output).reshape(-1, 2).sum(axis=1) + network.output_bias
-    probabilities = (1 + np.tanh(logits / 2)) / 2
-    errors = np.repeat(probabilities - labels, 2) / len(labels)
-    hidden_errors = errors[:, None] * network.output * (hidden > 0)
-    return inputs.T @ hidden_errors, hidden_errors.sum(0), errors @ hidden, errors.sum() / 2

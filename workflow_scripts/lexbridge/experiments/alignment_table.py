@@ -1,48 +1,30 @@
-"""The steps that score word aligners on gold links, and that fit the link classifier."""
+"""The steps that score word aligners on gold links."""
 
 import json
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from lexbridge.alignment import HEURISTICS, POSTERIOR, SYMMETRIZATIONS
 from lexbridge.alignment.aligner import Aligner
 from lexbridge.alignment.bitext import Bitext
-from lexbridge.alignment.classifier import (
-    LinkClassifier,
-    LinkFeatures,
-    fit_classifier,
-    shipped_classifier,
-)
+from lexbridge.alignment.classifier import LinkClassifier, shipped_classifier
 from lexbridge.alignment.decoding import symmetrize
 from lexbridge.alignment.eflomal import PREFIXES, eflomal_links
-from lexbridge.alignment.training import Training
-from lexbridge.arrays import load_arrays, save_arrays
+from lexbridge.arrays import load_arrays
 from lexbridge.atomic import write_json
 from lexbridge.corpus.segments import read_tokens, stored_tokens
-from lexbridge.errors import LexbridgeError
-from lexbridge.evaluation.aer import (
-    SIGNATURE,
-    Gold,
-    Links,
-    aer_interval,
-    alignment_scores,
-    read_gold,
-)
+from lexbridge.evaluation.aer import SIGNATURE, Gold, Links, aer_interval, alignment_scores
+from lexbridge.experiments.gold_links import Pairs, lowered, read_gold_set
 from lexbridge.experiments.tables import Recorded, publish_table
-from lexbridge.formats.sources import compose, read_lines
 from lexbridge.pipelines.cache import cpu_seconds
-from lexbridge.settings.config import GoldAlignment
+from lexbridge.settings.config import Fitting, GoldAlignment
 from lexbridge.settings.methods import AlignerSettings
 
 _COLUMNS = ["gold", "method", "data", "training_pairs", "stems", "symmetrization", "dev_aer"]
 _COLUMNS += ["test_sentences", "aer", "aer_low", "aer_high", "precision", "recall"]
 _COLUMNS += ["default_aer", "cpu_seconds"]
-_POSSIBLE_WEIGHT = 0.3  # of a link that is only possible, whose label is a half
 _SCREENED = 2000  # added pairs on which eflomal's stems are chosen
 
 
@@ -54,39 +36,9 @@ class _GoldSet(NamedTuple):
     dev: int
 
 
-def link_examples(
-    settings: AlignerSettings, gold: GoldAlignment, files: list[Path], more: list[Path], out: Path
-) -> None:
-    """The dev sentences' candidate links, to fit the classifier on. Test links play no part.
-
-    Each comes twice: as in a text that was trained on, and as in a new one.
-    """
-    text = _read(gold, files, more)
-    training = Training(text.bitext)
-    training.run(settings)
-    seen = training.model()
-    describe, features, labels = LinkFeatures(seen, text.bitext.spellings), [], []
-    for model in (replace(seen, left_out=None), seen):
-        for batch in model.batches():
-            rows = model.grid.rows[batch.pairs]
-            if rows.min() < text.dev:
-                parts = describe.of(batch, model.infer(batch))
-                cells, described = map(np.concatenate, zip(*parts, strict=True))
-                pairs, first, second = batch.places(cells)
-                dev = rows[pairs] < text.dev
-                features.append(described[dev])
-                for row, *link in zip(rows[pairs][dev], first[dev], second[dev], strict=True):
-                    labels.append(sum(tuple(link) in links for links in text.links[row]) / 2)
-    arrays = {"features": np.concatenate(features), "labels": np.array(labels, np.float32)}
-    save_arrays(out, arrays)
-
-
-def link_classifier(examples: list[Path], out: Path) -> None:
-    _fit(examples).save(out)
-
-
 def score(
     settings: AlignerSettings,
+    fitting: Fitting,
     gold: GoldAlignment,
     method: str,
     files: list[Path],
@@ -102,7 +54,7 @@ def score(
     if method == "eflomal":
         record, links = _best_eflomal(text)
     else:
-        classifier = _fit(examples) if examples else shipped_classifier()
+        classifier = _classifier(examples, fitting)
         runs = _our_runs(text, settings, classifier)
         record, links = _best(text, list(runs.values()))
         by_default = runs[POSTERIOR][1][text.dev :], text.links[text.dev :]
@@ -169,39 +121,20 @@ def _eflomal_runs(text: _GoldSet, prefix: int | None) -> list[_Run]:
     ]
 
 
-def _fit(examples: Sequence[Path]) -> LinkClassifier:
-    """Each gold set weighs the same."""
-    sets = [load_arrays(path) for path in examples]
-    features, labels = (np.concatenate([s[name] for s in sets]) for name in ("features", "labels"))
-    sizes = [len(arrays["labels"]) for arrays in sets]
-    weights = np.where(labels == 0.5, _POSSIBLE_WEIGHT, 1) / np.repeat(sizes, sizes)
-    return fit_classifier(features, labels, weights)
+def _classifier(examples: Sequence[Path], fitting: Fitting) -> LinkClassifier:
+    if not examples:
+        return shipped_classifier()
+    from lexbridge.experiments.link_fitting import fit_classifier  # loads torch
+
+    return fit_classifier(list(map(load_arrays, examples)), fitting)
 
 
 def _read(gold: GoldAlignment, files: list[Path], more: list[Path]) -> _GoldSet:
-    if gold.tables:
-        dev, test = (read_gold(path, gold.first_index) for path in files[:2])
-        rows = [line.split("\t")[:2] for path in files for line in read_lines(path)]
-        links, dev_count = dev + test, len(dev)
-        if not dev or not test or any(len(row) != 2 for row in rows):
-            raise LexbridgeError(
-                f"Each line of the tables in {files[0].parent} must have two sentences and their "
-                "links, with tabs between, and there must be dev and test lines."
-            )
-    else:
-        links, dev_count = read_gold(files[1], gold.first_index), gold.dev
-        rows = [line.split("|||") for line in read_lines(files[0])]
-        if len(rows) != len(links) or len(links) <= gold.dev or any(len(row) != 2 for row in rows):
-            raise LexbridgeError(
-                f"{files[0]} must have one line `a ||| b` for each line of {files[1]}, and more "
-                f"than {gold.dev} of them. They have {len(rows)} and {len(links)} lines."
-            )
-    # Only ASCII spaces separate: the links count an ideographic space as a word.
-    pairs = [[list(filter(None, compose(side).lower().split(" "))) for side in row] for row in rows]
-    return _GoldSet(Bitext.of(pairs + _more_pairs(more, gold.pairs)), links, dev_count)
+    pairs, links, dev = read_gold_set(gold, files)
+    return _GoldSet(Bitext.of(lowered(pairs + _more_pairs(more, gold.pairs))), links, dev)
 
 
-def _more_pairs(more: list[Path], limit: int | None) -> list[list[list[str]]]:
+def _more_pairs(more: list[Path], limit: int | None) -> Pairs:
     """From two languages' token files, or their folders of a domain's tokens."""
     if more and more[0].is_dir():
         pairs = zip(*(stored_tokens([folder / "train"]) for folder in more), strict=True)
@@ -211,4 +144,4 @@ def _more_pairs(more: list[Path], limit: int | None) -> list[list[list[str]]]:
             *([side[ref] for ref in first if ref in second] for side in (first, second)),
             strict=True,
         )
-    return [[[word.lower() for word in side] for side in pair] for pair in islice(pairs, limit)]
+    return list(map(list, islice(pairs, limit)))

@@ -38,7 +38,7 @@ _RECORDED = {
     "curve": ("curve",),
     "genres": ("genres", "aligner", "language_defaults"),
     "terms": ("terms", "aligner", "language_defaults"),
-    "alignment": ("aligner", "gold_alignments"),
+    "alignment": ("aligner", "link_classifier", "gold_alignments"),
     "table3": ("aligner", "translation", "table3"),
     "figure3": ("aligner", "translation", "figure3"),
     "projections": ("aligner", "translation", "projections"),
@@ -378,10 +378,20 @@ class Plan:
 
     # Gold links
 
+    def link_examples(self, gold: str = "") -> list[str]:
+        """The sets that the link classifier is fitted on, but for `gold`."""
+        books = [] if self.synthetic else self.config.link_classifier.helfi
+        return [f"helfi/{book}" for book in books] + [n for n in self.fitted_gold if n != gold]
+
     def other_gold(self, gold: str, method: str) -> list[str]:
         """A set that the shipped classifier has seen is scored with one fitted on the others."""
         is_seen = method == "lexbridge" and gold in self.fitted_gold
-        return [name for name in self.fitted_gold if is_seen and name != gold]
+        return self.link_examples(gold) if is_seen else []
+
+    def link_credits(self) -> list[dict[str, str]]:
+        gold = [self.config.gold_alignments[name].files for name in self.fitted_gold]
+        books = self.config.link_classifier.helfi.values()
+        return self.credits(name for files in (*books, *gold) for name in files)
 
     # Translation
 
@@ -567,6 +577,8 @@ class Plan:
         elif table == "alignment":
             for gold in config.gold_alignments.values():
                 yield from gold.files
+            for book in config.link_classifier.helfi.values() if self.fitted_gold else []:
+                yield from [] if self.synthetic else book
         elif table == "pretrained":
             for task in config.pretrained.tasks.values():
                 yield from config.domains[task.domain].files(task.languages)

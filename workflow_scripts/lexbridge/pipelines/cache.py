@@ -23,7 +23,6 @@ import numpy as np
 from pydantic import BaseModel
 
 from lexbridge import progress
-from lexbridge.alignment import LINK_CLASSIFIER
 from lexbridge.atomic import fingerprint, write_json, write_text
 from lexbridge.corpus.sentences import Vocabulary
 from lexbridge.embeddings.registry import METHODS
@@ -54,7 +53,8 @@ _REVISIONS = {
     "score": 2,
     "column": 2,
     "terms": 3,
-    "alignment": 2,
+    "alignment": 3,
+    "link_fitting": 1,
     "publish": 6,
     "embed": 1,
     "table": 1,
@@ -79,7 +79,7 @@ _REVISIONS = {
 }
 
 
-# The other stages whose code a stage runs. "links" is the link classifier's weights.
+# The other stages whose code a stage runs, and the weights that it uses.
 _RUNS = {
     "embed": (
         "tokenize",
@@ -92,9 +92,9 @@ _RUNS = {
         "encoder_decoder",
         "publish",
     ),
-    "publish": ("aligners", "links"),
-    "bitext": ("aligners", "links"),
-    "start_model": ("aligners", "links"),
+    "publish": ("aligners", "weights/link_classifier"),
+    "bitext": ("aligners", "weights/link_classifier"),
+    "start_model": ("aligners", "weights/link_classifier"),
     "adapt": (
         "import_pretrained",
         "start_pretrained",
@@ -111,16 +111,15 @@ _RUNS = {
     "genre_corpus": ("read", "tokenize", "split", "vocabulary"),
     "ranker_examples": ("lexbridge",),
     "genre_scores": ("lexbridge",),
-    "terms": ("genre_corpus", "aligners", "links"),
-    "alignment": ("aligners", "links"),
-    "report": ("links",),
+    "terms": ("genre_corpus", "aligners", "weights/link_classifier"),
+    "link_fitting": ("aligners",),
+    "alignment": ("link_fitting", "weights/link_classifier"),
+    "report": ("weights/link_classifier",),
 }
 
 
 def revision(stage: str) -> str:
     """What changes whenever the stage's code or its shipped weights do."""
-    if stage == "links":
-        return fingerprint(LINK_CLASSIFIER)[:12]
     if stage.startswith("weights/"):
         return fingerprint(shipped_file(stage.removeprefix("weights/")))[:12]
     own = METHODS[stage].revision if stage in METHODS else _REVISIONS[stage]

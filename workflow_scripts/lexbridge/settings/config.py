@@ -190,6 +190,11 @@ class TermTable(Settings):
     corpora: Named[Name, TermCorpus]
 
 
+class LinkClassifierSettings(Settings):
+    helfi: Named[Name, Two[DataPath]]
+    fitting: Fitting
+
+
 class GoldAlignmentDefaults(Settings):
     first_index: Annotated[Natural, Field(le=1)]
     dev: Count
@@ -265,6 +270,7 @@ class Config(Settings):
     terms: TermTable
 
     aligner: AlignerSettings
+    link_classifier: LinkClassifierSettings
     gold_alignment_defaults: GoldAlignmentDefaults
     gold_alignments: Annotated[Named[Name, GoldAlignment], over("gold_alignment_defaults")]
 
