@@ -50,18 +50,39 @@ rule link_classifier:
         step("experiments.link_fitting.link_classifier")
 
 
+rule encode_gold:
+    """Link a gold set's sentences by a pretrained encoder. It may have to be downloaded."""
+    input:
+        files=data_files("gold_alignments.{gold}.files"),
+    output:
+        out="<work>/encoded/{gold}.safetensors",
+    log:
+        "<logs>/encode_gold.{gold}.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    threads: calls.threads
+    params:
+        **stage("encoder_links", "alignment_encoder", gold=setting("gold_alignments.{gold}")),
+    shell:
+        step("experiments.alignment_table.encode")
+
+
 rule score_alignment:
     """Train an aligner, choose its options on the dev links, and score it on the test links."""
     input:
         files=data_files("gold_alignments.{gold}.files"),
         more=ask(more_gold_text),
         examples=each("<work>/link_examples/{other}.safetensors", other=plan.other_gold),
+        encoded=ask(encoded_gold),
     output:
         out="<work>/scores/alignment/{gold}/{method}.json",
     log:
         "<logs>/score_alignment.{gold}.{method}.log",
     benchmark:
         "<benchmarks>/score_alignment.{gold}.{method}.tsv"
+    wildcard_constraints:
+        method=one_of(plan.aligners),
     conda:
         ENVIRONMENT
     params:
@@ -76,7 +97,7 @@ rule score_alignment:
 
 
 rule alignment:
-    """The alignment error rate of our aligner and of eflomal, on each gold set."""
+    """The alignment error rate of our aligner, eflomal and an encoder, on each gold set."""
     input:
         scores=expand(
             "<work>/scores/alignment/{gold}/{method}.json", gold=GOLD, method=plan.aligners

@@ -87,6 +87,10 @@ def more_gold_text(gold):
     return [f"<work>/tokens/{code}.tsv" for code in GOLD[gold].languages or []]
 
 
+def encoded_gold(gold, method):
+    return [f"<work>/encoded/{gold}.safetensors"] if method.endswith("encoder") else []
+
+
 def word_tokenizer(language):
     if plan.given_model:
         return plan.given_side(language)

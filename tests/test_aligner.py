@@ -386,7 +386,7 @@ def test_a_gold_set_in_tables_is_scored_by_a_classifier_fitted_on_given_links(tm
     examples, out = tmp_path / "examples", tmp_path / "score.json"
     link_fitting.link_examples(SETTINGS, gold, files, examples)
     fitting = load_config().link_classifier.fitting
-    alignment_table.score(SETTINGS, fitting, gold, "lexbridge", files, [], [examples], out)
+    alignment_table.score(SETTINGS, fitting, gold, "lexbridge", files, [], [examples], [], out)
     record = json.loads(out.read_bytes())
     assert (record["training_pairs"], record["test_sentences"]) == (60, 10)
     # Only a classifier that was fitted on this habit links nothing but the ends.

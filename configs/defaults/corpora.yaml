@@ -132,6 +132,9 @@ gold_alignment_defaults:
   pairs: null  # add at most so many sentence pairs; null: all
   fitted: false  # true: the link classifier is fitted on all its links, but for its own row
 
+# The encoder of alignment.csv's further rows, which need the extra `pretrained`. null: no such rows.
+alignment_encoder: google-bert/bert-base-multilingual-cased
+
 # For link_classifier.json, which is fitted on these and on the gold sets that are `fitted`.
 link_classifier:
   helfi:  # each book's Greek, and its Finnish with the links

@@ -13,9 +13,16 @@ from scipy.sparse import csr_array
 from lexbridge.alignment import MEAN, POSTERIOR
 from lexbridge.alignment.bitext import Bitext, TokenPairs
 from lexbridge.alignment.classifier import LinkClassifier, shipped_classifier
-from lexbridge.alignment.decoding import Alignments, consistent_spans, decode
+from lexbridge.alignment.decoding import (
+    LEAST_PROBABILITY,
+    THRESHOLDS,
+    Alignments,
+    consistent_spans,
+    decode,
+)
 from lexbridge.alignment.emissions import Emissions, Smoothing, word_classes
 from lexbridge.alignment.hmm import JUMPS, Model
+from lexbridge.alignment.joining import join
 from lexbridge.alignment.spelling import (
     extend_stems,
     first_letters,
@@ -86,13 +93,21 @@ class Aligner:
         symmetrization: str = POSTERIOR,
         threads: int = 1,
         classifier: LinkClassifier | None = None,
+        encoded: Alignments | None = None,
     ) -> Alignments:
-        """The text's words must begin with `words`, and may go on with unseen ones."""
+        """The text's words must begin with `words`, and may go on with unseen ones.
+
+        `encoded` is an encoder's links of the text, to be joined with POSTERIOR's or MEAN's.
+        """
         if symmetrization == POSTERIOR and not self.classified:
             symmetrization = MEAN
         model = self._model(text, threads)
         classifier = classifier or shipped_classifier()
-        return decode(model, text.spellings, symmetrization, classifier, threads)
+        threshold = THRESHOLDS.get(symmetrization, 0)
+        if encoded is None:
+            return decode(model, text.spellings, symmetrization, classifier, threads, threshold)
+        ours = decode(model, text.spellings, symmetrization, classifier, threads, LEAST_PROBABILITY)
+        return join(ours, encoded, text, self.priors).above(threshold)
 
     def reversed(self) -> "Aligner":
         return replace(

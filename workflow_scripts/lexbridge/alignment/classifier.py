@@ -15,8 +15,6 @@ from lexbridge.alignment.spelling import Spellings
 from lexbridge.compiled import LANES, Index, aligned_zeros, compiled, load, positive, splat, store
 from lexbridge.weights import shipped
 
-THRESHOLD = 0.4  # of a link's probability; the lowest AER lies a little under a half
-
 HIDDEN = 2 * LANES
 
 _LIKELY = 0.02  # a mean posterior that makes a cell a candidate

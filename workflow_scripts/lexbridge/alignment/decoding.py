@@ -2,17 +2,21 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from lexbridge.alignment import MEAN, POSTERIOR
 from lexbridge.alignment.bitext import Batch, FlatSentences
-from lexbridge.alignment.classifier import THRESHOLD, LinkClassifier, LinkFeatures
+from lexbridge.alignment.classifier import LinkClassifier, LinkFeatures
 from lexbridge.alignment.hmm import Inference, Model
 from lexbridge.alignment.spelling import Spellings
 from lexbridge.compiled import compiled
 from lexbridge.evaluation.aer import Links
+
+# Of a link's probability. The classifier's lowest AER lies a little under a half.
+THRESHOLDS = {POSTERIOR: 0.4, MEAN: 0.5}
+LEAST_PROBABILITY = 0.01  # of a link that is kept for joining
 
 _REVERSE, _FORWARD = 1, 2  # bits, for the best link of a first side's token and of a second's
 _WANTED_BITS = {"reverse": _REVERSE, "forward": _FORWARD, "intersect": _REVERSE | _FORWARD}
@@ -29,6 +33,19 @@ class Alignments(NamedTuple):
     second: np.ndarray
     probabilities: np.ndarray  # the classifier's, or else the mean of the two posteriors
     scores: np.ndarray  # [sentence pairs], from 0 to 1; NaN if a side is empty
+
+    @classmethod
+    def of(cls, parts: Sequence[tuple[np.ndarray, np.ndarray]], scores: np.ndarray) -> Self:
+        """Each part has the sorted places [3, links] of whole pairs, and their probabilities."""
+        places, probabilities = map(np.hstack, zip(*parts, strict=True))
+        order = np.argsort(places[0], kind="stable")
+        pairs, first, second = places[:, order]
+        return cls(pairs, first, second, probabilities[order], scores)
+
+    def above(self, threshold: float) -> "Alignments":
+        kept = self.probabilities > threshold
+        pairs, first, second, probabilities = (column[kept] for column in self[:4])
+        return Alignments(pairs, first, second, probabilities, self.scores)
 
     def slices(self) -> Iterator[slice]:
         """Each sentence pair's links."""
@@ -48,7 +65,9 @@ def decode(
     symmetrization: str,
     classifier: LinkClassifier,
     threads: int,
+    threshold: float,
 ) -> Alignments:
+    """The heuristics have no use for the `threshold`."""
     features = LinkFeatures(model, spellings)
     scores = np.full(model.grid.sentences, np.nan, np.float32)
 
@@ -57,36 +76,35 @@ def decode(
         rows = model.grid.rows[batch.pairs]
         scores[rows] = model.scores(batch, inference)
         if symmetrization == POSTERIOR:
-            cells, probabilities = _classified(features.of(batch, inference), classifier)
+            cells, probabilities = _classified(features.of(batch, inference), classifier, threshold)
         else:
-            cells = _symmetrized(batch, inference, symmetrization)
+            cells = _symmetrized(batch, inference, symmetrization, threshold)
             reverse, forward = inference.posteriors
             probabilities = np.minimum((reverse[cells] + forward[cells]) / 2, 1)
         pairs, first, second = batch.places(cells)
         return np.stack([rows[pairs], first, second]).astype(np.int32), probabilities
 
     found = [(np.zeros((3, 0), np.int32), np.zeros(0, np.float32)), *model.map(links, threads)]
-    places, probabilities = map(np.hstack, zip(*found, strict=True))
-    order = np.argsort(places[0], kind="stable")
-    pairs, first, second = places[:, order]
-    return Alignments(pairs, first, second, probabilities[order], scores)
+    return Alignments.of(found, scores)
 
 
 def _classified(
-    candidates: Iterable[tuple[np.ndarray, np.ndarray]], classifier: LinkClassifier
+    candidates: Iterable[tuple[np.ndarray, np.ndarray]],
+    classifier: LinkClassifier,
+    threshold: float,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Sorted indices of the linked cells, and their probabilities."""
     parts = [(cells, classifier.probabilities(features)) for cells, features in candidates]
     cells, probabilities = map(np.concatenate, zip(*parts, strict=True))
-    linked = probabilities > THRESHOLD
+    linked = probabilities > threshold
     return cells[linked], probabilities[linked]
 
 
-def _symmetrized(batch: Batch, inference: Inference, name: str) -> np.ndarray:
+def _symmetrized(batch: Batch, inference: Inference, name: str, threshold: float) -> np.ndarray:
     """Sorted indices of the linked cells."""
     reverse, forward = inference.posteriors
     if name == MEAN:
-        return np.flatnonzero(reverse + forward > 1)
+        return np.flatnonzero(reverse + forward > 2 * threshold)
     marks = np.zeros(len(reverse), np.uint8)
     _mark_best(reverse, *batch.sides, batch.cell_starts, _REVERSE, marks)
     _mark_best(forward, *batch.sides, batch.cell_starts, _FORWARD, marks)

@@ -4,7 +4,7 @@ import argparse
 import json
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, nullcontext, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -29,6 +29,12 @@ _TEXT = (
 )
 # JSON may leave these as they are, but some readers of lines break at them.
 _LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+_LINKING = (
+    "symmetrize",
+    "encoder",
+    "device",
+    "cores",
+)  # align's, with or without a folder
 
 
 def add_commands(commands: Any) -> None:
@@ -252,6 +258,13 @@ def _add_align(commands: Any) -> None:
         metavar="NAME",
         help=f"{POSTERIOR} (the default), {', '.join(SYMMETRIZATIONS[1:])}",
     )
+    align.add_argument(
+        "--encoder",
+        metavar="NAME",
+        help="a Hugging Face encoder, by folder or name, whose links are joined with ours: better "
+        "and far slower. Try google-bert/bert-base-multilingual-cased",
+    )
+    shared.add_device(align)
     splitting = align.add_mutually_exclusive_group()
     for flag, tokenized, what in (
         ("--tokenized", True, "split only at spaces: the default if no language is named"),
@@ -266,9 +279,16 @@ def _add_align(commands: Any) -> None:
 
 
 def _align(options: argparse.Namespace) -> None:
+    with ExitStack() as shown:
+        if sys.stderr.isatty() or options.encoder:
+            shown.enter_context(progress.reporting())
+        pairs = _by_folder(options) if _names_a_folder(options.text) else _learned(options)
+        _print_links(pairs, options)
+
+
+def _print_links(pairs: Iterator["Alignment"], options: argparse.Namespace) -> None:
     from lexbridge.evaluation.aer import format_links
 
-    pairs = _by_folder(options) if _names_a_folder(options.text) else _learned(options)
     for pair in pairs:
         if options.format == "json":
             line = json.dumps(_as_record(pair), ensure_ascii=False).translate(_LINE_BREAKS)
@@ -318,11 +338,8 @@ def _learned(options: argparse.Namespace) -> Iterator["Alignment"]:
     from lexbridge.pipelines.align import UNNAMED, align
 
     text = _text(options.text, lambda: UNNAMED, options.encoding)
-    how = shared.keywords(options, "known", "symmetrize", "tokenized", "config", "cores")
-    with ExitStack() as shown:
-        if sys.stderr.isatty():
-            shown.enter_context(progress.reporting())
-            shown.enter_context(progress.titled("Aligning the words"))
+    how = shared.keywords(options, "known", "tokenized", "config", *_LINKING)
+    with progress.titled("Aligning the words") if sys.stderr.isatty() else nullcontext():
         return align(text, **shared.reading(options), **how)
 
 
@@ -344,9 +361,8 @@ def _by_folder(options: argparse.Namespace) -> Iterator["Alignment"]:
     return lexicon.align(
         read_pairs(sources),
         *sources,
-        symmetrize=options.symmetrize,
         tokenized=bool(options.tokenized),
-        cores=options.cores,
+        **shared.keywords(options, *_LINKING),
     )
 
 

@@ -6,13 +6,15 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from lexbridge.alignment import HEURISTICS, POSTERIOR, SYMMETRIZATIONS
+import numpy as np
+
+from lexbridge.alignment import HEURISTICS, MEAN, POSTERIOR, SYMMETRIZATIONS
 from lexbridge.alignment.aligner import Aligner
 from lexbridge.alignment.bitext import Bitext
 from lexbridge.alignment.classifier import LinkClassifier, shipped_classifier
-from lexbridge.alignment.decoding import symmetrize
+from lexbridge.alignment.decoding import Alignments, symmetrize
 from lexbridge.alignment.eflomal import PREFIXES, eflomal_links
-from lexbridge.arrays import load_arrays
+from lexbridge.arrays import load_arrays, save_arrays
 from lexbridge.atomic import write_json
 from lexbridge.corpus.segments import read_tokens, stored_tokens
 from lexbridge.evaluation.aer import SIGNATURE, Gold, Links, aer_interval, alignment_scores
@@ -20,12 +22,13 @@ from lexbridge.experiments.gold_links import Pairs, lowered, read_gold_set
 from lexbridge.experiments.tables import Recorded, publish_table
 from lexbridge.pipelines.cache import cpu_seconds
 from lexbridge.settings.config import Fitting, GoldAlignment
-from lexbridge.settings.methods import AlignerSettings
+from lexbridge.settings.methods import AlignerSettings, Compute
 
 _COLUMNS = ["gold", "method", "data", "training_pairs", "stems", "symmetrization", "dev_aer"]
 _COLUMNS += ["test_sentences", "aer", "aer_low", "aer_high", "precision", "recall"]
 _COLUMNS += ["default_aer", "cpu_seconds"]
 _SCREENED = 2000  # added pairs on which eflomal's stems are chosen
+_ENCODER_THRESHOLDS = (0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6, 0.65, 0.7)
 
 
 class _GoldSet(NamedTuple):
@@ -36,6 +39,19 @@ class _GoldSet(NamedTuple):
     dev: int
 
 
+def encode(
+    alignment_encoder: str, compute: Compute, gold: GoldAlignment, files: list[Path], out: Path
+) -> None:
+    """An encoder's links of the gold sentences, and the time that they took."""
+    from lexbridge.alignment.encoder import Encoder
+
+    pairs, links, _ = read_gold_set(gold, files)
+    encoder = Encoder(alignment_encoder, compute)
+    start = cpu_seconds()
+    found = encoder.links(pairs[: len(links)])
+    save_arrays(out, found._asdict() | {"seconds": np.array([cpu_seconds() - start])})
+
+
 def score(
     settings: AlignerSettings,
     fitting: Fitting,
@@ -44,24 +60,28 @@ def score(
     files: list[Path],
     more: list[Path],
     examples: list[Path],
+    encoded: list[Path],
     out: Path,
 ) -> None:
     """Train on the gold sentences and `more` text, and choose among options on the dev ones.
 
     With `examples`, which are other gold sets', our classifier is fitted anew on those.
+    `encoded` has the file from `encode`, if the method uses an encoder.
     """
     text = _read(gold, files, more)
     if method == "eflomal":
         record, links = _best_eflomal(text)
+    elif method == "encoder":
+        record, links = _best(text, _encoder_runs(*encoded))
     else:
-        classifier = _classifier(examples, fitting)
-        runs = _our_runs(text, settings, classifier)
+        runs = _our_runs(text, settings, _classifier(examples, fitting), *encoded)
         record, links = _best(text, list(runs.values()))
         by_default = runs[POSTERIOR][1][text.dev :], text.links[text.dev :]
         record["default_aer"] = alignment_scores(*by_default)["aer"]
     test = links[text.dev :], text.links[text.dev :]
     record["aer_low"], record["aer_high"] = aer_interval(*test)
-    record |= {"training_pairs": len(text.bitext), "test_sentences": len(test[0])}
+    trained_on = 0 if method == "encoder" else len(text.bitext)
+    record |= {"training_pairs": trained_on, "test_sentences": len(test[0])}
     write_json(out, record | alignment_scores(*test))
 
 
@@ -96,18 +116,34 @@ def _best_eflomal(text: _GoldSet) -> _Run:
 
 
 def _our_runs(
-    text: _GoldSet, settings: AlignerSettings, classifier: LinkClassifier
+    text: _GoldSet, settings: AlignerSettings, classifier: LinkClassifier, file: Path | None = None
 ) -> dict[str, _Run]:
-    """By symmetrisation. The time is for training, and for aligning all the text."""
+    """By symmetrisation. The time is for training, for aligning all the text, and for encoding."""
+    encoded, seconds = _load_encoded(file) if file else (None, 0)
     start = cpu_seconds()
     aligner = Aligner.train(text.bitext, settings)
     aligner.align(text.bitext, classifier=classifier)
-    record = {"stems": "learned", "cpu_seconds": round(cpu_seconds() - start, 1)}
-    with_gold = text.bitext.first(len(text.links))
-    found = {
-        name: aligner.align(with_gold, name, classifier=classifier) for name in SYMMETRIZATIONS
-    }
-    return {name: (record | {"symmetrization": name}, found[name].sets()) for name in found}
+    record = {"stems": "learned", "cpu_seconds": round(cpu_seconds() - start + seconds, 1)}
+    with_gold, runs = text.bitext.first(len(text.links)), {}
+    for name in (POSTERIOR, MEAN) if file else SYMMETRIZATIONS:
+        found = aligner.align(with_gold, name, classifier=classifier, encoded=encoded)
+        runs[name] = record | {"symmetrization": name}, found.sets()
+    return runs
+
+
+def _encoder_runs(file: Path) -> list[_Run]:
+    encoded, seconds = _load_encoded(file)
+    record = {"cpu_seconds": round(seconds, 1)}
+    return [
+        (record | {"symmetrization": f"mean over {least}"}, encoded.above(least).sets())
+        for least in _ENCODER_THRESHOLDS
+    ]
+
+
+def _load_encoded(file: Path) -> tuple[Alignments, float]:
+    arrays = load_arrays(file)
+    seconds = arrays.pop("seconds").item()
+    return Alignments(**arrays), seconds
 
 
 def _eflomal_runs(text: _GoldSet, prefix: int | None) -> list[_Run]:

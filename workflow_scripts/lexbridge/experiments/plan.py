@@ -38,7 +38,7 @@ _RECORDED = {
     "curve": ("curve",),
     "genres": ("genres", "aligner", "language_defaults"),
     "terms": ("terms", "aligner", "language_defaults"),
-    "alignment": ("aligner", "link_classifier", "gold_alignments"),
+    "alignment": ("aligner", "link_classifier", "alignment_encoder", "gold_alignments"),
     "table3": ("aligner", "translation", "table3"),
     "figure3": ("aligner", "translation", "figure3"),
     "projections": ("aligner", "translation", "projections"),
@@ -82,6 +82,8 @@ class Plan:
         self.eflomal_prefixes = config.genres.eflomal_prefixes if _available(["eflomal"]) else []
         self.fitted_gold = [name for name, gold in config.gold_alignments.items() if gold.fitted]
         self.aligners = ["lexbridge", *(["eflomal"] if "eflomal" in self.columns else [])]
+        if config.alignment_encoder and not self.synthetic and find_spec("transformers"):
+            self.aligners += ["lexbridge_encoder", "encoder"]
 
         translation = config.translation
         self.sides = translation.languages
@@ -385,7 +387,7 @@ class Plan:
 
     def other_gold(self, gold: str, method: str) -> list[str]:
         """A set that the shipped classifier has seen is scored with one fitted on the others."""
-        is_seen = method == "lexbridge" and gold in self.fitted_gold
+        is_seen = method.startswith("lexbridge") and gold in self.fitted_gold
         return self.link_examples(gold) if is_seen else []
 
     def link_credits(self) -> list[dict[str, str]]:

@@ -8,27 +8,31 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import InitVar, dataclass, replace
 from functools import cached_property
+from importlib.util import find_spec
 from itertools import islice
-from os import PathLike
+from os import PathLike, fspath
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeGuard
 
 from pydantic import StrictBool, StrictStr
 
-from lexbridge.alignment import POSTERIOR, SYMMETRIZATIONS
+from lexbridge import progress
+from lexbridge.alignment import MEAN, POSTERIOR, SYMMETRIZATIONS
 from lexbridge.corpus.codes import Pair
 from lexbridge.corpus.segments import Row, Tally
 from lexbridge.corpus.text import needs_segmenting
 from lexbridge.corpus.tokenizers import SPACES, Tokenizer, suited_tokenizer
 from lexbridge.errors import LexbridgeError, choices
 from lexbridge.formats.sources import clean
-from lexbridge.pipelines import Place, Texts, as_paths
+from lexbridge.pipelines import Device, Place, Texts, as_paths
 from lexbridge.settings.base import Count, checked
 from lexbridge.settings.corpus import NEED_A_MODEL, Tokenizing
+from lexbridge.settings.methods import Compute
 
 if TYPE_CHECKING:
     from lexbridge.alignment.bitext import Bitext
     from lexbridge.alignment.decoding import Alignments
+    from lexbridge.alignment.encoder import Encoder
     from lexbridge.corpus.markup import Span
     from lexbridge.formats.sources import Source
 
@@ -73,6 +77,8 @@ def align(
     *,
     known: Place | Sequence[Place] = (),
     symmetrize: StrictStr = POSTERIOR,
+    encoder: Place | None = None,
+    device: Device | None = None,
     tokenized: StrictBool | None = None,
     columns: Mapping[StrictStr, str | int] | None = None,
     sheet: StrictStr | None = None,
@@ -83,15 +89,15 @@ def align(
     """Learn from a parallel text, and align it: files as `embed` takes them, or pairs of strings.
 
     With `tokenized`, only spaces and tabs split. That is the default for a text that doesn't name
-    its languages.
+    its languages. `encoder` is a Hugging Face folder or name, whose links are joined with ours.
     """
     from lexbridge.alignment.aligner import Aligner
     from lexbridge.formats.texts import locate
     from lexbridge.pipelines.configuration import command_config, usable_cores
 
-    _check_symmetrization(symmetrize)
+    _check_options(symmetrize, encoder, device)
     defaults = _DEFAULTS | {"compute": {"threads": usable_cores()}}
-    settings = command_config(defaults, None if config is None else Path(config), cores)
+    settings = command_config(defaults, None if config is None else Path(config), cores, device)
     if _names_files(text):
         sources = locate(text, columns, sheet, encoding, unnamed=UNNAMED)
         codes, rows = list(sources), read_pairs(sources)
@@ -107,8 +113,10 @@ def align(
     accepted, rejected = _known_pairs(known, texts, tokenizers, encoding)
     whole, usable = _encode(rows, tokenizers, faulty=_faulty(rows, codes))
     threads = _threads(settings.compute.threads)
+    model = _open_encoder(encoder, settings.compute.changed(threads=threads))
+    encoded = _encoder_links(model, rows, tokenizers, usable)
     aligner = Aligner.train(usable, settings.aligner, accepted, rejected, threads)
-    links = aligner.align(usable, symmetrize, threads)
+    links = aligner.align(usable, symmetrize, threads, encoded=encoded)
     # The aligner's own scores leave each pair's links out, so that no pair vouches for itself.
     return _alignments(rows, tokenizers, whole, links._replace(scores=aligner.scores))
 
@@ -119,18 +127,25 @@ def align_by_stored(
     pairs: Iterable[object],
     symmetrize: str,
     cores: int | None,
+    encoder: Place | None,
+    device: Device | None,
 ) -> Iterator[Alignment]:
     """Align with the aligner in the file, a part of `pairs` at a time."""
     from lexbridge.alignment.aligner import load_aligner
+    from lexbridge.pipelines.configuration import command_config
 
-    _check_symmetrization(symmetrize)
+    _check_options(symmetrize, encoder, device)
     aligner = load_aligner(path, (tokenizers[0].language, tokenizers[1].language))
     stream, threads = _as_rows(pairs), _threads(cores)
+    model = None
+    if encoder is not None:
+        model = _open_encoder(encoder, command_config({}, None, threads, device).compute)
 
     def aligned() -> Iterator[Alignment]:
         while rows := list(islice(stream, _PAIRS_AT_ONCE)):
             whole, usable = _encode(rows, tokenizers, aligner.words)
-            links = aligner.align(usable, symmetrize, threads)
+            encoded = _encoder_links(model, rows, tokenizers, usable)
+            links = aligner.align(usable, symmetrize, threads, encoded=encoded)
             yield from _alignments(rows, tokenizers, whole, links)
 
     return aligned()
@@ -170,11 +185,43 @@ def _faulty(rows: Sequence[Row], codes: Sequence[str]) -> list[int]:
     return faulty
 
 
-def _check_symmetrization(name: str) -> None:
-    if name not in SYMMETRIZATIONS:
+def _check_options(symmetrize: str, encoder: Place | None, device: str | None) -> None:
+    if symmetrize not in SYMMETRIZATIONS:
         raise LexbridgeError(
-            f"There is no symmetrisation `{name}`. {choices(name, SYMMETRIZATIONS)}"
+            f"There is no symmetrisation `{symmetrize}`. {choices(symmetrize, SYMMETRIZATIONS)}"
         )
+    if encoder is None:
+        if device == "cuda":
+            raise LexbridgeError("Only an encoder runs on a GPU. Name one, or use the CPU.")
+    elif symmetrize not in (POSTERIOR, MEAN):
+        raise LexbridgeError(f"An encoder joins `{POSTERIOR}` or `{MEAN}`, and not `{symmetrize}`.")
+    elif not find_spec("transformers"):
+        raise LexbridgeError("To align with an encoder, install lexbridge's extra `pretrained`.")
+
+
+def _open_encoder(name: Place | None, compute: Compute) -> "Encoder | None":
+    if name is None:
+        return None
+    from lexbridge.alignment.encoder import Encoder
+
+    return Encoder(fspath(name), compute)
+
+
+def _encoder_links(
+    encoder: "Encoder | None", rows: Sequence[Row], tokenizers: Sequence[Tokenizer], text: "Bitext"
+) -> "Alignments | None":
+    if encoder is None:
+        return None
+
+    def cased(side: int) -> Iterator[list[str]]:
+        for row, tokens in zip(rows, text.tokens(side), strict=True):
+            sentence = row.texts[side]
+            spans = tokenizers[side].spans(sentence, tokens) if tokens else []
+            written = (sentence[start:end] for start, end in spans)
+            yield [w if w.lower() == t else t for w, t in zip(written, tokens, strict=True)]
+
+    with progress.titled("Encoding the sentences"):
+        return encoder.links(list(zip(cased(0), cased(1), strict=True)))
 
 
 def _threads(cores: int | None) -> int:

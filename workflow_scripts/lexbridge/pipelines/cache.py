@@ -55,6 +55,7 @@ _REVISIONS = {
     "terms": 3,
     "alignment": 3,
     "link_fitting": 1,
+    "encoder_links": 1,
     "publish": 6,
     "embed": 1,
     "table": 1,

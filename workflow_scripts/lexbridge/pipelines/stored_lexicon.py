@@ -24,7 +24,7 @@ from lexbridge.lexicon.store import (
     Suspect,
     tokenizer_file,
 )
-from lexbridge.pipelines import Place
+from lexbridge.pipelines import Device, Place
 from lexbridge.pipelines.align import Alignment, align_by_stored
 from lexbridge.settings.base import Count, checked
 
@@ -132,6 +132,8 @@ class Lexicon:
         target: Str | None = None,
         *,
         symmetrize: Str = "posterior",
+        encoder: Place | None = None,
+        device: Device | None = None,
         tokenized: bool = False,
         cores: Count | None = None,
     ) -> Iterator[Alignment]:
@@ -141,7 +143,9 @@ class Lexicon:
         if tokenized:
             tokenizers = [replace(tokenizer, name=SPACES) for tokenizer in tokenizers]
         check_files(self.folder, self.summary, [ALIGNER])
-        return align_by_stored(self.folder / ALIGNER, tokenizers, pairs, symmetrize, cores)
+        return align_by_stored(
+            self.folder / ALIGNER, tokenizers, pairs, symmetrize, cores, encoder, device
+        )
 
     def tokenizer(self, code: str) -> Tokenizer:
         """The one that the folder was made with."""

@@ -270,6 +270,7 @@ class Config(Settings):
     terms: TermTable
 
     aligner: AlignerSettings
+    alignment_encoder: OrNull[str]
     link_classifier: LinkClassifierSettings
     gold_alignment_defaults: GoldAlignmentDefaults
     gold_alignments: Annotated[Named[Name, GoldAlignment], over("gold_alignment_defaults")]

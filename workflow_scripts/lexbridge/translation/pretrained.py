@@ -12,10 +12,8 @@ from typing import Any, Self
 
 import numpy as np
 import torch
-import transformers
-from huggingface_hub.utils import enable_progress_bars
 from torch import Tensor, nn
-from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoTokenizer
+from transformers import AutoModelForSeq2SeqLM
 
 from lexbridge.atomic import write_json
 from lexbridge.corpus.sentences import Sentences
@@ -23,6 +21,7 @@ from lexbridge.errors import LexbridgeError
 from lexbridge.formats.manifest import TRANSLATION, write_manifest
 from lexbridge.settings.translation import Decoding
 from lexbridge.training.device import Device
+from lexbridge.training.huggingface import model_type, open_config, open_network, open_tokenizer
 from lexbridge.training.layers import cross_entropy, draw_candidates
 from lexbridge.translation.bitext import Bitext
 from lexbridge.translation.direction import with_prefix
@@ -32,11 +31,6 @@ from lexbridge.translation.pretrained_tokenizer import PieceModel, rewrite, toke
 FAMILIES = ("t5", "marian", "m2m_100")  # transformers' model types; NLLB's is m2m_100
 _SPECIAL_IDS = ("pad", "bos", "eos", "decoder_start", "forced_bos", "forced_eos")
 _NEVER_WRITTEN = -30.0  # an output bias
-_LFS_POINTER = b"version https://git-lfs"
-
-transformers.logging.set_verbosity_error()
-transformers.logging.disable_progress_bar()
-enable_progress_bars()  # those of downloads
 
 
 @dataclass
@@ -351,51 +345,18 @@ def _densifier(table: Tensor) -> Callable[[Tensor], None]:
 
 def _read_config(name: str) -> Any:
     """The config of a folder or hub name. Refuses what can't be run, before any weight is read."""
-    folder = Path(name)
-    if folder.exists():
-        for path in sorted(folder.glob("*")):
-            if path.is_file() and path.stat().st_size < 1000 and _LFS_POINTER in path.read_bytes():
-                raise LexbridgeError(
-                    f"{path} is only a Git LFS pointer. Install git-lfs, and run `git lfs pull` "
-                    f"in {folder}."
-                )
-    try:
-        kind = transformers.PretrainedConfig.get_config_dict(name)[0].get("model_type")
-        if kind not in FAMILIES:
-            raise LexbridgeError(
-                f"{name} is {f'a {kind} model' if kind else 'of no known kind'}. lexbridge takes "
-                "T5, Marian (OPUS-MT), M2M100 and NLLB models."
-            )
-        return AutoConfig.from_pretrained(name, trust_remote_code=False)
-    except (OSError, ValueError, TypeError) as error:
-        raise _unreadable(name, error) from error
-
-
-def open_tokenizer(name: str) -> Any:
-    try:
-        tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-    except Exception as error:  # the tokenizers library raises nothing narrower
-        raise _unreadable(name, error) from error
-    # Without its files, transformers makes up a tokenizer that has only special tokens.
-    if len(tokenizer) - len(tokenizer.all_special_tokens) < 3:
-        raise LexbridgeError(f"{name} is not a whole model folder: it has no tokenizer files.")
-    return tokenizer
+    if (kind := model_type(name)) not in FAMILIES:
+        raise LexbridgeError(
+            f"{name} is {f'a {kind} model' if kind else 'of no known kind'}. lexbridge takes "
+            "T5, Marian (OPUS-MT), M2M100 and NLLB models."
+        )
+    return open_config(name)
 
 
 def _load_network(name: str, config: Any) -> Any:
-    try:
-        # On sentence-sized inputs, plain products beat torch's fused attention on the CPU.
-        network, loading = AutoModelForSeq2SeqLM.from_pretrained(
-            name,
-            config=config,
-            dtype=torch.float32,
-            attn_implementation="eager",
-            output_loading_info=True,
-        )
-    except Exception as error:  # a damaged file raises one of a dozen kinds
-        raise _unreadable(name, error) from error
-    if missing := sorted(key for key in loading["missing_keys"] if "embed_positions" not in key):
-        raise LexbridgeError(f"{name} is not a whole model: its weights lack {missing[0]}.")
+    # On sentence-sized inputs, plain products beat torch's fused attention on the CPU.
+    options = {"config": config, "dtype": torch.float32, "attn_implementation": "eager"}
+    network = open_network(AutoModelForSeq2SeqLM, name, "embed_positions", **options)
     # Some OPUS-MT files hold a stale, random output layer, though their config ties it.
     if getattr(config, "scale_decoder_outputs", config.tie_word_embeddings):
         network.lm_head.weight = network.get_decoder().embed_tokens.weight
@@ -410,13 +371,6 @@ def _token_layers(network: Any) -> list[Any]:
 def tables(network: Any) -> list[torch.nn.Parameter]:
     """The distinct matrices [tokens, size]: one, unless the model leaves some untied."""
     return list({id(layer.weight): layer.weight for layer in _token_layers(network)}.values())
-
-
-def _unreadable(name: str, error: Exception) -> LexbridgeError:
-    cause = (str(error).strip() or type(error).__name__).splitlines()[0].partition(". ")[0]
-    if Path(name).exists():
-        return LexbridgeError(f"{name} is not a whole model folder: {cause}")
-    return LexbridgeError(f"{name} is no folder, and can't be had from the hub: {cause}")
 
 
 @torch.no_grad()

@@ -183,7 +183,7 @@ class PretrainedTranslator(Translator):
         return None if self._tokenizer.unk_token_id in ids else [self._tokens[n] for n in ids]
 
     def _open(self, folder: Path, manifest: dict[str, Any]) -> None:
-        from lexbridge.translation.pretrained import open_tokenizer
+        from lexbridge.training.huggingface import open_tokenizer
 
         self._tokenizer = open_tokenizer(str(folder / HUGGINGFACE))
         self._ids = token_ids(self._tokenizer)
