@@ -12,13 +12,10 @@ from collections import Counter
 from pathlib import Path
 
 from lexbridge.corpus.text import normalise
-from lexbridge.experiments.genre_corpora import prepared_text
+from lexbridge.experiments.genre_corpora import linked_text, prepared_text
 from lexbridge.formats.sources import read_lines
 from lexbridge.lexicon.headwords import find_heads
-from lexbridge.lexicon.induction import train_aligners
-from lexbridge.lexicon.linked import function_probabilities
 from lexbridge.pipelines.configuration import load_config
-from lexbridge.pipelines.lexicon_folder import TextInOrder
 
 
 def b_cubed(lemmas, groups):
@@ -39,12 +36,10 @@ def main():
     config = load_config({})
     tokenizing = config.language_defaults.tokenizing
     prepared = prepared_text(codes, list(map(Path, files)), tokenizing, config.data_seed)
-    [(pair, aligner)] = train_aligners(prepared.corpus, config.aligner).items()
-    text = TextInOrder(prepared).linked(pair, aligner)
-    text = text if pair == codes else text.reversed()
+    [text] = linked_text(prepared, codes, config.aligner)
 
     start = time.process_time()
-    numbers = find_heads(text, function_probabilities(text))[1]
+    numbers = find_heads(text)[1]
     seconds = time.process_time() - start
     heads = dict(zip(text.target.words, numbers.tolist(), strict=True))
     rows = (line.split("\t") for line in read_lines(options.lemmas) if line)

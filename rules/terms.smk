@@ -1,4 +1,47 @@
-# Terms, scored against glossaries.
+# The models that are fitted on labels, and terms scored against glossaries.
+
+
+def weights_without_genre(name):
+    genre = CONFIG.terms.corpora[name].genre
+    models = ["function_words", "termhood"] if genre else []
+    return [f"<work>/labelled/without_{genre}/{model}.json" for model in models]
+
+
+rule fit_labelled:
+    """The weights of function words, termhood and stems, fitted again on their labels."""
+    input:
+        files=ask(plan.labelled_files),
+        labels=sorted((ROOT / "configs" / "labels").glob("*.tsv")),
+    output:
+        function_words="<results>/function_words.json",
+        termhood="<results>/termhood.json",
+        stems="<results>/stems.json",
+    log:
+        "<logs>/fit_labelled.log",
+    conda:
+        ENVIRONMENT
+    params:
+        **stage(
+            "fit_labelled",
+            "language_defaults.tokenizing",
+            "aligner",
+            "labels.fitting",
+            corpora=plan.labelled,
+            sources=plan.labelled_credits,
+            seed=CONFIG.data_seed,
+        ),
+    shell:
+        step("experiments.labelled.fit")
+
+
+use rule fit_labelled as fit_labelled_without with:
+    """Fit them on the labels of all genres but one."""
+    output:
+        function_words="<work>/labelled/without_{genre}/function_words.json",
+        termhood="<work>/labelled/without_{genre}/termhood.json",
+        stems="<work>/labelled/without_{genre}/stems.json",
+    log:
+        "<logs>/fit_labelled.without_{genre}.log",
 
 
 rule score_terms:
@@ -6,6 +49,7 @@ rule score_terms:
     input:
         files=data_files("terms.corpora.{name}.text"),
         glossaries=data_files("terms.corpora.{name}.glossaries"),
+        weights=ask(weights_without_genre),
     output:
         out="<work>/scores/terms/{name}.json",
     log:

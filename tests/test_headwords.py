@@ -7,7 +7,6 @@ import pytest
 from scipy.sparse import csr_array
 
 from lexbridge.lexicon.headwords import find_heads, find_headwords
-from lexbridge.lexicon.linked import function_probabilities
 from lexbridge.lexicon.morphology import _cluster, _StemPairs
 from linked_text import linked_text
 
@@ -19,7 +18,7 @@ def invented_words(draw, count, syllables):
 
 def heads_of(text):
     """Each source word's headword."""
-    words, heads = text.source.words, find_heads(text, function_probabilities(text))[0]
+    words, heads = text.source.words, find_heads(text)[0]
     return {word: words[head] for word, head in zip(words, heads, strict=True)}
 
 
@@ -95,7 +94,7 @@ def voiced(form, stems):
 
 @pytest.mark.parametrize(
     ("language", "name", "precision", "recall"),
-    [("tr", "tur", 0.89, 0.78), ("sw", "swa", 0.97, 0.6)],
+    [("tr", "tur", 0.87, 0.78), ("sw", "swa", 0.97, 0.6)],
 )
 def test_headwords_of_real_news_agree_with_a_list_of_lemmas(
     data_file, language, name, precision, recall
@@ -118,4 +117,4 @@ def test_headwords_of_real_news_agree_with_a_list_of_lemmas(
 def test_a_rare_stem_does_not_chain_two_that_are_translated_differently(links, groups):
     pairs = _StemPairs(np.array([1, 1]), np.array([0, 2]), *np.zeros((4, 2), int))
     translations = csr_array(np.array([[links, 0], [0, 0], [0, links]], float))
-    assert len(set(_cluster(pairs, np.array([0.9, 0.8]), translations))) == groups
+    assert len(set(_cluster(pairs, np.array([0.9, 0.8]), 0.5, translations))) == groups

@@ -75,21 +75,52 @@ genres:
       sentences: 12000
   eflomal_prefixes: [4, 5]  # the better one in the opposite direction is reported
 
+# The texts of the labels in configs/labels, from which function_words.json, termhood.json and
+# stems.json are fitted. The keys are those of `genres`. A label also serves in a corpus's samples.
+labels:
+  corpora:
+    health_fr: {genre: health, pair: en-fr, text: tico19/all.en-fr.tmx.zip, samples: [400]}
+    health_es: {genre: health, pair: en-es, text: tico19/all.en-es-LA.tmx.zip}
+    health_hi: {genre: health, pair: en-hi, text: tico19/all.en-hi.tmx.zip}
+    python_fr:
+      genre: software
+      pair: en-fr
+      text: software/python-docs-fr.tar.gz
+      sentences: 4000
+      samples: [400]
+    bible_es:
+      genre: bible
+      pair: en-es
+      text: {en: bible/English.xml, es: bible/Spanish.xml}
+      sentences: 5000
+      samples: [400]
+    bible_sw: {genre: bible, pair: en-sw, text: {en: bible/English.xml, sw: bible/Swahili-NT.xml}}
+    news_de:
+      {genre: news, pair: en-de, text: {en: *news, de: ntrex/newstest2019-ref.deu.txt}, samples: [400]}
+    news_fi: {genre: news, pair: en-fi, text: {en: *news, fi: ntrex/newstest2019-ref.fin.txt}}
+    news_tr: {genre: news, pair: en-tr, text: {en: *news, tr: ntrex/newstest2019-ref.tur.txt}}
+    news_zh: {genre: news, pair: en-zh, text: {en: *news, zh: ntrex/newstest2019-ref.zho-CN.txt}}
+  fitting: {epochs: 1000, learning_rate: 0.1, weight_decay: 0.01}
+
 # For terms.csv. Each corpus is read and tokenized as `embed` would.
 #   text        one file with both languages, or a file for each, in the order of `pair`
 #   glossaries  CSV files with the columns sourceString and targetString, or SAP's .terms files
+#   genre       score with weights fitted without the labels of this genre; null: the shipped ones
 terms:
   first: 1000  # how many terms of several words are scored
   corpora:
     tico_fr:
+      genre: health
       pair: en-fr
       text: [tico19/all.en-fr.tmx.zip]
       glossaries: [tico19/f_en-fr_XX.csv, tico19/g_en_fr-FR.csv]
     tico_es:
+      genre: health
       pair: en-es
       text: [tico19/all.en-es-LA.tmx.zip]
       glossaries: [tico19/f_en-es_XX.csv, tico19/g_en_es-419.csv]
     tico_hi:
+      genre: health
       pair: en-hi
       text: [tico19/all.en-hi.tmx.zip]
       glossaries: [tico19/f_en-hi_IN.csv, tico19/g_en_hi.csv]

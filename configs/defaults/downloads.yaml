@@ -35,6 +35,9 @@ downloads:
   ntrex/newstest2019-ref.deu.txt:
     urls: [https://raw.githubusercontent.com/MicrosoftTranslator/NTREX/8561f6a622db9edad1217683e5c83daefd8bb2bf/NTREX-128/newstest2019-ref.deu.txt]
     checksum: git:a6ed2993c7bbec223e748d4d5ca5de0fd5cc4ef7
+  ntrex/newstest2019-ref.fin.txt:
+    urls: [https://raw.githubusercontent.com/MicrosoftTranslator/NTREX/8561f6a622db9edad1217683e5c83daefd8bb2bf/NTREX-128/newstest2019-ref.fin.txt]
+    checksum: git:7a490318bb28bd2eebcdf2f6b849cf127b7e8c44
   ntrex/newstest2019-ref.fra.txt:
     urls: [https://raw.githubusercontent.com/MicrosoftTranslator/NTREX/8561f6a622db9edad1217683e5c83daefd8bb2bf/NTREX-128/newstest2019-ref.fra.txt]
     checksum: git:74d0fa25e19f64580ef1d75d6188bdcd354c5b37

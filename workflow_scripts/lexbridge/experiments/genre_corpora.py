@@ -6,6 +6,7 @@ from enum import IntEnum
 from pathlib import Path
 from typing import NamedTuple
 
+from lexbridge.alignment import POSTERIOR
 from lexbridge.corpus.codes import Pair
 from lexbridge.corpus.prepared import Corpus, seeded_order
 from lexbridge.embeddings.model_file import Model
@@ -15,13 +16,15 @@ from lexbridge.formats.dictionary import Dictionary, read_dictionary
 from lexbridge.formats.sources import Source
 from lexbridge.formats.texts import sides_of
 from lexbridge.lexicon.features import Language
-from lexbridge.lexicon.induction import describe, eflomal_link_counts
+from lexbridge.lexicon.induction import describe, eflomal_link_counts, train_aligners
+from lexbridge.lexicon.linked import LinkedText
 from lexbridge.pipelines import vectors
 from lexbridge.pipelines.cache import finish
 from lexbridge.pipelines.configuration import scaled_epochs
+from lexbridge.pipelines.lexicon_folder import TextInOrder
 from lexbridge.pipelines.preparation import ALL_FOR_TRAINING, PreparedText, prepare, read_text
 from lexbridge.settings.corpus import Tokenizing
-from lexbridge.settings.methods import Compute, EncoderDecoderSettings
+from lexbridge.settings.methods import AlignerSettings, Compute, EncoderDecoderSettings
 
 COMMON = 10  # occurrences
 _FEWEST_KEPT = 3  # occurrences
@@ -50,6 +53,19 @@ def prepared_text(
         code: tokenizing.changed(tokenizer=text.tokenizer_for(code, "words")) for code in languages
     }
     return prepare(text, settings, ALL_FOR_TRAINING, seed)
+
+
+def linked_text(
+    prepared: PreparedText,
+    languages: Sequence[str],
+    aligner: AlignerSettings,
+    symmetrizations: Sequence[str] = (POSTERIOR,),
+) -> list[LinkedText]:
+    """The text with each symmetrization's links. Its source is the first of the `languages`."""
+    [(pair, trained)] = train_aligners(prepared.corpus, aligner).items()
+    ordered = TextInOrder(prepared)
+    texts = [ordered.linked(pair, trained, name) for name in symmetrizations]
+    return [text if pair[0] == languages[0] else text.reversed() for text in texts]
 
 
 def save_corpus(

@@ -19,7 +19,7 @@ from lexbridge.experiments.runs import BASE, UNADAPTED, Cell, FromScratch, Line,
 from lexbridge.formats.registry import files_in
 from lexbridge.pipelines.configuration import data_folder
 from lexbridge.pipelines.recipe import Choices, Recipe, resolve_recipe
-from lexbridge.settings.config import Config
+from lexbridge.settings.config import Config, GenreCorpus
 from lexbridge.settings.corpus import NEED_A_MODEL, LanguageDefaults, Splitting, Tokenizing
 from lexbridge.settings.methods import AlignerSettings
 from lexbridge.settings.translation import Sample, TextSettings, Training
@@ -37,7 +37,7 @@ _RECORDED = {
     "columns": ("split", "vocabulary", "evaluation"),
     "curve": ("curve",),
     "genres": ("genres", "aligner", "language_defaults"),
-    "terms": ("terms", "aligner", "language_defaults"),
+    "terms": ("terms", "labels", "aligner", "language_defaults"),
     "alignment": ("aligner", "link_classifier", "alignment_encoder", "gold_alignments"),
     "table3": ("aligner", "translation", "table3"),
     "figure3": ("aligner", "translation", "figure3"),
@@ -378,6 +378,21 @@ class Plan:
     def genre_tests(self, corpus: str) -> list[Row]:
         return self.tested(self.corpus_languages(corpus))
 
+    # Labels
+
+    def labelled(self, genre: str = "") -> dict[str, GenreCorpus]:
+        """The corpora that have labels, without those of a genre."""
+        return {name: c for name, c in self.config.labels.corpora.items() if c.genre != genre}
+
+    def labelled_files(self, genre: str = "") -> list[str]:
+        return list(map(self.files.path, self._labelled_names(genre)))
+
+    def labelled_credits(self, genre: str = "") -> list[dict[str, str]]:
+        return self.credits(self._labelled_names(genre))
+
+    def _labelled_names(self, genre: str = "") -> list[str]:
+        return sorted({name for corpus in self.labelled(genre).values() for name in corpus.files})
+
     # Gold links
 
     def link_examples(self, gold: str = "") -> list[str]:
@@ -576,6 +591,7 @@ class Plan:
         elif table == "terms":
             for scored in config.terms.corpora.values():
                 yield from scored.text + scored.glossaries
+                yield from self._labelled_names(scored.genre) if scored.genre else []
         elif table == "alignment":
             for gold in config.gold_alignments.values():
                 yield from gold.files
@@ -611,6 +627,7 @@ class Plan:
             self.files.expect(domain.files(self.sides), domain.note)
         for table in _RECORDED:
             self.files.expect(self._source_names(table))
+        self.files.expect(self._labelled_names())
         for name in self.config.language_sets:
             self.files.expect(self._set_source_names(name))
 

@@ -11,15 +11,14 @@ from lexbridge.alignment import MEAN, POSTERIOR
 from lexbridge.atomic import write_json
 from lexbridge.corpus.tokenizers import Tokenizer
 from lexbridge.errors import LexbridgeError
-from lexbridge.experiments.genre_corpora import prepared_text
+from lexbridge.experiments.genre_corpora import linked_text, prepared_text
 from lexbridge.experiments.tables import Recorded, publish_table
 from lexbridge.formats.sources import read_lines
-from lexbridge.lexicon.induction import train_aligners
 from lexbridge.lexicon.linked import LinkedText, Side
 from lexbridge.lexicon.terms import find_terms
-from lexbridge.pipelines.lexicon_folder import TextInOrder
 from lexbridge.settings.corpus import Tokenizing
 from lexbridge.settings.methods import AlignerSettings
+from lexbridge.weights import Weights
 
 Tokens = tuple[str, ...]
 
@@ -48,20 +47,21 @@ def score(
     files: list[Path],
     glossaries: list[Path],
     out: Path,
+    weights: Sequence[Path] = (),
 ) -> None:
-    """Score the `first` terms of several words. `files` are one for each language, or one."""
-    pair, prepared = (languages[0], languages[1]), prepared_text(languages, files, tokenizing, seed)
-    [(order, trained)] = train_aligners(prepared.corpus, aligner).items()
-    ordered, tokenizers = TextInOrder(prepared), [prepared.tokenizers[code] for code in pair]
+    """Score the `first` terms of several words. `files` are one for each language, or one.
+
+    `weights` are those of function words and of termhood, if not the shipped ones.
+    """
+    prepared = prepared_text(languages, files, tokenizing, seed)
+    tokenizers = [prepared.tokenizers[code] for code in languages]
     # The baseline gets fewer and surer links, which suit it.
-    text, precise = (ordered.linked(order, trained, name) for name in (POSTERIOR, MEAN))
-    if order != pair:
-        text, precise = text.reversed(), precise.reversed()
+    text, precise = linked_text(prepared, languages, aligner, (POSTERIOR, MEAN))
     entries = (entry for path in glossaries for entry in read_glossary(path))
     gold = _gold_terms(text, entries, tokenizers)
     terms = [
         (entry.source_forms[0], entry.target_forms[0])
-        for entry in find_terms(text)[0]
+        for entry in find_terms(text, *map(Weights.load, weights))[0]
         if entry.rank == 1 and _has_several_words(entry.source_forms[0])
     ]
     ngrams = _commonest_ngrams(text.source, first)

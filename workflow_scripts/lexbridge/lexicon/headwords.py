@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lexbridge.lexicon.linked import FUNCTION_WORD, LinkedText, Side, function_probabilities
-from lexbridge.lexicon.morphology import group_forms
+from lexbridge.lexicon.linked import LinkedText, Side, function_probabilities
+from lexbridge.lexicon.morphology import Stems
 from lexbridge.lexicon.store import Entry, Forms, learnt_score
 from lexbridge.sparse import best_in_groups, membership, ranks
+from lexbridge.weights import Weights, shipped
 
 _MOST_TRANSLATIONS = 5
 _LEAST_SCORE = 0.02  # of a translation other than the first
@@ -18,8 +19,8 @@ def find_headwords(text: LinkedText) -> tuple[list[Entry], list[Entry]]:
     """The source's headwords and the target's, commonest first, with an entry a translation."""
     if not len(text.sentence):
         return [], []
-    function = function_probabilities(text)
-    heads = find_heads(text, function)
+    function = function_probabilities(text), function_probabilities(text.reversed())
+    heads = find_heads(text)
     forms = [_forms(text.source, heads[0]), _forms(text.target, heads[1])]
     return (
         _entries(text, heads, forms, function),
@@ -27,9 +28,18 @@ def find_headwords(text: LinkedText) -> tuple[list[Entry], list[Entry]]:
     )
 
 
-def find_heads(text: LinkedText, function: Sequence[np.ndarray]) -> list[np.ndarray]:
-    """For each word of each side, its headword. `function` is from `function_probabilities`."""
-    directions = text, text.reversed()
+def find_heads(text: LinkedText) -> list[np.ndarray]:
+    """For each word of each side, its headword."""
+    groups = group_forms(text, shipped("function_words"), shipped("stems"))[1]
+    return [_heads(text.source, groups[0]), _heads(text.target, groups[1])]
+
+
+def group_forms(
+    text: LinkedText, function_words: Weights, joining: Weights | None
+) -> tuple[dict[int, Stems], list[np.ndarray]]:
+    """The stems of side 0 and side 1, and a number for each word that its other forms share."""
+    directions, stems = (text, text.reversed()), {}
+    function = [function_probabilities(direction, function_words) for direction in directions]
     groups = [np.arange(len(side.words)) for side in (text.source, text.target)]
     # The side with fewer forms goes first, and its groups then help the other.
     for side in sorted((0, 1), key=lambda side: len(groups[side])):
@@ -39,9 +49,10 @@ def find_heads(text: LinkedText, function: Sequence[np.ndarray]) -> list[np.ndar
         translations = directions[side].link_counts @ members
         # A short function word begins many words that are no forms of it, as "auf" does.
         is_short = np.array([len(word) <= 3 for word in source.words])
-        counts = np.where(is_short & (function[side] > FUNCTION_WORD), 0, source.counts)
-        groups[side] = group_forms(source.words, counts, translations)
-    return [_heads(text.source, groups[0]), _heads(text.target, groups[1])]
+        counts = np.where(is_short & (function[side] > function_words.threshold), 0, source.counts)
+        stems[side] = Stems(source.words, counts, translations)
+        groups[side] = stems[side].groups(joining)
+    return stems, groups
 
 
 def _heads(side: Side, groups: np.ndarray) -> np.ndarray:

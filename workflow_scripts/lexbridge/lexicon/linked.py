@@ -19,11 +19,12 @@ from lexbridge.alignment.bitext import Bitext
 from lexbridge.alignment.spelling import Spellings
 from lexbridge.corpus.markup import token_spans
 from lexbridge.corpus.sentences import Sentences, incidence
+from lexbridge.weights import Weights, shipped
 
-FUNCTION_WORD = 0.7  # the probability from which a word counts as one
 _LOWEST_FREQUENCY, _HIGHEST_FREQUENCY = -2.5, 2.0  # log counts, from those of an average token
 _USUAL_DEVIATION = 1.7  # of the tokens' log counts; real text has this much or more
-# With fewer words than this, nouns may be as common as function words, and only short ones count.
+# With fewer words than this, nouns may be as common as function words, and no labelled text is like
+# that. Only short words that follow several others may then be function words, at twice the chance.
 _SMALL_VOCABULARY = 500
 _PARTS = 40  # of the text, over which a word's spread is measured
 
@@ -170,17 +171,16 @@ def link(
     return LinkedText(source, target, links.pairs, links.first, links.second)
 
 
-def function_probabilities(text: LinkedText) -> tuple[np.ndarray, np.ndarray]:
-    """For each word of each side, the probability that it is a function word.
-
-    A word's translations have a say, and most of all when they speak for a content word.
-    """
-    backward = text.reversed()
-    source_logits, target_logits = _logits(text), _logits(backward)
-    return (
-        _probabilities(text, source_logits, target_logits),
-        _probabilities(backward, target_logits, source_logits),
-    )
+def function_probabilities(text: LinkedText, weights: Weights | None = None) -> np.ndarray:
+    """For each source word, the probability that it is a function word."""
+    features = function_features(text)
+    probabilities = expit((weights or shipped("function_words")).logits(features).astype(float))
+    if len(text.source.words) >= _SMALL_VOCABULARY:
+        return probabilities
+    is_short = np.maximum(features["length"], features["translation's length"]) < 0
+    ids, size = text.source.tokens.ids, len(text.source.words)
+    is_free = np.diff(incidence(ids, np.roll(ids, 1), (size, size)).indptr) > 1
+    return np.minimum(2 * probabilities, 1) * (is_short & is_free)
 
 
 def translated_mean(text: LinkedText, values: np.ndarray, target_values: np.ndarray) -> np.ndarray:
@@ -192,40 +192,29 @@ def translated_mean(text: LinkedText, values: np.ndarray, target_values: np.ndar
     return shares @ target_values + (1 - shares.sum(axis=1)) * values
 
 
-def _probabilities(text: LinkedText, logits: np.ndarray, target_logits: np.ndarray) -> np.ndarray:
-    change = translated_mean(text, logits, target_logits) - logits
-    logits = logits + np.where(change < 0, 0.6, 0.3) * change
-    if len(text.source.words) < _SMALL_VOCABULARY:
-        length = text.source.usage["length"]
-        length = (length + translated_mean(text, length, text.target.usage["length"])) / 2
-        logits = np.minimum(logits, -8 * (length + 0.15))
-    return expit(logits)
-
-
-def _logits(text: LinkedText) -> np.ndarray:
-    """A logistic regression, fitted on English, French and German words in four genres."""
+def function_features(text: LinkedText) -> dict[str, np.ndarray]:
+    """For each source word, how the text uses it and its translations."""
     usage, target_usage = text.source.usage, text.target.usage
     translated = {name: translated_mean(text, usage[name], target_usage[name]) for name in usage}
     greater = {name: np.maximum(usage[name], translated[name]) for name in usage}
     counts = text.source.counts
     main_share = text.translation_shares.max(axis=1).toarray().ravel()
-    consistency = (main_share * (counts + 1) + 1) / (counts + 2)
     reliability = usage["frequency"] - _LOWEST_FREQUENCY
-    return (
-        0.33
-        + 1.00 * usage["frequency"]
-        + 0.82 * translated["frequency"]
-        - 1.02 * (usage["length"] + translated["length"])
-        - 0.87 * translated["common before"]
-        - 1.11 * translated["common after"]
-        - 4.24 * greater["capitalised"]
-        - 4.04 * _kept_shares(text)
-        - 1.21 * consistency
-        + 1.10 * reliability * usage["spread"]
-        - 0.50 * reliability * greater["closing"]
-        - 0.68 * reliability * greater["common before"]
-        - 0.33 * reliability * usage["common after"]
-    )
+    return {
+        "frequency": usage["frequency"],
+        "translation's frequency": translated["frequency"],
+        "length": usage["length"],
+        "translation's length": translated["length"],
+        "translation follows common words": translated["common before"],
+        "translation precedes common words": translated["common after"],
+        "capitalised": greater["capitalised"],
+        "left untranslated": _kept_shares(text),
+        "translated consistently": (main_share * (counts + 1) + 1) / (counts + 2),
+        "evenly spread": reliability * usage["spread"],
+        "closes clauses": reliability * greater["closing"],
+        "follows common words": reliability * greater["common before"],
+        "precedes common words": reliability * usage["common after"],
+    }
 
 
 def _kept_shares(text: LinkedText) -> np.ndarray:

@@ -1,7 +1,7 @@
 """How a language's words are related in form, whether it inflects at their start, end or both.
 
 `WordForms` gives the ranker rough evidence: stems and affixes of fixed lengths, and substrings.
-`group_forms` decides which words are forms of one headword. It cuts each into a prefix, a stem and
+`Stems` decides which words are forms of one headword. It cuts each into a prefix, a stem and
 a suffix, where the stem has to account for the word's translations. Then it joins stems that are
 spelt alike, if they are translated alike or differ in a way that leaves other stems' translations
 unchanged.
@@ -22,6 +22,7 @@ from scipy.special import expit
 from lexbridge.alignment.spelling import Spellings
 from lexbridge.corpus.text import SYLLABLE_SIGN
 from lexbridge.sparse import best_in_groups, membership, ranks, top, values
+from lexbridge.weights import Weights
 
 # For `WordForms`.
 _STEM_LETTERS, _AFFIX_LETTERS = (4, 6), (1, 2, 3)
@@ -30,7 +31,7 @@ _SEARCHED_LETTERS = 40  # letters after these are not searched for substrings
 _SHORTEST_BASE, _LONGEST_AFFIX = 3, 4
 _LEAST_SHARE = 0.04  # of a substring's words, for their translation to count
 
-# For `group_forms`.
+# For `Stems`.
 _LONGEST_WORD = 30  # letters; a longer one stays alone
 _SHORTEST_STEM = 3
 _SHORTEST_COMPOUND_PART = 4  # a word's end that is this long, and a word itself, is no suffix
@@ -45,8 +46,6 @@ _STEM_EXPONENT, _FIT_EXPONENT = 1.3, 0.7
 # Groups with this many links each are joined only if their translations overlap this much.
 _TELLING_LINKS, _LEAST_OVERLAP = 2, 0.15
 _MOST_LOST, _MOST_ADDED = 3, 6  # letters that one stem may have beyond what two stems share
-# Two stems are joined from this probability on, if their groups' pairs have this mean.
-_LEAST_PROBABILITY, _LEAST_MEAN = 0.47, 0.34
 
 
 class WordForms:
@@ -54,7 +53,7 @@ class WordForms:
 
     Turkish inflects at the end, and Swahili mostly at the start. The stem's end is the one at which
     words that look alike are more often translated alike. That is another question than
-    whether there are prefixes at all, which `group_forms` asks: Hebrew inflects at both ends.
+    whether there are prefixes at all, which `Stems` asks: Hebrew inflects at both ends.
     """
 
     def __init__(self, spellings: Spellings, counts: np.ndarray, translations: csr_array) -> None:
@@ -96,15 +95,20 @@ class WordForms:
         return csr_array((highest, np.divmod(keys, width)), translations.shape)
 
 
-def group_forms(words: Sequence[str], counts: np.ndarray, translations: csr_array) -> np.ndarray:
-    """A number for each word, which its other forms share.
+class Stems:
+    """Each word's stem, and the pairs of stems that might be one."""
 
-    `translations` is [words, the other language's words or groups], and counts links. A word whose
-    count is 0 stays alone.
-    """
-    groups = -1 - np.arange(len(words))
-    chosen = np.flatnonzero([_may_inflect(word) for word in words] & (counts > 0))
-    if len(chosen):
+    def __init__(self, words: Sequence[str], counts: np.ndarray, translations: csr_array) -> None:
+        """`translations` is [words, the other language's words or groups], and counts links.
+
+        A word whose count is 0 has no stem.
+        """
+        self.of_word = np.full(len(words), -1)
+        self.pairs = _similar_stems([], prefixing=False)
+        self.features: dict[str, np.ndarray] = {}  # each is [pairs]; empty if there are none
+        chosen = np.flatnonzero([_may_inflect(word) for word in words] & (counts > 0))
+        if not len(chosen):
+            return
         shares = _main_translations(translations[chosen], counts[chosen])
         inflecting = [words[n] for n in chosen.tolist()]
         stems, suffixes, prefixing = _find_stems(inflecting, counts[chosen], shares)
@@ -112,11 +116,22 @@ def group_forms(words: Sequence[str], counts: np.ndarray, translations: csr_arra
         for stem, suffix in zip(stems, suffixes, strict=True):
             suffixes_of.setdefault(stem, []).append(suffix)
         numbers = {stem: number for number, stem in enumerate(suffixes_of)}
-        stem_of = np.array([numbers[stem] for stem in stems])
-        members = csr_array((np.sqrt(counts[chosen]), (stem_of, np.arange(len(stems)))))
-        group_of_stem = _join_stems(suffixes_of, words, members @ shares, prefixing)
-        groups[chosen] = group_of_stem[stem_of]
-    return np.unique(groups, return_inverse=True)[1]
+        self.of_word[chosen] = [numbers[stem] for stem in stems]
+        places = self.of_word[chosen], np.arange(len(stems))
+        self._translations = csr_array((np.sqrt(counts[chosen]), places)) @ shares
+        self.pairs = _similar_stems(list(suffixes_of), prefixing)
+        if len(self.pairs.first):
+            self.features = _pair_features(self.pairs, suffixes_of, words, self._translations)
+
+    def groups(self, weights: Weights | None) -> np.ndarray:
+        """A number for each word, which its other forms share. Without weights, no stems join."""
+        has_stem = self.of_word >= 0
+        groups = np.where(has_stem, self.of_word, -1 - np.arange(len(has_stem)))
+        if weights and self.features:
+            probabilities = expit(weights.logits(self.features))
+            joined = _cluster(self.pairs, probabilities, weights.threshold, self._translations)
+            groups[has_stem] = joined[groups[has_stem]]
+        return np.unique(groups, return_inverse=True)[1]
 
 
 def _agreement(groups: np.ndarray, translations: csr_array) -> float:
@@ -344,17 +359,15 @@ def _ending_frequencies(
     return np.minimum(list(first), list(second))
 
 
-def _join_stems(
+def _pair_features(
+    pairs: _StemPairs,
     suffixes_of: Mapping[str, list[str]],
     words: Iterable[str],
     translations: csr_array,
-    prefixing: bool,
-) -> np.ndarray:
-    """A group for each stem. `translations` is [stems, the other language's words]."""
-    stems = list(suffixes_of)
-    pairs = _similar_stems(stems, prefixing)
-    if not len(pairs.first):
-        return np.arange(len(stems))
+) -> dict[str, np.ndarray]:
+    """Evidence that two stems are one. `translations` is [stems, the other language's words]."""
+    endings = _ending_frequencies(suffixes_of, words, pairs)
+    forms = np.array(list(map(len, suffixes_of.values())))
     amounts = translations.sum(axis=1)
     roots = csr_array(translations.multiply(1 / np.maximum(amounts, 1e-9)[:, None])).sqrt()
     overlap = roots[pairs.first].multiply(roots[pairs.second]).sum(axis=1)  # Bhattacharyya's
@@ -369,24 +382,26 @@ def _join_stems(
         alike_pairs = _leave_one_out(kinds, certainty * alike)
         return np.log((alike_pairs + 0.3) / (_leave_one_out(kinds, certainty) + 2))
 
-    # A logistic regression's weights, fitted on Turkish, Spanish, German and Swahili words.
-    logits = (
-        2.94
-        + 1.51 * np.log(np.minimum(pairs.shared, 8))
-        + 1.39 * alike
-        - 1.87 * certainty
-        + 0.67 * _ending_frequencies(suffixes_of, words, pairs)
-        + 1.54 * np.minimum(log_alike_rate(np.zeros_like(change)), -1)  # of the whole language
-        + 1.01 * log_alike_rate(change)
-        + 0.52 * log_alike_rate(pairs.added)
-        + np.where(pairs.lost > 0, 0.27 * log_alike_rate(pairs.lost), -0.84)
-        + 0.84 * np.log(np.bincount(change)[change])
-        - 1.24 * np.log1p(_leave_one_out(change, certainty * alike))
-    )
-    return _cluster(pairs, expit(logits), translations)
+    return {
+        "shared letters": np.log(np.minimum(pairs.shared, 8)),
+        "translated alike": alike,
+        "links enough to tell": certainty,
+        "letters before the shared ones": pairs.end - pairs.shared,
+        "endings are common": np.maximum(endings, 0),
+        "forms of the first": np.log(forms[pairs.first]),
+        "the language's pairs are alike": np.minimum(log_alike_rate(np.zeros_like(change)), -1),
+        "pairs with this change are alike": log_alike_rate(change),
+        "pairs that add this are alike": log_alike_rate(pairs.added),
+        "pairs that lose this are alike": log_alike_rate(pairs.lost) * (pairs.lost > 0),
+        "nothing is lost": pairs.lost == 0,
+        "pairs with this change": np.log(np.bincount(change)[change]),
+        "alike pairs with this change": np.log1p(_leave_one_out(change, certainty * alike)),
+    }
 
 
-def _cluster(pairs: _StemPairs, probabilities: np.ndarray, translations: csr_array) -> np.ndarray:
+def _cluster(
+    pairs: _StemPairs, probabilities: np.ndarray, threshold: float, translations: csr_array
+) -> np.ndarray:
     """Join the likeliest pairs first, unless their groups' other pairs or translations object."""
     size = translations.shape[0]
     targets, links = translations.indices.tolist(), translations.data.tolist()
@@ -403,13 +418,13 @@ def _cluster(pairs: _StemPairs, probabilities: np.ndarray, translations: csr_arr
         neighbours[second].append((first, probability))
     group, members = list(range(size)), [[stem] for stem in range(size)]
     for first, second, probability in ranked:
-        if probability < _LEAST_PROBABILITY:
+        if probability < threshold:
             break
         small, large = sorted((group[first], group[second]), key=lambda n: len(members[n]))
         if small == large:
             continue
         between = [p for n in members[small] for other, p in neighbours[n] if group[other] == large]
-        if sum(between) >= _LEAST_MEAN * len(between) and _may_agree(pooled[small], pooled[large]):
+        if sum(between) >= threshold * len(between) and _may_agree(pooled[small], pooled[large]):
             for stem in members[small]:
                 group[stem] = large
             members[large] += members[small]

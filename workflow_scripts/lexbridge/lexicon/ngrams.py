@@ -9,8 +9,9 @@ import numpy as np
 
 from lexbridge.corpus.markup import KEYBOARD_MARKS, remove_markup
 from lexbridge.corpus.text import respell
-from lexbridge.lexicon.linked import FUNCTION_WORD, LinkedText, Side
+from lexbridge.lexicon.linked import LinkedText, Side, function_probabilities
 from lexbridge.sparse import best_in_groups
+from lexbridge.weights import Weights, shipped
 
 Spelt = tuple[str, tuple[str, ...]]  # an n-gram's usual spelling, and its tokens
 
@@ -50,12 +51,15 @@ class Ngrams:
     first_token: np.ndarray  # [words] a place in side.tokens.ids
     last_token: np.ndarray  # [words]
     function: np.ndarray  # [words] the probability that it is a function word; 1 for a number
+    threshold: float  # the probability from which it counts as one
     follows: np.ndarray  # [words] whether only a space, or nothing, parts it from the word before
     # [LONGEST_NGRAM, words] the number of the n-gram of each length that starts here, or -1
     numbers: np.ndarray
 
     @classmethod
-    def build(cls, side: Side, function_probabilities: np.ndarray) -> Self:
+    def build(cls, text: LinkedText, function_words: Weights | None = None) -> Self:
+        """Of the text's source side."""
+        side, weights = text.source, function_words or shipped("function_words")
         ids = side.tokens.ids
         # For each token, whether nothing parts it from the one before, or at most a space.
         gap = side.spans[:, 0] - np.roll(side.spans[:, 1], 1)
@@ -71,7 +75,7 @@ class Ngrams:
         last = np.flatnonzero(is_word & ~np.roll(joins, -1))
         follows = (adjoins & np.roll(is_word, 1))[first]
 
-        function = np.where(side.has_letter, function_probabilities, 1)[ids]
+        function = np.where(side.has_letter, function_probabilities(text, weights), 1)[ids]
         words = ids[first]
         compounds: dict[bytes, int] = {}  # are numbered after the side's words
         for place in np.flatnonzero(last > first).tolist():
@@ -79,7 +83,8 @@ class Ngrams:
             number = compounds.setdefault(ids[parts].tobytes(), len(compounds))
             words[place] = len(side.words) + number
             function[first[place]] = function[parts].min()
-        return cls(side, first, last, function[first], follows, _number_ngrams(words, follows))
+        numbers = _number_ngrams(words, follows)
+        return cls(side, first, last, function[first], weights.threshold, follows, numbers)
 
     def __len__(self) -> int:
         return len(self.first_token)
@@ -98,7 +103,7 @@ class Ngrams:
 
     @cached_property
     def is_content(self) -> np.ndarray:
-        return self.function < FUNCTION_WORD
+        return self.function < self.threshold
 
     def neighbour_function(self, found: Occurrences) -> tuple[np.ndarray, np.ndarray]:
         """`function` of the word before each occurrence, and of the next; 1 for punctuation."""

@@ -1,92 +1,75 @@
 """Finding a text's terms, of one word or more, and how each of them is translated.
 
 A term is a noun phrase that recurs and is translated as a unit. Termhood, a logistic regression,
-says how much an n-gram looks like one.
+is the probability that an n-gram would pass as an entry of a termbase.
 """
 
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit
 
-from lexbridge.lexicon.linked import (
-    FUNCTION_WORD,
-    LinkedText,
-    function_probabilities,
-    translated_mean,
-)
+from lexbridge.lexicon.linked import LinkedText, translated_mean
 from lexbridge.lexicon.ngrams import Ngrams, Occurrences, Spelt, Translated, translate_occurrences
 from lexbridge.lexicon.store import Entry, learnt_score
+from lexbridge.weights import Weights, shipped
 
 MOST_TERMS = 5000  # in each direction
 _MOST_TRANSLATIONS = 8
 _LONGEST_TERM = 6  # words
-_LEAST_SCORE, _LEAST_WORD_SCORE = 0.08, 0.003  # of a term of several words, and of one
-
-# Each feature's weight. They were fitted to model-labelled candidates from English-French and
-# English-German text, and then adjusted by reading the lists.
-_WEIGHTS = {
-    "constant": -0.95,
-    "log count": 0.45,
-    "log free count": 1.0,
-    "free share": 0.25,
-    "closes a clause": 0.22,
-    "opens a clause": -0.2,
-    "one word": -2.3,
-    "hyphenated": 1.5,
-    "words beyond two": -0.35,
-    "content at the ends": 0.7,
-    "ends meet by chance": -0.7,
-    "first word's length": 0.5,
-    "first word stands where nouns do": 0.55,
-    "first word takes an object": -0.9,
-    "last word follows common words": -0.46,
-    "last word's translation follows common words": 0.83,
-    "translated as a unit": 0.53,
-    "translated consistently": 0.34,
-    "translation is short": 0.43,
-}
 
 
-def find_terms(text: LinkedText) -> tuple[list[Entry], list[Entry]]:
-    """The source's terms and the target's, best first, with an entry for each translation."""
+class Candidates(NamedTuple):
+    """The n-grams that could be terms, and that are translated at least once."""
+
+    ngrams: np.ndarray  # sorted
+    features: dict[str, np.ndarray]  # each is [ngrams]; empty if there are none
+    found: Occurrences
+    translated: Translated
+
+    def termhood(self, weights: Weights) -> np.ndarray:
+        """[ngrams]"""
+        return expit(weights.logits(self.features)) if len(self.ngrams) else np.zeros(0)
+
+
+def find_terms(
+    text: LinkedText, function_words: Weights | None = None, termhood: Weights | None = None
+) -> tuple[list[Entry], list[Entry]]:
+    """The source's terms and the target's, best first, with an entry for each translation.
+
+    The weights default to the shipped ones.
+    """
     if not len(text.sentence):
         return [], []
-    source_function, target_function = function_probabilities(text)
-    source = Ngrams.build(text.source, source_function)
-    target = Ngrams.build(text.target, target_function)
+    backward, weights = text.reversed(), termhood or shipped("termhood")
+    source, target = Ngrams.build(text, function_words), Ngrams.build(backward, function_words)
     if not len(source) or not len(target):
         return [], []
-    return _terms(text, source, target), _terms(text.reversed(), target, source)
+    return _terms(text, source, target, weights), _terms(backward, target, source, weights)
 
 
-def score_candidates(
-    text: LinkedText, source: Ngrams, target: Ngrams
-) -> tuple[Occurrences, Translated, np.ndarray]:
-    """The candidates' occurrences, those that are translated, and each n-gram's termhood.
-
-    Termhood is from 0 to 1, and 0 for an n-gram that is no candidate or is never translated.
-    """
-    found = _candidates(source)
+def find_candidates(text: LinkedText, source: Ngrams, target: Ngrams) -> Candidates:
+    found = _recurring(source)
     translated = translate_occurrences(text, source, target, found)
     found = found[np.isin(found.ngram, translated.terms.ngram)]
-    termhood = np.zeros(len(source.counts))
-    if len(found):
-        ngrams, firsts, number = np.unique(found.ngram, return_index=True, return_inverse=True)
-        features = (
-            _context_features(source, found, number)
-            | _word_features(text, source, found[firsts])
-            | _translation_features(text, source, target, ngrams, translated)
-        )
-        termhood[ngrams] = expit(sum(weight * features[name] for name, weight in _WEIGHTS.items()))
-    return found, translated, termhood
+    ngrams, firsts, number = np.unique(found.ngram, return_index=True, return_inverse=True)
+    if not len(found):
+        return Candidates(ngrams, {}, found, translated)
+    features = (
+        _context_features(source, found, number)
+        | _word_features(text, source, found[firsts])
+        | _translation_features(text, source, target, ngrams, translated)
+    )
+    return Candidates(ngrams, features, found, translated)
 
 
-def _terms(text: LinkedText, source: Ngrams, target: Ngrams) -> list[Entry]:
-    found, translated, termhood = score_candidates(text, source, target)
-    least = np.where(found.length == 1, _LEAST_WORD_SCORE, _LEAST_SCORE)
-    ngrams = np.unique(found.ngram[termhood[found.ngram] >= least])
-    ngrams = ngrams[np.argsort(-termhood[ngrams], kind="stable")][:MOST_TERMS]
+def _terms(text: LinkedText, source: Ngrams, target: Ngrams, weights: Weights) -> list[Entry]:
+    candidates = find_candidates(text, source, target)
+    found, translated = candidates.found, candidates.translated
+    termhood = candidates.termhood(weights)
+    order = np.argsort(-termhood, kind="stable")[:MOST_TERMS]
+    ngrams = candidates.ngrams[order[termhood[order] >= weights.threshold]]
     if not len(ngrams):
         return []
     spellings = source.spell(found[np.isin(found.ngram, ngrams)])
@@ -99,7 +82,7 @@ def _terms(text: LinkedText, source: Ngrams, target: Ngrams) -> list[Entry]:
     return [entry for ngram in distinct.values() for entry in entries[ngram]]
 
 
-def _candidates(ngrams: Ngrams) -> Occurrences:
+def _recurring(ngrams: Ngrams) -> Occurrences:
     """The n-grams that recur, and that begin and end with a content word."""
     row, start = np.nonzero((ngrams.numbers[:_LONGEST_TERM] >= 0) & ngrams.is_content)
     found = Occurrences(start, length=row + 1, ngram=ngrams.numbers[row, start])
@@ -151,7 +134,7 @@ def _context_features(
     nested = np.zeros(len(counts), dtype=np.int64)  # repeats of the commonest longer n-gram
     starts = found.start - 1, found.start  # of the n-gram with a word more before, and after
     for start, function in zip(starts, source.neighbour_function(found), strict=True):
-        extends = function < FUNCTION_WORD
+        extends = function < source.threshold
         longer = source.numbers[found.length[extends], start[extends]]
         np.maximum.at(nested, number[extends], source.counts[longer] - 1)
     words, follows = source.numbers[0], np.append(source.follows, False)
@@ -159,59 +142,67 @@ def _context_features(
     context = before * (words.max() + 1) + after
     _, distinct = np.unique(context * len(counts) + number, return_index=True)
     contexts = np.bincount(number[distinct])
-    free_share = 1 - nested / counts
+    free_count = np.log(np.log1p(contexts * (1 - nested / counts)))
+    is_single = np.bincount(number, found.length == 1) > 0
+
+    side = source.side
+    ends_in_capital = np.char.isupper(side.characters[side.spans[:, 1] - 1].view("<U1"))
+    first, last = source.first_token[found.start], source.last_token[found.end - 1]
+    acronym = np.bincount(number, ends_in_capital[first] | ends_in_capital[last]) / counts
 
     def log_share(holds: np.ndarray) -> np.ndarray:
         return np.log((np.bincount(number, holds) + 0.3) / (counts + 1))
 
     return {
-        "constant": np.ones(len(counts)),
         "log count": np.log(counts),
-        "log free count": np.log(np.log1p(contexts * free_share)),
-        "free share": np.minimum(free_share - 0.5, 0) * 2,
+        "log free count": free_count,
+        "one word: log free count": is_single * free_count,
+        "acronym": acronym,
+        "one word: acronym": is_single * acronym,
         "closes a clause": log_share(~follows[found.end]),
         "opens a clause": log_share(~follows[found.start]),
     }
 
 
 def _word_features(text: LinkedText, source: Ngrams, one: Occurrences) -> dict[str, np.ndarray]:
-    """What the two end words say. `one` has one occurrence of each n-gram."""
-    usage, target_usage = text.source.usage, text.target.usage
-    translated = {
-        name: translated_mean(text, usage[name], target_usage[name])
-        for name in ("closing", "common before")
-    }
-    ids, words, function = source.side.tokens.ids, source.numbers[0], source.function
+    """What the words say, and above all the two at the ends. `one` has one occurrence of each."""
+    side, usage, target_usage = text.source, text.source.usage, text.target.usage
+    translated = {name: translated_mean(text, usage[name], target_usage[name]) for name in usage}
+    ids, words, function = side.tokens.ids, source.numbers[0], source.function
     first, last = ids[source.first_token[one.start]], ids[source.last_token[one.end - 1]]
-    translation_follows = translated["common before"][last]
     is_single = one.length == 1
 
-    def first_words_mean(values: np.ndarray, prior: float) -> np.ndarray:
-        """The mean of `values` over all occurrences of each n-gram's first word."""
-        means = (np.bincount(words, values) + prior) / (np.bincount(words) + 1)
-        return means[words[one.start]]
+    # A name has a capital in both languages, which a German noun has not.
+    is_name = np.minimum(usage["capitalised"], translated["capitalised"])
+    has_name = np.maximum(is_name[first], is_name[last])
+    is_code = np.array(["_" in word for word in side.words])
 
-    # Nouns close clauses. The words that follow "the" do so oftener than those that follow "not".
-    nounlike = (usage["closing"] + translated["closing"])[ids[source.last_token]]
-    nounlike = (nounlike - nounlike[source.is_content].mean()) * source.is_content
-    previous = np.where(source.follows, np.roll(words, 1) + 1, 0)
-    content_words_after = np.bincount(previous, source.is_content)
-    leads_to_nouns = np.bincount(previous, nounlike) / (content_words_after + 5)
+    function_so_far = np.append(0, np.cumsum(function))
+    content = np.log((1 - function[one.start]) * (1 - function[one.end - 1]))
     function_follows = np.roll(function * source.follows, -1)
+    takes_object = (np.bincount(words, function_follows) + 0.4) / (np.bincount(words) + 1)
+    translation_follows = translated["common before"][last].clip(-1, 1)
+    common_after = usage["common after"] + translated["common after"]
+
     first_counts, last_counts = source.counts[words[one.start]], source.counts[words[one.end - 1]]
     # The pointwise mutual information of the two ends.
     association = np.log(source.counts[one.ngram] * len(source) / (first_counts * last_counts))
     return {
+        "name": has_name,
+        "identifier": is_code[first] | is_code[last],
+        "function words": function_so_far[one.end] - function_so_far[one.start],
+        "content at the ends": content,
         "ends meet by chance": np.maximum(2.3 - association, 0) * (one.length > 2),
+        "first word takes an object": takes_object[words[one.start]] * ~is_single,
+        "last word precedes common words": common_after[last],
+        "last word's translation follows common words": translation_follows,
         "one word": is_single,
-        "hyphenated": is_single & (source.last_token > source.first_token)[one.start],
-        "words beyond two": np.maximum(one.length - 2, 0),
-        "content at the ends": np.log((1 - function[one.start]) * (1 - function[one.end - 1])),
-        "first word's length": usage["length"][first],
-        "first word stands where nouns do": first_words_mean(leads_to_nouns[previous], 0),
-        "first word takes an object": first_words_mean(function_follows, 0.4) * ~is_single,
-        "last word follows common words": usage["common before"][last].clip(-1, 1),
-        "last word's translation follows common words": translation_follows.clip(-1, 1),
+        "one word: hyphenated": is_single & (source.last_token > source.first_token)[one.start],
+        "one word: name": is_single * has_name,
+        "one word: content": is_single * content,
+        "one word: length": is_single * usage["length"][last],
+        "one word: translation's length": is_single * translated["length"][last],
+        "one word: evenly spread": is_single * usage["spread"][last],
     }
 
 

@@ -52,11 +52,12 @@ _REVISIONS = {
     "genre_scores": 1,
     "score": 2,
     "column": 2,
-    "terms": 3,
+    "fit_labelled": 1,
+    "terms": 4,
     "alignment": 3,
     "link_fitting": 1,
     "encoder_links": 1,
-    "publish": 6,
+    "publish": 7,
     "embed": 1,
     "table": 1,
     "read_domain": 4,
@@ -80,6 +81,7 @@ _REVISIONS = {
 }
 
 
+_TERM_WEIGHTS = ("weights/function_words", "weights/termhood")
 # The other stages whose code a stage runs, and the weights that it uses.
 _RUNS = {
     "embed": (
@@ -93,7 +95,7 @@ _RUNS = {
         "encoder_decoder",
         "publish",
     ),
-    "publish": ("aligners", "weights/link_classifier"),
+    "publish": ("aligners", "weights/link_classifier", *_TERM_WEIGHTS, "weights/stems"),
     "bitext": ("aligners", "weights/link_classifier"),
     "start_model": ("aligners", "weights/link_classifier"),
     "adapt": (
@@ -112,7 +114,8 @@ _RUNS = {
     "genre_corpus": ("read", "tokenize", "split", "vocabulary"),
     "ranker_examples": ("lexbridge",),
     "genre_scores": ("lexbridge",),
-    "terms": ("genre_corpus", "aligners", "weights/link_classifier"),
+    "fit_labelled": ("genre_corpus", "aligners", "weights/link_classifier"),
+    "terms": ("genre_corpus", "aligners", "weights/link_classifier", *_TERM_WEIGHTS),
     "link_fitting": ("aligners",),
     "alignment": ("link_fitting", "weights/link_classifier"),
     "report": ("weights/link_classifier",),

@@ -165,12 +165,18 @@ class Genres(Settings):
         return self
 
 
+class LabelledText(Settings):
+    corpora: Named[Name, GenreCorpus]
+    fitting: Fitting
+
+
 class TermCorpus(Settings):
     """A corpus, with the glossaries that its terms are scored on."""
 
     pair: PairCode
     text: OneOrMore[DataPath]
     glossaries: OneOrMore[DataPath]
+    genre: OrNull[Name] = None
 
     @property
     def languages(self) -> list[str]:
@@ -267,6 +273,7 @@ class Config(Settings):
 
     ranker: RankerSettings
     genres: Genres
+    labels: LabelledText
     terms: TermTable
 
     aligner: AlignerSettings

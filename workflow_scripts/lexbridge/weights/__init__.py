@@ -60,6 +60,11 @@ class Weights:
         """Of a logistic regression, whose arrays are `weights` [features] and `bias` [1]."""
         return self.inputs(features) @ self.arrays["weights"] + self.arrays["bias"]
 
+    @property
+    def threshold(self) -> float:
+        """The probability from which a logistic regression's answer counts as yes."""
+        return float(self.arrays["threshold"][0])
+
 
 def shipped_file(model: str) -> Path:
     return Path(__file__).with_name(f"{model}.json")
