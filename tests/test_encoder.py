@@ -97,7 +97,7 @@ def test_words_with_no_subwords_or_several_keep_their_places(bert):
     assert len(encoder._network.encoder.layer) == 2
 
 
-@pytest.mark.parametrize(("agreement", "weight"), [(0.2, 0), (0.575, 0.3), (0.95, 0.6)])
+@pytest.mark.parametrize(("agreement", "weight"), [(0.4, 0), (0.65, 0.3), (0.95, 0.6)])
 def test_the_encoders_weight_follows_its_agreement_with_our_sure_links(agreement, weight):
     ours, encoded = links_of((0, 0, 1), (1, 0, 0.5)), links_of((0, 0, agreement), (1, 1, 1))
     joined = join(ours, encoded, Bitext.of([(["a", "b"], ["c", "d"])]), csr_array((2, 2)))

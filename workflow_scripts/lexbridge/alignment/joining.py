@@ -11,7 +11,7 @@ from lexbridge.alignment.decoding import Alignments
 log = logging.getLogger(__name__)
 
 _SURE = 0.9  # of our probabilities
-_AGREEMENTS = 0.3, 0.85  # between these, the encoder's weight rises from 0 to its most
+_AGREEMENTS = 0.45, 0.85  # between these, the encoder's weight rises from 0 to its most
 _MOST_WEIGHT = 0.6
 
 
