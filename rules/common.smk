@@ -76,6 +76,12 @@ def genre_vectors(corpus):
     return f"<work>/genres/{corpus}/neural.safetensors" if is_trained else []
 
 
+def weights_without_genre(name):
+    genre = CONFIG.terms.corpora[name].genre
+    models = ["function_words", "termhood"] if genre else []
+    return [f"<work>/labelled/without_{genre}/{model}.json" for model in models]
+
+
 def data_files(key):
     """The files that a setting names."""
     return lambda wildcards: list(map(plan.files.path, setting(key)(wildcards)))

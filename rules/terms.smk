@@ -1,12 +1,6 @@
 # The models that are fitted on labels, and terms scored against glossaries.
 
 
-def weights_without_genre(name):
-    genre = CONFIG.terms.corpora[name].genre
-    models = ["function_words", "termhood"] if genre else []
-    return [f"<work>/labelled/without_{genre}/{model}.json" for model in models]
-
-
 rule fit_labelled:
     """The weights of function words, termhood and stems, fitted again on their labels."""
     input:

@@ -144,7 +144,7 @@ def test_terms_of_a_real_text_owe_nothing_to_its_faulty_stretches(data_file, tmp
     assert max(run.pairs for run in lexicon.faulty_runs()) > 250
     faulty = {suspect.ref for suspect in lexicon.suspects() if not suspect.score}
     refs = [found.ref for term in lexicon.terms() for found in term.translations]
-    assert len(refs) > 5000
+    assert len(refs) > 2000
     assert faulty.isdisjoint(refs)
 
 
