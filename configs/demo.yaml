@@ -43,10 +43,32 @@ genres:  # results/demo/genres.csv is made on request
     sap_fr: null
     tatoeba_ja: null
   for_fitting:
-    bible_es: {sentences: 1000, samples: [100]}
-    bible_it: null
+    bible_es:
+      genre: bible
+      pair: es-en
+      text: {es: bible/Spanish.xml, en: bible/English.xml}
+      sentences: 1000
+      dictionary: muse/es-en.txt
+      samples: [100]
+    bible_de_fr: null
+    bible_de_es: null
+    bible_fr_ja: null
+    bible_sw: null
+    bible_ch: null
+    bible_gd: null
+    bible_as: null
+    news_bg: null
+    news_fi: null
+    news_ja: null
+    news_fr_de: null
+    news_fr_it: null
+    news_fr_tr: null
+    news_es_zh: null
     health_es: null
+    health_id: null
+    health_en_hi: null
     python_fr: null
+    everyday_ja: null
     kyoto_ja: null
   eflomal_prefixes: [4]
 

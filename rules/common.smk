@@ -72,8 +72,7 @@ def monolingual_folders(method, language_set, seed):
 
 
 def genre_vectors(corpus):
-    is_trained = CONFIG.inner_model("lexbridge", "") and corpus in plan.genres
-    return f"<work>/genres/{corpus}/neural.safetensors" if is_trained else []
+    return f"<work>/genres/{corpus}/neural.safetensors" if plan.has_vectors(corpus) else []
 
 
 def weights_without_genre(name):

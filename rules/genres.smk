@@ -55,6 +55,7 @@ rule genre_vectors:
             "encoder_decoder",
             "data_seed",
             settings=CONFIG.inner_model("lexbridge", ""),
+            sample=plan.vector_sample,
             seed=CONFIG.seeds[0],
         ),
     shell:
@@ -78,15 +79,11 @@ rule genre_eflomal:
 
 
 rule ranker_examples:
-    """Label a corpus's candidates by a dictionary, without any test word of Table 1."""
+    """Label a corpus's candidates by a dictionary, and its samples' by the links of the rest."""
     input:
         corpus="<work>/genres/{corpus}/corpus.safetensors",
-        aligners="<work>/genres/{corpus}/aligner.safetensors",
         neural=ask(genre_vectors),
-        dictionaries=ask(plan.genre_dictionaries),
-        test_words=each(
-            "<work>/sets/{row.language_set}/test_words/{row.pair}.txt", row=plan.genre_tests
-        ),
+        dictionary=ask(plan.fitting_dictionary),
     output:
         out="<work>/genres/{corpus}/examples.safetensors",
     log:
@@ -94,7 +91,13 @@ rule ranker_examples:
     conda:
         ENVIRONMENT
     params:
-        **stage("ranker_examples", pairs=plan.directions, seed=CONFIG.data_seed),
+        **stage(
+            "ranker_examples",
+            "genres.for_fitting.{corpus}.samples",
+            pair=plan.corpus_languages,
+            settings=CONFIG.aligner,
+            seed=CONFIG.data_seed,
+        ),
     shell:
         step("experiments.ranker_examples.collect")
 
@@ -102,7 +105,7 @@ rule ranker_examples:
 rule fit_ranker:
     """The ranker's weights, fitted again."""
     input:
-        examples=expand("<work>/genres/{corpus}/examples.safetensors", corpus=plan.corpora),
+        examples=each("<work>/genres/{corpus}/examples.safetensors", corpus=plan.fitting_corpora),
     output:
         out="<results>/ranker.json",
     log:
@@ -110,15 +113,18 @@ rule fit_ranker:
     conda:
         ENVIRONMENT
     params:
-        **stage("fit_ranker", settings=CONFIG.ranker.fitting, seed=CONFIG.seeds[0]),
+        **stage(
+            "fit_ranker",
+            settings=CONFIG.ranker.fitting,
+            seed=CONFIG.seeds[0],
+            credits=plan.ranker_credits,
+        ),
     shell:
         step("experiments.ranker_fitting.fit")
 
 
 use rule fit_ranker as fit_ranker_without with:
     """Fit the ranker on all genres but one."""
-    input:
-        examples=each("<work>/genres/{corpus}/examples.safetensors", corpus=plan.other_genres),
     output:
         out="<work>/rankers/without_{genre}.json",
     log:

@@ -22,7 +22,7 @@ from lexbridge.alignment.bitext import Bitext, Grid
 from lexbridge.alignment.classifier import FEATURES, MIRRORED, feature_names, shipped_classifier
 from lexbridge.alignment.decoding import symmetrize
 from lexbridge.alignment.emissions import Emissions, Shares, Smoothing
-from lexbridge.alignment.spelling import Spellings, extend_stems
+from lexbridge.alignment.spelling import Spellings, extend_stems, first_letters
 from lexbridge.alignment.training import KEPT, LinkCounter, agree
 from lexbridge.corpus.sentences import Sentences
 from lexbridge.errors import LexbridgeError
@@ -346,13 +346,8 @@ def test_gold_links_and_aer(write):
 def test_spellings_compare_across_scripts():
     ours, theirs = Spellings(["Давид", "Philippa", "犬"]), Spellings(["david", "filipa", "quan"])
     assert ours.likeness(theirs, np.arange(3), np.arange(3)).tolist() == [1, 1, 0]
-    assert Spellings(["walked", "walks", "wall", "歩く", "歩いた"]).stems(4).tolist() == [
-        0,
-        0,
-        1,
-        2,
-        2,
-    ]
+    stems = first_letters(["walked", "walks", "wall", "歩く", "歩いた"])
+    assert stems == ["walk", "walk", "wall", "歩", "歩"]
 
 
 def test_phrase_spans_keep_their_links_inside():

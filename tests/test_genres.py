@@ -1,13 +1,18 @@
 """The rules by which genres are scored, and fitting the ranker."""
 
+import gzip
+import io
 import json
+import tarfile
 from random import Random
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
 from lexbridge.corpus.prepared import Corpus, Split
+from lexbridge.errors import ConfigError, LexbridgeError
 from lexbridge.experiments import (
     genre_corpora,
     genre_table,
@@ -22,6 +27,7 @@ from lexbridge.experiments.tables import read_table
 from lexbridge.lexicon.features import VECTOR_FEATURES, Candidates
 from lexbridge.lexicon.induction import Ranker, describe
 from lexbridge.pipelines.configuration import load_config
+from lexbridge.weights import shipped
 
 CONFIG, PAIR = load_config(), ("en", "es")
 SENTENCES = [
@@ -98,24 +104,71 @@ def folder(tmp_path_factory):
     return folder
 
 
-def collect(folder, test_words):
-    files = {name: folder / name for name in ("corpus", "aligners", "out")}
-    gold = {"dictionaries": [folder / "dictionary"], "test_words": test_words}
-    ranker_examples.collect([PAIR], 0, neural=None, **gold, **files)
-    return ranker_examples.Examples.load(files["out"])
+def collect(folder, samples=(), dictionary="dictionary"):
+    listed, out = dictionary and folder / dictionary, folder / "out"
+    ranker_examples.collect(PAIR, samples, CONFIG.aligner, 0, folder / "corpus", None, listed, out)
+    return ranker_examples.Examples.load(out)
 
 
-def test_a_test_word_is_in_no_example_in_either_direction(folder, write):
-    barred = write("es-en.txt", "perro\ngato\n")
-    assert len(collect(folder, []).sizes) - len(collect(folder, [barred]).sizes) == 4
+def test_a_part_of_a_corpus_has_only_its_own_words():
+    texts = {"en": {"1": ["a", "a"], "2": ["b", "c", "c"]}, "es": {"1": ["x"], "2": ["y"]}}
+    part = genre_corpora.part_of(Corpus.build(texts, Split(["1", "2"], [])), slice(1, None))
+    assert part.words == {"en": ["c", "b"], "es": ["y"]}
+
+
+def test_an_answer_key_has_the_pairs_with_enough_links_and_a_large_enough_share():
+    links = csr_array(np.array([[20, 5, 3], [0, 1.4, 0], [0, 0, 1.5]]))
+    aligner = SimpleNamespace(words=["abc", "xyz"], links=links)
+    assert ranker_examples.answer_key(aligner) == {"a": ["x", "y"], "c": ["z"]}
+
+
+def test_a_sample_is_labelled_by_the_other_sentences_alone(folder, monkeypatch):
+    aligned, train = [], ranker_examples.train_aligners
+
+    def noting(text, settings):
+        aligned.append(len(text.train["en"]))
+        return train(text, settings)
+
+    monkeypatch.setattr(ranker_examples, "train_aligners", noting)
+    found = collect(folder, dictionary=None)
+    assert aligned == [240, 60]
+    likeness = found.features[:, found.names.index("likeness")]
+    assert likeness[found.right].mean() > likeness[~found.right].mean() + 0.1
+    with pytest.raises(LexbridgeError, match="over half"):
+        collect(folder, [151])
+
+
+def debian_package(path, text):
+    packed, archive = gzip.compress(text.encode()), io.BytesIO()
+    with tarfile.open(fileobj=archive, mode="w:xz") as files:
+        member = tarfile.TarInfo("./usr/share/dictd/freedict-eng-bul.dict.dz")
+        member.size = len(packed)
+        files.addfile(member, io.BytesIO(packed))
+    path.write_bytes(b"!<arch>\n" + b"data.tar.xz".ljust(58) + b"`\n" + archive.getvalue())
+    return path
+
+
+def test_wikdicts_words_are_read_without_their_glosses_and_no_other_package_is(tmp_path):
+    entries = (
+        "Dog /dog/ <n>\nperro, ca\u0301n, perro grande 2.\nanimal\n 3.\nscoundrel\n"
+        "hot dog <n>\nperrito\n"
+        "run //ran// <v>\n1. correr\nhurry\n2. fluir\nflow\n"
+    )
+    path = debian_package(tmp_path / "a.deb", "FreeDict+WikDict dictionary\n" + entries)
+    expected = {"dog": ["perro", "can"], "run": ["correr", "fluir"]}
+    assert ranker_examples.read_wikdict(path, PAIR) == expected
+    with pytest.raises(LexbridgeError, match="not a package"):
+        ranker_examples.read_wikdict(debian_package(path, "FreeDict, GPL\n" + entries), PAIR)
 
 
 @pytest.mark.slow
 def test_a_fitted_ranker_is_right_and_calibrated_and_gives_the_table(folder):
-    found, weights = collect(folder, []), folder / "weights.json"
-    ranker_fitting.fit(CONFIG.ranker.fitting.changed(epochs=30), 1, [folder / "out"], weights)
+    found, weights = collect(folder), folder / "weights.json"
+    settings, credits = CONFIG.ranker.fitting.changed(epochs=30), [{"credit": "A", "licence": "B"}]
+    ranker_fitting.fit(settings, 1, credits, [folder / "out"], weights)
     ranker = Ranker.load(weights)
-    assert not ranker.first[np.isin(ranker.features, VECTOR_FEATURES)].any()
+    assert ranker.weights.sources == credits
+    assert not ranker.weights.arrays["first"][np.isin(found.names, VECTOR_FEATURES)].any()
     words = np.repeat(np.arange(len(found.sizes)), found.sizes)
     features = dict(zip(found.names, found.features.T, strict=True))
     probabilities = ranker.probabilities(Candidates(words, words, features))
@@ -139,16 +192,28 @@ def genre_plan(overlay):
     return Plan(load_config({"synthetic_verses": 100} | overlay))
 
 
-def test_a_corpus_is_config_alone_and_its_genre_stays_out_of_its_weights():
-    law = {"genre": "news", "pair": "it-en", "text": "law.tmx", "samples": [100]}
+def test_a_corpus_is_config_alone_and_its_genre_and_its_text_stay_out_of_its_weights():
+    law = {"genre": "news", "pair": "it-en", "text": "software/python-docs-fr.tar.gz"}
     genres = genre_plan({"genres": {"corpora": {"law": law}}})
-    assert genres.corpora["law.100"].sentences == 100
     assert genres.directions("law") == [["it", "en"]]
-    assert [(row.language_set, row.pair) for row in genres.genre_tests("law")] == [
-        ("es_fr_it_en", "it-en")
-    ]
-    assert "git_de.400" in genres.other_genres("news")
-    assert not [name for name in genres.other_genres("news") if name.startswith(("law", "news"))]
+    left_out = set(genres.fitting_corpora()) - set(genres.fitting_corpora("news"))
+    assert {name.partition("_")[0] for name in left_out} == {"news", "python"}
+    assert not [name for name in genres.fitting_corpora("news") if name.startswith("news")]
+
+
+def real_plan(tmp_path, monkeypatch, corpus):
+    monkeypatch.setenv("LEXBRIDGE_DATA", str(tmp_path))
+    return Plan(load_config({"genres": {"for_fitting": {"news_fi": corpus}}}))
+
+
+@pytest.mark.parametrize("corpus", [{"dictionary": "muse/en-fi.txt"}, {"text": "sap/manual.tmx"}])
+def test_no_ranker_is_fitted_on_a_non_commercial_text_or_dictionary(tmp_path, monkeypatch, corpus):
+    with pytest.raises(ConfigError, match="may not be used commercially"):
+        real_plan(tmp_path, monkeypatch, corpus).ranker_credits()
+
+
+def test_the_shipped_ranker_credits_the_default_corpora(tmp_path, monkeypatch):
+    assert shipped("ranker").sources == real_plan(tmp_path, monkeypatch, {}).ranker_credits()
 
 
 def test_a_corpus_without_a_listed_dictionary_takes_muses():

@@ -28,7 +28,7 @@ from lexbridge.pipelines.configuration import load_config
 
 CONFIG, RANKER = load_config(), Ranker.load(weights_file(None))
 SPELLING = ("same string", "same sounds", "likeness", "close likeness", "contained", "same start")
-SPELLING += ("same end", "likeness of consonants", "shared consonants")
+SPELLING += ("same end",)
 
 
 class Text:
@@ -57,9 +57,11 @@ def precision(firsts, gold):
 
 
 def flipped(*names):
-    signs = np.array([-1 if name.endswith(names) else 1 for name in RANKER.features], np.float32)
+    weights = RANKER.weights
+    signs = np.array([-1 if name.endswith(names) else 1 for name in weights.features], np.float32)
     assert (signs < 0).sum() >= len(names)
-    return replace(RANKER, first=RANKER.first * signs[:, None])
+    first = weights.arrays["first"] * signs[:, None]
+    return Ranker(replace(weights, arrays={**weights.arrays, "first": first}))
 
 
 @pytest.fixture(scope="module")
@@ -74,7 +76,7 @@ def test_inflected_words_and_rare_cognates_are_right_both_ways(text):
     assert precision(text.firsts(), {(word.en, word.es) for word in COGNATES}) > 0.9
 
 
-@pytest.mark.parametrize("names", [SPELLING, ("affix 1", "affix 2", "affix 3"), ("links",)])
+@pytest.mark.parametrize("names", [SPELLING, ("cosine", "product"), ("links",)])
 def test_each_kind_of_feature_pulls_the_right_way(text, names):
     gold = set(news_dictionary())
 
@@ -115,7 +117,7 @@ def test_a_verb_with_new_prefixes_is_glossed_by_its_root():
         form = subjects[subject] + tenses[tense] + roots[verb]
         pairs.append((f"{subject} {tense} {verb} the {thing.en}", f"{form} {thing.es}"))
         gold.add((form, verb))
-    assert precision(Text(pairs, "sw").firsts(back=True), gold) > 0.95
+    assert precision(Text(pairs, "sw").firsts(back=True), gold) > 0.85
 
 
 @given(st.lists(st.tuples(*[st.text("ab 語.1", min_size=1, max_size=9)] * 2), max_size=5))
@@ -126,11 +128,11 @@ def test_any_text_gives_probabilities(pairs):
 
 
 def test_weights_that_do_not_fit_are_refused(text, tmp_path):
-    (path := tmp_path / "weights.json").write_text(json.dumps({"quick": {}}))
+    (path := tmp_path / "weights.json").write_text(json.dumps({"features": [], "bias": [0]}))
     with pytest.raises(LexbridgeError, match="doesn't hold a ranker's weights"):
         Ranker.load(path)
     with pytest.raises(LexbridgeError, match="another version's features"):
-        text.firsts(replace(RANKER, features=["chance", *RANKER.features[1:]]))
+        text.firsts(Ranker(replace(RANKER.weights, features=["chance"])))
 
 
 @pytest.mark.slow

@@ -15,13 +15,17 @@ dictionaries:
   en-tr: muse/en-tr.txt
   en-zh: muse/en-zh.txt
 
-# The corpora of genres.csv and ranker.json. Each is read and tokenized as `embed` would, and
-# scored with weights that were fitted without its genre.
-#   pair       source-target; `dictionaries` must have it, or the opposite direction
-#   text       one file with both languages, or a file for each
-#   archive    a zip or tar file; `text` then names files inside it
-#   sentences  use a random sample of so many pairs
-#   samples    also fit on smaller samples, of these sizes
+# `corpora` give the rows of genres.csv, and `for_fitting` the examples of ranker.json. Each is read
+# and tokenized as `embed` would. A row is scored with weights that were fitted without its genre.
+#   pair        source-target; for a row, `dictionaries` must have it, or the opposite direction
+#   text        one file with both languages, or a file for each
+#   archive     a zip or tar file; `text` then names files inside it
+#   sentences   use a random sample of so many pairs
+# Only under `for_fitting`:
+#   dictionary  labels the whole corpus: word pairs, or Debian's package of a WikDict dictionary
+#   samples     sizes of samples that the links of the other pairs label. A corpus with neither
+#               gives one sample, of a fifth
+#   vectors     true: also train the neural model, on the largest sample or else on the whole
 genres:
   corpora:
     bible_fr:
@@ -29,19 +33,16 @@ genres:
       pair: en-fr
       text: {en: bible/English.xml, fr: bible/French.xml}
       sentences: 8000
-      samples: [400]
     news_de:
       genre: news
       pair: en-de
       text: {en: &news ntrex/newstest2019-src.eng.txt, de: ntrex/newstest2019-ref.deu.txt}
-      samples: [400]
     news_fr: {genre: news, pair: en-fr, text: {en: *news, fr: ntrex/newstest2019-ref.fra.txt}}
-    news_tr:
-      {genre: news, pair: en-tr, text: {en: *news, tr: ntrex/newstest2019-ref.tur.txt}, samples: [400]}
+    news_tr: {genre: news, pair: en-tr, text: {en: *news, tr: ntrex/newstest2019-ref.tur.txt}}
     news_zh: {genre: news, pair: en-zh, text: {en: *news, zh: ntrex/newstest2019-ref.zho-CN.txt}}
     health_fr: {genre: health, pair: en-fr, text: tico19/all.en-fr.tmx.zip}
-    health_hi: {genre: health, pair: en-hi, text: tico19/all.en-hi.tmx.zip, samples: [400]}
-    git_de: {genre: software, pair: en-de, text: software/git.de.po, samples: [400]}
+    health_hi: {genre: health, pair: en-hi, text: tico19/all.en-hi.tmx.zip}
+    git_de: {genre: software, pair: en-de, text: software/git.de.po}
     sap_de:
       genre: software
       pair: en-de
@@ -56,23 +57,126 @@ genres:
       archive: tatoeba/en-ja.txt.zip
       text: {en: Tatoeba.en-ja.en, ja: Tatoeba.en-ja.ja}
       sentences: 20000
-      samples: [2000]
-  for_fitting:  # these get no row
-    bible_es:
+  for_fitting:  # none is a Bible pair of Table 1
+    bible_de_fr:
       genre: bible
-      pair: es-en
-      text: {es: bible/Spanish.xml, en: bible/English.xml}
+      pair: de-fr
+      text: {de: bible/German.xml, fr: bible/French.xml}
+      sentences: 12000
+      dictionary: wikdict/dict-freedict-deu-fra_2022.12.07-2_all.deb
       samples: [2000]
-    bible_it:
-      {genre: bible, pair: fr-it, text: {fr: bible/French.xml, it: bible/Italian.xml}, sentences: 6000}
-    health_es: {genre: health, pair: es-en, text: tico19/all.en-es-LA.tmx.zip}
-    python_fr: {genre: software, pair: en-fr, text: software/python-docs-fr.tar.gz, sentences: 4000}
+      vectors: true
+    bible_de_es:
+      genre: bible
+      pair: de-es
+      text: {de: bible/German.xml, es: bible/Spanish.xml}
+      dictionary: wikdict/dict-freedict-deu-spa_2022.12.07-2_all.deb
+      samples: [7000]
+    bible_fr_ja:
+      genre: bible
+      pair: fr-ja
+      text: {fr: bible/French.xml, ja: bible/Japanese.xml}
+      sentences: 12000
+      dictionary: wikdict/dict-freedict-fra-jpn_2022.12.07-2_all.deb
+      samples: [2000]
+    bible_sw:
+      genre: bible
+      pair: en-sw
+      text: {en: bible/English.xml, sw: bible/Swahili-NT.xml}
+      samples: [400, 1800]
+    bible_ch:
+      genre: bible
+      pair: en-ch
+      text: {en: bible/English.xml, ch: bible/Chamorro-PART.xml}
+      samples: [1500]
+    bible_gd:
+      genre: bible
+      pair: en-gd
+      text: {en: bible/English.xml, gd: bible/Gaelic-PART.xml}
+      samples: [200]
+    bible_as:
+      genre: bible
+      pair: en-as
+      text: {en: bible/English.xml, as: assamese/43_LUKASM.usfm}
+      samples: [300]
+    news_bg:
+      genre: news
+      pair: en-bg
+      text: {en: *news, bg: ntrex/newstest2019-ref.bul.txt}
+      dictionary: wikdict/dict-freedict-eng-bul_2022.12.07-2_all.deb
+      samples: [400]
+    news_fi:
+      genre: news
+      pair: en-fi
+      text: {en: *news, fi: ntrex/newstest2019-ref.fin.txt}
+      dictionary: wikdict/dict-freedict-eng-fin_2022.12.07-2_all.deb
+      vectors: true
+    news_ja:
+      genre: news
+      pair: en-ja
+      text: {en: *news, ja: ntrex/newstest2019-ref.jpn.txt}
+      dictionary: wikdict/dict-freedict-eng-jpn_2022.12.07-2_all.deb
+      samples: [400]
+    news_fr_de:
+      genre: news
+      pair: fr-de
+      text: {fr: ntrex/newstest2019-ref.fra.txt, de: ntrex/newstest2019-ref.deu.txt}
+      dictionary: wikdict/dict-freedict-fra-deu_2022.12.07-2_all.deb
+      samples: [400]
+    news_fr_it:
+      genre: news
+      pair: fr-it
+      text: {fr: ntrex/newstest2019-ref.fra.txt, it: ntrex/newstest2019-ref.ita.txt}
+      dictionary: wikdict/dict-freedict-fra-ita_2022.12.07-2_all.deb
+    news_fr_tr:
+      genre: news
+      pair: fr-tr
+      text: {fr: ntrex/newstest2019-ref.fra.txt, tr: ntrex/newstest2019-ref.tur.txt}
+      dictionary: wikdict/dict-freedict-fra-tur_2022.12.07-2_all.deb
+      samples: [400]
+    news_es_zh:
+      genre: news
+      pair: es-zh
+      text: {es: ntrex/newstest2019-ref.spa.txt, zh: ntrex/newstest2019-ref.zho-CN.txt}
+      samples: [500]
+    health_es:
+      genre: health
+      pair: es-en
+      text: tico19/all.en-es-LA.tmx.zip
+      samples: [700]
+    health_id:
+      genre: health
+      pair: en-id
+      text: tico19/all.en-id.tmx.zip
+      dictionary: wikdict/dict-freedict-eng-ind_2022.12.07-2_all.deb
+      vectors: true
+    health_en_hi:
+      genre: health
+      pair: en-hi
+      text: tico19/all.en-hi.tmx.zip
+      samples: [700]
+    python_fr:
+      genre: software
+      pair: en-fr
+      text: software/python-docs-fr.tar.gz
+      sentences: 12000
+      samples: [400, 2000]
+      vectors: true
+    everyday_ja:
+      genre: everyday
+      pair: en-ja
+      text: {en: Tatoeba.en-ja.en, ja: Tatoeba.en-ja.ja}
+      archive: tatoeba/en-ja.txt.zip
+      sentences: 30000
+      dictionary: wikdict/dict-freedict-eng-jpn_2022.12.07-2_all.deb
+      samples: [4000]
     kyoto_ja:
       genre: encyclopedia
       pair: ja-en
-      archive: kftt/kftt-data-1.0.tar.gz
       text: {ja: kftt-data-1.0/data/orig/kyoto-train.ja, en: kftt-data-1.0/data/orig/kyoto-train.en}
+      archive: kftt/kftt-data-1.0.tar.gz
       sentences: 12000
+      samples: [2500]
   eflomal_prefixes: [4, 5]  # the better one in the opposite direction is reported
 
 # The texts of the labels in configs/labels, from which function_words.json, termhood.json and

@@ -29,24 +29,45 @@ downloads:
   udpipe/ja.udpipe:
     urls: [https://raw.githubusercontent.com/jwijffels/udpipe.models.ud.2.4/9e5a0a46c77bcc0722c74fd174385ac980d9a839/inst/udpipe-ud-2.4-190531/japanese-gsd-ud-2.4-190531.udpipe]
     checksum: git:8c58d69f32205f54712a5e23a2068649930a4be3
-  ntrex/newstest2019-src.eng.txt:
-    urls: [https://raw.githubusercontent.com/MicrosoftTranslator/NTREX/8561f6a622db9edad1217683e5c83daefd8bb2bf/NTREX-128/newstest2019-src.eng.txt]
-    checksum: git:ebc28ab1a5b3561d7e6fee2173441a7d2bfa1edd
-  ntrex/newstest2019-ref.deu.txt:
-    urls: [https://raw.githubusercontent.com/MicrosoftTranslator/NTREX/8561f6a622db9edad1217683e5c83daefd8bb2bf/NTREX-128/newstest2019-ref.deu.txt]
-    checksum: git:a6ed2993c7bbec223e748d4d5ca5de0fd5cc4ef7
-  ntrex/newstest2019-ref.fin.txt:
-    urls: [https://raw.githubusercontent.com/MicrosoftTranslator/NTREX/8561f6a622db9edad1217683e5c83daefd8bb2bf/NTREX-128/newstest2019-ref.fin.txt]
-    checksum: git:7a490318bb28bd2eebcdf2f6b849cf127b7e8c44
-  ntrex/newstest2019-ref.fra.txt:
-    urls: [https://raw.githubusercontent.com/MicrosoftTranslator/NTREX/8561f6a622db9edad1217683e5c83daefd8bb2bf/NTREX-128/newstest2019-ref.fra.txt]
-    checksum: git:74d0fa25e19f64580ef1d75d6188bdcd354c5b37
-  ntrex/newstest2019-ref.tur.txt:
-    urls: [https://raw.githubusercontent.com/MicrosoftTranslator/NTREX/8561f6a622db9edad1217683e5c83daefd8bb2bf/NTREX-128/newstest2019-ref.tur.txt]
-    checksum: git:0d931a6bbd5d05d62474c84a0575d90c00045842
-  ntrex/newstest2019-ref.zho-CN.txt:
-    urls: [https://raw.githubusercontent.com/MicrosoftTranslator/NTREX/8561f6a622db9edad1217683e5c83daefd8bb2bf/NTREX-128/newstest2019-ref.zho-CN.txt]
-    checksum: git:20b794983bd59c10adb16714f9a7d880e8a8fba1
+  ntrex/:
+    urls: [https://raw.githubusercontent.com/MicrosoftTranslator/NTREX/8561f6a622db9edad1217683e5c83daefd8bb2bf/NTREX-128/]
+  ntrex/newstest2019-ref.bul.txt: {checksum: "git:f2796080c88899e038926f7752856055417f82ab"}
+  ntrex/newstest2019-ref.deu.txt: {checksum: "git:a6ed2993c7bbec223e748d4d5ca5de0fd5cc4ef7"}
+  ntrex/newstest2019-ref.fin.txt: {checksum: "git:7a490318bb28bd2eebcdf2f6b849cf127b7e8c44"}
+  ntrex/newstest2019-ref.fra.txt: {checksum: "git:74d0fa25e19f64580ef1d75d6188bdcd354c5b37"}
+  ntrex/newstest2019-ref.ita.txt: {checksum: "git:e702127c8234330e36e82f003e3217d9d4440974"}
+  ntrex/newstest2019-ref.jpn.txt: {checksum: "git:efa337eccfd6ccc4a923cdc225f70b4be13a3b9c"}
+  ntrex/newstest2019-ref.spa.txt: {checksum: "git:5bf0e27346479a2a02e5dafe221e6db2be821fb2"}
+  ntrex/newstest2019-ref.tur.txt: {checksum: "git:0d931a6bbd5d05d62474c84a0575d90c00045842"}
+  ntrex/newstest2019-ref.zho-CN.txt: {checksum: "git:20b794983bd59c10adb16714f9a7d880e8a8fba1"}
+  ntrex/newstest2019-src.eng.txt: {checksum: "git:ebc28ab1a5b3561d7e6fee2173441a7d2bfa1edd"}
+  wikdict/:
+    urls: [https://ftp.debian.org/debian/pool/main/f/freedict-wikdict/]
+  wikdict/dict-freedict-deu-fra_2022.12.07-2_all.deb:
+    checksum: sha256:daea8e0b231a5c8c2aed6e59939943fb620fedb03b0e70f1f2874281005b981f
+  wikdict/dict-freedict-deu-spa_2022.12.07-2_all.deb:
+    checksum: sha256:e63665882b310405aa50e1866743dbcaeb4b5ebb5f3cb3139ecafc8d7f694e1a
+  wikdict/dict-freedict-eng-bul_2022.12.07-2_all.deb:
+    checksum: sha256:91e23fe0ec1dfff19b27d302d7fba32fcc93f95e9b8965939d6f4c966e478389
+  wikdict/dict-freedict-eng-fin_2022.12.07-2_all.deb:
+    checksum: sha256:037351c22b6f803358517d0293bab9619f6bef964e22cab68f63a174b5d22ebe
+  wikdict/dict-freedict-eng-ind_2022.12.07-2_all.deb:
+    checksum: sha256:d2929618bdbdfecf7f71bc46e038fe873d3e6a50ec29cecc1f60ef1c4e940070
+  wikdict/dict-freedict-eng-jpn_2022.12.07-2_all.deb:
+    checksum: sha256:3d06a55a8fa16a529b9f95b8d2fe3f7163700cea03aa7ee5b53c40dcdd6c6868
+  wikdict/dict-freedict-fra-deu_2022.12.07-2_all.deb:
+    checksum: sha256:06bf0fc248aadca920628700883deb06151961dcd990a4cdc1f3a3f16dace8a7
+  wikdict/dict-freedict-fra-ita_2022.12.07-2_all.deb:
+    checksum: sha256:3ae87cd3e8f246c7e65c43d7713da5910ef4a7bfd54d3fef7af502f7cec2ff6a
+  wikdict/dict-freedict-fra-jpn_2022.12.07-2_all.deb:
+    checksum: sha256:320d31620f528d4534a1b9b53644d71343607af5c72fc3c5465cb53190b61c31
+  wikdict/dict-freedict-fra-tur_2022.12.07-2_all.deb:
+    checksum: sha256:589bdf5767b724f92a277b60f2f0bc675e351481dad1ead05d7165854daaf565
+  assamese/43_LUKASM.usfm:
+    urls: [https://raw.githubusercontent.com/FreeBiblesIndia/Assamese_Bible/ce0fdf1361e709aca2390eb381fe2bacf34b2689/usfm/43_LUKASM.usfm]
+  tico19/all.en-id.tmx.zip:
+    urls: [https://raw.githubusercontent.com/tico-19/tico-19.github.io/d97615f9cffa28ec7de571e00fbd513e5a1c7fc7/data/TM/all.en-id.tmx.zip]
+    checksum: git:2b0ff0e42c9dbfdabd3b28987f07bd0e6bc871dc
   tico19/all.en-es-LA.tmx.zip:
     urls: [https://raw.githubusercontent.com/tico-19/tico-19.github.io/d97615f9cffa28ec7de571e00fbd513e5a1c7fc7/data/TM/all.en-es-LA.tmx.zip]
     checksum: git:56ad5dc3c333066b384e037fabbeaefbf5a5af23

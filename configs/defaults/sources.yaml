@@ -33,6 +33,14 @@ sources:
     credit: NTREX-128, by Federmann et al.
     licence: CC BY-SA 4.0
     commercial: true
+  wikdict/:
+    credit: WikDict, by Karl Bartel, from Wiktionary's contributors through DBnary and FreeDict
+    licence: CC BY-SA 3.0
+    commercial: true
+  assamese/:
+    credit: The Assamese Bible of Free Bibles India. Original work available at http://www.freebiblesindia.in
+    licence: CC BY-SA 4.0
+    commercial: true
   tico19/:
     credit: The TICO-19 translations and glossaries
     licence: CC0

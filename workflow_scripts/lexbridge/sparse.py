@@ -5,6 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import csr_array
 
+from lexbridge.compiled import Index, compiled
+
+_Parts = tuple[np.ndarray, np.ndarray, np.ndarray]  # a table's data, indices and indptr
+
 
 def membership(groups: np.ndarray, count: int | None = None) -> csr_array:
     """[words, groups]: 1 for each word's group."""
@@ -46,10 +50,22 @@ def best_in_groups(groups: np.ndarray, scores: np.ndarray) -> np.ndarray:
 
 
 def top(table: csr_array, k: int) -> csr_array:
-    """The `k` highest entries of each row."""
-    entries = csr_array(table).tocoo()
-    kept = ranks(entries.row, entries.data) < k
-    return csr_array((entries.data[kept], (entries.row[kept], entries.col[kept])), table.shape)
+    """The `k` highest entries of each row, as float32. In a tie, those that are stored first."""
+    table = csr_array(table)
+    indptr = np.concatenate([[0], np.minimum(np.diff(table.indptr), k).cumsum()], dtype=np.int32)
+    kept = np.empty(indptr[-1], np.float32), np.empty(indptr[-1], np.int32), indptr
+    _top(_parts(table), kept)
+    return csr_array(kept, table.shape).sorted_indices()
+
+
+def product_values(
+    left: csr_array, right: csr_array, rows: np.ndarray, columns: np.ndarray
+) -> np.ndarray:
+    """The entries of `left @ right` at each (row, column). The product is never stored."""
+    order, found = np.argsort(rows, kind="stable"), np.empty(len(rows), np.float32)
+    places = (indices[order].astype(np.int32) for indices in (rows, columns))
+    found[order] = _product_values(_parts(left), _parts(right), right.shape[1], *places)
+    return found
 
 
 def marks(columns: np.ndarray, width: int) -> csr_array:
@@ -61,6 +77,50 @@ def marks(columns: np.ndarray, width: int) -> csr_array:
 
 def compact(table: csr_array) -> csr_array:
     """The table in the one form that compiled code reads, so that it is compiled only once."""
+    return csr_array(_parts(table), table.shape)
+
+
+def _parts(table: csr_array) -> _Parts:
     data = table.data.astype(np.float32, copy=False)
     indices, indptr = (part.astype(np.int32, copy=False) for part in (table.indices, table.indptr))
-    return csr_array((data, indices, indptr), table.shape)
+    return data, indices, indptr
+
+
+@compiled
+def _top(table: _Parts, kept: _Parts) -> None:
+    """Fill each row of `kept` by insertion, highest first."""
+    data, indices, indptr = table
+    scores, columns, starts = kept
+    for row in range(len(indptr) - 1):
+        first, last = starts[row], starts[row + 1] - 1
+        for entry in range(indptr[row], indptr[row + 1] if last >= first else 0):
+            place = first + entry - indptr[row]
+            if place > last and data[entry] <= scores[last]:
+                continue
+            place = min(place, last)
+            while place > first and scores[place - 1] < data[entry]:
+                scores[place], columns[place] = scores[place - 1], columns[place - 1]
+                place -= 1
+            scores[place], columns[place] = data[entry], indices[entry]
+
+
+@compiled
+def _product_values(
+    left: _Parts, right: _Parts, width: int, rows: np.ndarray, columns: np.ndarray
+) -> np.ndarray:
+    """`rows` must be sorted. Each is summed once, and only its wanted columns are cleared."""
+    found, sums = np.empty(len(rows), np.float32), np.zeros(width, np.float32)
+    start = 0
+    while start < len(rows):
+        row, end = rows[start], start
+        while end < len(rows) and rows[end] == row:
+            sums[columns[end]] = 0
+            end += 1
+        for entry in range(left[2][row], left[2][row + 1]):
+            factor, middle = left[0][entry], left[1][entry]
+            for other in range(Index(right[2][middle]), Index(right[2][middle + 1])):
+                sums[Index(right[1][other])] += factor * right[0][other]
+        for n in range(start, end):
+            found[n] = sums[columns[n]]
+        start = end
+    return found

@@ -19,8 +19,8 @@ _SYLLABLE = re.compile(f"[{SYLLABARIES}]")
 _WIDE = re.compile(f"[{COMMON_HAN}{SYLLABARIES}]")
 _DOUBLED = re.compile(r"([a-z])\1")
 _ALIKE = str.maketrans("kqyjzw", "cciisv")  # letters that often trade places
-_SHORTLIST = 64  # words that share most n-grams with a word, and are compared with it in full
-_POSTINGS = 3000  # entries of the n-gram index that the search for one word may read
+_SHORTLIST = 16  # words that share most n-grams with a word, and are compared with it in full
+_POSTINGS = 1000  # entries of the n-gram index that the search for one word may read
 _CODE_BITS = 21  # of a code point
 _MASK_BITS = 64
 
@@ -50,6 +50,11 @@ class Spellings:
     def __len__(self) -> int:
         return len(self.words)
 
+    def take(self, numbers: np.ndarray) -> "Spellings":
+        part = Spellings([self.words[number] for number in numbers.tolist()])
+        part.sounds = self.sounds[numbers]
+        return part
+
     @cached_property
     def sounds(self) -> np.ndarray:
         """Each word in plain Latin letters, with some that often trade places made one."""
@@ -69,11 +74,8 @@ class Spellings:
         """False for punctuation."""
         return np.array([w.isalnum() or any(map(str.isalnum, w)) for w in self.words], bool)
 
-    def stems(self, letters: int) -> np.ndarray:
-        """A number for each word, shared by those that begin alike."""
-        return group_numbers(head(word.lower(), letters) for word in self.words)
-
     def endings(self, letters: int) -> np.ndarray:
+        """A number for each word, shared by those that end alike."""
         return group_numbers(head(word.lower()[::-1], letters) for word in self.words)
 
     def likeness(self, other: "Spellings", rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
@@ -101,8 +103,9 @@ class Spellings:
         """
         keys, index = other._ngram_index
         words, wanted = self._ngrams
-        found = np.isin(wanted, keys)
-        words, ngrams = words[found], np.searchsorted(keys, wanted[found])
+        ngrams = np.searchsorted(keys, wanted)
+        found = keys.take(ngrams, mode="clip") == wanted
+        words, ngrams = words[found], ngrams[found]
         ngrams = ngrams[np.lexsort((np.diff(index.indptr)[ngrams], words))]  # the rarest first
         starts = np.searchsorted(words, np.arange(len(self) + 1))
         shortlist = np.empty((len(self), min(max(_SHORTLIST, k), len(other))), np.int32)

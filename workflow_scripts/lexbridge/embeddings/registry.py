@@ -55,7 +55,7 @@ METHODS = {
         revision=3,
         takes_subword_init=True,
     ),
-    "lexbridge": Method("lexicon", methods.LexbridgeSettings, revision=4, ranking="lexbridge"),
+    "lexbridge": Method("lexicon", methods.LexbridgeSettings, revision=5, ranking="lexbridge"),
     "eflomal": Method(
         "lexicon", methods.EflomalSettings, revision=2, has_vectors=False, ranking="eflomal_links"
     ),

@@ -6,9 +6,12 @@ from enum import IntEnum
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from lexbridge.alignment import POSTERIOR
 from lexbridge.corpus.codes import Pair
-from lexbridge.corpus.prepared import Corpus, seeded_order
+from lexbridge.corpus.prepared import Corpus, Split, seeded_order
+from lexbridge.corpus.sentences import RESERVED
 from lexbridge.embeddings.model_file import Model
 from lexbridge.embeddings.registry import ConfiguredMethod
 from lexbridge.embeddings.subword_init import SubwordInit
@@ -80,8 +83,19 @@ def save_corpus(
     prepared_text(languages, files, tokenizing_defaults, seed, members, sentences).corpus.save(out)
 
 
+def part_of(corpus: Corpus, rows: slice) -> Corpus:
+    """Those sentences as a corpus of their own. A prepared corpus is in random order."""
+    texts = {}
+    for code, side in corpus.train.items():
+        words = np.array(corpus.words[code], object)
+        sentences = side.take(np.arange(len(side))[rows]).split()
+        texts[code] = {str(n): words[ids - RESERVED].tolist() for n, ids in enumerate(sentences)}
+    return Corpus.build(texts, Split(list(texts[corpus.languages[0]]), []))
+
+
 def train_vectors(
     settings: EncoderDecoderSettings,
+    sample: int | None,
     seed: int,
     data_seed: int,
     compute: Compute,
@@ -91,6 +105,7 @@ def train_vectors(
 ) -> None:
     """The neural model of the method `lexbridge`, for as many epochs as `embed` would give it."""
     text = Corpus.load(corpus)
+    text = part_of(text, slice(sample)) if sample else text
     epochs = scaled_epochs(settings.epochs, max(map(len, text.train.values())))
     method = ConfiguredMethod.named("encoder_decoder", settings.changed(epochs=epochs))
     subword_init = SubwordInit.prepare(text, settings.size, data_seed)
@@ -126,11 +141,16 @@ def read_dictionaries(pairs: Sequence[Pair], paths: Sequence[Path]) -> dict[Pair
     }
     for source, target in pairs:
         if (target, source) not in dictionaries:
-            turned = dictionaries[target, source] = {}
-            for word, translations in dictionaries[source, target].items():
-                for translation in translations:
-                    turned.setdefault(translation, []).append(word)
+            dictionaries[target, source] = turned_round(dictionaries[source, target])
     return dictionaries
+
+
+def turned_round(dictionary: Dictionary) -> Dictionary:
+    turned: Dictionary = {}
+    for word, translations in dictionary.items():
+        for translation in translations:
+            turned.setdefault(translation, []).append(word)
+    return turned
 
 
 def answers(source: Language, target: Language, dictionary: Dictionary) -> dict[int, Answer]:

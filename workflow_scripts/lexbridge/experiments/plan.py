@@ -1,7 +1,7 @@
 """The questions that rules ask of the config: which jobs exist, and what each depends on.
 
 A method's parameters are named after the wildcards that a rule fills them from. A set's first N
-sentences are a set too, such as es_en.500, and so is a sample of a genre's corpus: news_de.400.
+sentences are a set too, such as es_en.500.
 A `role` is the source or the target domain. The `sides` are the two languages of translation.
 """
 
@@ -72,12 +72,7 @@ class Plan:
             for size in config.curve.verses
         }
 
-        whole = config.genres.corpora | config.genres.for_fitting
-        self.corpora = whole | {
-            f"{name}.{size}": corpus.changed(sentences=size)
-            for name, corpus in whole.items()
-            for size in corpus.samples
-        }
+        self.corpora = {**config.genres.corpora, **config.genres.for_fitting}
         self.genres = {name: corpus.genre for name, corpus in config.genres.corpora.items()}
         self.eflomal_prefixes = config.genres.eflomal_prefixes if _available(["eflomal"]) else []
         self.fitted_gold = [name for name, gold in config.gold_alignments.items() if gold.fitted]
@@ -355,10 +350,34 @@ class Plan:
         found = self.corpora[corpus]
         return {key: getattr(found, key) for key in ("languages", "members", "sentences")}
 
-    def other_genres(self, genre: str) -> list[str]:
-        if others := [name for name, corpus in self.corpora.items() if corpus.genre != genre]:
-            return others
-        raise ConfigError(["genres"], f"`{genre}` needs another genre to be fitted on.")
+    def fitting_corpora(self, genre: str = "") -> list[str]:
+        """Those of a ranker that sees neither this genre nor any file of its scored corpora."""
+        genres = self.config.genres
+        scored = {file for c in genres.corpora.values() if c.genre == genre for file in c.files}
+        if names := [
+            name
+            for name, corpus in genres.for_fitting.items()
+            if corpus.genre != genre and scored.isdisjoint(corpus.files)
+        ]:
+            return names
+        wanted = f"a corpus of another genre than `{genre}`" if genre else "a corpus"
+        raise ConfigError(["genres", "for_fitting"], f"the ranker needs {wanted} to be fitted on.")
+
+    def ranker_credits(self, genre: str = "") -> list[dict[str, str]]:
+        corpora = [self.config.genres.for_fitting[name] for name in self.fitting_corpora(genre)]
+        return self.credits(name for c in corpora for name in (*c.files, c.dictionary) if name)
+
+    def fitting_dictionary(self, corpus: str) -> list[str]:
+        name = self.config.genres.for_fitting[corpus].dictionary
+        return [self.files.path(name)] if name else []
+
+    def has_vectors(self, corpus: str) -> bool:
+        is_wanted = corpus in self.genres or self.config.genres.for_fitting[corpus].vectors
+        return is_wanted and bool(self.config.inner_model("lexbridge", ""))
+
+    def vector_sample(self, corpus: str) -> int | None:
+        """How many of a corpus's pairs its neural model sees. An answer key's stay unseen."""
+        return None if corpus in self.genres else max(self.corpora[corpus].samples, default=None)
 
     def genre_files(self, corpus: str) -> list[str]:
         return list(map(self.files.path, self.corpora[corpus].files))
@@ -374,9 +393,6 @@ class Plan:
 
     def genre_dictionaries(self, corpus: str) -> list[str]:
         return [self.dictionary("-".join(pair)) for pair in self.directions(corpus)]
-
-    def genre_tests(self, corpus: str) -> list[Row]:
-        return self.tested(self.corpus_languages(corpus))
 
     # Labels
 
@@ -583,11 +599,11 @@ class Plan:
     def _each_source_name(self, table: str) -> Iterator[str]:
         config = self.config
         if table == "genres":
-            for name, corpus in self.corpora.items():
+            for corpus in self.corpora.values():
                 yield from corpus.files
+            for name in self.genres:
                 yield from (config.dictionary("-".join(pair)) for pair in self.directions(name))
-                for row in self.genre_tests(name):
-                    yield from self._set_source_names(row.language_set)
+            yield from filter(None, (c.dictionary for c in config.genres.for_fitting.values()))
         elif table == "terms":
             for scored in config.terms.corpora.values():
                 yield from scored.text + scored.glossaries

@@ -1,24 +1,41 @@
-"""The ranker's examples: candidates with their features, and whether each is right."""
+"""The ranker's examples: candidates with their features, and whether each is right.
 
+A dictionary says what is right, or else the text itself: the links of its other sentences are the
+answer key for a small sample of it. That is self-supervision, and it suits any language.
+"""
+
+import gzip
+import io
 import json
-from collections.abc import Collection, Iterator, Mapping, Sequence
+import re
+import tarfile
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 
-from lexbridge.alignment.aligner import Aligner, load_aligner
+from lexbridge.alignment.aligner import Aligner
 from lexbridge.arrays import load_arrays, save_arrays
 from lexbridge.corpus.codes import Pair
 from lexbridge.corpus.prepared import Corpus
-from lexbridge.corpus.segments import stored_lines
+from lexbridge.corpus.text import normalise
 from lexbridge.embeddings.model_file import load_vectors
 from lexbridge.errors import LexbridgeError
-from lexbridge.experiments.genre_corpora import Answer, Kind, answers, read_dictionaries
-from lexbridge.formats.dictionary import Dictionary
-from lexbridge.lexicon.features import Direction, Language, directions
-from lexbridge.lexicon.induction import describe
+from lexbridge.experiments.genre_corpora import Answer, Kind, answers, part_of, turned_round
+from lexbridge.formats.dictionary import Dictionary, read_dictionary
+from lexbridge.lexicon.features import Direction, directions
+from lexbridge.lexicon.induction import describe, train_aligners
+from lexbridge.settings.methods import AlignerSettings
+
+_LEAST_LINKS, _LEAST_SHARE = 1.5, 0.15  # of a pair in an answer key; the share is of its word's
+_DEFAULT_SAMPLE = 0.2  # of a corpus that has neither a dictionary nor samples
+
+# A headword with its sounds and its part of speech, and the lines up to the next one.
+_WIKDICT_ENTRY = re.compile(r"^([^/<\n]+?)(?: /.*/)? <.*>\n((?:.*[^>\n]\n)*)", re.MULTILINE)
+_WIKDICT_SENSE = re.compile(r"^\d+\. (.+)", re.MULTILINE)
+_NO_PART_OF_A_WORD = re.compile(r" \d+\.$|\u0301")  # a gloss's number, or a mark of stress
 
 # From one direction of one corpus, so that no large corpus and no easy kind rules the fit.
 _MOST_WORDS = {
@@ -44,8 +61,8 @@ class Examples:
     def join(cls, parts: Sequence[Self]) -> Self:
         if not parts:
             raise LexbridgeError(
-                "There are no examples to fit the ranker on. Check that each corpus has a "
-                "dictionary of its own languages."
+                "There are no examples to fit the ranker on. Check that each corpus's dictionary "
+                "is of its own languages, and that its samples are much smaller than it."
             )
         names = [field.name for field in fields(cls)[1:]]
         return cls(parts[0].names, *(np.concatenate([vars(p)[n] for p in parts]) for n in names))
@@ -61,52 +78,89 @@ class Examples:
 
 
 def collect(
-    pairs: list[Pair],
+    pair: Pair,
+    samples: list[int],
+    settings: AlignerSettings,
     seed: int,
     corpus: Path,
-    aligners: Path,
     neural: Path | None,
-    dictionaries: list[Path],
-    test_words: list[Path],
+    dictionary: Path | None,
     out: Path,
 ) -> None:
-    """The step for one corpus. `pairs` name the `dictionaries`, and `test_words` stay out."""
-    text, pair = Corpus.load(corpus), pairs[0]
+    """The step for one corpus. `neural` is of its largest sample, or else of the whole."""
+    whole, rng = Corpus.load(corpus), np.random.default_rng(seed)
     vectors = {code: load_vectors(neural, code).matrix for code in pair} if neural else {}
-    barred: dict[str, set[str]] = {code: set() for code in pair}
-    for path in test_words:
-        barred[path.stem.partition("-")[0]].update(stored_lines(path))
-    languages = dict(zip(pair, describe(text, pair, 1, vectors), strict=True))
-    gold = read_dictionaries(pairs, dictionaries)
-    found = both_ways(load_aligner(aligners, pair), languages, gold, barred, seed)
-    Examples.join(list(found)).save(out)
+    found: list[Examples] = []
+    if dictionary:
+        read = read_wikdict if dictionary.suffix == ".deb" else read_dictionary
+        listed = read(dictionary, languages=pair)
+        keys = {pair: listed, pair[::-1]: turned_round(listed)}
+        found += _both_ways(whole, keys, settings, {} if samples else vectors, rng)
+    elif not samples:
+        samples, vectors = [int(_DEFAULT_SAMPLE * len(whole.train[pair[0]]))], {}
+    if samples:
+        largest = max(samples)
+        if 2 * largest > len(whole.train[pair[0]]):
+            raise LexbridgeError(f"A sample of {largest} pairs is over half of {corpus}.")
+        [(order, rest)] = train_aligners(part_of(whole, slice(largest, None)), settings).items()
+        keys = {order: answer_key(rest), order[::-1]: answer_key(rest.reversed())}
+        for size in samples:
+            sample = part_of(whole, slice(size))
+            found += _both_ways(sample, keys, settings, vectors if size == largest else {}, rng)
+    Examples.join(found).save(out)
 
 
-def both_ways(
-    aligner: Aligner,
-    languages: Mapping[str, Language],
-    dictionaries: Mapping[Pair, Dictionary],
-    barred: Mapping[str, Collection[str]],
-    seed: int,
+def answer_key(aligner: Aligner) -> Dictionary:
+    """Each word's main translations by its raw links, which owe nothing to any ranker."""
+    (sources, targets), links = aligner.words, aligner.links.tocoo()
+    least = np.maximum(_LEAST_SHARE * aligner.links.sum(axis=1), _LEAST_LINKS)
+    sure = links.data >= least[links.row]
+    key: Dictionary = {}
+    for row, column in zip(links.row[sure], links.col[sure], strict=True):
+        key.setdefault(sources[row], []).append(targets[column])
+    return key
+
+
+def read_wikdict(path: Path, languages: Pair) -> Dictionary:
+    """The one-word pairs in one of Debian's packages of WikDict's dictionaries."""
+    _, _, archive = path.read_bytes().partition(b"data.tar.xz")
+    try:
+        with tarfile.open(fileobj=io.BytesIO(archive[49:])) as files:  # after the member's header
+            [packed] = (files.extractfile(file) for file in files if file.name.endswith(".dict.dz"))
+            text = gzip.decompress(packed.read()).decode() if packed else ""
+    except (tarfile.TarError, ValueError, EOFError):
+        text = ""
+    if "WikDict" not in text[:1000]:
+        raise LexbridgeError(f"{path} is not a package of a FreeDict+WikDict dictionary.")
+    dictionary: Dictionary = {}
+    for headword, body in _WIKDICT_ENTRY.findall(text):
+        senses = _WIKDICT_SENSE.findall(body) if body.startswith("1. ") else body.split("\n")[:1]
+        listed = (w for sense in senses for w in _NO_PART_OF_A_WORD.sub("", sense).split(", "))
+        words = [normalise(w, languages[1], lowercase=True) for w in listed if w and " " not in w]
+        if words and " " not in headword:
+            word = normalise(headword, languages[0], lowercase=True)
+            dictionary.setdefault(word, []).extend(words)
+    return dictionary
+
+
+def _both_ways(
+    text: Corpus,
+    keys: Mapping[Pair, Dictionary],
+    settings: AlignerSettings,
+    vectors: Mapping[str, np.ndarray],
+    rng: np.random.Generator,
 ) -> Iterator[Examples]:
-    """A `barred` word is in no example, either as its source or as a right translation."""
-    one, other = languages
-    rng = np.random.default_rng(seed)
-    both = directions(aligner, languages[one], languages[other])
-    for pair, direction in zip([(one, other), (other, one)], both, strict=True):
-        source, target = (languages[code] for code in pair)
-        allowed = {
-            word: answer
-            for word, answer in answers(source, target, dictionaries[pair]).items()
-            if source.spellings.words[word] not in barred[pair[0]]
-            and not any(target.spellings.words[n] in barred[pair[1]] for n in answer.targets)
-        }
+    [(pair, aligner)] = train_aligners(text, settings).items()
+    languages = dict(zip(pair, describe(text, pair, 1, vectors), strict=True))
+    both = directions(aligner, *languages.values())
+    for (source, target), direction in zip([pair, pair[::-1]], both, strict=True):
+        gold = answers(languages[source], languages[target], keys[source, target])
         drawn = [
             word
             for kind, most in _MOST_WORDS.items()
-            for word in rng.permutation([w for w in allowed if allowed[w].kind == kind])[:most]
+            for word in rng.permutation([w for w in gold if gold[w].kind == kind])[:most]
         ]
-        yield from _examples(direction, {word: allowed[word] for word in sorted(drawn)})
+        yield from _examples(direction, {word: gold[word] for word in sorted(drawn)})
 
 
 def _examples(direction: Direction, gold: Mapping[int, Answer]) -> Iterator[Examples]:

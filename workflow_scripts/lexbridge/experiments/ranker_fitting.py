@@ -1,6 +1,7 @@
 """Fitting the ranker. Only this needs torch: the fitted ranker runs on numpy."""
 
 import logging
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,11 +10,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
+from lexbridge.experiments.fitting import minimise, standardisation
 from lexbridge.experiments.genre_corpora import Kind
 from lexbridge.experiments.ranker_examples import Examples
 from lexbridge.lexicon.features import VECTOR_FEATURES
-from lexbridge.lexicon.induction import Ranker
 from lexbridge.settings.config import RankerFitting
+from lexbridge.weights import Weights
 
 log = logging.getLogger(__name__)
 
@@ -49,46 +51,43 @@ class _Network(nn.Module):
         return logits
 
 
-def fit(settings: RankerFitting, seed: int, examples: list[Path], out: Path) -> None:
-    torch.set_num_threads(1)
-    fit_ranker(Examples.join(list(map(Examples.load, examples))), settings, seed).save(out)
+def fit(
+    settings: RankerFitting,
+    seed: int,
+    credits: list[dict[str, str]],
+    examples: list[Path],
+    out: Path,
+) -> None:
+    joined = Examples.join(list(map(Examples.load, examples)))
+    fit_ranker(joined, settings, seed, credits).save(out)
 
 
-def fit_ranker(examples: Examples, settings: RankerFitting, seed: int) -> Ranker:
+def fit_ranker(
+    examples: Examples, settings: RankerFitting, seed: int, credits: Sequence[Mapping[str, str]]
+) -> Weights:
     torch.manual_seed(seed)
     rng = np.random.default_rng(seed)
     sample = examples.features[:: 1 + len(examples.right) // 100_000].astype(np.float32)
-    mean, deviation = sample.mean(axis=0), sample.std(axis=0)
-    # A feature that never varies ends with no weight, and not with its random start.
-    deviation = np.where(np.ptp(sample, axis=0) > 0, np.maximum(deviation, 0.05), np.inf)
-    batches = _batches(examples, mean, deviation, rng)
+    mean, deviation = standardisation(sample)
     network = _Network(len(examples.names), settings.hidden)
-    optimizer = torch.optim.AdamW(
-        network.parameters(), settings.learning_rate, weight_decay=settings.weight_decay, fused=True
-    )
-    updates = settings.epochs * len(batches)
-    schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimizer, lambda update: min(10 * (update + 1) / updates, 1 - update / updates)
-    )
-    for _ in range(settings.epochs):
-        for batch in (batches[n] for n in rng.permutation(len(batches))):
-            optimizer.zero_grad()
-            torch.autograd.backward(_loss(network(batch.features, batch.present), batch))
-            optimizer.step()
-            schedule.step()
+
+    def loss(batch: _Batch) -> Tensor:
+        return _loss(network(batch.features, batch.present), batch)
+
+    minimise(network, loss, _batches(examples, mean, deviation, rng), settings, rng)
     log.info("fitted on %d words and %d candidates", len(examples.sizes), len(examples.right))
-    weights = {name: tensor.numpy().T for name, tensor in network.state_dict().items()}
-    first = weights["first.weight"] / deviation[:, None]
-    return Ranker(
-        examples.names,
-        first=first,
-        first_bias=weights["first.bias"] - mean @ first,
-        second=weights["second.weight"],
-        rivals=weights["rivals.weight"],
-        second_bias=weights["second.bias"],
-        output=weights["output.weight"][:, 0],
-        output_bias=weights["output.bias"],
-    )
+    fitted = {name: tensor.numpy().T for name, tensor in network.state_dict().items()}
+    first = fitted["first.weight"] / deviation[:, None]
+    arrays = {
+        "first": first,  # [features, hidden]
+        "first_bias": fitted["first.bias"] - mean @ first,
+        "second": fitted["second.weight"],  # [hidden, second hidden], as is `rivals`
+        "rivals": fitted["rivals.weight"],
+        "second_bias": fitted["second.bias"],
+        "output": fitted["output.weight"][:, 0],  # [hidden + second hidden]
+        "output_bias": fitted["output.bias"],
+    }
+    return Weights(examples.names, arrays, credits)
 
 
 def _loss(logits: Tensor, batch: _Batch) -> Tensor:

@@ -18,18 +18,23 @@ from lexbridge.alignment.spelling import Spellings, group_numbers
 from lexbridge.corpus.sentences import Sentences
 from lexbridge.evaluation.neighbours import cosine_blocks, top_mean, unit
 from lexbridge.lexicon.morphology import WordForms
-from lexbridge.sparse import best_in_groups, marks, membership, row_shares, top, values
+from lexbridge.sparse import (
+    marks,
+    membership,
+    product_values,
+    row_shares,
+    top,
+    values,
+)
 
 Features = dict[str, np.ndarray]
 
 VECTOR_FEATURES = ("vectors", "has vectors")  # both are 0 without a neural model
 _BLOCK_WORDS = 1000  # bounds the memory of co-occurrence counts and of features
 _SURE = 0.2  # the least mutual probability of a word pair that the shared spaces learn from
+_LEAST_DICE = 0.01  # halved, for a word that shares sentences to be a candidate
 _CSLS_NEIGHBOURS = 10
-# Vowels and voicing are what a loanword or a transliterated name keeps least.
-_CONSONANTS = str.maketrans("lbpdgm", "rvftcn", "aeiouh")
 _NEIGHBOURS = 60  # the commonest words, which are told apart as neighbours
-_FUNCTION_WORDS = 30  # the commonest words, which form no collocation
 _AFFIXES, _AFFIX_WEIGHT = 40, 0.6  # the commonest of each length
 _DIMENSIONS = 24
 
@@ -79,17 +84,10 @@ class Profile:
         self.link_totals = links.sum(axis=1)
         self.translations = top(row_shares(links, 0.5), 8)
         self.twins = language.twins(other)
-        self.consonants = Spellings(
-            [sound.translate(_CONSONANTS) or sound for sound in self.spellings.sounds]
-        )
         counts = np.maximum(language.counts, 1)
-        self.forms = WordForms(self.spellings, counts, self.translations)
-        self.bigrams = _bigrams(language.sentences, len(counts))
+        self.forms = WordForms(self.spellings.words, stems)
         self.stems = group_numbers(stems)
-        self.stem_groups = {"stem": self.stems} | self.forms.stems
         self.stem_members = membership(self.stems)  # [words, stems]
-        self.stem_occurrences = csr_array(self.stem_members.T @ language.occurrences).sign()
-        self.stem_sentence_counts = self.stem_occurrences.sum(axis=1)[self.stems]
         self.features = self.forms.features | {
             "count": np.log(counts),
             "seen once": counts == 1,
@@ -97,7 +95,6 @@ class Profile:
             "linked share": self.link_totals / counts,
             "strongest link": links.max(axis=1).toarray() / (self.link_totals + 0.5),
             "copied share": language.copied_shares(other),
-            "collocation": _collocation(self.bigrams, counts),
             "length": np.log(self.spellings.lengths),
             "has a digit": np.array([any(map(str.isdigit, w)) for w in self.spellings.words]),
         }
@@ -120,7 +117,7 @@ def directions(aligner: Aligner, one: Language, other: Language) -> tuple["Direc
     sure = csr_array(mutual * (mutual > _SURE)).tocoo()
     first_spaces, second_spaces = _shared_spaces(first, second, sure)
     source, target = _Evidence(first, second, first_spaces), _Evidence(second, first, second_spaces)
-    return Direction(source, target, mutual), Direction(target, source, csr_array(mutual.T))
+    return Direction(source, target), Direction(target, source)
 
 
 class _Evidence:
@@ -128,6 +125,7 @@ class _Evidence:
 
     def __init__(self, profile: Profile, other: Profile, spaces: Mapping[str, np.ndarray]) -> None:
         self.profile, self._other, self.spaces = profile, other, spaces
+        self.norms = {name: np.linalg.norm(space, axis=1) for name, space in spaces.items()}
         self.stem_links = csr_array(profile.links @ other.stem_members)
         self.by_substrings = profile.forms.translate_by_substrings(profile.translations)
         self._stems_by_substrings = profile.forms.translate_by_substrings(
@@ -154,70 +152,50 @@ class _Evidence:
 class Direction:
     """Finds and describes the candidates of one language's words in another."""
 
-    def __init__(self, forward: _Evidence, backward: _Evidence, mutual: csr_array) -> None:
-        """`mutual` is [sources, targets]: the geometric mean of both translation probabilities."""
-        self._forward, self._backward, self._mutual = forward, backward, mutual
+    def __init__(self, forward: _Evidence, backward: _Evidence) -> None:
+        self._forward, self._backward = forward, backward
         self._source, self._target = source, target = forward.profile, backward.profile
         self.shape = source.language.listed, target.language.listed
-        self._listed_targets = Spellings(target.spellings.words[: self.shape[1]])
+        self._listed_targets = target.spellings.take(np.arange(self.shape[1]))
         self._targets_by_sentence = csr_array(target.language.occurrences.T)
-        self._stems_by_sentence = csr_array(target.stem_occurrences.T)
         self._by_target_substrings = csr_array(backward.by_substrings.T)
-        self._stem_links = {
-            name: _Grouped(source.links, groups, target.stem_groups[name])
-            for name, groups in source.stem_groups.items()
-        }
-        self._affix_links = {
-            name: _Grouped(mutual, groups, target.forms.affixes[name])
-            for name, groups in source.forms.affixes.items()
-        }
+        self._stem_links = csr_array(source.stem_members.T @ forward.stem_links)  # [stems, stems]
+        self._stem_totals = self._stem_links.sum(axis=1), self._stem_links.sum(axis=0)
         # The commonest target words of each target stem, and of each source stem's translations.
         form_counts = csr_array(target.stem_members.T * target.language.counts)
         self._forms = top(row_shares(form_counts), 6)
-        self._forms_by_stem = top(row_shares(self._stem_links["stem"].table), 3) @ self._forms
+        self._forms_by_stem = top(row_shares(self._stem_links), 3) @ self._forms
 
     def candidates(self, words: np.ndarray) -> Iterator[Candidates]:
         """The candidates of these listed source words, which must be sorted, in blocks."""
-        source, target = self._source, self._target
         for block in np.split(words, range(_BLOCK_WORDS, len(words), _BLOCK_WORDS)):
-            cooccurrences = source.language.occurrences[block] @ self._targets_by_sentence
-            synonyms = top(source.translations[block] @ target.translations, 12)
-            round_trips = synonyms @ source.translations
-            rows, t = self._propose(block, cooccurrences, round_trips)
-            s = block[rows]
+            s, t = self._propose(block)
             if not len(s):
                 continue
-            features = {"round trip": np.sqrt(values(round_trips, rows, t))}
-            features |= {f"source: {k}": v for k, v in self._forward.features(s, t).items()}
+            features = {f"source: {k}": v for k, v in self._forward.features(s, t).items()}
             features |= {f"target: {k}": v for k, v in self._backward.features(t, s).items()}
-            features |= self._link_features(s, t) | self._spelling_features(s, t)
-            features |= self._cooccurrence_features(s, t, values(cooccurrences, rows, t))
-            features |= self._phrase_features(s, t, features)
-            features |= self._stem_cooccurrence_features(s, t) | self._vector_features(s, t)
+            features |= self._link_features(s, t) | self._cooccurrence_features(s, t)
+            features |= self._spelling_features(s, t) | self._vector_features(s, t)
             yield Candidates(s, t, features)
 
-    def _propose(
-        self, words: np.ndarray, cooccurrences: csr_array, round_trips: csr_array
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Each candidate's place in `words`, and its target: the best few by each criterion."""
+    def _propose(self, words: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each candidate's source and target: the best few by each criterion."""
         source, target, width = self._source, self._target, self.shape[1]
-        dice = cooccurrences.tocoo(copy=True)
-        dice.data /= (
-            source.language.sentence_counts[words][dice.row]
-            + target.language.sentence_counts[dice.col]
-        )
-        dice.data[dice.data < 0.01] = 0  # spares most of the sorting
-        dice.eliminate_zeros()
+        dice = source.language.occurrences[words] @ self._targets_by_sentence
+        own_counts = np.repeat(source.language.sentence_counts[words], np.diff(dice.indptr))
+        dice.data /= own_counts + target.language.sentence_counts[dice.indices]
+        dice.data[dice.data < _LEAST_DICE] = 0
+        synonyms = top(source.translations[words] @ target.translations, 12)
         criteria = [
             (source.links[words], 8),
             (self._forms_by_stem[source.stems[words]], 5),
             (row_shares(self._forward.stem_links[words]) @ self._forms, 5),
-            (round_trips, 5),
+            (synonyms @ source.translations, 5),
             (self._forward.by_substrings[words], 4),
             (self._by_target_substrings[words], 3),
-            (dice.tocsr(), 4),
+            (dice, 4),
         ]
-        spellings = Spellings([source.spellings.words[word] for word in words])
+        spellings = source.spellings.take(words)
         alike, twins = spellings.most_alike(self._listed_targets, 3), source.twins[words]
         twins = np.where((twins >= 0) & (twins < width), twins, alike[:, 0])
         proposals = marks(np.column_stack([alike, twins]), width)
@@ -226,31 +204,24 @@ class Direction:
         proposals.sum_duplicates()
         rows, targets = proposals.nonzero()
         same_kind = source.spellings.is_word[words[rows]] == target.spellings.is_word[targets]
-        return rows[same_kind], targets[same_kind]
+        return words[rows[same_kind]], targets[same_kind]
 
     def _link_features(self, s: np.ndarray, t: np.ndarray) -> Features:
-        links, mutual = values(self._source.links, s, t), values(self._mutual, s, t)
-        counts = self._source.features["count"][s], self._target.features["count"][t]
-        features = {
+        source, target = self._source, self._target
+        links, stems = values(source.links, s, t), (source.stems[s], target.stems[t])
+        joint = values(self._stem_links, *stems)
+        return {
             "links": np.log1p(links),
             "faint links": np.log(links + 0.003),
-            "unlike counts": np.abs(counts[0] - counts[1]),
+            "unlike counts": np.abs(source.features["count"][s] - target.features["count"][t]),
+            "source: links of its stem": np.sqrt(joint / (self._stem_totals[0][stems[0]] + 1)),
+            "target: links of its stem": np.sqrt(joint / (self._stem_totals[1][stems[1]] + 1)),
+            "other links of the stem": np.log1p(np.maximum(joint - links, 0)),
         }
-        for name, stems in self._stem_links.items():
-            joint, source_total, target_total = stems.around(s, t)
-            features[f"source: links of its {name}"] = np.sqrt(joint / (source_total + 1))
-            features[f"target: links of its {name}"] = np.sqrt(joint / (target_total + 1))
-            features[f"other links of the {name}"] = np.log1p(np.maximum(joint - links, 0))
-        for name, affixes in self._affix_links.items():
-            joint, source_total, target_total = affixes.around(s, t)
-            expected = source_total * target_total / max(affixes.total, 1)
-            features[name] = np.log((np.maximum(joint - mutual, 0) + 1) / (expected + 1))
-        return features
 
-    def _cooccurrence_features(
-        self, s: np.ndarray, t: np.ndarray, cooccurrences: np.ndarray
-    ) -> Features:
+    def _cooccurrence_features(self, s: np.ndarray, t: np.ndarray) -> Features:
         source, target = self._source.language, self._target.language
+        cooccurrences = product_values(source.occurrences, self._targets_by_sentence, s, t)
         source_count, target_count = source.sentence_counts[s], target.sentence_counts[t]
         expected = source_count * target_count / max(len(source.sentences), 1)
         return {
@@ -263,49 +234,13 @@ class Direction:
             "linked when met": values(self._source.links, s, t) / (cooccurrences + 1),
         }
 
-    def _phrase_features(self, s: np.ndarray, t: np.ndarray, known: Features) -> Features:
-        """In a fixed phrase the aligner may cross the links: kuhani mkuu is high priest.
-
-        The wrong candidate then stands beside the one that co-occurs with the word more reliably.
-        """
-        features = {}
-        counts = self._target.language.counts
-        _, word = np.unique(s, return_inverse=True)
-        for name in ("dice", "links"):
-            best = best_in_groups(s, known[name])[word]  # the word's best candidate
-            beside = values(self._target.bigrams, t, t[best]) * (t != t[best])
-            rarer = np.minimum(counts[t], counts[t[best]])
-            share = np.minimum(beside / (rarer + 1), 1)
-            features[f"beside the best by {name}"] = share
-            gain = (known["dice"] - known["dice"][best]) * known["co-occurrences"]
-            features[f"dice over the best by {name}"] = gain
-            features[f"dice over a neighbour by {name}"] = gain * np.sqrt(share)
-        return features
-
-    def _stem_cooccurrence_features(self, s: np.ndarray, t: np.ndarray) -> Features:
-        source, target = self._source, self._target
-
-        def cooccurrences(occurrences: csr_array, rows: np.ndarray) -> np.ndarray:
-            distinct, places = np.unique(rows, return_inverse=True)
-            return values(occurrences[distinct] @ self._stems_by_sentence, places, target.stems[t])
-
-        of_word = cooccurrences(source.language.occurrences, s)
-        of_stem = cooccurrences(source.stem_occurrences, source.stems[s])
-        source_count, target_count = source.stem_sentence_counts[s], target.stem_sentence_counts[t]
-        expected = source_count * target_count / max(len(source.language.sentences), 1)
-        return {
-            "met the stem": of_word / (source.language.sentence_counts[s] + 0.5),
-            "stem dice": np.sqrt(2 * of_stem / (source_count + target_count + 1)),
-            "stem pmi": np.log((of_stem + 0.5) / (expected + 0.5)),
-        }
-
     def _spelling_features(self, s: np.ndarray, t: np.ndarray) -> Features:
         source, target = self._source.spellings, self._target.spellings
         likeness = source.likeness(target, s, t)
         shorter = np.minimum(source.lengths[s], target.lengths[t])
         shared_letters = likeness * (source.lengths[s] + target.lengths[t]) / 2
         common_end = process.cpdist(source.sounds[s], target.sounds[t], scorer=Postfix.similarity)
-        features = {
+        return {
             "same string": self._source.twins[s] == t,
             "same sounds": likeness == 1,
             "likeness": likeness,
@@ -313,13 +248,6 @@ class Direction:
             "contained": np.minimum(shared_letters / (shorter + 1), 1),
             "same start": np.minimum(source.common_start(target, s, t), 5) / 5,
             "same end": np.minimum(common_end, 4) / 4,
-        }
-        source, target = self._source.consonants, self._target.consonants
-        likeness = source.likeness(target, s, t)
-        shared_letters = likeness * (source.lengths[s] + target.lengths[t]) / 2
-        return features | {
-            "likeness of consonants": likeness,
-            "shared consonants": np.minimum(shared_letters, 6),
         }
 
     def _vector_features(self, s: np.ndarray, t: np.ndarray) -> Features:
@@ -330,25 +258,11 @@ class Direction:
             features["vectors"] = 2 * cosines - source.hubness[s] - target.hubness[t]  # CSLS
             features["has vectors"] = np.ones(len(s))
         for name, space in source.spaces.items():
-            source_rows, target_rows = space[s], target.spaces[name][t]
-            features[f"{name}: cosine"] = _row_products(unit(source_rows), unit(target_rows))
-            features[f"{name}: product"] = np.arcsinh(_row_products(source_rows, target_rows))
+            products = _row_products(space[s], target.spaces[name][t])
+            norms = source.norms[name][s] * target.norms[name][t]
+            features[f"{name}: cosine"] = products / np.maximum(norms, 1e-12)
+            features[f"{name}: product"] = np.arcsinh(products)
         return features
-
-
-class _Grouped:
-    """A table of word pairs, summed over groups of words, such as stems."""
-
-    def __init__(self, table: csr_array, sources: np.ndarray, targets: np.ndarray) -> None:
-        self._sources, self._targets = sources, targets  # each word's group
-        self.table = csr_array(membership(sources).T @ table @ membership(targets))
-        self._sums = self.table.sum(axis=1), self.table.sum(axis=0)
-        self.total = float(self._sums[0].sum())
-
-    def around(self, s: np.ndarray, t: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """For each word pair: its two groups' entry, and each group's total."""
-        rows, columns = self._sources[s], self._targets[t]
-        return values(self.table, rows, columns), self._sums[0][rows], self._sums[1][columns]
 
 
 def _row_products(first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -364,29 +278,14 @@ def _shared_spaces(
     end up close, which tells a translation from another form of it, and from the words beside it.
     """
     one_plain, other_plain = _neighbours(one.language), _neighbours(other.language)
-    one_affixed = _with_affixes(one_plain, one.forms.affixes.values())
-    other_affixed = _with_affixes(other_plain, other.forms.affixes.values())
+    one_affixed = _with_affixes(one_plain, one.forms.affixes)
+    other_affixed = _with_affixes(other_plain, other.forms.affixes)
     plain = _canonical_space(one_plain, other_plain, pairs)
     affixed = _canonical_space(one_affixed, other_affixed, pairs)
     return (
         {"neighbours": plain[0], "neighbours and affixes": affixed[0]},
         {"neighbours": plain[1], "neighbours and affixes": affixed[1]},
     )
-
-
-def _bigrams(sentences: Sentences, words: int) -> csr_array:
-    """[words, words]: how often two words stand side by side, in either order."""
-    inside = np.flatnonzero(sentences.positions > 0)
-    places = sentences.ids[inside - 1], sentences.ids[inside]
-    ordered = csr_array((np.ones(len(inside), np.float32), places), (words, words))
-    return csr_array(ordered + ordered.T)
-
-
-def _collocation(bigram_counts: csr_array, counts: np.ndarray) -> np.ndarray:
-    """[words]: how often a word stands beside one particular content word (high priest)."""
-    content = np.arange(len(counts)) >= _FUNCTION_WORDS
-    most = csr_array(bigram_counts * content).max(axis=1).toarray()
-    return np.minimum(np.maximum(most - 1, 0) / (counts + 1), 1)
 
 
 def _neighbours(language: Language) -> csr_array:

@@ -3,12 +3,11 @@
 That is the method `lexbridge`. A model without a lexicon of its own ranks by its nearest vectors.
 """
 
-import json
 import logging
 import time
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
@@ -20,7 +19,6 @@ from lexbridge.alignment import eflomal
 from lexbridge.alignment.aligner import Aligner
 from lexbridge.alignment.bitext import Bitext
 from lexbridge.alignment.spelling import Spellings
-from lexbridge.atomic import write_text
 from lexbridge.corpus.codes import Pair
 from lexbridge.corpus.prepared import Corpus
 from lexbridge.corpus.sentences import RESERVED, Sentences
@@ -32,6 +30,7 @@ from lexbridge.lexicon.features import Candidates, Direction, Language, directio
 from lexbridge.lexicon.store import HIGHEST_SCORE, Entry
 from lexbridge.settings.methods import AlignerSettings
 from lexbridge.sparse import marks, ranks, top, values
+from lexbridge.weights import Weights, shipped_file
 
 log = logging.getLogger(__name__)
 
@@ -39,11 +38,12 @@ Priors = Mapping[Pair, tuple[list[Pair], list[Pair]]]  # known and rejected word
 
 _CANDIDATES = 10  # kept for each word
 _SHOWN, _LEAST_SCORE = 5, 0.01  # for any candidate but a word's first
+_LAYERS = ("first", "first_bias", "second", "rivals", "second_bias", "output", "output_bias")
 
 
 def weights_file(setting: str | None) -> Path:
     """The file that `ranker.weights` names, or the package's copy of results/ranker.json."""
-    return Path(setting).expanduser() if setting else Path(__file__).with_name("weights.json")
+    return Path(setting).expanduser() if setting else shipped_file("ranker")
 
 
 @dataclass(frozen=True)
@@ -54,48 +54,28 @@ class Ranker:
     have several right translations, or none.
     """
 
-    features: list[str]
-    first: np.ndarray  # [features, hidden]
-    first_bias: np.ndarray  # [hidden]
-    second: np.ndarray  # [hidden, second hidden]
-    rivals: np.ndarray  # [hidden, second hidden]
-    second_bias: np.ndarray  # [second hidden]
-    output: np.ndarray  # [hidden + second hidden]
-    output_bias: np.ndarray  # [1]
+    weights: Weights
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        try:
-            stored = json.loads(path.read_bytes())
-            arrays = {f.name: np.array(stored[f.name], np.float32) for f in fields(cls)[1:]}
-            return cls(stored["features"], **arrays)
-        except (ValueError, KeyError, TypeError):
+        weights = Weights.load(path)
+        if set(weights.arrays) != set(_LAYERS):
             raise LexbridgeError(
                 f"{path} doesn't hold a ranker's weights. The target ranker.json makes such a file."
-            ) from None
-
-    def save(self, path: Path) -> None:
-        """As JSON, with a line for each row of a matrix."""
-        stored = {
-            name: value if name == "features" else value.astype(float).round(4).tolist()
-            for name, value in vars(self).items()
-        }
-        lines = (f'"{name}": {json.dumps(value)}' for name, value in stored.items())
-        write_text(path, "{\n" + ",\n".join(lines).replace("], [", "],\n  [") + "\n}\n")
+            )
+        return cls(weights)
 
     def probabilities(self, candidates: Candidates) -> np.ndarray:
-        if set(self.features) != set(candidates.features):
-            raise LexbridgeError(
-                "The ranker's weights were fitted on another version's features. Fit them again, "
-                "or set `ranker.weights` to null."
-            )
-        inputs = np.stack([candidates.features[name] for name in self.features], dtype=np.float32)
-        hidden = np.maximum(inputs.T @ self.first + self.first_bias, 0)  # [candidates, hidden]
+        first, first_bias, second, rivals, second_bias, output, output_bias = (
+            self.weights.arrays[name] for name in _LAYERS
+        )
+        inputs = self.weights.inputs(candidates.features)
+        hidden = np.maximum(inputs @ first + first_bias, 0)  # [candidates, hidden]
         starts = np.flatnonzero(np.diff(candidates.sources, prepend=-1))
-        rivals = np.maximum.reduceat(hidden, starts) @ self.rivals  # [words, second hidden]
-        rivals = np.repeat(rivals, np.diff(starts, append=len(hidden)), axis=0)
-        second = np.maximum(hidden @ self.second + rivals + self.second_bias, 0)
-        return expit(np.hstack([hidden, second]) @ self.output + self.output_bias)
+        of_rivals = np.maximum.reduceat(hidden, starts) @ rivals  # [words, second hidden]
+        of_rivals = np.repeat(of_rivals, np.diff(starts, append=len(hidden)), axis=0)
+        judged = np.maximum(hidden @ second + of_rivals + second_bias, 0)
+        return expit(np.hstack([hidden, judged]) @ output + output_bias)
 
     def lexicon(self, blocks: Iterable[Candidates], shape: tuple[int, int]) -> csr_array:
         """[source words, target words]: the scores of each word's best candidates."""

@@ -1,6 +1,6 @@
 """How a language's words are related in form, whether it inflects at their start, end or both.
 
-`WordForms` gives the ranker rough evidence: stems and affixes of fixed lengths, and substrings.
+`WordForms` gives the ranker rough evidence: affixes of fixed lengths, base forms and substrings.
 `Stems` decides which words are forms of one headword. It cuts each into a prefix, a stem and
 a suffix, where the stem has to account for the word's translations. Then it joins stems that are
 spelt alike, if they are translated alike or differ in a way that leaves other stems' translations
@@ -8,7 +8,7 @@ unchanged.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import chain, pairwise
@@ -21,13 +21,14 @@ from scipy.special import expit
 
 from lexbridge.alignment.spelling import Spellings
 from lexbridge.corpus.text import SYLLABLE_SIGN
-from lexbridge.sparse import best_in_groups, membership, ranks, top, values
+from lexbridge.sparse import best_in_groups, ranks, top, values
 from lexbridge.weights import Weights
 
 # For `WordForms`.
-_STEM_LETTERS, _AFFIX_LETTERS = (4, 6), (1, 2, 3)
+_AFFIX_LETTERS = (1, 2, 3)
 _SUBSTRING_LETTERS, _SUBSTRING_SYLLABLES = (3, 4, 5, 7), (1, 2, 3)
 _SEARCHED_LETTERS = 40  # letters after these are not searched for substrings
+_HASH_FACTOR = np.uint64(0x9E3779B97F4A7C15)  # odd, with well mixed bits
 _SHORTEST_BASE, _LONGEST_AFFIX = 3, 4
 _LEAST_SHARE = 0.04  # of a substring's words, for their translation to count
 
@@ -49,26 +50,19 @@ _MOST_LOST, _MOST_ADDED = 3, 6  # letters that one stem may have beyond what two
 
 
 class WordForms:
-    """Stems are cut from one end of a word, and affixes from the other.
+    """Affixes stand at the end of a word or, if most stems don't start theirs, at its start.
 
-    Turkish inflects at the end, and Swahili mostly at the start. The stem's end is the one at which
-    words that look alike are more often translated alike. That is another question than
+    Turkish inflects at the end, and Swahili mostly at the start. That is another question than
     whether there are prefixes at all, which `Stems` asks: Hebrew inflects at both ends.
     """
 
-    def __init__(self, spellings: Spellings, counts: np.ndarray, translations: csr_array) -> None:
-        """`translations` is [words, the other language's words], with probabilities."""
-        mirrored = Spellings([word[::-1] for word in spellings.words])
-        at_start, at_end = (_agreement(s.stems(4), translations) for s in (spellings, mirrored))
-        stem_first = mirrored if at_end > at_start else spellings
-        # Each gives every word the number of its group.
-        self.stems = {f"stem {n}": stem_first.stems(n) for n in _STEM_LETTERS}
-        self.affixes = {f"affix {n}": stem_first.endings(n) for n in _AFFIX_LETTERS}
-        self._substrings = _shared_substrings(spellings.words)
-        self.features = _base_form_features(stem_first.words) | {
-            f"share of its {name}": counts / (np.bincount(stems, counts)[stems] + 1)
-            for name, stems in self.stems.items()
-        }
+    def __init__(self, words: Sequence[str], stems: Sequence[str]) -> None:
+        """`stems` are the aligner's."""
+        suffixing = 2 * sum(map(str.startswith, map(str.lower, words), stems)) >= len(words)
+        stem_first = Spellings(words if suffixing else [word[::-1] for word in words])
+        self.affixes = [stem_first.endings(n) for n in _AFFIX_LETTERS]  # a number for each word
+        self.features = _base_form_features(stem_first.words)
+        self._substrings = _shared_substrings(words)
 
     def translate_by_substrings(self, translations: csr_array) -> csr_array:
         """[words, targets]: what the other words that share a substring with a word translate as.
@@ -134,28 +128,28 @@ class Stems:
         return np.unique(groups, return_inverse=True)[1]
 
 
-def _agreement(groups: np.ndarray, translations: csr_array) -> float:
-    """The sum, over words, of the share of their group that has the same translation."""
-    all_pairs = csr_array(membership(groups).T @ translations).power(2).sum(axis=1)
-    with_itself = np.bincount(groups, translations.power(2).sum(axis=1))
-    return float(((all_pairs - with_itself) / np.bincount(groups)).sum())
-
-
 def _shared_substrings(words: Sequence[str]) -> csr_array:
-    """[words, substrings that at least two words have]: 1 where a word has one."""
-    numbers: dict[str, int] = {}
-    rows = [{numbers.setdefault(s, len(numbers)) for s in _substrings(word)} for word in words]
-    columns = np.fromiter((number for row in rows for number in row), np.int32)
-    parts = np.ones(len(columns), np.float32), columns, np.cumsum([0, *map(len, rows)])
-    return csr_array(parts, (len(words), len(numbers)))[:, np.bincount(columns) > 1]
+    """[words, substrings that at least two words have]: 1 where a word has one.
 
-
-def _substrings(word: str) -> Iterator[str]:
-    """Spaces mark the word's ends. In Ethiopic, kana, Han and Hangul, a sign is a syllable."""
-    padded = f" {word[:_SEARCHED_LETTERS]} "
-    for size in _SUBSTRING_SYLLABLES if SYLLABLE_SIGN.match(word) else _SUBSTRING_LETTERS:
-        for start in range(len(padded) - size + 1):
-            yield padded[start : start + size]
+    Spaces mark a word's ends. In Ethiopic, kana, Han and Hangul, a sign is a syllable.
+    """
+    padded = [f" {word[:_SEARCHED_LETTERS]} " for word in words]
+    letters = np.frombuffer("".join(padded).encode("utf-32-le", "surrogatepass"), np.uint32)
+    sizes = np.fromiter(map(len, padded), np.int64, len(words))
+    word = np.repeat(np.arange(len(words), dtype=np.int32), sizes)
+    room = np.cumsum(sizes)[word] - np.arange(len(letters))
+    syllabic = np.array([bool(SYLLABLE_SIGN.match(string)) for string in words], bool)[word]
+    hashes, owners, keys = np.zeros(len(letters), np.uint64), [], []
+    for size in range(1, max(_SUBSTRING_LETTERS) + 1):
+        hashes = hashes * _HASH_FACTOR + np.roll(letters, 1 - size) + np.uint64(1)
+        wanted = np.where(syllabic, size in _SUBSTRING_SYLLABLES, size in _SUBSTRING_LETTERS)
+        wanted &= room >= size
+        owners.append(word[wanted])
+        keys.append(hashes[wanted])
+    distinct, columns = np.unique(np.concatenate(keys), return_inverse=True)
+    entries = np.ones(len(columns), np.float32), (np.concatenate(owners), columns.astype(np.int32))
+    table = csr_array(entries, (len(words), len(distinct))).sign()
+    return table[:, np.bincount(table.indices, minlength=len(distinct)) > 1]
 
 
 def _base_form_features(words: Sequence[str]) -> dict[str, np.ndarray]:

@@ -151,9 +151,14 @@ class GenreCorpus(Settings):
         return self
 
 
+class FittingCorpus(GenreCorpus):
+    dictionary: DataPath | None = None
+    vectors: Flag = False
+
+
 class Genres(Settings):
     corpora: Named[Name, GenreCorpus]
-    for_fitting: Named[Name, GenreCorpus]
+    for_fitting: Named[Name, FittingCorpus]
     eflomal_prefixes: OneOrMore[Count]
 
     @model_validator(mode="after")
