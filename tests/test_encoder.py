@@ -144,14 +144,18 @@ def test_pickled_weights_are_not_opened(bert, tmp_path):
         align(text(), encoder=tmp_path)
 
 
-def test_what_cannot_take_effect_is_refused(bert, tmp_path, monkeypatch):
+@pytest.mark.parametrize("kind", ["t5", "bart", "gpt2", "vit"])
+def test_a_model_that_is_no_text_encoder_is_refused_before_its_weights_are_read(kind, tmp_path):
+    transformers.AutoConfig.for_model(kind).save_pretrained(tmp_path)
+    with pytest.raises(LexbridgeError, match=f"is a {kind} model, and no encoder"):
+        align(text(), encoder=tmp_path)
+
+
+def test_what_cannot_take_effect_is_refused(bert, monkeypatch):
     with pytest.raises(LexbridgeError, match="not `union`"):
         align(text(), encoder=bert, symmetrize="union")
     with pytest.raises(LexbridgeError, match="Only an encoder runs on a GPU"):
         align(text(), device="cuda")
-    transformers.T5Config().save_pretrained(tmp_path)
-    with pytest.raises(LexbridgeError, match="is a t5 model"):
-        align(text(), encoder=tmp_path)
     monkeypatch.setattr(pipeline, "find_spec", lambda name: None)
     with pytest.raises(LexbridgeError, match="extra `pretrained`"):
         align(text(), encoder=bert)

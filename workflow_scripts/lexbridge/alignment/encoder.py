@@ -14,6 +14,7 @@ from torch import Tensor
 from torch.nn.functional import normalize
 from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoModel
+from transformers.models.auto.modeling_auto import MODEL_FOR_MASKED_LM_MAPPING_NAMES
 
 from lexbridge import progress
 from lexbridge.alignment.bitext import TokenPairs
@@ -43,7 +44,8 @@ class Encoder:
 
     def __init__(self, name: str, compute: Compute) -> None:
         kind, config = model_type(name), open_config(name)
-        if config.is_encoder_decoder or not hasattr(config, "num_hidden_layers"):
+        is_encoder = kind in MODEL_FOR_MASKED_LM_MAPPING_NAMES and not config.is_encoder_decoder
+        if not is_encoder or not hasattr(config, "num_hidden_layers"):
             raise LexbridgeError(f"{name} is a {kind} model, and no encoder such as BERT or XLM-R.")
         config.num_hidden_layers = max(1, round(_DEPTH * config.num_hidden_layers))
         options = {"config": config, "dtype": torch.float32, "use_safetensors": True}

@@ -29,12 +29,8 @@ _TEXT = (
 )
 # JSON may leave these as they are, but some readers of lines break at them.
 _LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
-_LINKING = (
-    "symmetrize",
-    "encoder",
-    "device",
-    "cores",
-)  # align's, with or without a folder
+# The options of `align` that serve with a folder and without.
+_LINKING = "symmetrize", "encoder", "device", "cores"
 
 
 def add_commands(commands: Any) -> None:
