@@ -38,3 +38,11 @@ def test_weights_are_credited_to_their_sources_and_never_fitted_on_non_commercia
     for name in ("muse/es-en.txt", "xl-wa/es/dev.tsv", "sap/a.src", "alignments/enfr.gold"):
         with pytest.raises(LexbridgeError, match=f"{name} may not be used commercially"):
             plan.credits(["bible/English.xml", name])
+
+
+def test_a_non_commercial_file_is_refused_however_its_path_is_written():
+    plan = Plan(load_config())
+    whole = str(plan.data.absolute() / "muse/es-en.txt")
+    for name in (whole, "./muse/es-en.txt", "bible/../muse/es-en.txt"):
+        with pytest.raises(LexbridgeError, match="may not be used commercially"):
+            plan.credits([name])

@@ -32,6 +32,16 @@ class DataFiles:
             return str(home)
         return str(fallback if fallback.exists() or not _writable(home.parent) else home)
 
+    def plain_name(self, name: str) -> str:
+        """A file's name below the data folder, also if it is given by a whole path or with dots."""
+        # Links are not followed: a file below the data folder may be one.
+        places = self._folder / Path(name).expanduser(), self._fallback, self._folder
+        path, *folders = (Path(os.path.normpath(place.absolute())) for place in places)
+        for folder in folders:
+            if path.is_relative_to(folder):
+                return path.relative_to(folder).as_posix()
+        return name
+
     def require(self, name: str) -> None:
         path = self.path(name)
         if not self._urls(name) and not Path(path).exists():

@@ -131,7 +131,7 @@ class Plan:
         """
         found = set()
         for name in names:
-            source = self.config.source_of(name)
+            source = self.config.source_of(self.files.plain_name(name))
             if source and not source.commercial and not self.synthetic:
                 problem = f"{name} may not be used commercially, so no weights are fitted on it."
                 raise ConfigError(["sources"], f"{problem} Its licence: {source.licence}.")
