@@ -108,6 +108,7 @@ class Candidate:
     ref: str | None = None  # of the example
     accepted: bool = False
     note: str = ""  # the reviewer's
+    forms: list[str] = field(default_factory=list)  # of a term's translation, the commonest first
 
     @property
     def guess(self) -> bool:
@@ -120,7 +121,8 @@ class Listing:
 
     text: str
     translations: list[Candidate]  # best first
-    forms: list[str] = field(default_factory=list)  # of a headword, the commonest first
+    forms: list[str] = field(default_factory=list)  # of a headword or term, the commonest first
+    termhood: float | None = None  # the probability that it is a term; None for other entries
 
 
 def write_tbx(path: Path, languages: Pair, listings: Sequence[Listing]) -> None:

@@ -19,6 +19,8 @@ from lexbridge.alignment.bitext import Bitext
 from lexbridge.alignment.spelling import Spellings
 from lexbridge.corpus.markup import token_spans
 from lexbridge.corpus.sentences import Sentences, incidence
+from lexbridge.corpus.text import normalise
+from lexbridge.sparse import best_in_groups
 from lexbridge.weights import Weights, shipped
 
 _LOWEST_FREQUENCY, _HIGHEST_FREQUENCY = -2.5, 2.0  # log counts, from those of an average token
@@ -99,6 +101,38 @@ class Side:
     def is_capitalised(self) -> np.ndarray:
         """For each token, whether the raw text gives it a capital."""
         return np.char.isupper(self.characters[self.spans[:, 0]].view("<U1"))
+
+    @cached_property
+    def usually_capitalised(self) -> np.ndarray:
+        """For each word, whether it has a capital inside a clause."""
+        inside = ~self.opens_clause & self.has_letter[self.tokens.ids]
+        votes = np.where(self.is_capitalised[inside], 1, -1)
+        balance = np.bincount(self.tokens.ids[inside], votes, len(self.words))
+        is_rare = self.counts[self.tokens.ids[inside]] < 3
+        nouns_have_capitals = 3 * (votes[is_rare] > 0).sum() > is_rare.sum()  # as in German
+        return np.where(balance == 0, nouns_have_capitals, balance > 0)
+
+    @cached_property
+    def capitals(self) -> dict[str, str]:
+        """The commonest spelling of each word that mostly has capitals inside a clause."""
+        ids, size = self.tokens.ids, len(self.words)
+        inside = ~self.opens_clause
+        so_far = np.append(
+            0, np.cumsum(np.char.isupper(self.characters.view("<U1")), dtype=np.int32)
+        )
+        upper = so_far[self.spans[:, 1]] - so_far[self.spans[:, 0]]  # [tokens] capital letters
+        # The start of a clause shows nothing, unless the word has further capitals.
+        counted = inside | (upper > 1)
+        balance = np.bincount(ids[counted], np.where(upper[counted] > 0, 1, -1), size)
+        chosen = np.flatnonzero(counted & (upper > 0) & (balance[ids] > 0))
+        kinds = ids[chosen].astype(np.int64) * 64 + np.minimum(upper[chosen], 63)
+        _, first, counts = np.unique(kinds, return_index=True, return_counts=True)
+        best = chosen[first[best_in_groups(ids[chosen[first]], counts)]]
+        spelt = zip(ids[best].tolist(), self.spans[best].tolist(), strict=True)
+        pairs = ((self.words[word], self.text[start:end]) for word, (start, end) in spelt)
+        return {
+            word: text for word, text in pairs if text != word == normalise(text, self.language)
+        }
 
     @cached_property
     def usage(self) -> dict[str, np.ndarray]:

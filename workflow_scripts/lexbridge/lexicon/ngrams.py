@@ -133,7 +133,7 @@ class Ngrams:
         first, last = self.first_token[found.start], self.last_token[found.end - 1]
         spans = zip(side.spans[first, 0].tolist(), side.spans[last, 1].tolist(), strict=True)
         texts = [side.text[start:end] for start, end in spans]
-        needs_lowering = (opens & ~self._usually_capitalised[side.tokens.ids[first]]).tolist()
+        needs_lowering = (opens & ~side.usually_capitalised[side.tokens.ids[first]]).tolist()
 
         spelt = {}
         ngrams, heads = np.unique(found.ngram, return_index=True)
@@ -148,17 +148,6 @@ class Ngrams:
                 text = tokens[0][0] + text[1:]
             spelt[ngram] = text, tokens
         return spelt
-
-    @cached_property
-    def _usually_capitalised(self) -> np.ndarray:
-        """For each of the side's words, whether it has a capital inside a clause."""
-        side = self.side
-        inside = ~side.opens_clause & side.has_letter[side.tokens.ids]
-        votes = np.where(side.is_capitalised[inside], 1, -1)
-        balance = np.bincount(side.tokens.ids[inside], votes, len(side.words))
-        is_rare = side.counts[side.tokens.ids[inside]] < 3
-        nouns_have_capitals = 3 * (votes[is_rare] > 0).sum() > is_rare.sum()  # as in German
-        return np.where(balance == 0, nouns_have_capitals, balance > 0)
 
 
 @dataclass(frozen=True)

@@ -26,9 +26,13 @@ WORDS, TERMS, HEADWORDS, SUSPECTS = "lexicon", "terms", "headwords", "suspects"
 Forms = tuple[tuple[str, ...], ...]  # the sequences of tokens that stand for a word or phrase
 
 HIGHEST_SCORE = 0.99  # of what was learnt, so that only an accepted entry has 1
+LIKELY_TERM = 0.5  # the termhood from which a term is exported without a review
+BETWEEN_FORMS = " | "  # of a term, in a table's cell
 
 # `list` is WORDS, TERMS or HEADWORDS; `key` is the source as a query is spelt; `forms` are a
-# headword's, with spaces between them; `example` and `number` count the sentences in file order.
+# headword's or term's, as in `Entry.forms`; `form_keys` are a term's, as a query is spelt;
+# `example` and `number` count the sentences in file order. `capitals` has the words whose usual
+# spelling is not their token.
 _SCHEMA = """
 PRAGMA journal_mode = OFF;
 PRAGMA synchronous = OFF;
@@ -37,20 +41,26 @@ CREATE TABLE sentences (language, number, text, PRIMARY KEY (language, number)) 
 CREATE TABLE suspects (languages, number, score);
 CREATE TABLE entries (
     source_language, target_language, list,
-    key, source, forms, target, score, count, example, accepted, note
+    key, source, forms, target, score, count, example, accepted, note,
+    termhood, target_forms, form_keys
 );
+CREATE TABLE capitals (language, word, spelling, PRIMARY KEY (language, word)) WITHOUT ROWID;
 """
+_LATER_COLUMNS = "'' AS note, NULL AS termhood, '' AS target_forms, '' AS form_keys"
+_NO_CAPITALS = "CREATE TEMP TABLE capitals (language, word, spelling);"
 # A format 1 file has words alone. These views, which hide its tables, give it today's columns.
 _FORMAT_1 = f"""
 CREATE TEMP VIEW refs AS SELECT NULL AS number, NULL AS ref;
 CREATE TEMP VIEW entries AS SELECT
-    *, '{WORDS}' AS list, source AS key, '' AS forms, 0 AS accepted, '' AS note,
+    *, '{WORDS}' AS list, source AS key, '' AS forms, 0 AS accepted, {_LATER_COLUMNS},
     printf('%s %02d', source, rank) AS rowid
 FROM main.entries;
 """
-_WITHOUT_NOTES = "CREATE TEMP VIEW entries AS SELECT *, '' AS note, rowid FROM main.entries;"
+_FORMAT_2 = f"CREATE TEMP VIEW entries AS SELECT *, {_LATER_COLUMNS}, rowid FROM main.entries;"
 _ENTRIES = """
-SELECT source, forms, target, score, count, s.text, t.text, ref, accepted, note FROM entries
+SELECT source, forms, termhood,
+    target, score, count, s.text, t.text, ref, accepted, note, target_forms
+FROM entries
 LEFT JOIN sentences s ON (s.language, s.number) = (source_language, example)
 LEFT JOIN sentences t ON (t.language, t.number) = (target_language, example)
 LEFT JOIN refs ON refs.number = example
@@ -80,6 +90,9 @@ class Entry(NamedTuple):
     accepted: bool = False
     source_forms: Forms = ()  # empty if `source` is a token, and stands for itself
     target_forms: Forms = ()
+    termhood: float | None = None  # of a term that was learnt
+    source_spellings: tuple[str, ...] = ()  # a term's `source_forms`, as the text writes them
+    target_spellings: tuple[str, ...] = ()
 
     @property
     def guess(self) -> bool:
@@ -87,8 +100,9 @@ class Entry(NamedTuple):
 
     @property
     def forms(self) -> str:
-        """A headword's forms, with spaces between them."""
-        return " ".join(form[0] for form in self.source_forms)
+        """A term's forms with bars between them, or a headword's with spaces."""
+        spelt = BETWEEN_FORMS.join(self.source_spellings)
+        return spelt or " ".join(form[0] for form in self.source_forms if len(form) == 1)
 
 
 def learnt_score(score: float) -> float:
@@ -124,9 +138,13 @@ class IndexWriter:
     def add_entries(self, pair: Pair, name: str, rows: Iterable[Sequence[object]]) -> None:
         """A row is the columns of `entries` from `key` on."""
         self._database.executemany(
-            f"INSERT INTO entries VALUES ({', '.join('?' * 12)})",
+            f"INSERT INTO entries VALUES ({', '.join('?' * 15)})",
             ((*pair, name, *row) for row in rows),
         )
+
+    def add_capitals(self, language: str, spellings: Mapping[str, str]) -> None:
+        rows = ((language, *row) for row in spellings.items())
+        self._database.executemany("INSERT OR IGNORE INTO capitals VALUES (?, ?, ?)", rows)
 
     def add_suspects(self, pair: Pair, scores: Iterable[tuple[int, float]]) -> None:
         rows = ((_unordered(pair), *row) for row in scores)
@@ -156,19 +174,27 @@ class Store:
         written = [name for name in models if name in self.summary["files"]]
         check_files(folder, self.summary, [INDEX, *written])
         self._path = folder / INDEX
-        self._views = _FORMAT_1 if self.has_only_words else ""
-        if ("note",) not in self._query("SELECT name FROM pragma_table_info('entries')"):
-            self._views = _WITHOUT_NOTES
+        self._views = ""
+        if ("termhood",) not in self._query("SELECT name FROM pragma_table_info('entries')"):
+            self._views = (_FORMAT_1 if self.has_only_words else _FORMAT_2) + _NO_CAPITALS
 
     def listings(self, pair: Pair, name: str, key: str | None = None) -> list[Listing]:
-        """A whole list in its order, or the part of it that is spelt `key`."""
+        """A whole list in its order, or the entry spelt `key`, or the term with that form."""
         if key is None:
             return self._listings("", *pair, name)
-        return self._listings("AND key = ?", *pair, name, key)
+        found = self._listings("AND key = ?", *pair, name, key)
+        if found or name != TERMS:
+            return found
+        has_form = "AND instr(' | ' || form_keys || ' | ', ?)"
+        return self._listings(has_form, *pair, name, f" | {key} | ") if key else []
+
+    def capitals(self, language: str) -> dict[str, str]:
+        """The usual spelling of each word that has capitals, such as a name or a German noun."""
+        return dict(self._query("SELECT word, spelling FROM capitals WHERE language = ?", language))
 
     def containing(self, pair: Pair, name: str, word: str) -> list[Listing]:
         """The headwords that have the word among their forms, or the terms that have it in them."""
-        column = "forms" if name == HEADWORDS else "key"
+        column = "forms" if name == HEADWORDS else "key || ' ' || form_keys"
         return self._listings(f"AND instr(' ' || {column} || ' ', ?)", *pair, name, f" {word} ")
 
     def keys(self, pair: Pair, name: str) -> list[str]:
@@ -179,10 +205,14 @@ class Store:
 
     def _listings(self, condition: str, *values: str) -> list[Listing]:
         rows = self._query(_ENTRIES.format(condition), *values)
-        return [
-            Listing(source, [_candidate(row[2:]) for row in group], forms.split())
-            for (source, forms), group in groupby(rows, lambda row: row[:2])
-        ]
+        split = str.split if values[2] == HEADWORDS else _split_forms
+        listings = []
+        for source, group in groupby(rows, lambda row: row[0]):
+            own = list(group)
+            _, forms, termhood = max(own, key=lambda row: row[2] or 0)[:3]  # a correction has none
+            candidates = [_candidate(row[3:]) for row in own]
+            listings.append(Listing(source, candidates, split(forms), termhood=termhood))
+        return listings
 
     def _query(self, statement: str, *values: str) -> list[tuple]:
         with _opened(self._path, "immutable=1&mode=ro") as database:
@@ -207,9 +237,15 @@ def _upgraded(folder: Path, summary: dict[str, Any]) -> dict[str, Any]:
 
 
 def _candidate(row: tuple) -> Candidate:
-    word, score, count, source_text, target_text, ref, accepted, note = row
+    word, score, count, source_text, target_text, ref, accepted, note, forms = row
     example = None if source_text is None else (source_text, target_text)
-    return Candidate(word, score, count, example, ref, bool(accepted), note)
+    return Candidate(
+        word, score, count, example, ref, bool(accepted), note, forms=_split_forms(forms)
+    )
+
+
+def _split_forms(cell: str) -> list[str]:
+    return cell.split(BETWEEN_FORMS) if cell else []
 
 
 def _unordered(pair: Pair) -> str:

@@ -74,7 +74,8 @@ def _terms(text: LinkedText, source: Ngrams, target: Ngrams, weights: Weights) -
         return []
     spellings = source.spell(found[np.isin(found.ngram, ngrams)])
     translated = translated[np.isin(translated.terms.ngram, ngrams)]
-    entries = _entries(source, target, translated, spellings)
+    termhoods = dict(zip(candidates.ngrams.tolist(), termhood.tolist(), strict=True))
+    entries = _entries(source, target, translated, spellings, termhoods)
     distinct: dict[str, int] = {}  # a segmenter may have cut one string in two ways
     for ngram in ngrams.tolist():
         term, tokens = spellings[ngram]
@@ -90,7 +91,11 @@ def _recurring(ngrams: Ngrams) -> Occurrences:
 
 
 def _entries(
-    source: Ngrams, target: Ngrams, translated: Translated, spellings: dict[int, Spelt]
+    source: Ngrams,
+    target: Ngrams,
+    translated: Translated,
+    spellings: dict[int, Spelt],
+    termhoods: dict[int, float],
 ) -> dict[int, list[Entry]]:
     """Each term's translations, commonest first, and of equally common ones the best linked.
 
@@ -121,6 +126,9 @@ def _entries(
             sentences=sorted(set(sentences[first:end])),
             source_forms=(tokens,),
             target_forms=(target_tokens,),
+            termhood=round(termhoods[ngram], 4),
+            source_spellings=(term,),
+            target_spellings=(translation,),
         )
         listed.append(entry)
     return entries

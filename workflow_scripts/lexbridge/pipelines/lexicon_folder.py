@@ -25,6 +25,7 @@ from lexbridge.lexicon.linked import LinkedText, Side, link
 from lexbridge.lexicon.review import save_review
 from lexbridge.lexicon.store import (
     ALIGNER,
+    BETWEEN_FORMS,
     HEADWORDS,
     INDEX,
     REVIEW,
@@ -257,16 +258,20 @@ def _add_to_index(index: IndexWriter, contents: Contents, tokenizer: Tokenizer) 
             (
                 tokenizer.normalise(entry.source) if name == TERMS else entry.source,
                 entry.source,
-                entry.forms if name == HEADWORDS else "",
+                entry.forms if name == HEADWORDS else BETWEEN_FORMS.join(entry.source_spellings),
                 entry.target,
                 entry.score,
                 entry.together,
                 entry.sentences[0] if entry.sentences else None,
                 entry.accepted,
                 record.full_note if (record := contents.record(entry.source, entry.target)) else "",
+                entry.termhood,
+                BETWEEN_FORMS.join(entry.target_spellings),
+                BETWEEN_FORMS.join(map(tokenizer.normalise, entry.source_spellings)),
             )
             for entry in entries
         )
         index.add_entries(contents.pair, name, rows)
+    index.add_capitals(contents.pair[0], contents.text.source.capitals)
     if contents.pair[0] < contents.pair[1]:  # both directions have the same
         index.add_suspects(contents.pair, contents.suspects.worst_first)
