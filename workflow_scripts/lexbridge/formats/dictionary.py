@@ -9,18 +9,11 @@ from pathlib import Path
 
 from lexbridge import __version__
 from lexbridge.atomic import replacing, write_lines
-from lexbridge.corpus.codes import Pair, matching_codes
+from lexbridge.corpus.codes import Pair
 from lexbridge.corpus.text import normalise
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats.sources import Source, clean
-from lexbridge.formats.tables import (
-    guard_formula,
-    header_candidates,
-    read_sheets,
-    read_word_list,
-    unguard_formula,
-    words_in,
-)
+from lexbridge.formats.tables import guard_formula, read_word_list
 from lexbridge.formats.xml import escaped
 
 Dictionary = dict[str, list[str]]
@@ -57,26 +50,6 @@ def read_dictionary(
     if not dictionary:
         raise LexbridgeError(f"{path} holds no word pairs.")
     return dictionary
-
-
-def read_headed_dictionary(
-    source: Source, codes: Sequence[str]
-) -> tuple[list[str], list[Pair]] | None:
-    """The labels and pairs of a table under two of the codes, or under source and target.
-
-    What stands above the header is passed over. Without such a header, the result is None.
-    """
-    for _, rows in read_sheets(source):
-        for _, header in header_candidates(rows):
-            names = [cell.lower() for cell in header]
-            labels = [name for name in names if matching_codes(name, codes)]
-            wanted = labels if len(set(labels)) == len(labels) == 2 else ["source", "target"]
-            if set(wanted) <= set(names):
-                columns = list(map(names.index, wanted))
-                filled = (words_in(source, *row, columns) for row in rows)
-                pairs = (map(unguard_formula, words) for words in filled)
-                return labels, [(word, other) for word, other in pairs if word and other]
-    return None
 
 
 def covered(

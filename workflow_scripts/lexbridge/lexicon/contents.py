@@ -294,6 +294,8 @@ class _Editor:
 
         A dictionary's entry for a word that the text lacks is passed over. A reviewer's is kept.
         """
+        if not decision.target:
+            return False
         key, forms = self._spelt(0, decision.source)
         if decision.origin == DICTIONARY and not self._concordance.occurs(forms):
             return False

@@ -8,10 +8,21 @@ from typing import NamedTuple
 
 from lexbridge.corpus.codes import Pair
 from lexbridge.errors import LexbridgeError
+from lexbridge.formats.glossary import FORBIDDEN, NOTE, PREFERRED
 from lexbridge.formats.sources import Source, clean, read_lines
 from lexbridge.formats.tables import header_candidates, read_sheets
 from lexbridge.formats.xlsx import WORKBOOKS, Rows, column_letter, not_a_date, workbook_sheets
-from lexbridge.lexicon.review import ACCEPT, DECISION, NOTE, REJECT, digest
+from lexbridge.lexicon.review import (
+    ACCEPT,
+    DECISION,
+    DECISIONS,
+    FIELDS,
+    MERGE,
+    NOT_A_TERM,
+    REJECT,
+    SPLIT,
+    digest,
+)
 from lexbridge.lexicon.store import HEADWORDS, SUSPECTS, TERMS, WORDS, table_file
 
 # A hidden sheet, with the review's round after this title. For each cell that was written with
@@ -22,8 +33,9 @@ REMARK, REJECTED = "lexbridge says", "rejected"  # the column for our remarks, a
 _VERDICTS = dict.fromkeys(
     (ACCEPT, "accepted", "a", "yes", "y", "ok", "true", "1", "+", "✓", "✔"), ACCEPT
 ) | dict.fromkeys((REJECT, "rejected", "r", "no", "n", "false", "0", "-", "✗", "✘"), REJECT)
+_VERDICTS |= {name: name for name in DECISIONS} | {"prefer": PREFERRED, "forbid": FORBIDDEN}
 _TELLING_COLUMNS = {"source", "target", "rank", "score", DECISION, "correction"}
-_STANDARD_COLUMNS = _TELLING_COLUMNS | {"count", "ref", "forms", NOTE, REMARK}
+_STANDARD_COLUMNS = _TELLING_COLUMNS | {"count", "ref", "forms", *FIELDS, REMARK}
 _EXAMPLE_COLUMN = re.compile(r"example \((.+)\)")
 _MOST_RETYPED = 5  # rows in which a reviewer may have changed the source or a figure
 _WRITTEN_TITLE = re.compile(rf"{WRITTEN}(\d+)")
@@ -113,50 +125,56 @@ class Workbook:
             original = listed.get(row.figures, {})
             added = "rank" in row.cells and not row.text("rank") and not row.text(REMARK)
             typed_over = clean(original.get("target", target)) != target
-            undecided = not row.text(DECISION) and not row.text("correction")
+            undecided = not any(map(row.text, (DECISION, "correction", MERGE, SPLIT)))
             if (added or typed_over) and undecided and (source or target):
                 yield f"{row.place}: {source} = {target} has no decision"
             if forms and forms != clean(original.get("forms", forms)):
-                yield f"{row.place}: the `forms` of {source} are learnt, and can't be edited"
+                yield f"{row.place}: the `forms` of {source} can't be edited. Use `{SPLIT}`"
 
     def _decisions(self, row: _Row) -> Iterator[Edit]:
         """A typed correction replaces the row's translation, unless that is accepted as well."""
         word, typed = row.text(DECISION), row.corrections
-        if not word and not typed:
-            if DECISION in row.cells and row.place not in self.silent:
-                yield from self._cell(row, row.text("source"), row.text("target"), DECISION, "")
-            return
-        if word and word.lower() not in _VERDICTS:
+        verdict = _VERDICTS.get(word.lower())
+        if word and not verdict:
             raise LexbridgeError(
-                f"{row.place}: the decision is {word[:40]!r}. Write {ACCEPT} or {REJECT}, and type "
-                "a translation in the column `correction`."
+                f"{row.place}: the decision is {word[:40]!r}. Write {', '.join(DECISIONS[:-1])} or "
+                f"{NOT_A_TERM}, and type a translation in the column `correction`."
             )
-        source, target = row.typed("source"), row.typed("target")
-        if not source or not (target or typed):
+        source, target = map(row.typed if word or typed else row.text, ("source", "target"))
+        if (word or typed) and not (source and (target or typed or verdict == NOT_A_TERM)):
             raise LexbridgeError(f"{row.place}: a decision needs both a `source` and a `target`.")
         for text in typed:
-            yield Edit(source, text, DECISION, ACCEPT, row.sheet, row.place)
-        if target:
-            verdict = _VERDICTS.get(word.lower(), REJECT)
-            for edit in self._cell(row, source, target, DECISION, verdict):
+            decision = PREFERRED if verdict == PREFERRED and not target else ACCEPT
+            yield Edit(source, text, DECISION, decision, row.sheet, row.place)
+        if verdict == NOT_A_TERM:
+            yield from self._cell(row, source, "", DECISION, verdict)
+            if target:  # it was typed over any decision about the pair
+                yield from self._cell(row, source, target, DECISION, "")
+        elif target and (word or typed):
+            for edit in self._cell(row, source, target, DECISION, verdict or REJECT):
                 yield edit._replace(implied=not word)
+        elif DECISION in row.cells and row.place not in self.silent:
+            yield from self._cell(row, source, target, DECISION, "")
 
     def _notes(self, row: _Row, sides: Pair) -> Iterator[Edit]:
-        """The note, and the cells in the user's own columns."""
+        """The cells of FIELDS, and those in the user's own columns."""
         source, target = map(row.text, sides)
         for column, value in row.cells.items():
             if column == NOTE and REMARK not in row.cells:
                 is_run = row.sheet == SUSPECTS and " to " in row.text("ref")
                 value = "" if is_run and value.startswith("From ") else _OLD_REMARK.sub("", value)
-            if column == NOTE or not (_is_standard(column) or column.lower() in sides):
-                text = value.strip().removesuffix(" 00:00:00")  # a date without its time
+            text = value.strip().removesuffix(" 00:00:00")  # a date without its time
+            if column in (MERGE, SPLIT) and target:  # it is shown again on a row without a target
+                if text:
+                    yield Edit(source, "", column, text, row.sheet, row.place)
+            elif column in FIELDS or not (_is_standard(column) or column.lower() in sides):
                 yield from self._cell(row, source, target, column, text)
 
     def _on_corrections(self, row: _Row, note: Edit) -> Iterator[Edit]:
         """A new note goes to the row's corrections too, unless they have one of their own."""
         for target in row.corrections:
             has_own = digest(note.source, target, note.column) in self.written
-            if note.changed and note.value and not has_own:
+            if note.changed and note.value and not has_own and note.column not in (MERGE, SPLIT):
                 yield note._replace(target=target, implied=True)
 
     def _cell(self, row: _Row, source: str, target: str, column: str, value: str) -> Iterator[Edit]:

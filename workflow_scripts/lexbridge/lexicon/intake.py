@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import islice, permutations
+from itertools import chain, islice, permutations
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,7 +19,16 @@ import regex
 from lexbridge.atomic import fingerprint
 from lexbridge.corpus.codes import Pair, matching_codes
 from lexbridge.errors import LexbridgeError
-from lexbridge.formats.dictionary import read_dictionary, read_headed_dictionary
+from lexbridge.formats.dictionary import language_tag, read_dictionary
+from lexbridge.formats.glossary import (
+    DEFINITION,
+    FORBIDDEN,
+    NOTE,
+    PART_OF_SPEECH,
+    PREFERRED,
+    TermPair,
+    read_glossary,
+)
 from lexbridge.formats.manifest import MANIFEST, written_files
 from lexbridge.formats.sources import Source
 from lexbridge.formats.tables import TABLES
@@ -27,10 +36,13 @@ from lexbridge.formats.xlsx import WORKBOOKS
 from lexbridge.lexicon.edits import Edit, Workbook, read_workbook
 from lexbridge.lexicon.review import (
     ACCEPT,
+    COUNTS_AS,
     DECISION,
     DICTIONARY,
-    NOTE,
+    FIELDS,
+    MERGE,
     REJECT,
+    SPLIT,
     WITHDRAWN,
     Key,
     Record,
@@ -183,7 +195,8 @@ class _Languages:
 
     def code(self, label: str) -> str:
         """The text's name for a language, or the label itself if the text lacks that language."""
-        return next(iter(matching_codes(label, self.codes)), label)
+        tagged = [code for code in self.codes if language_tag(code).lower() == label.lower()]
+        return next(iter(matching_codes(label, self.codes) or tagged), label)
 
     def renamed(self, labels: Pair) -> Pair:
         first, second = map(self.code, labels)
@@ -208,10 +221,20 @@ class _Languages:
             return labels, self.renamed(labels)
         return labels, self._likeliest(source, pairs)
 
-    def of_dictionary(self, source: Source, labels: Sequence[str], pairs: Sequence[Pair]) -> Pair:
-        if len(labels) == 2 and self._are_in_text(source, labels):
-            return self.code(labels[0]), self.code(labels[1])
-        return self._likeliest(source, pairs)
+    def of_glossary(self, source: Source, pairs: Sequence[TermPair]) -> dict[Pair, Pair]:
+        """The text's codes for those of the file's pairs of labels that the text has."""
+        labelled = list(dict.fromkeys(pair.languages for pair in pairs if pair.target))
+        named = {labels: (self.code(labels[0]), self.code(labels[1])) for labels in labelled}
+        found = {
+            labels: codes
+            for labels, codes in named.items()
+            if len(set(codes) & set(self.codes)) == 2
+        }
+        if found or not labelled:
+            return found
+        self._are_in_text(source, list(dict.fromkeys(chain(*labelled))))
+        words = [(pair.source, pair.target) for pair in pairs if pair.languages == labelled[0]]
+        return {labelled[0]: self._likeliest(source, words)}
 
     def _are_in_text(self, source: Source, labels: Sequence[str]) -> bool:
         """Refuses a file that has just one of the text's languages."""
@@ -270,7 +293,9 @@ class _Merger:
     def review(self) -> Review:
         return replace(
             self._stored,
-            records=[r for r in self._records.values() if r.decision or r.note or r.columns],
+            records=[
+                r for r in self._records.values() if r.decision or r.lift or any(r.cells.values())
+            ],
             round=self._round,
             taken_files=self._files,
             taken_cells=self._cells,
@@ -286,6 +311,9 @@ class _Merger:
                 self._cells[place] = value
             else:
                 is_later = self._generations.get(cell, ()) < reviewed.generation
+                is_later |= (
+                    edit.value in COUNTS_AS and self._generations.get(cell) == reviewed.generation
+                )
                 is_new = reviewed.adds_unchanged and is_later and cell not in self._settled
             if is_new:
                 self._generations[cell] = reviewed.generation
@@ -298,22 +326,47 @@ class _Merger:
             self.taken.append(f"Taken in from {Path(str(reviewed.source)).name}: {listed}.")
 
     def take_dictionary(self, source: Source) -> None:
-        headed = source.suffix in TABLES and read_headed_dictionary(source, self.languages.codes)
-        if headed:
-            labels, pairs = headed
-        else:
+        pairs = read_glossary(source, self.languages.codes)
+        if pairs is None:
             entries = read_dictionary(source.path, (False, False), source.encoding)
-            labels, pairs = [], [(word, other) for word in entries for other in entries[word]]
-        if not pairs:
+            pairs = [TermPair(("", ""), word, other) for word in entries for other in entries[word]]
+        codes = self.languages.of_glossary(source, pairs)
+        if not codes:
             self.warnings.append(f"{source} holds no word pairs.")
             return
-        languages, count = self.languages.of_dictionary(source, labels, pairs), 0
-        for pair in pairs:
-            key = self._key(languages, *pair)
-            if key not in self._records or not self._records[key].decision:
-                count += self._apply(key, languages, Edit(*pair, DECISION, ACCEPT, DICTIONARY, ""))
+        glossless = {(labels[0], ""): languages for labels, languages in codes.items()}
+        new = [
+            self._take_pair(pair, languages)
+            for pair in pairs
+            if (languages := codes.get(pair.languages) or glossless.get(pair.languages))
+        ]
         name = Path(str(source)).name
-        self.taken.append(f"Taken in from {name}: {count:,} new of {len(pairs):,} pairs.")
+        self.taken.append(f"Taken in from {name}: {sum(new):,} new of {len(new):,} pairs.")
+
+    def _take_pair(self, pair: TermPair, languages: Pair) -> bool:
+        """Returns whether its decision is new. A status replaces only a dictionary's decision."""
+        key = self._key(languages, pair.source, pair.target)
+        record = old = self._record(
+            key, Record(languages, pair.source, pair.target, origin=DICTIONARY)
+        )
+        has_status = bool(pair.source_status or pair.target_status)
+        if pair.target and (not old.decision or (has_status and old.origin == DICTIONARY)):
+            decision = _decision(pair.target_status, pair.source_status)
+            reverse = _decision(pair.source_status, pair.target_status)
+            reverse = "" if reverse == _plain(decision) else reverse
+            record = replace(old, decision=decision, reverse=reverse, origin=DICTIONARY)
+        for column in (DEFINITION, PART_OF_SPEECH, NOTE):
+            text, place = getattr(pair, FIELDS[column]), digest(DICTIONARY, key, column)
+            if text and self._cells.get(place) != digest(text):
+                shown = old.full_note if column == NOTE else old.cells[column]
+                if not shown or digest(shown) == self._cells.get(place):  # it isn't the reviewer's
+                    record = record.with_cell(column, text)
+                self._cells[place] = digest(text)
+        if pair.lift:
+            record = replace(record, lift=replace(pair.lift, vernacular=languages[0]))
+        if record != old:
+            self._records[key] = record
+        return record.decision != old.decision
 
     def name_unapplied(self, edits: Sequence[str]) -> None:
         self.warnings += [f"Not applied: {edit}." for edit in edits[:_MOST_NAMED]]
@@ -331,17 +384,27 @@ class _Merger:
     def _apply(self, key: Key, languages: Pair, edit: Edit) -> bool:
         """Returns whether that changes what a workbook shows."""
         typed = Record(languages, edit.source, edit.target, origin=edit.sheet)
-        old = self._records.get(key, typed)
+        old = self._record(key, typed)
         if edit.column == DECISION:
             decision = edit.value or WITHDRAWN  # kept, or a dictionary would bring it back
-            new = replace(typed, decision=decision, note=old.note, columns=old.columns)
-        elif edit.column == NOTE:
-            new = replace(old, note=edit.value)
+            keeps_reverse = _plain(decision) == _plain(old.decision)
+            new = replace(
+                old,
+                source=edit.source,
+                target=edit.target,
+                decision=decision,
+                reverse=old.reverse if keeps_reverse else "",
+                origin=edit.sheet,
+            )
         else:
-            columns = old.columns | {edit.column: edit.value}
-            new = replace(old, columns={name: text for name, text in columns.items() if text})
+            new = old.with_cell(edit.column, edit.value)
         self._records[key] = new
         return new.cells != old.cells
+
+    def _record(self, key: Key, blank: Record) -> Record:
+        """The stored record in the direction of `blank`, or else `blank`."""
+        record = self._records.get(key, blank)
+        return record if record.languages == blank.languages else record.reversed()
 
     def _key(self, languages: Pair, source: str, target: str) -> Key:
         return pair_key(languages, source, target, self._keep_case)
@@ -354,16 +417,38 @@ def _prevailing(first: Edit, second: Edit) -> Edit:
     weights = [(edit.changed, bool(edit.value), not edit.implied) for edit in (first, second)]
     if weights[0] != weights[1] or first.value == second.value:
         return first if weights[0] >= weights[1] else second
-    if first.column != DECISION:
-        return first._replace(value=f"{first.value}\n{second.value}")
-    accepting, rejecting = (first, second) if first.value == ACCEPT else (second, first)
+    if first.column not in (DECISION, MERGE):
+        separator = ";" if first.column == SPLIT else "\n"
+        return first._replace(value=f"{first.value}{separator}{second.value}")
+    if first.column == MERGE:
+        raise LexbridgeError(
+            f"{second.source} is merged into {first.value} in {first.place}, but into "
+            f"{second.value} in {second.place}. Change one of the two."
+        )
+    if _plain(first.value) == _plain(second.value):
+        return first if first.value in COUNTS_AS else second
+    accepting, rejecting = (first, second) if _plain(first.value) == ACCEPT else (second, first)
     raise LexbridgeError(
         f"{second.source} = {second.target} is accepted in {accepting.place}, but rejected in "
         f"{rejecting.place}. Change one of the two."
     )
 
 
+def _decision(status: str, other_status: str) -> str:
+    """About a glossary's term as a translation of the other. A forbidden term pairs with none."""
+    if FORBIDDEN in (status, other_status):
+        return FORBIDDEN if status == FORBIDDEN else REJECT
+    return PREFERRED if status == PREFERRED else ACCEPT
+
+
+def _plain(decision: str) -> str:
+    return COUNTS_AS.get(decision, decision)
+
+
 def _kind(edit: Edit) -> str:
-    if edit.column != DECISION:
-        return "note(s)" if edit.column == NOTE else "cell(s) of your own columns"
-    return {ACCEPT: "accepted", REJECT: "rejected", "": WITHDRAWN}[edit.value]
+    if edit.column == DECISION:
+        return {ACCEPT: "accepted", REJECT: "rejected", "": WITHDRAWN}.get(edit.value, edit.value)
+    if edit.column not in FIELDS:
+        return "cell(s) of your own columns"
+    names = {MERGE: "merged", SPLIT: "split", PART_OF_SPEECH: "part(s) of speech"}
+    return names.get(edit.column, f"{edit.column}(s)")

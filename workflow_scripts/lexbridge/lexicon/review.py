@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from itertools import product
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, with_config
 
@@ -15,13 +15,27 @@ from lexbridge.corpus.codes import Pair
 from lexbridge.corpus.text import normalise
 from lexbridge.corpus.tokenizers import Tokenizer
 from lexbridge.errors import LexbridgeError
+from lexbridge.formats.glossary import (
+    DEFINITION,
+    FORBIDDEN,
+    NOTE,
+    PART_OF_SPEECH,
+    PREFERRED,
+    LiftIds,
+)
 from lexbridge.formats.sources import read_lines
-from lexbridge.lexicon.store import WORDS
+from lexbridge.lexicon.store import SUSPECTS, WORDS
 
 ACCEPT, REJECT, WITHDRAWN = "accept", "reject", "withdrawn"
-DECISION, NOTE = "decision", "note"
+NOT_A_TERM = "not a term"
+DECISIONS = ACCEPT, REJECT, PREFERRED, FORBIDDEN, NOT_A_TERM
+COUNTS_AS = {PREFERRED: ACCEPT, FORBIDDEN: REJECT}
+DECISION, MERGE, SPLIT = "decision", "merge into", "split off"
+# The columns of a workbook that are fields of a record, each with its field's name.
+FIELDS = {name: name.replace(" ", "_") for name in (NOTE, DEFINITION, PART_OF_SPEECH, MERGE, SPLIT)}
 DICTIONARY = "dictionary"
 _ALWAYS_SAVED = "source", "target"
+_Decision = Annotated[str, Field(pattern=f"^({'|'.join(DECISIONS)}|{WITHDRAWN})?$")]
 
 Key = tuple[Pair, ...]  # each language with its normalised text, sorted by language
 
@@ -29,25 +43,45 @@ Key = tuple[Pair, ...]  # each language with its normalised text, sorted by lang
 @with_config(ConfigDict(extra="forbid"))
 @dataclass(frozen=True)
 class Record:
-    """All that the user has said about two words, terms or sentences. It holds both ways."""
+    """All that the user has said about two words, terms or sentences. It holds both ways.
+
+    Only PREFERRED and FORBIDDEN have a direction: they are said of the target. What is said of the
+    source alone (NOT_A_TERM, `merge_into` and `split_off`) stands in a record without a target.
+    """
 
     languages: Pair
     source: str
     target: str
-    decision: Annotated[str, Field(pattern=f"^({ACCEPT}|{REJECT}|{WITHDRAWN})?$")] = ""
+    decision: _Decision = ""
     note: str = ""
     columns: dict[str, str] = field(default_factory=dict)  # the user's own, by header
     origin: str = WORDS  # a sheet of the workbook, or DICTIONARY
+    reverse: _Decision = ""  # the decision from target to source, if it doesn't follow
+    definition: str = ""
+    part_of_speech: str = ""
+    merge_into: str = ""  # the entry that the source belongs to
+    split_off: str = ""  # forms that don't belong to the source's entry, with ; between them
+    lift: LiftIds | None = None
 
     @property
     def accepted(self) -> bool:
-        return self.decision == ACCEPT
+        return self.decision in (ACCEPT, PREFERRED)
+
+    @property
+    def rejected(self) -> bool:
+        return self.decision in (REJECT, FORBIDDEN)
+
+    @property
+    def status(self) -> str:
+        """The target's: PREFERRED, FORBIDDEN or empty."""
+        return self.decision if self.decision in COUNTS_AS else ""
 
     @property
     def cells(self) -> dict[str, str]:
         """What a workbook shows, by header."""
         decision = "" if self.decision == WITHDRAWN else self.decision
-        return {DECISION: decision, NOTE: self.note, **self.columns}
+        texts = {header: getattr(self, name) for header, name in FIELDS.items()}
+        return {DECISION: decision, **texts, **self.columns}
 
     @property
     def full_note(self) -> str:
@@ -55,9 +89,26 @@ class Record:
         columns = (f"{header}: {text}" for header, text in self.columns.items())
         return "; ".join(filter(None, [self.note, *columns]))
 
+    def with_cell(self, header: str, text: str) -> "Record":
+        """With another text under a header of FIELDS, or under one of the user's own."""
+        columns = {name: value for name, value in (self.columns | {header: text}).items() if value}
+        changes: dict[str, Any] = (
+            {FIELDS[header]: text} if header in FIELDS else {"columns": columns}
+        )
+        return replace(self, **changes)
+
     def reversed(self) -> "Record":
         first, second = self.languages
-        return replace(self, languages=(second, first), source=self.target, target=self.source)
+        decision = self.reverse or COUNTS_AS.get(self.decision, self.decision)
+        follows = self.decision == COUNTS_AS.get(decision, decision)
+        return replace(
+            self,
+            languages=(second, first),
+            source=self.target,
+            target=self.source,
+            decision=decision,
+            reverse="" if follows else self.decision,
+        )
 
 
 @with_config(ConfigDict(extra="forbid"))
@@ -73,18 +124,24 @@ class Review:
 
     @property
     def decisions(self) -> list[Record]:
-        """The records that accept or reject a translation."""
-        decided = (record for record in self.records if record.decision in (ACCEPT, REJECT))
-        return [record for record in decided if record.source and record.target]
+        """The records that accept or reject a translation, or say that a source is no term."""
+        return [
+            record
+            for record in self.records
+            if record.decision in DECISIONS
+            and record.source
+            and (record.target or record.decision == NOT_A_TERM)
+        ]
 
 
 def between(records: Iterable[Record], pair: Pair) -> list[Record]:
-    """Those about two languages, from the first to the second."""
-    return [
+    """Those about two languages, from the first to the second, but none about a target alone."""
+    directed = (
         record if record.languages == pair else record.reversed()
         for record in records
         if set(record.languages) == set(pair)
-    ]
+    )
+    return [record for record in directed if record.source or record.origin == SUSPECTS]
 
 
 def word_pairs(
@@ -107,7 +164,7 @@ def word_pairs(
             inside_accepted.update(product(source, target))
             if 1 in (len(source), len(target)):
                 accepted += product(source, target)
-        elif len(source) == len(target) == 1:
+        elif decision.rejected and len(source) == len(target) == 1:
             rejected.append((source[0], target[0]))
     return list(dict.fromkeys(accepted)), [p for p in rejected if p not in inside_accepted]
 

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from lexbridge.formats.glossary import NOTE
 from lexbridge.formats.xlsx import Column, Sheet, SheetRow, Value, write_workbook
 from lexbridge.lexicon.contents import Contents
 from lexbridge.lexicon.edits import REJECTED, REMARK, WRITTEN
-from lexbridge.lexicon.review import ACCEPT, DECISION, NOTE, REJECT, Record, digest
+from lexbridge.lexicon.review import ACCEPT, DECISION, REJECT, Record, digest
 from lexbridge.lexicon.store import HEADWORDS, SUSPECTS, TERMS, WORDS
 
 _DECISION = Column(
