@@ -108,3 +108,14 @@ def test_a_fasttext_model_and_a_bad_byte_are_named(write):
     with pytest.raises(LexbridgeError, match="line 2: this is not UTF-8"):
         read_vectors(path)
     assert_same(read_vectors(path, "latin-1"), VECTORS)
+
+
+def test_text_has_nine_significant_digits_as_printf_rounds_them(tmp_path):
+    edges = np.float32([0, -0.0, 1, 0.5, 0.1, -0.01, 1e-3, 1e-4, 2**-13, -1e-38, 123.5])
+    rng = np.random.default_rng(0)
+    drawn = rng.normal(size=(300, len(edges))) * 10 ** rng.uniform(-5, 1, (300, 1))
+    beside = [np.nextafter(edges, np.float32(towards)) for towards in (-9, 9)]
+    matrix = np.float32([edges, *beside, *drawn])
+    write_vectors(tmp_path / "a.vec", Vectors(["w"] * len(matrix), matrix))
+    expected = ["w" + "".join(f" {number:.9g}" for number in row) for row in matrix.tolist()]
+    assert (tmp_path / "a.vec").read_text().splitlines()[1:] == expected

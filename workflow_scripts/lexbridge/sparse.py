@@ -45,8 +45,10 @@ def ranks(rows: np.ndarray, scores: np.ndarray) -> np.ndarray:
 
 def best_in_groups(groups: np.ndarray, scores: np.ndarray) -> np.ndarray:
     """For each group in sorted order, the index of its highest entry; in a tie, of the first."""
-    order = np.lexsort((-scores, groups))
-    return order[np.unique(groups[order], return_index=True)[1]]
+    highest = np.full(groups.max(initial=0) + 1, -np.inf)
+    np.maximum.at(highest, groups, scores.astype(float))
+    best = np.flatnonzero(scores == highest[groups])
+    return best[np.unique(groups[best], return_index=True)[1]]
 
 
 def top(table: csr_array, k: int) -> csr_array:

@@ -104,8 +104,8 @@ class Corpus:
             train = [sentences.get(ref, ()) for ref in split.train]
             dev = [sentences.get(ref, ()) for ref in split.dev]
             corpus.vocabularies[language] = vocabulary = Vocabulary.build(train, 1)
-            corpus.train[language] = Sentences.join([vocabulary.encode(words) for words in train])
-            corpus.dev[language] = Sentences.join([vocabulary.encode(words) for words in dev])
+            corpus.train[language] = vocabulary.encode_all(train)
+            corpus.dev[language] = vocabulary.encode_all(dev)
         return corpus.frequent(min_count)
 
     def frequent(self, min_count: int) -> Self:

@@ -31,6 +31,7 @@ _ELIDED = {
     ("ca", "cat", "oc", "oci"): "[dlmnst]|qu",
 }
 _COLON_BEFORE_ENDINGS = {"fi", "fin", "sv", "swe", "se", "sme"}  # EU:n
+_REMEMBERED_CHUNKS = 10_000  # strings between two spaces: most of a text repeats a few of them
 
 # Where Japanese changes script, and where an unspaced script meets another, a word ends. A `whole`
 # run is one word.
@@ -104,7 +105,9 @@ def word_pattern(language: str, letters: str = "") -> str:
 def word_splitter(language: str, letters: str = "") -> Callable[[str], list[str]]:
     """Split into words and single other characters. An emoji with its modifiers is one token."""
     other = rf"(?![\s\p{{Cf}}\p{{Cc}}{_EXTENDERS}])\X"
-    return regex.compile(f"{word_pattern(language, letters)}|{other}").findall
+    pattern = regex.compile(f"{word_pattern(language, letters)}|{other}")
+    split_chunk = lru_cache(maxsize=_REMEMBERED_CHUNKS)(pattern.findall)
+    return lambda sentence: list(chain.from_iterable(map(split_chunk, sentence.split(" "))))
 
 
 def make_segmenter(log_probabilities: Mapping[str, float]) -> Callable[[str], list[str]]:

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain, count, repeat
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
@@ -28,7 +29,7 @@ class Vocabulary:
     @classmethod
     def build(cls, sentences: Iterable[Sequence[str]], min_count: int) -> Self:
         """Keep the words that occur at least `min_count` times."""
-        counts = Counter(word for sentence in sentences for word in sentence)
+        counts = Counter(chain.from_iterable(sentences))
         return cls({word: count for word, count in counts.items() if count >= min_count})
 
     @classmethod
@@ -52,7 +53,11 @@ class Vocabulary:
         return word in self._ids
 
     def encode(self, tokens: Iterable[str]) -> np.ndarray:
-        return np.array([self._ids.get(token, UNK) for token in tokens], dtype=np.int64)
+        return np.fromiter(map(self._ids.get, tokens, repeat(UNK)), np.int64)
+
+    def encode_all(self, sentences: Sequence[Sequence[str]]) -> "Sentences":
+        lengths = np.fromiter(map(len, sentences), np.int64)
+        return Sentences(self.encode(chain.from_iterable(sentences)), lengths)
 
 
 @dataclass(frozen=True)
@@ -133,8 +138,7 @@ def number_tokens(
     sentences: Iterable[Sequence[str]], words: Sequence[str] = ()
 ) -> tuple[Sentences, list[str]]:
     """The sentences as int32 ids from 0, and each id's token: `words`, then others as they come."""
-    numbers: defaultdict[str, int] = defaultdict(lambda: len(numbers))
-    numbers.update(zip(words, range(len(words)), strict=True))
+    numbers = defaultdict(count(len(words)).__next__, zip(words, count()))
     ids, lengths = array("i"), array("q")
     for sentence in sentences:
         ids.extend(map(numbers.__getitem__, sentence))

@@ -192,11 +192,13 @@ class Tokenizer:
         if self.name in NEED_A_MODEL:  # these see the text as the papers gave it to them
             return lambda sentence: backticks_to_apostrophes(VERSE_NUMBER.sub(" ", sentence))
         marked = set(marked_words)
-        apostrophes = {ord(letter): "'" for letter in self.letters if letter in APOSTROPHES}
+        apostrophes = [letter for letter in self.letters if letter in APOSTROPHES]
 
         def prepare(sentence: str) -> str:
             text = remove_markup(sentence, self.language, self.letters)
-            return remove_keyboard_marks(respell(text.translate(apostrophes)), marked, self.letters)
+            for apostrophe in apostrophes:
+                text = text.replace(apostrophe, "'")
+            return remove_keyboard_marks(respell(text), marked, self.letters)
 
         return prepare
 

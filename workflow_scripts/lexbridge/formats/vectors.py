@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +24,7 @@ log = logging.getLogger(__name__)
 _FASTTEXT = (793712314).to_bytes(4, "little")
 _NUMBER = re.compile(r"[-+]?\.?\d[\d.,eE+-]*")
 _LONGEST_WORD = 10_000  # bytes
+_BLOCK_ROWS = 256  # that are turned into bytes at once
 _PACKERS: dict[str, Callable[..., Any]] = {
     ".gz": lambda file: gzip.GzipFile("", "wb", 6, file, mtime=0),
     ".bz2": lambda file: bz2.open(file, "wb"),  # noqa: SIM115
@@ -58,16 +59,14 @@ def write_vectors(path: Path, vectors: Vectors) -> None:
     Text has enough digits for each fp32 value to be read back exactly.
     """
     count, size = vectors.matrix.shape
-    numbers = " %.9g" * size + "\n"
     pack = _PACKERS.get(path.suffix.lower(), nullcontext)
-    binary = _is_binary(path)
+    encode = _as_binary if _is_binary(path) else _as_text
+    blocks = np.split(vectors.matrix, range(_BLOCK_ROWS, count, _BLOCK_ROWS))
+    rows = itertools.chain.from_iterable(map(encode, blocks))
     with replacing(path) as scratch, scratch.open("wb") as plain, pack(plain) as file:
         file.write(f"{count} {size}\n".encode())
-        for word, row in zip(vectors.words, vectors.matrix, strict=True):
-            if binary:
-                file.write(f"{word} ".encode() + row.astype("<f4").tobytes() + b"\n")
-            else:
-                file.write((word + numbers % tuple(row.tolist())).encode())
+        for word, row in zip(vectors.words, rows, strict=True):
+            file.write(word.encode() + row + b"\n")
 
 
 def read_vectors(
@@ -94,6 +93,39 @@ def read_vectors(
 
 def _is_binary(path: Path) -> bool:
     return Source(path).suffix == ".bin"
+
+
+def _as_binary(matrix: np.ndarray) -> list[bytes]:
+    return [b" " + row.tobytes() for row in matrix.astype("<f4")]
+
+
+def _as_text(matrix: np.ndarray) -> list[bytes]:
+    """Each row's numbers as " %.9g" writes them, several times as fast.
+
+    From 0.0001 to 1, where nearly all of them lie, that is "0." and up to 12 decimals. An fp32
+    value times 10 ** 12 is exact in fp64, so the rounding is too.
+    """
+    numbers = matrix.astype(np.float32).astype(np.float64)
+    is_usual = (np.abs(numbers) >= 1e-4) & (np.abs(numbers) < 1)
+    sizes = np.where(is_usual, np.abs(numbers), 0)
+    zeros = (sizes < 0.1).astype(int) + (sizes < 0.01) + (sizes < 0.001)  # after the point
+    digits = np.rint(sizes * np.take([1e9, 1e10, 1e11, 1e12], zeros)).astype(np.int64)
+    decimals = digits * np.take([1000, 100, 10, 1], zeros)
+    groups = [np.where(numbers < 0, b" -0.", b" 0.")]  # of 4 bytes, padded with NUL
+    for unit in (10**8, 10**4, 1):
+        group = decimals // unit
+        decimals -= group * unit
+        groups.append(_four_digits().take(group + 10**4 * (decimals == 0)))
+    cells = np.stack(groups, axis=-1).view("S16")[..., 0]
+    cells[~is_usual] = [b" %.9g" % number for number in numbers[~is_usual].tolist()]
+    return [row.tobytes().translate(None, b"\0") for row in cells]
+
+
+@cache
+def _four_digits() -> np.ndarray:
+    """0000 to 9999, and then the same without the zeros at their ends."""
+    groups = [b"%04d" % number for number in range(10**4)]
+    return np.array(groups + [group.rstrip(b"0") for group in groups])
 
 
 def _binary(path: Path, encoding: str | None) -> Iterator[tuple[str, np.ndarray]]:

@@ -166,6 +166,8 @@ def digest(value: object) -> str:
 
 def _described(value: object) -> object:
     """The value in JSON's types."""
+    if isinstance(value, str):
+        return value
     if isinstance(value, Path):
         return [value.name, fingerprint(value)]
     if isinstance(value, bytes | np.ndarray):

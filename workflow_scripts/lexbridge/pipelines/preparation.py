@@ -13,7 +13,7 @@ from lexbridge.alignment.screening import Faults, sound_rows
 from lexbridge.corpus.codes import Pair
 from lexbridge.corpus.prepared import Corpus, Split, draw_split
 from lexbridge.corpus.segments import Row, Tally
-from lexbridge.corpus.text import is_unsegmented
+from lexbridge.corpus.text import UNSPACED, is_unsegmented
 from lexbridge.corpus.tokenizers import SEGMENTING, Tokenizer, suited_tokenizer
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats.parallel import read_rows
@@ -104,7 +104,8 @@ def tokenized(
     """The tokenizer with what it has learnt from the text, and the usable sentences' tokens."""
     texts = {ref: text for ref, text in sentences.items() if text}
     chunks = chain.from_iterable(map(str.split, texts.values()))
-    if tokenizer.name not in SEGMENTING and is_unsegmented(chunks):
+    may_be_unspaced = tokenizer.name not in SEGMENTING and any(map(UNSPACED.search, texts.values()))
+    if may_be_unspaced and is_unsegmented(chunks):
         raise _unsegmented(tokenizer)
     others = list(islice(translations, _MOST_TRANSLATIONS))
     translated = [" ".join(other.get(ref, "") for other in others) for ref in texts]
