@@ -157,7 +157,8 @@ def _commonest_ngrams(side: Side, count: int) -> list[Tokens]:
 
 def _commonest_spans(text: LinkedText, terms: Iterable[Tokens]) -> Mapping[Tokens, Tokens]:
     """For each term, the commonest run of tokens from its first link to its last."""
-    strings, (source, target) = text.source.strings, text.linked_tokens
+    strings, target_strings = text.source.strings, text.target.strings
+    source, target = text.linked_tokens
     places = defaultdict(list)
     for place, token in enumerate(strings):
         places[token].append(place)
@@ -168,6 +169,6 @@ def _commonest_spans(text: LinkedText, terms: Iterable[Tokens]) -> Mapping[Token
             if tuple(strings[start : start + len(term)]) == term:
                 linked = target[(source >= start) & (source < start + len(term))]
                 if len(linked):
-                    spans[tuple(text.target.strings[linked.min() : linked.max() + 1])] += 1
+                    spans[tuple(target_strings[linked.min() : linked.max() + 1])] += 1
         commonest[term] = max(spans, key=spans.__getitem__, default=())
     return commonest

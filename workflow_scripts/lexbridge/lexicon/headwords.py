@@ -92,8 +92,8 @@ def _pooled_links(
     token, target_token = text.linked_tokens
     target_word, width = text.target.tokens.ids[target_token], len(target_heads)
     is_word = ~text.target.is_punctuation[target_word]
-    links = np.unique(token[is_word] * width + target_heads[target_word[is_word]])
-    token, translation = np.divmod(links, width)
+    links = np.sort(token[is_word] * width + target_heads[target_word[is_word]])
+    token, translation = np.divmod(links[np.diff(links, prepend=-1) > 0], width)
     head = source_heads[text.source.tokens.ids[token]]
     pairs, counts = np.unique(head * width + translation, return_counts=True)
     return pairs // width, pairs % width, counts

@@ -7,7 +7,7 @@ found from both.
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, pairwise
+from itertools import pairwise
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -58,44 +58,61 @@ class Side:
         is_number = np.array([word[0].isnumeric() for word in self.words], dtype=bool)
         return ~self.has_letter & ~is_number
 
-    @cached_property
+    @property
     def strings(self) -> list[str]:
         """Each token's word."""
-        return [self.words[word] for word in self.tokens.ids.tolist()]
+        return np.array(self.words, object)[self.tokens.ids].tolist()
 
     @cached_property
     def text(self) -> str:
         """The raw sentences, each followed by a line end."""
         return "".join(f"{sentence}\n" for sentence in self.sentences)
 
-    @cached_property
+    @property
     def characters(self) -> np.ndarray:
-        """The code points of `text`."""
+        """The code points of `text`, made anew each time since they are large."""
         return np.frombuffer(self.text.encode("utf-32-le", "surrogatepass"), dtype=np.uint32)
 
     @cached_property
     def spans(self) -> np.ndarray:
-        """[tokens, 2]: where each token starts and ends in `text`."""
-        tokens = self.strings
-        bounds = pairwise([*self.tokens.starts.tolist(), len(tokens)])
-        spans = chain.from_iterable(
-            token_spans(sentence, tokens[first:end], self.language)
-            for sentence, (first, end) in zip(self.sentences, bounds, strict=True)
-            if end > first
-        )
-        within = np.fromiter(chain.from_iterable(spans), np.int64, 2 * len(tokens)).reshape(-1, 2)
-        lengths = np.array([len(sentence) + 1 for sentence in self.sentences], dtype=np.int64)
-        return within + (np.cumsum(lengths) - lengths)[self.tokens.owners, None]
+        """int32 [tokens, 2]: where each token starts and ends in `text`."""
+        ids, strings, offset = self.tokens.ids, self.strings, 0
+        spans = np.empty((len(ids), 2), np.int32)
+        is_plain = np.zeros(len(self.sentences), bool)  # nothing but its tokens and spaces
+        bounds = pairwise([*self.tokens.starts.tolist(), len(ids)])
+        for n, (sentence, (first, end)) in enumerate(zip(self.sentences, bounds, strict=True)):
+            tokens, bare = strings[first:end], sentence.replace(" ", "")
+            joined = "".join(tokens)
+            if len(joined) == len(bare) and joined == bare.lower().replace("\u2019", "'"):
+                is_plain[n] = True
+            elif tokens:
+                spans[first:end] = np.add(token_spans(sentence, tokens, self.language), offset)
+            offset += len(sentence) + 1
+
+        # In the plain sentences, the tokens share out the characters that are not spaces.
+        sizes = np.array([len(sentence) + 1 for sentence in self.sentences], int)
+        is_letter = np.repeat(is_plain, sizes) & (self.characters != ord(" "))
+        is_letter[sizes.cumsum() - 1] = False
+        places, plain = np.flatnonzero(is_letter), np.repeat(is_plain, self.tokens.lengths)
+        lengths = np.array(list(map(len, self.words)), int)[ids[plain]]
+        ends = lengths.cumsum()
+        spans[plain, 0], spans[plain, 1] = places[ends - lengths], places[ends - 1] + 1
+        return spans
+
+    @cached_property
+    def opens_sentence(self) -> np.ndarray:
+        """For each token, whether it is its sentence's first."""
+        return np.diff(self.tokens.owners, prepend=-1) > 0
 
     @cached_property
     def opens_clause(self) -> np.ndarray:
         """For each token, whether it begins its sentence or follows punctuation."""
-        return (self.tokens.positions == 0) | np.roll(self.is_punctuation[self.tokens.ids], 1)
+        return self.opens_sentence | np.roll(self.is_punctuation[self.tokens.ids], 1)
 
     @cached_property
     def closes_clause(self) -> np.ndarray:
         """For each token, whether it ends its sentence or precedes punctuation."""
-        return np.roll((self.tokens.positions == 0) | self.is_punctuation[self.tokens.ids], -1)
+        return np.roll(self.opens_sentence | self.is_punctuation[self.tokens.ids], -1)
 
     @cached_property
     def is_capitalised(self) -> np.ndarray:
@@ -117,10 +134,8 @@ class Side:
         """The commonest spelling of each word that mostly has capitals inside a clause."""
         ids, size = self.tokens.ids, len(self.words)
         inside = ~self.opens_clause
-        so_far = np.append(
-            0, np.cumsum(np.char.isupper(self.characters.view("<U1")), dtype=np.int32)
-        )
-        upper = so_far[self.spans[:, 1]] - so_far[self.spans[:, 0]]  # [tokens] capital letters
+        places = np.flatnonzero(np.char.isupper(self.characters.view("<U1")))
+        upper = np.diff(np.searchsorted(places, self.spans))[:, 0]  # [tokens] capital letters
         # The start of a clause shows nothing, unless the word has further capitals.
         counted = inside | (upper > 1)
         balance = np.bincount(ids[counted], np.where(upper[counted] > 0, 1, -1), size)

@@ -1,9 +1,10 @@
 """The runs of words that could be terms, and the run that translates each occurrence of one."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise, product
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -19,6 +20,7 @@ LONGEST_NGRAM = 7  # words
 _HYPHENS = ("-", "\u2010", "\u2011")
 _SPELLINGS_COMPARED = 40  # occurrences from which an n-gram's usual spelling is chosen
 _REACH = 2  # words by which a translation may be longer or shorter, at each end, than the links
+_BLOCK = 30_000  # occurrences of terms whose options are held at once
 _LENGTH_BONUS = 1.2  # for each word of an n-gram that often co-occurs with the term
 # The agreement with the links that a translation needs, if the pair recurs and if not.
 _LEAST_AGREEMENT, _LEAST_SINGLE_AGREEMENT = 0.25, 0.7
@@ -42,6 +44,11 @@ class Occurrences:
     def end(self) -> np.ndarray:
         return self.start + self.length
 
+    @classmethod
+    def join(cls, parts: Sequence["Occurrences"]) -> Self:
+        columns = zip(*((part.start, part.length, part.ngram) for part in parts), strict=True)
+        return cls(*map(np.concatenate, columns))
+
 
 @dataclass(frozen=True)
 class Ngrams:
@@ -53,8 +60,8 @@ class Ngrams:
     function: np.ndarray  # [words] the probability that it is a function word; 1 for a number
     threshold: float  # the probability from which it counts as one
     follows: np.ndarray  # [words] whether only a space, or nothing, parts it from the word before
-    # [LONGEST_NGRAM, words] the number of the n-gram of each length that starts here, or -1
-    numbers: np.ndarray
+    # int32 [LONGEST_NGRAM, words] the number of the n-gram of each length that starts here, or -1
+    _numbers: np.ndarray
 
     @classmethod
     def build(cls, text: LinkedText, function_words: Weights | None = None) -> Self:
@@ -65,8 +72,8 @@ class Ngrams:
         gap = side.spans[:, 0] - np.roll(side.spans[:, 1], 1)
         before = side.characters[side.spans[:, 0] - 1]
         is_space = np.isin(before, (ord(" "), 0xA0, 0x202F))
-        touches = (gap <= 0) & (side.tokens.positions > 0)
-        adjoins = touches | ((gap == 1) & is_space & (side.tokens.positions > 0))
+        touches = (gap <= 0) & ~side.opens_sentence
+        adjoins = touches | ((gap == 1) & is_space & ~side.opens_sentence)
 
         is_word = ~side.is_punctuation[ids]
         is_hyphen = np.isin(ids, [n for n, word in enumerate(side.words) if word in _HYPHENS])
@@ -84,21 +91,30 @@ class Ngrams:
             words[place] = len(side.words) + number
             function[first[place]] = function[parts].min()
         numbers = _number_ngrams(words, follows)
+        first, last = first.astype(np.int32), last.astype(np.int32)
         return cls(side, first, last, function[first], weights.threshold, follows, numbers)
 
     def __len__(self) -> int:
         return len(self.first_token)
 
+    def number(self, start: np.ndarray | slice, length: np.ndarray | int) -> np.ndarray:
+        """Of the n-gram of each length at each start, or -1. Equal n-grams have the same."""
+        return self._numbers[length - 1, start].astype(np.int64)
+
+    @property
+    def words(self) -> np.ndarray:
+        """[words]: each one's number as an n-gram."""
+        return self.number(slice(None), 1)
+
     @cached_property
     def counts(self) -> np.ndarray:
         """How often each n-gram occurs."""
-        return np.bincount(self.numbers[self.numbers >= 0])
+        return np.bincount(self._numbers[self._numbers >= 0])
 
-    @cached_property
+    @property
     def word_of_token(self) -> np.ndarray:
         """For each token, the word that it is part of; -1 for punctuation."""
-        tokens = np.arange(len(self.side.tokens.ids))
-        word = np.searchsorted(self.first_token, tokens, side="right") - 1
+        word = np.bincount(self.first_token, minlength=len(self.side.tokens.ids)).cumsum() - 1
         return np.where(self.side.is_punctuation[self.side.tokens.ids], -1, word)
 
     @cached_property
@@ -139,7 +155,8 @@ class Ngrams:
         ngrams, heads = np.unique(found.ngram, return_index=True)
         bounds = pairwise([*heads.tolist(), len(found)])
         for ngram, (begin, end) in zip(ngrams.tolist(), bounds, strict=True):
-            tokens = tuple(side.strings[first[begin] : last[begin] + 1])
+            ids = side.tokens.ids[first[begin] : last[begin] + 1].tolist()
+            tokens = tuple(side.words[word] for word in ids)
             seen = texts[begin:end]
             text = max(sorted(set(seen), reverse=True), key=seen.count) if seen[1:] else seen[0]
             if text.lower() != " ".join(tokens):
@@ -170,22 +187,60 @@ def translate_occurrences(
     The links give a rough place. Of the n-grams there, the one is taken that agrees best with the
     links and co-occurs with the term most often, so that a stray link does little harm.
     """
+    forward, backward = _linked_words(text, source, target)
+    blocks = terms.ngram % (1 + len(terms) // _BLOCK)  # a term's occurrences stay together
+    rows, translations, agreements = [], [], []
+    for block in range(blocks.max(initial=0) + 1):
+        chosen = np.flatnonzero(blocks == block)
+        occurrence, translation, agreement = _best_options(terms[chosen], forward, backward)
+        rows.append(chosen[occurrence])
+        translations.append(translation)
+        agreements.append(agreement)
+    row = np.concatenate(rows)
+    translated = Translated(terms[row], Occurrences.join(translations), np.concatenate(agreements))
+    return _without_parts(translated[np.argsort(row)])
+
+
+class _LinkedWords(NamedTuple):
+    """One side's words, and where their links to content words lead. Each array is [words]."""
+
+    ngrams: Ngrams
+    content: np.ndarray  # the probability that it is a content word; 0 if it doesn't count as one
+    first: np.ndarray  # the first word that it is linked to
+    last: np.ndarray  # and the last; -1 without links
+
+    @classmethod
+    def of(cls, ngrams: Ngrams, content: np.ndarray, links: np.ndarray) -> Self:
+        first = np.full(len(ngrams), np.iinfo(np.int32).max, np.int32)
+        last = np.full(len(ngrams), -1, np.int32)
+        np.minimum.at(first, links[0], links[1].astype(np.int32))
+        np.maximum.at(last, links[0], links[1].astype(np.int32))
+        return cls(ngrams, content, first, last)
+
+
+def _linked_words(text: LinkedText, source: Ngrams, target: Ngrams) -> list[_LinkedWords]:
     source_token, target_token = text.linked_tokens
     links = np.stack([source.word_of_token[source_token], target.word_of_token[target_token]])
     links = links[:, (links >= 0).all(axis=0)]  # [2, links between words]
+    content = [np.where(side.is_content, 1 - side.function, 0) for side in (source, target)]
 
     # A function word that translates a prefix counts as a content word, but ends no translation.
     prefix_links = _prefix_links(source, target, links)
+    content[1][prefix_links[1]] = 1
     links = np.concatenate([links, prefix_links], axis=1)
-    function = target.function.copy()
-    function[prefix_links[1]] = 0
-    target = replace(target, function=function)
+    links = links[:, (content[0] > 0)[links[0]] & (content[1] > 0)[links[1]]]
+    return [
+        _LinkedWords.of(source, content[0], links),
+        _LinkedWords.of(target, content[1], links[::-1]),
+    ]
 
-    links = links[:, source.is_content[links[0]] & target.is_content[links[1]]]
-    forward, backward = _extents(links, len(source)), _extents(links[::-1], len(target))
-    occurrence, options = _options(terms, forward, target)
-    is_whole = ~np.isin(options.end - 1, prefix_links[1])
-    occurrence, options = occurrence[is_whole], options[is_whole]
+
+def _best_options(
+    terms: Occurrences, forward: _LinkedWords, backward: _LinkedWords
+) -> tuple[np.ndarray, Occurrences, np.ndarray]:
+    """The occurrences that have a translation, that translation, and its agreement."""
+    source, target = forward.ngrams, backward.ngrams
+    occurrence, options = _options(terms, forward, backward)
     term = terms[occurrence]
 
     keys = term.ngram * len(target.counts) + options.ngram
@@ -193,17 +248,18 @@ def translate_occurrences(
     cooccurrences = pair_counts[pair]
     share = cooccurrences / source.counts[term.ngram]
     dice = 2 * cooccurrences / (source.counts[term.ngram] + target.counts[options.ngram])
-    coverage = _agreement(source, term, forward, options, np.full(len(term), 0.5))
+    coverage = _agreement(term, forward, options, np.full(len(term), 0.5))
     unlinked_credit = cooccurrences / (cooccurrences + 1)
-    purity = _agreement(target, options, backward, term, unlinked_credit)
-    content_at_ends = (1 - function[options.start]) * (1 - function[options.end - 1])
+    purity = _agreement(options, backward, term, unlinked_credit)
+    content_at_ends = backward.content[options.start] * backward.content[options.end - 1]
     scores = coverage * purity**2 * np.sqrt(dice * share) * np.minimum(1.5 * content_at_ends, 1)
     scores *= np.where(cooccurrences > 2, _LENGTH_BONUS**options.length, _LENGTH_BONUS)
 
     best = best_in_groups(occurrence, scores)
-    translated = Translated(term, options, coverage * purity)[best]
+    agreement = coverage * purity
     least = np.where(cooccurrences[best] > 1, _LEAST_AGREEMENT, _LEAST_SINGLE_AGREEMENT)
-    return _without_parts(translated[translated.agreement >= least])
+    best = best[agreement[best] >= least]
+    return occurrence[best], options[best], agreement[best]
 
 
 def _plain(text: str, tokens: tuple[str, ...], language: str) -> str:
@@ -218,14 +274,14 @@ def _plain(text: str, tokens: tuple[str, ...], language: str) -> str:
 
 def _number_ngrams(words: np.ndarray, follows: np.ndarray) -> np.ndarray:
     """Give equal runs of words the same number."""
-    numbers = np.full((LONGEST_NGRAM, len(words)), -1)
+    numbers = np.full((LONGEST_NGRAM, len(words)), -1, np.int32)
     numbers[0] = words
     used = vocabulary = words.max(initial=0) + 1
     starts = np.arange(len(words))
     continued = np.append(follows, False)
     for length in range(1, LONGEST_NGRAM):
         starts = starts[continued[starts + length]]
-        keys = numbers[length - 1, starts] * vocabulary + words[starts + length]
+        keys = numbers[length - 1, starts].astype(np.int64) * vocabulary + words[starts + length]
         distinct, inverse = np.unique(keys, return_inverse=True)
         numbers[length, starts] = used + inverse
         used += len(distinct)
@@ -236,8 +292,9 @@ def _without_parts(translated: Translated) -> Translated:
     """Where "Arbeitsverzeichnis" translates "working tree", it doesn't translate "tree" too."""
     terms, translations = translated.terms, translated.translations
     place = translations.start * LONGEST_NGRAM + translations.length
-    order = np.lexsort((terms.length, -translated.agreement, place))
-    best = order[np.searchsorted(place[order], place)]
+    groups = np.unique(place, return_inverse=True)[1]
+    order = np.argsort(terms.length, kind="stable")  # of equal agreements, the shortest term wins
+    best = order[best_in_groups(groups[order], translated.agreement[order])][groups]
     is_inside = (terms.start >= terms.start[best]) & (terms.end <= terms.end[best])
     return translated[~is_inside | (terms.length == terms.length[best])]
 
@@ -247,7 +304,7 @@ def _prefix_links(source: Ngrams, target: Ngrams, links: np.ndarray) -> np.ndarr
 
     Such a word is added before the translations of several words that are a prefix and a word.
     """
-    words, size, vocabulary = target.numbers[0], len(target.counts), source.side.words
+    words, size, vocabulary = target.words, len(target.counts), source.side.words
     partner = np.full(len(target), -1)  # a word of the source
     partner[links[1]] = links[0]
     linked = np.flatnonzero((partner >= 0) & target.is_content & source.is_content[partner])
@@ -272,59 +329,48 @@ def _prefix_links(source: Ngrams, target: Ngrams, links: np.ndarray) -> np.ndarr
     return np.stack([partner[chosen + 1], chosen])
 
 
-def _extents(links: np.ndarray, words: int) -> np.ndarray:
-    """[2, words]: the first and last word that each is linked to. Without links, the last is -1."""
-    extents = np.stack([np.full(words, np.iinfo(np.int32).max), np.full(words, -1)])
-    np.minimum.at(extents[0], links[0], links[1])
-    np.maximum.at(extents[1], links[0], links[1])
-    return extents
-
-
 def _options(
-    terms: Occurrences, extents: np.ndarray, target: Ngrams
+    terms: Occurrences, source: _LinkedWords, target: _LinkedWords
 ) -> tuple[np.ndarray, Occurrences]:
     """The n-grams about the place of each occurrence's links, and the occurrence of each."""
-    first, last = extents[:, terms.start]
+    first, last = source.first[terms.start], source.last[terms.start]
     for offset in range(1, terms.length.max(initial=0)):
         word = np.minimum(terms.start + offset, terms.end - 1)
-        first, last = np.minimum(first, extents[0, word]), np.maximum(last, extents[1, word])
+        first, last = np.minimum(first, source.first[word]), np.maximum(last, source.last[word])
     linked = np.flatnonzero(last >= 0)
     first, last = first[linked], last[linked]
-    is_content = np.append(target.is_content, [False] * _REACH)  # for places beyond either end
+    padding = [False] * _REACH  # for places beyond either end
+    opens = np.append(target.content > 0, padding)
+    closes = np.append(target.ngrams.is_content, padding)
     shifts = range(-_REACH, _REACH + 1)
-    starts = [(first + n, is_content[first + n] & (first + n <= last)) for n in shifts]
-    finals = [(last + n, is_content[last + n] & (last + n >= first)) for n in shifts]
+    starts = [(first + n, opens[first + n] & (first + n <= last)) for n in shifts]
+    finals = [(last + n, closes[last + n] & (last + n >= first)) for n in shifts]
     found = []
     for (start, may_start), (final, may_end) in product(starts, finals):
         fits = (start <= final) & (final - start < LONGEST_NGRAM)
         row = np.flatnonzero(may_start & may_end & fits)
         found.append(np.stack([linked[row], start[row], final[row] - start[row] + 1]))
     occurrence, start, length = np.concatenate(found, axis=1)
-    options = Occurrences(start, length, target.numbers[length - 1, start])
+    options = Occurrences(start, length, target.ngrams.number(start, length))
     return occurrence[options.ngram >= 0], options[options.ngram >= 0]
 
 
 def _agreement(
-    ngrams: Ngrams,
-    spans: Occurrences,
-    extents: np.ndarray,
-    partners: Occurrences,
-    unlinked_credit: np.ndarray,
+    spans: Occurrences, words: _LinkedWords, partners: Occurrences, unlinked_credit: np.ndarray
 ) -> np.ndarray:
     """The share of each span's content that is linked into its partner.
 
     A word that has links to other places as well counts half.
     """
-    weights = np.where(ngrams.is_content, 1 - ngrams.function, 0)
     total, agreeing = np.zeros((2, len(spans)))
     row, partner_ends = np.arange(len(spans)), partners.end
     for offset in range(LONGEST_NGRAM):
         row = row[spans.length[row] > offset]
         word = spans.start[row] + offset
-        first, last = extents[:, word]
+        first, last, weight = words.first[word], words.last[word], words.content[word]
         start, end = partners.start[row], partner_ends[row]
         is_inside, overlaps = (first >= start) & (last < end), (first < end) & (last >= start)
         credit = np.where(is_inside, 1, 0.5 * overlaps)
-        total[row] += weights[word]
-        agreeing[row] += weights[word] * np.where(last < 0, unlinked_credit[row], credit)
+        total[row] += weight
+        agreeing[row] += weight * np.where(last < 0, unlinked_credit[row], credit)
     return agreeing / total

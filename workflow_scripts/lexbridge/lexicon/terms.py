@@ -85,9 +85,13 @@ def _terms(text: LinkedText, source: Ngrams, target: Ngrams, weights: Weights) -
 
 def _recurring(ngrams: Ngrams) -> Occurrences:
     """The n-grams that recur, and that begin and end with a content word."""
-    row, start = np.nonzero((ngrams.numbers[:_LONGEST_TERM] >= 0) & ngrams.is_content)
-    found = Occurrences(start, length=row + 1, ngram=ngrams.numbers[row, start])
-    return found[ngrams.is_content[found.end - 1] & (ngrams.counts[found.ngram] > 1)]
+    start, parts = np.flatnonzero(ngrams.is_content), []
+    for length in range(1, _LONGEST_TERM + 1):
+        found = Occurrences(start, np.full(len(start), length), ngrams.number(start, length))
+        found = found[(found.ngram >= 0) & (ngrams.counts[found.ngram] > 1)]
+        parts.append(found[ngrams.is_content[found.end - 1]])
+        start = found.start  # a longer n-gram recurs only where this one does
+    return Occurrences.join(parts)
 
 
 def _entries(
@@ -143,9 +147,9 @@ def _context_features(
     starts = found.start - 1, found.start  # of the n-gram with a word more before, and after
     for start, function in zip(starts, source.neighbour_function(found), strict=True):
         extends = function < source.threshold
-        longer = source.numbers[found.length[extends], start[extends]]
+        longer = source.number(start[extends], found.length[extends] + 1)
         np.maximum.at(nested, number[extends], source.counts[longer] - 1)
-    words, follows = source.numbers[0], np.append(source.follows, False)
+    words, follows = source.words, np.append(source.follows, False)
     before, after = words[found.start - 1], words.take(found.end, mode="clip")
     context = before * (words.max() + 1) + after
     _, distinct = np.unique(context * len(counts) + number, return_index=True)
@@ -176,7 +180,7 @@ def _word_features(text: LinkedText, source: Ngrams, one: Occurrences) -> dict[s
     """What the words say, and above all the two at the ends. `one` has one occurrence of each."""
     side, usage, target_usage = text.source, text.source.usage, text.target.usage
     translated = {name: translated_mean(text, usage[name], target_usage[name]) for name in usage}
-    ids, words, function = side.tokens.ids, source.numbers[0], source.function
+    ids, words, function = side.tokens.ids, source.words, source.function
     first, last = ids[source.first_token[one.start]], ids[source.last_token[one.end - 1]]
     is_single = one.length == 1
 
