@@ -57,24 +57,32 @@ def copy(built, tmp_path):
     return Project(tmp_path / "copy")
 
 
-@pytest.fixture
-def browse():
-    """Opens a page in headless Chromium. An error, a dialog or a further request fails the test."""
+@pytest.fixture(scope="module")
+def browser():
+    """Its event loop runs until it is closed, so it doesn't outlive a module."""
     from playwright.sync_api import sync_playwright
 
     if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
         pytest.skip("Chromium is not installed")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium).new_context(offline=True)
+
+
+@pytest.fixture
+def browse(browser):
+    """Opens a page in headless Chromium. An error, a dialog or a further request fails the test."""
     faults = []
 
     def open_page(path):
-        page = browser.new_page(offline=True)
+        page = browser.new_page()
         page.on("pageerror", faults.append)
         page.on("dialog", lambda dialog: faults.append(dialog.message) or dialog.dismiss())
         page.on("request", lambda sent: sent.is_navigation_request() or faults.append(sent.url))
         page.goto(path.as_uri())
+        page.wait_for_selector("[aria-busy]", state="detached")
         return page
 
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium)
-        yield open_page
+    yield open_page
+    for page in browser.pages:
+        page.close()
     assert not faults

@@ -93,8 +93,8 @@ def test_a_term_shows_each_of_its_translations(lexicon, capsys):
     assert main(["lookup", str(lexicon.folder), "olive  oil", "olive oils", "queso"]) == 0
     lines = capsys.readouterr().out.splitlines()
     assert lines[1].startswith("  aceite de oliva  (score 0.")
-    assert "not among the `en` terms. The nearest spellings: olive oil" in lines[-2]
-    assert lines[-1].endswith("use --from es --to en.")
+    assert "not among the `en` terms. The nearest spellings: olive oil" in "".join(lines)
+    assert any(line.endswith("use --from es --to en.") for line in lines)
     main(["lookup", str(lexicon.folder), "oil", "onions"])
     printed = capsys.readouterr().out
     assert "  term olive oil: aceite de oliva (" in printed
@@ -329,7 +329,7 @@ def test_the_page_shows_what_the_tables_have(lexicon, browse):
 
     firsts = {"ONION": "onion", "don't": "don't", "Don’t": "don't", "azucar": "azúcar"}
     firsts |= {"olive oil": "olive oil", "aceite de oliva": "aceite de oliva"}
-    page.reload()
+    page = browse(lexicon.folder / "report.html")
     for query, first in firsts.items():
         assert search(page, query)[0][0] == first
     assert "lemon" in [word for word, _ in search(page, "lima & <", "lexicon")]

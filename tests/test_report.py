@@ -6,7 +6,15 @@ from hypothesis import strategies as st
 from lexbridge.lexicon.store import Entry
 from lexbridge.reports.dictionary_block import searchable
 from lexbridge.reports.lexicon_page import flatten
-from lexbridge.reports.page import Block, Section, learning_curves, marked, table, write_page
+from lexbridge.reports.page import (
+    Block,
+    Section,
+    example_blocks,
+    learning_curves,
+    marked,
+    table,
+    write_page,
+)
 
 
 @pytest.mark.slow
@@ -15,7 +23,7 @@ def test_markup_stays_text_in_every_kind_of_block(tmp_path, browse):
     point = {"text": evil, "x": 1, "y": 1}
     blocks = [
         table([evil], [[evil]], evil),
-        Block("example", {"versions": [(evil, marked(f"a {evil}", [evil]))]}),
+        *example_blocks({"": [(evil, f"a {evil}", [evil])]}),
         Block("grid", {"source": [evil], "target": [evil], "links": {(0, 0)}}),
         searchable(("a", "b"), [Entry(evil, evil, 1, 0.5)]),
         Block("definitions", {"terms": {evil: evil}}),

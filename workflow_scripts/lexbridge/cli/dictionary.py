@@ -17,12 +17,13 @@ from lexbridge.formats.manifest import REPORT
 from lexbridge.reports.lexicon_summary import first_direction, summary_lines, warnings_of
 
 if TYPE_CHECKING:
-    from lexbridge.formats.dictionary import Candidate
+    from lexbridge.formats.dictionary import Candidate, Listing
+    from lexbridge.lexicon.store import SentencePair
     from lexbridge.pipelines import Texts
     from lexbridge.pipelines.align import Alignment
     from lexbridge.pipelines.stored_lexicon import Lexicon
 
-_FORMS, _TERMS = 8, 3  # how many `lookup` shows
+_FORMS, _TERMS, _SENTENCES, _REFS = 8, 3, 5, 200  # how many `lookup` shows
 _TEXT = (
     "CODE=FILE for each language (text, USFM, a Paratext folder, Bible XML), or one file, folder "
     "or zip with them all (a table, TMX, XLIFF, PO, .flextext, .jsonl); - is standard input"
@@ -103,11 +104,11 @@ def _embed(options: argparse.Namespace) -> None:
 
 
 def _add_lookup(commands: Any) -> None:
-    summary = "show the translations of a word or a term, with examples"
+    summary = "show the translations of a word or a term, or the sentences that have any text"
     example = 'memory/ branch "working tree" --from en --to de'
     parser = add_command(commands, "lookup", summary, example, _lookup)
     parser.add_argument("folder", type=Path, metavar="DIR", help="written by embed")
-    parser.add_argument("words", nargs="+", metavar="WORD", help="or a term, in quotes")
+    parser.add_argument("words", nargs="+", metavar="WORD", help="or several words, in quotes")
     _add_direction(parser)
 
 
@@ -124,33 +125,87 @@ def _lookup(options: argparse.Namespace) -> None:
     lexicon = Lexicon(options.folder)
     source, target = lexicon.direction(options.source, options.target)
     for word in options.words:
-        if not (found := lexicon.lookup(word, source, target)):
-            print(" ".join(_not_found(lexicon, word, source, target)))
-            continue
-        print(word)
-        for candidate in found:
-            print(f"  {candidate.word}  ({_support(candidate)})")
-            if candidate.example:
-                print(f"      {candidate.example[0]}\n      {candidate.example[1]}", end="")
-                print(f"  [{candidate.ref}]" if candidate.ref else "")
+        print(*_answer(lexicon, word, source, target), sep="\n")
+
+
+def _answer(lexicon: "Lexicon", word: str, source: str, target: str) -> Iterator[str]:
+    from lexbridge.lexicon.search import search_key
+
+    listings = lexicon.find(word, source, target)
+    normalise = lexicon.tokenizer(source).normalise
+    is_exact = any(normalise(word) in map(normalise, [e.text, *e.forms]) for e in listings)
+    entries: dict[str, list[Listing]] = {}  # a word, and the term that it is a form of
+    for listing in listings:
+        entries.setdefault("" if is_exact else normalise(listing.text), []).append(listing)
+    for first, *terms in entries.values():
+        yield from _entry(first)
+        for term in terms:
+            yield f"  term {term.text}: {_pooled(term)}"
+            yield from (f"      {line}" for line in _facts(term))
         if not lexicon.has_only_words:
-            print(*_related(lexicon, word, source, target), sep="", end="")
+            yield from _related(lexicon, first.text, source, target)
+    if is_exact:
+        return
+    if not listings:
+        yield " ".join(_not_found(lexicon, word, source, target))
+    if any(search_key(listing.text) == search_key(word) for listing in listings):
+        return
+    for pair in ((source, target), (target, source)):
+        if sentences := lexicon.sentences(word, *pair):
+            yield f"  The `{pair[0]}` text has it in {len(sentences):,} sentence(s):"
+            yield from _sentences(sentences)
+            return
+
+
+def _entry(listing: "Listing") -> Iterator[str]:
+    yield listing.text
+    for candidate in listing.translations:
+        yield f"  {candidate.word}  ({_support(candidate)})"
+        if len(candidate.forms) > 1:
+            yield f"      its forms: {_some(candidate.forms, _FORMS)}"
+        if candidate.example:
+            yield from _example(*candidate.example, candidate.ref)
+    yield from (f"  {line}" for line in _facts(listing))
+
+
+def _facts(listing: "Listing") -> Iterator[str]:
+    if listing.termhood is not None:
+        yield f"termhood: {listing.termhood:.2f}"
+    if len(listing.forms) > 1:
+        yield f"its forms: {_some(listing.forms, _FORMS)}"
+
+
+def _example(source: str, target: str, ref: str | None) -> Iterator[str]:
+    yield f"      {source}"
+    yield f"      {target}  [{ref}]" if ref else f"      {target}"
+
+
+def _sentences(pairs: Sequence["SentencePair"]) -> Iterator[str]:
+    for pair in pairs[:_SENTENCES]:
+        yield from _example(pair.source, pair.target, pair.ref)
+    if refs := [pair.ref for pair in pairs[_SENTENCES:] if pair.ref]:
+        yield f"  The others: {_some(refs, _REFS)}"
 
 
 def _related(lexicon: "Lexicon", word: str, source: str, target: str) -> Iterator[str]:
     """Lines about the word's headword, and about the longer terms that it is part of."""
     for headword in lexicon.headwords(source, target, word=word):
-        translations, forms = headword.translations, headword.forms
-        if len(forms) > 1 and len(word.split()) == 1:
-            more = f" and {len(forms) - _FORMS} more" if len(forms) > _FORMS else ""
-            pooled = ", ".join(f"{found.word} ({found.together})" for found in translations[:3])
-            yield f"  headword {headword.text}: {pooled}\n"
-            yield f"      its forms: {', '.join(forms[:_FORMS])}{more}\n"
+        if len(headword.forms) > 1 and len(word.split()) == 1:
+            yield f"  headword {headword.text}: {_pooled(headword)}"
+            yield from (f"      {line}" for line in _facts(headword))
     terms = lexicon.terms(source, target, word=word)
     longer = [term for term in terms if len(term.text.split()) > len(word.split())]
     for term in longer[:_TERMS]:
-        best = term.translations[0]
-        yield f"  term {term.text}: {best.word} ({best.together})\n"
+        yield f"  term {term.text}: {_pooled(term, 1)}"
+
+
+def _pooled(listing: "Listing", most: int = 3) -> str:
+    return ", ".join(f"{found.word} ({found.together})" for found in listing.translations[:most])
+
+
+def _some(items: Sequence[str], most: int) -> str:
+    more = f" and {len(items) - most:,} more" if len(items) > most else ""
+    return ", ".join(items[:most]) + more
 
 
 def _support(candidate: "Candidate") -> str:
@@ -160,7 +215,8 @@ def _support(candidate: "Candidate") -> str:
 
 def _not_found(lexicon: "Lexicon", word: str, source: str, target: str) -> Iterator[str]:
     is_phrase = len(word.split()) > 1
-    if others := [code for code in lexicon.partners(source) if lexicon.lookup(word, source, code)]:
+    partners = [code for code in lexicon.partners(source) if code != target]
+    if others := [code for code in partners if lexicon.lookup(word, source, code)]:
         yield f"{word}: no translation into `{target}`. Try --to {' or --to '.join(others)}."
         return
     yield f"{word}: not among the `{source}` {'terms' if is_phrase else 'words'}."

@@ -32,10 +32,10 @@ from lexbridge.reports.page import (
     Block,
     Cell,
     Section,
+    example_blocks,
     flat_settings,
     history_of,
     learning_curves,
-    marked,
     picture,
     table,
     write_page,
@@ -47,9 +47,31 @@ log = logging.getLogger(__name__)
 _PUBLISHED = "The papers' figures come from other data and larger models, so they are only a guide."
 _LEGEND = (
     "Bold marks the highest score in a column, even if its lead is too small to be significant. "
-    "Below a score is its 95% interval: Wilson's for P@1, and a bootstrap's for BLEU. It shows how "
-    "much the score depends on the test set, not how much another training run would differ."
+    "Below a score is its 95% interval: Wilson's for P@1, and a bootstrap's for BLEU and AER. It "
+    "shows how much the score depends on the test set, not how much another training run would "
+    "differ."
 )
+_CURVE = (
+    "P@1 in % by the number of training verses. Each column has its own test words, and more "
+    "verses bring rarer and harder ones: compare within a column, not along a row."
+)
+_GENRES = {
+    "translated": "Other kinds of text: P@1 in % on the words that are seen twice or more and are "
+    "translated, not copied. `words` counts them. `links` is our aligner alone, `quick` adds the "
+    "ranker, and `lexbridge` a neural model. `eflomal_ranked` is eflomal's links under our ranker.",
+    "common": "The same, on the words that are seen 10 times or more.",
+    "seen_once": "The same, where the word or each of its listed translations is seen only once.",
+    "kept": "The same, on names and codes, which should get themselves first.",
+    "near_0.9": "Of the first candidates that score from 0.85 to 0.95, the % that are right.",
+    "calibration_error": "The mean gap between a score and the share that is right, in points. "
+    "Lower is better.",
+}
+_PRETRAINED = (
+    "Adapting published models. `over fine tuning` is the lead in BLEU over plain fine-tuning, and "
+    "`p value` is that of a paired bootstrap test of it."
+)
+_DECIMALS = {"p_value": 3, "length_ratio": 2, "dev_loss": 2}
+_DECIMALS |= dict.fromkeys(["bleu", "bleu_interval", "over_fine_tuning"], 2)
 
 
 def results_page(
@@ -128,13 +150,34 @@ def _lexicon_scores(
         title = "Wada et al., Table 2: each ablation's mean P@1 over the pairs of a set."
         yield scores(long, "language_set", title)
     for long in _if_built(folder / "curve.csv"):
-        yield scores(long, "verses", "P@1 in % by the number of training verses.")
-    yield from _listed(folder / "genres.csv", "Lexicons from other kinds of text.")
+        test = long[long["scored_on"] == "test"]
+        words = test.groupby("verses")["words"].agg(lambda counts: "/".join(counts.unique()))
+        long["verses"] += " verses, " + long["verses"].map(words) + " test words"
+        yield scores(long, "verses", _CURVE)
+    for rows in _if_built(folder / "genres.csv"):
+        yield from _genres(rows)
     yield from _listed(folder / "terms.csv", "Terms, scored against glossaries.")
-    alignment = ["gold", "method", "aer", "precision", "recall", "cpu_seconds"]
-    yield from _listed(
-        folder / "alignment.csv", "Word alignment: a lower AER is better.", alignment
-    )
+    for rows in _if_built(folder / "alignment.csv"):
+        figures = rows.map(rounded, decimals=1)
+        body = [
+            [
+                *row[["gold", "method"]],
+                Cell(row["aer"], f"{row['aer_low']}–{row['aer_high']}"),
+                *row[["precision", "recall", "cpu_seconds"]],
+            ]
+            for _, row in figures.iterrows()
+        ]
+        header = ["gold", "method", "AER", "precision", "recall", "CPU seconds"]
+        yield table(header, body, "Word alignment, in %: a lower error rate (AER) is better.")
+
+
+def _genres(rows: pd.DataFrame) -> Iterator[Block]:
+    """A table for each score, of the methods that were run. All but the first are folded."""
+    for number, (score, part) in enumerate(rows.groupby("score", sort=False)):
+        shown = part.drop(columns=["genre", "score", "data"]).map(rounded, decimals=1)
+        shown = shown.loc[:, (shown != "").any()]
+        caption = _GENRES.get(str(score), str(score))
+        yield table(list(shown.columns), shown.to_numpy(), caption, folded=number > 0)
 
 
 def _translation_scores(folder: Path) -> Iterator[Block]:
@@ -150,18 +193,19 @@ def _translation_scores(folder: Path) -> Iterator[Block]:
             yield score_table(long, "system", across, 2, title)
     if (figure := folder / "figure3.png").exists():
         yield picture(figure.read_bytes(), "Figure 3: BLEU against the number of in-domain pairs.")
-    yield from _listed(folder / "pretrained.csv", "Adapting published models.")
+    yield from _listed(folder / "pretrained.csv", _PRETRAINED)
 
 
 def _examples(path: Path) -> Iterator[Block]:
     for examples in _if_built(path):
-        for line, rows in examples.groupby("line", sort=False):
-            versions = [
-                (system, marked(unguard_formula(text), unguard_formula(terms).split()))
+        sentences = {
+            f"Test sentence {line}. Marked terms are not in the source domain.": [
+                (system, unguard_formula(text), unguard_formula(terms).split())
                 for system, text, terms in rows[["system", "text", "new_terms"]].to_numpy()
             ]
-            caption = f"Test sentence {line}. Marked terms are not in the source domain."
-            yield Block("example", {"versions": versions}, caption)
+            for line, rows in examples.groupby("line", sort=False)
+        }
+        yield from example_blocks(sentences)
 
 
 def _language_pairs(
@@ -239,8 +283,9 @@ def _sources(
         )
     settings = flat_settings(sidecar["settings"])
     yield table(["setting", "value"], settings.items(), "All settings.", folded=True)
-    versions = sidecar["versions"] | sidecar.get("metrics", {})
-    yield table(["name", "value"], versions.items(), "Versions and metric signatures.", folded=True)
+    yield table(["package", "version"], sidecar["versions"].items(), "Versions.", folded=True)
+    metrics = sidecar.get("metrics", {})
+    yield table(["score", "signature"], metrics.items(), "How each was scored.", folded=True)
 
 
 def _source(path: str, data: DataKind, sources: Mapping[str, DataSource]) -> tuple[str, str]:
@@ -256,7 +301,10 @@ def _listed(path: Path, caption: str, columns: Sequence[str] = ()) -> Iterator[B
     for rows in _if_built(path):
         shown = rows[list(columns)] if columns else rows.drop(columns="data", errors="ignore")
         header = [name.replace("_", " ") for name in shown.columns]
-        yield table(header, shown.map(rounded, decimals=1).to_numpy(), caption)
+        figures = [
+            [rounded(c, _DECIMALS.get(name, 1)) for c in shown[name]] for name in shown.columns
+        ]
+        yield table(header, zip(*figures, strict=True), caption)
 
 
 def _if_built(path: Path) -> list[pd.DataFrame]:

@@ -70,6 +70,16 @@ _KEYS = """
 SELECT DISTINCT key FROM entries WHERE (source_language, target_language, list) = (?, ?, ?)
 ORDER BY key
 """
+_SPELLINGS = """
+SELECT key, forms FROM entries WHERE (source_language, target_language, list) = (?, ?, ?)
+GROUP BY key ORDER BY min(rowid)
+"""
+_SENTENCES = """
+SELECT ref, s.text, t.text FROM sentences s
+JOIN sentences t ON (t.language, t.number) = (?2, s.number)
+LEFT JOIN refs ON refs.number = s.number
+WHERE s.language = ?1 AND s.text != '' AND t.text != '' ORDER BY s.number
+"""
 _SUSPECTS = """
 SELECT ref, score, s.text, t.text FROM suspects JOIN refs USING (number)
 JOIN sentences s ON (s.language, s.number) = (?, suspects.number)
@@ -119,6 +129,13 @@ class Suspect:
 
     ref: str
     score: float
+    source: str
+    target: str
+
+
+@dataclass(frozen=True, slots=True)
+class SentencePair:
+    ref: str | None  # format 1 has none
     source: str
     target: str
 
@@ -199,6 +216,13 @@ class Store:
 
     def keys(self, pair: Pair, name: str) -> list[str]:
         return [key for (key,) in self._query(_KEYS, *pair, name)]
+
+    def spellings(self, pair: Pair, name: str) -> list[tuple[str, list[str]]]:
+        """The key and the forms of each word or term, in the list's order."""
+        return [(key, _split_forms(forms)) for key, forms in self._query(_SPELLINGS, *pair, name)]
+
+    def sentences(self, pair: Pair) -> list[SentencePair]:
+        return [SentencePair(*row) for row in self._query(_SENTENCES, *pair)]
 
     def suspects(self, pair: Pair) -> list[Suspect]:
         return [Suspect(*row) for row in self._query(_SUSPECTS, *pair, _unordered(pair))]

@@ -15,11 +15,13 @@ from lexbridge.corpus.tokenizers import SPACES, Tokenizer
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats.dictionary import WRITERS, Candidate, Listing
 from lexbridge.formats.manifest import check_files
+from lexbridge.lexicon.search import containing, entry_key, search_key
 from lexbridge.lexicon.store import (
     ALIGNER,
     HEADWORDS,
     TERMS,
     WORDS,
+    SentencePair,
     Store,
     Suspect,
     tokenizer_file,
@@ -58,25 +60,46 @@ class Lexicon:
         self, word: Str, source: Str | None = None, target: Str | None = None
     ) -> list[Candidate]:
         """The translations of a word or a term, best first. Empty if the lexicon lacks it."""
+        found = self.find(word, source, target)
+        return found[0].translations if found else []
+
+    @checked
+    def find(
+        self, word: Str, source: Str | None = None, target: Str | None = None
+    ) -> list[Listing]:
+        """The word and the term with this form; or else all that are loosely spelt like it."""
         pair = self.direction(source, target)
         key = self.tokenizer(pair[0]).normalise(word)
-        found = self._store.listings(pair, WORDS, key) or self._store.listings(pair, TERMS, key)
-        if not found and "'" in key:  # a tokenizer may have kept a curly apostrophe
-            found = self._store.listings(pair, WORDS, key.replace("'", "\u2019"))
-        if not found:  # a term is also found with other hyphens and spaces
-            bare = _unspaced(key)
-            keys = [other for other in self._store.keys(pair, TERMS) if _unspaced(other) == bare]
-            found = self._store.listings(pair, TERMS, keys[0]) if keys else []
-        return found[0].translations if found else []
+        keys = [(WORDS, key), (TERMS, key)]
+        if found := [listing for place in keys for listing in self._store.listings(pair, *place)]:
+            return found
+        loose = entry_key(word)
+        keys = [
+            (name, key)
+            for name in (WORDS, TERMS)
+            for key, forms in self._store.spellings(pair, name)
+            if loose and loose in map(entry_key, [key, *forms])
+        ]
+        found = [listing for place in keys for listing in self._store.listings(pair, *place)]
+        return sorted(found, key=lambda listing: search_key(listing.text) != search_key(word))
+
+    @checked
+    def sentences(
+        self, text: Str, source: Str | None = None, target: Str | None = None
+    ) -> list[SentencePair]:
+        """The pairs whose source has this string: as whole words first, then inside words."""
+        pairs = self._store.sentences(self.direction(source, target))
+        return [pairs[n] for n in containing([pair.source for pair in pairs], text)]
 
     @checked
     def similar(self, word: Str, language: Str, count: Count = 5) -> list[str]:
         """The known words, or for a phrase the terms, that are spelt most like `word`."""
         from rapidfuzz import fuzz, process
 
-        key = self.tokenizer(self._code(language)).normalise(word)
-        known = self._keys(language, TERMS if " " in key else WORDS)
-        found = process.extract(key, known, scorer=fuzz.ratio, limit=count, score_cutoff=50)
+        known = self._keys(language, TERMS if " " in search_key(word) else WORDS)
+        found = process.extract(
+            word, known, scorer=fuzz.ratio, processor=search_key, limit=count, score_cutoff=50
+        )
         return [spelling for spelling, *_ in found]
 
     @checked
@@ -201,10 +224,6 @@ class Lexicon:
                 f"{self.folder} is from an earlier lexbridge, and has no {what}. Run embed again "
                 "to get them."
             )
-
-
-def _unspaced(key: str) -> str:
-    return key.replace("-", "").replace(" ", "")
 
 
 @checked

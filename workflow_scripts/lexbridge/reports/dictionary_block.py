@@ -5,8 +5,9 @@ the text between two tokens, and knows its word. So the page can find and mark a
 sentences, and they take less room than their plain text would.
 
 Each language has a list of phrases. A phrase is a word, or [text, the sequences of words that stand
-for it]. An entry is [source, candidates], and a candidate is [target, score, count, sentences...].
-Words, phrases and sentences are given by their numbers.
+for it], which a term follows with their spellings. An entry is [source, candidates], and then any
+further facts about it. A candidate is [target, score, count, sentences...]. Words, phrases and
+sentences are given by their numbers.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -19,11 +20,12 @@ import numpy as np
 from lexbridge.corpus.codes import Pair
 from lexbridge.lexicon.contents import Contents
 from lexbridge.lexicon.linked import Side
+from lexbridge.lexicon.search import RULES
 from lexbridge.lexicon.store import HEADWORDS, SUSPECTS, TERMS, WORDS, Entry, Forms, by_source
-from lexbridge.reports.page import Block
+from lexbridge.reports.page import Block, writing_direction
 
-# What a page holds, in all its languages together. A whole Bible goes a little over.
-_MOST_WORDS, _MOST_TOKENS = 60_000, 1_200_000
+# What a page holds, in all its languages together. A whole Bible in two languages fits.
+_MOST_WORDS, _MOST_TOKENS = 60_000, 2_200_000
 
 _NOTES = {
     TERMS: "Terms, the most typical of this text first, with each way in which they were "
@@ -34,6 +36,8 @@ _NOTES = {
     "translation's share of their links.",
     SUSPECTS: "The pairs that look least like translations, the worst first. The score, from 0 to "
     "1, says how well the rest of the text explains the pair. A free translation scores low too.",
+    "sentences": "The sentence pairs that have what you typed: first as whole words, and then "
+    "inside longer words.",
 }
 _NOTE_FOR_VECTORS = (
     "Words, the commonest first. The score is the similarity (CSLS) of the two words' vectors, "
@@ -48,13 +52,14 @@ class _Phrases:
         self.listed: list[object] = []
         self._numbers: dict[object, int] = {}
 
-    def number(self, text: str, forms: Forms = ()) -> int:
+    def number(self, text: str, forms: Forms = (), spellings: tuple[str, ...] = ()) -> int:
         is_word = not forms or forms == ((text,),)
-        key = text if is_word else (text, forms)
+        key = text if is_word else (text, forms, spellings)
         if key not in self._numbers:
-            stored = text if is_word else (text, [list(map(self.number, form)) for form in forms])
+            words = [] if is_word else [list(map(self.number, form)) for form in forms]
+            stored = (text, words, spellings) if spellings else (text, words)
             self._numbers[key] = len(self.listed)
-            self.listed.append(stored)
+            self.listed.append(text if is_word else stored)
         return self._numbers[key]
 
 
@@ -109,7 +114,10 @@ def dictionary_block(
         limits.append(f"the {most_words:,} commonest words of a language")
     if len(held) < len(refs):
         limits.append(f"{len(held):,} of the {len(refs):,} sentence pairs")
-    caption = f"To stay small, this page has only {' and '.join(limits)}. The workbook has more."
+    caption = (
+        f"To stay small, this page has only {' and '.join(limits)}. The command `lexbridge lookup` "
+        "searches them all."
+    )
     notes = _NOTES if probabilities else _NOTES | {WORDS: _NOTE_FOR_VECTORS}
     held_refs = [refs[n] for n in held]
     return _block(stored, languages, phrases, held_refs, notes, caption if limits else "")
@@ -137,10 +145,12 @@ def _block(
     notes: Mapping[str, str],
     caption: str,
 ) -> Block:
-    languages = {
-        code: {"phrases": phrases[code].listed} | sentences.get(code, {}) for code in phrases
-    }
-    data = {"directions": directions, "languages": languages, "refs": refs}
+    languages = {}
+    for code, own in phrases.items():
+        words = (phrase for phrase in own.listed if isinstance(phrase, str))
+        languages[code] = {"phrases": own.listed, "dir": writing_direction(islice(words, 5000))}
+        languages[code] |= sentences.get(code, {})
+    data = {"directions": directions, "languages": languages, "refs": refs, "rules": RULES}
     return Block("dictionary", {"data": data, "notes": notes}, caption)
 
 
@@ -150,14 +160,19 @@ def _entry(
     source, target = (phrases[code] for code in pair)
     candidates = [
         (
-            target.number(entry.target, entry.target_forms),
+            target.number(entry.target, entry.target_forms, entry.target_spellings),
             entry.score,
             entry.together,
             *[numbers[sentence] for sentence in entry.sentences if sentence in numbers],
         )
         for entry in group
     ]
-    return source.number(group[0].source, group[0].source_forms), candidates
+    first = group[0]
+    phrase = source.number(first.source, first.source_forms, first.source_spellings)
+    facts: dict[str, object] = {}
+    if first.termhood is not None:
+        facts["termhood"] = first.termhood
+    return (phrase, candidates, facts) if facts else (phrase, candidates)
 
 
 def _examples(lists: Sequence[Sequence[Sequence[Entry]]]) -> Iterable[int]:

@@ -33,8 +33,8 @@ _PAIRS, _WIDTH, _HEIGHT, _MARGIN = 36, 900, 560, 45  # of the picture of the sha
 _GRIDS, _GRID_WORDS = 3, 9
 
 _HOLDS = (
-    "This page holds the whole text that it was learnt from, or much of a very large one: its "
-    "sentences can be copied out of this file."
+    "This page holds the whole text that it was learnt from, or much of a very large one, and so "
+    "do `lookup.sqlite` and `suspects.*.tsv` beside it. The workbooks hold much of it."
 )
 _PROBABILITY = (
     "For a word, from 0 to 1: how likely a dictionary is to list the translation. Of those near "

@@ -4,6 +4,7 @@ Learning curves are drawn as inline SVG, so that no plotting library is needed.
 """
 
 import base64
+import gzip
 import json
 import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -22,11 +23,11 @@ from lexbridge.reports.lexicon_summary import pairs_used
 
 History = Sequence[Mapping[str, float]]
 
-_COLOURS = (
-    *("#1f77b4", "#ff7f0e", "#2ca02c", "#d62728", "#9467bd"),
-    *("#8c564b", "#e377c2", "#7f7f7f", "#bcbd22", "#17becf"),
-    *("#393b79", "#00a878", "#ad494a", "#e7ba52", "#c000c0", "#637939"),
-)
+# Their numbers share no factor, so two lines of one colour have other dashes and markers.
+_COLOURS = ("#1f77b4", "#e69f00", "#009e73", "#d62728", "#9467bd", "#56c4e9", "#7f7f7f")
+_DASHES = ("none", "7 3", "2 3", "9 3 2 3")
+_MARKERS = "os^Dv"
+_RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
 _LEFT, _TOP, _WIDTH, _HEIGHT = 60, 10, 400, 220  # of the area inside the axes
 EXAMPLES = 10
 _SCORES = {"bleu": "BLEU", "chrf": "chrF", "unknown_reference": "unknown reference words in %"}
@@ -74,7 +75,7 @@ def write_page(
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
+    templates.filters["packed"] = _packed
     shown = [section for section in sections if section.blocks]
     page = templates.get_template("page.html").render(
         title=title,
@@ -86,6 +87,19 @@ def write_page(
         version=__version__,
     )
     write_text(path, page)
+
+
+def _packed(data: object) -> str:
+    """JSON, compressed, in base 64."""
+    text = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
+    return base64.b64encode(gzip.compress(text.encode(), compresslevel=3, mtime=0)).decode()
+
+
+def writing_direction(texts: Iterable[str]) -> str:
+    """HTML's `dir` for one language. Its first letter is no guide: that may begin a Latin name."""
+    words = [word for text in texts for word in text.split()]
+    leftwards = sum(1 for word in words if _RIGHT_TO_LEFT.search(word))
+    return "rtl" if 4 * leftwards > len(words) else "ltr"
 
 
 def table(
@@ -115,6 +129,27 @@ def marked(text: str, terms: Collection[str]) -> list[tuple[str, bool]]:
     return [(run, n % 2 == 1) for n, run in enumerate(runs) if run]
 
 
+def example_blocks(
+    examples: Mapping[str, Sequence[tuple[str, str, Collection[str]]]],
+) -> list[Block]:
+    """Under each caption, a sentence's versions: a name, the text, and the terms to mark.
+
+    The first version is the source, and all others are in one other language.
+    """
+    source = writing_direction(versions[0][1] for versions in examples.values())
+    target = writing_direction(
+        text for versions in examples.values() for _, text, _ in versions[1:]
+    )
+    blocks = []
+    for caption, versions in examples.items():
+        rows = [
+            (name, marked(text, terms), target if n else source)
+            for n, (name, text, terms) in enumerate(versions)
+        ]
+        blocks.append(Block("example", {"versions": rows}, caption))
+    return blocks
+
+
 def picture(png: bytes, caption: str) -> Block:
     return Block(
         "picture", {"png": base64.b64encode(png).decode(), "description": caption}, caption
@@ -123,7 +158,7 @@ def picture(png: bytes, caption: str) -> Block:
 
 def line_style(number: int) -> dict[str, str]:
     """The colour and marker of a picture's nth line, as matplotlib names them."""
-    return {"color": _COLOURS[number % len(_COLOURS)], "marker": "os^Dv<>"[number % 7]}
+    return {"color": _COLOURS[number % len(_COLOURS)], "marker": _MARKERS[number % len(_MARKERS)]}
 
 
 def history_of(record: Mapping[str, Any]) -> History:
@@ -151,10 +186,12 @@ def learning_curves(
     def y(value: float) -> float:
         return round(_TOP + _HEIGHT * (ticks[-1] - value) / (ticks[-1] - ticks[0]), 1)
 
+    numbers = {name: number for number, name in enumerate(dict.fromkeys([*order, *runs]))}
     lines = [
         {
             "name": name,
-            "colour": line_style([*order, *runs].index(name))["color"],
+            "colour": line_style(numbers[name])["color"],
+            "dashes": _DASHES[numbers[name] % len(_DASHES)],
             "points": [
                 (x(n / len(values)), y(value))
                 for n, value in enumerate(values, 1)
@@ -209,7 +246,7 @@ def write_adaptation_page(
     settings |= {key: record[key] for key in shown_of_record}
     sections = [
         Section("Scores", [table(["test set", "adapting", *_SCORES.values()], rows)]),
-        Section("Translations", list(map(_example, examples))),
+        Section("Translations", example_blocks(dict(map(_example, examples)))),
         Section(
             "Learning curve",
             learning_curves({"adapting": record["history"]}, "dev_loss", "Fine-tuning."),
@@ -223,15 +260,15 @@ def write_adaptation_page(
     write_page(path, title, notes, sections, holds=holds)
 
 
-def _example(example: Example) -> Block:
+def _example(example: Example) -> tuple[str, list[tuple[str, str, list[str]]]]:
     (source, reference), (new_source, new_target) = example.pair.texts, example.new_words
     versions = [
-        ("source", marked(source, new_source)),
-        ("reference", marked(reference, new_target)),
-        ("before", marked(example.before, new_target)),
-        ("after", marked(example.after, new_target)),
+        ("source", source, new_source),
+        ("reference", reference, new_target),
+        ("before", example.before, new_target),
+        ("after", example.after, new_target),
     ]
     caption = (
         f"Test sentence {example.pair.ref}. The old vocabulary lacks the marked words as wholes."
     )
-    return Block("example", {"versions": versions}, caption)
+    return caption, versions
