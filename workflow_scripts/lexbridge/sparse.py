@@ -24,10 +24,12 @@ def indicator(cells: Sequence[tuple[int, int]], shape: tuple[int, ...]) -> csr_a
 
 def values(table: csr_array, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
     """The table's entry at each (row, column)."""
-    if not len(rows):
-        return np.empty(0, np.float32)
-    table.sum_duplicates()  # sorted rows are searched by halving
-    return table[rows, columns]
+    table.sum_duplicates()  # which sorts each row
+    found = np.zeros(len(rows), table.dtype)
+    cells = (np.ascontiguousarray(part, np.int64) for part in (rows, columns))
+    places = _places(*_parts(table)[1:], *cells)
+    found[places >= 0] = table.data[places[places >= 0]]
+    return found
 
 
 def row_shares(table: csr_array, spare: float = 1e-9) -> csr_array:
@@ -86,6 +88,23 @@ def _parts(table: csr_array) -> _Parts:
     data = table.data.astype(np.float32, copy=False)
     indices, indptr = (part.astype(np.int32, copy=False) for part in (table.indices, table.indptr))
     return data, indices, indptr
+
+
+@compiled
+def _places(
+    indices: np.ndarray, indptr: np.ndarray, rows: np.ndarray, columns: np.ndarray
+) -> np.ndarray:
+    """Where each cell is stored, or -1. SciPy would read through a whole row for each."""
+    places = np.full(len(rows), -1)
+    for n in range(len(rows)):
+        place, size = indptr[rows[n]], indptr[rows[n] + 1] - indptr[rows[n]]
+        while size > 1:
+            half = size // 2
+            place += half if indices[Index(place + half)] <= columns[n] else 0
+            size -= half
+        if size > 0 and indices[place] == columns[n]:
+            places[n] = place
+    return places
 
 
 @compiled

@@ -134,7 +134,7 @@ class FlatSentences(NamedTuple):
 
     def grouped(self, groups: np.ndarray) -> "FlatSentences":
         """With each word's group, such as its stem, in its place."""
-        return FlatSentences(groups[self.ids], self.starts)
+        return FlatSentences(groups.take(self.ids), self.starts)
 
     def first_mentions(self, words: int) -> "FlatSentences":
         """For each token, the position at which its word first comes in its sentence."""

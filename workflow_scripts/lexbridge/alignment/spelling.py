@@ -1,7 +1,8 @@
 """What a word's look says: its stem, its ending, and its likeness to other languages' words."""
 
+import itertools
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -161,8 +162,8 @@ def substrings(word: str, letters: int) -> list[str]:
 
 def group_numbers(keys: Iterable[str]) -> np.ndarray:
     """Number the distinct keys from 0, in the order in which they first come."""
-    numbers: dict[str, int] = {}
-    return np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int32)
+    numbers: defaultdict[str, int] = defaultdict(itertools.count().__next__)
+    return np.fromiter(map(numbers.__getitem__, keys), np.int32)
 
 
 def _sound(word: str) -> str:

@@ -97,7 +97,8 @@ class Sentences:
 
     def incidence(self, words: int) -> "csr_array":
         """[words, sentences]: 1 where a word occurs."""
-        return incidence(self.ids, self.owners, (words, len(self)))
+        owners = np.repeat(np.arange(len(self), dtype=np.int32), self.lengths)
+        return incidence(self.ids.astype(np.int32), owners, (words, len(self)))
 
     def reversed(self) -> "Sentences":
         return Sentences(self.ids[self.mirror], self.lengths)

@@ -7,10 +7,11 @@ differently.
 """
 
 import re
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from itertools import compress, islice, pairwise, product, zip_longest
 from typing import NamedTuple
@@ -127,10 +128,12 @@ class Numbering:
         return [verse]
 
 
+@lru_cache(maxsize=50_000)  # every step of joining Bibles asks again, and one has 31,000 verses
 def parse_key(key: str) -> Verse | None:
     if not (found := _KEY.fullmatch(key)):
         return None
-    return Verse(_USFM_CODES.get(found[1], found[1]), int(found[2]), int(found[3]), found[4] or "")
+    book = sys.intern(_USFM_CODES.get(found[1], found[1]))
+    return Verse(book, int(found[2]), int(found[3]), found[4] or "")
 
 
 def book_code(title: str) -> str:
@@ -207,7 +210,7 @@ def in_english_numbering(units: Iterable[Unit], declared: Numbering) -> list[Uni
             renumbered[places[first]] = earlier._replace(texts={"": text})
         else:
             places[first] = len(renumbered)
-            renumbered.append(unit._replace(key=first))
+            renumbered.append(unit if first == unit.key else unit._replace(key=first))
         renumbered.extend(Unit(unit.ref, {"": RANGE if text else ""}, key) for key in later)
     # English Bibles have a psalm's title outside its verses, so no range can begin with that.
     for place, (title, after) in enumerate(pairwise(renumbered.copy())):

@@ -8,11 +8,12 @@ import io
 import re
 import warnings
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import date, time, timedelta
-from itertools import chain
+from itertools import chain, count
 from pathlib import Path
 from string import ascii_uppercase
 from typing import Any, NamedTuple
@@ -29,6 +30,7 @@ Rows = Iterator[tuple[int, list[str]]]  # each with its number, from 1
 WORKBOOKS = (".xlsx", ".xlsm")
 LARGEST_WORKBOOK = 1 << 30  # bytes, unpacked
 _LAST_ROW, _LONGEST_CELL = 1_048_576, 32_767  # Excel's limits
+_BLOCK = 1000  # rows or strings that are packed at once
 _PARTS_READ = re.compile(r"sheet[^/]*\.xml|strings\.xml|styles\.xml|workbook\.xml|\.rels", re.I)
 _END_OF_ROW_OR_STRING = re.compile(rb"</(?:\w{1,9}:)?(?:row|si|xf)>|<(?:\w{1,9}:)?row ")
 _ERROR = re.compile(r"#(?:N/A|NAME\?|DIV/0!|(?:NULL|VALUE|REF|NUM|SPILL|CALC|ERROR)!)")
@@ -127,18 +129,22 @@ def not_a_date(cell: str, place: str) -> str:
 
 def write_workbook(path: Path, sheets: Sequence[Sheet]) -> None:
     """The same sheets give the same bytes."""
-    strings: dict[str, int] = {}
+    strings: dict[str, int] = defaultdict(count().__next__)
     sheets = [replace(sheet, rows=sheet.rows[: _LAST_ROW - 1]) for sheet in sheets]
-    with replacing(path) as scratch, zipfile.ZipFile(scratch, "w") as archive:
+    with (
+        replacing(path) as scratch,
+        zipfile.ZipFile(scratch, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+    ):
 
-        def add(name: str, xml: str) -> None:
-            archive.writestr(zipfile.ZipInfo(name), _DECLARATION + xml, zipfile.ZIP_DEFLATED, 1)
+        def add(name: str, xml: Iterable[str]) -> None:
+            with archive.open(name, "w") as part:
+                part.writelines(map(str.encode, chain([_DECLARATION], xml)))
 
         for name, xml in _frame(sheets).items():
-            add(name, xml)
+            add(name, [xml])
         for number, sheet in enumerate(sheets, 1):
-            add(f"xl/worksheets/sheet{number}.xml", "".join(_worksheet(sheet, strings)))
-        add("xl/sharedStrings.xml", f"<sst {_MAIN}>{''.join(map(_string, strings))}</sst>")
+            add(f"xl/worksheets/sheet{number}.xml", _worksheet(sheet, strings))
+        add("xl/sharedStrings.xml", _shared_strings(list(strings)))
 
 
 class _Date(str):
@@ -288,18 +294,20 @@ def _worksheet(sheet: Sheet, strings: dict[str, int]) -> Iterator[str]:
         [_EDITABLE if column.editable else style for column in sheet.columns]
         for style in ("", _FAINT)
     )
-    intern = strings.setdefault
-    for n, row in enumerate(rows, 1):
-        styles = [_HEADER] * len(letters) if n == 1 else faint if row.faint else plain
-        number = str(n)
+
+    def row_xml(number: str, row: SheetRow) -> str:
+        styles = [_HEADER] * len(letters) if number == "1" else faint if row.faint else plain
         cells = [
-            f'<c r="{letter}{number}"{style} t="s"><v>{intern(value, len(strings))}</v></c>'
+            f'<c r="{letter}{number}"{style} t="s"><v>{strings[value]}</v></c>'
             if isinstance(value, str)
             else f'<c r="{letter}{number}"{style}><v>{value}</v></c>'
             for letter, style, value in zip(letters, styles, row.values, strict=True)
             if value is not None and value != ""
         ]
-        yield f'<row r="{n}">{"".join(cells)}</row>'
+        return f'<row r="{number}">{"".join(cells)}</row>'
+
+    for start in range(0, len(rows), _BLOCK):
+        yield "".join(map(row_xml, map(str, count(start + 1)), rows[start : start + _BLOCK]))
     yield f'</sheetData><autoFilter ref="{extent}"/>'
     guided = [
         _guidance(column, f"{letter}2:{letter}{_LAST_ROW}")
@@ -317,6 +325,13 @@ def _guidance(column: Column, cells: str) -> str:
         return f"<dataValidation {common}/>"
     choices = f'<formula1>"{escaped(",".join(column.choices))}"</formula1>'
     return f'<dataValidation type="list" {common}>{choices}</dataValidation>'
+
+
+def _shared_strings(texts: Sequence[str]) -> Iterator[str]:
+    yield f"<sst {_MAIN}>"
+    for start in range(0, len(texts), _BLOCK):
+        yield "".join(map(_string, texts[start : start + _BLOCK]))
+    yield "</sst>"
 
 
 def _string(text: str) -> str:

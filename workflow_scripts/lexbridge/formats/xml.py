@@ -54,7 +54,8 @@ def declared_encoding(start: bytes) -> str:
 def escaped(text: str) -> str:
     """Fit for an element or a quoted attribute. A character that XML forbids becomes U+FFFD."""
     text = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-    return _FORBIDDEN.sub("\ufffd", text.replace('"', "&quot;"))
+    text = text.replace('"', "&quot;")
+    return text if text.isprintable() else _FORBIDDEN.sub("\ufffd", text)
 
 
 def _chunks(source: Source) -> Iterator[str]:

@@ -133,11 +133,12 @@ def induce(
 ) -> Model:
     """A lexicon in each direction, and vectors of that `size` which agree with them."""
     words, lexicons = corpus.frequent(min_count).words, {}
+    given = neural.vectors if neural else {}
     for pair, aligner in aligners.items():
-        languages = describe(corpus, pair, min_count, neural.vectors if neural else {})
-        for way, direction in zip((pair, pair[::-1]), directions(aligner, *languages), strict=True):
-            lexicons[way] = rank(direction, ranker)
-    start = neural.vectors if neural else svd_vectors(corpus, size, seed)
+        both = directions(aligner, *describe(corpus, pair, min_count, given))
+        lexicons[pair], lexicons[pair[::-1]] = (rank(direction, ranker) for direction in both)
+        del both  # it is larger than the vectors
+    start = given or svd_vectors(corpus, size, seed)
     vectors = retrofit({code: start[code][: len(words[code])] for code in words}, lexicons, seed)
     return Model(words, vectors, lexicons, record=neural.record if neural else {})
 

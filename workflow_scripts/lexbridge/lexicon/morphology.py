@@ -207,7 +207,8 @@ def _main_translations(translations: csr_array, counts: np.ndarray) -> csr_array
 
 def _leave_one_out(numbers: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """For each element, the total weight of the other elements that have its number."""
-    return np.maximum(np.bincount(numbers, weights)[numbers] - weights, 0)
+    others = np.bincount(numbers, weights).take(numbers) - weights
+    return np.maximum(others, 0, out=others)
 
 
 def _find_stems(
