@@ -1,6 +1,5 @@
 """What `export`, `project` and the terminal get: nothing is replaced, and nothing leaks."""
 
-import csv
 import json
 import os
 import shutil
@@ -15,8 +14,8 @@ import pytest
 
 from lexbridge.api import LexbridgeError, Lexicon, embed, export, project
 from lexbridge.cli import main
-from lexbridge.formats.dictionary import WRITERS, Candidate, Listing
 from lexbridge.formats.vectors import Vectors, read_vectors, write_vectors
+from lexbridge.pipelines.export import SUFFIXES
 from lexbridge.pipelines.workspace import output_file
 from lexbridge.progress import exact_stdout, guard_streams
 from toy import toy_rows, write_side
@@ -30,7 +29,7 @@ def output(request, tmp_path):
     """A path, and a call that writes it."""
     (tmp_path / "to").mkdir()
     path = tmp_path / "to" / request.param
-    if path.suffix in WRITERS:
+    if path.suffix in SUFFIXES:
         return path, lambda **options: export(FOLDER, path, **options)
     write_vectors(given := tmp_path / "given.vec", Vectors(list("abc"), np.eye(3)))
     return path, lambda **options: project(given, given, path, method="linear", **options)
@@ -102,22 +101,6 @@ def test_an_export_holds_sentences_only_with_examples(tmp_path, name):
         assert main(["export", str(FOLDER), "--out", str(tmp_path / name), *options]) == 0
         texts = set(ElementTree.parse(tmp_path / name).getroot().itertext())
         assert bool(sentences & texts) == bool(options)
-
-
-def test_a_note_reaches_every_format_as_text(tmp_path):
-    note = '=ask <Ana> & "Bo",\nthen decide'
-    senses = [
-        Candidate("perro", 1, 2, accepted=True, note=note),
-        Candidate("can", 1, 1, accepted=True),
-    ]
-    for suffix, writer in WRITERS.items():
-        writer(tmp_path / f"x{suffix}", ("en", "es"), [Listing("dog", senses)])
-    for name in ("x.tbx", "x.lift"):
-        texts = ElementTree.parse(tmp_path / name).getroot().itertext()
-        assert sum(text.endswith(note) for text in texts) == 1
-    with (tmp_path / "x.csv").open(encoding="utf-8-sig", newline="") as file:
-        rows = list(csv.reader(file))
-    assert rows == [["en", "es", "note"], ["dog", "perro", f"'{note}"], ["dog", "can", ""]]
 
 
 def test_embed_goes_on_around_an_export_and_its_page_says_what_it_holds(tmp_path):

@@ -4,7 +4,8 @@ from lexbridge.errors import LexbridgeError
 from lexbridge.pipelines.adapt import adapt
 from lexbridge.pipelines.align import align
 from lexbridge.pipelines.embed import embed
-from lexbridge.pipelines.stored_lexicon import Lexicon, export
+from lexbridge.pipelines.export import export
+from lexbridge.pipelines.stored_lexicon import Lexicon
 from lexbridge.pipelines.translation import translate
 from lexbridge.pipelines.vector_files import bli, project
 

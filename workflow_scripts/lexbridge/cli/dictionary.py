@@ -238,15 +238,22 @@ def _add_export(commands: Any) -> None:
         type=Path,
         required=True,
         metavar="FILE",
-        help=".tbx (terms, as TBX-Basic), .lift (headwords, for FLEx) or .csv (terms and words)",
+        help=".tbx (terms), .lift (headwords, for FLEx) or .csv (terms and words)",
     )
     _add_direction(parser)
     parser.add_argument(
         "--min-score",
         type=_score,
-        default=0.5,
         metavar="P",
-        help="leave out what scores less; 1 keeps only what you have accepted (default: 0.5)",
+        help="the least probability of a term, or score of a word's translation; 1 keeps only what "
+        "you have accepted",
+    )
+    parser.add_argument(
+        "--tbx",
+        type=int,
+        choices=[2008, 3],
+        default=2008,
+        help="the edition: 2008, which most CAT tools read (the default), or 3",
     )
     parser.add_argument(
         "--examples",
@@ -264,11 +271,16 @@ def _score(text: str) -> float:
 
 
 def _export(options: argparse.Namespace) -> None:
-    from lexbridge.pipelines.stored_lexicon import export
+    from lexbridge.pipelines.export import directions, export
+    from lexbridge.pipelines.stored_lexicon import Lexicon
 
-    how = shared.keywords(options, "source", "target", "min_score", "examples", "force")
+    how = shared.keywords(options, "source", "target", "min_score", "tbx", "examples", "force")
     counts = export(options.folder, options.out, **how)
-    print(f"{options.out}: {counts['entries']:,} entries, {counts['translations']:,} translations")
+    pairs = directions(Lexicon(options.folder), options.out, options.source, options.target)
+    print(
+        f"{options.out}: {counts['entries']:,} entries in {pairs[0][0]}, "
+        f"{counts['translations']:,} translations in {', '.join(code for _, code in pairs)}"
+    )
 
 
 def _add_align(commands: Any) -> None:

@@ -1,4 +1,4 @@
-"""Glossaries, read and written: TBX termbases of both editions, LIFT lexicons, and tables."""
+"""Reading glossaries: TBX termbases of both editions, LIFT lexicons, and tables."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -19,6 +19,7 @@ from lexbridge.formats.xml import read_elements
 
 PREFERRED, ADMITTED, FORBIDDEN = "preferred", "admitted", "forbidden"
 DEFINITION, PART_OF_SPEECH, NOTE = "definition", "part of speech", "note"
+OTHER_PART_OF_SPEECH = "Part of speech: "  # begins a note, for one that TBX-Basic lacks
 
 _XML_SUFFIXES = ".tbx", ".lift", ".xml"
 _STATUSES = {  # how a status begins, in lower case and without spaces
@@ -31,7 +32,7 @@ _STATUSES = {  # how a status begins, in lower case and without spaces
 }
 _STATUS_TYPES = "administrativestatus", "normativeauthorization", "usagestatus", "status"
 _OUR_REMARK = re.compile(r"^(Accepted\.|Not reviewed\. Score [\d.-]+) Count in the text: \d+\. ?")
-_OTHER_PART = "Part of speech: "  # begins a note, for one that TBX-Basic lacks
+_LANGUAGE_TAG = re.compile(r"[a-z]{2,3}(-[a-z0-9]{1,8})*", re.IGNORECASE)
 _BOUND_MORPH = re.compile(r"fix|clitic")
 
 
@@ -73,6 +74,16 @@ def read_glossary(source: Source, codes: Sequence[str]) -> list[TermPair] | None
     for element, *_ in read_elements(source, ("termEntry", "conceptEntry", "lift/entry")):
         pairs += _lift_pairs(element) if element.tag == "entry" else _tbx_pairs(element)
     return pairs
+
+
+def language_tag(code: str) -> str:
+    """A BCP 47 tag. A name that is none becomes a private one, as FLEx writes them: qaa-x-name."""
+    tag = code.replace("_", "-")
+    if _LANGUAGE_TAG.fullmatch(tag):
+        language, *subtags = tag.lower().split("-")
+        usual = {2: str.upper, 4: str.title} if "x" not in subtags else {}
+        return "-".join([language, *(usual.get(len(s), str.lower)(s) for s in subtags)])
+    return "-".join(["qaa", "x", *re.findall(r"[a-z0-9]{1,8}", tag.lower())])
 
 
 def _read_table(source: Source, codes: Sequence[str]) -> list[TermPair] | None:
@@ -136,9 +147,8 @@ def _tbx_pairs(concept: Element) -> Iterator[TermPair]:
             )
             fields = [field for level in levels for field in level]
             notes = [_OUR_REMARK.sub("", text) for kind, text in fields if kind == NOTE]
-            parts = [
-                text.removeprefix(_OTHER_PART) for text in notes if text.startswith(_OTHER_PART)
-            ]
+            others = [text for text in notes if text.startswith(OTHER_PART_OF_SPEECH)]
+            parts = [text.removeprefix(OTHER_PART_OF_SPEECH) for text in others]
             parts += [text for kind, text in fields if kind == "partofspeech"]
             yield TermPair(
                 languages,
@@ -148,9 +158,7 @@ def _tbx_pairs(concept: Element) -> Iterator[TermPair]:
                 target_status,
                 definition=_first(text for kind, text in fields if kind == DEFINITION),
                 part_of_speech=_first(parts),
-                note="\n".join(
-                    dict.fromkeys(n for n in notes if n and not n.startswith(_OTHER_PART))
-                ),
+                note="\n".join(dict.fromkeys(n for n in notes if n and n not in others)),
             )
 
 
@@ -190,7 +198,7 @@ def _lift_pairs(entry: Element) -> Iterator[TermPair]:
     guid, lexeme = entry.get("guid", ""), "" if lexeme == headword else lexeme
     if entry.find(".//gloss") is None and guid:
         yield TermPair((vernacular, ""), headword, "", lift=LiftIds(vernacular, guid, "", lexeme))
-    for sense in (*entry.iter("sense"), *entry.iter("subsense")):
+    for sense in entry.iterfind("sense"):
         definitions = _lift_forms(sense, "definition/form")
         part_of_speech = _first(info.get("value", "") for info in sense.findall("grammatical-info"))
         notes = [

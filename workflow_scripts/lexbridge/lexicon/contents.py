@@ -12,9 +12,10 @@ from lexbridge.alignment.screening import Stretch
 from lexbridge.corpus.codes import Pair
 from lexbridge.corpus.sentences import incidence
 from lexbridge.corpus.tokenizers import Tokenizer
+from lexbridge.lexicon.editor import Editor
 from lexbridge.lexicon.headwords import find_headwords
 from lexbridge.lexicon.linked import LinkedText, Side
-from lexbridge.lexicon.review import DICTIONARY, Key, Record, Review, between, pair_key
+from lexbridge.lexicon.review import Key, Record, Review, between, pair_key
 from lexbridge.lexicon.store import HEADWORDS, TERMS, WORDS, Entry, Forms, by_source
 from lexbridge.lexicon.terms import find_terms
 
@@ -73,7 +74,9 @@ class Contents:
     text: LinkedText
     refs: Sequence[str]  # of each sentence pair
     lists: dict[str, list[Entry]]  # under WORDS, TERMS and HEADWORDS
-    decisions: list[Record]  # those that were applied
+    rejected: dict[str, list[Entry]]  # what the review took out of each list
+    rejections: dict[Pair, Entry]  # one of those, by the source and target of a record
+    applied: dict[Pair, Record]  # the records that took effect, in the same way
     suspects: Suspects
     records: dict[Key, Record]  # in this direction
     keep_case: set[str]
@@ -84,6 +87,16 @@ class Contents:
     def record(self, source: str, target: str) -> Record | None:
         """What the user has said about this pair, in any spelling."""
         return self.records.get(self.key(source, target)) if self.records else None
+
+    def with_rejected(self, name: str, status: str | None = None) -> list[Entry]:
+        """A list with each source's rejected entries after its others, or those of one status."""
+        rejected = [entry for entry in self.rejected[name] if status in (None, entry.status)]
+        if not rejected:
+            return self.lists[name]
+        groups = dict(by_source(self.lists[name]))
+        for entry in rejected:
+            groups.setdefault(entry.source, []).append(entry)
+        return [entry for group in groups.values() for entry in group]
 
     def sentence_pair(self, number: int) -> tuple[str, str]:
         return self.text.source.sentences[number], self.text.target.sentences[number]
@@ -108,16 +121,24 @@ def compile_contents(
             TERMS: concordance.with_best_first(terms[side]),
             HEADWORDS: concordance.with_examples(headwords[side]),
         }
-        applied = []
-        if decisions := between(review.decisions, pair):
-            editor = _Editor(directed, lists, concordance, [tokenizers[code] for code in pair])
-            applied = [decision for decision in decisions if editor.apply(decision)]
-            lists = {name: _reranked(lists[name], editor.changed[name]) for name in lists}
+        reviewed = between(review.records, pair)
+        both = [tokenizers[code] for code in pair]
+        edited = Editor(directed, lists, reviewed, concordance.sentences_with, both)
         records = {
-            pair_key(pair, record.source, record.target, keep_case): record
-            for record in between(review.records, pair)
+            pair_key(pair, record.source, record.target, keep_case): record for record in reviewed
         }
-        yield Contents(pair, directed, refs, lists, applied, suspects, records, keep_case)
+        yield Contents(
+            pair,
+            directed,
+            refs,
+            edited.lists,
+            edited.rejected,
+            edited.rejections,
+            edited.applied,
+            suspects,
+            records,
+            keep_case,
+        )
 
 
 def _without_weak_guesses(entries: Iterable[Entry]) -> list[Entry]:
@@ -128,16 +149,6 @@ def _without_weak_guesses(entries: Iterable[Entry]) -> list[Entry]:
             rank = 1 if entry.rank == 1 else kept[-1].rank + 1
             kept.append(entry if rank == entry.rank else entry._replace(rank=rank))
     return kept
-
-
-def _reranked(entries: Iterable[Entry], replacements: Mapping[str, list[Entry]]) -> list[Entry]:
-    """Give some sources other entries. Accepted ones come first, and new sources come last."""
-    groups = dict(by_source(entries))
-    for source, group in replacements.items():
-        accepted = sorted((entry for entry in group if entry.accepted), key=lambda e: -e.together)
-        ordered = accepted + [entry for entry in group if not entry.accepted]
-        groups[source] = [entry._replace(rank=rank) for rank, entry in enumerate(ordered, 1)]
-    return [entry for group in groups.values() for entry in group]
 
 
 class _Concordance:
@@ -186,12 +197,11 @@ class _Concordance:
             for entry, example in zip(entries, examples.tolist(), strict=True)
         ]
 
-    def occurs(self, source: Forms) -> bool:
-        return bool(len(self._places_of(0, source)))
-
     def sentences_with(self, source: Forms, target: Forms) -> list[int]:
-        """Those that have a form of each, the best example first."""
-        places = np.intersect1d(self._places_of(0, source), self._places_of(1, target))
+        """Those that have a form of the source, and of the target if it has any, the best first."""
+        places = self._places_of(0, source)
+        if target:
+            places = np.intersect1d(places, self._places_of(1, target))
         return self._order[places].tolist()
 
     def _grouped(self, side: int, headwords: Sequence[Forms]) -> tuple[np.ndarray, np.ndarray]:
@@ -268,84 +278,3 @@ class _Concordance:
         wanted = sources * width + targets
         found = np.searchsorted(keys[:-1], wanted)
         return np.where(keys[found] == wanted, sentences[found], -1)
-
-
-class _Editor:
-    """Applies decisions to every list that has their source. `changed` gathers the new entries."""
-
-    def __init__(
-        self,
-        text: LinkedText,
-        lists: Mapping[str, list[Entry]],
-        concordance: _Concordance,
-        tokenizers: Sequence[Tokenizer],
-    ) -> None:
-        self._concordance, self._tokenizers = concordance, tokenizers
-        self._vocabularies = set(text.source.words), set(text.target.words)
-        normalise = tokenizers[0].normalise
-        self._groups = {  # by list and normalised source: the source as listed, and its entries
-            name: {normalise(source): (source, group) for source, group in by_source(entries)}
-            for name, entries in lists.items()
-        }
-        self.changed: dict[str, dict[str, list[Entry]]] = {name: {} for name in lists}
-
-    def apply(self, decision: Record) -> bool:
-        """Returns whether it was applied.
-
-        A dictionary's entry for a word that the text lacks is passed over. A reviewer's is kept.
-        """
-        if not decision.target:
-            return False
-        key, forms = self._spelt(0, decision.source)
-        if decision.origin == DICTIONARY and not self._concordance.occurs(forms):
-            return False
-        is_word = len(forms[0]) == 1
-        home = decision.origin
-        if key not in self._groups.get(home, ()):
-            home = WORDS if is_word else TERMS
-        self._groups[home].setdefault(key, (key if home == WORDS else decision.source, []))
-        if is_word:
-            self._groups[WORDS].setdefault(key, (key, []))
-        for name, groups in self._groups.items():
-            if key in groups:
-                self._decide(name, *groups[key], forms, decision)
-        return True
-
-    def _decide(
-        self, name: str, source: str, group: list[Entry], forms: Forms, decision: Record
-    ) -> None:
-        key, target_forms = self._spelt(1, decision.target)
-        normalise = self._tokenizers[1].normalise
-        listed = next((entry for entry in group if normalise(entry.target) == key), None)
-        target = key if name != TERMS and key in self._vocabularies[1] else decision.target
-        may_respell = name == decision.origin == TERMS  # there, capitals may be corrected
-        if listed and not may_respell:
-            target = listed.target
-        if decision.accepted and not listed:
-            if group and group[0].source_forms:
-                forms = group[0].source_forms
-            sentences = self._concordance.sentences_with(forms, target_forms)
-            shown = sentences if name == TERMS else sentences[:1]
-            entry = Entry(
-                source,
-                target,
-                rank=0,
-                score=1.0,
-                together=len(sentences),
-                sentences=shown,
-                accepted=True,
-                source_forms=forms,
-                target_forms=target_forms,
-            )
-            group.append(entry)
-        elif listed and decision.accepted:
-            group[group.index(listed)] = listed._replace(target=target, score=1.0, accepted=True)
-        elif listed:
-            group.remove(listed)
-        self.changed[name][source] = group
-
-    def _spelt(self, side: int, text: str) -> tuple[str, Forms]:
-        """The text normalised, and its tokens. A segmenter may split a word that stands alone."""
-        key = self._tokenizers[side].normalise(text)
-        whole = key in self._vocabularies[side]
-        return key, ((key,) if whole else tuple(self._tokenizers[side](text)),)

@@ -19,7 +19,7 @@ import regex
 from lexbridge.atomic import fingerprint
 from lexbridge.corpus.codes import Pair, matching_codes
 from lexbridge.errors import LexbridgeError
-from lexbridge.formats.dictionary import language_tag, read_dictionary
+from lexbridge.formats.dictionary import read_dictionary
 from lexbridge.formats.glossary import (
     DEFINITION,
     FORBIDDEN,
@@ -27,6 +27,7 @@ from lexbridge.formats.glossary import (
     PART_OF_SPEECH,
     PREFERRED,
     TermPair,
+    language_tag,
     read_glossary,
 )
 from lexbridge.formats.manifest import MANIFEST, written_files

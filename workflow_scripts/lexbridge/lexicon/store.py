@@ -42,11 +42,14 @@ CREATE TABLE suspects (languages, number, score);
 CREATE TABLE entries (
     source_language, target_language, list,
     key, source, forms, target, score, count, example, accepted, note,
-    termhood, target_forms, form_keys
+    termhood, target_forms, form_keys, status, definition, part_of_speech
 );
 CREATE TABLE capitals (language, word, spelling, PRIMARY KEY (language, word)) WITHOUT ROWID;
 """
-_LATER_COLUMNS = "'' AS note, NULL AS termhood, '' AS target_forms, '' AS form_keys"
+_LATER_COLUMNS = """
+'' AS note, NULL AS termhood, '' AS target_forms, '' AS form_keys,
+'' AS status, '' AS definition, '' AS part_of_speech
+"""
 _NO_CAPITALS = "CREATE TEMP TABLE capitals (language, word, spelling);"
 # A format 1 file has words alone. These views, which hide its tables, give it today's columns.
 _FORMAT_1 = f"""
@@ -59,7 +62,8 @@ FROM main.entries;
 _FORMAT_2 = f"CREATE TEMP VIEW entries AS SELECT *, {_LATER_COLUMNS}, rowid FROM main.entries;"
 _ENTRIES = """
 SELECT source, forms, termhood,
-    target, score, count, s.text, t.text, ref, accepted, note, target_forms
+    target, score, count, s.text, t.text, ref, accepted, note, target_forms,
+    status, definition, part_of_speech
 FROM entries
 LEFT JOIN sentences s ON (s.language, s.number) = (source_language, example)
 LEFT JOIN sentences t ON (t.language, t.number) = (target_language, example)
@@ -103,6 +107,10 @@ class Entry(NamedTuple):
     termhood: float | None = None  # of a term that was learnt
     source_spellings: tuple[str, ...] = ()  # a term's `source_forms`, as the text writes them
     target_spellings: tuple[str, ...] = ()
+    status: str = ""  # this and the rest are the reviewer's, as in `Candidate`
+    note: str = ""
+    definition: str = ""
+    part_of_speech: str = ""
 
     @property
     def guess(self) -> bool:
@@ -155,7 +163,7 @@ class IndexWriter:
     def add_entries(self, pair: Pair, name: str, rows: Iterable[Sequence[object]]) -> None:
         """A row is the columns of `entries` from `key` on."""
         self._database.executemany(
-            f"INSERT INTO entries VALUES ({', '.join('?' * 15)})",
+            f"INSERT INTO entries VALUES ({', '.join('?' * 18)})",
             ((*pair, name, *row) for row in rows),
         )
 
@@ -261,10 +269,10 @@ def _upgraded(folder: Path, summary: dict[str, Any]) -> dict[str, Any]:
 
 
 def _candidate(row: tuple) -> Candidate:
-    word, score, count, source_text, target_text, ref, accepted, note, forms = row
+    word, score, count, source_text, target_text, ref, accepted, note, forms, *said = row
     example = None if source_text is None else (source_text, target_text)
     return Candidate(
-        word, score, count, example, ref, bool(accepted), note, forms=_split_forms(forms)
+        word, score, count, example, ref, bool(accepted), note, _split_forms(forms), *said
     )
 
 

@@ -17,12 +17,13 @@ from lexbridge.atomic import write_lines
 from lexbridge.corpus.codes import Pair
 from lexbridge.corpus.sentences import Sentences
 from lexbridge.corpus.tokenizers import Tokenizer
+from lexbridge.formats.glossary import FORBIDDEN
 from lexbridge.formats.manifest import LEXICON, REPORT, write_manifest
 from lexbridge.formats.vectors import write_vectors
 from lexbridge.lexicon.contents import Contents, Suspects, compile_contents
 from lexbridge.lexicon.induction import model_entries, unreserved
 from lexbridge.lexicon.linked import LinkedText, Side, link
-from lexbridge.lexicon.review import save_review
+from lexbridge.lexicon.review import DECISIONS, save_review
 from lexbridge.lexicon.store import (
     ALIGNER,
     BETWEEN_FORMS,
@@ -106,8 +107,8 @@ def write_lexicon_folder(
         for pair in text.corpus.pairs:
             both = _compiled(dictionary, ordered, pair, csls_k, threads)
             reports["-".join(pair)] = _report(both[0], text)
-            used = max((contents.decisions for contents in both), key=len)
-            verdicts.update(decision.accepted for decision in used)
+            used = {one.key(*words): r for one in both for words, r in one.applied.items()}
+            verdicts.update(r.accepted for r in used.values() if r.decision in DECISIONS)
             for contents in both:
                 _write_tables(folder, contents, review.round)
                 _add_to_index(index, contents, text.tokenizers[contents.pair[0]])
@@ -253,7 +254,7 @@ def _write_tables(folder: Path, contents: Contents, review_round: int) -> None:
 
 
 def _add_to_index(index: IndexWriter, contents: Contents, tokenizer: Tokenizer) -> None:
-    for name, entries in contents.lists.items():
+    for name in contents.lists:
         rows = (
             (
                 tokenizer.normalise(entry.source) if name == TERMS else entry.source,
@@ -264,12 +265,15 @@ def _add_to_index(index: IndexWriter, contents: Contents, tokenizer: Tokenizer) 
                 entry.together,
                 entry.sentences[0] if entry.sentences else None,
                 entry.accepted,
-                record.full_note if (record := contents.record(entry.source, entry.target)) else "",
+                entry.note,
                 entry.termhood,
                 BETWEEN_FORMS.join(entry.target_spellings),
                 BETWEEN_FORMS.join(map(tokenizer.normalise, entry.source_spellings)),
+                entry.status,
+                entry.definition,
+                entry.part_of_speech,
             )
-            for entry in entries
+            for entry in contents.with_rejected(name, FORBIDDEN)
         )
         index.add_entries(contents.pair, name, rows)
     index.add_capitals(contents.pair[0], contents.text.source.capitals)

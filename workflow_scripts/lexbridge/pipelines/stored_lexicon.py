@@ -1,19 +1,17 @@
-"""A folder that `embed` wrote, opened to look up, align and export. Looking up needs no NumPy."""
+"""A folder that `embed` wrote, opened to look up and align. Looking up needs no NumPy."""
 
-import logging
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-from pydantic import Field, StrictBool
 from pydantic import StrictStr as Str
 
 from lexbridge.corpus.codes import Pair, matching_codes
 from lexbridge.corpus.segments import Row
 from lexbridge.corpus.tokenizers import SPACES, Tokenizer
 from lexbridge.errors import LexbridgeError
-from lexbridge.formats.dictionary import WRITERS, Candidate, Listing
+from lexbridge.formats.dictionary import Candidate, Listing
 from lexbridge.formats.manifest import check_files
 from lexbridge.lexicon.search import containing, entry_key, search_key
 from lexbridge.lexicon.store import (
@@ -32,8 +30,6 @@ from lexbridge.settings.base import Count, checked
 
 if TYPE_CHECKING:
     from lexbridge.formats.vectors import Vectors
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -145,7 +141,7 @@ class Lexicon:
         """Has `words`, and a `matrix` with a row for each."""
         from lexbridge.formats.vectors import read_vectors
 
-        return read_vectors(self.folder / f"{self._code(language)}.vec")
+        return read_vectors(self.folder / f"{self.code(language)}.vec")
 
     @checked
     def align(
@@ -180,7 +176,7 @@ class Lexicon:
     @checked
     def direction(self, source: Str | None, target: Str | None) -> Pair:
         """Fill in what goes without saying: with two languages, the first to the second."""
-        named = [code and self._code(code) for code in (source, target)]
+        named = [code and self.code(code) for code in (source, target)]
         others = [code for code in self.languages if code not in named]
         if len(self.languages) > 2 and not all(named):
             raise LexbridgeError(f"Name both languages, from: {', '.join(self.languages)}.")
@@ -205,14 +201,15 @@ class Lexicon:
         return self._store.containing(pair, name, self.tokenizer(pair[0]).normalise(word))
 
     def _keys(self, language: str, name: str) -> list[str]:
-        code = self._code(language)
+        code = self.code(language)
         lists = (self._store.keys((code, other), name) for other in self.partners(code))
         return sorted(set().union(*lists))
 
     def _has(self, *codes: str) -> bool:
         return "-".join(sorted(codes)) in self.summary["pairs"]
 
-    def _code(self, code: str) -> str:
+    def code(self, code: str) -> str:
+        """The folder's own name for a language."""
         found = matching_codes(code, self.languages) if isinstance(code, str) else []
         if len(found) != 1:
             raise LexbridgeError(f"{self.folder} has {', '.join(self.languages)}, not `{code}`.")
@@ -224,81 +221,3 @@ class Lexicon:
                 f"{self.folder} is from an earlier lexbridge, and has no {what}. Run embed again "
                 "to get them."
             )
-
-
-@checked
-def export(
-    folder: Place,
-    out: Place,
-    *,
-    source: str | None = None,
-    target: str | None = None,
-    min_score: Annotated[float, Field(ge=0, le=1, strict=True)] = 0.5,
-    examples: StrictBool = False,
-    force: StrictBool = False,
-) -> dict[str, int]:
-    """Write the format that `out`'s name ends in, and count its `entries` and `translations`.
-
-    A termbase (.tbx) gets the terms; a FLEx lexicon (.lift) the headwords and the terms of several
-    words; and a .csv file the terms and all other words. Each gets all that the user has accepted,
-    and no guess. Only `examples` adds sentences of the text, to a .tbx or .lift file. Only `force`
-    replaces a file that is not an unedited output of ours.
-    """
-    from lexbridge.pipelines.workspace import output_file
-
-    path, lexicon = Path(out), Lexicon(folder)
-    kind = path.suffix.lower()
-    if kind not in WRITERS:
-        raise LexbridgeError(f"The name {out} must end in one of {', '.join(WRITERS)}.")
-    if examples and kind == ".csv":
-        raise LexbridgeError("A .csv file has no place for --examples. Write .tbx or .lift.")
-    pair = lexicon.direction(source, target)
-    words = lexicon.entries(*pair)
-    if lexicon.has_only_words:
-        log.warning("%s has only words. Run embed again to export terms and headwords.", folder)
-        listings = words
-    elif kind == ".lift":
-        terms = lexicon.terms(*pair)
-        phrases = [term for term in terms if " " in term.text]
-        listings = [*lexicon.headwords(*pair), *phrases, *_accepted(words), *_accepted(terms)]
-    else:
-        listings = [*lexicon.terms(*pair), *(_accepted(words) if kind == ".tbx" else words)]
-    spellings = [lexicon.tokenizer(code).normalise for code in pair]
-    merged = _merged(listings, min_score, spellings, examples)
-    if not merged:
-        raise LexbridgeError(
-            f"No entry of {folder} has a score of {min_score:g} or more. Lower --min-score, or "
-            "accept some in the workbook and run embed again."
-        )
-    with output_file(path, force=force) as scratch:
-        WRITERS[kind](scratch, pair, merged)
-    translations = sum(len(listing.translations) for listing in merged)
-    return {"entries": len(merged), "translations": translations}
-
-
-def _accepted(listings: Iterable[Listing]) -> list[Listing]:
-    return [
-        replace(listing, translations=[found for found in listing.translations if found.accepted])
-        for listing in listings
-    ]
-
-
-def _merged(
-    listings: Iterable[Listing],
-    min_score: float,
-    spellings: Sequence[Callable[[str], str]],
-    examples: bool,
-) -> list[Listing]:
-    """One for each source. A later listing of it adds the translations that are new."""
-    source_key, target_key = spellings
-    merged: dict[str, tuple[Listing, dict[str, Candidate]]] = {}
-    for listing in listings:
-        for found in listing.translations:
-            if found.score >= min_score and not found.guess:
-                _, translations = merged.setdefault(source_key(listing.text), (listing, {}))
-                exported = found if examples else replace(found, example=None, ref=None)
-                translations.setdefault(target_key(found.word), exported)
-    return [
-        replace(listing, translations=list(translations.values()))
-        for listing, translations in merged.values()
-    ]

@@ -4,20 +4,19 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from lexbridge.formats.glossary import NOTE
+from lexbridge.formats.glossary import DEFINITION, NOTE, PART_OF_SPEECH
 from lexbridge.formats.xlsx import Column, Sheet, SheetRow, Value, write_workbook
 from lexbridge.lexicon.contents import Contents
 from lexbridge.lexicon.edits import REJECTED, REMARK, WRITTEN
-from lexbridge.lexicon.review import ACCEPT, DECISION, REJECT, Record, digest
+from lexbridge.lexicon.review import DECISION, DECISIONS, DICTIONARY, MERGE, SPLIT, Record, digest
 from lexbridge.lexicon.store import HEADWORDS, SUSPECTS, TERMS, WORDS
 
 _DECISION = Column(
     DECISION,
     11,
     editable=True,
-    choices=(ACCEPT, REJECT),
-    hint=f"Write {ACCEPT} or {REJECT}, save, and run lexbridge embed again. Clear the cell to "
-    "take a decision back.",
+    choices=DECISIONS,
+    hint="Choose one, save, and run lexbridge embed again. Clear the cell to take a decision back.",
 )
 _CORRECTION = Column(
     "correction",
@@ -27,6 +26,22 @@ _CORRECTION = Column(
     "you accept that too.",
 )
 _NOTE = Column(NOTE, 28, editable=True)
+_DESCRIPTIONS = [Column(DEFINITION, 28, editable=True), Column(PART_OF_SPEECH, 14, editable=True)]
+_REGROUPING = [
+    Column(
+        MERGE,
+        18,
+        editable=True,
+        hint="The entry that this row's source belongs to, or a better citation form for it.",
+    ),
+    Column(
+        SPLIT,
+        18,
+        editable=True,
+        hint="Forms that are entries of their own, with ; between them.",
+    ),
+]
+_MOST_REFS = 200  # of a rejected translation
 
 
 class _Line(NamedTuple):
@@ -81,6 +96,8 @@ def _columns(name: str, contents: Contents) -> list[Column]:
         *(_DECISION, _CORRECTION, Column("ref", 14), _NOTE),
         *([Column("forms", 60)] if name == HEADWORDS else []),
         Column(REMARK, 28),
+        *_DESCRIPTIONS,
+        *(_REGROUPING if name != WORDS else []),
     ]
 
 
@@ -99,6 +116,8 @@ def _entry_lines(contents: Contents, name: str) -> Iterator[_Line]:
             cells["ref"] = contents.refs[entry.sentences[0]]
         if entry.guess:
             cells[REMARK] = "guess: never seen together"
+        elif entry.accepted and not contents.record(entry.source, entry.target):
+            cells[REMARK] = "accepted in another form"
         if name == HEADWORDS and entry.rank == 1:
             cells["forms"] = entry.forms
         yield _Line(entry.source, entry.target, cells, entry.guess)
@@ -116,15 +135,14 @@ def _suspect_lines(contents: Contents) -> Iterator[_Line]:
 
 
 def _add_unlisted(lines: dict[str, list[_Line]], contents: Contents) -> None:
-    """Give a row to each rejection and note that has none, after its source's rows or last."""
+    """Give a row to each decision and note that has none, after its source's rows or last."""
     if not contents.records:
         return
     listed = {contents.key(line.source, line.target) for sheet in lines.values() for line in sheet}
     for key, record in contents.records.items():
-        if key not in listed and (record.decision == REJECT or record.note or record.columns):
-            name = record.origin if record.origin in lines else WORDS
-            headers = contents.pair if name == SUSPECTS else ("source", "target")
-            lines[name].append(_unlisted_line(record, headers))
+        is_the_reviewers = record.origin != DICTIONARY and any(record.cells.values())
+        if key not in listed and (is_the_reviewers or record.rejected or record.full_note):
+            lines[_sheet_of(record)].append(_unlisted_line(record, contents))
     for name in (WORDS, TERMS, HEADWORDS):
         groups: dict[object, list[_Line]] = {}
         for line in lines[name]:
@@ -132,10 +150,27 @@ def _add_unlisted(lines: dict[str, list[_Line]], contents: Contents) -> None:
         lines[name] = [line for group in groups.values() for line in group]
 
 
-def _unlisted_line(record: Record, headers: Sequence[str]) -> _Line:
-    cells: dict[str, Value] = {
-        headers[0]: record.source,
-        headers[1]: record.target,
-        REMARK: REJECTED if record.decision == REJECT else "not in the lists",
-    }
+def _sheet_of(record: Record) -> str:
+    if record.origin in (TERMS, HEADWORDS, SUSPECTS):
+        return record.origin
+    return TERMS if record.merge_into or record.split_off else WORDS
+
+
+def _unlisted_line(record: Record, contents: Contents) -> _Line:
+    """A rejected translation has the refs of its sentences, which are the ones to mend."""
+    headers = contents.pair if record.origin == SUSPECTS else ("source", "target")
+    cells: dict[str, Value] = dict(zip(headers, (record.source, record.target), strict=True))
+    if record.rejected:
+        cells[REMARK] = REJECTED
+    elif (record.source, record.target) in contents.applied:
+        cells[REMARK] = "applied to the entry with this form" if record.target else "applied"
+    else:
+        cells[REMARK] = "not in the lists"
+    entry = contents.rejections.get((record.source, record.target))
+    if entry and entry.sentences:
+        examples = (f"example ({code})" for code in contents.pair)
+        cells.update(zip(examples, contents.sentence_pair(entry.sentences[0]), strict=True))
+        refs = [contents.refs[number] for number in sorted(entry.sentences)]
+        more = f" and {len(refs) - _MOST_REFS:,} more" if len(refs) > _MOST_REFS else ""
+        cells |= {"count": len(refs), "ref": ", ".join(refs[:_MOST_REFS]) + more}
     return _Line(record.source, record.target, cells, faint=True)
