@@ -144,17 +144,16 @@ def _answer(lexicon: "Lexicon", word: str, source: str, target: str) -> Iterator
             yield from (f"      {line}" for line in _facts(term))
         if not lexicon.has_only_words:
             yield from _related(lexicon, first.text, source, target)
-    if is_exact:
+    if is_exact or any(search_key(listing.text) == search_key(word) for listing in listings):
         return
+    code, sentences = source, lexicon.sentences(word, source, target)
+    if not sentences:
+        code, sentences = target, lexicon.sentences(word, target, source)
     if not listings:
-        yield " ".join(_not_found(lexicon, word, source, target))
-    if any(search_key(listing.text) == search_key(word) for listing in listings):
-        return
-    for pair in ((source, target), (target, source)):
-        if sentences := lexicon.sentences(word, *pair):
-            yield f"  The `{pair[0]}` text has it in {len(sentences):,} sentence(s):"
-            yield from _sentences(sentences)
-            return
+        yield " ".join(_not_found(lexicon, word, source, target, is_in_text=bool(sentences)))
+    if sentences:
+        yield f"  The `{code}` text has it in {len(sentences):,} sentence(s):"
+        yield from _sentences(sentences)
 
 
 def _entry(listing: "Listing") -> Iterator[str]:
@@ -213,7 +212,9 @@ def _support(candidate: "Candidate") -> str:
     return f"score {candidate.score:.2f}, count {candidate.together}{remark}"
 
 
-def _not_found(lexicon: "Lexicon", word: str, source: str, target: str) -> Iterator[str]:
+def _not_found(
+    lexicon: "Lexicon", word: str, source: str, target: str, *, is_in_text: bool
+) -> Iterator[str]:
     is_phrase = len(word.split()) > 1
     partners = [code for code in lexicon.partners(source) if code != target]
     if others := [code for code in partners if lexicon.lookup(word, source, code)]:
@@ -224,7 +225,7 @@ def _not_found(lexicon: "Lexicon", word: str, source: str, target: str) -> Itera
         yield "This folder is from an earlier lexbridge: run embed again to get terms."
     elif lexicon.lookup(word, target, source):
         yield f"It is among the `{target}` ones: use --from {target} --to {source}."
-    elif similar := lexicon.similar(word, source):
+    elif not is_in_text and (similar := lexicon.similar(word, source)):
         yield f"The nearest spellings: {', '.join(similar)}"
 
 

@@ -49,6 +49,8 @@ _MEANINGS = {
     "Seen": "For a word, the number of sentence pairs that have both words. For a term or a "
     "headword, how often it was translated in this way. A translation that was seen once, or that "
     "scores under 0.5, is in lighter type.",
+    "Termhood": "From 0 to 1: how likely the entry is to be a term of this text's subject, however "
+    "it is translated.",
     "Guess": "The two words never occur in the same sentence pair. The entry comes from their "
     "spelling or from related forms, so check it elsewhere.",
     "Health": "Whether the text behaves like translations. Up to 200 pairs are set aside, and a "
