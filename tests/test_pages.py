@@ -1,6 +1,7 @@
 """Searching, with `lookup` and on the page, and the pages' layout. The text is model-written."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -18,6 +19,11 @@ WRITTEN = {written: finds for _, written, finds in QUERIES}
 # The Spanish of the recipes, in a script that runs from right to left.
 HEBREW = str.maketrans("abcdefghijklmnopqrstuvyzáéíóúñ", "אבכדהפגחיזקלמנוףךרסטעץתשאהיועם")
 RECIPES = [(en, es.lower().translate(HEBREW)) for en, es in faulty_pairs()]
+BATATA, BONIATO = "batata".translate(HEBREW), "boniato".translate(HEBREW)
+REVIEWED = [
+    ["sweet potato", BONIATO, "preferred", "A <b>sweet</b> root", "noun"],
+    ["sweet potato", BATATA, "forbidden", "", ""],
+]
 PAIRS = [
     *RECIPES,
     *((f"Serve {text} with the rice.", f"סירץה {n} כונ אררוש.") for n, text in enumerate(WRITTEN)),
@@ -32,8 +38,9 @@ PAIRS = [
 def lexicon(tmp_path_factory):
     folder = tmp_path_factory.mktemp("pages")
     entries = [text for text, finds in WRITTEN.items() if finds == "entry"]
-    lines = [f"{text}\t{list(WRITTEN).index(text)}\n" for text in entries]
-    (folder / "known.tsv").write_text("en\tes\n" + "".join(lines), "utf-8")
+    rows = [["en", "es", "status", "definition", "part of speech"], *REVIEWED]
+    rows += [[text, str(list(WRITTEN).index(text)), "", "", ""] for text in entries]
+    (folder / "known.tsv").write_text("\n".join(map("\t".join, rows)), "utf-8")
     return embed(write_pairs(folder, PAIRS), folder / "out", cores=1, known=folder / "known.tsv")
 
 
@@ -109,6 +116,19 @@ def test_the_sentences_of_stored_folders_are_searched(folder, text, ref):
     first = Lexicon(TESTS / "stored" / folder / "lexicon").sentences(text, "en")[0]
     assert first.ref == ref
     assert text.lower() in first.source.lower().replace("\u2019", "'")
+
+
+def test_termhood_and_the_reviews_marks_are_shown(lexicon, page, capsys):
+    termhood = f"{lexicon.find('sweet potato')[0].termhood:.2f}"
+    printed = lookup(lexicon, capsys, "sweet potato")
+    assert re.search(rf"{BONIATO}  \(.*, preferred\)(.|\n)*{BATATA}  \(.*, forbidden\)", printed)
+    assert f"speech: noun\n  definition: A <b>sweet</b> root\n  termhood: {termhood}\n" in printed
+    page.fill("input", "sweet potato")
+    card = page.locator("article").first
+    assert f"noun · termhood {termhood}\n\nA <b>sweet</b> root" in card.inner_text()
+    assert card.locator(".count").first.inner_text().startswith("preferred, seen")
+    card.locator(".forbidden summary").click()
+    assert card.locator(".forbidden mark").nth(1).inner_text() == BATATA
 
 
 def test_a_typing_error_is_offered_the_nearest_spellings(lexicon, page):

@@ -141,7 +141,7 @@ def _answer(lexicon: "Lexicon", word: str, source: str, target: str) -> Iterator
         yield from _entry(first)
         for term in terms:
             yield f"  term {term.text}: {_pooled(term)}"
-            yield from (f"      {line}" for line in _facts(term))
+            yield from (f"      {line}" for line in _facts(term) if line not in _facts(first))
         if not lexicon.has_only_words:
             yield from _related(lexicon, first.text, source, target)
     if is_exact or any(search_key(listing.text) == search_key(word) for listing in listings):
@@ -168,6 +168,10 @@ def _entry(listing: "Listing") -> Iterator[str]:
 
 
 def _facts(listing: "Listing") -> Iterator[str]:
+    if listing.part_of_speech:
+        yield f"part of speech: {listing.part_of_speech}"
+    if listing.definition:
+        yield f"definition: {listing.definition}"
     if listing.termhood is not None:
         yield f"termhood: {listing.termhood:.2f}"
     if len(listing.forms) > 1:
@@ -191,7 +195,7 @@ def _related(lexicon: "Lexicon", word: str, source: str, target: str) -> Iterato
     for headword in lexicon.headwords(source, target, word=word):
         if len(headword.forms) > 1 and len(word.split()) == 1:
             yield f"  headword {headword.text}: {_pooled(headword)}"
-            yield from (f"      {line}" for line in _facts(headword))
+            yield f"      its forms: {_some(headword.forms, _FORMS)}"
     terms = lexicon.terms(source, target, word=word)
     longer = [term for term in terms if len(term.text.split()) > len(word.split())]
     for term in longer[:_TERMS]:
@@ -199,7 +203,10 @@ def _related(lexicon: "Lexicon", word: str, source: str, target: str) -> Iterato
 
 
 def _pooled(listing: "Listing", most: int = 3) -> str:
-    return ", ".join(f"{found.word} ({found.together})" for found in listing.translations[:most])
+    return ", ".join(
+        f"{found.word} ({found.together}{found.status and ', '}{found.status})"
+        for found in listing.translations[:most]
+    )
 
 
 def _some(items: Sequence[str], most: int) -> str:
@@ -208,8 +215,9 @@ def _some(items: Sequence[str], most: int) -> str:
 
 
 def _support(candidate: "Candidate") -> str:
-    remark = ", accepted" if candidate.accepted else ", a guess" if candidate.guess else ""
-    return f"score {candidate.score:.2f}, count {candidate.together}{remark}"
+    remark = candidate.status or ("accepted" if candidate.accepted else "")
+    remark = "a guess" if candidate.guess else remark
+    return f"score {candidate.score:.2f}, count {candidate.together}{remark and ', '}{remark}"
 
 
 def _not_found(

@@ -18,6 +18,7 @@ from typing import Any
 import numpy as np
 
 from lexbridge.corpus.codes import Pair
+from lexbridge.formats.glossary import FORBIDDEN
 from lexbridge.lexicon.contents import Contents
 from lexbridge.lexicon.linked import Side
 from lexbridge.lexicon.search import RULES
@@ -80,8 +81,8 @@ def dictionary_block(
     most_words = _MOST_WORDS // len(directions)
     lists = [
         {
-            name: [group for _, group in by_source(entries)]
-            for name, entries in contents.lists.items()
+            name: [group for _, group in by_source(contents.with_rejected(name, FORBIDDEN))]
+            for name in contents.lists
         }
         for contents in directions
     ]
@@ -110,7 +111,7 @@ def dictionary_block(
         for contents, by_name, found in zip(directions, lists, findings, strict=True)
     ]
     limits = []
-    if any(len(by_name[WORDS]) == most_words for by_name in lists):
+    if any(len(by_name[WORDS]) >= most_words for by_name in lists):
         limits.append(f"the {most_words:,} commonest words of a language")
     if len(held) < len(refs):
         limits.append(f"{len(held):,} of the {len(refs):,} sentence pairs")
@@ -172,6 +173,13 @@ def _entry(
     facts: dict[str, object] = {}
     if first.termhood is not None:
         facts["termhood"] = first.termhood
+    for entry in reversed(group):  # the first definition and part of speech hold
+        if entry.definition:
+            facts["definition"] = entry.definition
+        if entry.part_of_speech:
+            facts["partOfSpeech"] = entry.part_of_speech
+        if entry.status:
+            facts["statuses"] = [one.status for one in group]
     return (phrase, candidates, facts) if facts else (phrase, candidates)
 
 
