@@ -29,7 +29,7 @@ TBX, LIFT, CSV = SUFFIXES = ".tbx", ".lift", ".csv"
 _ENGLISH = "en", "eng", "english"
 _SURE = 0.5  # the score from which a translation needs no other support
 # The least count and share of an entry's first translation, and of a further one.
-_FIRST, _FURTHER = (2, 0.1), (3, 0.2)
+_FIRST, _FURTHER = (2, 0.1), (3, 0.25)
 
 
 @checked
