@@ -1,6 +1,7 @@
 """From a review and a glossary to TBX and LIFT, and back. The samples are model-written."""
 
 import shutil
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import pytest
@@ -8,10 +9,13 @@ from lxml import etree
 from translate.storage.tbx import tbxfile
 
 from lexbridge.api import LexbridgeError, Lexicon, embed, export
+from lexbridge.corpus.tokenizers import Tokenizer
 from lexbridge.formats.dictionary import Candidate, Listing
 from lexbridge.formats.exports import write_csv
+from lexbridge.lexicon.editor import Editor
 from lexbridge.lexicon.intake import read_known
-from lexbridge.lexicon.review import between
+from lexbridge.lexicon.review import Record, between
+from lexbridge.lexicon.store import Entry
 from recipes import recipe_pairs, write_pairs
 from test_review import BACK, FORWARD, edit, shown
 
@@ -95,6 +99,52 @@ def test_a_rejected_rendering_keeps_its_sentences(reviewed):
     row = shown(reviewed / FORWARD, POWDER, "terms")
     assert (row["count"], row["ref"]) == (len(lines), ", ".join(map(str, lines)))
     assert "levadura" in row["example (es)"]
+
+
+def edited(*said):
+    """The terms that stay of one with two forms, after each (source, target, decision)."""
+    text = [("key word", "mot clé")] * 3 + [("key words", "mots clés")] * 2 + [("key word", "mot")]
+
+    def search(*sides):
+        spelt = [{" ".join(form) for form in forms} for forms in sides]
+        return [
+            n for n, (a, b) in enumerate(text) if a in spelt[0] and (b in spelt[1] or not sides[1])
+        ]
+
+    forms = {"source_forms": (("key", "word"), ("key", "words"))}
+    targets = ("mot", "clé"), ("mots", "clés")
+    terms = [
+        Entry("key word", "mot clé", 1, 0.7, 5, target_forms=targets, **forms),
+        Entry("key word", "mot", 2, 0.1, 1, target_forms=(("mot",),), **forms),
+    ]
+    side = SimpleNamespace(words=[])
+    editor = Editor(
+        SimpleNamespace(source=side, target=side),
+        {"lexicon": [], "terms": terms, "headwords": []},
+        [Record(("en", "fr"), *fields, origin="terms") for fields in said],
+        search,
+        [Tokenizer("words", code) for code in ("en", "fr")],
+    )
+    return [(entry.source, entry.target, entry.accepted) for entry in editor.lists["terms"]]
+
+
+@pytest.mark.parametrize(
+    ("said", "expected"),
+    [
+        ([("key word", "mot clé", "reject")], []),  # and its fragment is not promoted
+        ([("key words", "mots clés", "reject")], []),
+        ([("key words", "", "not a term")], []),
+        ([("key words", "mots clés", "accept")], [("mot clé", True), ("mot", False)]),
+        ([("key word", "mots clés", "reject")], [("mot clé", False), ("mot", False)]),
+        ([("key words", "mots clés", "accept"), ("key word", "mot clé", "reject")], []),
+        (
+            [("key word", "mots clés", "accept"), ("key word", "mot clé", "reject")],
+            [("mots clés", True), ("mot", False)],
+        ),
+    ],
+)
+def test_a_decision_on_a_form_reaches_the_pooled_term(said, expected):
+    assert edited(*said) == [("key word", *entry) for entry in expected]
 
 
 def test_entries_are_merged_and_split_and_a_form_decides_for_its_entry(reviewed):

@@ -136,11 +136,13 @@ def _tbx_pairs(concept: Element) -> Iterator[TermPair]:
         for section in concept
         if section.tag in ("langSet", "langSec")
     ]
-    for sides in combinations(terms, 2):
-        for both in product(*sides):
-            languages, sections, groups = zip(*both, strict=True)
-            levels = [_tbx_fields(level) for level in (concept, *sections, *groups)]
-            source, target = (_text(group.find(".//term")) for group in groups)
+    for sources, targets in combinations(terms, 2):
+        for (first, first_section, one), (second, second_section, other) in product(
+            sources, targets
+        ):
+            elements = concept, first_section, second_section, one, other
+            levels = [_tbx_fields(element) for element in elements]
+            source, target = (_text(group.find(".//term")) for group in (one, other))
             source_status, target_status = (
                 _first(_status(text) for kind, text in fields if kind in _STATUS_TYPES)
                 for fields in levels[-2:]
@@ -151,7 +153,7 @@ def _tbx_pairs(concept: Element) -> Iterator[TermPair]:
             parts = [text.removeprefix(OTHER_PART_OF_SPEECH) for text in others]
             parts += [text for kind, text in fields if kind == "partofspeech"]
             yield TermPair(
-                languages,
+                (first, second),
                 source,
                 target,
                 source_status,

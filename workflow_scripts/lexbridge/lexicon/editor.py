@@ -12,7 +12,7 @@ from lexbridge.corpus.codes import Pair
 from lexbridge.corpus.tokenizers import Tokenizer
 from lexbridge.formats.glossary import PREFERRED
 from lexbridge.lexicon.linked import LinkedText
-from lexbridge.lexicon.review import DICTIONARY, NOT_A_TERM, Record
+from lexbridge.lexicon.review import DICTIONARY, NOT_A_TERM, REJECTED, Record
 from lexbridge.lexicon.store import (
     HEADWORDS,
     SUSPECTS,
@@ -210,7 +210,8 @@ class Editor:
                 about.append([record])
             elif place is not None:
                 about[place].append(record)
-        kept, rejected = [], []
+        kept: list[Entry] = []
+        rejected: list[Entry] = []
         for entry, records in zip(entries, about, strict=True):
             if name != WORDS:
                 spellings = tuple(concept.forms.values()) if name == TERMS else ()
@@ -300,7 +301,7 @@ class Editor:
             sentences = self._search(tuple(concept.forms), _target_forms(entry))
             count = entry.together or len(sentences)
             entry = entry._replace(score=0.0, together=count, sentences=sentences)
-            return entry._replace(status=decision.status), True
+            return entry._replace(status=decision.status or REJECTED), True
         if id(decision) in own:
             respells = name == decision.origin == TERMS  # there, capitals may be corrected
         else:  # another form of the translation is to be cited

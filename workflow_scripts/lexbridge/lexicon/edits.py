@@ -20,6 +20,7 @@ from lexbridge.lexicon.review import (
     MERGE,
     NOT_A_TERM,
     REJECT,
+    REJECTED,
     SPLIT,
     digest,
 )
@@ -28,7 +29,7 @@ from lexbridge.lexicon.store import HEADWORDS, SUSPECTS, TERMS, WORDS, table_fil
 # A hidden sheet, with the review's round after this title. For each cell that was written with
 # something of the user's, it has a digest of the row's pair and the header, and one of the value.
 WRITTEN = "lexbridge round "
-REMARK, REJECTED = "lexbridge says", "rejected"  # the column for our remarks, and one of them
+REMARK = "lexbridge says"  # the column for our remarks
 
 _VERDICTS = dict.fromkeys(
     (ACCEPT, "accepted", "a", "yes", "y", "ok", "true", "1", "+", "✓", "✔"), ACCEPT

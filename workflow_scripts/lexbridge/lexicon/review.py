@@ -28,6 +28,7 @@ from lexbridge.lexicon.store import SUSPECTS, WORDS
 
 ACCEPT, REJECT, WITHDRAWN = "accept", "reject", "withdrawn"
 NOT_A_TERM = "not a term"
+REJECTED = "rejected"  # how a workbook and a page mark such a translation
 DECISIONS = ACCEPT, REJECT, PREFERRED, FORBIDDEN, NOT_A_TERM
 COUNTS_AS = {PREFERRED: ACCEPT, FORBIDDEN: REJECT}
 DECISION, MERGE, SPLIT = "decision", "merge into", "split off"

@@ -18,7 +18,6 @@ from typing import Any
 import numpy as np
 
 from lexbridge.corpus.codes import Pair
-from lexbridge.formats.glossary import FORBIDDEN
 from lexbridge.lexicon.contents import Contents
 from lexbridge.lexicon.linked import Side
 from lexbridge.lexicon.search import RULES
@@ -81,7 +80,7 @@ def dictionary_block(
     most_words = _MOST_WORDS // len(directions)
     lists = [
         {
-            name: [group for _, group in by_source(contents.with_rejected(name, FORBIDDEN))]
+            name: [group for _, group in by_source(contents.with_rejected(name))]
             for name in contents.lists
         }
         for contents in directions

@@ -7,8 +7,17 @@ from typing import NamedTuple
 from lexbridge.formats.glossary import DEFINITION, NOTE, PART_OF_SPEECH
 from lexbridge.formats.xlsx import Column, Sheet, SheetRow, Value, write_workbook
 from lexbridge.lexicon.contents import Contents
-from lexbridge.lexicon.edits import REJECTED, REMARK, WRITTEN
-from lexbridge.lexicon.review import DECISION, DECISIONS, DICTIONARY, MERGE, SPLIT, Record, digest
+from lexbridge.lexicon.edits import REMARK, WRITTEN
+from lexbridge.lexicon.review import (
+    DECISION,
+    DECISIONS,
+    DICTIONARY,
+    MERGE,
+    REJECTED,
+    SPLIT,
+    Record,
+    digest,
+)
 from lexbridge.lexicon.store import HEADWORDS, SUSPECTS, TERMS, WORDS
 
 _DECISION = Column(

@@ -349,7 +349,8 @@ class Dictionary {
   candidate(entry, [id, score, count, ...sentences], status, open) {
     const language = entry.direction.target;
     const target = language.phrase(id);
-    const kind = status === "forbidden" ? status : score === 1 ? "accepted" : count === 0 ? "guess" : "";
+    const isStruck = status === "forbidden" || status === "rejected";
+    const kind = isStruck ? "forbidden" : score === 1 ? "accepted" : count === 0 ? "guess" : "";
     const seen = count === 1 ? "seen once" : count && `seen ${number(count)} times`;
     const remarks = kind === "guess" ? ["guess: never seen together"] : [status || kind, seen];
     const line = [
