@@ -57,7 +57,7 @@ def test_the_files_and_the_api_agree(lexicon):
         }
         book = openpyxl.load_workbook(lexicon.folder / f"lexicon.{'-'.join(pair)}.xlsx")
         visible = [sheet.title for sheet in book if sheet.sheet_state == "visible"]
-        assert visible == ["lexicon", "terms", "suspects", "headwords"]
+        assert visible == ["lexicon", "terms", "suspects", "headwords", "check"]
         for name, listings in listed.items():
             expected = [
                 (listing.text, found.word, rank, found.score, found.together)

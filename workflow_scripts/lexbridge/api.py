@@ -3,6 +3,7 @@
 from lexbridge.errors import LexbridgeError
 from lexbridge.pipelines.adapt import adapt
 from lexbridge.pipelines.align import align
+from lexbridge.pipelines.check import check
 from lexbridge.pipelines.embed import embed
 from lexbridge.pipelines.export import export
 from lexbridge.pipelines.stored_lexicon import Lexicon
@@ -15,6 +16,7 @@ __all__ = [
     "adapt",
     "align",
     "bli",
+    "check",
     "embed",
     "export",
     "project",

@@ -23,20 +23,20 @@ def main(arguments: Sequence[str] | None = None) -> int:
     warnings.setLevel(logging.WARNING)
     logging.basicConfig(format="lexbridge: warning: %(message)s", handlers=[warnings])
     tune_process()
+    options = argparse.Namespace()
     try:
         if arguments[:1] == ["run"] and arguments[1:] not in (["-h"], ["--help"]):
             run_workflow(arguments[1:])
         options = make_parser().parse_args(arguments)
-        options.action(options)
+        return options.action(options) or 0
     except BrokenPipeError:  # the reader, such as `head`, has had enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except (LexbridgeError, OSError) as error:
         print(f"lexbridge: {error}", file=sys.stderr)
-        return 1
+        return getattr(options, "error_status", 1)
     except KeyboardInterrupt:
         return 130
-    return 0
 
 
 def make_parser() -> argparse.ArgumentParser:

@@ -1,4 +1,4 @@
-"""The dictionary's commands: embed, lookup, export and align."""
+"""The dictionary's commands: embed, lookup, export, check and align."""
 
 import argparse
 import json
@@ -38,6 +38,7 @@ def add_commands(commands: Any) -> None:
     _add_embed(commands)
     _add_lookup(commands)
     _add_export(commands)
+    _add_check(commands)
     _add_align(commands)
 
 
@@ -292,6 +293,53 @@ def _export(options: argparse.Namespace) -> None:
     )
 
 
+def _add_check(commands: Any) -> None:
+    summary = "list where a translation breaks a glossary, or departs from what is usual"
+    example = (
+        "memory/ new.xliff --glossary client.tbx\n\n"
+        "exit status: 0 with no breach, 1 with a breach of the glossary or of numbers or\n"
+        "placeholders, 2 after an error. Hints alone give 0."
+    )
+    parser = add_command(commands, "check", summary, example, _check)
+    parser.set_defaults(error_status=2)
+    parser.add_argument("folder", type=Path, metavar="DIR", help="written by embed")
+    parser.add_argument(
+        "text", nargs="*", metavar="TEXT", help=f"{_TEXT} (default: the text of DIR)"
+    )
+    parser.add_argument(
+        "--glossary",
+        action="append",
+        type=Path,
+        metavar="FILE",
+        help="terms to enforce, in any file that embed's --known takes (may be given again)",
+    )
+    parser.add_argument("--out", type=Path, metavar="FILE.xlsx", help="also write a workbook")
+    _add_direction(parser)
+    shared.add_reading(parser)
+    shared.add_force(parser)
+
+
+def _check(options: argparse.Namespace) -> int:
+    from lexbridge.lexicon.findings import COLUMNS
+    from lexbridge.pipelines.check import check
+    from lexbridge.pipelines.stored_lexicon import Lexicon
+
+    pair = Lexicon(options.folder).direction(options.source, options.target)
+    text = _text(options.text, lambda: pair, options.encoding, "check") if options.text else None
+    how = shared.keywords(options, "glossary", "out", "source", "target", "force")
+    findings = check(options.folder, text, **how, **shared.reading(options))
+    for cells in [(*COLUMNS, *pair), *(finding.cells for finding in findings)]:
+        print(*map(_as_cell, cells), sep="\t")
+    sys.stdout.flush()
+    breaches = sum(finding.is_breach for finding in findings)
+    print(f"{breaches:,} breach(es), {len(findings) - breaches:,} hint(s)", file=sys.stderr)
+    return 1 if breaches else 0
+
+
+def _as_cell(text: str) -> str:
+    return " ".join(text.split())
+
+
 def _add_align(commands: Any) -> None:
     summary = "print word links, such as 0-1, for each sentence pair"
     example = (
@@ -394,7 +442,7 @@ def _exists(argument: str) -> bool:
 
 
 def _text(
-    arguments: list[str], codes: Callable[[], Sequence[str]], encoding: str | None
+    arguments: list[str], codes: Callable[[], Sequence[str]], encoding: str | None, command: str
 ) -> "Texts":
     """Two files of one language each, without codes, get these `codes`."""
     from lexbridge.formats.texts import has_one_language
@@ -404,13 +452,13 @@ def _text(
 
     if len(arguments) == 2 and all(map(is_one_side, arguments)):
         return dict(zip(codes(), arguments, strict=True))
-    return corpus(arguments, "align")
+    return corpus(arguments, command)
 
 
 def _learned(options: argparse.Namespace) -> Iterator["Alignment"]:
     from lexbridge.pipelines.align import UNNAMED, align
 
-    text = _text(options.text, lambda: UNNAMED, options.encoding)
+    text = _text(options.text, lambda: UNNAMED, options.encoding, "align")
     how = shared.keywords(options, "known", "tokenized", "config", *_LINKING)
     with progress.titled("Aligning the words") if sys.stderr.isatty() else nullcontext():
         return align(text, **shared.reading(options), **how)
@@ -428,7 +476,7 @@ def _by_folder(options: argparse.Namespace) -> Iterator["Alignment"]:
             "`embed`, or leave the folder out."
         )
     lexicon, how = Lexicon(folder), shared.reading(options)
-    text = _text(arguments, lambda: lexicon.direction(None, None), options.encoding)
+    text = _text(arguments, lambda: lexicon.direction(None, None), options.encoding, "align")
     is_named = isinstance(text, dict) or (isinstance(text, str) and how["columns"])
     sources = locate(text, **how, languages=() if is_named else lexicon.direction(None, None))
     return lexicon.align(

@@ -13,7 +13,11 @@ _COLUMN_NUMBER = re.compile(r"-?[1-9]\d?")
 
 
 def add_command(
-    commands: Any, name: str, summary: str, example: str, action: Callable[..., None] | None = None
+    commands: Any,
+    name: str,
+    summary: str,
+    example: str,
+    action: Callable[..., int | None] | None = None,
 ) -> argparse.ArgumentParser:
     parser = commands.add_parser(
         name,

@@ -70,6 +70,9 @@ def _markup(placeholder: str) -> regex.Pattern:
 
 
 _MARKUP = {True: _markup(_PLACEHOLDER), False: _markup(_PLACEHOLDER + _NUMBERED)}
+_KEPT = regex.compile(
+    rf"(?:<|&lt;)(?P<tag>/?[\w:.-]+).*?(?:>|&gt;) | {_PLACEHOLDER} {_NUMBERED}", regex.VERBOSE
+)
 
 # A word with one mark in it, and not a part of a path, an address or an assignment.
 _MARKED_WORD = regex.compile(
@@ -93,6 +96,20 @@ def find_markup(sentence: str, language: str) -> Iterator[tuple[int, int, str]]:
                 yield start, end, html.unescape(found[0])
         else:
             yield start, end, "" if _is_inside_word(found) else " "
+
+
+def placeholders(sentence: str, language: str) -> list[str]:
+    """Those that a program fills in, and tags by their names, as a translation must keep them."""
+    found = []
+    if "%%" in sentence:
+        sentence = sentence.replace("%%", " ")  # a per cent sign
+    for start, end, _ in find_markup(sentence, language):
+        for part in _KEPT.finditer(sentence[start:end]):
+            if not (tag := part["tag"]):
+                found.append(part[0])
+            elif "/" in part[0] or "=" in part[0] or tag == "br" or f"/{tag}" in sentence:
+                found.append(f"<{tag}>")  # but not the <mark> of a usage line
+    return found
 
 
 def remove_markup(sentence: str, language: str, letters: str = "") -> str:

@@ -31,6 +31,7 @@ _STATUSES = {  # how a status begins, in lower case and without spaces
     ),
 }
 _STATUS_TYPES = "administrativestatus", "normativeauthorization", "usagestatus", "status"
+_SIDE = re.compile(r"^(source|target) ?(?:term|string|text)$")  # other headers for the two
 _OUR_REMARK = re.compile(r"^(Accepted\.|Not reviewed\. Score [\d.-]+) Count in the text: \d+\. ?")
 _LANGUAGE_TAG = re.compile(r"[a-z]{2,3}(-[a-z0-9]{1,8})*", re.IGNORECASE)
 _BOUND_MORPH = re.compile(r"fix|clitic")
@@ -89,7 +90,7 @@ def language_tag(code: str) -> str:
 def _read_table(source: Source, codes: Sequence[str]) -> list[TermPair] | None:
     for _, rows in read_sheets(source):
         for _, header in header_candidates(rows):
-            names = [cell.lower().replace("_", " ") for cell in header]
+            names = [_SIDE.sub(r"\1", cell.lower().replace("_", " ")) for cell in header]
             labels = [cell.lower() for cell in header if matching_codes(cell.lower(), codes)]
             is_labelled = len(set(labels)) == len(labels) == 2
             wanted = [x.replace("_", " ") for x in labels] if is_labelled else ["source", "target"]

@@ -4,7 +4,7 @@ Those are told from content words by how the text uses them, with no list. Terms
 found from both.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -154,6 +154,21 @@ class Side:
         """Figures for each word, each relative to its language and text."""
         return _measure_usage(self)
 
+    def ids_of(self, sentence: int) -> list[int]:
+        start = self.tokens.starts[sentence]
+        return self.tokens.ids[start : start + self.tokens.lengths[sentence]].tolist()
+
+    def tokens_of(self, sentence: int) -> list[str]:
+        return [self.words[word] for word in self.ids_of(sentence)]
+
+    def written(self, sentence: int, positions: Iterable[int]) -> str:
+        """Some tokens of a sentence as it spells them, with an ellipsis for any gap."""
+        start, wanted = self.tokens.starts[sentence], set(positions)
+        firsts = sorted(start + position for position in wanted if position - 1 not in wanted)
+        lasts = sorted(start + position for position in wanted if position + 1 not in wanted)
+        runs = zip(self.spans[firsts, 0], self.spans[lasts, 1], strict=True)
+        return " \u2026 ".join(self.text[begin:end] for begin, end in runs)
+
 
 def _shared_sides(source: Side, target: Side) -> list[Side]:
     """Both sides, without the tokens of a sentence that only one of them has."""
@@ -177,6 +192,13 @@ class LinkedText:
         return LinkedText(
             self.target, self.source, self.sentence, self.target_position, self.source_position
         )
+
+    def links_of(self, sentence: int) -> list[tuple[int, int]]:
+        """Each link's source position and target position. Links are sorted by sentence."""
+        bounds = np.array([sentence, sentence + 1], self.sentence.dtype)
+        here = slice(*self.sentence.searchsorted(bounds))
+        sources, targets = self.source_position[here], self.target_position[here]
+        return list(zip(sources.tolist(), targets.tolist(), strict=True))
 
     @cached_property
     def linked_tokens(self) -> tuple[np.ndarray, np.ndarray]:

@@ -111,7 +111,7 @@ def align(
         for code, other in (codes, codes[::-1])
     ]
     accepted, rejected = _known_pairs(known, texts, tokenizers, encoding)
-    whole, usable = _encode(rows, tokenizers, faulty=_faulty(rows, codes))
+    whole, usable = encode_rows(rows, tokenizers, faulty=_faulty(rows, codes))
     threads = _threads(settings.compute.threads)
     model = _open_encoder(encoder, settings.compute.changed(threads=threads))
     encoded = _encoder_links(model, rows, tokenizers, usable)
@@ -143,7 +143,7 @@ def align_by_stored(
 
     def aligned() -> Iterator[Alignment]:
         while rows := list(islice(stream, _PAIRS_AT_ONCE)):
-            whole, usable = _encode(rows, tokenizers, aligner.words)
+            whole, usable = encode_rows(rows, tokenizers, aligner.words)
             encoded = _encoder_links(model, rows, tokenizers, usable)
             links = aligner.align(usable, symmetrize, threads, encoded=encoded)
             yield from _alignments(rows, tokenizers, whole, links)
@@ -279,7 +279,7 @@ def _known_pairs(
     return word_pairs(decisions, (first, second), tokenizers)
 
 
-def _encode(
+def encode_rows(
     rows: Sequence[Row],
     tokenizers: Sequence[Tokenizer],
     words: Sequence[Sequence[str]] = ((), ()),

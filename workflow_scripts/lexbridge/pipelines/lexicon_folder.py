@@ -20,7 +20,10 @@ from lexbridge.corpus.tokenizers import Tokenizer
 from lexbridge.formats.glossary import FORBIDDEN
 from lexbridge.formats.manifest import LEXICON, REPORT, write_manifest
 from lexbridge.formats.vectors import write_vectors
+from lexbridge.formats.xlsx import Sheet
+from lexbridge.lexicon.checking import check_text
 from lexbridge.lexicon.contents import Contents, Suspects, compile_contents
+from lexbridge.lexicon.findings import Finding, Inflection
 from lexbridge.lexicon.induction import model_entries, unreserved
 from lexbridge.lexicon.linked import LinkedText, Side, link
 from lexbridge.lexicon.review import DECISIONS, save_review
@@ -43,7 +46,7 @@ from lexbridge.pipelines.dictionary import LearntDictionary
 from lexbridge.pipelines.preparation import PreparedText
 from lexbridge.reports.dictionary_block import shortened
 from lexbridge.reports.lexicon_page import write_lexicon_page
-from lexbridge.reports.workbook import write_lexicon_workbook
+from lexbridge.reports.workbook import findings_sheet, write_lexicon_workbook
 
 _SAMPLES = 5
 _SURE = 0.5
@@ -71,6 +74,7 @@ class TextInOrder:
             ref for ref in dict.fromkeys(chain(*text.sentences.values())) if ref in numbers
         ]
         self._rows = np.array([numbers[ref] for ref in self.refs])  # of the shuffled corpus
+        self.sound = range(len(self.refs))
         self.sides: dict[str, Side] = {}
         for code, words in text.corpus.words.items():
             tokens = unreserved(text.corpus.train[code].take(self._rows))
@@ -103,14 +107,18 @@ def write_lexicon_folder(
     ordered, order = TextInOrder(text), list(text.tokenizers)
     reports, samples, terms, verdicts, shown = {}, {}, {}, Counter[bool](), []
     sentences = {code: side.sentences for code, side in ordered.sides.items()}
+    findings: dict[Pair, list[Finding]] = {}
     with writing_index(folder / INDEX, ordered.refs, sentences) as index:
         for pair in text.corpus.pairs:
             both = _compiled(dictionary, ordered, pair, csls_k, threads)
             reports["-".join(pair)] = _report(both[0], text)
             used = {one.key(*words): r for one in both for words, r in one.applied.items()}
             verdicts.update(r.accepted for r in used.values() if r.decision in DECISIONS)
+            checked = min(both, key=lambda contents: order.index(contents.pair[0])).pair
+            findings[checked] = _findings(both, checked, ordered.sound, dictionary)
+            sheet = findings_sheet(findings[checked], checked)
             for contents in both:
-                _write_tables(folder, contents, review.round)
+                _write_tables(folder, contents, review.round, sheet)
                 _add_to_index(index, contents, text.tokenizers[contents.pair[0]])
                 samples[contents.pair] = _samples(contents.lists[WORDS])
                 terms[contents.pair] = _term_facts(contents.lists[TERMS])
@@ -136,7 +144,7 @@ def write_lexicon_folder(
     if decisions := review.decisions:
         unused = len(decisions) - verdicts.total()
         facts["known"] = {"accepted": verdicts[True], "rejected": verdicts[False], "unused": unused}
-    write_lexicon_page(folder / REPORT, facts, shown, ordered.sides, model)
+    write_lexicon_page(folder / REPORT, facts, shown, ordered.sides, model, findings)
     write_manifest(folder, LEXICON, facts)
 
 
@@ -154,6 +162,20 @@ def _compiled(
     return list(
         compile_contents(linked, ordered.refs, words, suspects, dictionary.review, tokenizers)
     )
+
+
+def _findings(
+    both: Sequence[Contents], pair: Pair, sound: range, dictionary: LearntDictionary
+) -> list[Finding]:
+    """What `check` lists for the text, from the pair's first language to its second."""
+    directions = sorted(both, key=lambda contents: contents.pair != pair)
+    inflections = [
+        Inflection(entry.forms.split() for entry in contents.lists[HEADWORDS] if entry.rank == 1)
+        for contents in directions
+    ]
+    tokenizers = [dictionary.text.tokenizers[code] for code in pair]
+    text, refs = directions[0].text, directions[0].refs
+    return check_text(text, refs, tokenizers, inflections, sound, dictionary.review.records)
 
 
 def _append_faulty(
@@ -233,7 +255,7 @@ def _term_facts(entries: Sequence[Entry]) -> dict[str, Any]:
     return {"count": len(firsts), "samples": samples}
 
 
-def _write_tables(folder: Path, contents: Contents, review_round: int) -> None:
+def _write_tables(folder: Path, contents: Contents, review_round: int, findings: Sheet) -> None:
     def write(name: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         lines = ("\t".join(map(str, row)) for row in chain([header], rows))
         write_lines(folder / table_file(name, contents.pair), lines)
@@ -249,7 +271,7 @@ def _write_tables(folder: Path, contents: Contents, review_round: int) -> None:
     )
     write(SUSPECTS, ("ref", "score", *contents.pair), suspects)
     write_lexicon_workbook(
-        folder / table_file(WORDS, contents.pair, "xlsx"), contents, review_round
+        folder / table_file(WORDS, contents.pair, "xlsx"), contents, review_round, findings
     )
 
 

@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 
 from lexbridge.alignment.aligner import Aligner
+from lexbridge.corpus.codes import Pair
 from lexbridge.corpus.prepared import Corpus
 from lexbridge.corpus.sentences import Sentences
 from lexbridge.embeddings.model_file import Model
 from lexbridge.evaluation.neighbours import unit
 from lexbridge.formats.vectors import Vectors
 from lexbridge.lexicon.contents import Contents
+from lexbridge.lexicon.findings import COLUMNS, Finding
 from lexbridge.lexicon.induction import unreserved
 from lexbridge.lexicon.linked import LinkedText, Side, link
 from lexbridge.lexicon.store import WORDS, Entry
@@ -30,6 +32,7 @@ from lexbridge.reports.page import (
 
 _PICTURED_PAIRS = 3  # of languages
 _PAIRS, _WIDTH, _HEIGHT, _MARGIN = 36, 900, 560, 45  # of the picture of the shared space
+_MOST_FINDINGS = 200
 _GRIDS, _GRID_WORDS = 3, 9
 
 _HOLDS = (
@@ -68,6 +71,7 @@ def write_lexicon_page(
     directions: Sequence[Contents],
     sides: Mapping[str, Side],
     model: Model,
+    findings: Mapping[Pair, Sequence[Finding]],
 ) -> None:
     """`facts` are the folder's manifest."""
     languages = facts["order"]
@@ -85,6 +89,7 @@ def write_lexicon_page(
     by_pair = [Block("definitions", {"terms": reports})] if len(reports) > 1 else []
     sections = [
         Section("Dictionary", [dictionary_block(directions, sides, probabilities=probabilities)]),
+        Section("Check", [_findings_table(*checked) for checked in findings.items() if checked[1]]),
         Section("What the figures mean", [Block("definitions", {"terms": meanings})]),
         Section("Sentence pairs", by_pair),
         Section("Shared space", spaces),
@@ -95,6 +100,17 @@ def write_lexicon_page(
     summary = " ".join([*(reports.values() if len(reports) == 1 else ()), *facts["notes"]])
     title = f"Lexicon of {', '.join(languages[:-1])} and {languages[-1]}"
     write_page(path, title, warnings_of(facts), sections, summary, _HOLDS)
+
+
+def _findings_table(pair: Pair, findings: Sequence[Finding]) -> Block:
+    breaches = sum(finding.is_breach for finding in findings)
+    caption = (
+        f"From {pair[0]} to {pair[1]}: {breaches:,} breach(es) of your decisions, or of numbers "
+        f"and placeholders, and {len(findings) - breaches:,} hint(s) of what is unusual here. "
+        "The worst come first. The workbook's sheet “check” has them all."
+    )
+    rows = (finding.cells for finding in findings[:_MOST_FINDINGS])
+    return table([*COLUMNS, *pair], rows, caption, folded=True)
 
 
 def shared_space(

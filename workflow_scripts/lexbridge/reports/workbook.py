@@ -4,10 +4,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from lexbridge.corpus.codes import Pair
 from lexbridge.formats.glossary import DEFINITION, NOTE, PART_OF_SPEECH
 from lexbridge.formats.xlsx import Column, Sheet, SheetRow, Value, write_workbook
 from lexbridge.lexicon.contents import Contents
 from lexbridge.lexicon.edits import REMARK, WRITTEN
+from lexbridge.lexicon.findings import COLUMNS, Finding
 from lexbridge.lexicon.review import (
     DECISION,
     DECISIONS,
@@ -62,19 +64,26 @@ class _Line(NamedTuple):
     faint: bool = False
 
 
-def write_lexicon_workbook(path: Path, contents: Contents, review_round: int) -> None:
+def write_lexicon_workbook(
+    path: Path, contents: Contents, review_round: int, findings: Sheet
+) -> None:
     lines = {
         name: list(_suspect_lines(contents) if name == SUSPECTS else _entry_lines(contents, name))
         for name in (WORDS, TERMS, SUSPECTS, HEADWORDS)
     }
     _add_unlisted(lines, contents)
     written: dict[str, str] = {}
-    sheets = [_sheet(name, lines[name], contents, written) for name in lines]
+    sheets = [_sheet(name, lines[name], contents, written) for name in lines] + [findings]
     if review_round or written:
         columns = [Column("cell", 14), Column("value", 14)]
         rows = [SheetRow(digests) for digests in written.items()]
         sheets.append(Sheet(f"{WRITTEN}{review_round}", columns, rows, hidden=True))
     write_workbook(path, sheets)
+
+
+def findings_sheet(findings: Sequence[Finding], pair: Pair) -> Sheet:
+    columns = [*(Column(header, 18) for header in COLUMNS), *(Column(code, 60) for code in pair)]
+    return Sheet("check", columns, [SheetRow(finding.cells) for finding in findings])
 
 
 def _sheet(name: str, lines: Sequence[_Line], contents: Contents, written: dict[str, str]) -> Sheet:

@@ -1,0 +1,194 @@
+"""`lexbridge check`. The sentences are model-written."""
+
+import shutil
+from itertools import product
+from pathlib import Path
+from random import Random
+
+import openpyxl
+import pytest
+
+from lexbridge.api import LexbridgeError, Lexicon, check, embed
+from lexbridge.cli import main
+from lexbridge.corpus.tokenizers import Tokenizer
+from lexbridge.lexicon.breaches import find_breaches
+from lexbridge.lexicon.findings import Inflection
+from lexbridge.lexicon.literals import find_numbers, find_placeholders
+from lexbridge.lexicon.review import Record
+from linked_text import linked_text
+
+STORED = Path(__file__).parent / "stored"
+NAMES = {"Peter": "Petrus", "John": "Johannes", "Moses": "Mose", "James": "Jakobus"}
+VERBS = {"bought": "kaufte", "painted": "bemalte", "carried": "schleppte", "wanted": "wollte"}
+NOUNS = {
+    **{"bread": "Brot", "water": "Wasser", "silver": "Silber", "timber": "Holz"},
+    **{"leather": "Leder", "paper": "Papier", "copper": "Kupfer", "cotton": "Baumwolle"},
+}
+FAULTY = [
+    ("So Peter bought bread.", "Da kaufte Johannes Brot."),
+    ("So Moses painted silver.", "Da bemalte Mose Holz."),
+    ("So James wanted paper.", "Da wollte Jakobbus Papier."),
+    ("So John carried water 12.", "Da schleppte Johannes Wasser 21."),
+]
+EXPECTED = [
+    ("name", "Peter", "Petrus", "Johannes"),
+    ("rendering", "silver", "Silber", "Holz"),
+    ("spelling", "James", "Jakobus", "Jakobbus"),
+    ("number", "12", "12", "21"),
+]
+
+
+def table(pairs):
+    return "".join(f"{one}\t{other}\n" for one, other in [("en", "de"), *pairs])
+
+
+def faults(findings):
+    return [finding.cells[1:5] for finding in findings]
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    pairs = [
+        (f"So {name} {verb} {noun}.", f"Da {VERBS[verb]} {NAMES[name]} {NOUNS[noun]}.")
+        for name, verb, noun in product(NAMES, VERBS, NOUNS)
+    ]
+    Random(1).shuffle(pairs)
+    text = tmp_path_factory.mktemp("check") / "text.tsv"
+    text.write_text(table([*pairs, *FAULTY]))
+    return embed(text, text.parent / "folder", cores=1).folder
+
+
+def test_the_folders_own_text_has_its_planted_faults_and_no_others(folder):
+    findings = check(folder)
+    assert faults(findings[:2]) == [EXPECTED[3], EXPECTED[0]]
+    assert sorted(faults(findings)) == sorted(EXPECTED)
+    sheet = openpyxl.load_workbook(folder / "lexicon.en-de.xlsx")["check"]
+    assert list(sheet.values)[1:] == [finding.cells for finding in findings]
+    assert "<span>Jakobbus</span>" in (folder / "report.html").read_text()
+
+
+def test_a_new_text_is_held_to_the_folders_usage_even_where_it_agrees_with_itself(folder, write):
+    new = write("new.tsv", table([FAULTY[0]] * 50 + [("So John bought paper.", "")]))
+    assert faults(check(folder, new)) == [EXPECTED[0]] * 50
+
+
+def test_only_a_breach_fails_a_job_and_an_error_is_told_from_it(folder, write, capsys):
+    sides = [f"de={write('a.de', FAULTY[0][1])}", f"en={write('a.en', FAULTY[0][0])}"]
+    assert main(["check", str(folder), *sides]) == 0
+    header, row = capsys.readouterr().out.splitlines()
+    assert header == "ref\tkind\tsource\texpected\tfound\ten\tde"
+    assert row.split("\t") == ["1", *EXPECTED[0], *FAULTY[0]]
+    glossary = write("terms.csv", "id,sourceString,targetString\n1,bought,erwarb\n")
+    assert main(["check", str(folder), *sides, "--glossary", str(glossary)]) == 1
+    assert "1\tmissing\tbought\terwarb\tkaufte\t" in capsys.readouterr().out
+    assert main(["check", str(folder), "--glossary", str(write("empty.tsv", "en\tde\n"))]) == 2
+    assert main(["check", str(folder), str(write("untranslated.tsv", "en\tde\nSo.\t\n"))]) == 2
+
+
+def test_a_decision_in_the_folders_workbook_binds_at_once(folder, tmp_path):
+    copy = shutil.copytree(folder, tmp_path / "copy")
+    book = openpyxl.load_workbook(copy / "lexicon.en-de.xlsx")
+    header, *rows = book["lexicon"].rows
+    row = next(row for row in rows if (row[0].value, row[1].value.lower()) == ("silver", "silber"))
+    row[[cell.value for cell in header].index("decision")].value = "accept"
+    book.save(copy / "lexicon.en-de.xlsx")
+    about_silver = [found for found in check(copy) if found.source == "silver"]
+    assert [(found.kind, found.found) for found in about_silver] == [("missing", "Holz")]
+
+
+def test_out_replaces_only_our_own_workbook(folder, write, tmp_path):
+    theirs = write("theirs.xlsx", "a user's")
+    with pytest.raises(LexbridgeError, match="--force"):
+        check(folder, out=theirs)
+    assert theirs.read_text() == "a user's"
+    for _ in range(2):
+        check(folder, out=tmp_path / "ours.xlsx")
+    assert openpyxl.load_workbook(tmp_path / "ours.xlsx")["check"].max_row == 1 + len(EXPECTED)
+
+
+@pytest.mark.parametrize("version", ["format1", "format2"])
+def test_an_older_folder_checks_a_new_text(version, write):
+    old = STORED / version / "lexicon"
+    new = write("new.tsv", "en\tes\nthe dog\tel gato\nthe dogs\tlos perros\n")
+    findings = check(old, new, glossary=write("terms.tsv", "en\tes\ndog\tperro\n"), source="en")
+    assert [(f.source, f.target_text) for f in findings if f.is_breach] == [("dog", "el gato")]
+    if Lexicon(old).has_only_words:
+        with pytest.raises(LexbridgeError, match="Name the text"):
+            check(old)
+    else:
+        assert not any(finding.is_breach for finding in check(old))
+
+
+@pytest.mark.parametrize(
+    ("rules", "source", "target", "kinds"),
+    [
+        ("house=Haus", "two houses", "zwei Häusern", []),
+        ("house=Haus", "two houses", "zwei Gebäude", ["missing"]),
+        ("storage=Speicher", "storage size", "die Datenspeichergröße", []),
+        ("select=auswählen", "select it", "es wird ausgewählt", []),
+        ("select=auswählen", "select it", "wählen Sie es aus", []),
+        ("import=Import", "the import", "der Export", ["missing"]),
+        ("shop=kauppa", "in the shop", "kaupassa", []),
+        ("book=kitap", "in my books", "kitabımda", []),
+        ("active case=cas actif", "active cases", "des cas encore actifs", []),
+        ("active case=cas actif", "active cases", "des cas graves", ["missing"]),
+        ("cell=Zelle, cell phone=Handy", "a cell phone", "ein Handy", []),
+        ("WHO=OMS", "who came", "qui est venu", []),
+        ("email=E-Mail", "an email", "eine Email", []),
+        ("email=E-Mail, email!Email", "an email", "eine Email", ["forbidden"]),
+        ("email=E-Mail, email!Mail", "an email", "eine E-Mail", []),
+        ("file!Akte", "the files", "die Akten", ["forbidden"]),
+        ("file!Akte", "the record", "die Akten", []),
+        ("file!Akte, record=Akte", "file and record", "Datei und Akte", []),
+        ("vaccine=疫苗", "a vaccine", "这种新疫苗很好", []),
+        ("vaccine=疫苗", "a vaccine", "这种新药很好", ["missing"]),
+        ("疫苗=vaccine", "这种新疫苗很好", "a good drug", ["missing"]),
+        ("delete=削除する", "delete it", "それを削除しました", []),
+        ("vaccine=टीका", "vaccines", "टीकों से", []),
+    ],
+)
+def test_a_glossary_holds_through_inflection_compounds_and_scripts(rules, source, target, kinds):
+    glossary = [
+        Record(
+            ("en", "de"),
+            *rule.replace("!", "=").split("="),
+            "forbidden" if "!" in rule else "accept",
+        )
+        for rule in rules.split(", ")
+    ]
+    text, tokenizers = linked_text([(source, target)], links=[]), [Tokenizer("words", "")] * 2
+    found = find_breaches(text, [0], glossary, tokenizers, [Inflection([])] * 2)
+    assert [fault.kind for fault in found] == kinds
+
+
+def test_a_changed_prefix_is_inflection_only_where_the_language_has_such():
+    assert Inflection([["mtu", "watu"], ["kiti", "viti"]]).may_hold("vitabu", "kitabu")
+    assert not Inflection([["haus", "hauses"]]).may_hold("vitabu", "kitabu")
+
+
+@pytest.mark.parametrize(
+    ("source", "target", "difference"),
+    [
+        ("1,000 and 2.50", "2,5 und 1 000", None),
+        ("1,234,567 cases", "12,34,567 मामले", None),
+        ("in 2019", "في ٢٠١٩", None),
+        ("12 men", "zwölf Männer", None),
+        ("1.5 million", "150万", None),
+        ("at 5:30 p.m.", "à 17 h 30", None),
+        ("on 3/14/2020", "am 14.03.2020", None),
+        ("the 1990s", "les années 90", None),
+        ("%s of %d, 5%% off", "%2$d von %1$s, 5 %% weniger", None),
+        ("add <mark>", "<Marke> anhängen", None),
+        ("take 10 mg", "100 mg nehmen", ("10", "100")),
+        ("take 1.5 mg", "15 mg nehmen", ("1.5", "15")),
+        ("take 0.5 mg", "0,05 mg nehmen", ("0.5", "0,05")),
+        ("2 million", "3 Millionen", ("2", "3")),
+        ("%s and %s", "nur %s", ("%s", "")),
+        ("Hello {name}", "Hallo {Name}", ("{name}", "{Name}")),
+        ("<b>Save</b>", "<b>Sichern", ("<b> </b>", "")),
+    ],
+)
+def test_numbers_and_placeholders_differ_only_in_substance(source, target, difference):
+    text = linked_text([(source, target)], links=[])
+    found = [*find_numbers(text, [0]), *find_placeholders(text, [0])]
+    assert [(fault.expected, fault.found) for fault in found] == [difference] * bool(difference)

@@ -1,0 +1,160 @@
+"""The command `check`: a translation against a lexicon folder and a glossary."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pydantic import StrictBool, StrictStr
+
+from lexbridge.corpus.codes import Pair
+from lexbridge.corpus.segments import Row, Tally
+from lexbridge.errors import LexbridgeError
+from lexbridge.formats.manifest import check_files
+from lexbridge.lexicon.findings import Finding, Inflection
+from lexbridge.lexicon.store import ALIGNER, Store
+from lexbridge.pipelines import Place, Texts, as_paths
+from lexbridge.pipelines.align import encode_rows
+from lexbridge.pipelines.stored_lexicon import Lexicon
+from lexbridge.settings.base import checked
+
+if TYPE_CHECKING:
+    from lexbridge.lexicon.linked import LinkedText
+    from lexbridge.lexicon.review import Record
+
+log = logging.getLogger(__name__)
+
+
+@checked
+def check(
+    folder: Place,
+    text: Texts | None = None,
+    *,
+    glossary: Place | Sequence[Place] | None = None,
+    out: Place | None = None,
+    source: StrictStr | None = None,
+    target: StrictStr | None = None,
+    columns: Mapping[StrictStr, str | int] | None = None,
+    sheet: StrictStr | None = None,
+    encoding: StrictStr | None = None,
+    force: StrictBool = False,
+) -> list[Finding]:
+    """The places to look at in `text`, or else in the text that `folder` was learnt from.
+
+    The worst come first. `glossary` is what `embed` takes as `known`. `out` is a workbook to write
+    them to, and only `force` lets it replace a file that is not an unedited output of ours.
+    """
+    from lexbridge.formats.xlsx import write_workbook
+    from lexbridge.lexicon.checking import check_text
+    from lexbridge.lexicon.intake import gather_review
+    from lexbridge.pipelines.workspace import output_file
+    from lexbridge.reports.workbook import findings_sheet
+
+    if out is not None and Path(out).suffix.lower() != ".xlsx":
+        raise LexbridgeError(f"The name {out} must end in .xlsx. For TSV, redirect the output.")
+    lexicon = Lexicon(folder)
+    pair = lexicon.direction(source, target)
+    if text is None:
+        learnt, rows = [], _own_rows(lexicon, pair)
+    else:
+        rows = _new_rows(text, pair, columns, sheet, encoding)
+        learnt = [] if lexicon.has_only_words else _learnt_rows(lexicon, pair)
+    rows = [*learnt, *rows]
+    texts = {code: [row.texts[side] for row in rows] for side, code in enumerate(pair)}
+    terms = _read_glossary(as_paths(glossary), texts, pair, encoding)
+    cased = [code for code in lexicon.languages if not lexicon.tokenizer(code).lowercase]
+    all_texts = {code: texts.get(code, []) for code in lexicon.languages}
+    review = gather_review(lexicon.folder, [], all_texts, keep_case=cased).review
+    findings = check_text(
+        _linked(lexicon, pair, rows),
+        [row.ref for row in rows],
+        [lexicon.tokenizer(code) for code in pair],
+        [_inflection(lexicon, way) for way in (pair, pair[::-1])],
+        range(len(learnt), len(rows)),
+        review.records,
+        terms,
+    )
+    if out is not None:
+        with output_file(Path(out), force=force) as scratch:
+            write_workbook(scratch, [findings_sheet(findings, pair)])
+    return findings
+
+
+def _own_rows(lexicon: Lexicon, pair: Pair) -> list[Row]:
+    if lexicon.has_only_words:
+        raise LexbridgeError(
+            f"{lexicon.folder} is from an earlier lexbridge, and doesn't hold its whole text. Name "
+            "the text to check, or run embed again."
+        )
+    if skipped := lexicon.summary["pairs"]["-".join(sorted(pair))]["skipped"]:
+        log.warning(
+            "Not checked: %d sentence(s) that embed left out. Name the text to check it all.",
+            skipped,
+        )
+    return _learnt_rows(lexicon, pair)
+
+
+def _learnt_rows(lexicon: Lexicon, pair: Pair) -> list[Row]:
+    """Without the faulty pairs, which a folder holds after the others."""
+    pairs = Store(lexicon.folder).sentences(pair)
+    sound = len(pairs) - sum(run.pairs for run in lexicon.faulty_runs(*pair))
+    return [Row(one.ref or "", (one.source, one.target)) for one in pairs[:sound]]
+
+
+def _new_rows(
+    text: Texts,
+    pair: Pair,
+    columns: Mapping[str, str | int] | None,
+    sheet: str | None,
+    encoding: str | None,
+) -> list[Row]:
+    from lexbridge.formats.parallel import read_rows
+    from lexbridge.formats.texts import locate, pick
+
+    sources = locate(text, columns, sheet, encoding, languages=pair, unnamed=pair)
+    tally = Tally()
+    ordered = {code: sources[code] for code in pick(pair, sources)}
+    rows = [row for row in read_rows(ordered, tally) if all(row.texts)]
+    left_out = ", ".join(f"{count:,} {reason}" for reason, count in tally.left_out.items())
+    for warning in [*tally.warnings, *([f"Not checked: {left_out}."] if left_out else [])]:
+        log.warning("%s", warning)
+    if not rows:
+        raise LexbridgeError(f"The text has no sentence in both `{pair[0]}` and `{pair[1]}`.")
+    return rows
+
+
+def _read_glossary(
+    paths: Sequence[Path], texts: Mapping[str, list[str]], pair: Pair, encoding: str | None
+) -> list["Record"]:
+    """A glossary without a rule is refused, since every text would pass."""
+    from lexbridge.lexicon.intake import read_known
+    from lexbridge.lexicon.review import between
+
+    records = between(read_known(paths, texts, encoding), pair)
+    if paths and not any(record.accepted or record.status for record in records):
+        names = ", ".join(map(str, paths))
+        raise LexbridgeError(f"{names} has no terms in `{pair[0]}` and `{pair[1]}` to check.")
+    whole = "\n".join(texts[pair[0]]).casefold() if records else ""
+    if records and not any(record.source.casefold() in whole for record in records):
+        log.warning("No term of the glossary stands in the `%s` text as it is spelt.", pair[0])
+    return records
+
+
+def _linked(lexicon: Lexicon, pair: Pair, rows: Sequence[Row]) -> "LinkedText":
+    from lexbridge.alignment.aligner import load_aligner
+    from lexbridge.lexicon.linked import LinkedText, Side
+
+    check_files(lexicon.folder, lexicon.summary, [ALIGNER])
+    aligner = load_aligner(lexicon.folder / ALIGNER, pair)
+    whole, usable = encode_rows(rows, [lexicon.tokenizer(code) for code in pair], aligner.words)
+    links = aligner.align(usable)
+    source, target = (
+        Side(code, list(whole.spellings[n].words), whole.sides[n], [row.texts[n] for row in rows])
+        for n, code in enumerate(pair)
+    )
+    return LinkedText(source, target, links.pairs, links.first, links.second)
+
+
+def _inflection(lexicon: Lexicon, pair: Pair) -> Inflection:
+    headwords = [] if lexicon.has_only_words else lexicon.headwords(*pair)
+    return Inflection(headword.forms for headword in headwords)
