@@ -258,6 +258,13 @@ def test_an_exported_csv_has_no_formula_and_reads_back(tmp_path):
     assert [source for source, _ in known(tmp_path / "x.csv")] == words
 
 
+def test_a_tables_columns_are_found_under_their_usual_names(write):
+    table = write("g.csv", "id,POS,description,sourceString,Target term\n1,noun,A pet,dog,perro\n")
+    (record,) = known(table).values()
+    assert (record.source, record.target) == ("dog", "perro")
+    assert (record.part_of_speech, record.definition) == ("noun", "A pet")
+
+
 def test_a_termbase_of_other_languages_is_refused(write):
     with pytest.raises(LexbridgeError, match="is about en-US and de and es, but the text has"):
         read_known([write("client.tbx", CLIENT)], {"en": [], "fr": []})

@@ -30,8 +30,14 @@ _STATUSES = {  # how a status begins, in lower case and without spaces
         *("donotuse", "banned", "prohibited", "reject"),
     ),
 }
+_HEADERS = {  # other names of a table's columns, in lower case and without spaces
+    **{side + word: side for side in ("source", "target") for word in ("term", "string", "text")},
+    **dict.fromkeys(("pos", "partofspeech"), PART_OF_SPEECH),
+    **dict.fromkeys(("notes", "comment", "comments"), NOTE),
+    "description": DEFINITION,
+    "decision": "status",
+}
 _STATUS_TYPES = "administrativestatus", "normativeauthorization", "usagestatus", "status"
-_SIDE = re.compile(r"^(source|target) ?(?:term|string|text)$")  # other headers for the two
 _OUR_REMARK = re.compile(r"^(Accepted\.|Not reviewed\. Score [\d.-]+) Count in the text: \d+\. ?")
 _LANGUAGE_TAG = re.compile(r"[a-z]{2,3}(-[a-z0-9]{1,8})*", re.IGNORECASE)
 _BOUND_MORPH = re.compile(r"fix|clitic")
@@ -90,10 +96,10 @@ def language_tag(code: str) -> str:
 def _read_table(source: Source, codes: Sequence[str]) -> list[TermPair] | None:
     for _, rows in read_sheets(source):
         for _, header in header_candidates(rows):
-            names = [_SIDE.sub(r"\1", cell.lower().replace("_", " ")) for cell in header]
-            labels = [cell.lower() for cell in header if matching_codes(cell.lower(), codes)]
+            names = [_HEADERS.get(_letters(cell), cell.lower()) for cell in header]
+            labels = [name for name in names if matching_codes(name, codes)]
             is_labelled = len(set(labels)) == len(labels) == 2
-            wanted = [x.replace("_", " ") for x in labels] if is_labelled else ["source", "target"]
+            wanted = labels if is_labelled else ["source", "target"]
             if not set(wanted) <= set(names):
                 continue
             languages = (labels[0], labels[1]) if is_labelled else ("", "")
@@ -101,7 +107,7 @@ def _read_table(source: Source, codes: Sequence[str]) -> list[TermPair] | None:
             for number, cells in rows:
                 word, other = map(unguard_formula, words_in(source, number, cells, columns))
                 row = dict(zip(names, map(unguard_formula, map(str.strip, cells)), strict=False))
-                status = _status(row.get("status") or row.get("decision", ""))
+                status = _status(row.get("status", ""))
                 definition, part, note = (
                     row.get(x, "") for x in (DEFINITION, PART_OF_SPEECH, NOTE)
                 )
@@ -113,8 +119,12 @@ def _read_table(source: Source, codes: Sequence[str]) -> list[TermPair] | None:
     return None
 
 
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]", "", text.lower())
+
+
 def _status(text: str) -> str:
-    letters = re.sub(r"[\W_]", "", text.lower())
+    letters = _letters(text)
     return next((status for status, starts in _STATUSES.items() if letters.startswith(starts)), "")
 
 
