@@ -74,7 +74,7 @@ class Column:
 
 
 class SheetRow(NamedTuple):
-    values: Sequence[Value]
+    values: Sequence[Value]  # those that it lacks at the end are empty
     faint: bool = False  # in grey italics
 
 
@@ -301,7 +301,7 @@ def _worksheet(sheet: Sheet, strings: dict[str, int]) -> Iterator[str]:
             f'<c r="{letter}{number}"{style} t="s"><v>{strings[value]}</v></c>'
             if isinstance(value, str)
             else f'<c r="{letter}{number}"{style}><v>{value}</v></c>'
-            for letter, style, value in zip(letters, styles, row.values, strict=True)
+            for letter, style, value in zip(letters, styles, row.values, strict=False)
             if value is not None and value != ""
         ]
         return f'<row r="{number}">{"".join(cells)}</row>'

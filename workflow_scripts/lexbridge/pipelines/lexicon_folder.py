@@ -286,7 +286,7 @@ def _add_to_index(index: IndexWriter, contents: Contents, tokenizer: Tokenizer) 
                 entry.score,
                 entry.together,
                 entry.sentences[0] if entry.sentences else None,
-                entry.accepted,
+                int(entry.accepted),  # sqlite3 binds a bool slowly
                 entry.note,
                 entry.termhood,
                 BETWEEN_FORMS.join(entry.target_spellings),

@@ -5,9 +5,10 @@ Learning curves are drawn as inline SVG, so that no plotting library is needed.
 
 import base64
 import gzip
+import io
 import json
 import math
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -91,8 +92,21 @@ def write_page(
 
 def _packed(data: object) -> str:
     """JSON, compressed, in base 64."""
-    text = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
-    return base64.b64encode(gzip.compress(text.encode(), compresslevel=3, mtime=0)).decode()
+    packed = io.BytesIO()
+    with gzip.GzipFile(mode="wb", compresslevel=3, fileobj=packed, mtime=0) as file:
+        file.writelines(map(str.encode, _json_parts(data)))
+    return base64.b64encode(packed.getvalue()).decode()
+
+
+def _json_parts(data: object) -> Iterator[str]:
+    """A dict's values one by one, as a Bible's JSON is large. Its keys must be strings."""
+    if isinstance(data, dict) and data:
+        for n, (key, value) in enumerate(data.items()):
+            yield from ("," if n else "{", json.dumps(key), ":")
+            yield from _json_parts(value)
+        yield "}"
+    else:
+        yield json.dumps(data, ensure_ascii=False, separators=(",", ":"))
 
 
 def writing_direction(texts: Iterable[str]) -> str:

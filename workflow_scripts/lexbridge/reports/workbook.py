@@ -1,6 +1,6 @@
 """The workbook in which a lexicon is reviewed. lexicon/edits.py reads it back."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -68,12 +68,12 @@ def write_lexicon_workbook(
     path: Path, contents: Contents, review_round: int, findings: Sheet
 ) -> None:
     lines = {
-        name: list(_suspect_lines(contents) if name == SUSPECTS else _entry_lines(contents, name))
+        name: _suspect_lines(contents) if name == SUSPECTS else _entry_lines(contents, name)
         for name in (WORDS, TERMS, SUSPECTS, HEADWORDS)
     }
-    _add_unlisted(lines, contents)
+    all_lines = _with_unlisted(lines, contents) if contents.records else lines
     written: dict[str, str] = {}
-    sheets = [_sheet(name, lines[name], contents, written) for name in lines] + [findings]
+    sheets = [_sheet(name, all_lines[name], contents, written) for name in lines] + [findings]
     if review_round or written:
         columns = [Column("cell", 14), Column("value", 14)]
         rows = [SheetRow(digests) for digests in written.items()]
@@ -86,20 +86,20 @@ def findings_sheet(findings: Sequence[Finding], pair: Pair) -> Sheet:
     return Sheet("check", columns, [SheetRow(finding.cells) for finding in findings])
 
 
-def _sheet(name: str, lines: Sequence[_Line], contents: Contents, written: dict[str, str]) -> Sheet:
+def _sheet(name: str, lines: Iterable[_Line], contents: Contents, written: dict[str, str]) -> Sheet:
     """`written` gains the user's cells, so that a later run can tell which were changed."""
     columns = _columns(name, contents)
-    own: dict[str, None] = {}
+    headers = [column.name for column in columns]  # and then the user's own
+    rows = []
     for line in lines:
         if record := contents.record(line.source, line.target):
-            own |= dict.fromkeys(record.columns)
+            headers += [header for header in record.columns if header not in headers]
             for header, value in record.cells.items():
                 if value:
                     line.cells[header] = value
                     written[digest(line.source, line.target, header)] = digest(value)
-    columns += [Column(header, 18, editable=True) for header in own]
-    headers = [column.name for column in columns]
-    rows = [SheetRow(list(map(line.cells.get, headers)), line.faint) for line in lines]
+        rows.append(SheetRow(tuple(map(line.cells.get, headers)), line.faint))
+    columns += [Column(header, 18, editable=True) for header in headers[len(columns) :]]
     return Sheet(name, columns, rows, frozen_columns=0 if name == SUSPECTS else 2)
 
 
@@ -152,10 +152,11 @@ def _suspect_lines(contents: Contents) -> Iterator[_Line]:
         yield _Line(*texts, cells)
 
 
-def _add_unlisted(lines: dict[str, list[_Line]], contents: Contents) -> None:
+def _with_unlisted(
+    sheets: Mapping[str, Iterable[_Line]], contents: Contents
+) -> dict[str, list[_Line]]:
     """Give a row to each decision and note that has none, after its source's rows or last."""
-    if not contents.records:
-        return
+    lines = {name: list(sheet) for name, sheet in sheets.items()}
     listed = {contents.key(line.source, line.target) for sheet in lines.values() for line in sheet}
     for key, record in contents.records.items():
         is_the_reviewers = record.origin != DICTIONARY and any(record.cells.values())
@@ -166,6 +167,7 @@ def _add_unlisted(lines: dict[str, list[_Line]], contents: Contents) -> None:
         for line in lines[name]:
             groups.setdefault(contents.key(line.source, ""), []).append(line)
         lines[name] = [line for group in groups.values() for line in group]
+    return lines
 
 
 def _sheet_of(record: Record) -> str:
