@@ -4,7 +4,8 @@
     python benchmarks/planted_faults.py breaches data/tico19/all.en-fr.tmx.zip --glossary TERMS.csv
 
 `swaps` takes the last 4,000 verses up to the end of Acts and, in 40 of them, swaps a name or a key
-word of the second language for another. The folder is learnt from the spoilt text.
+word of the second language for another. The folder is learnt from the spoilt text. The English
+verse must have the word; with `--anywhere`, a free translation may have supplied it.
 
 `breaches` learns from the untouched text. Then, in 100 sentences that have a glossary's rendering
 letter for letter, it replaces one of its words by a word from elsewhere, and checks the new text.
@@ -26,6 +27,10 @@ from lexbridge.lexicon.review import between
 VERSES, SWAPS, READ, BREACHES = 4000, 40, 200, 100
 # Names, and then key words. A word is swapped for another of its own list.
 SWAPPED = {
+    "en": (
+        "Peter John Paul Moses James Pilate Herod Abraham David Jerusalem Galilee Mary",
+        "God bread water temple spirit law heaven father son sabbath angel ship",
+    ),
     "de": (
         "Petrus Johannes Paulus Mose Jakobus Pilatus Herodes Abraham David Jerusalem Galiläa Maria",
         "Gott Brot Wasser Tempel Geist Gesetz Himmel Vater Sohn Sabbat Engel Schiff",
@@ -48,14 +53,18 @@ def written(folder, name, texts):
     return files
 
 
-def swaps(refs, texts, folder, rng):
+def swaps(refs, texts, folder, rng, anywhere):
     end = max(number for number, ref in enumerate(refs) if "ACT" in ref) + 1
     texts = {code: list(lines[end - VERSES : end]) for code, lines in texts.items()}
     code = list(texts)[1]
     lines, planted = texts[code], set()
     while len(planted) < SWAPS:
-        old, new = rng.sample(SWAPPED[code][len(planted) % 2].split(), 2)
-        number = rng.choice([n for n, line in enumerate(lines) if whole(old).search(line)])
+        words, english = (SWAPPED[name][len(planted) % 2].split() for name in (code, "en"))
+        old, new = rng.sample(words, 2)
+        places = [n for n, line in enumerate(lines) if whole(old).search(line)]
+        if not anywhere:
+            places = [n for n in places if whole(english[words.index(old)]).search(texts["en"][n])]
+        number = rng.choice(places)
         if number not in planted:
             lines[number] = whole(old).sub(new, lines[number], count=1)
             planted.add(number)
@@ -63,7 +72,6 @@ def swaps(refs, texts, folder, rng):
     listed = list(dict.fromkeys(int(found.ref) - 1 for found in api.check(folder / "lexicon")))
     for first in (SWAPS, READ, len(listed)):
         print(f"{len(planted & set(listed[:first]))} of {SWAPS} in the first {first} verses")
-    return planted
 
 
 def breaches(texts, glossary, folder, rng):
@@ -96,7 +104,7 @@ def breaches(texts, glossary, folder, rng):
     print(f"{len(planted & new)} of {len(planted)} breaches found")
     print(f"{len(before)} findings in {len(sources)} untouched pairs. A sample, to be labelled:")
     for found in rng.sample(before, min(50, len(before))):
-        print(found.source, found.expected, found.found, found.target_text, sep=" | ")
+        print(*found.cells[2:], sep=" | ")
 
 
 def main():
@@ -104,6 +112,7 @@ def main():
     parser.add_argument("faults", choices=["swaps", "breaches"])
     parser.add_argument("text", nargs="+", metavar="TEXT")
     parser.add_argument("--glossary", type=Path)
+    parser.add_argument("--anywhere", action="store_true")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--keep", type=Path, metavar="DIR", help="for the texts and the folder")
     options = parser.parse_args()
@@ -114,7 +123,7 @@ def main():
         folder, rng = options.keep or Path(scratch), Random(options.seed)
         folder.mkdir(exist_ok=True)
         if options.faults == "swaps":
-            swaps([row.ref for row in rows], texts, folder, rng)
+            swaps([row.ref for row in rows], texts, folder, rng, options.anywhere)
         else:
             breaches(texts, options.glossary, folder, rng)
 

@@ -1,8 +1,9 @@
 """Where a translation departs from what is usual in a text, with no glossary.
 
 A word departs where none of its usual renderings is there for it. Its surprise is the negative log
-of how often that happens to it. A swap shows from both sides: a source word has lost its
-rendering, and in its place stands a target word that has lost its source. The two surprises add up.
+of how often that happens to it, and more for a name or a key word. A swap shows from both sides: a
+source word has lost its rendering, and in its place stands a target word that has lost its source.
+The two surprises add up.
 """
 
 from collections import defaultdict
@@ -33,14 +34,18 @@ _FEWEST_USES = 4
 _USUAL_LINKS, _USUAL_SHARE = 2, 0.08  # of a word's uses, for a usual rendering
 _LEAST_SHARE = 0.3  # of a word's uses, that its commonest rendering must have
 _LEAST_HALF = 0.7  # of the surprise, for one side of a swap
-_LEAST_SURPRISE = 3.5
-_REPEATED = 0.6  # the weight of a word whose rendering is there, but less often than the word
+_LEAST_SURPRISE = 4.5
+_REPEATED = 0.85  # the weight of a word whose rendering is there, but less often than the word
 _NEAR = 2  # tokens from a word's place
 _APART = 0.3  # the weight of a name that stands further away
-_NAME_BONUS = 1.0
+_NAME_BONUS = 0.7  # for each name
+# Names and key words are common and keep one form, where a verb has many and is often paraphrased.
+_FORM_WEIGHT, _USES_WEIGHT = 1.5, 0.7
+_SOME_USES, _MANY_USES = 15, 40  # at which a word gains nothing by its uses, and no more
 _CAPITALISED = 0.6  # of a name's uses inside a clause
 _VOWELS = set("aeiouy")
 _SHORTEST_MISSPELT, _RARER = 5, 5  # letters; and how many times commoner the usual spelling is
+_SPELLING_BONUS = 2.0
 _REGULAR_PAIRS = 3  # of other words that differ in the same way, if the difference is grammar
 
 
@@ -110,6 +115,9 @@ class _Renderings:
         pooled = csr_array((np.ones(kept.sum()), (words[0], self._target_heads[words[1]])), shape)
         top = pooled.max(axis=1).toarray().ravel()
         self.is_steady = (self.uses >= _FEWEST_USES) & (top >= _LEAST_SHARE * self.uses)
+        form_share = (by_form.max(axis=1).toarray().ravel() + 1) / (self.uses + 2)
+        self._importance = _FORM_WEIGHT * np.log(2 * form_share)
+        self._importance += _USES_WEIGHT * np.log(np.clip(self.uses, 1, _MANY_USES) / _SOME_USES)
         links = pooled.tocoo()
         least = np.maximum(_USUAL_LINKS, _USUAL_SHARE * self.uses[links.row])
         is_usual = self.is_steady[links.row] & (links.data >= least)
@@ -136,7 +144,8 @@ class _Renderings:
         misses = np.bincount(heads[tokens], self._is_evidence[tokens], len(self.heads))
         is_new = ~self._is_evidence[tokens]
         rates = (misses[heads[tokens]] + is_new) / (self.uses[heads[tokens]] + is_new + 1)
-        surprises = -np.log(rates) * np.where(present > 0, _REPEATED, 1)
+        surprises = self._importance[heads[tokens]] - np.log(rates)
+        surprises *= np.where(present > 0, _REPEATED, 1)
         wanted = (surprises >= _LEAST_HALF) & (source.owners[tokens] >= self._first)
         tokens = tokens[wanted]
         expected = self.commonest[heads[tokens]]
@@ -145,7 +154,7 @@ class _Renderings:
         is_name &= _capitalised(self._text.target)[expected]
         columns = (
             source.positions[tokens],
-            surprises[wanted],
+            surprises[wanted] + _NAME_BONUS * is_name,
             expected,
             is_name,
             present[wanted] > 0,
@@ -198,7 +207,7 @@ def _options(
     links: list[tuple[int, int]] = []
     for one, other in product(lost, new):
         are_names = one.is_name and other.is_name
-        surprise = one.surprise + other.surprise + _NAME_BONUS * are_names
+        surprise = one.surprise + other.surprise
         if surprise < _LEAST_SURPRISE:
             continue
         links = links or text.links_of(number)
@@ -285,7 +294,7 @@ def _misspellings(text: LinkedText, first: int, renderings: _Renderings) -> Iter
             seen.add((number, rare))
             word = source.written(number, [text.source_position[link]])
             found = target.written(number, [text.target_position[link]])
-            surprise = np.log(target.counts[common] / target.counts[rare]) + _NAME_BONUS
+            surprise = np.log(target.counts[common] / target.counts[rare]) + _SPELLING_BONUS
             yield Fault(number, SPELLING, word, _spelt(target, common), found, float(surprise))
 
 
@@ -307,6 +316,8 @@ class _Variants:
         if not is_name and {folded(old), folded(new)} <= _VOWELS:  # as in sang and sung
             return False
         before, after = common[start - 1], common[len(common) - end :][:1]
+        if not is_name and " " in (before, after):  # likely an affix, even if a rare one
+            return False
         # At a word's edge, the edge is context enough.
         contexts = [("", after)] if after == " " else [(before, "")] if before == " " else []
         return not any(
