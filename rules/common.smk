@@ -77,7 +77,7 @@ def genre_vectors(corpus):
 
 def weights_without_genre(name):
     genre = CONFIG.terms.corpora[name].genre
-    models = ["function_words", "termhood"] if genre else []
+    models = ["function_words", "stems", "termhood"] if genre else []
     return [f"<work>/labelled/without_{genre}/{model}.json" for model in models]
 
 

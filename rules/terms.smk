@@ -1,6 +1,26 @@
 # The models that are fitted on labels, and terms scored against glossaries.
 
 
+rule everyday_english:
+    """How common English words are in a general text, and how it uses them."""
+    input:
+        archive=plan.files.path(CONFIG.labels.everyday_english.archive),
+    output:
+        out="<results>/everyday_english.json",
+    log:
+        "<logs>/everyday_english.log",
+    conda:
+        ENVIRONMENT
+    params:
+        **stage(
+            "everyday_english",
+            "labels.everyday_english.member",
+            sources=plan.credits([CONFIG.labels.everyday_english.archive]),
+        ),
+    shell:
+        step("experiments.labelled.everyday_english")
+
+
 rule fit_labelled:
     """The weights of function words, termhood and stems, fitted again on their labels."""
     input:

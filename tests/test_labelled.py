@@ -43,7 +43,7 @@ def test_the_terms_follow_the_labels_that_the_weights_were_fitted_on(text):
     fitted = {"function_words": shipped("function_words")}
     examples = labelled.collect("termhood", {("manual", "en"): items}, [("manual", text)], fitted)
     weights = labelled.fit_model("termhood", examples, load_config().labels.fitting, [])
-    terms = {entry.source for entry in find_terms(text, termhood=weights)[0]}
+    terms = {entry.source for entry in find_terms(text, fitted={"termhood": weights})[0].entries}
     assert len(terms & verbs) >= len(verbs) - 1
     assert not terms & set(NOUNS)
 

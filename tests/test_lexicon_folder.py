@@ -18,6 +18,7 @@ from lexbridge.api import LexbridgeError, Lexicon, embed, export
 from lexbridge.cli import main
 from lexbridge.formats.glossary import language_tag
 from lexbridge.formats.xlsx import Column, Sheet, SheetRow, write_workbook
+from lexbridge.lexicon.store import LIKELY_TERM
 from lexbridge.pipelines.stored_lexicon import FaultyRun
 from lexbridge.reports import dictionary_block
 from recipes import faulty_pairs, read_table, recipe_pairs, write_pairs
@@ -213,7 +214,7 @@ def test_exports_hold_what_scores_enough_and_no_guess(lexicon, tmp_path):
         assert pairs(name) >= {("olive oil", "aceite de oliva"), *accepted}
         assert pairs(name, min_score=1) == accepted
     assert ("rice", "arroz") in pairs("x.csv") & pairs("x.lift")
-    likely = {term.text for term in lexicon.terms() if (term.termhood or 0) >= 0.5}
+    likely = {term.text for term in lexicon.terms() if (term.termhood or 0) >= LIKELY_TERM}
     assert {source for source, _ in pairs("x.tbx")} == likely | {"honey", "lemon"}
     assert not pairs("x.csv", min_score=0) & guesses
     assert ("arroz", "rice") in pairs("x.csv", source="es")

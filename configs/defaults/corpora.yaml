@@ -182,6 +182,7 @@ genres:
 # The texts of the labels in configs/labels, from which function_words.json, termhood.json and
 # stems.json are fitted. The keys are those of `genres`. A label also serves in a corpus's samples.
 labels:
+  everyday_english: {archive: tatoeba/en-ja.txt.zip, member: Tatoeba.en-ja.en}
   corpora:
     health_fr: {genre: health, pair: en-fr, text: tico19/all.en-fr.tmx.zip, samples: [400]}
     health_es: {genre: health, pair: en-es, text: tico19/all.en-es-LA.tmx.zip}
@@ -192,6 +193,7 @@ labels:
       text: software/python-docs-fr.tar.gz
       sentences: 4000
       samples: [400]
+    python_whole_fr: {genre: software, pair: en-fr, text: software/python-docs-fr.tar.gz}
     bible_es:
       genre: bible
       pair: en-es

@@ -55,8 +55,12 @@ def fit_logistic(
     importance: np.ndarray,
     settings: Fitting,
     sources: Sequence[Mapping[str, str]],
+    ridge: float = 0,
 ) -> Weights:
-    """A logistic regression on all the examples at once. Each is [examples]."""
+    """A logistic regression on all the examples at once. Each is [examples].
+
+    `ridge` is the precision of a normal prior on the standardised weights.
+    """
     inputs = np.stack(list(features.values()), axis=1, dtype=np.float32)
     mean, deviation = standardisation(inputs)
     standard, targets, shares = (
@@ -69,7 +73,8 @@ def fit_logistic(
 
     def loss(_: None) -> Tensor:
         logits = line(standard)[:, 0]
-        return binary_cross_entropy_with_logits(logits, targets, shares, reduction="sum")
+        prior = ridge / (2 * len(labels)) * line.weight.square().sum()
+        return binary_cross_entropy_with_logits(logits, targets, shares, reduction="sum") + prior
 
     minimise(line, loss, [None], settings, np.random.default_rng(0))
     weights = line.weight.detach().numpy()[0] / deviation

@@ -15,14 +15,15 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
+from lexbridge.corpus.tokenizers import Tokenizer
 from lexbridge.errors import LexbridgeError
 from lexbridge.experiments.fitting import fit_logistic
 from lexbridge.experiments.genre_corpora import linked_text, prepared_text
-from lexbridge.formats.sources import read_lines
+from lexbridge.formats.sources import Source, read_lines, stream_lines
 from lexbridge.lexicon.headwords import group_forms
 from lexbridge.lexicon.linked import LinkedText, function_features
 from lexbridge.lexicon.morphology import Stems
-from lexbridge.lexicon.ngrams import Ngrams
+from lexbridge.lexicon.termhood import ENGLISH, WITHOUT_ENGLISH, count_everyday_english
 from lexbridge.lexicon.terms import find_candidates
 from lexbridge.settings.config import Fitting, GenreCorpus
 from lexbridge.settings.corpus import Tokenizing
@@ -37,6 +38,7 @@ Measured = tuple[Features, Callable[[str], int | None]]  # the function gives an
 # A threshold maximises F-beta on the labels. The worse errors are to take a content word for a
 # function word, as it then begins and ends no term, and to leave a term off the list.
 _BETAS = {"function_words": 0.5, "termhood": 2, "stems": 1}
+_TERMHOOD_RIDGE = 15  # many of its features say nearly the same
 
 
 class Label(NamedTuple):
@@ -69,10 +71,10 @@ def fit(
     termhood: Path,
     stems: Path,
 ) -> None:
-    """Function words come first, as the other two models' features depend on them."""
+    """Each model's features depend on the models before it."""
     texts = link_corpora(corpora, files, tokenizing, aligner, seed)
     label_files = {path.stem: path for path in labels}
-    outputs = {"function_words": function_words, "termhood": termhood, "stems": stems}
+    outputs = {"function_words": function_words, "stems": stems, "termhood": termhood}
     fitted: dict[str, Weights] = {}
     for model, out in outputs.items():
         examples = collect(model, read_labels(label_files[model]), texts, fitted)
@@ -150,11 +152,41 @@ def collect(
 def fit_model(
     model: str, examples: Examples, fitting: Fitting, sources: Sequence[Mapping[str, str]]
 ) -> Weights:
-    weights = fit_logistic(*examples, fitting, sources)
+    if model == "termhood":
+        weights = _fit_termhood(examples, fitting, sources)
+    else:
+        weights = fit_logistic(*examples, fitting, sources)
     probabilities = expit(weights.logits(examples.features))
     threshold = best_threshold(probabilities, examples.labels, examples.importance, _BETAS[model])
     log.info("%s: %d examples, threshold %.2f", model, len(probabilities), threshold)
     return replace(weights, arrays={**weights.arrays, "threshold": np.array([threshold])})
+
+
+def _fit_termhood(
+    examples: Examples, fitting: Fitting, sources: Sequence[Mapping[str, str]]
+) -> Weights:
+    """Every labelled text has English. Fitted without its features, they serve the other pairs.
+
+    Items were drawn by their features alone, so softer weights bias nothing and waste fewer.
+    """
+    features, labels, importance = examples
+    plain = {name: values for name, values in features.items() if not name.startswith(ENGLISH)}
+    whole, other = (
+        fit_logistic(chosen, labels, np.sqrt(importance), fitting, sources, _TERMHOOD_RIDGE)
+        for chosen in (features, plain)
+    )
+    arrays = {name + WITHOUT_ENGLISH: array for name, array in other.arrays.items()}
+    return replace(whole, arrays={**whole.arrays, **arrays})
+
+
+def everyday_english(member: str, sources: list[dict[str, str]], archive: Path, out: Path) -> None:
+    """Count the words of a general English text, which is a member of the archive."""
+    split, numbers = Tokenizer("words", "en"), dict[str, int]()
+    with Source(archive, member).open() as stream:
+        lines = stream_lines(stream, member, None, "")
+        tokens = (token for line in lines for token in split(line))
+        ids = np.array([numbers.setdefault(token, len(numbers)) for token in tokens])
+    count_everyday_english(list(numbers), ids, sources).save(out)
 
 
 def best_threshold(
@@ -174,12 +206,14 @@ def _words(text: LinkedText, _: Mapping[str, Weights]) -> Iterator[Measured]:
 
 
 def _ngrams(text: LinkedText, fitted: Mapping[str, Weights]) -> Iterator[Measured]:
-    directions = text, text.reversed()
-    ngrams = [Ngrams.build(direction, fitted["function_words"]) for direction in directions]
-    for direction, source, target in zip(directions, ngrams, ngrams[::-1], strict=True):
-        candidates = find_candidates(direction, source, target)
-        spelt = source.spell(candidates.found)
-        rows = {" ".join(spelt[ngram][1]): row for row, ngram in enumerate(candidates.ngrams)}
+    """A label may name any form of an n-gram."""
+    for candidates in find_candidates(text, fitted=fitted):
+        found, source = candidates.found, candidates.source
+        form = source.form_numbers(found)
+        row = np.empty(form.max(initial=-1) + 1, int)
+        row[form] = np.searchsorted(candidates.ngrams, found.ngram)
+        spelt = source.spell(replace(found, ngram=form))
+        rows = {" ".join(tokens): int(row[number]) for number, (_, tokens) in spelt.items()}
         yield candidates.features, rows.get
 
 

@@ -51,7 +51,8 @@ def score(
 ) -> None:
     """Score the `first` terms of several words. `files` are one for each language, or one.
 
-    `weights` are those of function words and of termhood, if not the shipped ones.
+    `weights` are those of function words, stems and termhood, if not the shipped ones.
+    A term is found in any of its forms, and is right if its first translation has a listed form.
     """
     prepared = prepared_text(languages, files, tokenizing, seed)
     tokenizers = [prepared.tokenizers[code] for code in languages]
@@ -59,19 +60,23 @@ def score(
     text, precise = linked_text(prepared, languages, aligner, (POSTERIOR, MEAN))
     entries = (entry for path in glossaries for entry in read_glossary(path))
     gold = _gold_terms(text, entries, tokenizers)
+    fitted = {path.stem: Weights.load(path) for path in weights}
     terms = [
-        (entry.source_forms[0], entry.target_forms[0])
-        for entry in find_terms(text, *map(Weights.load, weights))[0]
+        entry
+        for entry in find_terms(text, fitted=fitted)[0].entries
         if entry.rank == 1 and _has_several_words(entry.source_forms[0])
     ]
     ngrams = _commonest_ngrams(text.source, first)
-    firsts = {
-        "frequency": _commonest_spans(precise, set(ngrams) & set(gold)),
-        "lexbridge": dict(terms[:first]),
+    spans = _commonest_spans(precise, set(ngrams) & set(gold))
+    firsts: dict[str, dict[Tokens, Sequence[Tokens]]] = {
+        "frequency": {term: [span] for term, span in spans.items()},
+        "lexbridge": {form: e.target_forms for e in terms[:first] for form in e.source_forms},
     }
     rows = []
     for method, translations in firsts.items():
-        right = [translations[term] in gold[term] for term in gold if term in translations]
+        right = [
+            bool(gold[term] & set(translations[term])) for term in gold if term in translations
+        ]
         rows.append(
             {
                 "pair": "-".join(languages),
@@ -88,8 +93,8 @@ def table(recorded: Recorded, scores: list[Path], sources: list[Path], out: Path
     """Each file of `scores` is named after its corpus."""
     rows = [{"corpus": path.stem} | row for path in scores for row in json.loads(path.read_bytes())]
     metrics = {
-        "found": "gold:several_words,twice,translation_in_half_of_sentences|match:tokens",
-        "translated": "of:found|candidate:first|gold:any|match:tokens",
+        "found": "gold:several_words,twice,translation_in_half_of_sentences|match:any_form",
+        "translated": "of:found|candidate:first|gold:any|match:any_form",
     }
     publish_table(out, rows, _COLUMNS, settings=recorded, inputs=sources, metrics=metrics)
 

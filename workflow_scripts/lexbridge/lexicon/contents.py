@@ -13,7 +13,7 @@ from lexbridge.corpus.codes import Pair
 from lexbridge.corpus.sentences import incidence
 from lexbridge.corpus.tokenizers import Tokenizer
 from lexbridge.lexicon.editor import Editor
-from lexbridge.lexicon.headwords import find_headwords
+from lexbridge.lexicon.headwords import find_heads, find_headwords
 from lexbridge.lexicon.linked import LinkedText, Side
 from lexbridge.lexicon.review import Key, Record, Review, between, pair_key
 from lexbridge.lexicon.store import HEADWORDS, TERMS, WORDS, Entry, Forms, by_source
@@ -111,16 +111,19 @@ def compile_contents(
     tokenizers: Mapping[str, Tokenizer],
 ) -> Iterator[Contents]:
     """For the text's direction, and then for the other. `words` is the model's ranking in each."""
-    terms, headwords = find_terms(text), find_headwords(text)
+    heads = find_heads(text) if len(text.sentence) else None
+    terms, headwords = find_terms(text, heads), find_headwords(text, heads)
     keep_case = {code for code, how in tokenizers.items() if not how.lowercase}
     for side, directed in enumerate((text, text.reversed())):
         pair = directed.source.language, directed.target.language
         concordance = _Concordance(directed, suspects.scores)
         lists = {
             WORDS: _without_weak_guesses(concordance.with_counts(words[pair])),
-            TERMS: concordance.with_best_first(terms[side]),
+            TERMS: concordance.with_best_first(terms[side].entries),
             HEADWORDS: concordance.with_examples(headwords[side]),
         }
+        for name in (WORDS, HEADWORDS):
+            lists[name] = _phrases_first(lists[name], terms[side].phrases, tokenizers[pair[1]])
         reviewed = between(review.records, pair)
         both = [tokenizers[code] for code in pair]
         edited = Editor(directed, lists, reviewed, concordance.sentences_with, both)
@@ -149,6 +152,26 @@ def _without_weak_guesses(entries: Iterable[Entry]) -> list[Entry]:
             rank = 1 if entry.rank == 1 else kept[-1].rank + 1
             kept.append(entry if rank == entry.rank else entry._replace(rank=rank))
     return kept
+
+
+def _phrases_first(
+    entries: Iterable[Entry], phrases: Mapping[str, Entry], tokenizer: Tokenizer
+) -> list[Entry]:
+    """A word's translation of several words comes first, in place of its parts."""
+    listed = []
+    for source, group in by_source(entries):
+        if phrase := phrases.get(source):
+            parts = [entry for entry in group if entry.target in phrase.target_forms[0]]
+            whole = phrase._replace(
+                target=tokenizer.normalise(phrase.target),
+                score=max(phrase.score, group[0].score),
+                source_forms=group[0].source_forms,
+            )
+            others = [e for e in group if e not in parts and e.target != whole.target]
+            listed += [entry._replace(rank=n) for n, entry in enumerate([whole, *others], 1)]
+        else:
+            listed += group
+    return listed
 
 
 class _Concordance:

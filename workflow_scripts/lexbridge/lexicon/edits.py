@@ -36,7 +36,15 @@ _VERDICTS = dict.fromkeys(
 ) | dict.fromkeys((REJECT, "rejected", "r", "no", "n", "false", "0", "-", "✗", "✘"), REJECT)
 _VERDICTS |= {name: name for name in DECISIONS} | {"prefer": PREFERRED, "forbid": FORBIDDEN}
 _TELLING_COLUMNS = {"source", "target", "rank", "score", DECISION, "correction"}
-_STANDARD_COLUMNS = _TELLING_COLUMNS | {"count", "ref", "forms", *FIELDS, REMARK}
+_STANDARD_COLUMNS = _TELLING_COLUMNS | {
+    "count",
+    "ref",
+    "forms",
+    "target forms",
+    "termhood",
+    *FIELDS,
+    REMARK,
+}
 _EXAMPLE_COLUMN = re.compile(r"example \((.+)\)")
 _MOST_RETYPED = 5  # rows in which a reviewer may have changed the source or a figure
 _WRITTEN_TITLE = re.compile(rf"{WRITTEN}(\d+)")
@@ -226,9 +234,9 @@ def _find_header(cells: Rows, title: str) -> tuple[str, list[str]]:
         names = set(header)
         is_list = {DECISION, "correction"} & names or {"rank", "score"} <= names
         if is_list and len(_TELLING_COLUMNS & names) > 2 and SUSPECTS not in title.lower():
-            if "forms" in names:
-                return HEADWORDS, header
-            return (TERMS if TERMS in title.lower() else WORDS), header
+            if "termhood" in names or TERMS in title.lower():
+                return TERMS, header
+            return (HEADWORDS if "forms" in names else WORDS), header
         if SUSPECTS in title.lower() and {"ref", "score"} <= names:
             users = DECISION, "correction"  # on this sheet, they can only be the user's own
             return SUSPECTS, [f"{name} ({SUSPECTS})" if name in users else name for name in header]

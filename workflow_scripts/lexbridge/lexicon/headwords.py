@@ -1,6 +1,7 @@
 """Headwords: the forms of a word under one of them, with their links pooled."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -15,12 +16,14 @@ _LEAST_SCORE = 0.02  # of a translation other than the first
 _LETTER_COST = 0.6  # in log count, when the form that heads a group is chosen
 
 
-def find_headwords(text: LinkedText) -> tuple[list[Entry], list[Entry]]:
+def find_headwords(
+    text: LinkedText, heads: Sequence[np.ndarray] | None = None
+) -> tuple[list[Entry], list[Entry]]:
     """The source's headwords and the target's, commonest first, with an entry a translation."""
     if not len(text.sentence):
         return [], []
     function = function_probabilities(text), function_probabilities(text.reversed())
-    heads = find_heads(text)
+    heads = heads or find_heads(text)
     forms = [_forms(text.source, heads[0]), _forms(text.target, heads[1])]
     return (
         _entries(text, heads, forms, function),
@@ -28,10 +31,58 @@ def find_headwords(text: LinkedText) -> tuple[list[Entry], list[Entry]]:
     )
 
 
-def find_heads(text: LinkedText) -> list[np.ndarray]:
-    """For each word of each side, its headword."""
-    groups = group_forms(text, shipped("function_words"), shipped("stems"))[1]
+def find_heads(text: LinkedText, fitted: Mapping[str, Weights] | None = None) -> list[np.ndarray]:
+    """For each word of each side, its headword. `fitted` replaces shipped weights."""
+    weights = [(fitted or {}).get(name) or shipped(name) for name in ("function_words", "stems")]
+    groups = group_forms(text, *weights)[1]
     return [_heads(text.source, groups[0]), _heads(text.target, groups[1])]
+
+
+def find_lemmas(text: LinkedText, heads: Sequence[np.ndarray]) -> list[np.ndarray]:
+    """For each word of each side, a word that stands for all its inflected forms.
+
+    A headword also has derived words, as "iterate" has "iterator" and "iterable". Two of its forms
+    have one lemma if they, or their main translations, differ only by their language's commonest
+    ending.
+    """
+    directions = text, text.reversed()
+    bases = [_without_ending(directions[side].source, heads[side]) for side in (0, 1)]
+    lemmas = []
+    for side, direction in enumerate(directions):
+        base, width = bases[side], len(bases[1 - side])
+        source, target = direction.linked_tokens
+        words, partners = direction.source.tokens.ids[source], direction.target.tokens.ids[target]
+        keys = base[words] * width + bases[1 - side][partners]
+        pairs, pair = np.unique(keys, return_inverse=True)
+        # The articles and pronouns that a form is linked to as well are commoner than its meaning.
+        merits = np.bincount(pair, 1 / np.log(direction.target.counts[partners] + 2))
+        best = pairs[best_in_groups(pairs // width, merits)]
+        translation = width + np.arange(len(base))  # a word without links stays alone
+        translation[best // width] = best % width
+        keys = heads[side][base] * (width + len(base)) + translation[base]
+        _, first, lemma = np.unique(keys, return_index=True, return_inverse=True)
+        lemmas.append(first[lemma])
+    return lemmas
+
+
+def _without_ending(side: Side, heads: np.ndarray) -> np.ndarray:
+    """For each word, its form without the language's commonest ending, if any, or else itself."""
+    numbers, head = {word: n for n, word in enumerate(side.words)}, heads.tolist()
+    endings = Counter(
+        word[-1]
+        for word, n in numbers.items()
+        if head[numbers.get(word[:-1], n)] == head[n] and word[:-1] in numbers
+    )
+    base = np.arange(len(head))
+    for ending, _ in endings.most_common(1):
+        for word in (word for word in numbers if word.endswith(ending) and len(word) > 3):
+            n = numbers[word]
+            # The ending may bring a vowel, or change one: classes, libraries.
+            shorter = [word[:-1], word[:-2]] if word[-2] == "e" else [word[:-1]]
+            shorter += [f"{word[:-3]}y"] if word[-3:-1] == "ie" else []
+            forms = (numbers[form] for form in shorter if form in numbers)
+            base[n] = next((form for form in forms if head[form] == head[n]), n)
+    return base[base]
 
 
 def group_forms(

@@ -10,15 +10,15 @@ import numpy as np
 
 from lexbridge.corpus.markup import KEYBOARD_MARKS, remove_markup
 from lexbridge.corpus.text import respell
-from lexbridge.lexicon.linked import LinkedText, Side, function_probabilities
+from lexbridge.lexicon.linked import LinkedText, Side
 from lexbridge.sparse import best_in_groups
-from lexbridge.weights import Weights, shipped
 
 Spelt = tuple[str, tuple[str, ...]]  # an n-gram's usual spelling, and its tokens
 
 LONGEST_NGRAM = 7  # words
 _HYPHENS = ("-", "\u2010", "\u2011")
 _SPELLINGS_COMPARED = 40  # occurrences from which an n-gram's usual spelling is chosen
+_HASH_FACTOR = np.uint64(0x9E3779B97F4A7C15)
 _REACH = 2  # words by which a translation may be longer or shorter, at each end, than the links
 _BLOCK = 30_000  # occurrences of terms whose options are held at once
 _LENGTH_BONUS = 1.2  # for each word of an n-gram that often co-occurs with the term
@@ -64,9 +64,8 @@ class Ngrams:
     _numbers: np.ndarray
 
     @classmethod
-    def build(cls, text: LinkedText, function_words: Weights | None = None) -> Self:
-        """Of the text's source side."""
-        side, weights = text.source, function_words or shipped("function_words")
+    def build(cls, side: Side, lemmas: np.ndarray, function: np.ndarray, threshold: float) -> Self:
+        """Both arrays are [side.words]. Words with the same lemma count as one."""
         ids = side.tokens.ids
         # For each token, whether nothing parts it from the one before, or at most a space.
         gap = side.spans[:, 0] - np.roll(side.spans[:, 1], 1)
@@ -82,17 +81,17 @@ class Ngrams:
         last = np.flatnonzero(is_word & ~np.roll(joins, -1))
         follows = (adjoins & np.roll(is_word, 1))[first]
 
-        function = np.where(side.has_letter, function_probabilities(text, weights), 1)[ids]
-        words = ids[first]
+        function = np.where(side.has_letter, function, 1)[ids]
+        words = lemmas[ids[first]]
         compounds: dict[bytes, int] = {}  # are numbered after the side's words
         for place in np.flatnonzero(last > first).tolist():
             parts = slice(first[place], last[place] + 1)
-            number = compounds.setdefault(ids[parts].tobytes(), len(compounds))
+            number = compounds.setdefault(lemmas[ids[parts]].tobytes(), len(compounds))
             words[place] = len(side.words) + number
             function[first[place]] = function[parts].min()
         numbers = _number_ngrams(words, follows)
         first, last = first.astype(np.int32), last.astype(np.int32)
-        return cls(side, first, last, function[first], weights.threshold, follows, numbers)
+        return cls(side, first, last, function[first], threshold, follows, numbers)
 
     def __len__(self) -> int:
         return len(self.first_token)
@@ -134,6 +133,16 @@ class Ngrams:
         spans = self.side.spans
         return spans[self.last_token[found.end - 1], 1] - spans[self.first_token[found.start], 0]
 
+    def form_numbers(self, found: Occurrences) -> np.ndarray:
+        """From 0, a number that occurrences share if they have the same n-gram and tokens."""
+        first, last = self.first_token[found.start], self.last_token[found.end - 1]
+        keys, row, offset = found.ngram.astype(np.uint64), np.arange(len(found)), 0
+        while len(row := row[first[row] + offset <= last[row]]):
+            tokens = self.side.tokens.ids[first[row] + offset].astype(np.uint64)
+            keys[row] = keys[row] * _HASH_FACTOR + tokens
+            offset += 1
+        return np.unique(keys, return_inverse=True)[1]
+
     def spell(self, found: Occurrences) -> dict[int, Spelt]:
         """Each n-gram's usual spelling, and its tokens.
 
@@ -155,10 +164,11 @@ class Ngrams:
         ngrams, heads = np.unique(found.ngram, return_index=True)
         bounds = pairwise([*heads.tolist(), len(found)])
         for ngram, (begin, end) in zip(ngrams.tolist(), bounds, strict=True):
-            ids = side.tokens.ids[first[begin] : last[begin] + 1].tolist()
-            tokens = tuple(side.words[word] for word in ids)
             seen = texts[begin:end]
             text = max(sorted(set(seen), reverse=True), key=seen.count) if seen[1:] else seen[0]
+            place = begin + seen.index(text)
+            ids = side.tokens.ids[first[place] : last[place] + 1].tolist()
+            tokens = tuple(side.words[word] for word in ids)
             if text.lower() != " ".join(tokens):
                 text = _plain(text, tokens, side.language)
             if needs_lowering[begin] and text[1:].islower():

@@ -26,7 +26,7 @@ WORDS, TERMS, HEADWORDS, SUSPECTS = "lexicon", "terms", "headwords", "suspects"
 Forms = tuple[tuple[str, ...], ...]  # the sequences of tokens that stand for a word or phrase
 
 HIGHEST_SCORE = 0.99  # of what was learnt, so that only an accepted entry has 1
-LIKELY_TERM = 0.5  # the termhood from which a term is exported without a review
+LIKELY_TERM = 0.65  # the termhood from which a term is exported without a review
 BETWEEN_FORMS = " | "  # of a term, in a table's cell
 
 # `list` is WORDS, TERMS or HEADWORDS; `key` is the source as a query is spelt; `forms` are a

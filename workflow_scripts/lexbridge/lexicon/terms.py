@@ -1,86 +1,98 @@
 """Finding a text's terms, of one word or more, and how each of them is translated.
 
-A term is a noun phrase that recurs and is translated as a unit. Termhood, a logistic regression,
-is the probability that an n-gram would pass as an entry of a termbase.
+A term is a noun phrase that recurs and is translated as a unit. Its inflected forms are one
+n-gram, and so are those of a translation. Termhood is a logistic regression.
 """
 
-from itertools import pairwise
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby, pairwise
 from typing import NamedTuple
+from unicodedata import normalize
 
 import numpy as np
-from scipy.special import expit
 
-from lexbridge.lexicon.linked import LinkedText, translated_mean
+from lexbridge.lexicon.headwords import find_heads, find_lemmas
+from lexbridge.lexicon.linked import LinkedText, function_probabilities
 from lexbridge.lexicon.ngrams import Ngrams, Occurrences, Spelt, Translated, translate_occurrences
 from lexbridge.lexicon.store import Entry, learnt_score
+from lexbridge.lexicon.termhood import Features, subject_words, term_features, termhood
+from lexbridge.sparse import best_in_groups
 from lexbridge.weights import Weights, shipped
 
-MOST_TERMS = 5000  # in each direction
+_ACCENT = re.compile("[\u0300-\u036f]")
 _MOST_TRANSLATIONS = 8
 _LONGEST_TERM = 6  # words
+_CITED_SHARE = 0.1  # of the commonest form's count, which a shorter form needs to be cited instead
+_SAME_STEM = 5  # letters with which two forms of a word begin
+# A further translation has this share of the term's occurrences, or else a smaller one while the
+# term has this share of the translation's.
+_LEAST_SHARE, _SMALLER_SHARE = 0.1, 0.02
+_SURE_AGREEMENT = 0.9  # with the links, of a further translation that is seen once
+_PHRASE_AGREEMENT = 0.7  # with the links, of a word's translation by several
 
 
 class Candidates(NamedTuple):
     """The n-grams that could be terms, and that are translated at least once."""
 
+    source: Ngrams
+    target: Ngrams
     ngrams: np.ndarray  # sorted
-    features: dict[str, np.ndarray]  # each is [ngrams]; empty if there are none
+    features: Features  # each is [ngrams]; empty if there are none
     found: Occurrences
     translated: Translated
 
     def termhood(self, weights: Weights) -> np.ndarray:
         """[ngrams]"""
-        return expit(weights.logits(self.features)) if len(self.ngrams) else np.zeros(0)
+        return termhood(self.features, weights) if len(self.ngrams) else np.zeros(0)
+
+
+class Terms(NamedTuple):
+    entries: list[Entry]  # best first, one for each translation
+    phrases: dict[str, Entry]  # for each word that is mostly translated by several, those
 
 
 def find_terms(
-    text: LinkedText, function_words: Weights | None = None, termhood: Weights | None = None
-) -> tuple[list[Entry], list[Entry]]:
-    """The source's terms and the target's, best first, with an entry for each translation.
+    text: LinkedText,
+    heads: Sequence[np.ndarray] | None = None,
+    fitted: Mapping[str, Weights] | None = None,
+) -> list[Terms]:
+    """The source's and the target's. `fitted` has weights to use in place of the shipped ones."""
+    weights = (fitted or {}).get("termhood") or shipped("termhood")
+    both = [
+        Terms(_terms(candidates, weights), _phrases(candidates))
+        for candidates in find_candidates(text, heads, fitted)
+    ]
+    return both or [Terms([], {}), Terms([], {})]
 
-    The weights default to the shipped ones.
-    """
+
+def find_candidates(
+    text: LinkedText,
+    heads: Sequence[np.ndarray] | None = None,
+    fitted: Mapping[str, Weights] | None = None,
+) -> Iterator[Candidates]:
+    """The source's, and then the target's. Neither, if the text has no linked words."""
     if not len(text.sentence):
-        return [], []
-    backward, weights = text.reversed(), termhood or shipped("termhood")
-    source, target = Ngrams.build(text, function_words), Ngrams.build(backward, function_words)
-    if not len(source) or not len(target):
-        return [], []
-    return _terms(text, source, target, weights), _terms(backward, target, source, weights)
-
-
-def find_candidates(text: LinkedText, source: Ngrams, target: Ngrams) -> Candidates:
-    found = _recurring(source)
-    translated = translate_occurrences(text, source, target, found)
-    found = found[np.isin(found.ngram, translated.terms.ngram)]
-    ngrams, firsts, number = np.unique(found.ngram, return_index=True, return_inverse=True)
-    if not len(found):
-        return Candidates(ngrams, {}, found, translated)
-    features = (
-        _context_features(source, found, number)
-        | _word_features(text, source, found[firsts])
-        | _translation_features(text, source, target, ngrams, translated)
-    )
-    return Candidates(ngrams, features, found, translated)
-
-
-def _terms(text: LinkedText, source: Ngrams, target: Ngrams, weights: Weights) -> list[Entry]:
-    candidates = find_candidates(text, source, target)
-    found, translated = candidates.found, candidates.translated
-    termhood = candidates.termhood(weights)
-    order = np.argsort(-termhood, kind="stable")[:MOST_TERMS]
-    ngrams = candidates.ngrams[order[termhood[order] >= weights.threshold]]
-    if not len(ngrams):
-        return []
-    spellings = source.spell(found[np.isin(found.ngram, ngrams)])
-    translated = translated[np.isin(translated.terms.ngram, ngrams)]
-    termhoods = dict(zip(candidates.ngrams.tolist(), termhood.tolist(), strict=True))
-    entries = _entries(source, target, translated, spellings, termhoods)
-    distinct: dict[str, int] = {}  # a segmenter may have cut one string in two ways
-    for ngram in ngrams.tolist():
-        term, tokens = spellings[ngram]
-        distinct.setdefault(term.lower() if tokens[0].islower() else term, ngram)
-    return [entry for ngram in distinct.values() for entry in entries[ngram]]
+        return
+    fitted = fitted or {}
+    everyday = fitted.get("everyday_english") or shipped("everyday_english")
+    directions = text, text.reversed()
+    lemmas = find_lemmas(text, heads or find_heads(text, fitted))
+    weights, sides = fitted.get("function_words") or shipped("function_words"), []
+    for direction, own in zip(directions, lemmas, strict=True):
+        function = function_probabilities(direction, weights) * ~subject_words(direction, everyday)
+        sides.append(Ngrams.build(direction.source, own, function, weights.threshold))
+    if not all(map(len, sides)):
+        return
+    for direction, source, target in zip(directions, sides, sides[::-1], strict=True):
+        found = _recurring(source)
+        translated = translate_occurrences(direction, source, target, found)
+        found = found[np.isin(found.ngram, translated.terms.ngram)]
+        features = {}
+        if len(found):
+            features = term_features(direction, source, target, found, translated, everyday)
+        yield Candidates(source, target, np.unique(found.ngram), features, found, translated)
 
 
 def _recurring(ngrams: Ngrams) -> Occurrences:
@@ -94,145 +106,208 @@ def _recurring(ngrams: Ngrams) -> Occurrences:
     return Occurrences.join(parts)
 
 
-def _entries(
-    source: Ngrams,
-    target: Ngrams,
-    translated: Translated,
-    spellings: dict[int, Spelt],
-    termhoods: dict[int, float],
-) -> dict[int, list[Entry]]:
-    """Each term's translations, commonest first, and of equally common ones the best linked.
+def _phrases(candidates: Candidates) -> dict[str, Entry]:
+    """By the word's form, so that a plural gets the translation's plural."""
+    source, target, translated = candidates.source, candidates.target, candidates.translated
+    side, terms = source.side, translated.terms
+    translated = translated[source.first_token[terms.start] == source.last_token[terms.end - 1]]
+    tokens, translations = source.first_token[translated.terms.start], translated.translations
+    words = side.tokens.ids[tokens].astype(np.int64)
+    keys = words * len(target.counts) + translations.ngram
+    _, first, pair, counts = np.unique(keys, True, True, True)
+    one, word_of_pair = translations[first], words[first]
+    is_phrase = target.last_token[one.end - 1] > target.first_token[one.start]
+    # For each word, its commonest translation, and its commonest of several tokens if it has any.
+    usual = best_in_groups(word_of_pair, counts)
+    best = best_in_groups(word_of_pair, counts * is_phrase)
+    ends = target.words[np.stack([one.start, one.end - 1])[:, best]]
+    is_whole = (ends == one.ngram[usual]).any(axis=0) & (2 * counts[best] >= counts[usual])
+    support = (
+        counts[best] + (is_whole & (best != usual)) * counts[usual]
+    )  # with that of its fragment
+    is_usual = (is_whole | (best == usual)) & (3 * support > side.counts[word_of_pair[best]])
+    is_linked = (np.bincount(pair, translated.agreement) / counts)[best] >= _PHRASE_AGREEMENT
+    chosen = np.isin(pair, best[is_phrase[best] & (counts[best] > 1) & is_usual & is_linked])
+    spelt = target.spell(replace(translations, ngram=pair)[chosen])
+    phrases = {}
+    for number, (text, target_tokens) in spelt.items():
+        word, count = words[first[number]], int(counts[number])
+        score = learnt_score(count / (int(side.counts[word]) + 1))
+        example = int(side.tokens.owners[tokens[first[number]]])
+        entry = Entry(side.words[word], text, 1, score, count, (example,))
+        phrases[entry.source] = entry._replace(target_forms=(target_tokens,))
+    return phrases
 
-    The score is the translation's count over the term's occurrences plus one.
-    """
-    keys = translated.terms.ngram * len(target.counts) + translated.translations.ngram
-    _, pair, counts = np.unique(keys, return_inverse=True, return_counts=True)
-    merits = counts + np.bincount(pair, translated.agreement) / (counts + 1)
-    order = np.lexsort((translated.terms.start, pair, -merits[pair], translated.terms.ngram))
-    terms, translations, pair = translated.terms[order], translated.translations[order], pair[order]
-    sentences = source.side.tokens.owners[source.first_token[terms.start]].tolist()
-    pair_spellings = target.spell(Occurrences(translations.start, translations.length, pair))
-    firsts = np.flatnonzero(np.diff(pair, prepend=-1)).tolist()
-    entries: dict[int, list[Entry]] = {}
-    for first, end in pairwise([*firsts, len(order)]):
-        ngram = int(terms.ngram[first])
-        listed = entries.setdefault(ngram, [])
-        if len(listed) == _MOST_TRANSLATIONS:
+
+@dataclass
+class _Rendering:
+    """A translation of one term."""
+
+    forms: list[Spelt]  # the citation form first
+    words: list[str]  # its content words
+    count: int
+    as_cited: float  # how often it translates the term's citation form
+    sentences: list[int]
+    is_sure: bool  # enough to be listed after the first translation
+
+    def absorb(self, other: "_Rendering", term_length: int) -> bool:
+        """Count the other as this one, if one of them holds the other's words.
+
+        The longer is the whole if it is half as common, and has no more words than the term.
+        """
+        has_mine, has_its = _covers(other.words, self.words), _covers(self.words, other.words)
+        if not has_mine and not has_its:
+            return False
+        is_longer = len(self.words) < len(other.words) <= term_length
+        if is_longer and not has_its and 2 * other.count >= self.count:
+            self.forms, self.words, self.sentences = other.forms, other.words, other.sentences
+        elif has_mine:  # a fragment's sentences would be poor examples
+            self.sentences += other.sentences
+            words = sorted(self.words), sorted(other.words)
+            if len(self.words) == len(other.words) and all(map(_are_forms, *words)):
+                is_better = other.as_cited > self.as_cited
+                self.forms = other.forms + self.forms if is_better else self.forms + other.forms
+                self.as_cited = max(self.as_cited, other.as_cited)
+        self.count += other.count
+        return True
+
+
+def _terms(candidates: Candidates, weights: Weights) -> list[Entry]:
+    """A score is the translation's count over the term's occurrences plus one."""
+    source, probabilities = candidates.source, candidates.termhood(weights)
+    order = np.argsort(-probabilities, kind="stable")
+    order = order[probabilities[order] >= weights.threshold]
+    ngrams = candidates.ngrams[order]
+    if not len(ngrams):
+        return []
+    found = candidates.found[np.isin(candidates.found.ngram, ngrams)]
+    forms, is_cited = _forms(source, found, np.ones(len(found)))
+    translated = candidates.translated[np.isin(candidates.translated.terms.ngram, ngrams)]
+    cited = found[is_cited]
+    has_cited_form = np.isin(
+        translated.terms.start * _LONGEST_TERM + translated.terms.length,
+        cited.start * _LONGEST_TERM + cited.length,
+    )
+    renderings = _renderings(source, candidates.target, translated, has_cited_form)
+    entries, listed = [], set()
+    for ngram, probability in zip(ngrams.tolist(), probabilities[order].tolist(), strict=True):
+        spellings, tokens = zip(*forms[ngram], strict=True)
+        key = spellings[0].lower() if tokens[0][0].islower() else spellings[0]
+        if key in listed:  # a segmenter has cut one string in two ways
             continue
-        term, tokens = spellings[ngram]
-        translation, target_tokens = pair_spellings[pair[first]]
-        entry = Entry(
-            term,
-            translation,
-            rank=len(listed) + 1,
-            score=learnt_score((end - first) / (int(source.counts[ngram]) + 1)),
-            together=end - first,
-            sentences=sorted(set(sentences[first:end])),
-            source_forms=(tokens,),
-            target_forms=(target_tokens,),
-            termhood=round(termhoods[ngram], 4),
-            source_spellings=(term,),
-            target_spellings=(translation,),
-        )
-        listed.append(entry)
+        listed.add(key)
+        for rank, rendering in enumerate(_variants(renderings[ngram], len(tokens[0])), 1):
+            target_spellings, target_tokens = zip(*rendering.forms, strict=True)
+            entry = Entry(
+                spellings[0],
+                target_spellings[0],
+                rank,
+                score=learnt_score(rendering.count / (int(source.counts[ngram]) + 1)),
+                together=rendering.count,
+                sentences=sorted(set(rendering.sentences)),
+                source_forms=tokens,
+                target_forms=target_tokens,
+                termhood=round(probability, 4),
+                source_spellings=spellings,
+                target_spellings=target_spellings,
+            )
+            entries.append(entry)
     return entries
 
 
-def _context_features(
-    source: Ngrams, found: Occurrences, number: np.ndarray
-) -> dict[str, np.ndarray]:
-    """A term stands in many contexts, and not mostly inside one longer term (as in the C-value)."""
-    counts = np.bincount(number)
-    nested = np.zeros(len(counts), dtype=np.int64)  # repeats of the commonest longer n-gram
-    starts = found.start - 1, found.start  # of the n-gram with a word more before, and after
-    for start, function in zip(starts, source.neighbour_function(found), strict=True):
-        extends = function < source.threshold
-        longer = source.number(start[extends], found.length[extends] + 1)
-        np.maximum.at(nested, number[extends], source.counts[longer] - 1)
-    words, follows = source.words, np.append(source.follows, False)
-    before, after = words[found.start - 1], words.take(found.end, mode="clip")
-    context = before * (words.max() + 1) + after
-    _, distinct = np.unique(context * len(counts) + number, return_index=True)
-    contexts = np.bincount(number[distinct])
-    free_count = np.log(np.log1p(contexts * (1 - nested / counts)))
-    is_single = np.bincount(number, found.length == 1) > 0
+def _forms(
+    ngrams: Ngrams, found: Occurrences, votes: np.ndarray
+) -> tuple[dict[int, list[Spelt]], np.ndarray]:
+    """Each n-gram's forms, and which occurrences have its citation form.
 
-    side = source.side
-    ends_in_capital = np.char.isupper(side.characters[side.spans[:, 1] - 1].view("<U1"))
-    first, last = source.first_token[found.start], source.last_token[found.end - 1]
-    acronym = np.bincount(number, ends_in_capital[first] | ends_in_capital[last]) / counts
-
-    def log_share(holds: np.ndarray) -> np.ndarray:
-        return np.log((np.bincount(number, holds) + 0.3) / (counts + 1))
-
-    return {
-        "log count": np.log(counts),
-        "log free count": free_count,
-        "one word: log free count": is_single * free_count,
-        "acronym": acronym,
-        "one word: acronym": is_single * acronym,
-        "closes a clause": log_share(~follows[found.end]),
-        "opens a clause": log_share(~follows[found.start]),
-    }
+    That is the shortest of those with enough `votes`. It comes first, and the others by votes.
+    """
+    form = ngrams.form_numbers(found)
+    first = np.unique(form, return_index=True)[1]
+    spelt = ngrams.spell(replace(found, ngram=form))
+    owner, counts = found.ngram[first], np.bincount(form, votes)
+    number = np.unique(owner, return_inverse=True)[1]
+    has_enough = counts >= _CITED_SHARE * counts[best_in_groups(owner, counts)][number]
+    letters = np.array([len(spelt[n][0]) for n in range(len(first))])
+    cited = best_in_groups(owner, np.where(has_enough, -letters - 1 / (counts + 1), -np.inf))
+    counts[cited] = np.inf
+    forms: dict[int, list[Spelt]] = {}
+    for n in np.argsort(-counts, kind="stable").tolist():
+        forms.setdefault(int(owner[n]), []).append(spelt[n])
+    return forms, np.isin(form, cited)
 
 
-def _word_features(text: LinkedText, source: Ngrams, one: Occurrences) -> dict[str, np.ndarray]:
-    """What the words say, and above all the two at the ends. `one` has one occurrence of each."""
-    side, usage, target_usage = text.source, text.source.usage, text.target.usage
-    translated = {name: translated_mean(text, usage[name], target_usage[name]) for name in usage}
-    ids, words, function = side.tokens.ids, source.words, source.function
-    first, last = ids[source.first_token[one.start]], ids[source.last_token[one.end - 1]]
-    is_single = one.length == 1
+def _renderings(
+    source: Ngrams, target: Ngrams, translated: Translated, has_cited_form: np.ndarray
+) -> dict[int, list[_Rendering]]:
+    """Each term's translations, the commonest first. An occurrence counts as well as it is linked.
 
-    # A name has a capital in both languages, which a German noun has not.
-    is_name = np.minimum(usage["capitalised"], translated["capitalised"])
-    has_name = np.maximum(is_name[first], is_name[last])
-    is_code = np.array(["_" in word for word in side.words])
+    A translation is cited in a form that translates the term's citation form, if it has one.
+    """
+    terms, translations = translated.terms, translated.translations
+    keys = terms.ngram * len(target.counts) + translations.ngram
+    _, first, pair, counts = np.unique(keys, True, True, True)
+    forms = _forms(target, replace(translations, ngram=pair), np.where(has_cited_form, 1, 1e-4))[0]
+    as_cited = np.bincount(pair, has_cited_form).tolist()
+    agreement = np.bincount(pair, translated.agreement) / counts
+    term, one = terms.ngram[first], translations[first]
+    share, converse = counts / source.counts[term], counts / target.counts[one.ngram]
+    is_common = (share >= _SMALLER_SHARE) & (np.maximum(share, converse) >= _LEAST_SHARE)
+    is_clear = (share >= _LEAST_SHARE) & (agreement >= _SURE_AGREEMENT)
+    is_sure = np.where(counts > 1, is_common, is_clear)
 
-    function_so_far = np.append(0, np.cumsum(function))
-    content = np.log((1 - function[one.start]) * (1 - function[one.end - 1]))
-    function_follows = np.roll(function * source.follows, -1)
-    takes_object = (np.bincount(words, function_follows) + 0.4) / (np.bincount(words) + 1)
-    translation_follows = translated["common before"][last].clip(-1, 1)
-    common_after = usage["common after"] + translated["common after"]
+    owners = source.side.tokens.owners[source.first_token[terms.start]]
+    sentences = owners[np.argsort(pair, kind="stable")].tolist()
+    bounds = list(pairwise([0, *np.cumsum(counts).tolist()]))
+    is_function = np.ones(len(target.side.words), bool)
+    is_function[target.side.tokens.ids[target.last_token[target.is_content]]] = False
+    is_function[target.side.tokens.ids[target.first_token[target.is_content]]] = False
+    function_words = {target.side.words[word] for word in np.flatnonzero(is_function).tolist()}
 
-    first_counts, last_counts = source.counts[words[one.start]], source.counts[words[one.end - 1]]
-    # The pointwise mutual information of the two ends.
-    association = np.log(source.counts[one.ngram] * len(source) / (first_counts * last_counts))
-    return {
-        "name": has_name,
-        "identifier": is_code[first] | is_code[last],
-        "function words": function_so_far[one.end] - function_so_far[one.start],
-        "content at the ends": content,
-        "ends meet by chance": np.maximum(2.3 - association, 0) * (one.length > 2),
-        "first word takes an object": takes_object[words[one.start]] * ~is_single,
-        "last word precedes common words": common_after[last],
-        "last word's translation follows common words": translation_follows,
-        "one word": is_single,
-        "one word: hyphenated": is_single & (source.last_token > source.first_token)[one.start],
-        "one word: name": is_single * has_name,
-        "one word: content": is_single * content,
-        "one word: length": is_single * usage["length"][last],
-        "one word: translation's length": is_single * translated["length"][last],
-        "one word: evenly spread": is_single * usage["spread"][last],
-    }
+    def rendering(n: int) -> _Rendering:
+        words = [_unaccented(token) for token in forms[n][0][1] if token not in function_words]
+        shown = sentences[slice(*bounds[n])]
+        return _Rendering(forms[n], words, len(shown), as_cited[n], shown, bool(is_sure[n]))
+
+    order = np.lexsort((-counts * agreement, term)).tolist()
+    by_term = groupby(order, term.tolist().__getitem__)
+    return {ngram: list(map(rendering, pairs)) for ngram, pairs in by_term}
 
 
-def _translation_features(
-    text: LinkedText, source: Ngrams, target: Ngrams, ngrams: np.ndarray, translated: Translated
-) -> dict[str, np.ndarray]:
-    number = np.searchsorted(ngrams, translated.terms.ngram)
-    counts = np.bincount(number)
-    keys = number * len(target.counts) + translated.translations.ngram
-    pairs, pair_counts = np.unique(keys, return_counts=True)
-    commonest = np.zeros(len(ngrams), dtype=np.int64)  # the count of the commonest translation
-    np.maximum.at(commonest, pairs // len(target.counts), pair_counts)
-    ratios = (target.letters(translated.translations) + 1) / (source.letters(translated.terms) + 1)
-    usual_ratio = len(text.target.text) / len(text.source.text)
-    mean_log_ratio = np.bincount(number, np.log(ratios / usual_ratio)) / counts
-    as_unit = np.bincount(number, translated.agreement)
-    return {
-        "translated as a unit": np.log((as_unit + 0.5) / (source.counts[ngrams] + 1)),
-        "translated consistently": np.log(commonest / counts),
-        "translation is short": np.minimum(mean_log_ratio, 0),
-    }
+def _variants(renderings: Sequence[_Rendering], term_length: int) -> list[_Rendering]:
+    """Fold each rendering into a commoner one that has the same words, or more, or fewer."""
+    kept: list[_Rendering] = []
+    for rendering in renderings:
+        for earlier in kept:
+            if earlier.absorb(rendering, term_length):
+                break
+        else:
+            if not kept or (rendering.is_sure and len(kept) < _MOST_TRANSLATIONS):
+                kept.append(rendering)
+    return sorted(kept, key=lambda rendering: -rendering.count)
+
+
+def _covers(whole: Sequence[str], part: Sequence[str]) -> bool:
+    """Whether each word of `part` is in `whole`: in some form, or inside a compound."""
+    joined = "".join(whole)
+    return all(
+        word in joined
+        or (len(word) > _SAME_STEM and word[: max(_SAME_STEM, len(word) - 3)] in joined)
+        or any(_are_forms(word, other) for other in whole)
+        for word in part
+    )
+
+
+def _unaccented(word: str) -> str:
+    return word.lower() if word.isascii() else _ACCENT.sub("", normalize("NFD", word.lower()))
+
+
+def _are_forms(word: str, other: str) -> bool:
+    """Whether they differ only in an ending of up to two letters, and one of up to four."""
+    if word[:3] != other[:3]:
+        return False
+    shorter, longer = sorted((word, other), key=len)
+    return (
+        longer.startswith(shorter[: max(len(shorter) - 2, len(longer) - 4)])
+        and len(longer) - len(shorter) <= 4
+    )

@@ -52,12 +52,13 @@ _REVISIONS = {
     "genre_scores": 1,
     "score": 2,
     "column": 2,
-    "fit_labelled": 1,
-    "terms": 4,
+    "everyday_english": 1,
+    "fit_labelled": 2,
+    "terms": 5,
     "alignment": 3,
     "link_fitting": 1,
     "encoder_links": 1,
-    "publish": 9,
+    "publish": 10,
     "embed": 1,
     "table": 1,
     "read_domain": 4,
@@ -81,7 +82,9 @@ _REVISIONS = {
 }
 
 
-_TERM_WEIGHTS = ("weights/function_words", "weights/termhood")
+_TERM_WEIGHTS = tuple(
+    f"weights/{name}" for name in ("function_words", "stems", "termhood", "everyday_english")
+)
 # The other stages whose code a stage runs, and the weights that it uses.
 _RUNS = {
     "embed": (
@@ -95,7 +98,7 @@ _RUNS = {
         "encoder_decoder",
         "publish",
     ),
-    "publish": ("aligners", "weights/link_classifier", *_TERM_WEIGHTS, "weights/stems"),
+    "publish": ("aligners", "weights/link_classifier", *_TERM_WEIGHTS),
     "bitext": ("aligners", "weights/link_classifier"),
     "start_model": ("aligners", "weights/link_classifier"),
     "adapt": (
@@ -114,7 +117,12 @@ _RUNS = {
     "genre_corpus": ("read", "tokenize", "split", "vocabulary"),
     "ranker_examples": ("aligners", "lexbridge"),
     "genre_scores": ("lexbridge",),
-    "fit_labelled": ("genre_corpus", "aligners", "weights/link_classifier"),
+    "fit_labelled": (
+        "genre_corpus",
+        "aligners",
+        "weights/link_classifier",
+        "weights/everyday_english",
+    ),
     "terms": ("genre_corpus", "aligners", "weights/link_classifier", *_TERM_WEIGHTS),
     "link_fitting": ("aligners",),
     "alignment": ("link_fitting", "weights/link_classifier"),

@@ -261,8 +261,12 @@ def _write_tables(folder: Path, contents: Contents, review_round: int, findings:
         write_lines(folder / table_file(name, contents.pair), lines)
 
     columns = "source", "target", "rank", "score", "count"  # an entry's first five fields
-    for name in (WORDS, TERMS):
-        write(name, columns, (entry[:5] for entry in contents.lists[name]))
+    write(WORDS, columns, (entry[:5] for entry in contents.lists[WORDS]))
+    terms = (
+        (*entry[:5], entry.termhood or "", entry.forms, BETWEEN_FORMS.join(entry.target_spellings))
+        for entry in contents.lists[TERMS]
+    )
+    write(TERMS, (*columns, "termhood", "forms", "target forms"), terms)
     headwords = ((*entry[:5], entry.forms) for entry in contents.lists[HEADWORDS])
     write(HEADWORDS, (*columns, "forms"), headwords)
     suspects = (

@@ -112,7 +112,8 @@ def _columns(name: str, contents: Contents) -> list[Column]:
         *(Column(header, 8) for header in ("rank", "score", "count")),
         *(Column(f"example ({code})", 40) for code in contents.pair),
         *(_DECISION, _CORRECTION, Column("ref", 14), _NOTE),
-        *([Column("forms", 60)] if name == HEADWORDS else []),
+        *([Column("termhood", 10)] if name == TERMS else []),
+        *([Column("forms", 60)] if name != WORDS else []),
         Column(REMARK, 28),
         *_DESCRIPTIONS,
         *(_REGROUPING if name != WORDS else []),
@@ -136,8 +137,10 @@ def _entry_lines(contents: Contents, name: str) -> Iterator[_Line]:
             cells[REMARK] = "guess: never seen together"
         elif entry.accepted and not contents.record(entry.source, entry.target):
             cells[REMARK] = "accepted in another form"
-        if name == HEADWORDS and entry.rank == 1:
+        if name != WORDS and entry.rank == 1:
             cells["forms"] = entry.forms
+        if entry.termhood and entry.rank == 1:
+            cells["termhood"] = entry.termhood
         yield _Line(entry.source, entry.target, cells, entry.guess)
 
 

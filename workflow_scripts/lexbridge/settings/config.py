@@ -170,7 +170,13 @@ class Genres(Settings):
         return self
 
 
+class ArchivedText(Settings):
+    archive: DataPath
+    member: str
+
+
 class LabelledText(Settings):
+    everyday_english: ArchivedText
     corpora: Named[Name, GenreCorpus]
     fitting: Fitting
 
