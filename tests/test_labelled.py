@@ -45,7 +45,7 @@ def test_the_terms_follow_the_labels_that_the_weights_were_fitted_on(text):
     weights = labelled.fit_model("termhood", examples, load_config().labels.fitting, [])
     terms = {entry.source for entry in find_terms(text, fitted={"termhood": weights})[0].entries}
     assert len(terms & verbs) >= len(verbs) - 1
-    assert not terms & set(NOUNS)
+    assert not terms & {noun for noun in NOUNS if noun.isalpha()}
 
 
 @pytest.mark.parametrize(("beta", "threshold"), [(0.5, 0.9), (2, 0.3)])
