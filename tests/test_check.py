@@ -132,6 +132,8 @@ def test_an_older_folder_checks_a_new_text(version, write):
         ("book=kitap", "in my books", "kitabımda", []),
         ("active case=cas actif", "active cases", "des cas encore actifs", []),
         ("active case=cas actif", "active cases", "des cas graves", ["missing"]),
+        ("wash hands=se laver les mains", "wash hands", "lavez-vous les mains", []),
+        ("T cell=T Zelle", "a T cell", "eine B-Zelle", ["missing"]),
         ("cell=Zelle, cell phone=Handy", "a cell phone", "ein Handy", []),
         ("WHO=OMS", "who came", "qui est venu", []),
         ("email=E-Mail", "an email", "eine Email", []),
@@ -144,6 +146,7 @@ def test_an_older_folder_checks_a_new_text(version, write):
         ("vaccine=疫苗", "a vaccine", "这种新药很好", ["missing"]),
         ("疫苗=vaccine", "这种新疫苗很好", "a good drug", ["missing"]),
         ("delete=削除する", "delete it", "それを削除しました", []),
+        ("surface=सतहें, cough=खाँसी", "surfaces and cough", "सतहों और खांसी", []),
         ("vaccine=टीका", "vaccines", "टीकों से", []),
     ],
 )
@@ -176,6 +179,7 @@ def test_a_changed_prefix_is_inflection_only_where_the_language_has_such():
         ("1.5 million", "150万", None),
         ("at 5:30 p.m.", "à 17 h 30", None),
         ("on 3/14/2020", "am 14.03.2020", None),
+        ("the 19th century", "1800-luvulla", None),
         ("the 1990s", "les années 90", None),
         ("%s of %d, 5%% off", "%2$d von %1$s, 5 %% weniger", None),
         ("add <mark>", "<Marke> anhängen", None),
@@ -192,3 +196,8 @@ def test_numbers_and_placeholders_differ_only_in_substance(source, target, diffe
     text = linked_text([(source, target)], links=[])
     found = [*find_numbers(text, [0]), *find_placeholders(text, [0])]
     assert [(fault.expected, fault.found) for fault in found] == [difference] * bool(difference)
+
+
+def test_a_converted_measure_is_only_a_hint():
+    text = linked_text([("40 miles", "65 km"), ("40 km", "65 km")], links=[])
+    assert [fault.kind for fault in find_numbers(text, [0, 1])] == ["conversion", "number"]

@@ -232,5 +232,5 @@ class _Translation:
 
 
 def _is_mark(word: str, place: int) -> bool:
-    """Whether a short piece tells renderings apart, as a number or a first word does."""
-    return word.isdigit() or (place == 1 and word.isalpha())
+    """Whether a short piece tells renderings apart, as 2, "T" and "non" do, but not "se"."""
+    return word.isdigit() or (place == 1 and word.isalpha() and len(word) != 2)

@@ -12,11 +12,13 @@ from lexbridge.corpus.text import UNSPACED
 # A breach breaks a rule. A hint is only unusual for the text.
 BREACHES = FORBIDDEN, PLACEHOLDER, NUMBER, MISSING = "forbidden", "placeholder", "number", "missing"
 NAME, RENDERING, OMITTED, ADDED, SPELLING = "name", "rendering", "omitted", "added", "spelling"
+CONVERSION = "conversion"
 
 COLUMNS = "ref", "kind", "source", "expected", "found"  # and then the two texts
 
 # Accents, the vowel points of Hebrew and Arabic, and Devanagari's nukta.
 _MARKS = re.compile("[\u0300-\u036f\u05b0-\u05bd\u064b-\u0652\u093c]")
+_VOWEL_SIGNS = re.compile("(?<=...)[\u0902\u093e-\u094c]+$")  # a Devanagari ending
 _SHORTEST_STEM = 4
 _LONGEST_ENDING = 3
 _LEAST_PREFIXED_SHARE = 0.25  # of the forms, in a language that inflects at a word's start
@@ -87,7 +89,7 @@ class Inflection:
         return same_head or self._shares_stem(token, word)
 
     def _shares_stem(self, token: str, word: str) -> bool:
-        token, word = folded(token), folded(word)
+        token, word = folded(token), _stem_of(word)
         if word[:2] not in token and not self._has_prefixes:
             return False
         if UNSPACED.match(word):
@@ -107,6 +109,12 @@ class Inflection:
 
 
 @lru_cache(maxsize=1 << 16)
+def _stem_of(word: str) -> str:
+    return _VOWEL_SIGNS.sub("", folded(word))
+
+
+@lru_cache(maxsize=1 << 16)
 def folded(word: str) -> str:
     """Without what inflection or a typist may change: Häuser has the stem of Haus."""
-    return _MARKS.sub("", unicodedata.normalize("NFD", word.casefold()))
+    # Hindi writes a nasal vowel with either of two signs.
+    return _MARKS.sub("", unicodedata.normalize("NFD", word.casefold())).replace("\u0901", "\u0902")

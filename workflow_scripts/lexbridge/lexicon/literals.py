@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lexbridge.corpus.markup import placeholders, remove_markup
-from lexbridge.lexicon.findings import ADDED, NUMBER, OMITTED, PLACEHOLDER, Fault
+from lexbridge.lexicon.findings import ADDED, CONVERSION, NUMBER, OMITTED, PLACEHOLDER, Fault
 from lexbridge.lexicon.linked import LinkedText
 
 # A position, a width and spaces, which a translator may change: %2$s is a %s that was moved.
@@ -31,6 +31,10 @@ _SCALE = re.compile(
     r"\d\s?(?:[km]\b|bn|mn|md|mio|mrd)|\b(?:[mb]il[ljiyh]|mil\b|mila\b|tril|thousand|tausend|lakh|"
     r"crore|elfu|laki|bin\b|juta|ribu|тыс|мил|мл[нр])|[百千万萬亿億兆만억]|हज|लाख|करोड|अरब|िलियन|مليون|ألف",
     re.IGNORECASE,
+)
+_IMPERIAL = re.compile(
+    r"\d[\s-]?(?:square )?(?:miles?|mph|inch(?:es)?|f[eo]{2}t|ft|yards?|acres?|pounds?|lbs?|"
+    r"ounces?|oz|gallons?|°\s?F|degrees)\b"
 )
 _TWELVE_HOURS = re.compile(r"\d\s?[ap]\.?\s?m\b|o'clock", re.IGNORECASE)
 _HAN_NUMERALS = re.compile("[〇零一二三四五六七八九十百千]{2}")
@@ -92,7 +96,9 @@ def find_numbers(text: LinkedText, sentences: Sequence[int]) -> Iterator[Fault]:
             lost = [one for one in lost if not _is_spelt_out(one, text, number)]
             new = [one for one in new if not _is_spelt_out(one, text.reversed(), number)]
         if lost and new:
-            yield Fault(number, NUMBER, _listed(lost), _listed(lost), _listed(new))
+            is_converted = bool(_IMPERIAL.search(texts[0])) != bool(_IMPERIAL.search(texts[1]))
+            kind = CONVERSION if is_converted else NUMBER
+            yield Fault(number, kind, _listed(lost), _listed(lost), _listed(new))
         elif not _HAN_NUMERALS.search(both):
             seen.update({OMITTED: len(_long(source)), ADDED: len(_long(target))})
             unmatched.update({OMITTED: len(_long(lost)), ADDED: len(_long(new))})
@@ -132,9 +138,7 @@ def _lacking(ours: Sequence[_Number], theirs: Sequence[_Number], both: str) -> l
         hours |= {one.parts[0] for one in theirs}
         minutes = {part for one in theirs for part in one.parts[1:]}
         lacking = [one for one in lacking if one.parts[0] not in hours | minutes]
-    # A year may be shortened: the 1990s, the 90s.
-    years = {one.value for one in spare if re.fullmatch(r"(19|20)?\d\d", one.value)}
-    return [one for one in lacking if not any(_is_one_year(one.value, year) for year in years)]
+    return [one for one in lacking if not any(_is_one_era(one, other) for other in spare)]
 
 
 def _is_several(number: _Number, values: set[str]) -> bool:
@@ -154,9 +158,13 @@ def _is_rescaled(
     )
 
 
-def _is_one_year(one: str, other: str) -> bool:
-    short, long = sorted((one, other), key=len)
-    return len(short) == 2 and long in (f"19{short}", f"20{short}")
+def _is_one_era(one: _Number, other: _Number) -> bool:
+    """The 90s are the 1990s, and the 19th century is the 1800s."""
+    short, long = sorted((one.text, other.text), key=len)
+    if len(short) != 2:
+        return False
+    is_century = 10 < int(short) < 22 and long == f"{int(short) - 1}00"
+    return is_century or long in (f"19{short}", f"20{short}")
 
 
 def _is_spelt_out(number: _Number, text: LinkedText, sentence: int) -> bool:

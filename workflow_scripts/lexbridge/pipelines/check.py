@@ -60,11 +60,11 @@ def check(
         rows = _new_rows(text, pair, columns, sheet, encoding)
         learnt = [] if lexicon.has_only_words else _learnt_rows(lexicon, pair)
     rows = [*learnt, *rows]
-    texts = {code: [row.texts[side] for row in rows] for side, code in enumerate(pair)}
+    texts: dict[str, list[str]] = {code: [] for code in lexicon.languages}
+    texts |= {code: [row.texts[side] for row in rows] for side, code in enumerate(pair)}
     terms = _read_glossary(as_paths(glossary), texts, pair, encoding)
     cased = [code for code in lexicon.languages if not lexicon.tokenizer(code).lowercase]
-    all_texts = {code: texts.get(code, []) for code in lexicon.languages}
-    review = gather_review(lexicon.folder, [], all_texts, keep_case=cased).review
+    review = gather_review(lexicon.folder, [], texts, keep_case=cased).review
     findings = check_text(
         _linked(lexicon, pair, rows),
         [row.ref for row in rows],
