@@ -131,6 +131,17 @@ def test_termhood_and_the_reviews_marks_are_shown(lexicon, page, capsys):
     assert card.locator(".forbidden mark").nth(1).inner_text() == BATATA
 
 
+def test_a_term_is_found_by_any_of_its_forms(lexicon, page, capsys):
+    term = next(term for term in lexicon.terms() if len(term.forms) > 1)
+    form = next(form for form in term.forms if form != term.text)
+    assert term in lexicon.find(form)
+    assert lookup(lexicon, capsys, form).count(f"its forms: {', '.join(term.forms)}\n") == 1
+    page.fill("input", form)
+    page.click("[value=terms]")
+    assert page.locator("h3 bdi").first.inner_text() == term.text
+    assert page.locator("article > .forms").first.inner_text() == ", ".join(term.forms)
+
+
 def test_a_typing_error_is_offered_the_nearest_spellings(lexicon, page):
     assert lexicon.similar("chiken", "en")[0] == "chicken"
     page.fill("input", "chiken")
@@ -145,6 +156,8 @@ def test_a_sentence_runs_in_its_languages_direction(page, browse, tmp_path):
     for query in ("Acme", "what the cook says"):
         page.fill("input", query)
         assert page.locator("li p").evaluate_all(directions) == ["ltr", "rtl"]
+    checked = page.locator("section", has_text="breach(es)").locator("tr").nth(1).locator("td")
+    assert checked.evaluate_all(directions)[-2:] == ["ltr", "rtl"]
     versions = {en: [("source", en, []), ("reference", other, [])] for en, other in PAIRS[-4:-2]}
     write_page(tmp_path / "page.html", "", [], [Section("", example_blocks(versions))])
     assert (

@@ -144,7 +144,7 @@ def _answer(lexicon: "Lexicon", word: str, source: str, target: str) -> Iterator
             yield f"  term {term.text}: {_pooled(term)}"
             yield from (f"      {line}" for line in _facts(term) if line not in _facts(first))
         if not lexicon.has_only_words:
-            yield from _related(lexicon, first.text, source, target)
+            yield from _related(lexicon, first.text, source, target, [first, *terms])
     if is_exact or any(search_key(listing.text) == search_key(word) for listing in listings):
         return
     code, sentences = source, lexicon.sentences(word, source, target)
@@ -191,10 +191,13 @@ def _sentences(pairs: Sequence["SentencePair"]) -> Iterator[str]:
         yield f"  The others: {_some(refs, _REFS)}"
 
 
-def _related(lexicon: "Lexicon", word: str, source: str, target: str) -> Iterator[str]:
+def _related(
+    lexicon: "Lexicon", word: str, source: str, target: str, shown: Sequence["Listing"]
+) -> Iterator[str]:
     """Lines about the word's headword, and about the longer terms that it is part of."""
     for headword in lexicon.headwords(source, target, word=word):
-        if len(headword.forms) > 1 and len(word.split()) == 1:
+        is_new = all(headword.forms != listing.forms for listing in shown)
+        if is_new and len(headword.forms) > 1 and len(word.split()) == 1:
             yield f"  headword {headword.text}: {_pooled(headword)}"
             yield f"      its forms: {_some(headword.forms, _FORMS)}"
     terms = lexicon.terms(source, target, word=word)
