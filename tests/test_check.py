@@ -64,7 +64,7 @@ def test_the_folders_own_text_has_its_planted_faults_and_no_others(folder):
     assert sorted(faults(findings)) == sorted(EXPECTED)
     sheet = openpyxl.load_workbook(folder / "lexicon.en-de.xlsx")["check"]
     assert list(sheet.values)[1:] == [finding.cells for finding in findings]
-    assert "<span>Jakobbus</span>" in (folder / "report.html").read_text()
+    assert "<bdi>Jakobbus</bdi>" in (folder / "report.html").read_text()
 
 
 def test_a_new_text_is_held_to_the_folders_usage_even_where_it_agrees_with_itself(folder, write):

@@ -156,8 +156,10 @@ def test_a_sentence_runs_in_its_languages_direction(page, browse, tmp_path):
     for query in ("Acme", "what the cook says"):
         page.fill("input", query)
         assert page.locator("li p").evaluate_all(directions) == ["ltr", "rtl"]
-    checked = page.locator("section", has_text="breach(es)").locator("tr").nth(1).locator("td")
-    assert checked.evaluate_all(directions)[-2:] == ["ltr", "rtl"]
+    assert page.locator(".finding").first.locator("p").evaluate_all(directions)[1:] == [
+        "ltr",
+        "rtl",
+    ]
     versions = {en: [("source", en, []), ("reference", other, [])] for en, other in PAIRS[-4:-2]}
     write_page(tmp_path / "page.html", "", [], [Section("", example_blocks(versions))])
     assert (

@@ -14,7 +14,7 @@ from lexbridge.embeddings.model_file import Model
 from lexbridge.evaluation.neighbours import unit
 from lexbridge.formats.vectors import Vectors
 from lexbridge.lexicon.contents import Contents
-from lexbridge.lexicon.findings import COLUMNS, Finding
+from lexbridge.lexicon.findings import Finding
 from lexbridge.lexicon.induction import unreserved
 from lexbridge.lexicon.linked import LinkedText, Side, link
 from lexbridge.lexicon.store import WORDS, Entry
@@ -28,6 +28,7 @@ from lexbridge.reports.page import (
     learning_curves,
     table,
     write_page,
+    writing_direction,
 )
 
 _PICTURED_PAIRS = 3  # of languages
@@ -89,7 +90,7 @@ def write_lexicon_page(
     by_pair = [Block("definitions", {"terms": reports})] if len(reports) > 1 else []
     sections = [
         Section("Dictionary", [dictionary_block(directions, sides, probabilities=probabilities)]),
-        Section("Check", [_findings_table(*checked) for checked in findings.items() if checked[1]]),
+        Section("Check", [_findings_block(*checked) for checked in findings.items() if checked[1]]),
         Section("What the figures mean", [Block("definitions", {"terms": meanings})]),
         Section("Sentence pairs", by_pair),
         Section("Shared space", spaces),
@@ -102,15 +103,19 @@ def write_lexicon_page(
     write_page(path, title, warnings_of(facts), sections, summary, _HOLDS)
 
 
-def _findings_table(pair: Pair, findings: Sequence[Finding]) -> Block:
+def _findings_block(pair: Pair, findings: Sequence[Finding]) -> Block:
     breaches = sum(finding.is_breach for finding in findings)
     caption = (
         f"From {pair[0]} to {pair[1]}: {breaches:,} breach(es) of your decisions, or of numbers "
         f"and placeholders, and {len(findings) - breaches:,} hint(s) of what is unusual here. "
         "The worst come first. The workbook's sheet “check” has them all."
     )
-    rows = (finding.cells for finding in findings[:_MOST_FINDINGS])
-    return table([*COLUMNS, *pair], rows, caption, folded=True)
+    shown = findings[:_MOST_FINDINGS]
+    directions = [
+        writing_direction(finding.source_text for finding in shown),
+        writing_direction(finding.target_text for finding in shown),
+    ]
+    return Block("findings", {"findings": shown, "directions": directions}, caption)
 
 
 def shared_space(
