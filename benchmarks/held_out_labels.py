@@ -19,7 +19,7 @@ from lexbridge.experiments.plan import Plan
 from lexbridge.pipelines.configuration import load_config
 
 LABELS = Path(__file__).parents[1] / "configs" / "labels"
-BINS = [0, 0.05, 0.1, 0.2, 0.4, 0.6, 1]
+BINS = [0, 0.05, 0.2, 0.4, 0.65, 0.8, 1]
 
 
 def predictions(config, texts):

@@ -74,6 +74,13 @@ def test_the_files_and_the_api_agree(lexicon):
             assert all(("guess" in (r[-1] or "")) == (not r[4] and r[3] < 1) for r in cells)
 
 
+def test_a_translation_of_several_words_comes_first_in_place_of_its_parts(lexicon):
+    [headword] = lexicon.headwords("es", "en", word="sartén")
+    for found in (lexicon.lookup("sartén", "es", "en"), headword.translations):
+        assert found[0].word == "frying pan"
+        assert not {"frying", "pan"} & {candidate.word for candidate in found}
+
+
 def test_counts_and_examples_are_the_texts(lexicon):
     words = [[set(side) for side in pair] for pair in tokens(IN_STEP)]
     for word in ("rice", "with", "onions", "the"):

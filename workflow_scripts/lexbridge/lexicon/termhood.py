@@ -161,7 +161,7 @@ def _english_features(
 
     counts = np.bincount(number)
     first, last = english.first_token[found.start], english.last_token[found.end - 1]
-    features = {}
+    features: Features = {}
     for end, tokens in (("first", first), ("last", last)):
         shares = csr_array((1 / counts[number], (number, ids[tokens])), (len(counts), len(words)))
         features |= {f"{end} word: {name}": shares @ values for name, values in of_words.items()}

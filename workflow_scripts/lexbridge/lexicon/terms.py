@@ -135,7 +135,9 @@ def _phrases(candidates: Candidates) -> dict[str, Entry]:
         score = learnt_score(count / (int(side.counts[word]) + 1))
         example = int(side.tokens.owners[tokens[first[number]]])
         entry = Entry(side.words[word], text, 1, score, count, (example,))
-        phrases[entry.source] = entry._replace(target_forms=(target_tokens,))
+        phrases[entry.source] = entry._replace(
+            target_forms=(target_tokens,), target_spellings=(text,)
+        )
     return phrases
 
 

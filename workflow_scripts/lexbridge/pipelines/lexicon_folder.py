@@ -293,7 +293,7 @@ def _add_to_index(index: IndexWriter, contents: Contents, tokenizer: Tokenizer) 
                 int(entry.accepted),  # sqlite3 binds a bool slowly
                 entry.note,
                 entry.termhood,
-                BETWEEN_FORMS.join(entry.target_spellings),
+                BETWEEN_FORMS.join(entry.target_spellings) if name == TERMS else "",
                 BETWEEN_FORMS.join(map(tokenizer.normalise, entry.source_spellings)),
                 entry.status,
                 entry.definition,
@@ -303,5 +303,7 @@ def _add_to_index(index: IndexWriter, contents: Contents, tokenizer: Tokenizer) 
         )
         index.add_entries(contents.pair, name, rows)
     index.add_capitals(contents.pair[0], contents.text.source.capitals)
+    phrases = {e.target: e.target_spellings[0] for e in contents.lists[WORDS] if e.target_spellings}
+    index.add_capitals(contents.pair[1], phrases)
     if contents.pair[0] < contents.pair[1]:  # both directions have the same
         index.add_suspects(contents.pair, contents.suspects.worst_first)
