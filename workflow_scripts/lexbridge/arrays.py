@@ -1,5 +1,7 @@
-"""Named arrays in a safetensors file, which can be read without running any code."""
+"""Named arrays in a safetensors file, which can be read without running any code; their memory."""
 
+import ctypes
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -21,3 +23,9 @@ def save_arrays(
 
 def load_arrays(path: Path) -> dict[str, np.ndarray]:
     return safetensors.numpy.load_file(path)
+
+
+def release_memory() -> None:
+    """Hand back what freed arrays took. glibc would keep it, where Python's objects can't go."""
+    if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "malloc_trim"):
+        libc.malloc_trim(0)

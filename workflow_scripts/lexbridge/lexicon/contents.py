@@ -1,6 +1,6 @@
 """All that a lexicon folder says about one direction, with the user's decisions applied."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from typing import NamedTuple
@@ -9,6 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from lexbridge.alignment.screening import Stretch
+from lexbridge.arrays import release_memory
 from lexbridge.corpus.codes import Pair
 from lexbridge.corpus.sentences import incidence
 from lexbridge.corpus.tokenizers import Tokenizer
@@ -105,20 +106,21 @@ class Contents:
 def compile_contents(
     text: LinkedText,
     refs: Sequence[str],
-    words: Mapping[Pair, Sequence[Entry]],
+    words: Callable[[LinkedText], Sequence[Entry]],
     suspects: Suspects,
     review: Review,
     tokenizers: Mapping[str, Tokenizer],
 ) -> Iterator[Contents]:
-    """For the text's direction, and then for the other. `words` is the model's ranking in each."""
+    """For the text's direction, and then for the other. `words` gives the model's ranking."""
     heads = find_heads(text) if len(text.sentence) else None
     terms, headwords = find_terms(text, heads), find_headwords(text, heads)
+    release_memory()
     keep_case = {code for code, how in tokenizers.items() if not how.lowercase}
     for side, directed in enumerate((text, text.reversed())):
         pair = directed.source.language, directed.target.language
         concordance = _Concordance(directed, suspects.scores)
         lists = {
-            WORDS: _without_weak_guesses(concordance.with_counts(words[pair])),
+            WORDS: _without_weak_guesses(concordance.with_counts(words(directed))),
             TERMS: concordance.with_best_first(terms[side].entries),
             HEADWORDS: concordance.with_examples(headwords[side]),
         }
@@ -295,9 +297,8 @@ class _Concordance:
         source = groups[0][text.source.tokens.ids[source_tokens]]
         target = groups[1][text.target.tokens.ids[target_tokens]]
         keys = source.astype(np.int64) * width + target  # [links]
-        order = np.lexsort((self._places[text.sentence], keys))
-        keys = np.append(keys[order], -1)  # the last stands for no link
-        sentences = np.append(text.sentence[order], -1)
+        size = len(self._order)
+        ranked = np.sort(keys * size + self._places[text.sentence])
         wanted = sources * width + targets
-        found = np.searchsorted(keys[:-1], wanted)
-        return np.where(keys[found] == wanted, sentences[found], -1)
+        found = np.append(ranked, -1)[np.searchsorted(ranked, wanted * size)]  # -1 is for no link
+        return np.where(found // size == wanted, self._order[found % size], -1)

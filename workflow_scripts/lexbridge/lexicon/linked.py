@@ -189,9 +189,14 @@ class LinkedText:
     target_position: np.ndarray  # [links]
 
     def reversed(self) -> "LinkedText":
-        return LinkedText(
-            self.target, self.source, self.sentence, self.target_position, self.source_position
-        )
+        return self._reversed
+
+    @cached_property
+    def _reversed(self) -> "LinkedText":
+        positions = self.target_position, self.source_position
+        text = LinkedText(self.target, self.source, self.sentence, *positions)
+        vars(text)["linked_tokens"] = self.linked_tokens[::-1]  # one copy serves both
+        return text
 
     def links_of(self, sentence: int) -> list[tuple[int, int]]:
         """Each link's source position and target position. Links are sorted by sentence."""

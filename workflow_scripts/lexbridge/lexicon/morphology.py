@@ -246,10 +246,10 @@ def _find_stems(
         shared = _leave_one_out(pair, posterior[links.row] * links.data) * rarity
         fit = np.bincount(links.row, links.data * shared, len(word)) / np.maximum(linked, 1e-9)
         fit = (fit + 2) / (_leave_one_out(stem, posterior * linked) + 2)
-        translation_fit = (noise + (1 - noise) * fit) ** _FIT_EXPONENT
+        fit = (noise + (1 - noise) * fit) ** _FIT_EXPONENT
 
-        stem_count = _leave_one_out(stem, posterior)
-        weights = stem_count**_STEM_EXPONENT * translation_fit * stem_prior + new_stem_prior
+        weights = _leave_one_out(stem, posterior) ** _STEM_EXPONENT
+        weights = weights * fit * stem_prior + new_stem_prior
         weights *= _leave_one_out(prefix, posterior) + new_prefix_prior
         weights *= _leave_one_out(suffix, posterior) + new_suffix_prior
         is_allowed = (prefixing | (prefix == 0)) & ~is_compound
@@ -266,7 +266,7 @@ def _cuts_off_a_word(splits: _Splits) -> np.ndarray:
     (prefix, stem, suffix), lengths = splits.parts, splits.lengths[2]
     is_word = np.isin(suffix, stem[(prefix == 0) & (suffix == 0)])
     is_word &= lengths >= _SHORTEST_COMPOUND_PART
-    shortest = np.full(splits.word[-1] + 1, _LONGEST_WORD)
+    shortest = np.full(splits.word[-1] + 1, _LONGEST_WORD, np.int8)
     np.minimum.at(shortest, splits.word[is_word], lengths[is_word])
     return lengths >= shortest[splits.word]
 
@@ -298,7 +298,7 @@ def _splits(words: Sequence[str]) -> _Splits:
     start = start[order]
     lengths = np.stack([position[start], stem_lengths, room[start] - stem_lengths])
     places = np.stack([firsts[word[start]], start, start + stem_lengths])
-    return _Splits(word[start], numbers[lengths, places].astype(np.int64), lengths)
+    return _Splits(word[start], numbers[lengths, places].astype(np.int64), lengths.astype(np.int8))
 
 
 def _similar_stems(stems: Sequence[str], prefixing: bool) -> _StemPairs:

@@ -197,18 +197,7 @@ def translate_occurrences(
     The links give a rough place. Of the n-grams there, the one is taken that agrees best with the
     links and co-occurs with the term most often, so that a stray link does little harm.
     """
-    forward, backward = _linked_words(text, source, target)
-    blocks = terms.ngram % (1 + len(terms) // _BLOCK)  # a term's occurrences stay together
-    rows, translations, agreements = [], [], []
-    for block in range(blocks.max(initial=0) + 1):
-        chosen = np.flatnonzero(blocks == block)
-        occurrence, translation, agreement = _best_options(terms[chosen], forward, backward)
-        rows.append(chosen[occurrence])
-        translations.append(translation)
-        agreements.append(agreement)
-    row = np.concatenate(rows)
-    translated = Translated(terms[row], Occurrences.join(translations), np.concatenate(agreements))
-    return _without_parts(translated[np.argsort(row)])
+    return _without_parts(_in_blocks(terms, *_linked_words(text, source, target)))
 
 
 class _LinkedWords(NamedTuple):
@@ -243,6 +232,21 @@ def _linked_words(text: LinkedText, source: Ngrams, target: Ngrams) -> list[_Lin
         _LinkedWords.of(source, content[0], links),
         _LinkedWords.of(target, content[1], links[::-1]),
     ]
+
+
+def _in_blocks(terms: Occurrences, forward: _LinkedWords, backward: _LinkedWords) -> Translated:
+    blocks = terms.ngram % (1 + len(terms) // _BLOCK)  # a term's occurrences stay together
+    start, length = np.zeros((2, len(terms)), np.int32)
+    agreement = np.zeros(len(terms))
+    for block in range(blocks.max(initial=0) + 1):
+        chosen = np.flatnonzero(blocks == block)
+        occurrence, translation, found = _best_options(terms[chosen], forward, backward)
+        row = chosen[occurrence]
+        start[row], length[row], agreement[row] = translation.start, translation.length, found
+    row = np.flatnonzero(length)
+    start, length = start[row].astype(np.int64), length[row].astype(np.int64)
+    translations = Occurrences(start, length, backward.ngrams.number(start, length))
+    return Translated(terms[row], translations, agreement[row])
 
 
 def _best_options(

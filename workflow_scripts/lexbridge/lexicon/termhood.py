@@ -11,6 +11,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import expit
 
+from lexbridge.corpus.sentences import incidence
 from lexbridge.lexicon.linked import LinkedText, Side, translated_mean
 from lexbridge.lexicon.ngrams import Ngrams, Occurrences, Translated
 from lexbridge.weights import Weights
@@ -218,7 +219,7 @@ def _context_features(source: Ngrams, found: Occurrences, number: np.ndarray) ->
     is_lower = ~side.is_capitalised[first]
     stands_alone = np.bincount(number, is_sentence) > 0
     part = side.tokens.owners[first] * _PARTS // len(side.tokens)
-    parts = np.bincount(np.unique(number * _PARTS + part) // _PARTS)
+    parts = np.diff(incidence(number, part, (len(counts), _PARTS)).indptr)
     parts_if_even = _PARTS * (1 - (1 - 1 / _PARTS) ** counts)
     marks = [match.end() for match in _TERM_MARK.finditer(side.text)]
     is_marked = np.isin(side.spans[first, 0], marks) & ~follows[found.end]

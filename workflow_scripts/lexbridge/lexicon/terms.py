@@ -60,10 +60,10 @@ def find_terms(
 ) -> list[Terms]:
     """The source's and the target's. `fitted` has weights to use in place of the shipped ones."""
     weights = (fitted or {}).get("termhood") or shipped("termhood")
-    both = [
-        Terms(_terms(candidates, weights), _phrases(candidates))
-        for candidates in find_candidates(text, heads, fitted)
-    ]
+    both = []
+    for candidates in find_candidates(text, heads, fitted):
+        both.append(Terms(_terms(candidates, weights), _phrases(candidates)))
+        del candidates  # before the other side's are found
     return both or [Terms([], {}), Terms([], {})]
 
 
@@ -86,13 +86,18 @@ def find_candidates(
     if not all(map(len, sides)):
         return
     for direction, source, target in zip(directions, sides, sides[::-1], strict=True):
-        found = _recurring(source)
-        translated = translate_occurrences(direction, source, target, found)
-        found = found[np.isin(found.ngram, translated.terms.ngram)]
-        features = {}
-        if len(found):
-            features = term_features(direction, source, target, found, translated, everyday)
-        yield Candidates(source, target, np.unique(found.ngram), features, found, translated)
+        yield _candidates(direction, source, target, everyday)
+
+
+def _candidates(text: LinkedText, source: Ngrams, target: Ngrams, everyday: Weights) -> Candidates:
+    found = _recurring(source)
+    translated = translate_occurrences(text, source, target, found)
+    ngrams = np.flatnonzero(np.bincount(translated.terms.ngram))
+    found = found[np.isin(found.ngram, ngrams)]
+    features = {}
+    if len(found):
+        features = term_features(text, source, target, found, translated, everyday)
+    return Candidates(source, target, ngrams, features, found, translated)
 
 
 def _recurring(ngrams: Ngrams) -> Occurrences:

@@ -13,6 +13,7 @@ import numpy as np
 from lexbridge.alignment import POSTERIOR
 from lexbridge.alignment.aligner import Aligner, save_aligners
 from lexbridge.alignment.screening import OUT_OF_STEP, Faults, Health, Stretch
+from lexbridge.arrays import release_memory
 from lexbridge.atomic import write_lines
 from lexbridge.corpus.codes import Pair
 from lexbridge.corpus.sentences import Sentences
@@ -144,6 +145,7 @@ def write_lexicon_folder(
     if decisions := review.decisions:
         unused = len(decisions) - verdicts.total()
         facts["known"] = {"accepted": verdicts[True], "rejected": verdicts[False], "unused": unused}
+    release_memory()
     write_lexicon_page(folder / REPORT, facts, shown, ordered.sides, model, findings)
     write_manifest(folder, LEXICON, facts)
 
@@ -154,10 +156,12 @@ def _compiled(
     """The words, terms and headwords of both directions."""
     aligner = dictionary.aligners[pair]
     linked = ordered.linked(pair, aligner, threads=threads)
-    words = {}
-    for source, target in ((linked.source, linked.target), (linked.target, linked.source)):
+
+    def words(text: LinkedText) -> list[Entry]:
+        source, target = text.source, text.target
         way, present = (source.language, target.language), (source.counts > 0, target.counts > 0)
-        words[way] = model_entries(dictionary.model, way, csls_k, present)
+        return model_entries(dictionary.model, way, csls_k, present)
+
     suspects, tokenizers = ordered.suspects(pair, aligner), dictionary.text.tokenizers
     return list(
         compile_contents(linked, ordered.refs, words, suspects, dictionary.review, tokenizers)
