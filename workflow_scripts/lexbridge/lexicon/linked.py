@@ -134,12 +134,14 @@ class Side:
         """The commonest spelling of each word that mostly has capitals inside a clause."""
         ids, size = self.tokens.ids, len(self.words)
         inside = ~self.opens_clause
-        places = np.flatnonzero(np.char.isupper(self.characters.view("<U1")))
-        upper = np.diff(np.searchsorted(places, self.spans))[:, 0]  # [tokens] capital letters
+        places = np.flatnonzero(np.char.isupper(self.characters.view("<U1"))).astype(np.int32)
+        upper = places.searchsorted(self.spans[:, 1])  # [tokens] capital letters
+        upper -= places.searchsorted(self.spans[:, 0])
         # The start of a clause shows nothing, unless the word has further capitals.
         counted = inside | (upper > 1)
-        balance = np.bincount(ids[counted], np.where(upper[counted] > 0, 1, -1), size)
-        chosen = np.flatnonzero(counted & (upper > 0) & (balance[ids] > 0))
+        capitalised = np.bincount(ids[counted & (upper > 0)], minlength=size)
+        is_usual = 2 * capitalised > np.bincount(ids[counted], minlength=size)
+        chosen = np.flatnonzero(counted & (upper > 0) & is_usual[ids])
         kinds = ids[chosen].astype(np.int64) * 64 + np.minimum(upper[chosen], 63)
         _, first, counts = np.unique(kinds, return_index=True, return_counts=True)
         best = chosen[first[best_in_groups(ids[chosen[first]], counts)]]

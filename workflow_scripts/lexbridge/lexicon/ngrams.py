@@ -108,7 +108,10 @@ class Ngrams:
     @cached_property
     def counts(self) -> np.ndarray:
         """How often each n-gram occurs."""
-        return np.bincount(self._numbers[self._numbers >= 0])
+        counts = np.zeros(self._numbers.max(initial=-1) + 2, np.int64)  # the last is for -1
+        for numbers in self._numbers:
+            np.add.at(counts, numbers, 1)
+        return counts[:-1]
 
     @property
     def word_of_token(self) -> np.ndarray:
@@ -212,21 +215,21 @@ class _LinkedWords(NamedTuple):
     def of(cls, ngrams: Ngrams, content: np.ndarray, links: np.ndarray) -> Self:
         first = np.full(len(ngrams), np.iinfo(np.int32).max, np.int32)
         last = np.full(len(ngrams), -1, np.int32)
-        np.minimum.at(first, links[0], links[1].astype(np.int32))
-        np.maximum.at(last, links[0], links[1].astype(np.int32))
+        np.minimum.at(first, links[0], links[1])
+        np.maximum.at(last, links[0], links[1])
         return cls(ngrams, content, first, last)
 
 
 def _linked_words(text: LinkedText, source: Ngrams, target: Ngrams) -> list[_LinkedWords]:
     source_token, target_token = text.linked_tokens
     links = np.stack([source.word_of_token[source_token], target.word_of_token[target_token]])
-    links = links[:, (links >= 0).all(axis=0)]  # [2, links between words]
-    content = [np.where(side.is_content, 1 - side.function, 0) for side in (source, target)]
+    links = links[:, (links >= 0).all(axis=0)].astype(np.int32)  # [2, links between words]
 
     # A function word that translates a prefix counts as a content word, but ends no translation.
     prefix_links = _prefix_links(source, target, links)
+    content = [np.where(side.is_content, 1 - side.function, 0) for side in (source, target)]
     content[1][prefix_links[1]] = 1
-    links = np.concatenate([links, prefix_links], axis=1)
+    links = np.concatenate([links, prefix_links], axis=1, dtype=np.int32)
     links = links[:, (content[0] > 0)[links[0]] & (content[1] > 0)[links[1]]]
     return [
         _LinkedWords.of(source, content[0], links),
@@ -319,7 +322,7 @@ def _prefix_links(source: Ngrams, target: Ngrams, links: np.ndarray) -> np.ndarr
     Such a word is added before the translations of several words that are a prefix and a word.
     """
     words, size, vocabulary = target.words, len(target.counts), source.side.words
-    partner = np.full(len(target), -1)  # a word of the source
+    partner = np.full(len(target), -1, np.int32)  # a word of the source
     partner[links[1]] = links[0]
     linked = np.flatnonzero((partner >= 0) & target.is_content & source.is_content[partner])
     # The function words that precede a translation, and translate no other word.

@@ -184,7 +184,7 @@ def _english_features(
     return features
 
 
-def _context_features(source: Ngrams, found: Occurrences, number: np.ndarray) -> Features:
+def _free_count(source: Ngrams, found: Occurrences, number: np.ndarray) -> np.ndarray:
     """A term stands in many contexts, and not mostly inside one longer term (as in the C-value)."""
     counts = np.bincount(number)
     nested = np.zeros(len(counts), dtype=np.int64)  # repeats of the commonest longer n-gram
@@ -194,12 +194,17 @@ def _context_features(source: Ngrams, found: Occurrences, number: np.ndarray) ->
         longer = source.number(start[extends], found.length[extends] + 1)
         np.maximum.at(nested, number[extends], source.counts[longer] - 1)
     nested = np.minimum(nested, counts - 1)  # some of its forms may be function words
-    words, follows = source.words, np.append(source.follows, False)
+    words = source.words
     before, after = words[found.start - 1], words.take(found.end, mode="clip")
     context = before * (words.max() + 1) + after
     _, distinct = np.unique(context * len(counts) + number, return_index=True)
     contexts = np.bincount(number[distinct])
-    free_count = np.log(np.log1p(contexts * (1 - nested / counts)))
+    return np.log(np.log1p(contexts * (1 - nested / counts)))
+
+
+def _context_features(source: Ngrams, found: Occurrences, number: np.ndarray) -> Features:
+    counts, follows = np.bincount(number), np.append(source.follows, False)
+    free_count = _free_count(source, found, number)
     is_single = np.bincount(number, found.length == 1) > 0
 
     side = source.side

@@ -264,7 +264,8 @@ def _renderings(
     is_sure = np.where(counts > 1, is_common, is_clear)
 
     owners = source.side.tokens.owners[source.first_token[terms.start]]
-    sentences = owners[np.argsort(pair, kind="stable")].tolist()
+    numbers = np.arange(len(source.side.tokens)).astype(object)  # the lists share these objects
+    sentences = numbers[owners[np.argsort(pair, kind="stable")]].tolist()
     bounds = list(pairwise([0, *np.cumsum(counts).tolist()]))
     is_function = np.ones(len(target.side.words), bool)
     is_function[target.side.tokens.ids[target.last_token[target.is_content]]] = False

@@ -205,7 +205,7 @@ def _pieces(side: Side, held: Sequence[int], phrases: _Phrases) -> dict[str, Any
     text, sentences = side.text, []
     beginnings = [0, *accumulate(len(sentence) + 1 for sentence in side.sentences)]
     firsts = [0, *side.tokens.lengths.cumsum().tolist()]
-    tokens = np.column_stack([side.spans, side.tokens.ids])
+    tokens = np.column_stack([side.spans, side.tokens.ids.astype(np.int32)])
     for number in held:
         done, stop, found = beginnings[number], beginnings[number + 1] - 1, []
         for start, end, word in tokens[firsts[number] : firsts[number + 1]].tolist():

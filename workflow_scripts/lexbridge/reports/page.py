@@ -17,7 +17,7 @@ import jinja2
 import regex
 
 from lexbridge import __version__
-from lexbridge.atomic import write_text
+from lexbridge.atomic import writing
 from lexbridge.corpus.segments import Row
 from lexbridge.corpus.text import needs_segmenting
 from lexbridge.reports.lexicon_summary import pairs_used
@@ -78,7 +78,7 @@ def write_page(
     )
     templates.filters["packed"] = _packed
     shown = [section for section in sections if section.blocks]
-    page = templates.get_template("page.html").render(
+    page = templates.get_template("page.html").generate(
         title=title,
         summary=summary,
         holds=holds,
@@ -87,7 +87,8 @@ def write_page(
         searchable=any(block.kind == "dictionary" for part in shown for block in part.blocks),
         version=__version__,
     )
-    write_text(path, page)
+    with writing(path) as file:
+        file.writelines(page)
 
 
 def _packed(data: object) -> str:
@@ -95,7 +96,7 @@ def _packed(data: object) -> str:
     packed = io.BytesIO()
     with gzip.GzipFile(mode="wb", compresslevel=3, fileobj=packed, mtime=0) as file:
         file.writelines(map(str.encode, _json_parts(data)))
-    return base64.b64encode(packed.getvalue()).decode()
+    return base64.b64encode(packed.getbuffer()).decode()
 
 
 def _json_parts(data: object) -> Iterator[str]:
