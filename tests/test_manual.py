@@ -13,6 +13,7 @@ import zipfile
 from importlib.metadata import packages_distributions
 from itertools import takewhile
 from pathlib import Path
+from random import Random
 
 import openpyxl
 import pytest
@@ -23,6 +24,7 @@ from snakemake.cli import get_argument_parser
 from lexbridge import api
 from lexbridge.cli import main, make_parser
 from lexbridge.embeddings.registry import METHODS
+from lexbridge.experiments.demo import manual
 from lexbridge.translation.projection import PROJECTIONS
 from toy import ROOT, toy_rows, write_side
 
@@ -135,7 +137,7 @@ def test_the_tutorial_runs_and_prints_the_steps_and_headers_that_it_shows(
 @pytest.mark.parametrize("page", ["python.md", "aligner.md"])
 def test_the_python_of_a_page_runs(page, tmp_path, monkeypatch, write, capsys):
     monkeypatch.chdir(tmp_path)
-    write("memory.tmx", tmx([(row["en"], row["es"]) for row in ROWS], "de"))
+    write("memory.tmx", tmx(manual(300, Random(0)), "de"))
     write_side(tmp_path / "story.en", ROWS, "en")
     write_side(tmp_path / "story.lv", ROWS, "es")
     write("text.en-es", "".join(f"{row['en']} ||| {row['es']}\n" for row in ROWS))
