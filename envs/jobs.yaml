@@ -14,7 +14,9 @@ dependencies:
       - Jinja2==3.1.6
       - "kytea==0.1.11; sys_platform == 'darwin' or platform_machine == 'x86_64' or platform_machine == 'AMD64'"
       - langcodes==3.5.2
+      - markdown-it-py==4.4.0
       - matplotlib==3.11.2
+      - mdit-py-plugins==0.8.0
       - numba==0.68.1
       - numpy==2.4.6
       - openpyxl==3.1.5
@@ -22,6 +24,7 @@ dependencies:
       - pooch==1.9.0
       - protobuf==7.37.1
       - pydantic==2.14.4
+      - pysubs2==1.8.1
       - PyYAML==6.0.5
       - RapidFuzz==4.0.1
       - regex==2026.12.23
@@ -31,6 +34,7 @@ dependencies:
       - safetensors==0.8.0
       - scipy==1.17.1
       - sentencepiece==0.2.3
+      - sentencex==1.0.32
       - smart_open==7.7.1
       - torch==2.13.0
       - tqdm==4.70.2
