@@ -1,6 +1,7 @@
 """From a review and a glossary to TBX and LIFT, and back. The samples are model-written."""
 
 import shutil
+from dataclasses import replace
 from types import SimpleNamespace
 from xml.etree import ElementTree
 
@@ -33,7 +34,14 @@ CLIENT = """<martif type="TBX" xml:lang="en"><text><body><termEntry>
   <termNote type="administrativeStatus">deprecatedTerm-admn-sts</termNote></termGrp></ntig>
   <tig><term>olla a presión</term><termNote type="partOfSpeech">noun</termNote>
   <termNote type="administrativeStatus">preferredTerm-admn-sts</termNote></tig>
-</langSet></termEntry></body></text></martif>"""
+</langSet></termEntry>
+<termEntry><descrip type="definition">A fish.</descrip>
+<langSet xml:lang="en-US"><tig><term>sole</term></tig><tig><term>Dover sole</term></tig></langSet>
+<langSet xml:lang="es"><tig><term>lenguado</term></tig></langSet></termEntry>
+<termEntry><descrip type="definition">Of a shoe.</descrip>
+<langSet xml:lang="en-US"><tig><term>sole</term></tig></langSet>
+<langSet xml:lang="es"><tig><term>suela</term></tig></langSet></termEntry>
+</body></text></martif>"""
 LINGUIST = f"""<lift version="0.13"><entry id="x" guid="{GUID}">
 <lexical-unit><form lang="es"><text>ques</text></form></lexical-unit>
 <citation><form lang="es"><text>queso</text></form></citation>
@@ -101,8 +109,11 @@ def test_a_rejected_rendering_keeps_its_sentences(reviewed):
     assert "levadura" in row["example (es)"]
 
 
-def edited(*said):
-    """The terms that stay of one with two forms, after each (source, target, decision)."""
+def edited(*said, **fields):
+    """The terms that stay of one with two forms, after each (source, target, decision).
+
+    The first record also has the `fields`.
+    """
     text = [("key word", "mot clé")] * 3 + [("key words", "mots clés")] * 2 + [("key word", "mot")]
 
     def search(*sides):
@@ -118,14 +129,15 @@ def edited(*said):
         Entry("key word", "mot", 2, 0.1, 1, target_forms=(("mot",),), **forms),
     ]
     side = SimpleNamespace(words=[])
+    records = [Record(("en", "fr"), *cells, origin="terms") for cells in said]
     editor = Editor(
         SimpleNamespace(source=side, target=side),
         {"lexicon": [], "terms": terms, "headwords": []},
-        [Record(("en", "fr"), *fields, origin="terms") for fields in said],
+        [replace(records[0], **fields), *records[1:]],
         search,
         [Tokenizer("words", code) for code in ("en", "fr")],
     )
-    return [(entry.source, entry.target, entry.accepted) for entry in editor.lists["terms"]]
+    return editor.lists["terms"]
 
 
 @pytest.mark.parametrize(
@@ -144,7 +156,19 @@ def edited(*said):
     ],
 )
 def test_a_decision_on_a_form_reaches_the_pooled_term(said, expected):
-    assert edited(*said) == [("key word", *entry) for entry in expected]
+    entries = [(entry.source, entry.target, entry.accepted) for entry in edited(*said)]
+    assert entries == [("key word", *entry) for entry in expected]
+
+
+def test_a_term_can_be_renamed_and_corrected_in_one_row():
+    said = ("key word", "mot clé", "reject"), ("key word", "mots clés", "accept")
+    first, *_ = edited(("key word", ""), *said, merge_into="keyword")
+    assert (first.source, first.target) == ("keyword", "mots clés")
+
+
+def test_a_definition_outlives_the_translation_in_whose_row_it_stands():
+    first, *_ = edited(("key word", "mot", "reject"), definition="Reserved.", part_of_speech="n")
+    assert (first.target, first.definition, first.part_of_speech) == ("mot clé", "Reserved.", "n")
 
 
 def test_entries_are_merged_and_split_and_a_form_decides_for_its_entry(reviewed):
@@ -185,6 +209,29 @@ def test_a_termbase_comes_back_whole(reviewed, tmp_path, edition):
     assert [records[pair].decision for pair in (BATATA, BONIATO)] == ["preferred", "forbidden"]
     assert not {"black pepper", "baking powder", "the"} & {source for source, _ in records}
     assert records["frying pan", "sartén"].note == ""
+
+
+def test_a_clients_synonyms_share_an_entry_and_its_homonyms_dont(reviewed, tmp_path):
+    export(reviewed, path := tmp_path / "x.tbx")
+    entries = [
+        (entry.findtext("descrip"), [term.text for term in entry.iter("term")])
+        for entry in ElementTree.parse(path).iter("termEntry")
+    ]
+    assert entries[-3:] == [
+        ("A sealed pot.", ["Pressure Cooker", "digester", "olla a presión", "olla exprés"]),
+        ("A fish.", ["sole", "Dover sole", "lenguado"]),
+        ("Of a shoe.", ["sole", "suela"]),
+    ]
+
+
+def test_a_plural_that_was_accepted_is_not_exported_as_the_singulars(
+    reviewed, tmp_path, monkeypatch
+):
+    plural = Candidate("cebollas", 1, 5, accepted=True, forms=["cebollas", "cebolla"])
+    onion = Listing("onion", [plural], ["onion", "onions"], termhood=0.9)
+    monkeypatch.setattr(Lexicon, "terms", lambda *_: [onion])
+    export(reviewed, tmp_path / "x.tbx")
+    assert [p for p in known(tmp_path / "x.tbx") if "onion" in p[0]] == [("onions", "cebollas")]
 
 
 def test_translate_toolkit_reads_the_default_termbase(reviewed, tmp_path):

@@ -47,11 +47,10 @@ _TBX_PARTS = {  # TBX-Basic's parts of speech, by how they may be typed
 
 @dataclass(frozen=True)
 class Concept:
-    """An entry of a termbase. Its source terms are the listing's, and any that are forbidden."""
+    """An entry of a termbase."""
 
-    listing: Listing
-    status: str = ""  # of the listing's own term
-    forbidden: Sequence[str] = ()
+    sources: dict[str, str]  # each term with its status, the forbidden ones last
+    listing: Listing  # of the first, with the translations of them all
 
 
 @dataclass
@@ -96,9 +95,11 @@ def write_tbx(path: Path, languages: Pair, concepts: Sequence[Concept], edition:
 def _tbx_terms(concept: Concept) -> tuple[list[str], list[str]]:
     """The elements of each source term, and of each target term."""
     listing = concept.listing
-    source = _tbx_term(listing.text, concept.status or None, listing.part_of_speech)
-    sources = [source + _tbx_context(listing.translations[0], 0)]
-    sources += [_tbx_term(text, FORBIDDEN, "") for text in concept.forbidden]
+    sources = [
+        _tbx_term(text, status or None, "" if status == FORBIDDEN else listing.part_of_speech)
+        for text, status in concept.sources.items()
+    ]
+    sources[0] += _tbx_context(listing.translations[0], 0)
     targets = []
     for found in listing.translations:
         is_reviewed = found.accepted or bool(found.status)

@@ -66,6 +66,7 @@ class TermPair:
     part_of_speech: str = ""
     note: str = ""
     lift: LiftIds | None = None
+    concept: str = ""  # shared by the pairs of one TBX entry
 
 
 def read_glossary(source: Source, codes: Sequence[str]) -> list[TermPair] | None:
@@ -147,6 +148,7 @@ def _tbx_pairs(concept: Element) -> Iterator[TermPair]:
         for section in concept
         if section.tag in ("langSet", "langSec")
     ]
+    name = " = ".join(_text(section[0][2].find(".//term")) for section in terms if section)
     for sources, targets in combinations(terms, 2):
         for (first, first_section, one), (second, second_section, other) in product(
             sources, targets
@@ -172,6 +174,7 @@ def _tbx_pairs(concept: Element) -> Iterator[TermPair]:
                 definition=_first(text for kind, text in fields if kind == DEFINITION),
                 part_of_speech=_first(parts),
                 note="\n".join(dict.fromkeys(n for n in notes if n and n not in others)),
+                concept=name,
             )
 
 

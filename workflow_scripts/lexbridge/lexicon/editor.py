@@ -39,6 +39,7 @@ class _Concept:
     termhood: float | None = None
     records: list[Record] = field(default_factory=list)
     is_changed: bool = False
+    earlier_source: str = ""  # before it was renamed
 
 
 class _List:
@@ -151,7 +152,7 @@ class Editor:
             return False
         if home is None or home is moved:
             home = moved
-            home.source = record.merge_into
+            home.earlier_source, home.source = home.source, record.merge_into
         else:
             home.entries = self._pooled(home, moved)
             home.forms |= moved.forms
@@ -228,6 +229,11 @@ class Editor:
         self.rejected[name] += rejected
         kept = [e for e in kept if e.accepted or not any(_is_fragment(e, r) for r in rejected)]
         kept.sort(key=lambda e: (e.status != PREFERRED, -(e.together + 1) * e.accepted))
+        for entry in rejected if kept else ():  # these are said of the source, in any of its rows
+            kept[0] = kept[0]._replace(
+                definition=kept[0].definition or entry.definition,
+                part_of_speech=kept[0].part_of_speech or entry.part_of_speech,
+            )
         return [entry._replace(rank=rank) for rank, entry in enumerate(kept, 1)]
 
     def _place(
@@ -314,7 +320,7 @@ class Editor:
 
     def _is_cited(self, concept: _Concept, record: Record) -> bool:
         normalise = self._tokenizers[0].normalise
-        return normalise(record.source) == normalise(concept.source)
+        return normalise(record.source) in map(normalise, (concept.source, concept.earlier_source))
 
     def _spelt(self, side: int, text: str) -> tuple[str, Form]:
         """The text normalised, and its tokens. A segmenter may split a word that stands alone."""

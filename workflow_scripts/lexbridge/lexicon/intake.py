@@ -365,6 +365,7 @@ class _Merger:
                 self._cells[place] = digest(text)
         if pair.lift:
             record = replace(record, lift=replace(pair.lift, vernacular=languages[0]))
+        record = replace(record, concept=pair.concept or old.concept)
         if record != old:
             self._records[key] = record
         return record.decision != old.decision

@@ -63,6 +63,7 @@ class Record:
     merge_into: str = ""  # the entry that the source belongs to
     split_off: str = ""  # forms that don't belong to the source's entry, with ; between them
     lift: LiftIds | None = None
+    concept: str = ""  # shared by the pairs of one entry of a client's termbase
 
     @property
     def accepted(self) -> bool:

@@ -3,7 +3,7 @@
 import logging
 import uuid
 from collections import defaultdict
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -15,7 +15,7 @@ from lexbridge.corpus.codes import Pair, base_code
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats.dictionary import Candidate, Listing
 from lexbridge.formats.exports import Concept, LiftEntry, write_csv, write_lift, write_tbx
-from lexbridge.formats.glossary import FORBIDDEN, PREFERRED, language_tag, read_glossary
+from lexbridge.formats.glossary import FORBIDDEN, language_tag, read_glossary
 from lexbridge.formats.sources import Source
 from lexbridge.lexicon.review import DICTIONARY, NOT_A_TERM, Record, between, load_review
 from lexbridge.lexicon.store import LIKELY_TERM, REVIEW, Store
@@ -121,10 +121,16 @@ class _Glossary:
         self.source_key, self.target_key = (lexicon.tokenizer(code).normalise for code in pair)
         self._kind, self._min_score = kind, min_score
         self._doubted = {self.source_key(r.source) for r in self.records if r.rejected}
+        self._renamed = {self.source_key(r.source) for r in self.records if r.merge_into}
+        self._accepted = {
+            (self.source_key(r.source), self.target_key(r.target))
+            for r in self.records
+            if r.accepted
+        }
         self._listings: dict[str, Listing] = {}  # by the source's key
         self._heads: dict[str, str] = {}  # that key, for each form's
         for listing in self._learnt(lexicon):
-            self._add(listing)
+            self._add(listing if kind == LIFT else self._as_accepted(listing))
         self._add_dictionaries()
         non_terms = {self.source_key(r.source) for r in self.records if r.decision == NOT_A_TERM}
         self.listings = [
@@ -135,20 +141,49 @@ class _Glossary:
         ]
 
     def concepts(self) -> Iterator[Concept]:
-        """The listings, each with what the review says of source terms for its translations."""
+        """One for each listing, except that a client's entries keep their synonyms and homonyms."""
         by_target = defaultdict(list)
         for record in between(self.records, self.pair[::-1]):
             by_target[self.target_key(record.source)].append(record)
+        for listings in self._by_concept():
+            listing = replace(listings[0], translations=self._pooled(listings))
+            sources = {self.source_key(one.text): (one.text, "") for one in listings}
+            for found in filter(_is_reviewed, listing.translations):
+                for record in by_target[self.target_key(found.word)]:
+                    key = self.source_key(record.target)
+                    if record.status == FORBIDDEN or (record.status and key in sources):
+                        sources[key] = sources.get(key, (record.target,))[0], record.status
+            ordered = sorted(sources.values(), key=lambda s: (s[1] == FORBIDDEN, not s[1]))
+            yield Concept(dict(ordered), listing)
+
+    def _by_concept(self) -> Iterable[list[Listing]]:
+        """A translation that no termbase gave goes with its listing's first that one did."""
+        given = {
+            (self.source_key(record.source), self.target_key(record.target)): record.concept
+            for record in self.records
+        }
+        concepts: dict[str, list[Listing]] = defaultdict(list)
         for listing in self.listings:
             key = self.source_key(listing.text)
-            targets = (
-                self.target_key(found.word) for found in listing.translations if found.accepted
-            )
-            records = [record for target in targets for record in by_target[target]]
-            preferred = {self.source_key(r.target) for r in records if r.decision == PREFERRED}
-            forbidden = dict.fromkeys(r.target for r in records if r.decision == FORBIDDEN)
-            others = [text for text in forbidden if self.source_key(text) != key]
-            yield Concept(listing, PREFERRED if key in preferred else "", others)
+            names = [given.get((key, self.target_key(f.word))) for f in listing.translations]
+            first = next(filter(None, names), key)
+            parts = defaultdict(list)
+            for name, found in zip(names, listing.translations, strict=True):
+                parts[name or first].append(found)
+            for name, part in parts.items():
+                concepts[name].append(replace(listing, translations=part))
+        return concepts.values()
+
+    def _pooled(self, synonyms: Sequence[Listing]) -> list[Candidate]:
+        """Each translation once, with all its notes. It is forbidden if it is so for any term."""
+        pooled: dict[str, Candidate] = {}
+        for found in (found for listing in synonyms for found in listing.translations):
+            old = pooled.get(key := self.target_key(found.word), found)
+            note = "\n".join(dict.fromkeys([*old.note.splitlines(), *found.note.splitlines()]))
+            if old is not found:
+                found = replace(found if found.status == FORBIDDEN else old, note=note)
+            pooled[key] = found
+        return self._shown(list(pooled.values()), examples=True)
 
     def _learnt(self, lexicon: Lexicon) -> Iterator[Listing]:
         capitals = [Store(lexicon.folder).capitals(code) for code in self.pair]
@@ -178,6 +213,17 @@ class _Glossary:
         first, *others = term.translations
         kept = [found for found in others if _is_reviewed(found) or _reaches(found, _FURTHER)]
         return replace(term, translations=[first, *kept])
+
+    def _as_accepted(self, term: Listing) -> Listing:
+        """`hands = mains` accepts the term `hand`, but doesn't say that hand is mains."""
+        targets = [self.target_key(f.word) for f in term.translations if len(f.forms) > 1]
+        forms = (
+            form
+            for form in (term.text, *term.forms)
+            if self.source_key(form) not in self._renamed
+            if any((self.source_key(form), target) in self._accepted for target in targets)
+        )
+        return replace(term, text=next(forms, term.text))
 
     def _supported(self, headword: Listing) -> Listing:
         """A common word spreads its links over many glosses, so a small share may be a sure one."""
