@@ -1,6 +1,6 @@
 """What the manual shows works: its commands, its Python, and its light install.
 
-test_methods.py runs the Python of adding-a-method.md, and test_pretrained.py that of adapting.md.
+test_extending.py runs the Python of extending.md, and test_pretrained.py that of adapting.md.
 """
 
 import inspect
@@ -116,6 +116,7 @@ def test_the_tutorial_runs_and_prints_the_steps_and_headers_that_it_shows(
     pairs += [(f"{en} A chest pain.", f"{fr} Une douleur thoracique.") for en, fr in pairs[4:8]]
     with zipfile.ZipFile("all.en-fr.tmx.zip", "w") as archive:
         archive.writestr("all.en-fr.tmx", tmx(pairs, "fr"))
+    Path("new.csv").write_text("".join(blocks("tutorial.md", "csv")), "utf-8")
 
     for step in re.split(r"^\$ ", "".join(blocks("tutorial.md", "console")), flags=re.M)[1:]:
         line, *shown = step.splitlines()
@@ -125,8 +126,11 @@ def test_the_tutorial_runs_and_prints_the_steps_and_headers_that_it_shows(
             continue
         if arguments[0] == "embed" and Path("covid").exists():
             review_as_the_tutorial_does()
-        assert main(arguments) == 0
+        assert main(arguments) == (arguments[0] == "check")
         printed = capsys.readouterr()
+        if arguments[0] == "check":
+            breaches = [row.split("\t")[:2] for row in printed.out.splitlines()[1:4]]
+            assert breaches == [row.split("\t")[:2] for row in shown[1:4]]
         if arguments[0] == "embed":
             assert titles(printed.err.splitlines()) == titles(shown)
         if arguments[0] == "lookup":
