@@ -108,12 +108,13 @@ def titles(lines):
 
 
 def test_the_tutorial_runs_and_prints_the_steps_and_headers_that_it_shows(
-    tmp_path, monkeypatch, capsys
+    tmp_path, monkeypatch, capsys, caplog
 ):
     monkeypatch.chdir(tmp_path)
     pairs = [(row["en"], row["es"]) for row in ROWS]  # the toy text has no French
     pairs += [(f"{en} A face mask.", f"{fr} Un masque de protection.") for en, fr in pairs[:4]]
     pairs += [(f"{en} A chest pain.", f"{fr} Une douleur thoracique.") for en, fr in pairs[4:8]]
+    pairs.append(("word " * 300, "mot " * 300))
     with zipfile.ZipFile("all.en-fr.tmx.zip", "w") as archive:
         archive.writestr("all.en-fr.tmx", tmx(pairs, "fr"))
     Path("new.csv").write_text("".join(blocks("tutorial.md", "csv")), "utf-8")
@@ -131,6 +132,7 @@ def test_the_tutorial_runs_and_prints_the_steps_and_headers_that_it_shows(
         if arguments[0] == "check":
             breaches = [row.split("\t")[:2] for row in printed.out.splitlines()[1:4]]
             assert breaches == [row.split("\t")[:2] for row in shown[1:4]]
+            assert "No links" not in caplog.text  # of the memory's long pair, which isn't checked
         if arguments[0] == "embed":
             assert titles(printed.err.splitlines()) == titles(shown)
         if arguments[0] == "lookup":

@@ -284,8 +284,12 @@ def encode_rows(
     tokenizers: Sequence[Tokenizer],
     words: Sequence[Sequence[str]] = ((), ()),
     faulty: Sequence[int] = (),
+    context: int = 0,
 ) -> tuple["Bitext", "Bitext"]:
-    """All the rows; and the same, but empty where a pair is faulty or too long to align."""
+    """All the rows; and the same, but empty where a pair is faulty or too long to align.
+
+    No warning names one of the first `context` rows, which the user didn't ask about.
+    """
     from lexbridge.alignment.bitext import Bitext
 
     def tokens(side: int) -> Iterator[list[str]]:
@@ -295,7 +299,7 @@ def encode_rows(
     text = Bitext.encode(map(tokens, (0, 1)), words)
     limit = max(tokenizer.max_tokens or 0 for tokenizer in tokenizers)
     unwanted = (text.sides[0].lengths > limit) | (text.sides[1].lengths > limit)
-    if refs := [rows[row].ref for row in unwanted.nonzero()[0].tolist()]:
+    if refs := [rows[row].ref for row in unwanted.nonzero()[0].tolist() if row >= context]:
         more = f" and {len(refs) - 5:,} more" if len(refs) > 5 else ""
         log.warning("No links for pairs of over %d tokens: %s%s.", limit, ", ".join(refs[:5]), more)
     unwanted[list(faulty)] = True

@@ -66,7 +66,7 @@ def check(
     cased = [code for code in lexicon.languages if not lexicon.tokenizer(code).lowercase]
     review = gather_review(lexicon.folder, [], texts, keep_case=cased).review
     findings = check_text(
-        _linked(lexicon, pair, rows),
+        _linked(lexicon, pair, rows, len(learnt)),
         [row.ref for row in rows],
         [lexicon.tokenizer(code) for code in pair],
         [_inflection(lexicon, way) for way in (pair, pair[::-1])],
@@ -140,13 +140,14 @@ def _read_glossary(
     return records
 
 
-def _linked(lexicon: Lexicon, pair: Pair, rows: Sequence[Row]) -> "LinkedText":
+def _linked(lexicon: Lexicon, pair: Pair, rows: Sequence[Row], learnt: int) -> "LinkedText":
     from lexbridge.alignment.aligner import load_aligner
     from lexbridge.lexicon.linked import LinkedText, Side
 
     check_files(lexicon.folder, lexicon.summary, [ALIGNER])
     aligner = load_aligner(lexicon.folder / ALIGNER, pair)
-    whole, usable = encode_rows(rows, [lexicon.tokenizer(code) for code in pair], aligner.words)
+    tokenizers = [lexicon.tokenizer(code) for code in pair]
+    whole, usable = encode_rows(rows, tokenizers, aligner.words, context=learnt)
     links = aligner.align(usable)
     source, target = (
         Side(code, list(whole.spellings[n].words), whole.sides[n], [row.texts[n] for row in rows])
