@@ -12,7 +12,7 @@ from lexbridge.api import LexbridgeError, Lexicon, check, embed
 from lexbridge.cli import main
 from lexbridge.corpus.tokenizers import Tokenizer
 from lexbridge.lexicon.breaches import find_breaches
-from lexbridge.lexicon.findings import Inflection
+from lexbridge.lexicon.findings import BREACHES, Inflection
 from lexbridge.lexicon.literals import find_numbers, find_placeholders
 from lexbridge.lexicon.review import Record
 from linked_text import linked_text
@@ -83,6 +83,39 @@ def test_only_a_breach_fails_a_job_and_an_error_is_told_from_it(folder, write, c
     assert "1\tmissing\tbought\terwarb\tkaufte\t" in capsys.readouterr().out
     assert main(["check", str(folder), "--glossary", str(write("empty.tsv", "en\tde\n"))]) == 2
     assert main(["check", str(folder), str(write("untranslated.tsv", "en\tde\nSo.\t\n"))]) == 2
+
+
+CATALOGUE = r"""msgid ""
+msgstr "Language: en\nX-Source-Language: de\n"
+
+msgid "%d Brot"
+msgid_plural "%d Brote"
+msgstr[0] "one loaf"
+msgstr[1] "%d loaves"
+
+msgid "%d Name in %s"
+msgid_plural "%d Namen in %s"
+msgstr[0] "%d name"
+msgstr[1] "names in %s"
+"""
+
+
+def test_a_catalogue_is_checked_in_its_own_direction_and_may_spell_out_one(folder, write, capsys):
+    glossary = write("terms.csv", "de,en,status\nBrot,loaf,forbidden\n")
+    main(["check", str(folder), str(write("x.po", CATALOGUE)), "--glossary", str(glossary)])
+    header, *rows = (line.split("\t") for line in capsys.readouterr().out.splitlines())
+    assert header[-2:] == ["de", "en"]
+    assert [row[:3] for row in rows if row[1] in BREACHES] == [
+        ["4", "forbidden", "Brot"],
+        ["9", "placeholder", "%s"],
+        ["9[1]", "placeholder", "%d"],
+    ]
+
+
+def test_a_glossary_that_is_idle_in_the_new_text_is_named(folder, write, caplog):
+    swapped = write("new.tsv", table([FAULTY[0][::-1]]))
+    check(folder, swapped, glossary=write("terms.tsv", table([("bread", "Brot")])))
+    assert "No term of the glossary stands in the `en` text" in caplog.text
 
 
 def test_a_decision_in_the_folders_workbook_binds_at_once(folder, tmp_path):
@@ -194,7 +227,7 @@ def test_a_changed_prefix_is_inflection_only_where_the_language_has_such():
 )
 def test_numbers_and_placeholders_differ_only_in_substance(source, target, difference):
     text = linked_text([(source, target)], links=[])
-    found = [*find_numbers(text, [0]), *find_placeholders(text, [0])]
+    found = [*find_numbers(text, [0]), *find_placeholders(text, [0], ["1"])]
     assert [(fault.expected, fault.found) for fault in found] == [difference] * bool(difference)
 
 

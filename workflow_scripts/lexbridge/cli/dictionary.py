@@ -324,11 +324,13 @@ def _add_check(commands: Any) -> None:
 
 def _check(options: argparse.Namespace) -> int:
     from lexbridge.lexicon.findings import COLUMNS
-    from lexbridge.pipelines.check import check
+    from lexbridge.pipelines.check import check, direction
     from lexbridge.pipelines.stored_lexicon import Lexicon
 
-    pair = Lexicon(options.folder).direction(options.source, options.target)
-    text = _text(options.text, lambda: pair, options.encoding, "check") if options.text else None
+    lexicon, named, text = Lexicon(options.folder), (options.source, options.target), None
+    if options.text:
+        text = _text(options.text, lambda: lexicon.direction(*named), options.encoding, "check")
+    pair = direction(lexicon, None if options.column else text, *named, options.encoding)
     how = shared.keywords(options, "glossary", "out", "source", "target", "force")
     findings = check(options.folder, text, **how, **shared.reading(options))
     for cells in [(*COLUMNS, *pair), *(finding.cells for finding in findings)]:

@@ -228,6 +228,15 @@ def has_one_language(path: Path, encoding: str | None = None) -> bool:
     return contents.format.holds == "one"
 
 
+def source_language(text: Text | Sequence[Text], encoding: str | None = None) -> str | None:
+    """The language that a bilingual file, such as XLIFF or PO, is translated from."""
+    first = text if isinstance(text, str | PathLike | Mapping) else next(iter(text), {})
+    source = _single_source(first, encoding)
+    if not source or (contents := contents_of(source)).format.holds != "two":
+        return None
+    return next((label for unit in read_units(contents) for label in unit.texts), None)
+
+
 def pick(wanted: Collection[str], codes: Collection[str]) -> list[str]:
     """The codes that a user means, who may spell them in another way."""
     picked = []

@@ -36,7 +36,7 @@ def check_text(
     rules = _binding(between(records, pair), between(glossary, pair), grammar, tokenizers[0])
     sentences = [n for n in checked if source.sentences[n] and target.sentences[n]]
     breaches = find_breaches(text, sentences, rules, tokenizers, inflections)
-    faults = [*breaches, *find_placeholders(text, sentences), *find_numbers(text, sentences)]
+    faults = [*breaches, *find_placeholders(text, sentences, refs), *find_numbers(text, sentences)]
     if len(text.sentence):
         hints = find_departures(text, checked.start, inflections, function)
         faults += _unreported(hints, breaches)

@@ -15,6 +15,8 @@ from lexbridge.lexicon.linked import LinkedText
 # A position, a width and spaces, which a translator may change: %2$s is a %s that was moved.
 _LAYOUT = re.compile(r"(?<=[%*])(?:\d+\$)?-?\d*(?=[.*<@A-Za-z])|\s")
 _NAMED = re.compile(r"\{.*\w|%\(|\$|^%\d$|^%[A-Z_]{4}")
+_COUNT = re.compile(r"%\S*[dinu]|%<PRI\w+>|\S*(?:count|num)\S*|\{[n0]?\}")
+_PLURAL_REF = re.compile(r"(.+)\[\d\]")  # as formats/gettext.py writes it
 
 _DIGIT = re.compile(r"\d")
 _NUMBER = re.compile(
@@ -53,15 +55,22 @@ class _Number(NamedTuple):
         return self.value.replace(".", "").strip("0")
 
 
-def find_placeholders(text: LinkedText, sentences: Sequence[int]) -> Iterator[Fault]:
-    """Their order is free. One that has a name or a number may be used more or less often."""
+def find_placeholders(
+    text: LinkedText, sentences: Sequence[int], refs: Sequence[str]
+) -> Iterator[Fault]:
+    """Their order is free. One that has a name or a number may be used more or less often.
+
+    A message's plural forms, but for its last, may spell the count out: "%d file" is "un fichier".
+    """
     sides = text.source, text.target
+    last_forms = {found[1]: n for n in sentences if (found := _PLURAL_REF.fullmatch(refs[n]))}
     for number in sentences:
         source, target = (placeholders(side.sentences[number], side.language) for side in sides)
         if source == target:
             continue
         lost, new = _unmatched(source, target), _unmatched(target, source)
-        if lost or new:
+        may_lack_count = number < last_forms.get(_PLURAL_REF.sub(r"\1", refs[number]), 0)
+        if new or (lost and not (may_lack_count and _COUNT.fullmatch(lost))):
             yield Fault(number, PLACEHOLDER, lost, lost, new)
 
 

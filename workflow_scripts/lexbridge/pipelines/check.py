@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from pydantic import StrictBool, StrictStr
 
-from lexbridge.corpus.codes import Pair
+from lexbridge.corpus.codes import Pair, matching_codes
 from lexbridge.corpus.segments import Row, Tally
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats.manifest import check_files
@@ -53,7 +53,7 @@ def check(
     if out is not None and Path(out).suffix.lower() != ".xlsx":
         raise LexbridgeError(f"The name {out} must end in .xlsx. For TSV, redirect the output.")
     lexicon = Lexicon(folder)
-    pair = lexicon.direction(source, target)
+    pair = direction(lexicon, None if columns else text, source, target, encoding)
     if text is None:
         learnt, rows = [], _own_rows(lexicon, pair)
     else:
@@ -63,6 +63,9 @@ def check(
     texts: dict[str, list[str]] = {code: [] for code in lexicon.languages}
     texts |= {code: [row.texts[side] for row in rows] for side, code in enumerate(pair)}
     terms = _read_glossary(as_paths(glossary), texts, pair, encoding)
+    whole = "\n".join(texts[pair[0]][len(learnt) :]).casefold() if terms else ""
+    if terms and not any(record.source.casefold() in whole for record in terms):
+        log.warning("No term of the glossary stands in the `%s` text as it is spelt.", pair[0])
     cased = [code for code in lexicon.languages if not lexicon.tokenizer(code).lowercase]
     review = gather_review(lexicon.folder, [], texts, keep_case=cased).review
     findings = check_text(
@@ -78,6 +81,21 @@ def check(
         with output_file(Path(out), force=force) as scratch:
             write_workbook(scratch, [findings_sheet(findings, pair)])
     return findings
+
+
+def direction(
+    lexicon: Lexicon,
+    text: Texts | None,
+    source: str | None,
+    target: str | None,
+    encoding: str | None,
+) -> Pair:
+    """A bilingual file's own, unless one is named: a glossary's statuses have a direction."""
+    from lexbridge.formats.texts import source_language
+
+    if text and not (source or target) and (label := source_language(text, encoding)):
+        source = next(iter(matching_codes(label, lexicon.languages)), None)
+    return lexicon.direction(source, target)
 
 
 def _own_rows(lexicon: Lexicon, pair: Pair) -> list[Row]:
@@ -134,9 +152,6 @@ def _read_glossary(
     if paths and not any(record.accepted or record.status for record in records):
         names = ", ".join(map(str, paths))
         raise LexbridgeError(f"{names} has no terms in `{pair[0]}` and `{pair[1]}` to check.")
-    whole = "\n".join(texts[pair[0]]).casefold() if records else ""
-    if records and not any(record.source.casefold() in whole for record in records):
-        log.warning("No term of the glossary stands in the `%s` text as it is spelt.", pair[0])
     return records
 
 
