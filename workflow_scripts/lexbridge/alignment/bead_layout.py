@@ -1,0 +1,145 @@
+"""What lengths, paragraphs and time codes say about a bead, each as a log likelihood ratio.
+
+Arrays [sentences + 1, LONGEST] describe the last 1, 2, ... sentences before each place.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy.ndimage import median_filter
+from scipy.special import gammaln
+
+from lexbridge.alignment.bead_lattice import LONGEST
+from lexbridge.corpus.splitting import Sentence
+
+_MEAN_LENGTH = 100  # to which sentences are scaled, so that no constant depends on the script
+_FIRST_SPREAD = 0.7
+_FIRST_SHAPE = 2.5  # of the gamma distribution of lengths
+_PRIOR_BEADS = 10  # that a first guess counts as
+_LEAST_DENSITY = 0.004
+_DRIFT_BEADS = 31  # over which the offset of two clocks is taken to be steady
+_LEAST_SECONDS = 0.2
+
+
+class Lengths(NamedTuple):
+    """The square roots of a bead's two lengths differ by Student's t with 4 degrees of freedom.
+
+    The root makes the variance grow with the length, as in Gale and Church (1993). Unrelated
+    sentences have lengths from a gamma distribution.
+    """
+
+    means: tuple[float, float]  # characters of each side's average sentence
+    shapes: tuple[float, float]
+    ratio: float  # target characters for each source character
+    spread: float = _FIRST_SPREAD
+
+    @classmethod
+    def guesses(cls, lengths: Sequence[np.ndarray]) -> list[Self]:
+        """If nothing is missing, and if sentences pair one to one."""
+
+        def shape(side: np.ndarray) -> float:
+            squares = np.square(np.minimum(side / side.mean(), 5) - 1).sum()
+            return (len(side) + _PRIOR_BEADS) / (squares + _PRIOR_BEADS / _FIRST_SHAPE)
+
+        source, target = lengths
+        ratios = [target.sum() / source.sum(), target.mean() / source.mean()]
+        if abs(np.log(ratios[0] / ratios[1])) < 0.03:
+            ratios.pop()
+        means = source.mean(), target.mean()
+        return [cls(means, (shape(source), shape(target)), ratio) for ratio in ratios]
+
+    def refitted(self, lengths: np.ndarray) -> Self:
+        """To the lengths [beads, side] of the beads found."""
+        totals = lengths.sum(axis=0) + self.means[0] * np.array([1, self.ratio])
+        fitted = self._replace(ratio=totals[1] / totals[0])
+        source, target = (np.sqrt(lengths[:, side] * fitted._scale(side)) for side in (0, 1))
+        # The mean absolute value of this t distribution is its scale.
+        distances = np.abs(source - target).sum() + _PRIOR_BEADS * _FIRST_SPREAD
+        return fitted._replace(spread=distances / (len(lengths) + _PRIOR_BEADS))
+
+    def of(self, side: int, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The runs' roots in units of the spread, and half their surprise if they are unrelated.
+
+        `ends` [sentences + 1] has the characters before each place.
+        """
+        lengths = np.maximum(ends[:, None] - ends[_run_starts(len(ends))], 1) * self._scale(side)
+        shape = self.shapes[side] * np.arange(1, LONGEST + 1)
+        scaled = lengths * self.shapes[side] / (self.means[side] * self._scale(side))
+        roots = np.sqrt(lengths)
+        density = 2 / roots * np.exp(shape * np.log(scaled) - scaled - gammaln(shape))
+        return roots / self.spread, -np.log((density + _LEAST_DENSITY) * self.spread) / 2
+
+    def _scale(self, side: int) -> float:
+        mean = np.sqrt(self.means[0] * self.means[1] / self.ratio)
+        return _MEAN_LENGTH / mean / self.ratio**side
+
+
+def paragraph_ends(sentences: Sequence[Sentence]) -> np.ndarray:
+    """[sentences + 1]: 1 at each place where a paragraph ends, and at the document's two ends."""
+    paragraphs = np.array([sentence.paragraph for sentence in sentences])
+    return np.concatenate([[1], np.diff(paragraphs) != 0, [1]]).astype(np.int64)
+
+
+def count_breaks(breaks: Sequence[np.ndarray], beads: np.ndarray) -> np.ndarray:
+    """[found or expected by chance, 4, 2]: how the beads lie to the ends of paragraphs.
+
+    Rows 0 and 1 are for a bead's end, by the source's break and then the target's. Rows 2 and 3
+    are for the places inside a bead, in the source and in the target.
+    """
+    counts = np.zeros((2, 4, 2))
+    rates = [side[1:-1].sum() / max(len(side) - 2, 1) for side in breaks]
+    chances = [np.array([1 - rate, rate]) for rate in rates]
+    ends = beads[:, 1][(beads[:, 1] < [len(side) - 1 for side in breaks]).all(axis=1)]
+    np.add.at(counts[0], (breaks[0][ends[:, 0]], breaks[1][ends[:, 1]]), 1)
+    counts[1, :2] = len(ends) * np.outer(*chances)
+    for side in (0, 1):
+        before = np.cumsum(breaks[side])
+        first, last = beads[:, 0, side], beads[:, 1, side] - 1
+        places, found = (last - first).sum(), (before[last] - before[first]).sum()
+        counts[:, 2 + side] = (places - found, found), places * chances[side]
+    return counts
+
+
+def break_weights(own: np.ndarray, pooled: np.ndarray) -> np.ndarray:
+    """[4, 2]: log ratios from a document's `count_breaks`, backed off to all the documents'."""
+    usual = (pooled[0] + 2) / (pooled[1] + 2)
+    return np.log((own[0] + 3 * usual) / (own[1] + 3))
+
+
+def inner_breaks(breaks: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The evidence of the places inside each run, from a side's row of `break_weights`."""
+    before = np.cumsum(weights[breaks])
+    starts = _run_starts(len(breaks))
+    return before[starts[:, :1]] - before[starts]
+
+
+class Clock(NamedTuple):
+    """A bead's two sides start, and end, within a Laplace distribution of each other, or not."""
+
+    source: np.ndarray  # [sentences, start or end]: seconds by the target's clock
+    target: np.ndarray
+    spread: float = 1.0
+    height: float = 0.0  # of the likelihood ratio's peak
+    floor: float = 1.0  # the share of beads whose times say nothing
+
+    @classmethod
+    def fit(cls, sides: Sequence[Sequence[Sentence]], beads: np.ndarray) -> Self:
+        """The clocks may be offset, and drift. Without time codes the ratio is always 1."""
+        if len(beads) < _PRIOR_BEADS or any(s.seconds is None for side in sides for s in side):
+            return cls(*(np.zeros((len(side), 2)) for side in sides))
+        source, target = (np.array([s.seconds for s in side], float) for side in sides)
+        offsets = target[beads[:, 0, 1], 0] - source[beads[:, 0, 0], 0]
+        drift = median_filter(offsets, min(_DRIFT_BEADS, len(offsets)), mode="mirror")
+        source += np.interp(np.arange(len(source)), beads[:, 0, 0], drift)[:, None]
+        distances = np.abs(target[beads[:, 0, 1], 0] - source[beads[:, 0, 0], 0])
+        spread = max(np.median(distances) / np.log(2), _LEAST_SECONDS)
+        interval = np.median(np.abs(np.diff(target[:, 0])))
+        if 2 * spread >= interval:  # chance does as well
+            return cls(source, target)
+        floor = (np.sum(distances > 4 * spread) + 2) / (len(beads) + 2)
+        return cls(source, target, spread, (1 - floor) * interval / (2 * spread), floor)
+
+
+def _run_starts(places: int) -> np.ndarray:
+    return np.maximum(np.arange(places)[:, None] - np.arange(1, LONGEST + 1), 0)
