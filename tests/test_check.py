@@ -13,8 +13,9 @@ from lexbridge.cli import main
 from lexbridge.corpus.tokenizers import Tokenizer
 from lexbridge.lexicon.breaches import find_breaches
 from lexbridge.lexicon.findings import BREACHES, Inflection
+from lexbridge.lexicon.intake import gather_review
 from lexbridge.lexicon.literals import find_numbers, find_placeholders
-from lexbridge.lexicon.review import Record
+from lexbridge.lexicon.review import Record, save_review
 from linked_text import linked_text
 
 STORED = Path(__file__).parent / "stored"
@@ -127,6 +128,18 @@ def test_a_decision_in_the_folders_workbook_binds_at_once(folder, tmp_path):
     book.save(copy / "lexicon.en-de.xlsx")
     about_silver = [found for found in check(copy) if found.source == "silver"]
     assert [(found.kind, found.found) for found in about_silver] == [("missing", "Holz")]
+
+
+def test_a_linguists_glosses_bind_only_as_a_glossary(folder, write, tmp_path):
+    lift = write(
+        "flex.lift",
+        '<lift><entry guid="g"><lexical-unit><form lang="de"><text>Laib</text></form>'
+        '</lexical-unit><sense><gloss lang="en"><text>bread</text></gloss></sense></entry></lift>',
+    )
+    copy = shutil.copytree(folder, tmp_path / "copy")
+    save_review(copy / "review.json", gather_review(copy, [lift], {"en": [], "de": []}).review)
+    assert "missing" not in {finding.kind for finding in check(copy)}
+    assert "missing" in {finding.kind for finding in check(copy, glossary=lift)}
 
 
 def test_out_replaces_only_our_own_workbook(folder, write, tmp_path):

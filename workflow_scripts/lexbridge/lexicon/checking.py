@@ -1,6 +1,6 @@
 """All the checks of a translation, on a text that has its word links."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,7 +11,7 @@ from lexbridge.lexicon.departures import find_departures
 from lexbridge.lexicon.findings import BREACHES, Fault, Finding, Inflection
 from lexbridge.lexicon.linked import LinkedText, function_probabilities
 from lexbridge.lexicon.literals import find_numbers, find_placeholders
-from lexbridge.lexicon.review import ACCEPT, NOT_A_TERM, Record, between
+from lexbridge.lexicon.review import ACCEPT, DICTIONARY, NOT_A_TERM, Record, between
 
 _SURELY_GRAMMAR = 0.9  # the probability of a function word
 
@@ -49,11 +49,17 @@ def check_text(
 def _binding(
     records: Sequence[Record], glossary: Sequence[Record], grammar: set[str], tokenizer: Tokenizer
 ) -> list[Record]:
-    """Accepting "the = die" in a review doesn't forbid "der"; nor does what is no term bind."""
+    """Accepting "the = die" in a review doesn't forbid "der"; nor does what is no term bind.
+
+    A linguist's lexicon describes words, so its glosses alone don't bind one either.
+    """
     spelt = tokenizer.normalise
     free = {spelt(record.source) for record in records if record.decision == NOT_A_TERM}
     governed = {spelt(record.source) for record in glossary if record.accepted}
-    lenient = grammar | free | governed
+    glosses = [r for r in records if r.lift and r.origin == DICTIONARY and not r.concept]
+    accepted = Counter(spelt(record.source) for record in records if record.accepted)
+    ruled = accepted - Counter(spelt(record.source) for record in glosses if record.accepted)
+    lenient = grammar | free | governed | (accepted.keys() - ruled.keys())
     kept = [r for r in records if r.decision != ACCEPT or spelt(r.source) not in lenient]
     return [*kept, *glossary]
 
