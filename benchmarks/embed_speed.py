@@ -32,19 +32,19 @@ def main() -> None:
     parser.add_argument("--beside", type=Path, help="a checkout of another commit")
     parser.add_argument("--runs", type=int, default=3)
     options, embed = parser.parse_known_args()
-    for checkout in filter(None, [Path(__file__).parents[1], options.beside]):
-        runs: dict[str, list[tuple[float, float, float]]] = {}
-        for _ in range(options.runs):
-            with tempfile.TemporaryDirectory() as scratch:
-                out = Path(scratch) / "out"
-                for name, arguments in {
-                    "embed": ["embed", *embed, "--out", out],
-                    "embed again": ["embed", *embed, "--out", out],
-                    "lookup": ["lookup", out, "the"],
-                }.items():
-                    runs.setdefault(name, []).append(measure(checkout, *arguments))
-        for name, figures in runs.items():
-            print("{}, {}: {:.2f} CPU s, {:.2f} s, {:.0f} MB".format(checkout, name, *min(figures)))
+    checkouts = list(filter(None, [Path(__file__).parents[1], options.beside]))
+    runs: dict[str, list[tuple[float, float, float]]] = {}
+    for checkout in checkouts * options.runs:  # in turns, so that both meet the same load
+        with tempfile.TemporaryDirectory() as scratch:
+            out = Path(scratch) / "out"
+            for name, arguments in {
+                "embed": ["embed", *embed, "--out", out],
+                "embed again": ["embed", *embed, "--out", out],
+                "lookup": ["lookup", out, "the"],
+            }.items():
+                runs.setdefault(f"{checkout}, {name}", []).append(measure(checkout, *arguments))
+    for name, figures in runs.items():
+        print("{}: {:.2f} CPU s, {:.2f} s, {:.0f} MB".format(name, *min(figures)))
 
 
 if __name__ == "__main__":
