@@ -14,6 +14,7 @@ dependencies:
       - Jinja2==3.1.6
       - "kytea==0.1.11; sys_platform == 'darwin' or platform_machine == 'x86_64' or platform_machine == 'AMD64'"
       - langcodes==3.5.2
+      - lxml==6.2.1
       - markdown-it-py==4.4.0
       - matplotlib==3.11.2
       - mdit-py-plugins==0.8.0
