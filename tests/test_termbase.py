@@ -137,7 +137,7 @@ def edited(*said, **fields):
         search,
         [Tokenizer("words", code) for code in ("en", "fr")],
     )
-    return editor.lists["terms"]
+    return editor.lists["terms"] + [e for e in editor.rejected["terms"] if e.status == "forbidden"]
 
 
 @pytest.mark.parametrize(
@@ -158,6 +158,14 @@ def edited(*said, **fields):
 def test_a_decision_on_a_form_reaches_the_pooled_term(said, expected):
     entries = [(entry.source, entry.target, entry.accepted) for entry in edited(*said)]
     assert entries == [("key word", *entry) for entry in expected]
+
+
+def test_a_forbidden_form_stays_beside_an_accepted_form_of_the_same_translation():
+    entries = edited(("key word", "mot clé", "forbidden"), ("key word", "mots clés", "accept"))
+    assert [(e.target, e.status) for e in entries if e.accepted or e.status] == [
+        ("mots clés", ""),
+        ("mot clé", "forbidden"),
+    ]
 
 
 def test_a_term_can_be_renamed_and_corrected_in_one_row():

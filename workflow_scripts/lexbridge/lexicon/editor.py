@@ -10,7 +10,7 @@ from itertools import chain
 
 from lexbridge.corpus.codes import Pair
 from lexbridge.corpus.tokenizers import Tokenizer
-from lexbridge.formats.glossary import PREFERRED
+from lexbridge.formats.glossary import FORBIDDEN, PREFERRED
 from lexbridge.lexicon.linked import LinkedText
 from lexbridge.lexicon.review import DICTIONARY, NOT_A_TERM, REJECTED, Record
 from lexbridge.lexicon.store import (
@@ -226,6 +226,9 @@ class Editor:
             (rejected if is_rejected else kept).append(entry)
             for record in records if is_rejected else ():
                 self.rejections[record.source, record.target] = entry
+            for record in records if entry.accepted else ():
+                if record.decision == FORBIDDEN and record.target != entry.target:
+                    rejected.append(self._forbidden_form(name, concept, entry, record))
         self.rejected[name] += rejected
         kept = [e for e in kept if e.accepted or not any(_is_fragment(e, r) for r in rejected)]
         kept.sort(key=lambda e: (e.status != PREFERRED, -(e.together + 1) * e.accepted))
@@ -235,6 +238,14 @@ class Editor:
                 part_of_speech=kept[0].part_of_speech or entry.part_of_speech,
             )
         return [entry._replace(rank=rank) for rank, entry in enumerate(kept, 1)]
+
+    def _forbidden_form(self, name: str, concept: _Concept, whole: Entry, record: Record) -> Entry:
+        """It leaves the entry that pools it with an accepted form, as e-mail leaves email."""
+        entry = self._new_entry(name, concept, record)
+        entry = entry._replace(source_spellings=whole.source_spellings, termhood=whole.termhood)
+        entry, _ = self._decided(name, concept, entry, [record])
+        self.rejections[record.source, record.target] = entry
+        return entry
 
     def _place(
         self, name: str, concept: _Concept, entries: Sequence[Entry], record: Record
