@@ -234,6 +234,14 @@ def test_no_term_spans_a_placeholder_or_keeps_a_keyboard_mark():
     assert terms["printer"][0].target == "Drucker"
 
 
+def test_a_dot_between_the_parts_of_a_name_does_not_cut_its_translation():
+    pairs = [
+        (english, german.replace("Lotus Notes", "Lotus\u30fbNotes"))
+        for english, german in manual(500, Random(0))
+    ]
+    assert terms_of(linked_text(pairs))["Lotus Notes"][0].target == "Lotus\u30fbNotes"
+
+
 def test_a_negation_stays_in_the_translation_of_a_prefix():
     adjectives = {"signed": "signierte", "merged": "gemischte", "tested": "geprüfte"}
     adjectives |= {"marked": "markierte", "sorted": "sortierte"}

@@ -17,6 +17,7 @@ Spelt = tuple[str, tuple[str, ...]]  # an n-gram's usual spelling, and its token
 
 LONGEST_NGRAM = 7  # words
 _HYPHENS = ("-", "\u2010", "\u2011")
+_NAME_DOTS = ("\u00b7", "\u2027", "\u30fb")  # stand for the space in a Chinese or Japanese name
 _SPELLINGS_COMPARED = 40  # occurrences from which an n-gram's usual spelling is chosen
 _HASH_FACTOR = np.uint64(0x9E3779B97F4A7C15)
 _REACH = 2  # words by which a translation may be longer or shorter, at each end, than the links
@@ -79,7 +80,9 @@ class Ngrams:
         joins = is_hyphen & touches & np.roll(touches & is_word, -1) & np.roll(is_word, 1)
         first = np.flatnonzero(is_word & ~np.roll(joins, 1))
         last = np.flatnonzero(is_word & ~np.roll(joins, -1))
-        follows = (adjoins & np.roll(is_word, 1))[first]
+        is_dot = np.isin(ids, [n for n, word in enumerate(side.words) if word in _NAME_DOTS])
+        continues_name = touches & np.roll(is_dot & touches, 1) & np.roll(is_word, 2)
+        follows = ((adjoins & np.roll(is_word, 1)) | continues_name)[first]
 
         function = np.where(side.has_letter, function, 1)[ids]
         words = lemmas[ids[first]]

@@ -58,7 +58,7 @@ _REVISIONS = {
     "alignment": 3,
     "link_fitting": 1,
     "encoder_links": 1,
-    "publish": 11,
+    "publish": 12,
     "embed": 1,
     "table": 1,
     "read_domain": 4,
