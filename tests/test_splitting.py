@@ -34,7 +34,7 @@ def test_sentences(language, marked):
 
 
 def test_a_long_paragraph_is_cut_alike_throughout():
-    sentences = ["Dr. Smith came home.", "It was late."] * 4000
+    sentences = ["Dr. Smith came home.", "It was late."] * 400
     assert split_sentences(" ".join(sentences), "en") == sentences
 
 

@@ -16,7 +16,7 @@ import sentencex
 
 from lexbridge.corpus.codes import base_code
 
-_WINDOW = 50_000  # characters
+_WINDOW = 4000  # characters. Without spaces, sentencex takes quadratic time
 _ENCLOSING = regex.compile(r"""[\s"\p{Pi}\p{Pf}\p{Ps}\p{Pe}]|(?<!\w)'|'(?!\w)""")
 # Full stops that sentencex lacks: Khmer's, Tibetan's, and Ethiopic's as it is often typed.
 _OTHER_STOP = regex.compile(r"[។៕]|[།༎](?=\s[^།])|(?<=፡)፡|(?<=\p{Ethiopic} ?:):")
