@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 import torch
 
-from lexbridge.api import LexbridgeError, Lexicon, export, translate
+from lexbridge.api import LexbridgeError, Lexicon, check, export, translate
 from lexbridge.cli import main
 from lexbridge.corpus.sentences import BOS, EOS
 from lexbridge.embeddings.model_file import Model, load_vectors
@@ -19,7 +19,7 @@ from lexbridge.translation.transformer import Transformer
 from lexbridge.translation.units import Units
 from toy import CPU, logits_of
 
-FORMAT1, FORMAT2 = (Path(__file__).parent / f"stored/format{number}" for number in (1, 2))
+FORMAT1, FORMAT2, FORMAT3 = (Path(__file__).parent / f"stored/format{n}" for n in (1, 2, 3))
 ENGLISH = "The student used the light machine in the laboratory."
 JAPANESE = "学生 は 研究室 で 軽い 機械 を 使った 。"
 
@@ -106,3 +106,24 @@ def test_a_second_format_lexicon_folder_has_terms_decisions_and_suspects():
         ("miel", "honey", True),
         ("ajo", "garlic", False),
     }
+
+
+def test_a_third_format_lexicon_folder_has_its_review_and_its_concepts(tmp_path):
+    folder = shutil.copytree(FORMAT3 / "lexicon", tmp_path / "lexicon")
+    lexicon = Lexicon(folder)
+    preferred, forbidden = lexicon.lookup("sweet potato")
+    assert (preferred.word, preferred.status) == ("batata", "preferred")
+    assert (forbidden.word, forbidden.status) == ("boniato", "forbidden")
+    assert preferred.definition == "A sweet root"
+    assert lexicon.lookup("olive oil")[0].note == "Asked the cook"
+    assert lexicon.faulty_runs() == [FaultyRun("101", "120", 20, -1)]
+    (pair,) = lexicon.align([("Weigh the rice today.", "Pesa el arroz hoy.")])
+    assert pair.links == [(n, n) for n in range(5)]
+    assert {found.found for found in check(folder) if found.kind == "forbidden"} == {"boniato"}
+
+
+def test_a_third_format_marian_folder_translates():
+    pytest.importorskip("transformers")
+    english = "The black physicist chose the machine."
+    [spanish] = translate(FORMAT3 / "marian", [english])
+    assert spanish == "Despacio el físico eligió la máquina."
