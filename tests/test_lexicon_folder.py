@@ -148,10 +148,10 @@ def test_a_shifted_stretch_teaches_only_its_true_pairs(lexicon):
 def test_terms_of_a_real_text_owe_nothing_to_its_faulty_stretches(data_file, tmp_path):
     lexicon = embed(data_file("tico19/all.en-fr.tmx.zip"), tmp_path / "out", cores=1)
     assert max(run.pairs for run in lexicon.faulty_runs()) > 250
-    faulty = {suspect.ref for suspect in lexicon.suspects() if not suspect.score}
-    refs = [found.ref for term in lexicon.terms() for found in term.translations]
-    assert len(refs) > 2000
-    assert faulty.isdisjoint(refs)
+    faulty = {(one.source, one.target) for one in lexicon.suspects() if not one.score}
+    examples = [found.example for term in lexicon.terms() for found in term.translations]
+    assert len(examples) > 2000
+    assert faulty.isdisjoint(examples)
 
 
 def test_unrelated_texts_stop_the_run_and_leave_the_folder(lexicon, tmp_path):

@@ -202,7 +202,7 @@ def test_two_bare_columns_go_in_order_unless_the_first_row_may_be_a_header(write
         ("t.xml", "<?xml version='1.0'?><usx/>", "Export it as USFM"),
         ("t.zip", zipped({"a.csv": "", "b.csv": ""}), "a.csv, b.csv"),
         ("t.zip", zipped({"README.md": ""}), "holds no corpus"),
-        ("t.srt", "", "subtitles"),
+        ("t.srt", "", "beside its translation"),
         ("t.ods", "", "Save it as .xlsx"),
         ("t.tmx", tmx(PAIRS)[:-9], "not readable as XML"),
         ("t.tmx", tmx(PAIRS, head='<!DOCTYPE t [<!ENTITY a "aa">]>'), "entities"),

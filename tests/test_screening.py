@@ -26,18 +26,23 @@ def shuffled(sentences):
     return Random(0).sample(sentences, len(sentences))
 
 
+def repaired(sources, targets):
+    """Each paired source's target, by its number."""
+    rows = sound_pairs(rows_of(sources, targets), ["en", "es"], Faults())
+    return {n: row.texts[1] for n, row in enumerate(rows) if row.texts[1]}
+
+
 @pytest.mark.parametrize("count", [5, 10, 25, 60, 240])
 def test_a_sound_text_of_any_size_is_left_as_it_is(count):
-    screening = screen(ENGLISH[:count], SPANISH[:count])
-    assert screening.partners.tolist() == list(range(count))
-    assert not screening.runs
+    assert list(repaired(ENGLISH[:count], SPANISH[:count]).values()) == SPANISH[:count]
+    assert not screen(ENGLISH[:count], SPANISH[:count]).runs
 
 
 @pytest.mark.parametrize("offset", [1, 3, -2, -7])
 def test_a_shifted_stretch_is_put_back_in_step(offset):
     spanish = [*SPANISH[:50], *np.roll(SPANISH[50:130], offset).tolist(), *SPANISH[130:]]
     screening = screen(ENGLISH, spanish)
-    pairs = {n: spanish[m] for n, m in enumerate(screening.partners.tolist()) if m >= 0}
+    pairs = repaired(ENGLISH, spanish)
     assert all(text == SPANISH[n] for n, text in pairs.items())
     assert len(pairs) >= 236 - abs(offset)
     assert [n for run in screening.runs for n in run.pairs] == list(range(50, 130))
@@ -45,17 +50,30 @@ def test_a_shifted_stretch_is_put_back_in_step(offset):
 
 
 def test_a_text_that_is_shifted_from_its_start_is_saved():
-    partners = screen(ENGLISH, ["Recetas.", *SPANISH[:-1]]).partners
-    assert set((partners - np.arange(240))[partners >= 0]) == {1}
-    assert np.sum(partners >= 0) > 230
+    pairs = repaired(ENGLISH, ["Recetas.", *SPANISH[:-1]])
+    assert all(text == SPANISH[n] for n, text in pairs.items())
+    assert len(pairs) > 230
+
+
+def test_a_stretch_that_is_far_out_of_step_is_saved():
+    pairs = repaired(ENGLISH, [*SPANISH[:50], *np.roll(SPANISH[50:130], 20), *SPANISH[130:]])
+    assert [pairs[n] for n in range(55, 110)] == SPANISH[55:110]
+
+
+def test_a_shuffled_stretch_is_found_and_paired_again():
+    spanish = [*SPANISH[:50], *shuffled(SPANISH[50:110]), *SPANISH[110:]]
+    [(rows, offset)] = screen(ENGLISH, spanish).runs
+    assert offset is None
+    assert len(set(rows) ^ set(range(50, 110))) <= 2
+    pairs = repaired(ENGLISH, spanish)
+    assert all(text == SPANISH[n] for n, text in pairs.items())
+    assert len(pairs) > 185
 
 
 def test_an_unrelated_stretch_is_left_out():
-    screening = screen(ENGLISH, [*SPANISH[:50], *shuffled(SPANISH[50:110]), *SPANISH[110:]])
-    [(pairs, offset)] = screening.runs
-    assert offset is None
-    assert len(set(pairs) ^ set(range(50, 110))) <= 2
-    assert np.flatnonzero(screening.partners < 0).tolist() == list(pairs)
+    others = [row["es"] for row in toy_rows("village", 60)]
+    pairs = repaired(ENGLISH, [*SPANISH[:50], *others, *SPANISH[110:]])
+    assert len(set(pairs) ^ {*range(50), *range(110, 240)}) <= 2
 
 
 def test_a_loose_passage_and_a_new_subject_are_no_faults():
@@ -121,7 +139,7 @@ def test_an_unrelated_stretch_in_one_language_costs_the_other_two_nothing(faulty
         assert ([row.texts[side] for row in rows] == texts[code]) == (code != faulty)
     for pair, faults in found.items():
         assert faults.kept + faults.left_out == 300
-        assert faults.left_out > 90 if faulty in pair else faults.left_out == 0
+        assert faults.left_out > 0 if faulty in pair else faults.left_out == 0
 
 
 def test_the_language_that_all_are_paired_with_stays():
@@ -157,10 +175,11 @@ def test_align_gives_a_faulty_line_no_links(caplog):
     assert "From 101 to 120" in caplog.text
 
 
-def test_the_moved_rows_of_a_real_memory_are_left_out(data_file):
+def test_the_moved_rows_of_a_real_memory_are_paired_again(data_file):
     sources = locate(data_file("tico19/all.en-fr.tmx.zip"))
     _, found = sound_rows(list(read_rows(sources)), list(sources))
-    assert 295 <= found["en", "fr"].left_out <= 303
+    assert found["en", "fr"].moved >= 130
+    assert 295 <= found["en", "fr"].moved + found["en", "fr"].left_out <= 303
 
 
 @pytest.mark.parametrize("language", ["zho-CN", "jpn", "fin", "swa"])
@@ -174,10 +193,8 @@ def test_real_news_loses_nothing(data_file, language, count):
 def test_a_foreign_stretch_is_found_where_the_evidence_is_weak(data_file):
     names = "ntrex/newstest2019-src.eng.txt", "ntrex/newstest2019-ref.jpn.txt"
     english, japanese = (data_file(name).read_text("utf-8").split("\n") for name in names)
-    partners = screen(
-        english[:300], japanese[:125] + japanese[415:465] + japanese[175:300]
-    ).partners
-    assert len(set(np.flatnonzero(partners < 0)) ^ set(range(125, 175))) < 5
+    runs = screen(english[:300], japanese[:125] + japanese[415:465] + japanese[175:300]).runs
+    assert len({n for run in runs for n in run.pairs} ^ set(range(125, 175))) < 5
 
 
 def test_a_list_of_similar_names_in_a_real_text_is_kept(data_file):

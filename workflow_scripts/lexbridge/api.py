@@ -3,6 +3,7 @@
 from lexbridge.errors import LexbridgeError
 from lexbridge.pipelines.adapt import adapt
 from lexbridge.pipelines.align import align
+from lexbridge.pipelines.bitext import bitext
 from lexbridge.pipelines.check import check
 from lexbridge.pipelines.embed import embed
 from lexbridge.pipelines.export import export
@@ -15,6 +16,7 @@ __all__ = [
     "Lexicon",
     "adapt",
     "align",
+    "bitext",
     "bli",
     "check",
     "embed",

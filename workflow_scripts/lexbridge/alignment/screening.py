@@ -3,7 +3,7 @@
 Each source sentence is in one state: its translation stands at some offset, or nowhere near. The
 likeliest sequence of states proposes stretches, and a rank test, which trusts no model's scale,
 confirms each. The word model then learns from the pairs that result, and the search is repeated.
-`sound_pairs` and `sound_rows` act on what is found, and `Faults` tells the user of it.
+`sound_pairs` and `sound_rows` have the stretches repaired, and `Faults` tells the user of them.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -15,7 +15,9 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import TypeAdapter
 
+from lexbridge.alignment.beads import CONFIDENT
 from lexbridge.alignment.evidence import FARTHEST, OFFSETS, Bags, WordModel, length_evidence
+from lexbridge.alignment.repair import repair
 from lexbridge.atomic import write_text
 from lexbridge.compiled import compiled
 from lexbridge.corpus.codes import Pair
@@ -64,15 +66,22 @@ class Health(NamedTuple):
 
 @dataclass(frozen=True)
 class Screening:
-    partners: np.ndarray  # [sentences]: the number of each source's translation, or -1
     runs: list[Run]
     health: Health | None = None
 
 
+class Match(NamedTuple):
+    """A row's source, with the rows whose targets translate it: its own, others or none."""
+
+    row: Row
+    partners: Sequence[Row]
+    probability: float
+
+
 def screen(sources: Sequence[str], targets: Sequence[str]) -> Screening:
-    """Pair each source with the target that translates it: its own, a neighbour's or none."""
+    """Find the pairs whose source is translated by another target, or by none."""
     if len(sources) < _FEWEST_PAIRS:
-        return Screening(np.arange(len(sources)), [])
+        return Screening([])
     bags = Bags.of(sources), Bags.of(targets)
     by_lengths = length_evidence(*bags)
     states = _likeliest_states(by_lengths)
@@ -87,7 +96,7 @@ def screen(sources: Sequence[str], targets: Sequence[str]) -> Screening:
         partners = _partners(states, evidence)
         if np.mean(states != earlier) < _SETTLED or (states == _UNRELATED).all():
             break
-    return Screening(partners, _runs(states, partners), _health(model, partners))
+    return Screening(_runs(states, partners), _health(model, partners))
 
 
 def _likeliest_states(evidence: np.ndarray) -> np.ndarray:
@@ -164,7 +173,7 @@ def _standing(evidence: np.ndarray, state: int) -> float:
 
 
 def _partners(states: np.ndarray, evidence: np.ndarray) -> np.ndarray:
-    """A moved pair must not look wrong itself, and a target goes to the source that fits best."""
+    """The targets to learn from, or -1. A shifted pair must not look wrong, nor share a target."""
     rows = np.flatnonzero(states != _UNRELATED)
     fits, targets = evidence[rows, states[rows]], rows + OFFSETS[states[rows]]
     trusted = (targets == rows) | (fits > _LEAST_FOR_A_MOVE)
@@ -271,26 +280,50 @@ def sound_pairs(
 ) -> Iterator[Row]:
     """Each row of two texts, with its first text's true partner or, if it has none, with "".
 
-    Without `repair` no sentence is moved. `faults` is filled in along the way. At the end, a text
-    that is no translation is refused.
+    Without `repair` no sentence is moved.
+    """
+    for row, partners, _ in matches(rows, languages, faults, CONFIDENT if repair else None):
+        yield Row(row.ref, (row.texts[0], " ".join(partner.texts[1] for partner in partners)))
+
+
+def matches(
+    rows: Iterable[Row],
+    languages: Sequence[str],
+    faults: Faults,
+    min_score: float | None,
+    known: Sequence[Pair] = (),
+) -> Iterator[Match]:
+    """A faulty row gets partners only if they have the probability `min_score`.
+
+    `faults` is filled in along the way. At the end, a text that is no translation is refused.
     """
     translated = 0
     for part in _parts(rows):
         sources, targets = zip(*(row.texts for row in part), strict=True)
         screening = screen(sources, targets)
-        translated += int((screening.partners >= 0).sum())
         faults.health = faults.health or screening.health
+        is_faulty, is_translated = np.zeros(len(part), bool), np.ones(len(part), bool)
         for pairs, offset in screening.runs:
             faults.stretches.append(Stretch(part[pairs.start : pairs.stop], offset))
-        for number, partner in enumerate(screening.partners.tolist()):
-            ref, source = part[number].ref, sources[number]
-            if partner == number or (repair and partner >= 0):
-                faults.kept += 1
-                faults.moved += partner != number
-                yield Row(ref, (source, targets[partner]))
+            is_faulty[pairs], is_translated[pairs] = True, offset is not None
+        beads = {}
+        if screening.runs and min_score is not None:
+            beads = repair(
+                (sources, targets), is_faulty, is_translated, languages, known, min_score
+            )
+            is_translated[[n for n, bead in beads.items() if bead.probability >= CONFIDENT]] = True
+        translated += int(is_translated.sum())
+        for number, (row, faulty) in enumerate(zip(part, is_faulty.tolist(), strict=True)):
+            if not faulty:
+                match = Match(row, [row], 1.0)
+            elif bead := beads.get(number):
+                match = Match(row, [part[n] for n in bead.target], bead.probability)
+                faults.moved += match.partners != [row]
             else:
-                faults.left_out += 1
-                yield Row(ref, (source, ""))
+                match = Match(row, [], 0.0)
+            faults.kept += bool(match.partners)
+            faults.left_out += not match.partners
+            yield match
     total = faults.kept + faults.left_out
     if translated < _LEAST_SOUND_SHARE * total:
         start = faults.longest.rows[0].ref

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 
 from lexbridge import __version__
-from lexbridge.cli import dictionary, translation, workflow
+from lexbridge.cli import bitext, dictionary, translation, workflow
 from lexbridge.errors import LexbridgeError
 from lexbridge.experiments.launch import run_workflow, tune_process
 from lexbridge.progress import guard_streams
@@ -47,6 +47,6 @@ def make_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"lexbridge {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for group in (dictionary, translation, workflow):
+    for group in (bitext, dictionary, translation, workflow):
         group.add_commands(commands)
     return parser

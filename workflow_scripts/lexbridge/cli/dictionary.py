@@ -1,10 +1,9 @@
 """The dictionary's commands: embed, lookup, export, check and align."""
 
 import argparse
-import json
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, nullcontext, suppress
+from contextlib import ExitStack, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -25,11 +24,10 @@ if TYPE_CHECKING:
 
 _FORMS, _TERMS, _SENTENCES, _REFS = 8, 3, 5, 200  # how many `lookup` shows
 _TEXT = (
-    "CODE=FILE for each language (text, USFM, a Paratext folder, Bible XML), or one file, folder "
-    "or zip with them all (a table, TMX, XLIFF, PO, .flextext, .jsonl); - is standard input"
+    "CODE=FILE for each language (lines, documents, USFM, a Paratext folder, Bible XML), or one "
+    "file, folder or zip with them all (a table, TMX, XLIFF, PO, .flextext, .jsonl); - is standard "
+    "input"
 )
-# JSON may leave these as they are, but some readers of lines break at them.
-_LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 # The options of `align` that serve with a folder and without.
 _LINKING = "symmetrize", "encoder", "device", "cores"
 
@@ -256,7 +254,7 @@ def _add_export(commands: Any) -> None:
     _add_direction(parser)
     parser.add_argument(
         "--min-score",
-        type=_score,
+        type=shared.score,
         metavar="P",
         help="the least probability of a term, or score of a word's translation; 1 keeps only what "
         "you have accepted",
@@ -274,13 +272,6 @@ def _add_export(commands: Any) -> None:
         help="add a sentence pair of your text to each translation, in .tbx or .lift",
     )
     shared.add_force(parser)
-
-
-def _score(text: str) -> float:
-    with suppress(ValueError):
-        if 0 <= (score := float(text)) <= 1:
-            return score
-    raise argparse.ArgumentTypeError(f"{text!r} is not a number from 0 to 1, such as 0.7")
 
 
 def _export(options: argparse.Namespace) -> None:
@@ -414,10 +405,11 @@ def _align(options: argparse.Namespace) -> None:
 
 def _print_links(pairs: Iterator["Alignment"], options: argparse.Namespace) -> None:
     from lexbridge.evaluation.aer import format_links
+    from lexbridge.formats.sentence_pairs import json_line
 
     for pair in pairs:
         if options.format == "json":
-            line = json.dumps(_as_record(pair), ensure_ascii=False).translate(_LINE_BREAKS)
+            line = json_line(_as_record(pair))
         else:
             sides = [" ".join(pair.source), " ".join(pair.target)] if options.tokens else []
             line = " ||| ".join([*sides, format_links(pair.links)])

@@ -140,7 +140,8 @@ def unequal_lengths(counts: Iterable[tuple[str, int]]) -> LexbridgeError:
     found = " but ".join(f"{name} has {count:,}" for name, count in counts)
     return LexbridgeError(
         f"The files differ in their number of lines: {found}. Line n of each must be the same "
-        "sentence."
+        "sentence. If they are a document and its translation, `lexbridge bitext` pairs their "
+        "sentences."
     )
 
 

@@ -31,32 +31,48 @@ from lexbridge.formats.registry import (
     read_units,
 )
 from lexbridge.formats.sources import ORIGINAL, Source, Unit, clean
-from lexbridge.formats.tables import ColumnName, Table
+from lexbridge.formats.tables import ColumnName, Table, unguard_formula
 from lexbridge.formats.texts import Labels
-from lexbridge.formats.verses import ebible_verses, first_of_each, join_verses, with_missing_books
+from lexbridge.formats.verses import (
+    MISNUMBERED,
+    ebible_verses,
+    first_of_each,
+    join_verses,
+    parse_key,
+    with_missing_books,
+)
 
 UNPAIRED = "without a translation"
 _MOST_EMPTY_ROWS = 100_000  # in a row, that are kept inside a table
 
 
 def read_rows(
-    sources: Mapping[str, Source], tally: Tally | None = None, *, verbatim: bool = False
+    sources: Mapping[str, Source],
+    tally: Tally | None = None,
+    *,
+    verbatim: bool = False,
+    misnumbered: dict[str, str] | None = None,
 ) -> Iterator[Row]:
     """Yield each sentence in all the languages, and count in `tally` what can't be used.
 
     Lines and rows that lack a translation are yielded too, so that output can follow the input
     line for line. A catalogue's untranslated messages are not. Text is cleaned, unless `verbatim`.
+    `misnumbered` gets, by reference, the book of each verse that its numbering leaves unpaired.
     """
     tally = Tally() if tally is None else tally
     if any(source.joined for source in sources.values()):
-        yield from _one_after_another(sources, tally, verbatim)
+        yield from one_after_another(
+            sources, tally, lambda _, text: read_rows(text, tally, verbatim=verbatim)
+        )
         return
     parts = _joinable(_parts(sources))
     sides = [_side(part, tally, verbatim=verbatim, among=len(parts)) for part in parts]
     codes = [code for part in parts for code in part.columns]
     order = [codes.index(code) for code in sources]
     keeps_unpaired = parts[0].format.joined_by != "key" or len(codes) == 1
-    for ref, texts, _, reason in _joined(parts, sides, codes, tally):
+    for ref, texts, key, reason in _joined(parts, sides, codes, tally):
+        if reason == MISNUMBERED and misnumbered is not None and (verse := parse_key(key)):
+            misnumbered[ref] = verse.book
         filled = sum(bool(text.strip()) for text in texts)
         if filled >= min(2, len(texts)):
             tally.used += 1
@@ -79,18 +95,32 @@ def read_language(source: Source, language: str, tally: Tally | None = None) -> 
         yield Segment(clean(record.key), record.texts[0])
 
 
-def _one_after_another(
-    sources: Mapping[str, Source], tally: Tally, verbatim: bool
+def each_text(sources: Mapping[str, Source]) -> dict[str, dict[str, Source]]:
+    """The languages of each joined text, by its name. A single text has the name ""."""
+    if not (names := next(iter(sources.values())).joined):
+        return {"": dict(sources)}
+    return {
+        name: {code: part for code, source in sources.items() if (part := source.within(name))}
+        for name in names
+    }
+
+
+def one_after_another(
+    sources: Mapping[str, Source],
+    tally: Tally,
+    read: Callable[[str, Mapping[str, Source]], Iterable[Row]],
 ) -> Iterator[Row]:
-    """The rows of several texts. A reference begins with the name of its text."""
-    for name in next(iter(sources.values())).joined:
-        present = {code: part for code, source in sources.items() if (part := source.within(name))}
-        if len(present) < 2:
+    """The rows that `read` gives for each text. A reference begins with the name of its text."""
+    for name, present in each_text(sources).items():
+        if not name:
+            yield from read(name, present)
+        elif len(present) < 2:
             tally.notes.append(f"{name} was passed over: it has no translations that are wanted.")
-            continue
-        for ref, texts in read_rows(present, tally, verbatim=verbatim):
-            by_code = dict(zip(present, texts, strict=True))
-            yield Row(f"{name}:{ref}", tuple(by_code.get(code, "") for code in sources))
+        else:
+            for ref, texts in read(name, present):
+                by_code = dict(zip(present, texts, strict=True))
+                named = ref if ref.startswith(f"{name}:") else f"{name}:{ref}"
+                yield Row(named, tuple(by_code.get(code, "") for code in sources))
 
 
 def _parts(sources: Mapping[str, Source]) -> list[Contents]:
@@ -139,6 +169,8 @@ def _side(part: Contents, tally: Tally, *, verbatim: bool = False, among: int = 
     units: Iterable[Unit]
     if format_ is TABLE:
         units = Table(part.file).read(part.columns)
+        if part.file.suffix == ".tsv":
+            units = map(_unguarded, units)
         chosen = [[code] for code in part.columns]
     elif format_.holds == "one":
         units, chosen = read_units(part), [[""]]
@@ -156,6 +188,14 @@ def _side(part: Contents, tally: Tally, *, verbatim: bool = False, among: int = 
     elif format_.joined_by == "key":
         records = _numbering_repeats(records, "key")
     return RecordStream(str(part.source), len(chosen), records)
+
+
+def _unguarded(unit: Unit) -> Unit:
+    """Without the apostrophe that `bitext` puts before what looks like a formula."""
+    for code, text in unit.texts.items():
+        if text.startswith("'"):
+            unit.texts[code] = unguard_formula(text)
+    return unit
 
 
 def _labels(part: Contents, found: Labels, tally: Tally, among: int) -> list[list[str]]:

@@ -10,12 +10,14 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
+from itertools import filterfalse
 from pathlib import Path, PurePosixPath
 from typing import Literal, Self
 
 from lexbridge.corpus.codes import base_code, names_language
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats.bibles import SETTINGS, read_bible_xml, read_ebible, read_project, read_usfm
+from lexbridge.formats.documents import is_document
 from lexbridge.formats.gettext import read_catalogue
 from lexbridge.formats.memories import read_flextext, read_tmx, read_xliff
 from lexbridge.formats.sources import (
@@ -32,10 +34,9 @@ from lexbridge.formats.tables import TABLES, ColumnName, read_coded_columns
 MOST_UNITS, MOST_CHARACTERS = 1_000_000, 200_000_000
 
 _BYTE_ORDER_MARKS = codecs.BOM_UTF8 + codecs.BOM_UTF16
-_IGNORED = re.compile(
-    r"(?:^|/)(?:\.[^./]|~\$|__MACOSX/"
-    r"|(?:readme|licen[cs]e|copying|citation)(?:\.(?:txt|md|html?|pdf))?$|thumbs\.db$)",
-    re.IGNORECASE,
+_HIDDEN = re.compile(r"(?:^|/)(?:\.[^./]|~\$|__MACOSX/|thumbs\.db$)", re.IGNORECASE)
+_READ_ME = re.compile(
+    r"(?:^|/)(?:readme|licen[cs]e|copying|citation)(?:\.(?:txt|md|html?|pdf))?$", re.IGNORECASE
 )
 
 
@@ -72,11 +73,11 @@ JSONL = Format("JSON Lines", read_jsonl, ".jsonl .ndjson .json", r'\{\s*"[^"\n]*
 FORMATS = (TABLE, BIBLE, USFM, PO, MO, TMX, XLIFF, FLEX, JSONL)
 _BY_SUFFIX = {suffix: format_ for format_ in FORMATS for suffix in format_.suffixes.split()}
 
+UNREAD_DOCUMENTS = ".doc .odt .rtf .pdf .pages .epub"
 _AS_TABLE = "Save it as .xlsx, .csv or plain text"
 _UNREAD = (  # endings, or the root of an XML file; what that is; and the remedy
     (".xls .xlsb .ods .numbers", "a spreadsheet", _AS_TABLE),
-    (".doc .docx .odt .rtf .pdf .pages .epub .htm .html html", "a document", _AS_TABLE),
-    (".srt .vtt", "a file of subtitles", "Pair its sentences, and save them as a table"),
+    (f"{UNREAD_DOCUMENTS} html", "a document", "Save it as .docx, .html or plain text"),
     (".parquet .arrow .sqlite", "a binary table", "Save it as .jsonl or .csv"),
     (".sdltm .tmw .ttx", "a Trados file", "Export it as TMX"),
     (".sdlppx .sdlrpx .mqxlz .xlz", "a translation package", "Give it a name that ends in .zip"),
@@ -113,7 +114,7 @@ def contents_of(source: Source) -> Contents:
     """What a file is, or which corpus a folder or an archive holds."""
     if not source.is_container:
         return Contents(source, _format_of(source), {"": source})
-    files = _listing(source)
+    files = listing(source)
     if books := _paratext_books(source, files):
         return Contents(source, USFM, books)
     by_format: dict[Format, dict[str, Source]] = {}
@@ -140,7 +141,7 @@ def contents_of(source: Source) -> Contents:
 
 def files_by_language(source: Source) -> dict[str, Source]:
     """In a folder or archive, a file for each language: corpus.en and corpus.de, or en.txt."""
-    files = list(_listing(source).values()) if source.is_container else []
+    files = list(listing(source).values()) if source.is_container else []
     if any(_BY_SUFFIX.get(file.suffix, LINES).in_many_files for file in files):
         return {}
     if any(file.file.name == SETTINGS for file in files):  # a Paratext project
@@ -163,7 +164,7 @@ def files_by_language(source: Source) -> dict[str, Source]:
 def files_in(path: str) -> list[str]:
     """If `path` is a folder, its files: editing one doesn't change the folder's own date."""
     folder = Source(Path(path))
-    return [str(file.path) for file in _listing(folder).values()] if folder.path.is_dir() else []
+    return [str(file.path) for file in listing(folder).values()] if folder.path.is_dir() else []
 
 
 def read_units(contents: Contents) -> Iterator[Unit]:
@@ -228,6 +229,11 @@ def _without_templates(units: list[Unit]) -> list[Unit]:
 
 def _format_of(file: Source) -> Format:
     _refuse_unread(file, file.suffix)
+    if is_document(Path(file.file)):
+        raise LexbridgeError(
+            f"{file} is a document, which is read only beside its translation. Give each language "
+            f"its own, as in en={file.file.name} es=ANOTHER."
+        )
     named = _BY_SUFFIX.get(file.suffix)
     if named not in (None, BIBLE):
         return named
@@ -254,7 +260,7 @@ def _refuse_unread(file: Source, sign: str) -> None:
             )
 
 
-def _listing(source: Source) -> dict[str, Source]:
+def listing(source: Source, *, read_mes: bool = False) -> dict[str, Source]:
     """The files in a folder or archive by their names in it, without hidden ones and read-mes."""
     if source.path.is_dir():
         files = {}
@@ -266,7 +272,8 @@ def _listing(source: Source) -> dict[str, Source]:
         with open_archive(source.path) as archive:
             names = [name for name in archive.names() if name.startswith(source.member or "")]
         files = {name: replace(source, member=name) for name in names}
-    return {name: files[name] for name in sorted(files) if not _IGNORED.search(name)}
+    shown = filterfalse(_HIDDEN.search, sorted(files))
+    return {name: files[name] for name in shown if read_mes or not _READ_ME.search(name)}
 
 
 def _paratext_books(source: Source, files: dict[str, Source]) -> dict[str, Source]:

@@ -17,6 +17,7 @@ from lexbridge.corpus.codes import (
     script_of,
 )
 from lexbridge.errors import LexbridgeError
+from lexbridge.formats.documents import is_document
 from lexbridge.formats.registry import (
     LINES,
     TABLE,
@@ -218,7 +219,7 @@ def sides_of(source: Source, languages: Sequence[str]) -> dict[str, Source]:
 def has_one_language(path: Path, encoding: str | None = None) -> bool:
     """Whether it is one side of a text, such as plain lines or a Bible. A pipe is taken for one."""
     source = Source(path, encoding=encoding)
-    if is_pipe(path):
+    if is_pipe(path) or is_document(path):
         return True
     if files_by_language(source):
         return False

@@ -2,8 +2,8 @@
 
 Keys are in the English numbering where it can be had. A numbering is defined by a .vrs file of
 Paratext's. It has the last verse of each chapter, and the number in the Original (Hebrew and Greek)
-of each verse that has another one there. No verses are paired in a chapter that two Bibles number
-differently.
+of each verse that has another one there. No verses are joined in a chapter that two Bibles number
+differently: the sentence aligner pairs those.
 """
 
 import re
@@ -335,8 +335,9 @@ def numbering_note(chapters: Iterable[Chapter]) -> str:
         more = f" and {len(numbers) - 4} more" if len(numbers) > 4 else ""
         places.append(f"{book} {', '.join(numbers[:4])}{more}")
     return (
-        "The Bibles number the verses of these chapters differently, so they aren't paired: "
-        f"{'; '.join(places)}. A custom.vrs beside the USFM files can say how to convert them."
+        "The Bibles number the verses of these chapters differently, so the numbers don't pair "
+        f"them: {'; '.join(places)}. A custom.vrs beside the USFM files can say how to convert "
+        "them."
     )
 
 

@@ -153,7 +153,7 @@ def align_by_stored(
 
 def read_pairs(sources: Mapping[str, "Source"]) -> list[Row]:
     """Every row, as it is written. All is read, so that a fault shows before any output."""
-    from lexbridge.formats.parallel import read_rows
+    from lexbridge.pipelines.pairing import read_parallel
 
     if len(sources) != 2:
         raise LexbridgeError(
@@ -161,7 +161,7 @@ def read_pairs(sources: Mapping[str, "Source"]) -> list[Row]:
             "--column."
         )
     tally = Tally()
-    rows = list(read_rows(sources, tally, verbatim=True))
+    rows = list(read_parallel(sources, tally, as_written=True))
     for warning in tally.warnings:
         log.warning("%s", warning)
     return rows

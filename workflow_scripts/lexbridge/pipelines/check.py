@@ -126,13 +126,13 @@ def _new_rows(
     sheet: str | None,
     encoding: str | None,
 ) -> list[Row]:
-    from lexbridge.formats.parallel import read_rows
     from lexbridge.formats.texts import locate, pick
+    from lexbridge.pipelines.pairing import read_parallel
 
     sources = locate(text, columns, sheet, encoding, languages=pair, unnamed=pair)
     tally = Tally()
     ordered = {code: sources[code] for code in pick(pair, sources)}
-    rows = [row for row in read_rows(ordered, tally) if all(row.texts)]
+    rows = [row for row in read_parallel(ordered, tally) if all(row.texts)]
     left_out = ", ".join(f"{count:,} {reason}" for reason, count in tally.left_out.items())
     for warning in [*tally.warnings, *([f"Not checked: {left_out}."] if left_out else [])]:
         log.warning("%s", warning)

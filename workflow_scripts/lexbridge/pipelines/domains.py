@@ -23,7 +23,7 @@ from lexbridge.corpus.sentences import Vocabulary
 from lexbridge.corpus.text import is_unsegmented, learn_casing, truecase
 from lexbridge.corpus.tokenizers import learn_pieces
 from lexbridge.errors import LexbridgeError
-from lexbridge.formats.parallel import read_language, read_rows
+from lexbridge.formats.parallel import read_language
 from lexbridge.formats.sources import Source
 from lexbridge.formats.texts import locate, sides_of
 from lexbridge.settings.methods import AlignerSettings
@@ -332,10 +332,11 @@ class _Files:
     def pairs(self, part: Sequence[str | dict[str, str]], tally: Tally) -> Iterator[Row]:
         """The sound pairs of each text in turn."""
         from lexbridge.alignment.screening import Faults, sound_pairs  # numba is slow to import
+        from lexbridge.pipelines.pairing import read_parallel
 
         for sides in self._texts(part):
             faults = Faults()
-            usable = _usable(read_rows(sides, tally), tally)
+            usable = _usable(read_parallel(sides, tally), tally)
             sound = sound_pairs(usable, self._languages, faults)
             yield from (row for row in sound if all(row.texts))
             faults.count(tally, self._languages)

@@ -16,9 +16,9 @@ from lexbridge.corpus.segments import Row, Tally
 from lexbridge.corpus.text import UNSPACED, is_unsegmented
 from lexbridge.corpus.tokenizers import SEGMENTING, Tokenizer, suited_tokenizer
 from lexbridge.errors import LexbridgeError
-from lexbridge.formats.parallel import read_rows
 from lexbridge.formats.sources import Source
 from lexbridge.formats.texts import pick
+from lexbridge.pipelines.pairing import read_parallel
 from lexbridge.settings.corpus import Splitting, Tokenizing
 
 log = logging.getLogger(__name__)
@@ -65,7 +65,7 @@ def read_text(sources: Mapping[str, Source], pairs_with: str | None = None) -> P
     pivot = None if pairs_with is None else pick([pairs_with], sources)[0]
     tally, languages = Tally(), list(sources)
     with progress.titled("Reading the text"):
-        given = list(_within_the_limit(read_rows(sources, tally)))
+        given = list(_within_the_limit(read_parallel(sources, tally)))
         present = Counter(tuple(sorted(compress(languages, row.texts))) for row in given)
         shared = _shared_sentences(sources, present, pivot, tally)
         if len(sources) > 2:
