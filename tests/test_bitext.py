@@ -179,3 +179,10 @@ def test_line_files_of_different_length_are_sent_to_bitext():
     files = {"en": document("a.txt", ENGLISH), "es": document("b.txt", SPANISH[:60])}
     with pytest.raises(LexbridgeError, match="lexbridge bitext"):
         embed(files, "lexicon")
+
+
+def test_prose_with_a_stray_quote_mark_is_not_taken_for_a_table():
+    files = write_pairs(
+        Path(), [('"Wait, wait" he said, twice.', '"Espera, espera" dijo.'), *PAIRS]
+    )
+    assert len(bitext(files, presplit=True).pairs) > 114

@@ -17,7 +17,6 @@ from lexbridge.formats.registry import (
     listing,
 )
 from lexbridge.formats.sources import Source
-from lexbridge.formats.tables import Table
 
 _PLAIN = ".txt"
 
@@ -37,7 +36,9 @@ def are_documents(sources: Mapping[str, Source], *, plain_too: bool = False) -> 
         return False
     if any(map(_holds_documents, sources.values())):
         return True
-    return plain_too and all(map(_is_plain, sources.values()))
+    files = [_place(source) for source in sources.values() if not source.is_container]
+    is_table = len(set(files)) < len(files)  # one file with several languages
+    return plain_too and not is_table and all(map(_is_plain, sources.values()))
 
 
 def pair_files(
@@ -109,7 +110,7 @@ def _may_be_document(name: str) -> bool:
 def _is_plain(source: Source) -> bool:
     if source.is_container:
         return all(map(_may_be_document, listing(source)))
-    return contents_of(source).format is LINES and not Table(source).is_marked
+    return contents_of(source).format is LINES
 
 
 def _alone(source: Source) -> DocumentFile:

@@ -66,7 +66,10 @@ def bitext(
         else:
             result = _of_memory(sources, as_paths(known), encoding, least)
         if not result.pairs:
-            raise LexbridgeError(f"No pair has a score of {least:g} or more.")
+            raise LexbridgeError(
+                f"No pair has a score of {least:g} or more: the texts are too short to tell, or "
+                "are not translations of each other."
+            )
         if scratch:
             WRITERS[scratch.suffix.lower()](scratch, result.languages, result.pairs)
     return result
