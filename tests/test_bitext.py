@@ -186,3 +186,12 @@ def test_prose_with_a_stray_quote_mark_is_not_taken_for_a_table():
         Path(), [('"Wait, wait" he said, twice.', '"Espera, espera" dijo.'), *PAIRS]
     )
     assert len(bitext(files, presplit=True).pairs) > 114
+
+
+def test_documents_in_three_languages_make_rows_of_three():
+    rows = toy_rows("village", 90)
+    codes = "en", "es", "ja"
+    files = {code: document(f"{code}.md", [row[code] for row in rows]) for code in codes}
+    found = [row.texts for row in read_parallel(locate(files), Tally()) if all(row.texts)]
+    assert len(found) > 75
+    assert {texts[:2] for texts in found} <= {(row["en"], row["es"]) for row in rows}

@@ -16,6 +16,9 @@ from lexbridge.corpus.splitting import Sentence
 
 TEACHING_PAIRS = 3000  # sound pairs that the aligner learns from
 
+_MARGIN = (
+    20  # rows on each side that are aligned with a stretch, and show what a sound pair is like
+)
 _LEAST_AGREEMENT = 0.25  # the share of a stretch that both ways pair alike, if it is in order
 _MOST_FREE_SHARE = 0.8  # of a text; with more, too little is known to match sentences freely
 _MATCHED_AT_ONCE = 2000  # sources, since the cost grows with their square
@@ -38,12 +41,13 @@ def repair(
     """
     edges = np.flatnonzero(np.diff(is_faulty, prepend=False, append=False)).tolist()
     stretches = list(map(range, edges[::2], edges[1::2]))
-    passages = [([texts[0][n] for n in rows], [texts[1][n] for n in rows]) for rows in stretches]
+    wide = [slice(max(rows.start - _MARGIN, 0), rows.stop + _MARGIN) for rows in stretches]
     sound = [(texts[0][n], texts[1][n]) for n in np.flatnonzero(~is_faulty).tolist()]
-    in_order = [
-        [_moved_down(bead, rows.start) for bead in beads]
-        for rows, beads in zip(stretches, realign(passages, sound, languages, known), strict=True)
-    ]
+    aligned = realign([(texts[0][rows], texts[1][rows]) for rows in wide], sound, languages, known)
+    in_order = []
+    for rows, with_margins, beads in zip(stretches, wide, aligned, strict=True):
+        placed = (_moved_down(bead, with_margins.start) for bead in beads)
+        in_order.append([b for b in placed if all(n in rows for n in (*b.source, *b.target))])
     bags = Bags.of(texts[0]), Bags.of(texts[1])
     is_free = np.stack([is_faulty, is_faulty])  # [side, sentences]
 

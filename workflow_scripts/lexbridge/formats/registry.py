@@ -133,6 +133,11 @@ def contents_of(source: Source) -> Contents:
     if not files:
         raise LexbridgeError(f"{source} holds no corpus.")
     names = ", ".join(list(files)[:6]) + (", ..." if len(files) > 6 else "")
+    if any(is_document(Path(name)) for name in files):
+        raise LexbridgeError(
+            f"{source} holds documents, which don't make one corpus: {names}. Give a folder for "
+            f"each language, even the same one, as in en={source.path} es={source.path}."
+        )
     raise LexbridgeError(
         f"{source} holds several files that don't make one corpus: {names}. Name the files to read "
         "or, of an archive, unpack it first (or set `member` in a config)."
