@@ -58,6 +58,7 @@ include: "rules/translation.smk"
 include: "rules/translation_tables.smk"
 include: "rules/pretrained.smk"
 include: "rules/alignment.smk"
+include: "rules/sentences.smk"
 include: "rules/report.smk"
 
 

@@ -10,7 +10,7 @@ synthetic_verses: null  # a number replaces the data folder by a generated corpu
 # What is built when no target is named, and what the rule `download` fetches the inputs of.
 targets:
   [table1.csv, table2.csv, genres.csv, terms.csv, alignment.csv, curve.csv, table3.csv, table4.csv,
-   figure3.png, corpus_stats.csv, hyperparameters.csv, report.html]
+   figure3.png, sentence_alignment.csv, corpus_stats.csv, hyperparameters.csv, report.html]
 
 data_seed: 0  # fixes the splits and the test words
 seeds: [1]  # one training run for each; tables give the mean

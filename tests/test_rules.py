@@ -20,7 +20,7 @@ TARGETS = """
 table1.md table2.csv tuning/rcsls.csv embeddings/xlm/es_en/seed1/es.vec lexicons/lexbridge/es_en
 genres.csv terms.csv alignment.csv curve.csv ranker.json link_classifier.json pretrained.csv
 table3.tex table4.csv figure3.png projections.csv corpus_stats.csv hyperparameters.csv report.html
-function_words.json termhood.json stems.json everyday_english.json
+function_words.json termhood.json stems.json everyday_english.json sentence_alignment.csv
 """.split()  # noqa: SIM905
 
 

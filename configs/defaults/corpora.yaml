@@ -208,6 +208,25 @@ labels:
     news_zh: {genre: news, pair: en-zh, text: {en: *news, zh: ntrex/newstest2019-ref.zho-CN.txt}}
   fitting: {epochs: 1000, learning_rate: 0.1, weight_decay: 0.01}
 
+# For sentence_alignment.csv. Files have a sentence on each line.
+#   documents  for each, its two files in the order of `pair`, and gold beads such as [3]:[4, 5]
+#   spoilt     instead of gold: the share of beads in which parallel lines are joined or dropped
+#   published  others' strict F1 in %, which is quoted
+sentence_alignment:
+  textberg:
+    pair: de-fr
+    documents:
+      - [documents/textberg/test0.de, documents/textberg/test0.fr, documents/textberg/test0.defr]
+      - [documents/textberg/test1.de, documents/textberg/test1.fr, documents/textberg/test1.defr]
+      - [documents/textberg/test2.de, documents/textberg/test2.fr, documents/textberg/test2.defr]
+      - [documents/textberg/test3.de, documents/textberg/test3.fr, documents/textberg/test3.defr]
+      - [documents/textberg/test4.de, documents/textberg/test4.fr, documents/textberg/test4.defr]
+      - [documents/textberg/test5.de, documents/textberg/test5.fr, documents/textberg/test5.defr]
+      - [documents/textberg/test6.de, documents/textberg/test6.fr, documents/textberg/test6.defr]
+    published: {vecalign: 90.2, sentalign: 93.2, bertalign: 93.6}
+  news_tr: {pair: en-tr, documents: [[*news, ntrex/newstest2019-ref.tur.txt]], spoilt: 0.23}
+  news_zh: {pair: en-zh, documents: [[*news, ntrex/newstest2019-ref.zho-CN.txt]], spoilt: 0.23}
+
 # For terms.csv. Each corpus is read and tokenized as `embed` would.
 #   text        one file with both languages, or a file for each, in the order of `pair`
 #   glossaries  CSV files with the columns sourceString and targetString, or SAP's .terms files

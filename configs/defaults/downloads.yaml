@@ -41,6 +41,29 @@ downloads:
   ntrex/newstest2019-ref.tur.txt: {checksum: "git:0d931a6bbd5d05d62474c84a0575d90c00045842"}
   ntrex/newstest2019-ref.zho-CN.txt: {checksum: "git:20b794983bd59c10adb16714f9a7d880e8a8fba1"}
   ntrex/newstest2019-src.eng.txt: {checksum: "git:ebc28ab1a5b3561d7e6fee2173441a7d2bfa1edd"}
+  documents/textberg/:
+    urls: [https://raw.githubusercontent.com/thompsonb/vecalign/f37262758955133d0c9ef1fdff45eba25842a62c/bleualign_data/]
+  documents/textberg/test0.de: {checksum: "git:4728de9526ab7764b8f4c6dd68e97871139a729c"}
+  documents/textberg/test0.fr: {checksum: "git:ec2d8755e61a79be8f34b0d784de073847c776bb"}
+  documents/textberg/test0.defr: {checksum: "git:00a704f340c617e022530b5a75ac0a837926b9be"}
+  documents/textberg/test1.de: {checksum: "git:ad589c07383b47f05ffa0f158ff28fa352536544"}
+  documents/textberg/test1.fr: {checksum: "git:e063a5e8a3be58d5452ec01701a13462771658b3"}
+  documents/textberg/test1.defr: {checksum: "git:20af605ce45e32901e2d0474d510dae8638fee8b"}
+  documents/textberg/test2.de: {checksum: "git:4bfa65ca3e98e18af1adc5fa046081bc57f501e5"}
+  documents/textberg/test2.fr: {checksum: "git:5e4a635d14ac8670366945e6680caf8f4574f03c"}
+  documents/textberg/test2.defr: {checksum: "git:97acd4e6bdbf6cd14c6fcfa05985cb8a07d4b77e"}
+  documents/textberg/test3.de: {checksum: "git:8c8605c0dad5bcdbe698c33ddb93f2f39864b0a1"}
+  documents/textberg/test3.fr: {checksum: "git:0b7335fd6faf173c9bb1d471e3d942ad350ef32f"}
+  documents/textberg/test3.defr: {checksum: "git:53f51cd192291b11e467dcf1870003b3a3e827c8"}
+  documents/textberg/test4.de: {checksum: "git:40ef12e2364a6239a40b4d967e5376e2a0adadff"}
+  documents/textberg/test4.fr: {checksum: "git:845433a281307bfe266f5bde1b1202bdf40d4e3c"}
+  documents/textberg/test4.defr: {checksum: "git:86d65cabc31dabaf5dbd5ceef7ec786c53d7b863"}
+  documents/textberg/test5.de: {checksum: "git:553b1e1d268b97a0e1b58a11f75a51e9e9550777"}
+  documents/textberg/test5.fr: {checksum: "git:295193b00de51f7ab2e6557c4e95788129a4e93e"}
+  documents/textberg/test5.defr: {checksum: "git:01a5093f32db05beea28558a2493b044e9c0681c"}
+  documents/textberg/test6.de: {checksum: "git:b0c69af399306d53095966f5fe079770afcbb9d2"}
+  documents/textberg/test6.fr: {checksum: "git:8c7ad3b954208cb57ae5a3fbaf11d40f8de0df20"}
+  documents/textberg/test6.defr: {checksum: "git:61a122aea27fc88aac949ac9c02ecb207551e5fc"}
   wikdict/:
     urls: [https://ftp.debian.org/debian/pool/main/f/freedict-wikdict/]
   wikdict/dict-freedict-deu-fra_2022.12.07-2_all.deb:

@@ -33,6 +33,10 @@ sources:
     credit: NTREX-128, by Federmann et al.
     licence: CC BY-SA 4.0
     commercial: true
+  documents/textberg/:
+    credit: Articles of the Text+Berg corpus, aligned by Sennrich and Volk
+    licence: GPL-2.0
+    commercial: false
   wikdict/:
     credit: WikDict, by Karl Bartel, from Wiktionary's contributors through DBnary and FreeDict
     licence: CC BY-SA 3.0

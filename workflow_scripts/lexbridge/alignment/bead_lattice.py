@@ -14,20 +14,19 @@ from lexbridge.compiled import compiled
 
 LONGEST = 5  # sentences on one side of a bead
 # The types of bead with two sides, as numbers of source and target sentences.
-_FIRST_TYPES = [(1, 1), (1, 2), (2, 1), (1, 3), (3, 1)]
-_OTHER_TYPES = [(2, 2), (2, 3), (3, 2), (3, 3), (1, 4), (4, 1), (2, 4), (4, 2), (1, 5), (5, 1)]
-TYPES = np.array(_FIRST_TYPES + _OTHER_TYPES)
+_FIRST_TYPES = [(1, 1), (1, 2), (2, 1), (1, 3), (3, 1), (1, 4), (4, 1), (1, 5), (5, 1)]
+TYPES = np.array([*_FIRST_TYPES, (2, 2), (2, 3), (3, 2), (3, 3), (2, 4), (4, 2)])
 
 # The states: a bead, a sentence of either side alone, and a stretch in which neither side
 # translates the other.
 PAIRED, SOURCE_ONLY, TARGET_ONLY, UNRELATED = range(4)
 NEVER = -1e30  # the logarithm of 0: compiled code takes all numbers to be finite
 
-_FIRST_PRIORS = np.log([0.8, 0.07, 0.07, 0.01, 0.01])
+_LEAST_FIRST_PRIOR = 0.002  # of a type that the first path may use
 _GAP_OPENING, _GAP_EXTENSION = -4.0, -0.3
 _LEAST_REACH, _MOST_REACH = 150, 900  # sentences by which the first path may leave its guide
 _NEGLIGIBLE = 1e-7
-_BEAD_COST = 0.2  # what a bead must be expected to gain, so that many doubtful ones don't add up
+_BEAD_COST = 0.45  # half the F1 to be expected, as a bead less likely than that would lower it
 _GAP_WORTH = 0.5  # of a sentence rightly left alone, against a right pair
 
 
@@ -67,21 +66,27 @@ class Decoding(NamedTuple):
     probabilities: np.ndarray  # [steps]: 0 for a sentence alone
     types: np.ndarray  # [TYPES]: the expected number of beads
     transitions: np.ndarray  # [states, states]: the expected number
+    unrelated: np.ndarray  # [source sentences]: the probability of being in such a stretch
 
 
 def first_path(
-    roots: tuple[np.ndarray, ...], surprises: tuple[np.ndarray, ...], anchors: csr_array
+    roots: tuple[np.ndarray, ...],
+    surprises: tuple[np.ndarray, ...],
+    anchors: csr_array,
+    priors: np.ndarray,
 ) -> tuple[np.ndarray, float]:
     """The best path by lengths and anchors, and its score. The time is linear in the sentences.
 
     `roots` and `surprises` are as in `Lengths`, with the roots in units of their spread.
-    `anchors` [source sentences, target sentences] has the evidence of rare words.
+    `anchors` [source sentences, target sentences] has the evidence of rare words, and `priors`
+    are those of TYPES.
     """
     height, width = anchors.shape
     reach = min(_LEAST_REACH + abs(height - width) // 2, _MOST_REACH)
     band = Band.around(_guide(anchors), reach)
     parts = anchors.data, anchors.indices.astype(np.int64), anchors.indptr.astype(np.int64)
-    return _viterbi(band, *roots, *surprises, *parts)
+    kinds = np.flatnonzero(priors[: len(_FIRST_TYPES)] > _LEAST_FIRST_PRIOR)
+    return _viterbi(band, kinds, np.log(priors), *roots, *surprises, *parts)
 
 
 def decode(band: Band, scores: np.ndarray, start: np.ndarray, transitions: np.ndarray) -> Decoding:
@@ -91,9 +96,11 @@ def decode(band: Band, scores: np.ndarray, start: np.ndarray, transitions: np.nd
     sentences being alone. It is overwritten. `start` and `transitions` are the states' chances.
     """
     start, transitions = (np.log(np.maximum(p, 1e-300)) for p in (start, transitions))
-    source_alone, target_alone, taken = _forward_backward(band, scores, start, transitions)
+    source_alone, target_alone, unrelated, taken = _forward_backward(
+        band, scores, start, transitions
+    )
     path, probabilities = _most_expected(band, scores, source_alone, target_alone)
-    return Decoding(path, probabilities, scores.sum(axis=0, dtype=np.float64), taken)
+    return Decoding(path, probabilities, scores.sum(axis=0, dtype=np.float64), taken, unrelated)
 
 
 def _guide(anchors: csr_array) -> np.ndarray:
@@ -132,6 +139,8 @@ def _node(band: Band, i: int, j: int) -> int:
 @compiled
 def _viterbi(
     band: Band,
+    kinds: np.ndarray,
+    priors: np.ndarray,
     source_roots: np.ndarray,
     target_roots: np.ndarray,
     source_surprises: np.ndarray,
@@ -140,33 +149,33 @@ def _viterbi(
     columns: np.ndarray,
     starts: np.ndarray,
 ) -> tuple[np.ndarray, float]:
-    """Scores are kept for four rows, and a byte for each node tells how it was reached."""
-    height, width, kinds = len(band.low) - 1, band.high[-1] - 1, len(_FIRST_PRIORS)
-    is_gap, from_above, extends = 8, 16, 32  # bits beside the type of the best bead
-    best, gaps = np.full((4, width + 1), NEVER), np.full((4, width + 1), NEVER)
-    anchors = np.zeros((4, width + 1))
+    """Scores are kept for eight rows, and a byte for each node tells how it was reached."""
+    height, width = len(band.low) - 1, band.high[-1] - 1
+    is_gap, from_above, extends = 16, 32, 64  # bits beside the type of the best bead
+    best, gaps = np.full((8, width + 1), NEVER), np.full((8, width + 1), NEVER)
+    anchors = np.zeros((8, width + 1))
     moves = np.zeros(band.offsets[-1] + band.high[-1], np.uint8)
     fits = -1 - 2.5 * np.log1p(np.square(np.arange(256) / 8) / 4)  # Student's t, by eighths
     for i in range(height + 1):
-        row, above = i & 3, (i - 1) & 3
-        if i >= 4:
-            anchors[row, band.low[i - 4] : band.high[i - 4]] = 0
+        row, above = i & 7, (i - 1) & 7
+        if i >= 8:
+            anchors[row, band.low[i - 8] : band.high[i - 8]] = 0
         for entry in range(starts[max(i - 1, 0)], starts[i]):
             if band.low[i] <= columns[entry] + 1 < band.high[i]:
                 anchors[row, columns[entry] + 1] = weights[entry]
         for j in range(band.low[i], band.high[i]):
             score, move = 0.0 if i + j == 0 else NEVER, 0
-            for kind in range(kinds):
+            for kind in kinds:
                 a, b = TYPES[kind, 0], TYPES[kind, 1]
                 if _node(band, i - a, j - b) < 0:
                     continue
                 distance = abs(source_roots[i, a - 1] - target_roots[j, b - 1])
-                bead = _FIRST_PRIORS[kind] + fits[min(int(8 * distance), 255)]
+                bead = priors[kind] + fits[min(int(8 * distance), 255)]
                 bead += source_surprises[i, a - 1] + target_surprises[j, b - 1]
                 for back in range(a * b):
-                    bead += anchors[(i - back) & 3, j] if b == 1 else anchors[row, j - back]
-                if best[(i - a) & 3, j - b] + bead > score:
-                    score, move = best[(i - a) & 3, j - b] + bead, kind
+                    bead += anchors[(i - back) & 7, j] if b == 1 else anchors[row, j - back]
+                if best[(i - a) & 7, j - b] + bead > score:
+                    score, move = best[(i - a) & 7, j - b] + bead, kind
             gap, gap_move = NEVER, 0
             for up in range(2):
                 if _node(band, i - up, j - 1 + up) >= 0:
@@ -187,8 +196,8 @@ def _viterbi(
             i, j = (i - 1, j) if move & from_above else (i, j - 1)
             in_gap = move & extends > 0
         else:
-            i, j = i - TYPES[move & 7, 0], j - TYPES[move & 7, 1]
-    return path[length::-1].copy(), best[height & 3, width]
+            i, j = i - TYPES[move & 15, 0], j - TYPES[move & 15, 1]
+    return path[length::-1].copy(), best[height & 7, width]
 
 
 @compiled
@@ -200,8 +209,8 @@ def _log_add(first: float, second: float) -> float:
 @compiled
 def _forward_backward(
     band: Band, scores: np.ndarray, start: np.ndarray, transitions: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Turn `scores` into posteriors. Return each sentence's of being alone, and the transitions."""
+) -> tuple[np.ndarray, ...]:
+    """Turn `scores` into posteriors, and return those of lone sentences and of transitions."""
     height, width, nodes = len(band.low) - 1, band.high[-1] - 1, len(scores)
     # In an unrelated stretch each document advances at its own pace.
     paces = np.log(width / (height + width)), np.log(height / (height + width))
@@ -229,6 +238,7 @@ def _forward_backward(
 
     # Backward, each node hands its posterior on to the ways that led to it.
     source_alone, target_alone, taken = np.zeros(height + 1), np.zeros(width + 1), np.zeros((4, 4))
+    unrelated = np.zeros(height + 1)
     left, arrived, total = np.zeros((nodes, 4), np.float32), np.zeros(4), NEVER
     for state in range(4):
         total = _log_add(total, arriving[-1, state])
@@ -262,9 +272,10 @@ def _forward_backward(
                 left[origin, alone] += arrived[alone]
                 if up:
                     source_alone[i] += share + arrived[alone]
+                    unrelated[i] += share
                 else:
                     target_alone[j] += share + arrived[alone]
-    return source_alone, target_alone, taken
+    return source_alone, target_alone, unrelated[1:], taken
 
 
 @compiled

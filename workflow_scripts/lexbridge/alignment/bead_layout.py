@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
+import regex
 from scipy.ndimage import median_filter
 from scipy.special import gammaln
 
@@ -20,6 +21,12 @@ _PRIOR_BEADS = 10  # that a first guess counts as
 _LEAST_DENSITY = 0.004
 _DRIFT_BEADS = 31  # over which the offset of two clocks is taken to be steady
 _LEAST_SECONDS = 0.2
+
+# The kinds of break between two sentences.
+_KINDS = 4
+_STOP, _PARAGRAPH, _PAUSE, _OPEN = range(_KINDS)
+_LAST_MARK = regex.compile(r"(?r)[^\s\p{Quotation_Mark}\p{Close_Punctuation}]")
+_FULL_STOP = regex.compile(r"\p{Sentence_Terminal}")
 
 
 class Lengths(NamedTuple):
@@ -35,19 +42,17 @@ class Lengths(NamedTuple):
     spread: float = _FIRST_SPREAD
 
     @classmethod
-    def guesses(cls, lengths: Sequence[np.ndarray]) -> list[Self]:
-        """If nothing is missing, and if sentences pair one to one."""
+    def guess(cls, lengths: Sequence[np.ndarray], sentences_per_sentence: float) -> Self:
+        """If a source sentence is translated by so many target sentences on average."""
 
         def shape(side: np.ndarray) -> float:
             squares = np.square(np.minimum(side / side.mean(), 5) - 1).sum()
             return (len(side) + _PRIOR_BEADS) / (squares + _PRIOR_BEADS / _FIRST_SHAPE)
 
         source, target = lengths
-        ratios = [target.sum() / source.sum(), target.mean() / source.mean()]
-        if abs(np.log(ratios[0] / ratios[1])) < 0.03:
-            ratios.pop()
         means = source.mean(), target.mean()
-        return [cls(means, (shape(source), shape(target)), ratio) for ratio in ratios]
+        ratio = sentences_per_sentence * means[1] / means[0]
+        return cls(means, (shape(source), shape(target)), ratio)
 
     def refitted(self, lengths: np.ndarray) -> Self:
         """To the lengths [beads, side] of the beads found."""
@@ -75,34 +80,40 @@ class Lengths(NamedTuple):
         return _MEAN_LENGTH / mean / self.ratio**side
 
 
-def paragraph_ends(sentences: Sequence[Sentence]) -> np.ndarray:
-    """[sentences + 1]: 1 at each place where a paragraph ends, and at the document's two ends."""
-    paragraphs = np.array([sentence.paragraph for sentence in sentences])
-    return np.concatenate([[1], np.diff(paragraphs) != 0, [1]]).astype(np.int64)
+def break_kinds(sentences: Sequence[Sentence]) -> np.ndarray:
+    """[sentences + 1]: the kind of break at each place. A document's ends are a paragraph's."""
+
+    def kind(before: Sentence, after: Sentence) -> int:
+        if before.paragraph != after.paragraph:
+            return _PARAGRAPH
+        mark = _LAST_MARK.search(before.text)
+        if not mark or mark[0].isalnum():
+            return _OPEN
+        return _STOP if _FULL_STOP.match(mark[0]) and not after.text[:1].islower() else _PAUSE
+
+    return np.array([_PARAGRAPH, *map(kind, sentences, sentences[1:]), _PARAGRAPH])
 
 
 def count_breaks(breaks: Sequence[np.ndarray], beads: np.ndarray) -> np.ndarray:
-    """[found or expected by chance, 4, 2]: how the beads lie to the ends of paragraphs.
+    """[found or expected by chance, kinds + 2, kinds]: the breaks at beads' ends and inside them.
 
-    Rows 0 and 1 are for a bead's end, by the source's break and then the target's. Rows 2 and 3
-    are for the places inside a bead, in the source and in the target.
+    A bead's end is counted by the source's break and then the target's. The last two rows are for
+    the places inside a bead, in the source and in the target.
     """
-    counts = np.zeros((2, 4, 2))
-    rates = [side[1:-1].sum() / max(len(side) - 2, 1) for side in breaks]
-    chances = [np.array([1 - rate, rate]) for rate in rates]
+    counts = np.zeros((2, _KINDS + 2, _KINDS))
+    chances = [np.bincount(b[1:-1], minlength=_KINDS) / max(len(b) - 2, 1) for b in breaks]
     ends = beads[:, 1][(beads[:, 1] < [len(side) - 1 for side in breaks]).all(axis=1)]
     np.add.at(counts[0], (breaks[0][ends[:, 0]], breaks[1][ends[:, 1]]), 1)
-    counts[1, :2] = len(ends) * np.outer(*chances)
+    counts[1, :_KINDS] = len(ends) * np.outer(*chances)
     for side in (0, 1):
-        before = np.cumsum(breaks[side])
-        first, last = beads[:, 0, side], beads[:, 1, side] - 1
-        places, found = (last - first).sum(), (before[last] - before[first]).sum()
-        counts[:, 2 + side] = (places - found, found), places * chances[side]
+        before = np.cumsum(np.eye(_KINDS)[breaks[side]], axis=0)
+        found = (before[beads[:, 1, side] - 1] - before[beads[:, 0, side]]).sum(axis=0)
+        counts[:, side - 2] = found, found.sum() * chances[side]
     return counts
 
 
 def break_weights(own: np.ndarray, pooled: np.ndarray) -> np.ndarray:
-    """[4, 2]: log ratios from a document's `count_breaks`, backed off to all the documents'."""
+    """Log ratios from a document's `count_breaks`, backed off to all the documents'."""
     usual = (pooled[0] + 2) / (pooled[1] + 2)
     return np.log((own[0] + 3 * usual) / (own[1] + 3))
 

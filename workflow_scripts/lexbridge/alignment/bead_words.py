@@ -9,10 +9,11 @@ out, so that no bead vouches for itself. The ratio is divided by that against al
 nearby, so that a shared topic is no evidence.
 """
 
+import copy
 import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 import regex
@@ -20,7 +21,7 @@ from scipy.sparse import csr_array, diags_array
 
 from lexbridge.alignment import MEAN
 from lexbridge.alignment.aligner import Aligner
-from lexbridge.alignment.bead_lattice import LONGEST, Band
+from lexbridge.alignment.bead_lattice import LONGEST, NEVER, TYPES, Band
 from lexbridge.alignment.bitext import Bitext, FlatSentences
 from lexbridge.alignment.spelling import Spellings, group_numbers, head
 from lexbridge.compiled import compiled
@@ -40,6 +41,7 @@ _TOKEN = regex.compile(
 )
 _TRAINING = AlignerSettings(unordered_rounds=1, ordered_rounds=2)
 _LONGEST_TRAINED = 200  # tokens on one side of a bead
+_HOPELESS = -3.0  # a log ratio at which the order of words is not worth a look
 _RARE = 30  # sentences of a document, up to which a word may be an anchor
 _ANCHOR_LINKS = 3  # from which a learnt pair of words may be one
 
@@ -51,6 +53,8 @@ class _Constants(NamedTuple):
     unseen: float = 0.5  # occurrences added to each word's count
     extra_tokens: float = 300.0  # added to N, since a word of a tiny text is rarer than it seems
     nearby_padding: float = 200.0  # tokens of no topic that are added to the sentences nearby
+    in_order: float = 0.9  # the share of words whose partner is near the bead's diagonal
+    near: float = 10.0  # tokens
 
 
 _CONSTANTS = _Constants()
@@ -98,10 +102,15 @@ class WordModel:
         self._known = list(zip(*(side.split()[: len(side)] for side in useful), strict=True))
         for counts, extra in zip(self._counts, useful, strict=True):
             counts += np.bincount(extra.ids, minlength=len(counts))
-        self.learn(np.zeros((0, 2, 2), int))
+        self._learn(np.zeros((0, 2, 2), int))
 
-    def learn(self, beads: np.ndarray) -> None:
-        """Link the words of `beads` [beads, its start and its end, side]. Copies count once."""
+    def trained(self, beads: np.ndarray) -> Self:
+        """With the links of `beads` [beads, its start and its end, side]. Copies count once."""
+        model = copy.copy(self)
+        model._learn(beads)
+        return model
+
+    def _learn(self, beads: np.ndarray) -> None:
         pairs, numbers = list(self._known), {}
         self._beads = [np.full(len(side.starts) - 1, -1) for side in self._sides]
         for start, end in beads.tolist():
@@ -155,14 +164,15 @@ class WordModel:
         return presence[0] @ self._anchor_words @ presence[1].T
 
     def evidence(self, given: int, spans: Sequence[slice], band: Band) -> np.ndarray:
-        """[nodes, LONGEST]: the log ratio of the other side's sentence that ends at each node.
+        """[nodes, TYPES]: the log ratio of the other side's words, in the bead that ends there.
 
-        It is against the last 1, 2, ... sentences of the `given` side, which are the band's rows.
+        The `given` side's sentences are the band's rows.
         """
         sides = given, 1 - given
         texts = [self._document(side, spans[side]) for side in sides]
         beads = [self._beads[side][spans[side]] for side in sides]
-        return _evidence(band, *texts, *beads, self._directions[given], _CONSTANTS)
+        types = np.ascontiguousarray(TYPES[:, sides])
+        return _evidence(band, types, *texts, *beads, self._directions[given], _CONSTANTS)
 
     def _document(self, side: int, span: slice) -> FlatSentences:
         ids, starts = self._sides[side]
@@ -215,8 +225,43 @@ def _add_own_links(
 
 
 @compiled
+def _along_diagonal(
+    ends: np.ndarray,
+    row: int,
+    tokens: tuple[int, int],
+    hits: np.ndarray,
+    unexplained: np.ndarray,
+    constants: _Constants,
+) -> float:
+    """The log ratio of a run of tokens, if each is likelier to translate the sentence opposite.
+
+    `ends` bound the given sentences, of which the last is `row`. Without this, a bead of several
+    sentences would lose against its parts on every word that stays in its own sentence.
+    """
+    start, stop = tokens
+    length = max(ends[-1] - ends[0], 1)
+    logarithm, product = 0.0, 1.0
+    for token in range(start, stop):
+        centre = ends[0] + length * (token - start + 0.5) / (stop - start)
+        low = max(centre - constants.near, ends[0])
+        high = min(centre + constants.near, ends[0] + length)
+        ratio = unexplained[token]
+        for n in range(len(ends) - 1):
+            hit = hits[(row - len(ends) + 2 + n) % LONGEST, token]
+            if hit > 0:
+                overlap = max(min(high, ends[n + 1]) - max(low, ends[n]), 0) / (high - low)
+                near = constants.in_order * overlap / max(ends[n + 1] - ends[n], 1)
+                ratio += hit * (near + (1 - constants.in_order) / length)
+        product *= ratio
+        if not 1e-100 < product < 1e100:
+            logarithm, product = logarithm + np.log(product), 1.0
+    return logarithm + np.log(product)
+
+
+@compiled
 def _evidence(
     band: Band,
+    types: np.ndarray,
     given: FlatSentences,
     text: FlatSentences,
     given_beads: np.ndarray,
@@ -238,7 +283,8 @@ def _evidence(
         _add_own_links(model, beads[j], weights, -1.0, sums)
 
     weights[:] = 0
-    evidence = np.zeros((band.offsets[-1] + band.high[-1], LONGEST), np.float32)
+    evidence = np.full((band.offsets[-1] + band.high[-1], len(types)), NEVER, np.float32)
+    unordered = np.zeros((width + 1, LONGEST))  # of each sentence, against the last given ones
     hits = np.zeros((LONGEST, len(text.ids)), np.float32)  # of the last given sentences
     nearby_hits, nearby_tokens = np.zeros(len(text.ids)), np.zeros(width)
     summed = np.zeros(len(text.ids))
@@ -274,16 +320,29 @@ def _evidence(
                     product *= unexplained[token] + share * summed[token]
                     if not 1e-100 < product < 1e100:
                         logarithm, product = logarithm + np.log(product), 1.0
-                evidence[band.offsets[i] + j, back] = logarithm + np.log(product)
+                unordered[j, back] = logarithm + np.log(product)
+            for kind in range(len(types)):
+                a, b = types[kind, 0], types[kind, 1]
+                if a > i or j - b + 1 < max(band.low[i], 1):
+                    continue
+                score = 0.0
+                for back in range(b):
+                    score += unordered[j - back, a - 1]
+                if a > 1 and score > _HOPELESS:
+                    ends, run = given.starts[i - a : i + 1], (text.starts[j - b], text.starts[j])
+                    score = _along_diagonal(ends, i, run, hits, unexplained, constants)
+                evidence[band.offsets[i] + j, kind] = score
 
     by_topic = np.zeros(width + 1)
     for j in range(width):
+        by_topic[j + 1] = by_topic[j]
         for token in range(text.starts[j], text.starts[j + 1]):
             hit = nearby_hits[token] + constants.nearby_padding * (1 - unexplained[token])
             share = 1 / (nearby_tokens[j] + constants.nearby_padding)
             by_topic[j + 1] += np.log(unexplained[token] + share * hit)
     for i in range(height + 1):
         for j in range(band.low[i], band.high[i]):
-            for back in range(LONGEST):
-                evidence[band.offsets[i] + j, back] -= by_topic[j]
+            for kind in range(len(types)):
+                first = max(j - types[kind, 1], 0)
+                evidence[band.offsets[i] + j, kind] -= by_topic[j] - by_topic[first]
     return evidence

@@ -29,7 +29,7 @@ from lexbridge.translation.projection import needs_links
 Arguments = dict[str, Any]  # of a step's function, by name
 
 TABLES = ["table1", "table2", "table3", "table4", "figure3", "projections", "alignment", "curve"]
-TABLES += ["corpus_stats", "hyperparameters", "genres", "terms", "pretrained"]
+TABLES += ["corpus_stats", "hyperparameters", "genres", "terms", "pretrained", "sentence_alignment"]
 
 _TRANSLATION_TABLES = ("table3", "table4", "figure3", "projections")
 # The config's keys that a table's sidecar records, beside those that `provenance` narrows down.
@@ -39,6 +39,7 @@ _RECORDED = {
     "genres": ("genres", "aligner", "language_defaults"),
     "terms": ("terms", "labels", "aligner", "language_defaults"),
     "alignment": ("aligner", "link_classifier", "alignment_encoder", "gold_alignments"),
+    "sentence_alignment": ("sentence_alignment",),
     "table3": ("aligner", "translation", "table3"),
     "figure3": ("aligner", "translation", "figure3"),
     "projections": ("aligner", "translation", "projections"),
@@ -613,6 +614,9 @@ class Plan:
                 yield from gold.files
             for book in config.link_classifier.helfi.values() if self.fitted_gold else []:
                 yield from [] if self.synthetic else book
+        elif table == "sentence_alignment":
+            for documents in config.sentence_alignment.values():
+                yield from documents.files
         elif table == "pretrained":
             for task in config.pretrained.tasks.values():
                 yield from config.domains[task.domain].files(task.languages)

@@ -157,6 +157,7 @@ def _lexicon_scores(
     for rows in _if_built(folder / "genres.csv"):
         yield from _genres(rows)
     yield from _listed(folder / "terms.csv", "Terms, scored against glossaries.")
+    yield from _listed(folder / "sentence_alignment.csv", "Sentence alignment: strict F1 in %.")
     for rows in _if_built(folder / "alignment.csv"):
         figures = rows.map(rounded, decimals=1)
         body = [

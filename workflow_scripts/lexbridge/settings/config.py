@@ -207,6 +207,27 @@ class TermTable(Settings):
     corpora: Named[Name, TermCorpus]
 
 
+class SentenceSet(Settings):
+    """Documents whose sentences' partners are known."""
+
+    pair: PairCode
+    documents: OneOrMore[list[DataPath]]
+    spoilt: OrNull[Annotated[float, Field(ge=0, le=1)]] = None
+    published: dict[Name, float] = {}
+
+    @property
+    def files(self) -> list[str]:
+        return [name for document in self.documents for name in document]
+
+    @model_validator(mode="after")
+    def _check_documents(self) -> Self:
+        if self.spoilt is None and any(len(document) != 3 for document in self.documents):
+            raise ValueError("Each of `documents` is a source, a target and their gold beads.")
+        if self.spoilt is not None and list(map(len, self.documents)) != [2]:
+            raise ValueError("With `spoilt`, `documents` is one pair of parallel files.")
+        return self
+
+
 class LinkClassifierSettings(Settings):
     helfi: Named[Name, Two[DataPath]]
     fitting: Fitting
@@ -286,6 +307,7 @@ class Config(Settings):
     genres: Genres
     labels: LabelledText
     terms: TermTable
+    sentence_alignment: Named[Name, SentenceSet]
 
     aligner: AlignerSettings
     alignment_encoder: OrNull[str]
