@@ -6,7 +6,7 @@ A token f, against a run S of the other language's sentences, has IBM Model 1's 
 
 with N tokens in S's language. The links of the beads that the two sentences are in now are left
 out, so that no bead vouches for itself. The ratio is divided by that against all sentences
-nearby, so that a shared topic is no evidence.
+nearby if a shared topic must be no evidence.
 """
 
 import copy
@@ -49,8 +49,9 @@ _ANCHOR_LINKS = 3  # from which a learnt pair of words may be one
 class _Constants(NamedTuple):
     """Tuned on Text+Berg's dev set, and on NTREX in languages that aren't scored."""
 
-    trust: float = 0.85  # the most of a word's occurrences that its links may explain
+    trust: float = 0.75  # the most of a word's occurrences that its links may explain
     unseen: float = 0.5  # occurrences added to each word's count
+    discount: float = 0.6  # of the links of a pair of words, since one may be chance
     extra_tokens: float = 300.0  # added to N, since a word of a tiny text is rarer than it seems
     nearby_padding: float = 200.0  # tokens of no topic that are added to the sentences nearby
     in_order: float = 0.9  # the share of words whose partner is near the bead's diagonal
@@ -69,9 +70,10 @@ class _Direction(NamedTuple):
     linked: np.ndarray  # [f]: the table's sums
     given_counts: np.ndarray  # [e]
     counts: np.ndarray  # [f]
-    bead_starts: np.ndarray  # of each training bead's links, in the next two
+    bead_starts: np.ndarray  # of each training bead's links, in the next three
     own_given: np.ndarray
     own: np.ndarray
+    own_amounts: np.ndarray
     tokens: float  # N
 
 
@@ -127,7 +129,11 @@ class WordModel:
         owners, *words = self._link(pairs)
         links = csr_array((np.ones(len(owners)), tuple(words)), self._alike.shape)
         bead_starts = np.searchsorted(owners, np.arange(len(pairs) + 1))
-        table = links + self._alike
+        # Absolute discounting: each link but a pair's first counts in full.
+        discounted = links - _CONSTANTS.discount * (links > 0)
+        is_repeated = links[tuple(words)] > 1 if len(owners) else np.zeros(0)
+        amounts = 1 - _CONSTANTS.discount * (1.0 - is_repeated)
+        table = discounted + self._alike
         self._directions = [
             _Direction(
                 rows.indptr.astype(np.int64),
@@ -139,6 +145,7 @@ class WordModel:
                 bead_starts,
                 words[given],
                 words[1 - given],
+                amounts,
                 len(self._sides[given].ids) + _CONSTANTS.extra_tokens,
             )
             for given, rows in enumerate([table, table.T.tocsr()])
@@ -163,7 +170,9 @@ class WordModel:
             presence.append(table)
         return presence[0] @ self._anchor_words @ presence[1].T
 
-    def evidence(self, given: int, spans: Sequence[slice], band: Band) -> np.ndarray:
+    def evidence(
+        self, given: int, spans: Sequence[slice], band: Band, *, beyond_topic: bool
+    ) -> np.ndarray:
         """[nodes, TYPES]: the log ratio of the other side's words, in the bead that ends there.
 
         The `given` side's sentences are the band's rows.
@@ -172,7 +181,9 @@ class WordModel:
         texts = [self._document(side, spans[side]) for side in sides]
         beads = [self._beads[side][spans[side]] for side in sides]
         types = np.ascontiguousarray(TYPES[:, sides])
-        return _evidence(band, types, *texts, *beads, self._directions[given], _CONSTANTS)
+        return _evidence(
+            band, types, *texts, *beads, self._directions[given], _CONSTANTS, beyond_topic
+        )
 
     def _document(self, side: int, span: slice) -> FlatSentences:
         ids, starts = self._sides[side]
@@ -221,7 +232,7 @@ def _add_own_links(
 ) -> None:
     if bead >= 0:
         for link in range(model.bead_starts[bead], model.bead_starts[bead + 1]):
-            sums[model.own[link]] += sign * weights[model.own_given[link]]
+            sums[model.own[link]] += sign * model.own_amounts[link] * weights[model.own_given[link]]
 
 
 @compiled
@@ -268,6 +279,7 @@ def _evidence(
     beads: np.ndarray,
     model: _Direction,
     constants: _Constants,
+    beyond_topic: bool,
 ) -> np.ndarray:
     height, width = len(given_beads), len(beads)
     weights, sums = np.ones(len(model.given_counts)), np.zeros(len(model.counts))
@@ -333,6 +345,8 @@ def _evidence(
                     score = _along_diagonal(ends, i, run, hits, unexplained, constants)
                 evidence[band.offsets[i] + j, kind] = score
 
+    if not beyond_topic:
+        return evidence
     by_topic = np.zeros(width + 1)
     for j in range(width):
         by_topic[j + 1] = by_topic[j]

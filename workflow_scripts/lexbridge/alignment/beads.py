@@ -19,6 +19,8 @@ import numpy as np
 from lexbridge.alignment.bead_lattice import (
     NEVER,
     PAIRED,
+    SOURCE_ONLY,
+    TARGET_ONLY,
     TYPES,
     UNRELATED,
     Band,
@@ -61,6 +63,7 @@ _TRANSITIONS = np.array(
         [0.001, 0.001, 0.001, 0.997],
     ]
 )
+_GAP_DOUBT = 0.3  # gaps are found too often, since they also explain what is freely translated
 _START = np.array([0.6, 0.05, 0.05, 0.3])
 
 
@@ -102,6 +105,7 @@ class _Model(NamedTuple):
         transitions = _TRANSITIONS.copy()
         after_beads = [d.decoding.transitions[PAIRED] for d in documents]
         transitions[PAIRED] = _smoothed(after_beads, _TRANSITIONS[PAIRED])
+        transitions[PAIRED, [SOURCE_ONLY, TARGET_ONLY]] *= _GAP_DOUBT
         return self._replace(
             lengths=self.lengths.refitted(np.concatenate([d.likely_lengths() for d in documents])),
             breaks=np.sum([count_breaks(d.breaks, d.likely) for d in documents], axis=0),
@@ -142,7 +146,9 @@ class _Document:
     def judge(self, model: _Model, halves: np.ndarray, others: Sequence[WordModel]) -> None:
         """Find `related`. `others` has the word model to judge each of the `halves` by."""
         band = Band.around(self.decoding.path, _JUDGING_REACH)
-        scores, second = (self._scores(band, model._replace(words=words)) for words in others)
+        scores, second = (
+            self._scores(band, model._replace(words=words), judging=True) for words in others
+        )
         in_second = np.repeat(np.append(False, halves[self.spans[0]]), band.high - band.low)
         np.copyto(scores, second, where=in_second[:, None])
         self.related = np.maximum(1 - model.decode(band, scores - _TOLL).unrelated, 0)
@@ -165,10 +171,13 @@ class _Document:
         steps = np.stack([decoding.path[:-1], decoding.path[1:]], axis=1)
         self.likely = steps[self._probabilities() > _LIKELY]
 
-    def _scores(self, band: Band, model: _Model) -> np.ndarray:
+    def _scores(self, band: Band, model: _Model, *, judging: bool = False) -> np.ndarray:
         """[nodes, TYPES]: the log likelihood ratio of the bead that ends at each node."""
         bands = band, band.transposed()
-        by_words = tuple(model.words.evidence(side, self.spans, bands[side]) for side in (0, 1))
+        by_words = tuple(
+            model.words.evidence(side, self.spans, bands[side], beyond_topic=judging)
+            for side in (0, 1)
+        )
         weights = break_weights(count_breaks(self.breaks, self.likely), model.breaks)
         roots, by_run = zip(*map(model.lengths.of, (0, 1), self.ends), strict=True)
         for side in (0, 1):
