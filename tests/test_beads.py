@@ -112,21 +112,29 @@ def test_paragraphs_that_disagree_do_no_harm():
     assert confident(sides) == [one_to_one(range(150))]
 
 
-@pytest.mark.parametrize("owner", [0, 1])
-def test_a_paragraph_tells_which_sentence_a_fragment_belongs_to(owner):
+def test_paragraphs_that_agree_tell_where_a_fragment_belongs():
     text = meanings(150)
-    text[74:76] = [list(range(200, 215)), list(range(220, 235))]
-    paragraphs = (np.arange(150) // 3).tolist()
-    source, target = (laid_out(written(text, side), paragraphs) for side in (0, 1))
-    target.insert(75, Sentence("z", "", paragraphs[74 + owner]))
-    for n in range(135, 5, -20):  # some splits, so that their type is no surprise
-        whole = target[n]
-        target[n : n + 1] = [replace(whole, text=part) for part in (whole.text[:2], whole.text[2:])]
-    [beads] = align_sentences([(source, target)], ("xx", "zh"))
-    assert any(
-        (74 + owner, "z") in {(i, target[j].text) for i in bead.source for j in bead.target}
-        for bead in beads
-    )
+    source, target = (written(text, side) for side in (0, 1))
+    target.insert(75, Sentence("z", "", 0))
+
+    def owner_of_fragment(first_paragraph):
+        """Paragraphs of three sentences. The fragment is in that of sentence 74."""
+        paragraphs = ((np.arange(150) - first_paragraph) // 3).tolist()
+        sides = laid_out(source, paragraphs), laid_out(target, [*paragraphs[:75], *paragraphs[74:]])
+        [beads] = align_sentences([sides], ("xx", "zh"))
+        return next(bead for bead in beads if 75 in bead.target)
+
+    at_end, inside = owner_of_fragment(0), owner_of_fragment(1)
+    assert at_end.source == range(74, 75)
+    assert at_end.probability > max(CONFIDENT, inside.probability + 0.2)
+
+
+def test_known_sentences_teach_a_short_document():
+    text = meanings(420)
+    known = [tuple(written([words], side)[0].text for side in (0, 1)) for words in text[20:]]
+    same_length = [words[:6] for words in text[:20] if len(words) >= 6]
+    sides = same_length, same_length[1:]
+    assert confident(sides, known=known) == [one_to_one(range(1, len(same_length)))]
 
 
 def test_empty_and_tiny_documents():

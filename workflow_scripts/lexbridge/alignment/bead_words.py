@@ -146,7 +146,7 @@ class WordModel:
                 words[given],
                 words[1 - given],
                 amounts,
-                len(self._sides[given].ids) + _CONSTANTS.extra_tokens,
+                self._counts[given].sum() + _CONSTANTS.extra_tokens,
             )
             for given, rows in enumerate([table, table.T.tocsr()])
         ]

@@ -46,8 +46,8 @@ _TRUSTING_ROUNDS = 3  # that take the documents for translations, and search for
 _LATER_ROUNDS = 2
 _BLOCK = 40  # the most consecutive sentences that fall in one half
 _REACH = 8  # sentences by which a round may leave the path
-_JUDGING_REACH = 3  # a narrow band, so that "nearby" sentences are those on the same topic
-_TOLL = 0.4  # what a bead must earn there, since sentences on one topic share a little
+_JUDGING_REACH = 2  # a narrow band, so that "nearby" sentences are those on the same topic
+_TOLL = 0.6  # what a bead must earn there, since sentences on one topic share a little
 _LIKELY = 0.5  # the posterior from which a bead is learnt from
 _WORD_WEIGHT = 0.4  # of each direction
 
