@@ -96,6 +96,23 @@ def test_markdown(read):
     )
 
 
+def test_markdown_keeps_placeholders_and_tabs(read):
+    page = 'Set <name> in <b>a</b> <select> box<br>now.<a id="x">\n\n=== "Linux"\n\n    Run it.\n'
+    assert texts(read("a.md", page)) == "Set <name> in a <select> box now.|Linux|Run it."
+
+
+def test_a_wrapped_dash_or_number_starts_no_list(read):
+    lines = [
+        "We walked to the old mill by the river",
+        "- or so he said - and came back on the",
+        "19. of May with the following things:",
+        "- a stone from the bed of the old river",
+        "- a stick",
+    ]
+    expected = [" ".join(lines[:3]), lines[3][2:], lines[4][2:]]
+    assert [sentence.text for sentence in read("a.txt", "\n".join(lines))] == expected
+
+
 @pytest.mark.parametrize("between", ["\n", "\n\n"])
 @pytest.mark.parametrize("width", [40, 1000])
 def test_plain_text_wrapped_or_not(read, between, width):

@@ -33,6 +33,10 @@ def test_sentences(language, marked):
     assert split_sentences(marked.replace("|", ""), language) == expected
 
 
+def test_a_bar_typed_for_a_danda_ends_a_sentence():
+    assert split_sentences("यह घर है| वह आया | A | B", "hi") == ["यह घर है|", "वह आया |", "A | B"]
+
+
 def test_a_long_paragraph_is_cut_alike_throughout():
     sentences = ["Dr. Smith came home.", "It was late."] * 400
     assert split_sentences(" ".join(sentences), "en") == sentences

@@ -18,8 +18,11 @@ from lexbridge.corpus.codes import base_code
 
 _WINDOW = 4000  # characters. Without spaces, sentencex takes quadratic time
 _ENCLOSING = regex.compile(r"""[\s"\p{Pi}\p{Pf}\p{Ps}\p{Pe}]|(?<!\w)'|'(?!\w)""")
-# Full stops that sentencex lacks: Khmer's, Tibetan's, and Ethiopic's as it is often typed.
-_OTHER_STOP = regex.compile(r"[។៕]|[།༎](?=\s[^།])|(?<=፡)፡|(?<=\p{Ethiopic} ?:):")
+# Full stops that sentencex lacks: Khmer's, Tibetan's, and Ethiopic's and the danda as often typed.
+_OTHER_STOP = regex.compile(
+    r"[។៕]|[།༎](?=\s[^།])|(?<=፡)፡|(?<=\p{Ethiopic} ?:):"
+    r"|(?<=[\p{Devanagari}\p{Bengali}\p{Gurmukhi}\p{Oriya}] ?)\|(?=\s)"
+)
 # sentencex doesn't cut before a number in Chinese or Japanese.
 _DIGIT_AFTER_STOP = regex.compile(r"(?<=[。！？] {0,3})\d")
 _CLOSING = regex.compile(

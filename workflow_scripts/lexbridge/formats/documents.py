@@ -42,7 +42,7 @@ _UNREAD = (  # endings; how such a file starts; what it is; and the remedy
 _WRAP_WIDTHS = range(20, 161)  # columns
 _FULL_LINE = 0.75  # of the width, with the next line's first word
 _BULLET = re.compile(r"\s*[-*+•◦▪]\s+")
-_ITEM_NUMBER = re.compile(r"\s*\(?\d{1,2}[.)]\s")
+_ITEM = re.compile(rf"{_BULLET.pattern}|\s*\(?\d{{1,2}}[.)]\s")
 _RULE = re.compile(r"\s*(?:[-=~*_#+|]\s?){3,}+")
 
 _LONGEST_PAUSE = 3.0  # seconds between two cues of one sentence
@@ -118,7 +118,7 @@ def _plain_paragraphs(lines: list[str]) -> Iterator[str]:
         if not line:
             continue
         paragraph.append(line)
-        if not _runs_on(line, following, width):
+        if _starts_item(paragraph, following, width) or not _runs_on(line, following, width):
             text = unwrapped(paragraph)
             yield text[bullet.end() :] if (bullet := _BULLET.match(text)) else text
             paragraph = []
@@ -138,8 +138,19 @@ def _wrap_width(lines: list[str]) -> int | None:
     return width if is_wrapped and width in _WRAP_WIDTHS else None
 
 
+def _starts_item(paragraph: list[str], following: str, width: int | None) -> bool:
+    """Wrapping may also bring a sentence's dash or number to the start of a line."""
+    if not _ITEM.match(following):
+        return False
+    last = paragraph[-1]
+    if width is None or _ITEM.match(paragraph[0]) or following[0] not in "-0123456789":
+        return True
+    is_full = _width(last) + _width(following.split()[0]) >= _FULL_LINE * width
+    return not is_full or last.endswith(":") or bool(ENDS_SENTENCE.search(last))
+
+
 def _runs_on(line: str, following: str, width: int | None) -> bool:
-    if not following or _BULLET.match(following) or _ITEM_NUMBER.match(following):
+    if not following:
         return False
     if SMALL_START.match(following.lstrip()) and not ENDS_SENTENCE.search(line):
         return width is not None or line != line.lower()

@@ -47,10 +47,13 @@ _HIDING_STYLE = re.compile(r"display\s*:\s*none|mso-list\s*:\s*ignore", re.IGNOR
 _CHARSET = re.compile(rb"""<meta[^<>]*charset\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
 _AS_BROWSERS_READ = {"ISO-8859-1": "cp1252", "GB2312": "GB18030", "SHIFT_JIS": "cp932"}
 _NOTE_MARK = re.compile(r"\W*\d{0,4}\W*")
+_HIDES_THE_REST = re.compile(f"{_NOT_HTML_TEXT.pattern}|title|plaintext")
+_BARE_TAG = re.compile(r"<(?!(?:w?br|hr|li|p)>)[\w-]+>", re.IGNORECASE)  # those need no end tag
 
 # What site generators add to Markdown.
 _FRONT_MATTER = re.compile(r"\A\s*(---|\+\+\+) *\n(?=\S).*?\n(?:\1|\.\.\.) *\n", re.DOTALL)
 _CONTAINER = re.compile(r"^([ >]*):{3,} *(?:\{.*\}|[\w-]*) *(.*)", re.MULTILINE)
+_TAB = re.compile(r'^( *)===[+!]* (?=".*" *$)', re.MULTILINE)  # its indented text is no code
 _LABELS = re.compile(
     r"""\{(?:\#|/\*|:\ ?[.\#])[^{}\n]*\}(?=[ \t]*(?:$|<))  # a heading's anchor
       | (?<=>\ )\[![A-Z]+\] | (?<=[-*+]\ )\[[ xX]\](?=\ )  # the kind of an alert; a check box""",
@@ -274,10 +277,10 @@ def _too_deep(source: Source) -> LexbridgeError:
 
 
 def _inline_tag(_renderer: object, tokens: list[Any], place: int, *_details: object) -> str:
-    """A tag such as <script> that a sentence only mentions would hide all that follows it."""
+    """An unclosed tag may be text: a placeholder such as <name>, or a mention of <script>."""
     tag = tokens[place].content
-    name = re.match(r"<(\w*)", tag.lower())
-    if name and (_NOT_HTML_TEXT.fullmatch(name[1]) or name[1] in ("title", "plaintext")):
+    name = re.match(r"<([\w-]+)", tag.lower())
+    if name and (_HIDES_THE_REST.fullmatch(name[1]) or _BARE_TAG.fullmatch(tag)):
         following = tokens[place : place + DEEPEST_NESTING]
         if all(token.content.lower() != f"</{name[1]}>" for token in following):
             return html.escape(tag)
@@ -313,6 +316,7 @@ def read_markdown(source: Source) -> Iterator[str]:
 
     text = _FRONT_MATTER.sub("", "\n".join(document_lines(source)) + "\n")
     text = _LABELS.sub("", _CONTAINER.sub(r"\1\n\1\2\n\1", text))
+    text = _TAB.sub(r"\1!!! tab ", text)
     try:
         page = parser.render(text)
     except RecursionError as error:
