@@ -41,7 +41,7 @@ _TOKEN = regex.compile(
 )
 _TRAINING = AlignerSettings(unordered_rounds=1, ordered_rounds=2)
 _LONGEST_TRAINED = 200  # tokens on one side of a bead
-_HOPELESS = -3.0  # a log ratio at which the order of words is not worth a look
+_HOPELESS = 0.0  # the log ratio up to which the order of words is not worth a look
 _RARE = 30  # sentences of a document, up to which a word may be an anchor
 _ANCHOR_LINKS = 3  # from which a learnt pair of words may be one
 

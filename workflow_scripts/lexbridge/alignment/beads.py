@@ -5,7 +5,7 @@ path comes from lengths and rare shared spellings. Each round then scores the be
 finds their posteriors, and fits the words, lengths, layout and priors to the likely ones.
 
 Rounds of this would find a fit for any two texts: words that meet twice by chance get linked, and
-each meeting vouches for the other. So halfway, each half of the text is judged by a word model of
+each meeting vouches for the other. So once the beads settle, each half of the text is judged by a word model of
 the other half alone, and what that finds unrelated stays improbable.
 """
 
@@ -42,14 +42,14 @@ from lexbridge.corpus.splitting import Sentence
 
 CONFIDENT = 0.9  # of the pairs with this probability or more, at least 95% are exactly right
 
-_TRUSTING_ROUNDS = 3  # that take the documents for translations, and search for a new first path
-_LATER_ROUNDS = 2
+_MOST_ROUNDS = 4  # before the halves are judged, and again after
+_SETTLED = 0.93  # the share of beads that a round must keep, to be the last
 _BLOCK = 40  # the most consecutive sentences that fall in one half
-_REACH = 8  # sentences by which a round may leave the path
+_REACH = 5  # sentences by which a round may leave the path
 _JUDGING_REACH = 2  # a narrow band, so that "nearby" sentences are those on the same topic
 _TOLL = 0.6  # what a bead must earn there, since sentences on one topic share a little
 _LIKELY = 0.5  # the posterior from which a bead is learnt from
-_WORD_WEIGHT = 0.4  # of each direction
+_WORD_WEIGHT = 0.5  # of each direction
 
 _PRIOR_BEADS = 30  # that the first priors count as
 _TYPE_PRIORS = 0.12 ** (TYPES.sum(axis=1) - 2.0) * np.where(TYPES.min(axis=1) > 1, 1.5, 1)
@@ -196,14 +196,25 @@ def _align(
     texts = [[sentence.text for sides in pairs for sentence in sides[n]] for n in (0, 1)]
     words = WordModel(texts, languages, known)
     model = _first_model(documents, words)
-    for number in range(_TRUSTING_ROUNDS + _LATER_ROUNDS):
-        if number == _TRUSTING_ROUNDS:
-            _judge(documents, model.refitted(documents), len(texts[0]))
-        if number:
-            model = model.refitted(documents)._replace(words=words.trained(_likely(documents)))
-        for document in documents:
-            document.realign(model, trusting=number < _TRUSTING_ROUNDS)
+    for document in documents:
+        document.realign(model, trusting=True)
+    model = _iterate(documents, model, trusting=True)
+    _judge(documents, model.refitted(documents), len(texts[0]))
+    _iterate(documents, model, trusting=False)
     return [document.beads() for document in documents]
+
+
+def _iterate(documents: Sequence[_Document], model: _Model, *, trusting: bool) -> _Model:
+    """Learn and align in turn. `trusting` rounds take the documents for translations."""
+    for _ in range(_MOST_ROUNDS):
+        before = _likely(documents)
+        model = model.refitted(documents)._replace(words=model.words.trained(before))
+        for document in documents:
+            document.realign(model, trusting=trusting)
+        old, new = ({bead.tobytes() for bead in beads} for beads in (before, _likely(documents)))
+        if len(old & new) >= _SETTLED * len(new):
+            break
+    return model
 
 
 def _first_model(documents: Sequence[_Document], words: WordModel) -> _Model:
