@@ -5,8 +5,8 @@ path comes from lengths and rare shared spellings. Each round then scores the be
 finds their posteriors, and fits the words, lengths, layout and priors to the likely ones.
 
 Rounds of this would find a fit for any two texts: words that meet twice by chance get linked, and
-each meeting vouches for the other. So once the beads settle, each half of the text is judged by a word model of
-the other half alone, and what that finds unrelated stays improbable.
+each meeting vouches for the other. So once the beads settle, each half of the text is judged by
+a word model of the other half alone, and what that finds unrelated stays improbable.
 """
 
 from collections.abc import Iterable, Sequence
