@@ -52,6 +52,14 @@ def read_back(path):
     return [row.texts for row in read_rows(locate(path))]
 
 
+@pytest.mark.parametrize("names", [("d/a.en.md", "d/a.es.md"), ("en/a.txt", "es/a.txt")])
+def test_earlier_output_in_a_folder_is_not_read_in_place_of_its_documents(names):
+    source, target = map(document, names, (ENGLISH[:30], SPANISH[:30]))
+    WRITERS[".tmx"](source.with_name("a.tmx"), ("en", "es"), [ScoredPair("a", "b", 1, "a", "b")])
+    found = bitext({"en": source.parent, "es": target.parent})
+    assert (found.pairs[0].source, found.pairs[0].target) == PAIRS[0]
+
+
 def test_two_folders_give_pairs_and_a_report_of_the_rest(capsys):
     guide()
     assert main(["bitext", "en=en", "es=es", "--out", "pairs.jsonl"]) == 0

@@ -10,7 +10,10 @@ from lexbridge.corpus.codes import Pair, base_code, full_code
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats.documents import is_document
 from lexbridge.formats.registry import (
+    JSONL,
     LINES,
+    TABLE,
+    TMX,
     UNREAD_DOCUMENTS,
     contents_of,
     files_by_language,
@@ -35,6 +38,8 @@ def are_documents(sources: Mapping[str, Source], *, plain_too: bool = False) -> 
     if any(source.column for source in sources.values()):
         return False
     if any(map(_holds_documents, sources.values())):
+        return True
+    if plain_too and _pair_beside_memories(sources):
         return True
     files = [_place(source) for source in sources.values() if not source.is_container]
     is_table = len(set(files)) < len(files)  # one file with several languages
@@ -101,6 +106,21 @@ def _holds_documents(source: Source) -> bool:
         return any(map(_may_be_document, listing(source, read_mes=True)))
     documents = list(filter(_may_be_document, listing(source)))
     return len(documents) > len(contents.files) and not contents.format.in_many_files
+
+
+def _pair_beside_memories(sources: Mapping[str, Source]) -> bool:
+    """Whether folders' documents pair by name, beside tables or memories such as earlier output."""
+    if len(sources) != 2 or not all(source.is_container for source in sources.values()):
+        return False
+    first, second = sources
+    try:
+        formats = {contents_of(source).format for source in sources.values()}
+        pairs, _ = pair_files(sources, (first, second))
+    except LexbridgeError:
+        return False
+    without_read_mes = listing(sources[first])
+    has_pair = any(file.name in without_read_mes for file, _ in pairs)
+    return has_pair and formats <= {LINES, TABLE, TMX, JSONL}
 
 
 def _may_be_document(name: str) -> bool:
