@@ -138,7 +138,7 @@ class Clock(NamedTuple):
     def fit(cls, sides: Sequence[Sequence[Sentence]], beads: np.ndarray) -> Self:
         """The clocks may be offset, and drift. Without time codes the ratio is always 1."""
         if len(beads) < _PRIOR_BEADS or any(s.seconds is None for side in sides for s in side):
-            return cls(*(np.zeros((len(side), 2)) for side in sides))
+            return cls(np.zeros((len(sides[0]), 2)), np.zeros((len(sides[1]), 2)))
         source, target = (np.array([s.seconds for s in side], float) for side in sides)
         offsets = target[beads[:, 0, 1], 0] - source[beads[:, 0, 0], 0]
         drift = median_filter(offsets, min(_DRIFT_BEADS, len(offsets)), mode="mirror")

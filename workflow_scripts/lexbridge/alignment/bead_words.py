@@ -11,7 +11,7 @@ nearby if a shared topic must be no evidence.
 
 import copy
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple, Self
 
@@ -113,7 +113,8 @@ class WordModel:
         return model
 
     def _learn(self, beads: np.ndarray) -> None:
-        pairs, numbers = list(self._known), {}
+        pairs = list(self._known)
+        numbers: dict[Hashable, int] = {}
         self._beads = [np.full(len(side.starts) - 1, -1) for side in self._sides]
         for start, end in beads.tolist():
             first, second = (
