@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from lexbridge.corpus.prepared import Corpus
-from lexbridge.embeddings.registry import METHODS, ConfiguredMethod
+from lexbridge.embeddings.registry import ConfiguredMethod
 from lexbridge.pipelines.configuration import load_config
 from lexbridge.training.device import using_device
 from lexbridge.training.loop import LoopSettings, train
@@ -18,7 +18,7 @@ from lexbridge.training.loop import LoopSettings, train
 def seconds(method: ConfiguredMethod, corpus: Corpus, threads: int, batches: int) -> float:
     settings = LoopSettings.of(method.settings)
     with using_device("cpu", settings.precision, threads, width=method.settings.size) as device:
-        task = METHODS[method.name].load()(corpus, method.settings, device, 1)
+        task = method.load()(corpus, method.settings, device, 1)
         task.evaluate = lambda: {"dev_loss": 0.0}
         epochs = batches * settings.batch_size / len(task.lengths)
         start = time.monotonic()

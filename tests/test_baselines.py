@@ -10,7 +10,7 @@ from lexbridge.corpus.sentences import BOS, EOS, Sentences
 from lexbridge.embeddings.encoder_decoder import MultilingualTask
 from lexbridge.embeddings.gensim_vectors import train_fasttext
 from lexbridge.embeddings.language_model import MASK, XlmTask, corrupt, join
-from lexbridge.embeddings.registry import METHODS
+from lexbridge.embeddings.registry import ConfiguredMethod
 from lexbridge.pipelines.configuration import load_config
 from toy import CPU, method_settings, model_settings, toy_corpus, train
 
@@ -20,7 +20,7 @@ TINY = {"size": 8, "hidden": 8, "epochs": 1}
 
 def language_model_task(method, corpus, *overlays, **changes):
     settings = method_settings(method, *overlays, **changes)
-    return METHODS[method].load()(corpus, settings, CPU, 1), settings
+    return ConfiguredMethod.named(method, settings).load()(corpus, settings, CPU, 1), settings
 
 
 @pytest.mark.parametrize("method", ["mnlm", "shared_lm", "fasttext"])

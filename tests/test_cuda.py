@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import torch
 
-from lexbridge.embeddings.registry import METHODS
+from lexbridge.embeddings.registry import METHODS, ConfiguredMethod
 from lexbridge.embeddings.subword_init import SubwordInit
 from lexbridge.errors import LexbridgeError
 from lexbridge.pipelines.configuration import load_config, read_yaml
@@ -38,9 +38,9 @@ def embedding_task(name, overlays, folder, device, dropout):
     subword_init = (
         [SubwordInit.prepare(CORPUS, 16, 0, "ngrams")] if METHODS[name].takes_subword_init else []
     )
-    return METHODS[name].load()(CORPUS, settings, device, 1, *subword_init), LoopSettings.of(
-        settings
-    )
+    return ConfiguredMethod.named(name, settings).load()(
+        CORPUS, settings, device, 1, *subword_init
+    ), LoopSettings.of(settings)
 
 
 def translation_task(model, training):
