@@ -22,6 +22,12 @@ def choices(name: str, known: Collection[str]) -> str:
     return f"Choose from: {', '.join(known)}." if known else "There is none to choose from."
 
 
+def some(items: Sequence[str], most: int) -> str:
+    """For a message: the first so many, and a count of the others."""
+    more = f" and {len(items) - most:,} more" if len(items) > most else ""
+    return ", ".join(items[:most]) + more
+
+
 def require_packages(purpose: str, *packages: str) -> None:
     """Stop before any work that an install from envs/dictionary.txt couldn't finish."""
     if missing := [package for package in packages if not find_spec(package)]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lexbridge.cli import options as shared
+from lexbridge.errors import some
 
 if TYPE_CHECKING:
     from lexbridge.formats.sentence_pairs import PairedText
@@ -65,7 +66,6 @@ def _bitext(options: argparse.Namespace) -> None:
 
 
 def _left_out(result: "PairedText") -> Iterator[str]:
-    from lexbridge.pipelines.pairing import some
 
     for name in result.unpaired_files:
         yield f"  {name} is not paired"

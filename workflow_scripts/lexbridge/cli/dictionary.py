@@ -11,7 +11,7 @@ from lexbridge import progress
 from lexbridge.alignment import POSTERIOR, SYMMETRIZATIONS
 from lexbridge.cli import options as shared
 from lexbridge.cli.options import add_command, by_language, corpus
-from lexbridge.errors import LexbridgeError
+from lexbridge.errors import LexbridgeError, some
 from lexbridge.formats.manifest import REPORT
 from lexbridge.reports.lexicon_summary import first_direction, summary_lines, warnings_of
 
@@ -160,7 +160,7 @@ def _entry(listing: "Listing") -> Iterator[str]:
     for candidate in listing.translations:
         yield f"  {candidate.word}  ({_support(candidate)})"
         if len(candidate.forms) > 1:
-            yield f"      its forms: {_some(candidate.forms, _FORMS)}"
+            yield f"      its forms: {some(candidate.forms, _FORMS)}"
         if candidate.example:
             yield from _example(*candidate.example, candidate.ref)
     yield from (f"  {line}" for line in _facts(listing))
@@ -174,7 +174,7 @@ def _facts(listing: "Listing") -> Iterator[str]:
     if listing.termhood is not None:
         yield f"termhood: {listing.termhood:.2f}"
     if len(listing.forms) > 1:
-        yield f"its forms: {_some(listing.forms, _FORMS)}"
+        yield f"its forms: {some(listing.forms, _FORMS)}"
 
 
 def _example(source: str, target: str, ref: str | None) -> Iterator[str]:
@@ -186,7 +186,7 @@ def _sentences(pairs: Sequence["SentencePair"]) -> Iterator[str]:
     for pair in pairs[:_SENTENCES]:
         yield from _example(pair.source, pair.target, pair.ref)
     if refs := [pair.ref for pair in pairs[_SENTENCES:] if pair.ref]:
-        yield f"  The others: {_some(refs, _REFS)}"
+        yield f"  The others: {some(refs, _REFS)}"
 
 
 def _related(
@@ -197,7 +197,7 @@ def _related(
         is_new = all(headword.forms != listing.forms for listing in shown)
         if is_new and len(headword.forms) > 1 and len(word.split()) == 1:
             yield f"  headword {headword.text}: {_pooled(headword)}"
-            yield f"      its forms: {_some(headword.forms, _FORMS)}"
+            yield f"      its forms: {some(headword.forms, _FORMS)}"
     terms = lexicon.terms(source, target, word=word)
     longer = [term for term in terms if len(term.text.split()) > len(word.split())]
     for term in longer[:_TERMS]:
@@ -209,11 +209,6 @@ def _pooled(listing: "Listing", most: int = 3) -> str:
         f"{found.word} ({found.together}{found.status and ', '}{found.status})"
         for found in listing.translations[:most]
     )
-
-
-def _some(items: Sequence[str], most: int) -> str:
-    more = f" and {len(items) - most:,} more" if len(items) > most else ""
-    return ", ".join(items[:most]) + more
 
 
 def _support(candidate: "Candidate") -> str:

@@ -26,6 +26,7 @@ from lexbridge.corpus.segments import (
     merged,
     ranges,
 )
+from lexbridge.errors import some
 from lexbridge.formats.sources import Unit
 
 # The codes of the 66 books that every canon has, with their English names.
@@ -330,10 +331,7 @@ def numbering_note(chapters: Iterable[Chapter]) -> str:
     by_book = defaultdict(list)
     for book, number in sorted(chapters):
         by_book[book].append(str(number))
-    places = []
-    for book, numbers in by_book.items():
-        more = f" and {len(numbers) - 4} more" if len(numbers) > 4 else ""
-        places.append(f"{book} {', '.join(numbers[:4])}{more}")
+    places = [f"{book} {some(numbers, 4)}" for book, numbers in by_book.items()]
     return (
         "The Bibles number the verses of these chapters differently, so the numbers don't pair "
         f"them: {'; '.join(places)}. A custom.vrs beside the USFM files can say how to convert "

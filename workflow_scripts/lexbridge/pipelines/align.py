@@ -22,7 +22,7 @@ from lexbridge.corpus.codes import Pair
 from lexbridge.corpus.segments import Row, Tally
 from lexbridge.corpus.text import needs_segmenting
 from lexbridge.corpus.tokenizers import SPACES, Tokenizer, suited_tokenizer
-from lexbridge.errors import LexbridgeError, choices
+from lexbridge.errors import LexbridgeError, choices, some
 from lexbridge.formats.sources import clean
 from lexbridge.pipelines import Device, Place, Texts, as_paths
 from lexbridge.settings.base import Count, checked
@@ -300,8 +300,7 @@ def encode_rows(
     limit = max(tokenizer.max_tokens or 0 for tokenizer in tokenizers)
     unwanted = (text.sides[0].lengths > limit) | (text.sides[1].lengths > limit)
     if refs := [rows[row].ref for row in unwanted.nonzero()[0].tolist() if row >= context]:
-        more = f" and {len(refs) - 5:,} more" if len(refs) > 5 else ""
-        log.warning("No links for pairs of over %d tokens: %s%s.", limit, ", ".join(refs[:5]), more)
+        log.warning("No links for pairs of over %d tokens: %s.", limit, some(refs, 5))
     unwanted[list(faulty)] = True
     return text, text.without(unwanted)
 

@@ -11,7 +11,7 @@ from lexbridge.corpus.codes import Pair
 from lexbridge.corpus.segments import Row, Tally
 from lexbridge.corpus.splitting import Sentence
 from lexbridge.corpus.text import UNSPACED
-from lexbridge.errors import LexbridgeError
+from lexbridge.errors import LexbridgeError, some
 from lexbridge.formats.document_pairs import DocumentFile, are_documents, pair_files
 from lexbridge.formats.documents import read_document
 from lexbridge.formats.parallel import each_text, one_after_another, read_rows
@@ -158,11 +158,6 @@ def align_documents(
     return bitexts
 
 
-def some(names: Sequence[str], most: int = _MOST_NAMED) -> str:
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + more
-
-
 def _sentences(file: DocumentFile, language: str, presplit: bool) -> list[Sentence]:
     """A reference begins with the file's path in its folder."""
     sentences = read_document(file.source, language, presplit=presplit)
@@ -241,7 +236,8 @@ def _document_rows(texts: Mapping[str, _Text], tally: Tally) -> dict[str, list[R
     for languages, sharing in by_pair.items():
         documents, unpaired_files = read_documents(sharing, languages)
         if unpaired_files:
-            tally.warnings.append(f"These files are not paired: {some(unpaired_files)}.")
+            named = some(unpaired_files, _MOST_NAMED)
+            tally.warnings.append(f"These files are not paired: {named}.")
         repeats: Counter[tuple[str, str, str]] = Counter()
         for document, bitext in zip(documents, align_documents(documents, languages), strict=True):
             tally.warnings += bitext.warnings

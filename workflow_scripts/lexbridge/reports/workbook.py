@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lexbridge.corpus.codes import Pair
+from lexbridge.errors import some
 from lexbridge.formats.glossary import DEFINITION, NOTE, PART_OF_SPEECH
 from lexbridge.formats.xlsx import Column, Sheet, SheetRow, Value, write_workbook
 from lexbridge.lexicon.contents import Contents
@@ -194,6 +195,5 @@ def _unlisted_line(record: Record, contents: Contents) -> _Line:
         examples = (f"example ({code})" for code in contents.pair)
         cells.update(zip(examples, contents.sentence_pair(entry.sentences[0]), strict=True))
         refs = [contents.refs[number] for number in sorted(entry.sentences)]
-        more = f" and {len(refs) - _MOST_REFS:,} more" if len(refs) > _MOST_REFS else ""
-        cells |= {"count": len(refs), "ref": ", ".join(refs[:_MOST_REFS]) + more}
+        cells |= {"count": len(refs), "ref": some(refs, _MOST_REFS)}
     return _Line(record.source, record.target, cells, faint=True)
