@@ -250,7 +250,7 @@ class _Languages:
     def _likeliest(self, source: Source, pairs: Sequence[Pair]) -> Pair:
         """The languages whose texts have most of the two columns' words; in a tie, the first."""
         shared = {way: self._shared(pairs, way) for way in permutations(self.codes, 2)}
-        if not any(shared.values()):
+        if not any(shared.values()) and any(self._vocabularies.values()):
             log.warning("No word of %s occurs in the text. Is it about these languages?", source)
         return max(shared, key=shared.__getitem__)
 
