@@ -1,8 +1,13 @@
-"""Scores of translations: sacrebleu's BLEU, chrF and paired bootstrap, and recall of new terms."""
+"""Scores of translations: sacrebleu's BLEU, chrF and paired bootstrap, and what comes through.
+
+The measures of names, terms and protected pieces share no code with the translator's own checks,
+so that they show what those overlook.
+"""
 
 import re
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Sequence
+from difflib import SequenceMatcher
 from typing import Any
 
 from lexbridge.corpus.codes import base_code
@@ -13,6 +18,12 @@ _MATCHES_NOTHING = "\ue000"  # a private-use character: always one token, and in
 _TOKENIZERS = {"zh": "zh"} | dict.fromkeys(["ja", "ko", "th", "km", "lo", "my"], "char")
 _HAN = re.compile(f"[{COMMON_HAN}]")
 _BY_CHARACTER = re.compile(f"[{SOUTHEAST_ASIAN}{KANA}{HANGUL}]")
+
+_WORD = re.compile(r"\w+")
+_INNER_WORD = re.compile(r"(?<=[\w,] )\w+")  # its capital is not that of a sentence's start
+_RARE = 5  # occurrences in the training text, at most
+_SAME_NAME = 0.5  # likeness of a name's spellings in two languages
+_RECOGNISABLE = 0.8  # likeness of a name and a slight misspelling of it
 
 
 class Scorer:
@@ -74,6 +85,55 @@ def term_recall(
         wanted += terms.total()
         found += (terms & Counter(map(str.lower, output))).total()
     return 100 * found / wanted if wanted else None
+
+
+def rare_names(
+    sources: Iterable[str], references: Iterable[str], training: Iterable[str]
+) -> list[list[tuple[str, str]]]:
+    """Each pair's rare names, as the source and the reference spell them.
+
+    A name is a capitalised word that is spelt alike on both sides. `training` is the target side
+    of the training text, which must have it rarely, and never in lower case.
+    """
+    seen = Counter(word for line in training for word in _WORD.findall(line))
+    names = []
+    for source, reference in zip(sources, references, strict=True):
+        originals = list(filter(str.istitle, _INNER_WORD.findall(source)))
+        words = list(filter(str.istitle, dict.fromkeys(_WORD.findall(reference))))
+        rare = [word for word in words if seen[word] <= _RARE and not seen[word.lower()]]
+        pairs = [(_likest(word, originals), word) for word in rare]
+        mutual = [(original, word) for original, word in pairs if _likest(original, words) == word]
+        names.append([pair for pair in mutual if _likeness(*pair) >= _SAME_NAME])
+    return names
+
+
+def name_recall(
+    names: Iterable[Sequence[tuple[str, str]]], outputs: Iterable[str]
+) -> dict[str, float | None]:
+    """How many `rare_names` there are, and the shares, in %, that come out right and exactly.
+
+    A name is right if it is recognisable in either spelling, and exact in the reference's.
+    """
+    right, exact = [], []
+    for pairs, output in zip(names, outputs, strict=True):
+        words = list(filter(str.istitle, _WORD.findall(output)))
+        for spellings in pairs:
+            likeness = max(_likeness(name, _likest(name, words)) for name in spellings)
+            right.append(likeness >= _RECOGNISABLE)
+            exact.append(spellings[1] in words)
+    return {"names": len(right), "names_right": _share(right), "names_exact": _share(exact)}
+
+
+def _likest(word: str, others: Iterable[str]) -> str:
+    return max(others, key=lambda other: _likeness(word, other), default="")
+
+
+def _likeness(first: str, second: str) -> float:
+    return SequenceMatcher(None, first.lower(), second.lower()).ratio()
+
+
+def _share(outcomes: Sequence[bool]) -> float | None:
+    return 100 * sum(outcomes) / len(outcomes) if outcomes else None
 
 
 def _tokenizer(language: str, references: Sequence[str]) -> str:
