@@ -168,10 +168,17 @@ def test_unknown_is_one_token_that_never_matches():
         ("jap", "私は犬を見た。", "char"),
         ("zho", "我看见了一只狗。", "zh"),
         ("target", "A dog (犬).", "13a"),
+        ("bo", "ངས་ཁྱི་ཞིག་མཐོང་།", "char"),
+        ("ii", "ꉢꈌꂷꊿꃅ", "char"),
+        ("nod", "ᨣᩴᩤᨾᩮᩬᩥᨦ", "char"),
+        ("jv", "ꦲꦏꦸꦮꦼꦫꦸꦃꦲꦱꦸ", "char"),
+        ("am", "እኔ፡ትናንት፡በመንገድ፡ላይ፡አንድ፡ውሻ፡አየሁ።", "char"),
     ],
 )
 def test_the_metric_follows_the_script(code, reference, tokenizer):
-    assert f"tok:{tokenizer}|" in Scorer([reference], code).scores([reference])["bleu_signature"]
+    scores = Scorer([reference], code).scores([reference])
+    assert f"tok:{tokenizer}|" in scores["bleu_signature"]
+    assert scores["bleu"] == pytest.approx(100)
 
 
 def test_the_bootstrap_tells_a_real_margin_from_none():

@@ -10,6 +10,8 @@ from collections.abc import Callable, Container, Iterable, Sequence
 from difflib import SequenceMatcher
 from typing import Any
 
+import regex
+
 from lexbridge.corpus.codes import base_code
 from lexbridge.corpus.text import COMMON_HAN, HANGUL, KANA, SOUTHEAST_ASIAN
 
@@ -17,7 +19,12 @@ UNKNOWN = "<unk>"
 _MATCHES_NOTHING = "\ue000"  # a private-use character: always one token, and in no reference
 _TOKENIZERS = {"zh": "zh"} | dict.fromkeys(["ja", "ko", "th", "km", "lo", "my"], "char")
 _HAN = re.compile(f"[{COMMON_HAN}]")
-_BY_CHARACTER = re.compile(f"[{SOUTHEAST_ASIAN}{KANA}{HANGUL}]")
+# Korean, and the scripts besides Han that have no spaces between words.
+_BY_CHARACTER = regex.compile(
+    rf"[{SOUTHEAST_ASIAN}{KANA}{HANGUL}\p{{Line_Break=SA}}\p{{Tibetan}}\p{{Yi}}\p{{Bopomofo}}"
+    r"\p{Javanese}\p{Balinese}\p{Buginese}\p{Batak}]"
+)
+_LONGEST_MEAN_WORD = 25  # characters between spaces; beyond it, any script counts as unspaced
 
 _WORD = re.compile(r"\w+")
 _INNER_WORD = re.compile(r"(?<=[\w,] )\w+")  # its capital is not that of a sentence's start
@@ -140,7 +147,8 @@ def _tokenizer(language: str, references: Sequence[str]) -> str:
     """sacrebleu's tokenizer for the language or, under a code such as `jap`, for the script."""
     text = "".join(references)
     han, others = len(_HAN.findall(text)), len(_BY_CHARACTER.findall(text))
-    by_script = "13a"
+    words = [word for line in references for word in line.split()]
+    by_script = "char" if sum(map(len, words)) > _LONGEST_MEAN_WORD * len(words) else "13a"
     if 3 * (han + others) > sum(map(str.isalpha, text)):  # over a third of the letters
         by_script = "char" if 20 * others > han else "zh"  # Chinese has next to none of the others
     return _TOKENIZERS.get(base_code(language), by_script)
