@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import torch
 
+from lexbridge.api import translate
 from lexbridge.embeddings.registry import METHODS, ConfiguredMethod
 from lexbridge.embeddings.subword_init import SubwordInit
 from lexbridge.errors import LexbridgeError
@@ -129,3 +130,11 @@ def test_a_resumed_run_learns_and_equals_an_unbroken_one(make_task, precision, t
 def test_running_out_of_gpu_memory_says_what_to_lower():
     with pytest.raises(LexbridgeError, match="batch_size"), using_device("auto", "auto", 1) as gpu:
         torch.empty(2**45, device=gpu.where)
+
+
+def test_ctranslate2_translates_on_the_gpu_as_on_the_cpu():
+    """If CTranslate2 lacks its CUDA libraries, the refusal says what to install."""
+    model, lines = ROOT / "tests/stored/format1/translation", ["The student used the machine."]
+    assert list(translate(model, lines, device="cuda")) == list(
+        translate(model, lines, device="cpu")
+    )

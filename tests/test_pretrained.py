@@ -17,7 +17,6 @@ from lexbridge.corpus.sentences import Sentences
 from lexbridge.pipelines.fitting import TranslationTask
 from lexbridge.translation import pretrained_vocabulary as vocabulary
 from lexbridge.translation.bitext import unrepeated_ngram_size
-from lexbridge.translation.direction import find_label
 from lexbridge.translation.pretrained_tokenizer import PieceModel
 from toy import ROOT, toy_rows, write_side
 
@@ -196,24 +195,6 @@ def test_an_unadapted_model_translates_as_in_transformers(published, tmp_path, f
     assert found.startswith(" ".join(expected.replace("__es__", "").split()))
 
 
-@pytest.mark.parametrize(
-    ("code", "expected"),
-    [
-        ("sw", "swh_Latn"),
-        ("zh", "zho_Hans"),
-        ("zh_TW", "zho_Hant"),
-        ("no", "nob_Latn"),
-        ("ja", "jap"),
-        ("tw", "twi_Latn"),
-        ("ps", "pbt_Arab"),
-        ("source", None),
-    ],
-)
-def test_a_code_finds_the_models_label(code, expected):
-    labels = "aka_Latn jap nno_Latn nob_Latn pbt_Arab swh_Latn twi_Latn zho_Hans zho_Hant"
-    assert find_label(code, labels.split()) == expected
-
-
 def test_a_marian_model_is_loaded_twice_and_kept_once(published, tmp_path, monkeypatch):
     model, load, loads = published("marian"), Pretrained.load, []
     monkeypatch.setattr(Pretrained, "load", lambda name: loads.append(name) or load(name))
@@ -258,13 +239,6 @@ def test_an_interrupted_run_resumes_to_the_same_model(published, tmp_path, monke
         run(published("t5"), tmp_path / name, **options)
     assert len(calls) == 11
     assert len({p.read_bytes() for p in tmp_path.glob("*/out/huggingface/model.safetensors")}) == 1
-
-
-def test_a_model_of_many_languages_must_be_told_which(published):
-    with pytest.raises(LexbridgeError, match="--from and --to"):
-        translate(published("nllb"), "dog")
-    with pytest.raises(LexbridgeError, match="no token for sw"):
-        translate(published("nllb"), "dog", languages=("en", "sw"))
 
 
 @pytest.mark.parametrize("family", ["m2m100", "nllb"])

@@ -62,12 +62,14 @@ def adapt(
     """Write the adapted model to `out`. Returns each test set's scores `before` and `after`."""
     require_packages("`adapt`", "torch", "ctranslate2", "sacrebleu")
     from lexbridge.pipelines.fitting import train, write_model
+    from lexbridge.training.device import check_device
 
     if Path(model).resolve().is_relative_to(Path(out).resolve()):
         raise LexbridgeError(f"{model} would be replaced by its adaptation. Choose another --out.")
     overlay = Path(config) if config else None
     settings = command_config({"translation": {"pairs": None}}, overlay, cores, device)
     compute = settings.compute
+    check_device(compute.device)
     system = _system(settings, method)
     base = open_model(model)
     if base.manifest and (prefix or vocabulary == "extend"):

@@ -31,7 +31,7 @@ from lexbridge.translation.bitext import (
     Bitext,
     check_lengths,
 )
-from lexbridge.translation.direction import TAG, point
+from lexbridge.translation.direction import TAG, own_pair, point, published_pair
 from lexbridge.translation.folder import (
     HUGGINGFACE,
     SIDES,
@@ -80,30 +80,31 @@ def load_translator(
     model: Place,
     beam: int | None,
     prefix: str | None,
-    languages: Iterable[str] | None,
+    languages: Sequence[str] | None,
     cores: int | None,
     device: Device | None,
 ) -> Translator:
-    """A model folder translates as it is, unless it is asked for other `languages`."""
+    """Refuses `languages`, from and to, that the model lacks. Either code may be empty."""
     require_packages("`translate`", "ctranslate2")
     config, folder = command_config({}, None, cores, device), Path(model)
-    compute, codes = config.compute, list(languages or ())
+    compute, asked = config.compute, list(languages or ("", ""))
     if (folder / MANIFEST).exists():
-        manifest = open_folder(folder) if codes else {}
-        if not codes or codes == manifest["languages"]:
-            return open_translator(
-                folder,
-                threads=compute.threads,
-                device=compute.device,
-                beam=int(beam) if beam else None,
-                prefix=prefix,
-            )
-        if not is_pretrained(manifest):
-            raise LexbridgeError(f"{model} translates {' to '.join(manifest['languages'])} only.")
-    settings, published = config.translation.pretrained, open_published(model)
-    published.point(codes, prefix, may_add=False)
-    decoding = settings.decoding.changed(beam=beam or settings.decoding.beam)
-    return published.translator(decoding, settings.max_tokens, compute)
+        translator = open_translator(
+            folder,
+            threads=compute.threads,
+            device=compute.device,
+            beam=int(beam) if beam else None,
+            prefix=prefix,
+        )
+        translator.languages = own_pair(str(model), translator.languages, asked)
+    else:
+        settings, published = config.translation.pretrained, open_published(model)
+        published.point(published.pair(asked, prefix), prefix)
+        decoding = settings.decoding.changed(beam=beam or settings.decoding.beam)
+        translator = published.translator(decoding, settings.max_tokens, compute)
+    if compute.device == "cuda" and (problem := translator.gpu_problem):
+        raise LexbridgeError(f"The device is set to cuda, but {problem}. Use auto or cpu.")
+    return translator
 
 
 def open_model(model: Place) -> "TransformerModel | PretrainedModel":
@@ -230,9 +231,12 @@ class PretrainedModel:
         labels = [getattr(model.tokenizer, f"{side}_lang", "") for side in SIDES]
         self.languages = model.languages or (labels if all(labels) else None)
 
-    def point(self, languages: list[str] | None, prefix: str | None, may_add: bool = True) -> None:
-        """Without `may_add`, a language that the model has no token for is refused."""
-        self._point = partial(point, languages=languages, prefix=prefix, may_add=may_add)
+    def pair(self, asked: Sequence[str], prefix: str | None) -> list[str]:
+        """The pair that it will translate as it is. One that it lacks is refused."""
+        return published_pair(str(self.origin), self._model(), asked, prefix)
+
+    def point(self, languages: list[str] | None, prefix: str | None) -> None:
+        self._point = partial(point, languages=languages, prefix=prefix)
         self._point(self._model())
 
     def translator(self, decoding: Decoding, max_tokens: int, compute: Compute) -> Translator:
@@ -348,6 +352,6 @@ def import_model(
 ) -> None:
     """Write a Hugging Face folder or hub model, as it is, as a model folder for these languages."""
     model = _load(origin)
-    point(model, languages, prefix, may_add=True)
+    point(model, languages, prefix)
     with replacing_folder(out) as folder:
         model.write_folder(decoding, max_tokens, folder, adapted=False)

@@ -95,8 +95,11 @@ def using_device(
 
 
 @contextmanager
-def claim_gpu(names: Sequence[str], jobs_per_gpu: int) -> Iterator[int]:
-    """Wait for a place on one of the GPUs, among the user's jobs, and yield its number."""
+def claim_gpu(names: Sequence[str], jobs_per_gpu: int, *, wait: bool = True) -> Iterator[int]:
+    """Wait for a place on one of the GPUs, among the user's jobs, and yield its number.
+
+    Without `wait`, raises BlockingIOError if there is none.
+    """
     user = "" if sys.platform == "win32" else os.getuid()  # Windows gives each user a folder
     folder = Path(tempfile.gettempdir()) / f"lexbridge-gpus-{user}"
     folder.mkdir(exist_ok=True)
@@ -109,9 +112,23 @@ def claim_gpu(names: Sequence[str], jobs_per_gpu: int) -> Iterator[int]:
                     continue
                 yield number
                 return
+        if not wait:
+            raise BlockingIOError
         if not attempt:
             log.info("waiting for a free GPU; `compute.jobs_per_gpu` lets jobs share one")
         time.sleep(1)
+
+
+def gpu_names() -> list[str]:
+    """In the order of their numbers, which differ between jobs that see different GPUs."""
+    numbers = range(torch.cuda.device_count())
+    return [str(torch.cuda.get_device_properties(number).uuid) for number in numbers]
+
+
+def check_device(setting: str) -> None:
+    """Refuse `cuda` without a GPU, before the work that comes ahead of the training."""
+    if setting == "cuda" and not torch.cuda.is_available():
+        raise LexbridgeError("The device is set to cuda, but torch finds no GPU. Use auto or cpu.")
 
 
 def _take_gpu(setting: str, jobs_per_gpu: int, undo: ExitStack) -> bool:
@@ -119,9 +136,8 @@ def _take_gpu(setting: str, jobs_per_gpu: int, undo: ExitStack) -> bool:
     problem = "torch finds no GPU"
     if torch.cuda.is_available():
         try:
-            gpus = map(torch.cuda.get_device_properties, range(torch.cuda.device_count()))
             with ExitStack() as claim:
-                number = claim.enter_context(claim_gpu([str(g.uuid) for g in gpus], jobs_per_gpu))
+                number = claim.enter_context(claim_gpu(gpu_names(), jobs_per_gpu))
                 claim.enter_context(torch.cuda.device(number))
                 # A card that is too old for this build of torch is listed, and fails only here.
                 probe = torch.ones(2, 2, device="cuda")

@@ -26,7 +26,7 @@ from lexbridge.training.layers import cross_entropy, draw_candidates
 from lexbridge.translation.bitext import Bitext
 from lexbridge.translation.direction import with_prefix
 from lexbridge.translation.folder import ENGINE, HUGGINGFACE, MARIAN_START
-from lexbridge.translation.pretrained_tokenizer import PieceModel, rewrite, token_ids
+from lexbridge.translation.pretrained_tokenizer import PieceModel, has_pieces, rewrite, token_ids
 
 FAMILIES = ("t5", "marian", "m2m_100")  # transformers' model types; NLLB's is m2m_100
 _SPECIAL_IDS = ("pad", "bos", "eos", "decoder_start", "forced_bos", "forced_eos")
@@ -41,6 +41,11 @@ class Pretrained:
     @classmethod
     def load(cls, name: str) -> Self:
         config, tokenizer = _read_config(name), open_tokenizer(name)
+        if not has_pieces(tokenizer):
+            raise LexbridgeError(
+                f"{name} has a {type(tokenizer).__name__}. lexbridge takes models that read "
+                "subword pieces, and not bytes, as ByT5 does."
+            )
         model = cls(_load_network(name, config), tokenizer)
         if getattr(tokenizer, "separate_vocabs", False):
             model._join_vocabularies()

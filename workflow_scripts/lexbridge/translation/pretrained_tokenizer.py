@@ -171,6 +171,10 @@ def token_ids(tokenizer: Any) -> dict[str, int]:
     return dict(sorted(ids.items(), key=lambda item: item[1]))
 
 
+def has_pieces(tokenizer: Any) -> bool:
+    return tokenizer.is_fast or type(tokenizer).__name__ in _PIECE_FILES
+
+
 def piece_models(tokenizer: Any) -> list[PieceModel]:
     """The source's and the target's, which are one object unless the tokenizer is Marian's."""
     if tokenizer.is_fast:

@@ -16,8 +16,8 @@ from lexbridge.errors import LexbridgeError
 from lexbridge.evaluation.translation import Scorer, term_recall
 from lexbridge.formats.sources import clean
 from lexbridge.translation.direction import with_prefix
+from lexbridge.translation.engine import Engine
 from lexbridge.translation.folder import (
-    ENGINE,
     HUGGINGFACE,
     MARIAN_START,
     POSITIONS,
@@ -55,7 +55,7 @@ def open_translator(
         raise LexbridgeError(f"{folder} takes no prefix. Only published models do.")
     try:
         return kind(
-            folder, manifest, manifest["decoding"] | overrides, _engine(folder, threads, device)
+            folder, manifest, manifest["decoding"] | overrides, Engine(folder, threads, device)
         )
     except (OSError, ValueError, RuntimeError, KeyError) as error:
         raise LexbridgeError(f"{folder} is not a whole model folder: {error}") from error
@@ -72,6 +72,11 @@ class Translator(ABC):
         self.languages: list[str] = manifest["languages"]
         self._decoding, self._engine = decoding, engine
         self._open(folder, manifest)
+
+    @property
+    def gpu_problem(self) -> str:
+        """Why it runs on the CPU, though it was to use a GPU."""
+        return self._engine.problem
 
     def translate(self, lines: Iterable[str], *, eager: bool = False) -> Iterator[str]:
         """One line for each line. An empty one stays empty, and a long one is taken in parts."""
@@ -266,20 +271,3 @@ def score_translations(
 
 def scorer(references: list[str], words: WordTokenizer) -> Scorer:
     return Scorer(references, words.language, words.split if words.tokenizer == "kytea" else None)
-
-
-def _engine(folder: Path, threads: int, device: str) -> Any:
-    import ctranslate2
-
-    if device == "cuda" and not ctranslate2.get_cuda_device_count():
-        raise LexbridgeError("The device is cuda, but CTranslate2 finds no GPU. Use auto or cpu.")
-    if device != "cpu" and ctranslate2.get_cuda_device_count():
-        try:
-            engine = ctranslate2.Translator(str(folder / ENGINE), device="cuda")
-            engine.translate_batch([["a"]], max_decoding_length=1)  # loads CUDA's libraries
-            return engine
-        except RuntimeError as error:
-            if device == "cuda":
-                raise LexbridgeError(f"CTranslate2 can't use the GPU: {error}") from error
-            log.warning("CTranslate2 can't use the GPU (%s): translating on the CPU", error)
-    return ctranslate2.Translator(str(folder / ENGINE), intra_threads=threads)
