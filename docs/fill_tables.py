@@ -20,6 +20,7 @@ from pydantic import BaseModel
 from lexbridge.experiments.tables import best_cells, pivot, read_table, rounded
 
 DOCS = Path(__file__).parent
+PAGES = [*sorted(DOCS.glob("*.md")), DOCS.parent / "benchmarks/README.md"]
 MARKED = re.compile(r"^(<!-- table: (.+) -->\n)(?:\|.*\n)*", re.MULTILINE)
 CODE_COLUMNS = ("method", "system")  # their values are names in config.yaml
 
@@ -69,18 +70,18 @@ class Table(BaseModel, extra="forbid"):
         return cells.reset_index()
 
 
-def filled(page: Path) -> str:
+def filled(page: Path, tables: Path = DOCS / "tables") -> str:
     """The page's text, with each marked table made afresh."""
 
     def fill(match: re.Match[str]) -> str:
         table = Table(**yaml.load(match[2], yaml.BaseLoader))  # which leaves `no` as text
-        return match[1] + table.markdown(page.parent / "tables")
+        return match[1] + table.markdown(tables)
 
     return MARKED.sub(fill, page.read_text("utf-8"))
 
 
 if __name__ == "__main__":
-    for page in sorted(DOCS.glob("*.md")):
+    for page in PAGES:
         if (text := filled(page)) != page.read_text("utf-8"):
             page.write_text(text, "utf-8", newline="\n")
             print(f"updated {page}")

@@ -39,6 +39,38 @@ def blocks(page, *languages):
     return [text for language, text in FENCED.findall(PAGES[page]) if language in languages]
 
 
+def anchors(page):
+    """As GitHub makes them of the headings."""
+    headings = re.findall(r"^#+ (.*)", FENCED.sub("", page.read_text("utf-8")), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_every_link_leads_to_a_file_and_its_heading():
+    patterns = ("*.md", "docs/*.md", "benchmarks/*.md", "configs/**/*.md")
+    broken = []
+    for page in (page for pattern in patterns for page in ROOT.glob(pattern)):
+        text = FENCED.sub("", page.read_text("utf-8"))
+        for link in re.findall(r"\]\((?!https?:)([^)\s]+)\)", text):
+            name, _, anchor = link.partition("#")
+            target = page.parent / name if name else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append(f"{page.relative_to(ROOT)}: {link}")
+    assert not broken
+
+
+def test_every_page_that_the_code_or_the_config_names_exists():
+    patterns = (
+        "config.yaml",
+        "configs/**/*.yaml",
+        "profiles/**/*.yaml",
+        "workflow_scripts/**/*.py",
+    )
+    texts = (path.read_text("utf-8") for pattern in patterns for path in ROOT.glob(pattern))
+    named = {name for text in texts for name in re.findall(r"docs/([\w-]+\.md)", text)}
+    assert named
+    assert named <= set(PAGES)
+
+
 def arguments_of(line):
     """Without the program's name, and what is the shell's."""
     words = shlex.split(line, comments=True)

@@ -29,7 +29,8 @@ DOCS = Path(__file__).parents[1] / "docs"
 PAGE = "my results/report.html"
 CELLS = [["name_1", "P@1"], ["<b>a|b</b> & 5% \\x", "1.5"], ["[c]", ""]]
 
-filled = runpy.run_path(DOCS / "fill_tables.py")["filled"]
+FILL_TABLES = runpy.run_path(DOCS / "fill_tables.py")
+filled = FILL_TABLES["filled"]
 
 
 def long_form(header, *rows):
@@ -88,10 +89,10 @@ def test_an_interval_is_shown_by_its_ends_and_narrows_over_pairs_but_not_seeds()
 
 
 def test_the_manual_agrees_with_the_committed_results():
-    pages = {page: page.read_text("utf-8") for page in DOCS.glob("*.md")}
+    pages = {page: page.read_text("utf-8") for page in FILL_TABLES["PAGES"]}
     assert sum(text.count("<!-- table: ") for text in pages.values()) >= 10
     stale = [page.name for page, text in pages.items() if filled(page) != text]
-    assert not stale, "TrainingRun `python docs/fill_tables.py`."
+    assert not stale, "Run `python docs/fill_tables.py`."
 
 
 def test_a_marked_table_is_made_afresh(tmp_path, write):
@@ -100,14 +101,15 @@ def test_a_marked_table_is_made_afresh(tmp_path, write):
     marker = "<!-- table: {csv: a.csv, down: code, across: method, value: p, brackets: paper, "
     marker += "bold: row, where: {code: no}, names: {code: Code}} -->\n"
     fresh = "| Code | `x` | `y` |\n| --- | --- | --- |\n| no | 1.3 (3.0) | **2.0** |\n"
-    assert filled(write("page.md", f"{marker}| old |\n\nText\n")) == f"{marker}{fresh}\nText\n"
+    page = write("page.md", f"{marker}| old |\n\nText\n")
+    assert filled(page, tmp_path / "tables") == f"{marker}{fresh}\nText\n"
 
 
 def test_a_marked_table_can_turn_seconds_into_minutes(tmp_path, write):
     (tmp_path / "tables").mkdir()
     write("tables/a.csv", "set,seed,seconds\nes,1,90\nes,2,\n")
     marker = "<!-- table: {csv: a.csv, down: set, across: seed, value: seconds, per: 60} -->\n"
-    assert filled(write("page.md", marker)).endswith("| es | 1.5 |  |\n")
+    assert filled(write("page.md", marker), tmp_path / "tables").endswith("| es | 1.5 |  |\n")
 
 
 def test_the_config_of_the_page_on_a_new_pair_gives_its_row(tmp_path, monkeypatch):
