@@ -41,6 +41,7 @@ wildcard_constraints:
     system=one_of(CONFIG.systems),
     level="word|subword",
     task=one_of(CONFIG.pretrained.tasks),
+    way="plain|checked|glossary",
     minutes=r"[\d.]+",
     part=r"[A-Za-z0-9][A-Za-z0-9_-]*",
     pairs=r"\d+|all",

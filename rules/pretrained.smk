@@ -17,6 +17,7 @@ rule pretrained_sample:
     """Draw one of a task's test sets."""
     input:
         text="<work>/pretrained/{task}/text",
+        terms=ask(plan.task_glossary),
     output:
         out=directory("<work>/pretrained/{task}/samples/{part}"),
     log:
@@ -87,19 +88,23 @@ rule pretrained_train:
 
 
 rule pretrained_decode:
-    """Translate a test set on one core, and record the speed."""
+    """Translate a test set in one way on one core, and record the speed."""
     input:
         model="<work>/pretrained/{task}/{run}/model",
         sample="<work>/pretrained/{task}/samples/{part}",
     output:
-        out="<work>/pretrained/{task}/{run}/{part}.txt",
-        record="<work>/pretrained/{task}/{run}/{part}.speed.json",
+        out="<work>/pretrained/{task}/{run}/{part}.{way}.txt",
+        record="<work>/pretrained/{task}/{run}/{part}.{way}.json",
     log:
-        "<logs>/pretrained_decode.{task}.{run}.{part}.log",
+        "<logs>/pretrained_decode.{task}.{run}.{part}.{way}.log",
     conda:
         ENVIRONMENT
     params:
-        **stage("decode", "translation.pretrained.decoding", "pretrained.tasks.{task}.languages"),
+        **stage(
+            "pretrained_decode",
+            "translation.pretrained.decoding",
+            "pretrained.tasks.{task}.languages",
+        ),
     shell:
         step("experiments.pretrained_table.decode")
 
@@ -108,7 +113,8 @@ rule pretrained:
     """A published model, adapted by each system for the same CPU time."""
     input:
         translations=expand(
-            "<work>/pretrained/{line.task}/{line.system}.{line.cpu_minutes}/{line.test_set}.txt",
+            "<work>/pretrained/{line.task}/{line.system}.{line.cpu_minutes}"
+            "/{line.test_set}.{line.way}.txt",
             line=plan.pretrained_lines(),
         ),
         sources=plan.sources("pretrained"),
@@ -122,7 +128,7 @@ rule pretrained:
     params:
         **stage(
             "pretrained_table",
-            plan.task_targets,
+            plan.task_scoring,
             rows=plan.pretrained_lines(),
             recorded=plan.provenance("pretrained"),
         ),

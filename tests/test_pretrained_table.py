@@ -16,16 +16,18 @@ pytest.importorskip("transformers")
 import tiny_models
 from lexbridge.pipelines.translation import import_model
 
+MEASURES = {"holding": "terms", "plain": ["unadapted"], "names": True}
+OTHERS = dict.fromkeys(["swahili", "french", "health", "messages", "terms", "japanese"])
 TASK = {
     "domain": "toy",
     "languages": ["en", "es"],
-    "short": {"cpu_minutes": 1, "systems": []},
+    "glossary": "toy.terms",
     "long": {"cpu_minutes": 0.01, "systems": ["from_scratch", "fine_tuning"]},
-    "tests": {"brief": {"part": "test", "sentences": 5, "most_words": 7}},
+    "tests": {"brief": {"part": "test", "sentences": 5, "most_words": 7} | MEASURES},
 }
 OVERLAY = {
     "domains": {"toy": {"train": {"en": "en", "es": "es"}, "test_refs": "^1.$|^2.$"}},
-    "pretrained": {"tasks": {"swahili": None, "french": None, "japanese": None, "toy": TASK}},
+    "pretrained": {"tasks": OTHERS | {"toy": TASK}},
     "translation": {"pretrained": {"max_tokens": 40}, "transformer": {"size": 16}},
 }
 
@@ -41,14 +43,17 @@ def test_each_system_gets_its_time_and_is_compared_with_fine_tuning(tmp_path):
     assert [row.ref for row in domains.read_part(text, "test", task.languages)] == [
         str(n) for n in range(10, 30)
     ]
-    pretrained_table.draw_sample(task.tests["brief"], task.languages, 0, text, sample)
+    terms = tmp_path / "toy.terms"
+    terms.write_text("".join(f"[('the', 'x', '{word}')]\n" for word in ("uno", "el", "el")))
+    pretrained_table.draw_sample(task.tests["brief"], task.languages, 0, text, terms, sample)
+    assert (sample / "glossary.tsv").read_text() == "en\tes\nthe\tel\n"
     import_model(tiny_models.t5(tmp_path / "t5"), task.languages, None, settings.decoding, 40, base)
 
     plan = Plan(config)
     lines, translations = plan.pretrained_lines(), []
     for line in lines:
         run = work / f"{line.system}.{line.cpu_minutes}"
-        if line.system != "unadapted":
+        if not run.exists():
             recipe = plan.recipe("toy", line.system, 0.01)
             fresh = plan.from_scratch("toy", line.system)
             outputs = run / "model", run / "training.json"
@@ -56,17 +61,24 @@ def test_each_system_gets_its_time_and_is_compared_with_fine_tuning(tmp_path):
                 recipe, fresh, task.languages, config.compute, base, text, [], *outputs
             )
             assert sorted(run.iterdir()) == list(outputs)
-        outputs = run / "brief.txt", run / "brief.speed.json"
-        pretrained_table.decode(settings.decoding, task.languages, run / "model", sample, *outputs)
+        outputs = run / f"brief.{line.way}.txt", run / f"brief.{line.way}.json"
+        pretrained_table.decode(
+            settings.decoding, task.languages, line.way, run / "model", sample, *outputs
+        )
         translations.append(outputs[0])
     recorded, out = to_jsonable_python(plan.provenance("pretrained")), tmp_path / "table.csv"
-    targets = {"toy": ("es", config.translation.text_of("es"))}
-    pretrained_table.table(lines, targets, {}, recorded, translations, [], out)
+    texts = {"toy": config.translation.text_of("es")}
+    pretrained_table.table(lines, {"toy": task}, texts, {}, recorded, translations, [], out)
 
-    table = read_table(out).set_index("system")
-    assert list(table.index) == ["unadapted", "fine_tuning", "from_scratch"]
-    assert list(table.p_value != "") == [False, False, True]
-    assert set(table.sentences) == {"5"}
+    whole = read_table(out)
+    assert list(whole.way) == ["plain", *["checked", "glossary"] * 3]
+    assert list(whole.time_over_plain != "") == [False, True, True, False, False, False, False]
+    assert set(whole.sentences) == set(whole.terms) == {"5"}
+    assert set(whole.names) == {"0"}
+    table = whole[whole.way == "checked"].set_index("system")
+    assert list(table.index) == ["unadapted", "from_scratch", "fine_tuning"]
+    assert list(table.p_value != "") == [False, True, False]
+    assert list(table.over_unadapted != "") == [False, True, True]
     assert min(map(float, table.cpu_seconds[1:])) >= 0.5
     assert (
         "toy/from_scratch.0.01"

@@ -301,8 +301,12 @@ link_classifier:
 
 # For pretrained.csv, which needs the extra `pretrained`. Each of a task's `systems` trains for its
 # `cpu_minutes`. A task may give a `prefix`, and train on only some `pairs`.
-#   tests   each is a `part` of the domain, or so many `sentences` of it, with `most_words` or fewer.
-#           Short runs skip one that is `long_only`
+#   glossary  a file as under `terms`. Each model then gets a row with it, and one without
+#   tests     each is a `part` of the domain, or so many `sentences` of it, with `most_words` or fewer
+#     holding    only sentences with protected `pieces`, with the glossary's `terms`, or with `neither`
+#     long_only  true: short runs skip it
+#     plain      the systems that also get a row for the model's search alone, without our checks
+#     names      true: count the rare names that come out right
 pretrained:
   model: google-t5/t5-small
   held_out: 100  # pairs in a dev set
@@ -314,22 +318,38 @@ pretrained:
       long: {cpu_minutes: 20, systems: [fine_tuning, lexbridge, from_scratch]}
       tests:
         short_verses: {part: test, sentences: 150, most_words: 22}
-        acts: {part: test, long_only: true}
+        acts: {part: test, long_only: true, names: true}
     french:
       domain: python_manual
       languages: [en, fr]
-      short: {cpu_minutes: 2, systems: [fine_tuning, random, fvt, focus, llm, linear, aligned]}
       long: {cpu_minutes: 6, systems: [fine_tuning, characters, lexbridge]}
       tests:
-        short_paragraphs: {part: test, sentences: 150, most_words: 30}
-        manual: {part: test, sentences: 300, long_only: true}
-        news: {part: news, sentences: 200, long_only: true}
+        manual: {part: test, sentences: 300, plain: [unadapted, lexbridge]}
+        news: {part: news, sentences: 200}
+    health:
+      domain: tico19
+      languages: [en, fr]
+      long: {cpu_minutes: 3, systems: [fine_tuning, lexbridge]}
+      tests:
+        tico19: {part: test, sentences: 200}
+        news: {part: news, sentences: 200}
+    messages:
+      domain: git_messages
+      languages: [en, de]
+      tests:
+        git: {part: test, sentences: 300, holding: pieces, plain: [unadapted]}
+    terms:
+      domain: sap_manuals
+      languages: [en, fr]
+      glossary: sap/term_postedits.test.enfr.terms
+      tests:
+        sap: {part: test, sentences: 150, holding: terms}
+        simple_news: {part: news, sentences: 100, holding: neither, plain: [unadapted]}
     japanese:
       domain: kftt
       languages: [en, ja]
       pairs: 10000
       skip_unadapted: true  # the model as it is has no Japanese characters, and gets no row
-      short: {cpu_minutes: 2, systems: []}
       long: {cpu_minutes: 55, systems: [lexbridge]}
       tests:
         kftt: {part: test}
@@ -341,8 +361,19 @@ domains:
   python_manual:
     train: software/python-docs-fr.tar.gz
     test_refs: '/(library/[j-l][^/]*|tutorial/[c-e][^/]*)\.po'
-    other_tests:
+    other_tests: &french_news
       news: {en: ntrex/newstest2019-src.eng.txt, fr: ntrex/newstest2019-ref.fra.txt}
+  tico19:  # whole documents are held out
+    train: tico19/all.en-fr.tmx.zip
+    test_refs: '(PubMed_(6|9|11)|Wikinews_[1-3]|handpicked_[37]|wiki_(4|7|10|11)):'
+    other_tests: *french_news
+  git_messages:
+    train: software/git.de.po
+    test_refs: '[0-3]$'
+  sap_manuals:
+    train: {en: sap/term_postedits.test.enfr.src, fr: sap/term_postedits.test.enfr.pe}
+    test_refs: '[0-3]$'
+    other_tests: *french_news
 
 systems:
   # Only the missing characters are added; and our own Transformer.

@@ -6,7 +6,7 @@ so that they show what those overlook.
 
 import re
 from collections import Counter
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from difflib import SequenceMatcher
 from typing import Any
 
@@ -31,6 +31,18 @@ _INNER_WORD = re.compile(r"(?<=[\w,] )\w+")  # its capital is not that of a sent
 _RARE = 5  # occurrences in the training text, at most
 _SAME_NAME = 0.5  # likeness of a name's spellings in two languages
 _RECOGNISABLE = 0.8  # likeness of a name and a slight misspelling of it
+_PIECE = re.compile(
+    r"""
+    ``.+?`` | (?::[\w:]+:)?`[^`]+`              # literals and roles
+    | \w+://[^\s<>"]*[\w/] | \w[\w.]*@\w[\w.]*\w  # addresses
+    | %(?:\(\w+\)|\d\$)?[-#+\d.*]*[hlz]*[a-zA-Z] | \$?\{[^{}\s]*\} | \$[A-Za-z_]\w*  # placeholders
+    | </?[\w-]+/?> | (?<![\w-])--?[a-z][\w-]*   # tags, arguments and options
+    | \w+_\w+ | [^\x00-\x7f\s‘’“”–—…]           # identifiers, and characters that models lack
+    """,
+    re.VERBOSE,
+)
+_NUMBER = re.compile(r"\d+(?:[.,]\d+|\s\d{3}\b)*")
+_SHORTEST_STEM = 4  # letters
 
 
 class Scorer:
@@ -129,6 +141,73 @@ def name_recall(
             right.append(likeness >= _RECOGNISABLE)
             exact.append(spellings[1] in words)
     return {"names": len(right), "names_right": _share(right), "names_exact": _share(exact)}
+
+
+def protected_pieces(source: str, reference: str) -> list[str]:
+    """The placeholders, code, addresses and numbers that the human translator left as they were."""
+    found = dict.fromkeys([*_PIECE.findall(source), *_numbers(source)])
+    return [piece for piece in found if _keeps(piece, source, reference)]
+
+
+def piece_scores(
+    sources: Sequence[str], references: Sequence[str], outputs: Sequence[str], marked: list[bool]
+) -> dict[str, float | None]:
+    """Of the segments with pieces, the % that keep them all; of the rest, the % that are marked."""
+    whole, losses_marked = [], []
+    for source, reference, output, mark in zip(sources, references, outputs, marked, strict=True):
+        if pieces := protected_pieces(source, reference):
+            whole.append(all(_keeps(piece, source, output) for piece in pieces))
+            if not whole[-1]:
+                losses_marked.append(mark)
+    return {
+        "with_pieces": len(whole),
+        "pieces_kept": _share(whole),
+        "losses_marked": _share(losses_marked),
+        "marked": _share(marked),
+    }
+
+
+def wanted_terms(source: str, glossary: Mapping[str, str]) -> list[str]:
+    """The translations of the terms in an English sentence. Of two that overlap, the longer."""
+    rest, wanted = source.lower(), []
+    for term in sorted(glossary, key=len, reverse=True):
+        if term.lower() in rest:
+            rest, count = re.subn(rf"(?<!\w){re.escape(term.lower())}s?(?!\w)", "|", rest)
+            if count:
+                wanted.append(glossary[term])
+    return wanted
+
+
+def term_scores(
+    sources: Iterable[str], outputs: Iterable[str], glossary: Mapping[str, str]
+) -> dict[str, float | None]:
+    """How many terms the sources have, and the % of them whose translation comes out."""
+    found = [
+        _has_term(output, term)
+        for source, output in zip(sources, outputs, strict=True)
+        for term in wanted_terms(source, glossary)
+    ]
+    return {"terms": len(found), "terms_out": _share(found)}
+
+
+def _has_term(output: str, term: str) -> bool:
+    """Its words may change their endings, and the short words between them may differ."""
+    words = _WORD.findall(term.lower())
+    long_words = [word for word in words if len(word) >= _SHORTEST_STEM] or words
+    forms = (word[: max(_SHORTEST_STEM, len(word) - 2)] + r"\w{0,4}" for word in long_words)
+    pattern = r"\W+(?:\w{1,3}\W+)*".join(forms)
+    return bool(re.search(rf"\b{pattern}\b", output.lower()))
+
+
+def _keeps(piece: str, source: str, output: str) -> bool:
+    if piece.isdecimal():
+        return _numbers(output)[piece] >= _numbers(source)[piece]
+    return output.count(piece) == source.count(piece)
+
+
+def _numbers(text: str) -> Counter[str]:
+    """Only their digits, since languages differ in their separators."""
+    return Counter(re.sub(r"\D", "", number) for number in _NUMBER.findall(text))
 
 
 def _likest(word: str, others: Iterable[str]) -> str:

@@ -15,7 +15,7 @@ from lexbridge.corpus.tokenizers import LEARN_A_MODEL
 from lexbridge.embeddings.registry import ConfiguredMethod, Method
 from lexbridge.errors import ConfigError
 from lexbridge.experiments.download import DataFiles
-from lexbridge.experiments.runs import BASE, UNADAPTED, Cell, FromScratch, Line, Row, Run
+from lexbridge.experiments.runs import BASE, UNADAPTED, Cell, FromScratch, Line, Row, Run, Way
 from lexbridge.formats.registry import files_in
 from lexbridge.pipelines.configuration import data_folder
 from lexbridge.pipelines.recipe import Choices, Recipe, resolve_recipe
@@ -554,32 +554,39 @@ class Plan:
         return self.domain_files(settings.domain, settings.languages)
 
     def sample(self, task: str, part: str) -> Sample:
-        return self.config.pretrained.tasks[task].tests[part].changed(long_only=False)
+        test = self.config.pretrained.tasks[task].tests[part]
+        return Sample(**{name: getattr(test, name) for name in Sample.model_fields})
+
+    def task_glossary(self, task: str) -> list[str]:
+        name = self.config.pretrained.tasks[task].glossary
+        return [self.files.path(name)] if name else []
 
     def scratch_tokenizer_models(self, task: str, system: str) -> list[str]:
         codes = [] if self.is_adapted(system) else self.config.pretrained.tasks[task].languages
         return [path for code in codes for path in self.word_tokenizer_model(code)]
 
-    def task_targets(self) -> Arguments:
-        """Each task's target language, with its tokenizer's settings and any model file."""
-        targets, models = {}, {}
-        for name, task in self.config.pretrained.tasks.items():
+    def task_scoring(self) -> Arguments:
+        """The tasks, and their target languages' tokenizers: the settings and any model file."""
+        tasks, texts, models = self.config.pretrained.tasks, {}, {}
+        for name, task in tasks.items():
             code = task.languages[1]
-            targets[name] = code, self.config.translation.text_of(code)
+            texts[name] = self.config.translation.text_of(code)
             for path in self.word_tokenizer_model(code):
                 models[name] = path
-        return {"targets": targets, "tokenizer_models": models}
+        return {"tasks": tasks, "texts": texts, "tokenizer_models": models}
 
     def pretrained_lines(self) -> list[Line]:
         lines = []
         for name, task in self.config.pretrained.tasks.items():
-            for test_set, sample in task.tests.items():
-                if not task.skip_unadapted:
-                    lines.append(Line(name, test_set, "0", UNADAPTED))
-                for runs in [task.long] if sample.long_only else [task.short, task.long]:
-                    lines += [
-                        Line(name, test_set, f"{runs.cpu_minutes:g}", s) for s in runs.systems
-                    ]
+            ways: list[Way] = ["checked", "glossary"] if task.glossary else ["checked"]
+            for test_set, test in task.tests.items():
+                models = [] if task.skip_unadapted else [("0", UNADAPTED)]
+                for runs in filter(None, [None if test.long_only else task.short, task.long]):
+                    models += [(f"{runs.cpu_minutes:g}", system) for system in runs.systems]
+                for minutes, system in models:
+                    if system in test.plain:
+                        lines.append(Line(name, test_set, minutes, system, "plain"))
+                    lines += [Line(name, test_set, minutes, system, way) for way in ways]
         return lines
 
     def recipe(self, task: str, system: str, minutes: str) -> Recipe:
@@ -620,6 +627,7 @@ class Plan:
         elif table == "pretrained":
             for task in config.pretrained.tasks.values():
                 yield from config.domains[task.domain].files(task.languages)
+                yield from filter(None, [task.glossary])
                 yield from _model_names(config.translation.text_of(task.languages[1]))
         elif table in _TRANSLATION_TABLES:
             for domain in self.domains.values():

@@ -71,7 +71,7 @@ _PRETRAINED = (
     "`p value` is that of a paired bootstrap test of it."
 )
 _DECIMALS = {"p_value": 3, "length_ratio": 2, "dev_loss": 2}
-_DECIMALS |= dict.fromkeys(["bleu", "bleu_interval", "over_fine_tuning"], 2)
+_DECIMALS |= dict.fromkeys(["bleu", "bleu_interval", "over_fine_tuning", "time_over_plain"], 2)
 
 
 def results_page(

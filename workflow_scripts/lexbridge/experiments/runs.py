@@ -1,12 +1,15 @@
 """What the plan tells a table's step about its rows, and the runs behind them."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from lexbridge.settings.base import Settings
 from lexbridge.settings.translation import TextSettings, TransformerSettings
 
 BASE = "out_domain"  # the system that the adapted ones start from
 UNADAPTED = "unadapted"  # a published model as it is
+
+# The model's search alone, what `translate` does, and that with the task's glossary.
+Way = Literal["plain", "checked", "glossary"]
 
 
 class Row(NamedTuple):
@@ -48,6 +51,7 @@ class Line(NamedTuple):
     test_set: str
     cpu_minutes: str
     system: str
+    way: Way
 
 
 class FromScratch(Settings):

@@ -152,7 +152,10 @@ def _check_translation(config: Config) -> None:
     for name, task in config.pretrained.tasks.items():
         where = ["pretrained", "tasks", name]
         require(task.domain, config.domains, [*where, "domain"], "domains")
-        for system in (*task.short.systems, *task.long.systems):
+        systems = [system for runs in (task.short, task.long) if runs for system in runs.systems]
+        for test in task.tests.values():
+            systems += [system for system in test.plain if system != "unadapted"]
+        for system in systems:
             require(system, config.systems, where, "systems")
     projections = {("systems", name): system.projection for name, system in config.systems.items()}
     projections["translation", "pretrained"] = translation.pretrained.projection

@@ -257,7 +257,13 @@ class Sample(Settings):
     part: Name
     sentences: OrNull[Count] = None
     most_words: OrNull[Count] = None
+    holding: Literal["pieces", "terms", "neither"] | None = None
+
+
+class ScoredSample(Sample):
     long_only: Flag = False
+    plain: Distinct[Name] = []
+    names: Flag = False
 
 
 class PretrainedTask(Settings):
@@ -266,9 +272,10 @@ class PretrainedTask(Settings):
     prefix: Text | None = None
     pairs: OrNull[Count] = None
     skip_unadapted: Flag = False
-    short: Runs
-    long: Runs
-    tests: Named[Name, Sample]
+    glossary: DataPath | None = None
+    short: Runs | None = None
+    long: Runs | None = None
+    tests: Named[Name, ScoredSample]
 
 
 class PretrainedTable(Settings):
