@@ -114,8 +114,8 @@ def test_a_marked_table_can_turn_seconds_into_minutes(tmp_path, write):
 
 def test_the_config_of_the_page_on_a_new_pair_gives_its_row(tmp_path, monkeypatch):
     monkeypatch.setenv("LEXBRIDGE_DATA", str(tmp_path))
-    page = (DOCS / "new-language-pair.md").read_text("utf-8")
-    pair, variant = map(yaml.safe_load, re.findall(r"```yaml\n(.*?)```", page, re.DOTALL))
+    page = (DOCS / "workflow.md").read_text("utf-8")
+    pair, variant, _ = map(yaml.safe_load, re.findall(r"```yaml\n(.*?)```", page, re.DOTALL))
     plan = Plan(load_config(pair | variant))
     assert [row.label for row in plan.rows("columns")] == ["en-tr"]
     assert plan.columns == ["sentence_id", "lexbridge", "smaller"]
