@@ -35,7 +35,7 @@ def ours(model: str, text: Path, languages: list[str], folder: Path) -> tuple[fl
         return losses(task, rows, done, rng)
 
     TranslationTask.losses = timed
-    settings = {"held_out": 2, "fine_tuning": {"checks": 1, "frozen_encoder": 0}}
+    settings = {"held_out": 2, "share": 1, "fine_tuning": {"checks": 1, "frozen_encoder": 0}}
     config = {"translation": settings, "compute": {"checkpoint_seconds": 3600}}
     (folder / "config.json").write_text(json.dumps(config))
     files = {code: text / f"train.{code}" for code in languages}

@@ -4,16 +4,23 @@ import json
 import logging
 import shutil
 
+import numpy as np
 import pytest
 
 from lexbridge.api import LexbridgeError, adapt, translate
+from lexbridge.atomic import fingerprint
 from lexbridge.cli import main
-from lexbridge.pipelines import cache
+from lexbridge.corpus.sentences import RESERVED
+from lexbridge.evaluation.translation import Estimate, Scorer
+from lexbridge.pipelines import cache, guard
 from lexbridge.pipelines.cache import digest
 from lexbridge.pipelines.configuration import load_config
 from lexbridge.pipelines.fitting import TranslationTask, best_rate
+from lexbridge.pipelines.guard import smallest_good_share
 from lexbridge.pipelines.recipe import Choices, Recipe, resolve_recipe
 from lexbridge.settings.translation import CbowSettings, Swap, System, Training
+from lexbridge.translation.folder import TABLES, WEIGHTS, Weights
+from lexbridge.translation.units import Units
 from toy import ROOT, toy_rows, write_side
 
 MODEL = ROOT / "tests/stored/format1/translation"
@@ -21,6 +28,7 @@ MANIFEST = json.loads((MODEL / "lexbridge.json").read_bytes())
 VILLAGE = toy_rows("village", 400)
 SMALL = {
     "held_out": 20,
+    "share": 1,
     "vocabulary": {"subword": 400},
     "cbow": {"epochs": 2},
     "training": {"batch_size": 300, "learning_rates": [0.015], "checks": 1, "dropout": 0},
@@ -55,13 +63,22 @@ def test_adapting_learns_the_new_domain_and_shows_what_is_forgotten(tmp_path, ca
     command += ["--test", table(tmp_path / "test.tsv", VILLAGE[350:])]
     command += ["--test", table(tmp_path / "old.tsv", toy_rows("science", 30))]
     command += ["--mono", f"en={write_side(tmp_path / 'en', VILLAGE[:99], 'en')}"]
-    command += ["--out", str(out), "--config", str(config(tmp_path)), "--method", method]
+    command += [
+        "--out",
+        str(out),
+        "--config",
+        str(config(tmp_path, {"share": None})),
+        "--method",
+        method,
+    ]
     command += ["--updates", "120", "--cores", "1"]
     assert main(command) == 0
     new, old = json.loads((out / "scores.json").read_bytes())
     assert new["after"]["bleu"] > new["before"]["bleu"] + 20
     assert old["after"]["bleu"] < old["before"]["bleu"] - 20
-    assert f"(50 sentences): BLEU {new['before']['bleu']:.1f} before" in capsys.readouterr().out
+    printed = capsys.readouterr()
+    assert f"(50 sentences):\n  BLEU {new['before']['bleu']:.1f} ± " in printed.out
+    assert "old.tsv the adapted model is worse" in printed.err
 
     assert main(command) == 0
     assert "Training" not in capsys.readouterr().err
@@ -74,6 +91,96 @@ def test_adapting_learns_the_new_domain_and_shows_what_is_forgotten(tmp_path, ca
     assert (out / "weights.safetensors").read_bytes() == before
     shutil.rmtree(f"{out}.work")
     assert "犬" in next(translate(out.rename(tmp_path / "moved"), "The dog saw the dog.", cores=1))
+
+
+def test_a_model_that_is_no_better_is_refused_and_an_earlier_one_survives(tmp_path, capsys):
+    out = tmp_path / "out"
+    command = ["adapt", str(MODEL), "--parallel", table(tmp_path / "new.tsv", VILLAGE[:100])]
+    command += ["--out", str(out), "--config", str(tmp_path / "small.yaml")]
+    command += ["--method", "none", "--updates", "1", "--cores", "1"]
+    idle = {"training": SMALL["training"] | {"learning_rates": [1e-9]}}
+    config(tmp_path, idle | {"share": None})
+    assert main(command) == 1
+    assert "did not beat the original model on 10 dev pairs" in capsys.readouterr().err
+    assert not out.exists()
+
+    config(tmp_path, idle)
+    assert main(command) == 0
+    assert "Training" not in capsys.readouterr().err
+    earlier = fingerprint(out)
+    config(tmp_path, idle | {"share": None})
+    assert main(command) == 1
+    assert fingerprint(out) == earlier
+
+    config(tmp_path, {"share": None, "held_out": 4})
+    assert main(command) == 1
+    assert "A dev set of 4 can't show" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("gains", "noise", "chosen", "tried"),
+    [
+        ({1: -3, 0.5: 4, 0.2: 2}, 0.5, 0.5, 3),
+        ({1: 5, 0.5: 4.2, 0.2: 3.4}, 1, 0.5, 3),  # each step is within the noise, but not both
+        ({1: 30, 0.5: 28, 0.2: 9}, 0.1, 0.5, 3),
+        ({1: 30, 0.5: 9, 0.2: 2}, 1, 1, 2),
+        ({1: 2.5, 0.5: 1.9, 0.2: 1}, 1, 1, 2),  # 0.5 is as good, but may be no gain
+        ({1: -9, 0.5: 1, 0.2: 1.5}, 1, 0, 3),
+    ],
+)
+def test_the_smallest_share_that_is_as_good_wins(gains, noise, chosen, tried):
+    """The difference of any two shares has about the standard error `noise`."""
+    rng, asked = np.random.default_rng(0), []
+
+    def score(share):
+        asked.append(share)
+        value = 40 + gains.get(share, 0)
+        return Estimate(value, rng.normal(value, noise / 2**0.5, 1000).tolist(), 300)
+
+    assert smallest_good_share(score, list(gains)) == chosen
+    assert len(asked) == 1 + tried
+
+
+def test_a_gain_is_certain_only_on_enough_sentences():
+    def gain(size):
+        references = [f"the dog saw a cat number {n}" for n in range(size)]
+        worse = [line.replace("dog", "fox") if n % 2 else line for n, line in enumerate(references)]
+        metric = Scorer(references, "en")
+        assert metric.estimates(worse)["bleu"].value == metric.scores(worse)["bleu"]
+        return metric.estimates(references)["chrf"] - metric.estimates(worse)["chrf"]
+
+    assert 0 < gain(4).value < gain(4).interval
+    assert gain(40).value > 2 * gain(40).interval
+
+
+def test_the_references_apostrophes_win_nothing(tmp_path, monkeypatch):
+    rows = [row | {"ja": f"{row['ja']} l\u2019eau"} for row in VILLAGE[:100]]
+    references, styles = {row["en"]: row["ja"] for row in rows}, iter("''")
+
+    def translated(translator, sources):
+        """The original translates the test set and the dev set first."""
+        style = next(styles, "\u2019")
+        return [references[source].replace("\u2019", style) for source in sources]
+
+    monkeypatch.setattr(guard, "translate_all", translated)
+    pairs, overlay = table(tmp_path / "new.tsv", rows), config(tmp_path, {"share": None})
+    with pytest.raises(LexbridgeError, match=r"chrF by \+0.0 ± 0.0"):
+        adapt(MODEL, pairs, tmp_path / "out", method="none", updates=1, config=overlay, cores=1)
+
+
+def test_mixing_matches_rows_by_token(tmp_path):
+    pairs, out = table(tmp_path / "new.tsv", VILLAGE[:100]), tmp_path / "out"
+    adapt(MODEL, pairs, out, updates=2, config=config(tmp_path, {"share": 0.25}), cores=1)
+    [trained] = (tmp_path / "out.work").rglob("trained")
+    old, new, mixed = (Weights.load(f / WEIGHTS).arrays for f in (MODEL, trained, out))
+    name = "encoder.0.inner_in.weight"
+    assert np.allclose(mixed[name], 0.75 * old[name] + 0.25 * new[name], atol=1e-6)
+    old_words, words = (Units.load(f / "target").vocabulary.words for f in (MODEL, out))
+    assert 0 < len(set(words) - set(old_words)) < len(words)
+    old, new, mixed = (arrays[TABLES[1]][RESERVED:] for arrays in (old, new, mixed))
+    for word, row, found in zip(words, new, mixed, strict=True):
+        start = old[old_words.index(word)] if word in old_words else row
+        assert np.allclose(found, 0.75 * start + 0.25 * row, atol=1e-6)
 
 
 def test_the_configs_settings_take_effect(tmp_path, caplog):
@@ -172,6 +279,7 @@ OTHER_WORDS = {
     "shared": "copy",
     "schedule": "inverse_sqrt",
     "keep": "best",
+    "share": 0.5,
     "precision": "fp32",
     "tokenizer": "none",
     "learning_rates": [0.05],
@@ -199,7 +307,7 @@ def other_values(key, value):
 def test_every_setting_reaches_the_cache_or_is_said_to_be_unused(manifest):
     def keys(overlay):
         recipe = recipe_of(overlay, manifest)
-        return digest([recipe.training_key(), recipe.held_out, recipe.decoding])
+        return digest([recipe.training_key(), recipe.held_out, recipe.share, recipe.decoding])
 
     config, recipe = load_config(), recipe_of({}, manifest)
     training = recipe.training.model_dump()

@@ -7,6 +7,7 @@ import shutil
 import sys
 from itertools import pairwise
 
+import numpy as np
 import pytest
 import safetensors.torch
 import torch
@@ -15,14 +16,15 @@ from lexbridge.api import LexbridgeError, adapt, translate
 from lexbridge.cli import main
 from lexbridge.corpus.sentences import Sentences
 from lexbridge.pipelines.fitting import TranslationTask
+from lexbridge.training.device import using_device
 from lexbridge.translation import pretrained_vocabulary as vocabulary
-from lexbridge.translation.bitext import unrepeated_ngram_size
+from lexbridge.translation.bitext import Bitext, unrepeated_ngram_size
 from lexbridge.translation.pretrained_tokenizer import PieceModel
 from toy import ROOT, toy_rows, write_side
 
 transformers = pytest.importorskip("transformers")
 import tiny_models  # noqa: E402
-from lexbridge.translation.pretrained import Pretrained  # noqa: E402
+from lexbridge.translation.pretrained import FineTuner, Pretrained  # noqa: E402
 
 SCIENCE = toy_rows("science", 340)
 VILLAGE = tiny_models.VILLAGE
@@ -30,6 +32,7 @@ LINES = [row["en"] for row in SCIENCE[300:306]]
 QUICK = """
 translation:
   held_out: 8
+  share: 1
   max_tokens: 48
   pretrained:
     min_count: 5
@@ -152,6 +155,35 @@ def test_what_a_new_vocabulary_keeps(published, tmp_path, family, mode):
         for tokenizer, network in ((old, before), (new, after))
     ]
     assert torch.equal(*rows)
+
+
+@pytest.mark.parametrize("family", ["untied_t5", "marian"])
+def test_mixing_matches_rows_by_token(published, tmp_path, family):
+    run(published(family), tmp_path, vocabulary="replace", config="  share: 0.25", updates=2)
+    [trained] = (tmp_path / "out.work").rglob("trained")
+    folders = published(family), trained, tmp_path / "out/huggingface"
+    (old_tokenizer, old), (tokenizer, new), (_, mixed) = map(opened, folders)
+    old_ids, ids = old_tokenizer.get_vocab(), tokenizer.get_vocab()
+    assert ids.keys() - old_ids.keys()
+    for name, weight in new.named_parameters():
+        start = old.get_parameter(name)
+        if len(weight) == new.config.vocab_size:
+            rows, start = start, weight.detach().clone()
+            for token in ids.keys() & old_ids.keys():
+                start[ids[token]] = rows[old_ids[token]]
+        assert torch.allclose(mixed.get_parameter(name), 0.75 * start + 0.25 * weight, atol=1e-6)
+
+
+def test_the_dev_loss_is_that_of_the_full_softmax(published):
+    model = Pretrained.load(str(published("marian")))
+    rng = np.random.default_rng(0)
+    batch = Bitext.build(rng.integers(3, 30, (20, 2, 5)), end=())
+    with using_device("cpu", "fp32", 1, width=32) as device:
+        tuner = FineTuner(model, batch, device, sparse=False, dropout=0)
+        tuner.tables[0].trained.weight.data *= 3
+        expected = tuner.loss(batch, rng, None, 0).item()
+        with torch.no_grad():
+            assert tuner.loss(batch, rng, None, 0).item() == pytest.approx(expected, rel=1e-4)
 
 
 @pytest.mark.parametrize("method", ["none", "llm", "linear", "focus", "fvt", "random"])
@@ -334,6 +366,14 @@ def test_the_limit_on_repeats_spares_all_but_a_hundredth_of_the_text(refrains, s
     refrain = [*range(8), 99, *range(8)]
     sentences = Sentences.join([refrain] * refrains + [[*range(20)]] * (100 - refrains))
     assert unrepeated_ngram_size(sentences) == size
+
+
+def test_the_characters_of_the_domain_are_added_and_stray_ones_are_not():
+    old = PieceModel(dict.fromkeys("▁abcdefghijklmnopqrstuvwxyz", -5.0), False, str)
+    lines = ["the dose is large"] * 100 + ["{dose} μg"] * 5 + ["Ça (武汉) ☺"]
+    words = [old.count_words(lines)] * 2
+    new = vocabulary.choose_vocabulary([old, old], old.scores, words, None, 0, [10, 10])
+    assert set(new.tokens) - old.scores.keys() == set("{}μÇ")
 
 
 def test_pieces_from_a_sample_of_a_large_text_cover_all_of_it(monkeypatch):

@@ -16,6 +16,9 @@ aligner:
 translation:
   # What differs again for `lexbridge adapt`, whose bitext may be far larger.
   own_data: {max_updates: 30000}
+  # How much of each weight's change in training is kept. null chooses it on the dev set, and
+  # refuses a model that doesn't beat the original there. A number is taken untried.
+  share: null
 
   # What differs for a published model: T5, Marian, M2M100 or NLLB.
   pretrained:

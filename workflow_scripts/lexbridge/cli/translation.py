@@ -100,9 +100,11 @@ def _add_project(commands: Any) -> None:
 
 
 def _adapt(options: argparse.Namespace) -> None:
+    from lexbridge.evaluation.translation import with_interval
     from lexbridge.formats.manifest import TRANSLATION, read_manifest
     from lexbridge.pipelines.adapt import adapt
     from lexbridge.reports.lexicon_summary import pairs_used
+    from lexbridge.reports.page import share_kept
 
     mono: dict[str, list[str]] = {}
     for code, path in (named(argument, "--mono") for argument in options.mono):
@@ -118,14 +120,15 @@ def _adapt(options: argparse.Namespace) -> None:
         **shared.reading(options),
         **shared.running(options),
     )
-    print(pairs_used(read_manifest(options.out, TRANSLATION)["training_pairs"]))
+    manifest = read_manifest(options.out, TRANSLATION)
+    print(pairs_used(manifest["training_pairs"]))
+    print(share_kept(manifest["mixture"]))
     for row in scores:
         before, after = row["before"], row["after"]
-        print(
-            f"{row['test_set']} ({after['sentences']:,} sentences): "
-            f"BLEU {before['bleu']:.1f} before, {after['bleu']:.1f} after; "
-            f"chrF {before['chrf']:.1f} before, {after['chrf']:.1f} after"
-        )
+        print(f"{row['test_set']} ({after['sentences']:,} sentences):")
+        for key, name in (("bleu", "BLEU"), ("chrf", "chrF")):
+            old, new = with_interval(before, key), with_interval(after, key)
+            print(f"  {name} {old} before, {new} after: {with_interval(after, f'{key}_gain')}")
     print(f"The adapted model is in {options.out}.")
 
 

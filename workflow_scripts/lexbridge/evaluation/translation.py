@@ -7,9 +7,12 @@ so that they show what those overlook.
 import re
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from difflib import SequenceMatcher
+from itertools import chain
 from typing import Any
 
+import numpy as np
 import regex
 
 from lexbridge.corpus.codes import base_code
@@ -25,6 +28,7 @@ _BY_CHARACTER = regex.compile(
     r"\p{Javanese}\p{Balinese}\p{Buginese}\p{Batak}]"
 )
 _LONGEST_MEAN_WORD = 25  # characters between spaces; beyond it, any script counts as unspaced
+_RESAMPLES = 1000
 
 _WORD = re.compile(r"\w+")
 _INNER_WORD = re.compile(r"(?<=[\w,] )\w+")  # its capital is not that of a sentence's start
@@ -43,6 +47,40 @@ _PIECE = re.compile(
 )
 _NUMBER = re.compile(r"\d+(?:[.,]\d+|\s\d{3}\b)*")
 _SHORTEST_STEM = 4  # letters
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A score of a test set, and of its bootstrap resamples.
+
+    Sets of one size are resampled alike, so the difference of two systems' estimates is paired.
+    """
+
+    value: float
+    resampled: list[float]
+    sentences: int
+
+    def __add__(self, other: "Estimate") -> "Estimate":
+        resampled = np.add(self.resampled, other.resampled).tolist()
+        return Estimate(self.value + other.value, resampled, self.sentences)
+
+    def __sub__(self, other: "Estimate") -> "Estimate":
+        resampled = np.subtract(self.resampled, other.resampled).tolist()
+        return Estimate(self.value - other.value, resampled, self.sentences)
+
+    @property
+    def error(self) -> float:
+        """The standard error. One sentence tells nothing of it, so it is then a score's range."""
+        if self.sentences < 2:
+            return 100
+        return float(np.std(self.resampled)) * (self.sentences / (self.sentences - 1)) ** 0.5
+
+    @property
+    def interval(self) -> float:
+        """Half the width of the 95% interval. Student's t widens it for a small set."""
+        from scipy.special import stdtrit
+
+        return self.error * float(stdtrit(max(1, self.sentences - 1), 0.975))
 
 
 class Scorer:
@@ -81,12 +119,45 @@ class Scorer:
         results: Any = PairedTest(named, {"BLEU": self._bleu}, None, "bs", 1000)()[1]
         return [(float(result.ci), result.p_value) for result in results["BLEU"]]
 
+    def estimates(self, translations: Sequence[str]) -> dict[str, Estimate]:
+        """Of `bleu` and `chrf`."""
+        prepared, size = self._prepare(translations), len(translations)
+        found = {}
+        for name, metric in (("bleu", self._bleu), ("chrf", self._chrf)):
+            counts = np.array(metric._extract_corpus_statistics(prepared, None))  # [sentences, n]
+            rng = np.random.default_rng(0)
+            draws = (counts[rng.integers(size, size=size)] for _ in range(_RESAMPLES))
+            totals = (rows.sum(axis=0).tolist() for rows in chain([counts], draws))
+            value, *resampled = (metric._compute_score_from_stats(row).score for row in totals)
+            found[name] = Estimate(value, resampled, size)
+        return found
+
     def _prepare(self, lines: Sequence[str]) -> list[str]:
         def tokens(text: str) -> str:
             return " ".join(self._segment("".join(text.split()))) if self._segment else text
 
         unknown = f" {_MATCHES_NOTHING} "
         return [unknown.join(map(tokens, line.split(UNKNOWN))).strip() for line in lines]
+
+
+def compared(before: dict[str, Estimate], after: dict[str, Estimate]) -> dict[str, float]:
+    """Each score `after`, and its gain over `before`, both with their intervals."""
+    found = {}
+    for name, estimate in after.items():
+        for key, each in ((name, estimate), (f"{name}_gain", estimate - before[name])):
+            found |= {key: each.value, f"{key}_interval": each.interval}
+    return found
+
+
+def with_interval(scores: Mapping[str, float], key: str) -> str:
+    """One of the scores of `compared`, as text."""
+    sign = "+" if key.endswith("_gain") else ""
+    return f"{scores[key]:{sign}.1f} ± {scores[f'{key}_interval']:.1f}"
+
+
+def straight_apostrophes(lines: Iterable[str]) -> list[str]:
+    """So that a system gains nothing by typing its apostrophes as the references do."""
+    return [line.replace("\u2019", "'").replace("\u2018", "'") for line in lines]
 
 
 def new_terms(words: Iterable[str], known: Container[str]) -> list[str]:

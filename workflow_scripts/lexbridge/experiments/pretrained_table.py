@@ -57,6 +57,7 @@ def train(
 ) -> None:
     """Run one system as `adapt` would. A killed job resumes from a folder beside `record`."""
     from lexbridge.pipelines import fitting
+    from lexbridge.pipelines.guard import choose_share
 
     inputs = [recipe.training_key(), from_scratch, languages, base, text, tokenizer_models]
     runs = record.parent / f"unfinished.{digest(inputs)[:16]}"
@@ -72,8 +73,13 @@ def train(
         start = open_published(base)
     start.point(languages, None)
     fitting.train(start, text, recipe, compute, runs)
+    choice = {"share": 1} if from_scratch else choose_share(start, runs, text, recipe, compute)
     with replacing_folder(model) as folder:
-        facts = fitting.write_model(start, runs, recipe, folder)
+        if choice["share"]:
+            fitting.write_model(start, runs, choice["share"], recipe, folder)
+        else:  # `adapt` would leave its user with the original
+            shutil.copytree(base, folder, dirs_exist_ok=True)
+    facts = fitting.best_record(runs, recipe) | choice
     write_json(record, facts | {"vocabulary": facts["vocabulary"].get("mode")})
     for unfinished in record.parent.glob("unfinished.*"):
         shutil.rmtree(unfinished)

@@ -13,6 +13,7 @@ from lexbridge.atomic import write_json
 from lexbridge.corpus.codes import is_code, matching_codes
 from lexbridge.corpus.segments import stored_lines
 from lexbridge.errors import LexbridgeError, choices, require_packages
+from lexbridge.evaluation.translation import Estimate, compared, straight_apostrophes
 from lexbridge.formats.manifest import REPORT, TRANSLATION, write_manifest
 from lexbridge.formats.sources import spooled
 from lexbridge.formats.texts import locate
@@ -32,10 +33,12 @@ from lexbridge.translation.translator import (
     Translator,
     open_translator,
     score_translations,
-    translate_all,
+    scorer_for,
 )
 
 log = logging.getLogger(__name__)
+
+_LEAST_DEV_PAIRS = 5
 
 
 @checked
@@ -59,9 +62,13 @@ def adapt(
     device: Device | None = None,
     verbose: bool = False,
 ) -> list[dict[str, Any]]:
-    """Write the adapted model to `out`. Returns each test set's scores `before` and `after`."""
+    """Write the adapted model to `out`. Returns each test set's scores `before` and `after`.
+
+    If it doesn't beat the original on the dev set, this raises, and `out` stays as it was.
+    """
     require_packages("`adapt`", "torch", "ctranslate2", "sacrebleu")
     from lexbridge.pipelines.fitting import train, write_model
+    from lexbridge.pipelines.guard import choose_share, require_gain
     from lexbridge.training.device import check_device
 
     if Path(model).resolve().is_relative_to(Path(out).resolve()):
@@ -100,6 +107,7 @@ def adapt(
         tally = json.loads((text / domains.TALLY).read_bytes())
         for warning in tally["warnings"]:
             log.warning("%s", warning)
+        _check_dev_set(text, recipe)
 
         base.point(languages, prefix)
         base_key = [base.origin, languages, prefix, revision("import_pretrained")]
@@ -114,9 +122,17 @@ def adapt(
             lambda folder: train(base, text, recipe, compute, folder),
         )
 
+        def choose(folder: Path) -> None:
+            write_json(folder / "choice.json", choose_share(base, runs, text, recipe, compute))
+
+        inputs = [runs.name, recipe.share, recipe.decoding]
+        kept = space.cache.kept("choose_share", "Comparing it with the original", inputs, choose)
+        choice = json.loads((kept / "choice.json").read_bytes())
+        require_gain(choice)
+
         with space.publishing() as folder:
             with progress.titled("Writing the model"):
-                record = write_model(base, runs, recipe, folder)
+                record = write_model(base, runs, choice["share"], recipe, folder)
             facts = open_folder(folder)
             after = test(
                 "after",
@@ -124,12 +140,10 @@ def adapt(
                 lambda: open_translator(folder, threads=compute.threads, device=compute.device),
             )
             labels = map(_label, tests or ["held out"])
-            scores = [
-                {"test_set": label, "before": old, "after": new}
-                for label, old, new in zip(labels, before["scores"], after["scores"], strict=True)
-            ]
+            scores = list(map(_before_and_after, labels, before["scores"], after["scores"]))
             write_json(folder / "scores.json", scores)
             facts |= {"method": method, "vocabulary": record["vocabulary"], "training_pairs": tally}
+            facts["mixture"] = choice
             pairs = domains.read_part(text, "test", languages)
             examples = map(
                 Example, pairs, before["examples"], after["examples"], before["new_words"]
@@ -163,6 +177,32 @@ def _read(
     return kept / "text"
 
 
+def _check_dev_set(text: Path, recipe: Recipe) -> None:
+    pairs = json.loads((text / "pairs.json").read_bytes())["dev"]
+    if pairs < _LEAST_DEV_PAIRS and not recipe.share:
+        raise LexbridgeError(
+            f"A dev set of {pairs} can't show whether adapting helps. Give more pairs, of which a "
+            f"tenth are held out, or a --dev of at least {_LEAST_DEV_PAIRS} pairs."
+        )
+
+
+def _before_and_after(label: str, *results: dict[str, Any]) -> dict[str, Any]:
+    """One test set's scores with their intervals. A clear loss gets a warning."""
+    old, new = (
+        {name: Estimate(**values) for name, values in result.pop("estimates").items()}
+        for result in results
+    )
+    before = results[0] | {f"{name}_interval": old[name].interval for name in old}
+    after = results[1] | compared(old, new)
+    if any(after[f"{name}_gain"] < -after[f"{name}_gain_interval"] for name in new):
+        log.warning(
+            "On %s the adapted model is worse: keep the original for such text, or set a lower "
+            "`translation.share`.",
+            label,
+        )
+    return {"test_set": label, "before": before, "after": after}
+
+
 def _test(
     space: Workspace,
     text: Path,
@@ -177,19 +217,23 @@ def _test(
     files = [[text / f"{name}.{code}" for code in languages] for name in names]
 
     def make(folder: Path) -> None:
+        from lexbridge.pipelines.guard import translate_all
+
         translator = load()
         test_sets = [[list(stored_lines(path)) for path in sides] for sides in files]
         outputs = [translate_all(translator, sources) for sources, _ in test_sets]
-        scores = [
-            score_translations(translator, texts, translations, languages[1])
-            for texts, translations in zip(test_sets, outputs, strict=True)
-        ]
+        scores = []
+        for (sources, targets), found in zip(test_sets, outputs, strict=True):
+            references, plain = map(straight_apostrophes, (targets, found))
+            estimates = scorer_for(translator, references, languages[1]).estimates(plain)
+            row = score_translations(translator, [sources, references], plain, languages[1])
+            scores.append(row | {"estimates": {name: vars(e) for name, e in estimates.items()}})
         pairs = list(zip(*test_sets[0], strict=True))[:EXAMPLES]
         new_words = [list(map(translator.new_words, (0, 1), pair)) for pair in pairs]
         result = {"scores": scores, "examples": outputs[0][:EXAMPLES], "new_words": new_words}
         write_json(folder / "test.json", result)
 
-    inputs = [model_key, files, recipe.decoding, recipe.max_tokens, revision("score_translation")]
+    inputs = [model_key, files, recipe.decoding, recipe.max_tokens, revision("choose_share")]
     kept = space.cache.kept("decode", f"Translating the test sets {when} adapting", inputs, make)
     return json.loads((kept / "test.json").read_bytes())
 

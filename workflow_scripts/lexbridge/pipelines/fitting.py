@@ -79,8 +79,13 @@ class Model(Protocol):
     ) -> Iterator[Start]:
         """For each seed, the model under its new vocabulary, and the text in its ids."""
 
-    def package(self, trained: Path, decoding: Decoding, max_tokens: int, folder: Path) -> None:
-        """Make a model folder of what a `Start` has saved."""
+    def package(
+        self, trained: Path, share: float, decoding: Decoding, max_tokens: int, folder: Path
+    ) -> None:
+        """Make a model folder of what a `Start` has saved, mixed with the model as it is.
+
+        Each weight is original + share (trained - original). A new token keeps its trained row.
+        """
 
 
 def train(model: Model, text: Path, recipe: Recipe, compute: Compute, folder: Path) -> None:
@@ -95,20 +100,22 @@ def train(model: Model, text: Path, recipe: Recipe, compute: Compute, folder: Pa
     for seed, start in zip(seeds, model.starts(text, recipe, seeds, scratch), strict=False):
         _train_seed(start, recipe, seed, compute, folder)
     shutil.rmtree(scratch)
-    best = _best_record(folder, recipe)["seed"]
+    best = best_record(folder, recipe)["seed"]
     for seed in set(recipe.seeds) - {best}:
         shutil.rmtree(folder / f"seed{seed}" / _TRAINED, ignore_errors=True)
     for checkpoint in list(folder.glob("*/*.checkpoint*")):  # any that a killed run left behind
         checkpoint.unlink()
 
 
-def write_model(model: Model, runs: Path, recipe: Recipe, folder: Path) -> dict[str, Any]:
+def write_model(
+    model: Model, runs: Path, share: float, recipe: Recipe, folder: Path
+) -> dict[str, Any]:
     """Make a model folder of what `train` left in `runs`. Returns the record of its training."""
-    record, decoding = _best_record(runs, recipe), recipe.decoding
+    record, decoding = best_record(runs, recipe), recipe.decoding
     if decoding.no_repeat_ngram_size is None:
         decoding = decoding.changed(no_repeat_ngram_size=record.get("no_repeat_ngram_size"))
     trained = runs / f"seed{record['seed']}" / _TRAINED
-    model.package(trained, decoding, recipe.max_tokens, folder)
+    model.package(trained, share, decoding, recipe.max_tokens, folder)
     return record
 
 
@@ -132,7 +139,7 @@ def _train_seed(start: Start, recipe: Recipe, seed: int, compute: Compute, folde
         network, record = fit(start, training, recipe.phrases, seed, compute, path, trials)
         with replacing_folder(path.with_name(_TRAINED)) as trained:
             start.save(network, trained)
-    record |= {"seed": seed, "vocabulary": start.vocabulary}
+    record |= {"seed": seed, "vocabulary": start.vocabulary, "new_language": any(start.is_new)}
     if start.is_new[1]:  # a model that has a language from one small text tends to loop
         record["no_repeat_ngram_size"] = unrepeated_ngram_size(start.parts["train"].target)
     _finish(path, record)
@@ -143,7 +150,7 @@ def _finish(path: Path, record: dict[str, Any]) -> None:
     path.with_suffix(".checkpoint").unlink(missing_ok=True)
 
 
-def _best_record(runs: Path, recipe: Recipe) -> dict[str, Any]:
+def best_record(runs: Path, recipe: Recipe) -> dict[str, Any]:
     records = (json.loads((runs / f"seed{seed}" / _RECORD).read_bytes()) for seed in recipe.seeds)
     return min(records, key=lambda record: record["history"][-1]["dev_loss"])
 

@@ -53,6 +53,7 @@ class Recipe(Settings):
     training: Training
     new_source_training: Training  # for a published model that lacks the source language
     new_target_training: Training  # for one that lacks only the target
+    share: float | None
     decoding: Decoding
     data_seed: int
     seeds: list[int]
@@ -65,7 +66,7 @@ class Recipe(Settings):
 
     def training_key(self) -> object:
         """The settings and the code that the trained weights depend on."""
-        return self.model_dump(exclude={"held_out", "decoding"}), revision("adapt")
+        return self.model_dump(exclude={"held_out", "share", "decoding"}), revision("adapt")
 
 
 class _Partial(BaseModel):
@@ -151,6 +152,7 @@ def resolve_recipe(
         # An encoder that has a language to learn is not frozen.
         new_source_training=resolved(preset.new_language, {"frozen_encoder": 0}, new_language),
         new_target_training=resolved(preset.new_language, new_language),
+        share=translation.share,
         decoding=preset.decoding.changed(**chosen.decoding),
         data_seed=config.data_seed,
         seeds=config.seeds,

@@ -41,6 +41,7 @@ from lexbridge.translation.folder import (
     check_tables,
     finish_folder,
     is_pretrained,
+    mixed_weights,
     open_folder,
     save_side,
 )
@@ -207,8 +208,12 @@ class TransformerModel:
                     )
             yield transformer_start(weights, parts, save=save, is_new=(False, is_fresh))
 
-    def package(self, trained: Path, decoding: Decoding, max_tokens: int, folder: Path) -> None:
+    def package(
+        self, trained: Path, share: float, decoding: Decoding, max_tokens: int, folder: Path
+    ) -> None:
         shutil.copytree(trained, folder, dirs_exist_ok=True)
+        if share < 1:
+            mixed_weights(trained, Path(self.origin), share).save(folder / WEIGHTS)
         facts = {
             "tags": [],
             "imported_from": self.manifest and self.manifest["imported_from"],
@@ -258,8 +263,13 @@ class PretrainedModel:
             progress.log.info("  %s", start.vocabulary["summary"])
             yield start
 
-    def package(self, trained: Path, decoding: Decoding, max_tokens: int, folder: Path) -> None:
-        _load(trained).write_folder(decoding, max_tokens, folder, adapted=True)
+    def package(
+        self, trained: Path, share: float, decoding: Decoding, max_tokens: int, folder: Path
+    ) -> None:
+        model = _load(trained)
+        if share < 1:
+            model.mix_with(self._model(), share)
+        model.write_folder(decoding, max_tokens, folder, adapted=True)
 
     def _model(self) -> "Pretrained":
         if not self._untrained:

@@ -20,6 +20,7 @@ from lexbridge import __version__
 from lexbridge.atomic import writing
 from lexbridge.corpus.segments import Row
 from lexbridge.corpus.text import needs_segmenting
+from lexbridge.evaluation.translation import with_interval
 from lexbridge.reports.lexicon_summary import pairs_used
 
 History = Sequence[Mapping[str, float]]
@@ -31,7 +32,7 @@ _MARKERS = "os^Dv"
 _RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
 _LEFT, _TOP, _WIDTH, _HEIGHT = 60, 10, 400, 220  # of the area inside the axes
 EXAMPLES = 10
-_SCORES = {"bleu": "BLEU", "chrf": "chrF", "unknown_reference": "unknown reference words in %"}
+_SCORES = {"bleu": "BLEU", "chrf": "chrF"}
 
 
 @dataclass(frozen=True)
@@ -250,17 +251,27 @@ def write_adaptation_page(
     examples: Sequence[Example],
 ) -> None:
     """`record` is the training's."""
-    rows = [
-        [row["test_set"], when, *(f"{row[when][key]:.1f}" for key in _SCORES)]
-        for row in scores
-        for when in ("before", "after")
-    ]
+    rows = []
+    for row in scores:
+        for when in ("before", "after"):
+            cells = [with_interval(row[when], key) for key in _SCORES]
+            rows.append([row["test_set"], when, *cells, f"{row[when]['unknown_reference']:.1f}"])
+        gains = [with_interval(row["after"], f"{key}_gain") for key in _SCORES]
+        rows.append([row["test_set"], "gain", *gains, ""])
+    header = ["test set", "adapting", *_SCORES.values(), "unknown reference words in %"]
+    tables = [table(header, rows)]
+    if tried := facts["mixture"]["tried"]:
+        columns = _SCORES | {f"{key}_gain": f"{name} gain" for key, name in _SCORES.items()}
+        rows = [
+            [f"{row['share']:g}", *(with_interval(row, key) for key in columns)] for row in tried
+        ]
+        tables.append(table(["share, on the dev set", *columns.values()], rows))
     shown = ("method", "prefix", "level", "architecture", "decoding")
     settings = {key: facts[key] for key in shown if facts.get(key)}
     shown_of_record = ("pairs", "rate", "seed", "updates", "device", "cpu_seconds")
     settings |= {key: record[key] for key in shown_of_record}
     sections = [
-        Section("Scores", [table(["test set", "adapting", *_SCORES.values()], rows)]),
+        Section("Scores", tables),
         Section("Translations", example_blocks(dict(map(_example, examples)))),
         Section(
             "Learning curve",
@@ -270,9 +281,20 @@ def write_adaptation_page(
     ]
     notes = [pairs_used(facts["training_pairs"]), *facts["training_pairs"]["warnings"]]
     notes += [facts["vocabulary"]["summary"]] if facts["vocabulary"] else []
+    notes.append(share_kept(facts["mixture"]))
     title = f"Adapted model, {' to '.join(facts['languages'])}"
     holds = f"This page holds up to {EXAMPLES} sentence pairs of your text, from its test set."
     write_page(path, title, notes, sections, holds=holds)
+
+
+def share_kept(mixture: Mapping[str, Any]) -> str:
+    reason = "as the config says"
+    if mixture["tried"]:
+        reason = f"chosen on {mixture['sentences']:,} dev pairs"
+    return (
+        f"The model keeps {mixture['share']:.0%} of what training changed, {reason}. Scores have "
+        "95% intervals, and count all styles of apostrophe alike."
+    )
 
 
 def _example(example: Example) -> tuple[str, list[tuple[str, str, list[str]]]]:

@@ -190,6 +190,7 @@ class Translation(Settings):
     training: Training
     fine_tuning: TrainingOverrides
     own_data: TrainingOverrides
+    share: OrNull[PositiveShare]
     decoding: Decoding
     pretrained: PretrainedSettings
 

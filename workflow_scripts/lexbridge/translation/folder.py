@@ -12,7 +12,7 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 
 from lexbridge.arrays import load_arrays, save_arrays
-from lexbridge.corpus.sentences import Vocabulary
+from lexbridge.corpus.sentences import RESERVED, Vocabulary
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats.manifest import TRANSLATION, check_files, read_manifest, write_manifest
 from lexbridge.settings.corpus import NEED_A_MODEL
@@ -112,6 +112,19 @@ def finish_folder(folder: Path, facts: dict[str, Any]) -> None:
         "architecture": asdict(weights.architecture),
     }
     write_manifest(folder, TRANSLATION, shape | facts)
+
+
+def mixed_weights(adapted: Path, original: Path, share: float) -> Weights:
+    """Of two folders, with this `share` of the first. Rows that only it has stay as they are."""
+    weights, old = Weights.load(adapted / WEIGHTS), Weights.load(original / WEIGHTS).arrays
+    for side, table in zip(SIDES, TABLES, strict=True):
+        words, old_words = (Units.load(f / side).vocabulary.words for f in (adapted, original))
+        old_rows = dict(zip(old_words, old[table][RESERVED:], strict=True))
+        rows = map(old_rows.get, words, weights.arrays[table][RESERVED:])
+        old[table] = np.vstack([old[table][:RESERVED], *rows])
+    old[OUTPUT_BIAS] = weights.arrays[OUTPUT_BIAS]  # it isn't trained
+    arrays = {name: old[name] + share * (new - old[name]) for name, new in weights.arrays.items()}
+    return replace(weights, arrays=arrays)
 
 
 def export_engine(weights: Weights, vocabularies: Sequence[Vocabulary], folder: Path) -> None:

@@ -31,6 +31,7 @@ from lexbridge.translation.pretrained_tokenizer import PieceModel, has_pieces, r
 FAMILIES = ("t5", "marian", "m2m_100")  # transformers' model types; NLLB's is m2m_100
 _SPECIAL_IDS = ("pad", "bos", "eos", "decoder_start", "forced_bos", "forced_eos")
 _NEVER_WRITTEN = -30.0  # an output bias
+_TOKENS_AT_ONCE = 64  # under the full softmax
 
 
 @dataclass
@@ -83,6 +84,19 @@ class Pretrained:
     def save(self, folder: Path) -> None:
         self.network.save_pretrained(folder)
         self.tokenizer.save_pretrained(folder)
+
+    @torch.no_grad()
+    def mix_with(self, original: "Pretrained", share: float) -> None:
+        """Keep this `share` of each weight's change from the original, and all of a new row."""
+        ids, old_ids = token_ids(self.tokenizer), token_ids(original.tokenizer)
+        kept = ids.keys() & old_ids.keys()
+        rows, old_rows = ([numbers[token] for token in kept] for numbers in (ids, old_ids))
+        own_tables = tables(self.network)
+        for table, old in zip(own_tables, tables(original.network), strict=True):
+            table[rows] = old[old_rows].lerp_(table[rows], share)
+        for name, weight in self.network.named_parameters():
+            if not any(weight is table for table in own_tables):
+                weight.lerp_(original.network.get_parameter(name), 1 - share)
 
     def set_generation(self, decoding: Decoding, max_tokens: int, *, adapted: bool) -> None:
         """Make transformers search as CTranslate2 will.
@@ -233,7 +247,7 @@ class FineTuner(nn.Module):
         self.cpu()
         self.encoder.embed_tokens, self.decoder.embed_tokens = self._layers[:2]
         for weight, table in zip(tables(self._model.network), self.tables, strict=True):
-            weight.data = table(torch.arange(len(weight))).detach()
+            weight.data = table.whole()
         self._model.save(path)
 
     def loss(
@@ -248,6 +262,8 @@ class FineTuner(nn.Module):
         if self.training and self._dropout:
             torch.manual_seed(int(rng.integers(2**32)))
         states = self._decode(batch)  # [target tokens, size]
+        if samples is None and not smoothing and not torch.is_grad_enabled():
+            return self._full_loss(states, table.whole(), device.tensor(batch.target.ids).long())
         outputs = np.union1d(self._outputs, batch.target.ids)
         rivals = np.setdiff1d(batch.source.ids, outputs)
         ids, offsets = draw_candidates(np.append(outputs, rivals), len(self._bias), samples, rng)
@@ -264,6 +280,16 @@ class FineTuner(nn.Module):
         if smoothing:  # swaps a share of the gold logit for the mean logit of the outputs
             gaps = rows.index_select(0, gold) - rows[: len(outputs)].mean(dim=0)
             loss = loss + smoothing * (states * gaps).sum()
+        return loss
+
+    def _full_loss(self, states: Tensor, table: Tensor, gold: Tensor) -> Tensor:
+        """A few tokens at a time, and with no copy of the table, which takes 1 GB in NLLB."""
+        loss = states.new_zeros(())
+        for block, ids in zip(
+            states.split(_TOKENS_AT_ONCE), gold.split(_TOKENS_AT_ONCE), strict=True
+        ):
+            logits = torch.addmm(self._bias, block, table.T)  # [tokens, vocabulary]
+            loss += nn.functional.cross_entropy(logits, ids, reduction="sum")
         return loss
 
     def _decode(self, batch: Bitext) -> Tensor:
@@ -309,6 +335,11 @@ class _Table(nn.Module):
         places = self.places[ids]
         rows = self.trained(places.clamp(min=0))
         return torch.where(places[..., None] >= 0, rows, self.fixed[ids])
+
+    def whole(self) -> Tensor:
+        """The table as it is now. It is no copy: the trained rows overwrite their first values."""
+        self.fixed[self.places >= 0] = self.trained.weight.detach()
+        return self.fixed
 
 
 class _Lookup(nn.Module):

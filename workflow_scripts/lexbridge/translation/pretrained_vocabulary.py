@@ -3,6 +3,7 @@ and the rows that they start from.
 """
 
 import tempfile
+import unicodedata
 import zlib
 from bisect import bisect_right
 from collections import Counter
@@ -32,6 +33,10 @@ _DOMAIN_SHARE = 5e-4
 # Pieces are learnt from distinct words of so many letters in all. In a script without spaces a
 # word is a whole clause, so a large text has far more.
 _MOST_LETTERS = 1_500_000
+
+# A script is a text's own if it has this share of the letters. Any other missing character is added
+# only if it has so many uses and this share, since the model can't learn it from fewer.
+_OWN_SCRIPT, _LEAST_USES, _LEAST_SHARE = 0.01, 5, 1e-6
 
 _LONGEST_ALIGNED = 100  # tokens, in a sentence that the aligner gets
 
@@ -93,11 +98,12 @@ def choose_vocabulary(
     most: int,
     min_counts: Sequence[float],
 ) -> NewVocabulary:
-    """Add each side's missing characters and up to `most` pieces. `replace` drops unused ones.
+    """Add the characters that each side needs and up to `most` pieces. `replace` drops unused ones.
 
     Without a `mode`, it is `replace` if a side fits poorly, and otherwise `extend`.
     """
     shared = old[0] is old[1]
+    words = list(map(_without_stray_characters, words, old))
     common = list(map(_commonest, words))  # a sample, in which the least counts shrink too
     min_counts = [
         min_count * _letters(part) / max(1, _letters(whole))
@@ -237,6 +243,32 @@ def _alignable(
     """The tokens of those pairs that are short enough for the aligner."""
     tokenized = (list(map(cut, models, pair)) for pair in pairs)
     return [pair for pair in tokenized if max(map(len, pair)) <= _LONGEST_ALIGNED]
+
+
+def _without_stray_characters(words: Counter[str], model: PieceModel) -> Counter[str]:
+    """They stay unknown to the model, and so `translate` passes them on as they are."""
+    uses: Counter[str] = Counter()
+    for word, count in words.items():
+        for character in word[1:]:
+            uses[character] += count
+    letters: Counter[str] = Counter()
+    for character in filter(str.isalpha, uses):
+        letters[_script(character)] += uses[character]
+    own = {script for script, count in letters.items() if count >= _OWN_SCRIPT * letters.total()}
+    own.add("COMBINING")  # accents belong to their letter
+    least = max(_LEAST_USES, _LEAST_SHARE * uses.total())
+    rare = (c for c, count in uses.items() if count < least and c not in model.scores)
+    stray = dict.fromkeys(ord(c) for c in rare if _script(c) not in own)
+    cleaned: Counter[str] = Counter()
+    for word, count in words.items():
+        cleaned[word.translate(stray)] += count
+    del cleaned[WORD_START]
+    return cleaned
+
+
+def _script(character: str) -> str:
+    """The first word of its Unicode name, such as LATIN or CJK."""
+    return unicodedata.name(character, "").partition(" ")[0]
 
 
 def _commonest(words: Counter[str]) -> Counter[str]:

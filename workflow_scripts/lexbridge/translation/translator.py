@@ -10,7 +10,6 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from lexbridge import progress
 from lexbridge.corpus.text import UNSPACED, close_gaps
 from lexbridge.errors import LexbridgeError
 from lexbridge.evaluation.translation import Scorer, term_recall
@@ -234,16 +233,6 @@ class PretrainedTranslator(Translator):
         return close_gaps(text) if len(parts) > 1 else text
 
 
-def translate_all(translator: Translator, sentences: Sequence[str]) -> list[str]:
-    """With a progress bar."""
-    translations = []
-    with progress.bar(len(sentences)) as advance:
-        for translation in translator.translate(sentences):
-            translations.append(translation)
-            advance()
-    return translations
-
-
 def score_translations(
     translator: Translator,
     texts: Sequence[list[str]],
@@ -255,8 +244,7 @@ def score_translations(
 
     `known` are the source domain's words in that language, if there is that domain.
     """
-    tokenizer = translator.target_tokenizer
-    metric = scorer(texts[1], tokenizer) if tokenizer else Scorer(texts[1], language)
+    metric = scorer_for(translator, texts[1], language)
     scores: dict[str, Any] = dict(metric.scores(translations))
     words = [[translator.words(side, line) for line in lines] for side, lines in enumerate(texts)]
     for side, name in enumerate(("source", "reference")):
@@ -267,6 +255,11 @@ def score_translations(
         outputs = (translator.words(1, line) for line in translations)
         scores["new_term_recall"] = term_recall(words[1], outputs, known)
     return scores | {"sentences": len(translations)}
+
+
+def scorer_for(translator: Translator, references: list[str], language: str) -> Scorer:
+    tokenizer = translator.target_tokenizer
+    return scorer(references, tokenizer) if tokenizer else Scorer(references, language)
 
 
 def scorer(references: list[str], words: WordTokenizer) -> Scorer:
