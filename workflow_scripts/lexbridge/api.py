@@ -8,7 +8,7 @@ from lexbridge.pipelines.check import check
 from lexbridge.pipelines.embed import embed
 from lexbridge.pipelines.export import export
 from lexbridge.pipelines.stored_lexicon import Lexicon
-from lexbridge.pipelines.translation import translate
+from lexbridge.pipelines.translate import translate, translate_file
 from lexbridge.pipelines.vector_files import bli, project
 
 __all__ = [
@@ -23,4 +23,5 @@ __all__ = [
     "export",
     "project",
     "translate",
+    "translate_file",
 ]

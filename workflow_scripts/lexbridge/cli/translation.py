@@ -2,6 +2,8 @@
 
 import argparse
 import sys
+from collections.abc import Iterable
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -66,9 +68,28 @@ def _add_adapt(commands: Any) -> None:
 
 
 def _add_translate(commands: Any) -> None:
-    summary = "translate standard input, line for line"
-    translate = add_command(commands, "translate", summary, "law/ < new.en > new.ja", _translate)
+    summary = "translate a PO, XLIFF or text file, or standard input line for line"
+    example = "law/ < new.en > new.ja\n  lexbridge translate law/ app.pot --out ja.po"
+    translate = add_command(commands, "translate", summary, example, _translate)
     translate.add_argument("model", metavar="MODEL", help=_MODEL)
+    translate.add_argument("file", nargs="?", type=Path, metavar="FILE", help="needs --out")
+    translate.add_argument(
+        "--out", type=Path, metavar="FILE", help="FILE, with its untranslated segments filled"
+    )
+    translate.add_argument(
+        "--glossary",
+        action="append",
+        type=Path,
+        default=[],
+        metavar="FILE",
+        help="terms to use: what embed's --known takes, or a lexicon folder (may be given again)",
+    )
+    translate.add_argument(
+        "--format",
+        choices=["text", "json"],
+        default="text",
+        help="json prints each segment with its confidence and failed checks",
+    )
     translate.add_argument("--beam", type=positive, metavar="N", help="(default: the model's)")
     translate.add_argument("--prefix", metavar="TEXT", help=_PREFIX)
     translate.add_argument("--from", dest="source", metavar="CODE", help="the source language")
@@ -77,7 +98,8 @@ def _add_translate(commands: Any) -> None:
     )
     shared.add_device(translate)
     translate.add_argument("--cores", type=positive, metavar="N", help="(default: all)")
-    shared.add_encoding(translate, "the input")
+    shared.add_encoding(translate)
+    shared.add_force(translate)
 
 
 def _add_project(commands: Any) -> None:
@@ -133,18 +155,34 @@ def _adapt(options: argparse.Namespace) -> None:
 
 
 def _translate(options: argparse.Namespace) -> None:
+    from lexbridge.formats.sentence_pairs import json_line
     from lexbridge.formats.sources import stream_lines
-    from lexbridge.pipelines.translation import load_translator
+    from lexbridge.pipelines.translate import draft_lines, load_translator, translate_file
 
-    languages = [code for code in (options.source, options.target) if code]
-    if len(languages) == 1:
-        raise LexbridgeError("--from and --to go together.")
-    translator = load_translator(
-        options.model, options.beam, options.prefix, languages, options.cores, options.device
-    )
-    lines = stream_lines(sys.stdin.buffer, "The input", options.encoding)
-    for line in translator.translate(lines, eager=sys.stdin.isatty()):
-        print(line, file=exact_stdout(), flush=True)
+    as_json = options.format == "json"
+    if options.out and not options.file:
+        raise LexbridgeError(
+            "--out needs a FILE to translate. Standard input goes to standard output."
+        )
+    if options.file and not (options.out or as_json):
+        raise LexbridgeError(f"Name a file for the translation of {options.file}, with --out.")
+    how = shared.keywords(options, "beam", "prefix", "cores", "device")
+    how["languages"] = options.source or "", options.target or ""
+    drafts: Iterable[Any]
+    if options.file:
+        how |= shared.keywords(options, "glossary", "encoding", "force")
+        drafts = translate_file(options.model, options.file, options.out, **how)
+        if not as_json:
+            filled = sum(bool(draft.source.strip()) for draft in drafts)
+            print(f"Wrote {options.out}; segments translated: {filled:,}.")
+            return
+    else:
+        translator = load_translator(options.model, **how)
+        lines = stream_lines(sys.stdin.buffer, "The input", options.encoding)
+        eager = sys.stdin.isatty()
+        drafts = draft_lines(translator, lines, options.glossary, options.encoding, eager=eager)
+    for draft in drafts:
+        print(json_line(asdict(draft)) if as_json else draft.text, file=exact_stdout(), flush=True)
 
 
 def _project(options: argparse.Namespace) -> None:

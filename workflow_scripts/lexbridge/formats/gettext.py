@@ -19,8 +19,8 @@ from lexbridge.formats.sources import TARGET, Source, Unit
 LARGEST_CATALOGUE = 64 << 20  # bytes
 _CHARSET = re.compile(rb"Content-Type:[^=]{0,80}charset=([\w.:-]+)", re.IGNORECASE)
 _TOKEN = re.compile(
-    r"""(?:\s|\\\n)*+ (?:
-        "(?P<string>(?:[^"\\\n]|\\[\s\S])*+)"
+    r"""(?:\s|\\\r?\n)*+ (?:
+        "(?P<string>(?:[^"\\\n]|\\\r\n|\\[\s\S])*+)"
       | (?P<obsolete>\#~[ \t]*)?
         (?P<keyword>msgctxt|msgid_plural|msgid|domain|msgstr(?:\s*\[\s*\d{1,3}\s*\])?)
       | \#~(?=[ \t]*")
@@ -30,8 +30,8 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _FUZZY = re.compile(r"#[,!=](?:.*[\s,])?fuzzy(?![\w-])")
-_ESCAPE = re.compile(r"\\(?:(?P<octal>[0-7]{1,3})|x(?P<hex>[0-9a-fA-F]+)|(?P<letter>[\s\S]))")
-_ESCAPED = dict(zip("abfnrtv\\\"'?", "\a\b\f\n\r\t\v\\\"'?", strict=True)) | {"\n": ""}
+_ESCAPE = re.compile(r"\\(?:(?P<octal>[0-7]{1,3})|x(?P<hex>[0-9a-fA-F]+)|(?P<letter>\r\n|[\s\S]))")
+_ESCAPED = dict(zip("abfnrtv\\\"'?", "\a\b\f\n\r\t\v\\\"'?", strict=True)) | {"\n": "", "\r\n": ""}
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f]")
 _BYTE_ORDERS = {b"\xde\x12\x04\x95": "<", b"\x95\x04\x12\xde": ">"}
 _NO_MACRO = 0xFFFFFFFF
@@ -41,10 +41,12 @@ _MODIFIERS = {"latin": "Latn", "cyrillic": "Cyrl", "devanagari": "Deva"}
 
 
 @dataclass
-class _Message:
+class Message:
     place: int  # the line of its msgid; in an MO file, its number
     texts: dict[str, str] = field(default_factory=dict)  # by keyword, as in msgid or msgstr[1]
     reason: str = ""  # why it is not to be used
+    comments: tuple[int, int] = (0, 0)  # their start and end in a PO file's text
+    spans: dict[str, tuple[int, int]] = field(default_factory=dict)  # of each keyword and its text
 
     @property
     def is_header(self) -> bool:
@@ -55,17 +57,28 @@ class _Message:
         return [text for keyword, text in self.texts.items() if keyword.startswith("msgstr")]
 
 
+@dataclass
+class _Statement:
+    line: int
+    keyword: str
+    reason: str  # what marks it as not to be used
+    comments: int  # where those before it begin
+    start: int
+    end: int = 0
+    strings: list[str] = field(default_factory=list)
+
+
 def read_catalogue(source: Source) -> Iterator[Unit]:
     """Yield a unit for each form of each message."""
     content = source.read_whole(LARGEST_CATALOGUE)
-    parse = _parse_mo if source.suffix in (".mo", ".gmo") else _parse_po
-    messages = parse(source, content, _declared_encoding(content) or source.encoding or "UTF-8")
-    header = next((message.translations[0] for message in messages if message.is_header), "")
-    fields = {
-        name.lower(): value.strip() for name, value in re.findall(r"(?m)^([\w-]+):(.*)", header)
-    }
-    first = _locale_tag(fields.get("x-source-language", "")) or "en"
-    second = _locale_tag(fields.get("language", "")) or language_by_path(source) or TARGET
+    encoding = encoding_of(source, content)
+    if source.suffix in (".mo", ".gmo"):
+        messages = _parse_mo(source, content, encoding)
+    else:
+        messages = parse_po(source, po_text(source, content, encoding), encoding)
+    fields = header_fields(messages)
+    first = locale_tag(fields.get("x-source-language", "")) or "en"
+    second = locale_tag(fields.get("language", "")) or language_by_path(source) or TARGET
     singular = _singular_form(fields.get("plural-forms", ""))
     marker = fields.get("x-accelerator-marker", "")
     for message in (message for message in messages if not message.is_header):
@@ -83,15 +96,27 @@ def read_catalogue(source: Source) -> Iterator[Unit]:
             yield Unit.of_message(ref, key, (first, second), texts, reason)
 
 
+def header_fields(messages: list[Message]) -> dict[str, str]:
+    """By their names in lower case."""
+    header = next((message.translations[0] for message in messages if message.is_header), "")
+    return {
+        name.lower(): value.strip() for name, value in re.findall(r"(?m)^([\w-]+):(.*)", header)
+    }
+
+
+def encoding_of(source: Source, content: bytes) -> str:
+    return declared_encoding(content) or source.encoding or "UTF-8"
+
+
 def language_by_path(source: Source) -> str:
     """As in de/LC_MESSAGES/app.po, de.po or messages.de.xlf."""
     if source.file.parent.name == "LC_MESSAGES":
-        return _locale_tag(source.file.parent.parent.name)
-    tag = _locale_tag(source.file.stem.rpartition(".")[2])
+        return locale_tag(source.file.parent.parent.name)
+    tag = locale_tag(source.file.stem.rpartition(".")[2])
     return tag if len(base_code(tag)) == 2 and names_language(tag) else ""
 
 
-def _locale_tag(locale: str) -> str:
+def locale_tag(locale: str) -> str:
     """The language tag for a locale such as sr_RS.UTF-8@latin; empty if it is none."""
     name, _, modifier = locale.partition("@")
     name = name.partition(".")[0].strip()
@@ -102,7 +127,7 @@ def _locale_tag(locale: str) -> str:
     return name if is_code(name) else ""
 
 
-def _declared_encoding(content: bytes) -> str | None:
+def declared_encoding(content: bytes) -> str | None:
     """A template has a stand-in such as CHARSET, which names none."""
     if not (declared := _CHARSET.search(content)):
         return None
@@ -131,17 +156,38 @@ def _singular_form(plural_forms: str) -> int:
         return 0
 
 
-def _parse_po(source: Source, content: bytes, encoding: str) -> list[_Message]:
-    messages: list[_Message] = []
+def po_text(source: Source, content: bytes, encoding: str) -> str:
+    """Without a byte-order mark, which msgfmt refuses."""
+    try:
+        text = content.decode(encoding, "surrogateescape")  # a comment may hold any bytes
+    except (UnicodeError, LookupError) as error:
+        raise LexbridgeError(f"{source} is not {encoding} text. Save it as UTF-8.") from error
+    if "\0" in text:
+        raise LexbridgeError(f"{source} holds NUL bytes, as UTF-16 does. Save it as UTF-8.")
+    return text.removeprefix("\ufeff")
+
+
+def parse_po(source: Source, text: str, encoding: str) -> list[Message]:
+    messages: list[Message] = []
     previous = ""
-    for line, keyword, text, reason in _statements(source, content, encoding):
+    for statement in _statements(source, text):
+        line, keyword = statement.line, statement.keyword
+        if not statement.strings:
+            raise _unreadable(source, line)
+        if keyword == "domain":
+            continue
         if keyword == "msgctxt" or (keyword == "msgid" and previous != "msgctxt"):
-            messages.append(_Message(line, reason=reason))
+            messages.append(
+                Message(line, {}, statement.reason, (statement.comments, statement.start))
+            )
         if not messages or keyword in messages[-1].texts:
             raise _unreadable(source, line)
         if keyword == "msgid":
             messages[-1].place = line
-        messages[-1].texts[keyword] = text
+        messages[-1].texts[keyword] = _unescaped(
+            statement.strings, encoding, f"{source}, line {line}"
+        )
+        messages[-1].spans[keyword] = statement.start, statement.end
         previous = keyword
     for message in messages:
         if "msgid" not in message.texts or not message.translations:
@@ -149,36 +195,25 @@ def _parse_po(source: Source, content: bytes, encoding: str) -> list[_Message]:
     return messages
 
 
-def _statements(
-    source: Source, content: bytes, encoding: str
-) -> Iterator[tuple[int, str, str, str]]:
-    """Each keyword's line, the keyword, its text, and what marks it as not to be used."""
-    try:
-        text = content.decode(encoding, "surrogateescape")  # a comment may hold any bytes
-    except (UnicodeError, LookupError) as error:
-        raise LexbridgeError(f"{source} is not {encoding} text. Save it as UTF-8.") from error
-    if "\0" in text:
-        raise LexbridgeError(f"{source} holds NUL bytes, as UTF-16 does. Save it as UTF-8.")
-    text = text.removeprefix("\ufeff").replace("\r\n" if "\n" in text else "\r", "\n")
-    statements: list[tuple[int, str, list[str], str]] = []
-    line, is_fuzzy = 1, False
-    for token in _TOKEN.finditer(text):
+def _statements(source: Source, text: str) -> list[_Statement]:
+    statements: list[_Statement] = []
+    line, is_fuzzy, comments = 1, False, []
+    for token in _TOKEN.finditer(text if "\n" in text else text.replace("\r", "\n")):
         line += token[0].count("\n")
         if token["keyword"]:
             reason = "obsolete" if token["obsolete"] else "marked fuzzy" if is_fuzzy else ""
-            statements.append((line, "".join(token["keyword"].split()), [], reason))
-            is_fuzzy = False
+            keyword, start = "".join(token["keyword"].split()), token.start("keyword")
+            statements.append(_Statement(line, keyword, reason, min([*comments, start]), start))
+            is_fuzzy, comments = False, []
         elif token["comment"]:
             is_fuzzy |= bool(_FUZZY.match(token["comment"]))
+            comments.append(token.start("comment"))
         elif token["string"] is not None and statements:
-            statements[-1][2].append(token["string"])
+            statements[-1].strings.append(token["string"])
+            statements[-1].end, comments = token.end(), []
         elif token.lastgroup:
             raise _unreadable(source, line)
-    for line, keyword, strings, reason in statements:
-        if not strings:
-            raise _unreadable(source, line)
-        if keyword != "domain":
-            yield line, keyword, _unescaped(strings, encoding, f"{source}, line {line}"), reason
+    return statements
 
 
 def _unescaped(strings: list[str], encoding: str, where: str) -> str:
@@ -208,8 +243,8 @@ def _unreadable(source: Source, line: int) -> LexbridgeError:
     )
 
 
-def _parse_mo(source: Source, content: bytes, encoding: str) -> list[_Message]:
-    messages: list[_Message] = []
+def _parse_mo(source: Source, content: bytes, encoding: str) -> list[Message]:
+    messages: list[Message] = []
     number = 0
     try:
         for original, translation in _CompiledCatalogue(content).strings():
@@ -220,7 +255,7 @@ def _parse_mo(source: Source, content: bytes, encoding: str) -> list[_Message]:
                 texts["msgctxt"] = context
             for form, text in enumerate(translation.decode(encoding).split("\0")):
                 texts[f"msgstr[{form}]"] = text
-            messages.append(_Message(number, texts))
+            messages.append(Message(number, texts))
     except (ValueError, LookupError, struct.error) as error:
         raise LexbridgeError(f"{source} is damaged, or no MO file. Give its PO file.") from error
     return messages

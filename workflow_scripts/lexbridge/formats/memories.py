@@ -19,6 +19,9 @@ from lexbridge.formats.xml import read_elements
 
 _Segment = tuple[str, Element, Element | None, str]  # its id, source, target and state
 
+# How a machine's unreviewed translation is marked: on its target in XLIFF 1.2, on its segment in 2.
+DRAFT_1 = {"state": "needs-review-translation", "state-qualifier": "mt-suggestion"}
+DRAFT_2 = {"state": "initial", "subState": "lexbridge:needs-review"}
 
 # Inline codes, and the attributes that tell what one stands for.
 _PAIRED_CODES = {"bpt", "ept", "it", "bx", "ex", "sc", "ec"}
@@ -63,7 +66,7 @@ def read_tmx(source: Source) -> Iterator[Unit]:
         for variant in unit.findall("tuv"):
             language = (variant.get("xml:lang") or variant.get("lang", "")).strip()
             if language and not texts.get(language) and (seg := variant.find("seg")) is not None:
-                texts[language] = _inline_text(seg)
+                texts[language] = inline_text(seg)
         has_segments |= bool(texts)
         yield Unit(unit.get("tuid") or str(number), texts)
     if number and not has_segments:
@@ -81,19 +84,19 @@ def read_xliff(source: Source) -> Iterator[Unit]:
         for _, attributes in ancestors:
             inherited |= attributes
         translatable = unit.get("translate", inherited.get("translate")) != "no"
-        first, second = _language(unit, SOURCE, inherited), _language(unit, TARGET, inherited)
+        first, second = language_of(unit, SOURCE, inherited), language_of(unit, TARGET, inherited)
         if second == TARGET and by_path:  # as in a translated copy of Angular's template
             second = first if base_code(first) == by_path else by_path
         data = {code.get("id", ""): code.text or "" for code in unit.iterfind("originalData/data")}
-        segments = list(_segments_2(unit) if unit.tag == "unit" else _segments_1(unit))
+        segments = list(segments_of(unit))
         for name, original, target, state in segments:
-            text = _inline_text(original, data)
-            translation = "" if target is None else _inline_text(target, data)
+            text = inline_text(original, data)
+            translation = "" if target is None else inline_text(target, data)
             if not translatable:
                 reason = "marked as not to be translated"
             elif not translation.strip() or _is_placeholder(state, text, translation):
                 reason = "untranslated"
-            elif _is_fuzzy(unit, state):
+            elif _is_fuzzy(unit, state) or _is_draft(unit, target):
                 reason = "marked fuzzy"
             else:
                 reason = ""
@@ -102,7 +105,7 @@ def read_xliff(source: Source) -> Iterator[Unit]:
             yield Unit.of_message(ref, key, (first, second), (text, translation), reason)
 
 
-def _language(unit: Element, side: str, inherited: Mapping[str, str]) -> str:
+def language_of(unit: Element, side: str, inherited: Mapping[str, str]) -> str:
     """The language of the `source` or `target`. If the file names none, that word stands for it."""
     in_version_2 = "srcLang" if side == SOURCE else "trgLang"
     if declared := inherited.get(f"{side}-language", inherited.get(in_version_2, "")).strip():
@@ -122,18 +125,28 @@ def _is_fuzzy(unit: Element, state: str) -> bool:
     return not is_confirmed and unit.find("target[@state-qualifier='fuzzy-match']") is not None
 
 
+def _is_draft(unit: Element, target: Element | None) -> bool:
+    if unit.tag == "unit":
+        return any(DRAFT_2.items() <= s.attrib.items() for s in unit if target in list(s))
+    return any(DRAFT_1.items() <= own.attrib.items() for own in unit.findall("target"))
+
+
+def segments_of(unit: Element) -> Iterator[_Segment]:
+    return _segments_2(unit) if unit.tag == "unit" else _segments_1(unit)
+
+
 def _segments_1(unit: Element) -> Iterator[_Segment]:
     """The marked segments if both sides have them, or if there is no translation; else the unit."""
     source, target = unit.find("source"), unit.find("target")
     state = "" if target is None else target.get("state", "")
-    originals, translations = _marked(unit.find("seg-source")), _marked(target)
-    if originals and (translations or target is None or not _inline_text(target).strip()):
+    originals, translations = marked_segments(unit.find("seg-source")), marked_segments(target)
+    if originals and (translations or target is None or not inline_text(target).strip()):
         yield from ((mid, mark, translations.get(mid), state) for mid, mark in originals.items())
     elif source is not None:
         yield "", source, target, state
 
 
-def _marked(side: Element | None) -> dict[str, Element]:
+def marked_segments(side: Element | None) -> dict[str, Element]:
     marks = () if side is None else (m for m in side.iter("mrk") if m.get("mtype") == "seg")
     return {mark.get("mid") or str(number): mark for number, mark in enumerate(marks, 1)}
 
@@ -145,7 +158,7 @@ def _segments_2(unit: Element) -> Iterator[_Segment]:
             yield name, source, segment.find("target"), segment.get("state", "")
 
 
-def _inline_text(segment: Element, data: Mapping[str, str] = {}) -> str:
+def inline_text(segment: Element, data: Mapping[str, str] = {}) -> str:
     """A segment's text without its codes. `data` has the originals that codes refer to, by id.
 
     A break, a tab or the edge of a block is a space. So is a picture or a variable before a word.

@@ -1,13 +1,11 @@
-"""Translation models of both kinds, ours and the published: translating with one, and preparing
-one for its training.
-"""
+"""Translation models of both kinds, ours and the published: opening and preparing them."""
 
 import copy
 import importlib.util
 import os
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, islice
@@ -17,13 +15,11 @@ from typing import TYPE_CHECKING, Any
 from lexbridge import progress
 from lexbridge.atomic import replacing_folder
 from lexbridge.corpus.segments import stored_lines
-from lexbridge.errors import LexbridgeError, require_packages
+from lexbridge.errors import LexbridgeError
 from lexbridge.formats.manifest import MANIFEST
-from lexbridge.pipelines import Device, Place, domains
-from lexbridge.pipelines.configuration import command_config
+from lexbridge.pipelines import Place, domains
 from lexbridge.pipelines.domains import sample_rows
 from lexbridge.pipelines.recipe import Recipe
-from lexbridge.settings.base import Count, checked
 from lexbridge.settings.methods import Compute
 from lexbridge.settings.translation import Decoding, Level, Training
 from lexbridge.translation.bitext import (
@@ -31,7 +27,7 @@ from lexbridge.translation.bitext import (
     Bitext,
     check_lengths,
 )
-from lexbridge.translation.direction import TAG, own_pair, point, published_pair
+from lexbridge.translation.direction import TAG, point, published_pair
 from lexbridge.translation.folder import (
     HUGGINGFACE,
     SIDES,
@@ -54,58 +50,6 @@ from lexbridge.translation.units import Units
 if TYPE_CHECKING:
     from lexbridge.pipelines.fitting import Start
     from lexbridge.translation.pretrained import Pretrained
-
-
-@checked
-def translate(
-    model: Place,
-    lines: str | Iterable[str],
-    *,
-    beam: Count | None = None,
-    prefix: str | None = None,
-    languages: tuple[str, str] | None = None,
-    cores: Count | None = None,
-    device: Device | None = None,
-) -> Iterator[str]:
-    """Yield a translation for each of `lines`. `model` is ours, or a published folder or hub name.
-
-    `languages`, from and to, are for a published model that has several.
-    """
-    if isinstance(lines, bytes | os.PathLike):
-        raise LexbridgeError("`lines` of translate: expected sentences, as text.")
-    translator = load_translator(model, beam, prefix, languages, cores, device)
-    return translator.translate([lines] if isinstance(lines, str) else lines)
-
-
-def load_translator(
-    model: Place,
-    beam: int | None,
-    prefix: str | None,
-    languages: Sequence[str] | None,
-    cores: int | None,
-    device: Device | None,
-) -> Translator:
-    """Refuses `languages`, from and to, that the model lacks. Either code may be empty."""
-    require_packages("`translate`", "ctranslate2")
-    config, folder = command_config({}, None, cores, device), Path(model)
-    compute, asked = config.compute, list(languages or ("", ""))
-    if (folder / MANIFEST).exists():
-        translator = open_translator(
-            folder,
-            threads=compute.threads,
-            device=compute.device,
-            beam=int(beam) if beam else None,
-            prefix=prefix,
-        )
-        translator.languages = own_pair(str(model), translator.languages, asked)
-    else:
-        settings, published = config.translation.pretrained, open_published(model)
-        published.point(published.pair(asked, prefix), prefix)
-        decoding = settings.decoding.changed(beam=beam or settings.decoding.beam)
-        translator = published.translator(decoding, settings.max_tokens, compute)
-    if compute.device == "cuda" and (problem := translator.gpu_problem):
-        raise LexbridgeError(f"The device is set to cuda, but {problem}. Use auto or cpu.")
-    return translator
 
 
 def open_model(model: Place) -> "TransformerModel | PretrainedModel":

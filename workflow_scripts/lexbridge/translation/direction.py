@@ -44,7 +44,7 @@ class Route(NamedTuple):
         for side, (code, labels) in enumerate(zip(asked, self, strict=True)):
             if code and labels and not find_label(code, labels, same_script=side == 1):
                 return None
-            pair.append(code or (labels[0] if len(labels) == 1 else SIDES[side]))
+            pair.append(code or (_usual_code(labels[0]) if len(labels) == 1 else SIDES[side]))
         return pair
 
 
@@ -251,6 +251,12 @@ def _is_same_language(code: str, label: str) -> bool:
         if ours == theirs or (are_known and tag_distance(str(ours), str(theirs)) <= 1):
             return True
     return False
+
+
+def _usual_code(label: str) -> str:
+    """As people write it: zh_Hant for cmn_Hant."""
+    tag = _tag(label).prefer_macrolanguage()
+    return str(tag).replace("-", "_") if tag.language in LIKELY_SUBTAGS else label
 
 
 def _script(code: str) -> str | None:
