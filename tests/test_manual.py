@@ -16,6 +16,7 @@ from pathlib import Path
 from random import Random
 
 import openpyxl
+import pandas as pd
 import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
@@ -69,6 +70,36 @@ def test_every_page_that_the_code_or_the_config_names_exists():
     named = {name for text in texts for name in re.findall(r"docs/([\w-]+\.md)", text)}
     assert named
     assert named <= set(PAGES)
+
+
+TEXTBERG = "set == 'textberg' and method =="
+XL_WA = "gold.str.startswith('xlwa') and method =="
+GENRES = "corpus == 'mean' and score == 'translated'"
+ACTS = "test_set == 'acts' and system =="
+ES_EN = "pair == 'es-en (bi)' and scored_on == 'test' and method == 'encoder_decoder'"
+WORD_LEVEL = "level == 'word' and system =="
+# The README's words, and the table, rows and column whose mean stands in them.
+FIGURES = [
+    ("strict F1 is {:.1f}", "sentence_alignment", f"{TEXTBERG} 'lexbridge'", "f1"),
+    ("{:.1f} for Bertalign", "sentence_alignment", f"{TEXTBERG} 'bertalign'", "f1"),
+    ("error rate is {:.1f}", "alignment", f"{XL_WA} 'lexbridge'", "aer"),
+    ("{:.1f} for a tuned eflomal", "alignment", f"{XL_WA} 'eflomal'", "aer"),
+    ("first translation for {:.1f}%", "genres", GENRES, "quick"),
+    ("{:.1f}% with eflomal", "genres", GENRES, "eflomal"),
+    ("held-out book is {:.1f}", "pretrained", f"{ACTS} 'lexbridge'", "chrf"),
+    ("{:.1f} for plain fine-tuning", "pretrained", f"{ACTS} 'fine_tuning'", "chrf"),
+    ("finds {:.0f} of 100", "planted_faults", "language == 'French'", "found"),
+    ("P@1 of {:.1f}", "table1_long", ES_EN, "p_at_1"),
+    ("the paper has {:.1f}", "table1_long", ES_EN, "published_p_at_1"),
+    ("{:.1f} BLEU", "table3_long", f"{WORD_LEVEL} 'linear'", "bleu"),
+    ("{:.1f} for plain fine-tuning", "table3_long", f"{WORD_LEVEL} 'fine_tuning'", "bleu"),
+]
+
+
+@pytest.mark.parametrize(("words", "table", "rows", "column"), FIGURES)
+def test_a_figure_of_the_readme_is_that_of_its_table(words, table, rows, column):
+    figure = pd.read_csv(ROOT / f"docs/tables/{table}.csv").query(rows)[column].mean()
+    assert f" {words.format(figure)}" in " ".join(PAGES["README.md"].replace("[", "").split())
 
 
 def arguments_of(line):
@@ -157,7 +188,8 @@ def test_the_tutorial_runs_and_prints_the_steps_and_headers_that_it_shows(
         if not line.startswith("lexbridge"):  # head or cat
             assert Path(arguments[-1]).read_text("utf-8-sig").splitlines()[0] == shown[0]
             continue
-        if arguments[0] == "embed" and Path("covid").exists():
+        is_rerun = arguments[0] == "embed" and Path("covid").exists()
+        if is_rerun:
             review_as_the_tutorial_does()
         assert main(arguments) == (arguments[0] == "check")
         printed = capsys.readouterr()
@@ -165,14 +197,16 @@ def test_the_tutorial_runs_and_prints_the_steps_and_headers_that_it_shows(
             breaches = [row.split("\t")[:2] for row in printed.out.splitlines()[1:4]]
             assert breaches == [row.split("\t")[:2] for row in shown[1:4]]
             assert "No links" not in caplog.text  # of the memory's long pair, which isn't checked
-        if arguments[0] == "embed":
+        if is_rerun:
+            assert shown[-1].rpartition(":")[0] in printed.out
+        elif arguments[0] == "embed":
             assert titles(printed.err.splitlines()) == titles(shown)
         if arguments[0] == "lookup":
             assert printed.out.splitlines()[0] == shown[0]
     assert "face mask,masque de protection" in Path("reviewed.csv").read_text("utf-8")
 
 
-@pytest.mark.parametrize("page", ["python.md", "aligner.md"])
+@pytest.mark.parametrize("page", ["python.md", "alignment.md"])
 def test_the_python_of_a_page_runs(page, tmp_path, monkeypatch, write, capsys):
     monkeypatch.chdir(tmp_path)
     write("memory.tmx", tmx(manual(300, Random(0)), "de"))
