@@ -172,6 +172,7 @@ def test_a_translators_plural_form_stays_and_a_missing_header_is_made(filled):
     [
         ("c", "%s has %d", "%d in %s", False),
         ("c", "%1$s has %2$d", "%2$d in %1$s", True),
+        ("c", "At %<PRIu32> now", "Bei %<PRIu32> jetzt", True),
         ("c", "Half of %d", "50 % von %d", False),
         ("python", "%(a)s, %(b)s", "%(b)s, %(a)s", True),
         ("python-brace", "Hello {name}", "Hallo {Name}", False),

@@ -48,7 +48,7 @@ _COUNTS = range(1000)
 _UNSET = re.compile(r"|PACKAGE VERSION|YEAR-MO-DA.*|FULL NAME.*|LANGUAGE <.*|ENCODING")
 
 _PRINTF = (
-    r"%(?:\d+\$|\([^)]*\)|<\w+>)?[-+ #0'I,]*[\d*$]*(?:\.[\d*$]*)?"
+    r"%(?:\d+\$|\([^)]*\)|<(?!PRI)\w+>)?[-+ #0'I,]*[\d*$]*(?:\.[\d*$]*)?"
     r"(?:<PRI\w+>|\{\w+\}|[hlLqjzt]*[^\n])?"
 )
 _BRACES = r"\{\{|\}\}|\{(?:[^{}]|\{[^{}]*\})*\}|[{}]"
