@@ -89,6 +89,7 @@ FIGURES = [
     ("held-out book is {:.1f}", "pretrained", f"{ACTS} 'lexbridge'", "chrf"),
     ("{:.1f} for plain fine-tuning", "pretrained", f"{ACTS} 'fine_tuning'", "chrf"),
     ("finds {:.0f} of 100", "planted_faults", "language == 'French'", "found"),
+    ("{:.0f} in Hindi", "planted_faults", "language == 'Hindi'", "found"),
     ("P@1 of {:.1f}", "table1_long", ES_EN, "p_at_1"),
     ("the paper has {:.1f}", "table1_long", ES_EN, "published_p_at_1"),
     ("{:.1f} BLEU", "table3_long", f"{WORD_LEVEL} 'linear'", "bleu"),
