@@ -261,7 +261,9 @@ XLIFF_2 = """
     ],
     ids=["1.2", "UTF-16", "Latin-1", "2.0"],
 )
-def test_xliff_changes_only_where_it_is_untranslated(filled, tmp_path, diff, encoding, line_end):
+def test_xliff_changes_only_where_it_is_untranslated(
+    filled, scripted, tmp_path, diff, encoding, line_end
+):
     texts = sides(diff.replace("ENCODING", encoding))
     before, after = (text.replace("\n", line_end).encode(encoding) for text in texts)
     assert filled("app.xlf", before).decode(encoding) == after.decode(encoding)
@@ -269,6 +271,7 @@ def test_xliff_changes_only_where_it_is_untranslated(filled, tmp_path, diff, enc
     learnt = [unit.ref for unit in read_xliff(Source(tmp_path / "out.xlf")) if not unit.left_out]
     assert learnt == ["done"] * (diff == XLIFF_1)
     assert filled("again.xlf", after) == after
+    assert scripted == [("en", ""), ("en", "de")]
 
 
 @pytest.mark.parametrize("encoding", ["UTF-8", "UTF-16-BE"])

@@ -94,7 +94,8 @@ def failure_note(drafts: Iterable[Draft]) -> str:
 
 def spliced(content: AnyStr, edits: Iterable[tuple[int, int, AnyStr]]) -> AnyStr:
     """Each edit replaces what is between its start and end. Those at one place stay in order."""
-    parts, done = [], 0
+    parts: list[AnyStr] = []
+    done = 0
     for start, end, new in sorted(edits, key=lambda edit: edit[:2]):
         parts += [content[done:start], new]
         done = end

@@ -197,7 +197,7 @@ def parse_po(source: Source, text: str, encoding: str) -> list[Message]:
 
 def _statements(source: Source, text: str) -> list[_Statement]:
     statements: list[_Statement] = []
-    line, is_fuzzy, comments = 1, False, []
+    line, is_fuzzy, comments = 1, False, list[int]()
     for token in _TOKEN.finditer(text if "\n" in text else text.replace("\r", "\n")):
         line += token[0].count("\n")
         if token["keyword"]:

@@ -77,6 +77,7 @@ class Catalogue:
     def __init__(self, source: Source) -> None:
         content = source.read_whole(po.LARGEST_CATALOGUE)
         self._source, self._encoding = source, po.encoding_of(source, content)
+        self._charset = po.declared_encoding(content)
         self._text = po.po_text(source, content, self._encoding)
         messages = po.parse_po(source, self._text, self._encoding)
         self._messages = messages
@@ -113,7 +114,9 @@ class Catalogue:
             drafts += forms.values()
             if forms:
                 edits += self._edits(message, forms)
-        encoding = fitting_encoding(drafts, self._encoding, self._source)
+        if not (drafts or self._is_template):
+            return self._text.encode(self._encoding, "surrogateescape"), []
+        encoding = fitting_encoding(drafts, self._charset or "UTF-8", self._source)
         edits[:0] = self._header_edits(target, plural_forms, encoding)
         if encoding != self._encoding:
             edits += self._without_byte_escapes(edits)
@@ -234,7 +237,7 @@ class Catalogue:
         }
         if not self.languages[1]:
             new["Language"] = target.replace("-", "_")
-        if po.declared_encoding(f"Content-Type: {fields.get('content-type')}".encode()) != encoding:
+        if encoding != self._charset:
             new["Content-Type"] = f"text/plain; charset={encoding}"
         if plural_forms != fields.get("plural-forms") and (
             "plural-forms" in fields or any("msgid_plural" in m.texts for m in self._messages)

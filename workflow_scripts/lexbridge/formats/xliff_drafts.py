@@ -28,6 +28,7 @@ INLINE_CODES = "inline codes"  # a check
 _Edit = tuple[int, int, bytes]
 
 _STAND_INS = 0xF0000  # each code of a segment is a private-use character from here on
+_TARGET_LANGUAGE = {"unit": ("xliff", "trgLang"), "trans-unit": ("file", "target-language")}
 _ENCLOSING = {"g", "pc", "mrk"}
 _OPENERS = {"ept": "bpt", "ex": "bx", "ec": "sc", "em": "sm"}
 _OPAQUE_MARKS = {"protected", "x-sdl-deleted"}
@@ -96,28 +97,21 @@ class Xliff:
         self._xml = Editable(source, self._encoding, {"trans-unit", "unit"})
         self._units: list[tuple[Element, list[_Segment]]] = []
         self._unnamed: dict[int, str] = {}  # where a target language is to be declared, and as what
-        pairs: dict[tuple[str, ...], Pair] = {}
+        pairs: list[Pair] = []  # of the units that are to be filled
+        pair = "", ""
         for unit, ancestors, line in self._xml.found:
-            inherited: dict[str, str] = {}
-            for _, attributes in ancestors:
-                inherited |= attributes
-            if not (segments := list(self._untranslated(unit, inherited | unit.attrib, line))):
-                continue
-            self._units.append((unit, segments))
-            first, second = (
-                memories.language_of(unit, side, inherited) for side in (SOURCE, TARGET)
-            )
-            pair = first if first != SOURCE else "", second if second != TARGET else ""
-            pairs[tuple(map(full_code, pair))] = pair
-            owner, name = (
-                ("xliff", "trgLang") if unit.tag == "unit" else ("file", "target-language")
-            )
-            for tag, attributes in ancestors:
-                if tag == owner and not attributes.get(name):
-                    self._unnamed[self._xml.start_of(attributes)] = name
-        sides = [{pair[side] for pair in pairs.values()} - {""} for side in (0, 1)]
+            inherited = {key: value for _, own in ancestors for key, value in own.items()}
+            pair = _language(unit, SOURCE, inherited), _language(unit, TARGET, inherited)
+            if segments := list(self._untranslated(unit, inherited | unit.attrib, line)):
+                self._units.append((unit, segments))
+                pairs.append(pair)
+                owner, name = _TARGET_LANGUAGE[unit.tag]
+                for tag, attributes in ancestors:
+                    if tag == owner and not attributes.get(name):
+                        self._unnamed[self._xml.start_of(attributes)] = name
+        sides = [set(codes) - {""} for codes in zip(*(pairs or [pair]), strict=True)]
         if any(len(set(map(full_code, codes))) > 1 for codes in sides):
-            listed = some([" to ".join(pair) for pair in pairs.values()], 5)
+            listed = some([" to ".join(pair) for pair in dict.fromkeys(pairs)], 5)
             raise LexbridgeError(f"{source} has several pairs of languages: {listed}. Split it.")
         self.languages = min(sides[0], default=""), min(sides[1], default="")
         self.likely_languages = "", language_by_path(source)
@@ -240,6 +234,11 @@ class Xliff:
             yield xml.with_attributes(xml.spans[parents[segment.source]].start, memories.DRAFT_2)
             content, spacing = xml.encoded(draft.text), _spacing(segment.source)
             yield xml.put("target", segment.target, segment.source, content, spacing)
+
+
+def _language(unit: Element, side: str, inherited: Mapping[str, str]) -> str:
+    code = memories.language_of(unit, side, inherited)
+    return "" if code == side else code
 
 
 def _is_locked(element: Element) -> bool:

@@ -3,7 +3,7 @@
 import logging
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import replace
 from itertools import chain, islice, tee
@@ -33,7 +33,11 @@ from lexbridge.translation.translator import Translator, open_translator
 
 log = logging.getLogger(__name__)
 
-_FILLABLE = {registry.LINES: PlainText, registry.PO: Catalogue, registry.XLIFF: Xliff}
+_FILLABLE: dict[registry.Format, Callable[[Source], Fillable]] = {
+    registry.LINES: PlainText,
+    registry.PO: Catalogue,
+    registry.XLIFF: Xliff,
+}
 # Text whose lines are no sentences, and which no reader of ours knows.
 _STRUCTURED = ".yaml .yml .toml .ini .arb .ftl .php .js .py .rst .tex .adoc .ass .ssa"
 _SAMPLE = 2000  # lines that show which way round a glossary is
@@ -108,7 +112,7 @@ def translate_file(
     """
     source, glossaries = Source(Path(file), encoding=encoding).rereadable(), as_paths(glossary)
     format_ = _fillable_format(source)
-    document: Fillable = _FILLABLE[format_](source)
+    document = _FILLABLE[format_](source)
     if out is not None:
         _check_out(Path(out), format_, [source.path, *glossaries])
     with nullcontext() if out is None else output_file(Path(out), force=force) as scratch:
@@ -164,7 +168,7 @@ def _pairs_to_ask(
     source: Source, document: Fillable, given: Sequence[str]
 ) -> tuple[list[str], list[str]]:
     """The file's own languages, such as zh_TW; and failing those the `given` ones, such as zh."""
-    own, fallback = [], []
+    own, fallback = list[str](), list[str]()
     for side, code in enumerate(given):
         declared, likely = document.languages[side], document.likely_languages[side]
         if code and declared and not find_label(code, [declared], same_script=True):
