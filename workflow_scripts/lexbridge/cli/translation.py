@@ -72,7 +72,9 @@ def _add_translate(commands: Any) -> None:
     example = "law/ < new.en > new.ja\n  lexbridge translate law/ app.pot --out ja.po"
     translate = add_command(commands, "translate", summary, example, _translate)
     translate.add_argument("model", metavar="MODEL", help=_MODEL)
-    translate.add_argument("file", nargs="?", type=Path, metavar="FILE", help="needs --out")
+    # With nargs="?", Python 3.11 would refuse a FILE that follows an option.
+    file = translate.add_argument("file", type=Path, metavar="[FILE]", help="needs --out")
+    file.required = False
     translate.add_argument(
         "--out", type=Path, metavar="FILE", help="FILE, with its untranslated segments filled"
     )
