@@ -79,6 +79,7 @@ def test_each_system_gets_its_time_and_is_compared_with_fine_tuning(tmp_path):
     assert list(table.index) == ["unadapted", "from_scratch", "fine_tuning"]
     assert list(table.p_value != "") == [False, True, False]
     assert list(table.over_unadapted != "") == [False, True, True]
+    assert list(table.adapted_share) == ["", "1.0", "1.0"]
     assert min(map(float, table.cpu_seconds[1:])) >= 0.5
     assert (
         "toy/from_scratch.0.01"

@@ -15,7 +15,17 @@ from lexbridge.corpus.tokenizers import LEARN_A_MODEL
 from lexbridge.embeddings.registry import ConfiguredMethod, Method
 from lexbridge.errors import ConfigError
 from lexbridge.experiments.download import DataFiles
-from lexbridge.experiments.runs import BASE, UNADAPTED, Cell, FromScratch, Line, Row, Run, Way
+from lexbridge.experiments.runs import (
+    BASE,
+    FINE_TUNING,
+    UNADAPTED,
+    Cell,
+    FromScratch,
+    Line,
+    Row,
+    Run,
+    Way,
+)
 from lexbridge.formats.registry import files_in
 from lexbridge.pipelines.configuration import data_folder
 from lexbridge.pipelines.recipe import Choices, Recipe, resolve_recipe
@@ -592,6 +602,8 @@ class Plan:
     def recipe(self, task: str, system: str, minutes: str) -> Recipe:
         config = self.config
         recipe = resolve_recipe(config, system, None, Choices(), {"cpu_minutes": float(minutes)})
+        if system == FINE_TUNING or not self.is_adapted(system):
+            recipe = recipe.changed(share=1)  # the peers aren't mixed with an original
         return recipe.changed(pairs=config.pretrained.tasks[task].pairs, seeds=config.seeds[:1])
 
     def from_scratch(self, task: str, system: str) -> FromScratch | None:

@@ -16,10 +16,11 @@ from lexbridge.evaluation.translation import (
     piece_scores,
     protected_pieces,
     rare_names,
+    straight_apostrophes,
     term_scores,
     wanted_terms,
 )
-from lexbridge.experiments.runs import UNADAPTED, FromScratch, Line, Way
+from lexbridge.experiments.runs import FINE_TUNING, UNADAPTED, FromScratch, Line, Way
 from lexbridge.experiments.tables import Recorded, publish_table, read_json
 from lexbridge.experiments.term_table import read_glossary
 from lexbridge.pipelines import domains
@@ -34,7 +35,6 @@ from lexbridge.translation.glossary import load_glossary
 from lexbridge.translation.translator import open_translator, scorer
 from lexbridge.translation.units import WordTokenizer
 
-_BASELINE = "fine_tuning"
 _GLOSSARY = "glossary.tsv"
 _COLUMNS = ["task", "test_set", "cpu_minutes", "system", "way", "data", "sentences", "bleu"]
 _COLUMNS += ["bleu_interval", "over_unadapted", "over_fine_tuning", "p_value", "chrf"]
@@ -73,7 +73,7 @@ def train(
         start = open_published(base)
     start.point(languages, None)
     fitting.train(start, text, recipe, compute, runs)
-    choice = {"share": 1} if from_scratch else choose_share(start, runs, text, recipe, compute)
+    choice = choose_share(start, runs, text, recipe, compute)
     with replacing_folder(model) as folder:
         if choice["share"]:
             fitting.write_model(start, runs, choice["share"], recipe, folder)
@@ -160,8 +160,8 @@ def table(
     """
     output_of = dict(zip(rows, translations, strict=True))
     groups: dict[Line, list[Line]] = defaultdict(list)
-    for line in sorted(rows, key=lambda line: line.system != _BASELINE):
-        groups[line._replace(system=_BASELINE)].append(line)
+    for line in sorted(rows, key=lambda line: line.system != FINE_TUNING):
+        groups[line._replace(system=FINE_TUNING)].append(line)
     results, metrics, training = {}, dict[str, str](), {}
     for (name, test_set, *_), group in groups.items():
         task, files = tasks[name], [output_of[line] for line in group]
@@ -190,13 +190,13 @@ def _scores(
     sample = folder / "samples" / test_set
     sources, references = (list(stored_lines(sample / f"test.{code}")) for code in task.languages)
     outputs = [list(stored_lines(file)) for file in files]
-    metric = scorer(_straight(references), words)
-    tests = metric.bootstrap(list(map(_straight, outputs)))
+    metric = scorer(straight_apostrophes(references), words)
+    tests = metric.bootstrap(list(map(straight_apostrophes, outputs)))
     results = []
     for file, output, (interval, p_value) in zip(files, outputs, tests, strict=True):
         figures = read_json(file.with_suffix(".json"))
         figures |= {"sentences": len(output), "bleu_interval": interval, "p_value": p_value}
-        figures |= metric.scores(_straight(output))
+        figures |= metric.scores(straight_apostrophes(output))
         figures |= piece_scores(sources, references, output, list(map(bool, figures["failed"])))
         if task.glossary:
             _, *entries = (line.split("\t") for line in stored_lines(sample / _GLOSSARY))
@@ -208,13 +208,9 @@ def _scores(
     return results
 
 
-def _straight(lines: list[str]) -> list[str]:
-    """With one kind of apostrophe, or a model would gain BLEU by learning the references' kind."""
-    return [line.replace("’", "'") for line in lines]
-
-
 def _training_figures(record: dict[str, Any]) -> dict[str, Any]:
     figures = {key: record[key] for key in ("vocabulary", "updates", "peak_mb")}
+    figures["adapted_share"] = record["share"]
     figures["dev_loss"] = record["history"][-1]["dev_loss"]
     figures["cpu_seconds"] = record["cpu_seconds"] + record["trial_seconds"]
     return figures
@@ -226,7 +222,7 @@ def _compared(line: Line, results: dict[Line, dict[str, Any]]) -> dict[str, Any]
     figures: dict[str, Any] = {"p_value": None}
     if unadapted := others.get(line._replace(system=UNADAPTED, cpu_minutes="0")):
         figures["over_unadapted"] = own["bleu"] - unadapted["bleu"]
-    if fine_tuning := others.get(line._replace(system=_BASELINE)):
+    if fine_tuning := others.get(line._replace(system=FINE_TUNING)):
         figures["over_fine_tuning"] = own["bleu"] - fine_tuning["bleu"]
         figures["p_value"] = own["p_value"]
     if plain := others.get(line._replace(way="plain")):

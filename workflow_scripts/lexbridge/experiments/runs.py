@@ -7,6 +7,7 @@ from lexbridge.settings.translation import TextSettings, TransformerSettings
 
 BASE = "out_domain"  # the system that the adapted ones start from
 UNADAPTED = "unadapted"  # a published model as it is
+FINE_TUNING = "fine_tuning"  # the plain method, with which the others are compared
 
 # The model's search alone, what `translate` does, and that with the task's glossary.
 Way = Literal["plain", "checked", "glossary"]
