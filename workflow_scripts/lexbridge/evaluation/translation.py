@@ -142,7 +142,7 @@ class Scorer:
 
 def compared(before: dict[str, Estimate], after: dict[str, Estimate]) -> dict[str, float]:
     """Each score `after`, and its gain over `before`, both with their intervals."""
-    found = {}
+    found: dict[str, float] = {}
     for name, estimate in after.items():
         for key, each in ((name, estimate), (f"{name}_gain", estimate - before[name])):
             found |= {key: each.value, f"{key}_interval": each.interval}
