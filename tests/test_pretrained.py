@@ -16,6 +16,7 @@ from lexbridge.api import LexbridgeError, adapt, translate
 from lexbridge.cli import main
 from lexbridge.corpus.sentences import Sentences
 from lexbridge.pipelines.fitting import TranslationTask
+from lexbridge.pipelines.translate import load_translator
 from lexbridge.training.device import using_device
 from lexbridge.translation import pretrained_vocabulary as vocabulary
 from lexbridge.translation.bitext import Bitext, unrepeated_ngram_size
@@ -81,6 +82,11 @@ def opened(folder):
     )
 
 
+def searched(folder, lines, languages=None):
+    """Greedily, and without the checks, which would cut a tiny model's loops short."""
+    return list(load_translator(folder, 1, None, languages, 1, None).translate(lines))
+
+
 def generated(folder, lines, **options):
     tokenizer, network = opened(folder)
     outputs = network.generate(**tokenizer(lines, padding=True, return_tensors="pt"), **options)
@@ -119,7 +125,7 @@ def test_a_family_learns_and_runs_without_us(published, tmp_path, family, target
     assert manifest(out)["vocabulary"]["mode"] == mode
 
     prefixed = [manifest(out)["prefix"] + line for line in LINES]
-    greedy = list(translate(out, LINES, beam=1, cores=1))
+    greedy = searched(out, LINES)
     assert generated(out / "huggingface", prefixed, num_beams=1) == greedy
     names = {"folder": str(out), "words": LINES[0], "sentence": LINES[0]}
     exec(RECIPES[1], names)
@@ -223,7 +229,7 @@ def test_an_unadapted_model_translates_as_in_transformers(published, tmp_path, f
         token = "__es__" if family == "m2m100" else "spa_Latn"
         options["forced_bos_token_id"] = tokenizer.convert_tokens_to_ids(token)
     [expected] = generated(folder, ["to Spanish: " * (family == "t5") + line], **options)
-    found = next(translate(folder, line, beam=1, languages=("en", "es"), cores=1))
+    [found] = searched(folder, [line], ("en", "es"))
     assert found.startswith(" ".join(expected.replace("__es__", "").split()))
 
 
@@ -237,14 +243,13 @@ def test_a_marian_model_is_loaded_twice_and_kept_once(published, tmp_path, monke
     assert not list((tmp_path / "out.work").rglob("model.bin"))
 
 
-def test_translate_answers_line_for_line(published, monkeypatch, capsys, caplog):
+def test_translate_answers_line_for_line(published, monkeypatch, capsys):
     text = f"\ufeff{LINES[0]}\r\n\r\n{'dog ' * 210}\r\n{LINES[0]}"
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(text.encode())))
     assert main(["translate", str(published("marian")), "--beam", "1", "--cores", "1"]) == 0
     first, empty, long, last, end = capsys.readouterr().out.split("\n")
     assert (first, empty, end) == (last, "", "")
     assert long
-    assert "translating 200 at a time" in caplog.text
 
 
 def test_an_interrupted_run_resumes_to_the_same_model(published, tmp_path, monkeypatch):
@@ -351,7 +356,7 @@ def test_both_libraries_keep_to_the_limit_on_repeats(published, tmp_path, size):
     tokenizer, network = opened(out / "huggingface")
     ids = network.generate(**tokenizer(prefixed[0], return_tensors="pt"), num_beams=1)[0].tolist()
     assert (len(set(pairwise(ids))) == len(ids) - 1) == bool(size)
-    greedy = list(translate(out, LINES, beam=1, cores=1))
+    greedy = searched(out, LINES)
     assert generated(out / "huggingface", prefixed, num_beams=1) == greedy
 
 

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import regex
 
 from lexbridge.corpus.text import UNSPACED
-from lexbridge.corpus.tokenizers import Tokenizer
+from lexbridge.corpus.tokenizers import Splitter, Tokenizer
 from lexbridge.formats.glossary import PREFERRED
 from lexbridge.lexicon.findings import FORBIDDEN, MISSING, Fault, Inflection
 from lexbridge.lexicon.linked import LinkedText, Side
@@ -22,15 +22,15 @@ from lexbridge.lexicon.review import Record
 
 Pieces = tuple[str, ...]
 
-_PIECE = regex.compile(rf"{UNSPACED.pattern}|(?:(?!{UNSPACED.pattern})[\w\p{{Co}}])+|[^\s'-]")
-_GLOSS = regex.compile(r"\s+\([^()]*\)")  # as in "cell (biology)"
-_OKURIGANA = regex.compile(r"(?<=\p{Han})(?:する|\p{Hiragana})$")  # a Japanese word's ending
+PIECE = regex.compile(rf"{UNSPACED.pattern}|(?:(?!{UNSPACED.pattern})[\w\p{{Co}}])+|[^\s'-]")
+GLOSS = regex.compile(r"\s+\([^()]*\)")  # as in "cell (biology)"
+OKURIGANA = regex.compile(r"(?<=\p{Han})(?:する|\p{Hiragana})$")  # a Japanese word's ending
 _LONGEST_PARTICLE = 3  # letters of a word, such as "de", that a rendering may vary in
 _MOST_INSERTED = 3  # pieces between those of a rendering
 
 
 @dataclass
-class _Term:
+class Term:
     text: str
     allowed: dict[Pieces, str] = field(default_factory=dict)  # the preferred first
     forbidden: dict[Pieces, str] = field(default_factory=dict)
@@ -52,9 +52,9 @@ def find_breaches(
     inflections: Sequence[Inflection],
 ) -> list[Fault]:
     """A term that is usually kept surprises most."""
-    if not (terms := _terms(glossary, tokenizers)):
+    if not (terms := gather_terms(glossary, tokenizers)):
         return []
-    finder, uses = _TermFinder(terms, inflections[0]), Counter[str]()
+    finder, uses = TermFinder(terms, inflections[0]), Counter[str]()
     faults: list[Fault] = []
     for number in sentences:
         source = _sentence(text.source, number)
@@ -71,7 +71,7 @@ def find_breaches(
 
 @cache
 def _pieces(token: str) -> list[str]:
-    return _PIECE.findall(token.lower())
+    return PIECE.findall(token.lower())
 
 
 def _sentence(side: Side, number: int) -> _Sentence:
@@ -82,18 +82,18 @@ def _sentence(side: Side, number: int) -> _Sentence:
     return sentence
 
 
-def _terms(glossary: Sequence[Record], tokenizers: Sequence[Tokenizer]) -> dict[Pieces, _Term]:
+def gather_terms(glossary: Sequence[Record], tokenizers: Sequence[Splitter]) -> dict[Pieces, Term]:
     """Of two records about one rendering, the later holds."""
 
     def split(side: int, text: str) -> Pieces:
-        tokens = tokenizers[side](_GLOSS.sub("", text))
+        tokens = tokenizers[side](GLOSS.sub("", text))
         return tuple(piece for token in tokens for piece in _pieces(token))
 
     latest = {(split(0, record.source), split(1, record.target)): record for record in glossary}
-    terms: dict[Pieces, _Term] = {}
+    terms: dict[Pieces, Term] = {}
     for (source, target), record in sorted(latest.items(), key=_is_not_preferred):
         if source and target and (record.accepted or record.decision == FORBIDDEN):
-            term = terms.setdefault(source, _Term(record.source))
+            term = terms.setdefault(source, Term(record.source))
             (term.allowed if record.accepted else term.forbidden)[target] = record.target
     return terms
 
@@ -102,8 +102,8 @@ def _is_not_preferred(item: tuple[object, Record]) -> bool:
     return item[1].decision != PREFERRED
 
 
-class _TermFinder:
-    def __init__(self, terms: dict[Pieces, _Term], inflection: Inflection) -> None:
+class TermFinder:
+    def __init__(self, terms: dict[Pieces, Term], inflection: Inflection) -> None:
         self._terms, self._inflection = terms, inflection
         self._beginnings = {key[:end] for key in terms for end in range(1, len(key) + 1)}
         self._words = {word for key in terms for word in key}
@@ -155,7 +155,7 @@ class _Translation:
         self._sentence = _sentence(text.target, number)
         self._links = text.links_of(number)
 
-    def faults(self, term: _Term, positions: set[int], others: Sequence[_Term]) -> Iterator[Fault]:
+    def faults(self, term: Term, positions: set[int], others: Sequence[Term]) -> Iterator[Fault]:
         """`positions` are the term's tokens, and `others` the sentence's other terms."""
         linked = {target for source, target in self._links if source in positions}
         expected = "; ".join(term.allowed.values())
@@ -166,7 +166,7 @@ class _Translation:
             yield Fault(self._number, MISSING, term.text, expected, self._written(linked))
 
     def _forbidden(
-        self, term: _Term, others: Sequence[_Term], linked: set[int], is_missing: bool
+        self, term: Term, others: Sequence[Term], linked: set[int], is_missing: bool
     ) -> set[int]:
         """The tokens of a forbidden rendering, unless it is there for another reason."""
         if not term.forbidden:
@@ -202,7 +202,7 @@ class _Translation:
         if len(rendering) == 1 and joined in pieces:
             return True
         if UNSPACED.search(joined):
-            return _OKURIGANA.sub("", joined) in "".join(pieces)
+            return OKURIGANA.sub("", joined) in "".join(pieces)
         words = [
             word
             for place, word in enumerate(rendering, 1)

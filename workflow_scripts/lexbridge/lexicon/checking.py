@@ -1,7 +1,7 @@
 """All the checks of a translation, on a text that has its word links."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -33,7 +33,9 @@ def check_text(
     function = function_probabilities(text), function_probabilities(text.reversed())
     grammar = {source.words[word] for word in np.flatnonzero(function[0] > _SURELY_GRAMMAR)}
     pair = source.language, target.language
-    rules = _binding(between(records, pair), between(glossary, pair), grammar, tokenizers[0])
+    rules = binding(
+        between(records, pair), between(glossary, pair), grammar, tokenizers[0].normalise
+    )
     sentences = [n for n in checked if source.sentences[n] and target.sentences[n]]
     breaches = find_breaches(text, sentences, rules, tokenizers, inflections)
     faults = [*breaches, *find_placeholders(text, sentences, refs), *find_numbers(text, sentences)]
@@ -46,14 +48,16 @@ def check_text(
     ]
 
 
-def _binding(
-    records: Sequence[Record], glossary: Sequence[Record], grammar: set[str], tokenizer: Tokenizer
+def binding(
+    records: Sequence[Record],
+    glossary: Sequence[Record],
+    grammar: set[str],
+    spelt: Callable[[str], str],
 ) -> list[Record]:
     """Accepting "the = die" in a review doesn't forbid "der"; nor does what is no term bind.
 
     A linguist's lexicon describes words, so its glosses alone don't bind one either.
     """
-    spelt = tokenizer.normalise
     free = {spelt(record.source) for record in records if record.decision == NOT_A_TERM}
     governed = {spelt(record.source) for record in glossary if record.accepted}
     glosses = [r for r in records if r.lift and r.origin == DICTIONARY and not r.concept]

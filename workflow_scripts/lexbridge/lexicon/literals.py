@@ -118,6 +118,16 @@ def find_numbers(text: LinkedText, sentences: Sequence[int]) -> Iterator[Fault]:
     yield from (f for f in lone if unmatched[f.kind] <= (1 - _LEAST_KEPT) * seen[f.kind])
 
 
+def changed_numbers(source: str, target: str) -> tuple[list[str], list[str]]:
+    """The numbers that a translation lost, and those that it made up, as they are written.
+
+    A short new one alone doesn't count: the source may have spelt it out.
+    """
+    ours, theirs, both = _numbers(source), _numbers(target), f"{source} {target}"
+    lost, new = _lacking(ours, theirs, both), _lacking(theirs, ours, both)
+    return [one.text for one in lost], [one.text for one in (new if lost else _long(new))]
+
+
 def _numbers(sentence: str) -> list[_Number]:
     numbers = []
     for found in _NUMBER.finditer(sentence):

@@ -27,6 +27,8 @@ Forms = tuple[tuple[str, ...], ...]  # the sequences of tokens that stand for a 
 
 HIGHEST_SCORE = 0.99  # of what was learnt, so that only an accepted entry has 1
 LIKELY_TERM = 0.65  # the termhood from which a term is exported without a review
+SURE = 0.5  # the score from which a translation needs no other support
+FURTHER = 3, 0.25  # the least count and share of an entry's translations after its first
 BETWEEN_FORMS = " | "  # of a term, in a table's cell
 
 # `list` is WORDS, TERMS or HEADWORDS; `key` is the source as a query is spelt; `forms` are a

@@ -18,7 +18,7 @@ from lexbridge.formats.exports import Concept, LiftEntry, write_csv, write_lift,
 from lexbridge.formats.glossary import FORBIDDEN, language_tag, read_glossary
 from lexbridge.formats.sources import Source
 from lexbridge.lexicon.review import DICTIONARY, NOT_A_TERM, Record, between, load_review
-from lexbridge.lexicon.store import LIKELY_TERM, REVIEW, Store
+from lexbridge.lexicon.store import FURTHER, LIKELY_TERM, REVIEW, SURE, Store
 from lexbridge.pipelines import Place
 from lexbridge.pipelines.stored_lexicon import Lexicon
 from lexbridge.settings.base import checked
@@ -27,9 +27,7 @@ log = logging.getLogger(__name__)
 
 TBX, LIFT, CSV = SUFFIXES = ".tbx", ".lift", ".csv"
 _ENGLISH = "en", "eng", "english"
-_SURE = 0.5  # the score from which a translation needs no other support
-# The least count and share of an entry's first translation, and of a further one.
-_FIRST, _FURTHER = (2, 0.1), (3, 0.25)
+_FIRST = 2, 0.1  # the least count and share of an entry's first translation
 
 
 @checked
@@ -197,7 +195,7 @@ class _Glossary:
         for word in words:
             is_listed = self.source_key(word.text) in self._heads
             if lexicon.has_only_words or (self._kind == CSV and not is_listed):
-                yield _scoring(word, _SURE if self._min_score is None else self._min_score)
+                yield _scoring(word, SURE if self._min_score is None else self._min_score)
             else:
                 yield _reviewed(word)
 
@@ -205,13 +203,13 @@ class _Glossary:
         """A likely term has its first translation, unless that is first only by a rejection."""
         least = LIKELY_TERM if self._min_score is None else self._min_score
         if term.termhood is None:  # an earlier format
-            return _scoring(term, _SURE if self._min_score is None else least)
+            return _scoring(term, SURE if self._min_score is None else least)
         if term.termhood < least or least == 1:
             return _reviewed(term)
         if self._doubted.intersection(map(self.source_key, [term.text, *term.forms])):
-            return _scoring(term, _SURE)
+            return _scoring(term, SURE)
         first, *others = term.translations
-        kept = [found for found in others if _is_reviewed(found) or _reaches(found, _FURTHER)]
+        kept = [found for found in others if _is_reviewed(found) or _reaches(found, FURTHER)]
         return replace(term, translations=[first, *kept])
 
     def _as_accepted(self, term: Listing) -> Listing:
@@ -233,8 +231,8 @@ class _Glossary:
             found
             for place, found in enumerate(headword.translations)
             if _is_reviewed(found)
-            or found.score >= _SURE
-            or _reaches(found, _FURTHER if place else _FIRST)
+            or found.score >= SURE
+            or _reaches(found, FURTHER if place else _FIRST)
         ]
         return replace(headword, translations=kept)
 

@@ -1,16 +1,20 @@
 """Translating a user's segments so that nothing is lost, and saying where that failed."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
-from lexbridge.corpus.splitting import sentence_spans
 from lexbridge.errors import LexbridgeError
+from lexbridge.translation.direction import TAG
+from lexbridge.translation.drafting import Drafter
 from lexbridge.translation.glossary import Glossary
+from lexbridge.translation.layout import Layout
+from lexbridge.translation.protection import Alphabet, Piece, Role, find_pieces
 from lexbridge.translation.translator import Translator
 
-_SEGMENTS_AT_ONCE = 256
+_SEGMENTS_AT_ONCE = 512
+_MOST_ROUNDS = 8
 
 
 class Code(NamedTuple):
@@ -32,7 +36,7 @@ class Segment:
 @dataclass(frozen=True)
 class Translation:
     text: str
-    confidence: float  # from 0 to 1
+    confidence: float  # from 0 to 1; that of the least sure sentence
     failed: tuple[str, ...] = ()  # names of the failed checks
 
 
@@ -44,21 +48,50 @@ def translate_checked(
     eager: bool = False,
 ) -> Iterator[Translation]:
     """One translation for each segment. With `eager`, each comes before the next is read."""
-    texts = (_text(number, segment) for number, segment in enumerate(segments, 1))
     language = translator.languages[0] if translator.languages else ""
-    while group := list(islice(texts, 1 if eager else _SEGMENTS_AT_ONCE)):
-        spans = [list(sentence_spans(text, language)) for text in group]
-        sentences = [text[a:b] for text, own in zip(group, spans, strict=True) for a, b in own]
-        found = translator.translate(sentences)
-        for text, own in zip(group, spans, strict=True):
-            parts, done = [], 0
-            for start, end in own:
-                parts += [text[done:start], next(found)]
-                done = end
-            yield Translation("".join(parts) + text[done:], 1.0)
+    glossary = glossary or Glossary([])
+    alphabet, numbered = Alphabet(translator), enumerate(segments, 1)
+    while group := list(islice(numbered, 1 if eager else _SEGMENTS_AT_ONCE)):
+        layouts, drafters = [], []
+        for number, segment in group:
+            tag, text, codes = _parts(number, segment)
+            layouts.append(layout := Layout(text, find_pieces(text, codes, language, alphabet)))
+            sentences = layout.sentences(language)
+            drafters.append(
+                [Drafter(one, translator, alphabet, glossary, tag) for one in sentences]
+            )
+        _search(translator, [drafter for own in drafters for drafter in own])
+        for layout, own in zip(layouts, drafters, strict=True):
+            results = [drafter.finish() for drafter in own]
+            yield Translation(
+                layout.join([result.text for result in results]),
+                min((result.confidence for result in results), default=1.0),
+                tuple(dict.fromkeys(fault for result in results for fault in result.faults)),
+            )
 
 
-def _text(number: int, segment: object) -> str:
-    if not isinstance(segment, str | Segment):
+def _search(translator: Translator, drafters: Sequence[Drafter]) -> None:
+    """Each round tries again, in one batch, the sentences that still fail a check."""
+    for _ in range(_MOST_ROUNDS):
+        tries = [(drafter, plan) for drafter in drafters for plan in drafter.next_plans()]
+        found = translator.search([drafter.query(plan) for drafter, plan in tries])
+        for (drafter, plan), hypotheses in zip(tries, found, strict=True):
+            drafter.take(plan, hypotheses)
+        drafters = list(dict.fromkeys(drafter for drafter, _ in tries))
+
+
+def _parts(number: int, segment: object) -> tuple[str, str, list[Piece]]:
+    """A line's own tag for its target language, if it has one; its text; and its codes."""
+    if isinstance(segment, str):
+        tag = found[0] if (found := TAG.match(segment)) else ""
+        return tag, segment[len(tag) :].lstrip(" ") if tag else segment, []
+    if not isinstance(segment, Segment):
         raise LexbridgeError(f"Line {number} is {segment!r:.40}, and not text.")
-    return segment if isinstance(segment, str) else segment.text
+    codes = []
+    for index, (start, end, partner) in enumerate(segment.codes):
+        if partner is None:
+            codes.append(Piece(start, end))
+        else:
+            role = Role.OPENS if index < partner else Role.CLOSES
+            codes.append(Piece(start, end, role, f"code {min(index, partner)}"))
+    return "", segment.text, codes

@@ -1,18 +1,160 @@
-"""The terms that bind a translation, from a user's glossaries and lexicon folders."""
+"""The terms that bind a translation: reading them, and finding them and their renderings."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
-from lexbridge.corpus.codes import Pair
+from lexbridge.corpus.codes import Pair, base_code, matching_codes
+from lexbridge.corpus.markup import Span
+from lexbridge.corpus.text import UNSPACED, normalise
 from lexbridge.errors import LexbridgeError
-from lexbridge.lexicon.intake import read_known
-from lexbridge.lexicon.review import Record, between
+from lexbridge.formats.manifest import MANIFEST
+from lexbridge.lexicon.breaches import (
+    GLOSS,
+    OKURIGANA,
+    PIECE,
+    Pieces,
+    Term,
+    TermFinder,
+    gather_terms,
+)
+from lexbridge.lexicon.checking import binding
+from lexbridge.lexicon.findings import Inflection, folded
+from lexbridge.lexicon.intake import gather_review, read_known
+from lexbridge.lexicon.review import ACCEPT, NOT_A_TERM, Record, between
+from lexbridge.lexicon.store import FURTHER, HEADWORDS, LIKELY_TERM, SURE, TERMS, WORDS, Store
+
+_LONGEST_ENDING = 3  # letters
+_LONGEST_PARTICLE = 3  # letters of a word, such as "de", that a rendering may vary in
+_SHORTEST_PART = 4  # letters of a word that is looked for inside compounds
+_COMMONEST = 50  # words of a lexicon, of which the short ones are taken for function words
 
 
-@dataclass
+class Use(NamedTuple):
+    """A term in a source sentence."""
+
+    span: Span
+    term: Term
+
+    @property
+    def rendering(self) -> str:
+        """The preferred one, or else the first. Empty if the term only has forbidden ones."""
+        return GLOSS.sub("", next(iter(self.term.allowed.values()), ""))
+
+
+class _Plurals(Inflection):
+    """English has no other forms of a term: "ordering" is not "order"."""
+
+    def is_form(self, token: str, word: str) -> bool:
+        return token in (word, f"{word}s", f"{word}es", f"{word[:-1]}ies")
+
+
 class Glossary:
-    records: list[Record]  # from the source language to the target language
+    def __init__(
+        self, records: Sequence[Record], headwords: Sequence[Sequence[Sequence[str]]] = ((), ())
+    ) -> None:
+        """`records` go from source to target. `headwords` are each side's groups of forms."""
+        self.records = list(records)
+        self._terms = gather_terms(records, [lambda text: [_plain(text)]] * 2)
+        source, self._inflection = map(Inflection, headwords)
+        if records and base_code(records[0].languages[0]) in ("en", "eng"):
+            words = {word for key in self._terms for word in key if word.endswith("y")}
+            source = _Plurals((word, f"{word[:-1]}ies") for word in words)
+        self._finder = TermFinder(self._terms, source)
+
+    def uses(self, sentence: str) -> list[Use]:
+        """In the sentence's order."""
+        pieces, spans = _pieces(sentence if self._terms else "")
+        uses = [
+            Use((spans[first][0], spans[first + len(key) - 1][1]), self._terms[key])
+            for key, places in self._finder.find(pieces, sentence).items()
+            for first in places[:: len(key)]
+        ]
+        return sorted(uses, key=lambda use: use.span)
+
+    def renderings(self, term: Term, translation: str) -> list[Span]:
+        """Where the term stands in one of its allowed renderings."""
+        return sorted({span for one in term.allowed for span in self._places(one, translation)})
+
+    def forbidden(self, uses: Sequence[Use], translation: str) -> list[Span]:
+        """Where a forbidden rendering stands, unless an allowed one fits that place as closely."""
+
+        def misfit(rendering: Pieces, span: Span) -> int:
+            return abs(span[1] - span[0] - len(" ".join(rendering)))
+
+        allowed = [
+            (span, misfit(one, span))
+            for use in uses
+            for one in use.term.allowed
+            for span in self._places(one, translation)
+        ]
+        found = {
+            (start, end)
+            for use in uses
+            for one in use.term.forbidden
+            for start, end in self._places(one, translation)
+            if not any(
+                a <= start and end <= b and (b - a > end - start or n <= misfit(one, (start, end)))
+                for (a, b), n in allowed
+            )
+        }
+        return sorted(found)
+
+    def _places(self, rendering: Pieces, translation: str) -> Iterator[Span]:
+        """Stricter than `check`, where a doubt excuses a translator: Lieferung is no Lieferant."""
+        pieces, spans = _pieces(translation)
+        joined = "".join(rendering)
+        if UNSPACED.search(joined):
+            rendering = tuple(
+                PIECE.findall(OKURIGANA.sub("", " ".join(rendering).replace(" ", "")))
+            )
+        inner = range(1, len(rendering) - 1)
+        for start, piece in enumerate(pieces):
+            run = pieces[start : start + len(rendering)]
+            if len(run) == len(rendering) and all(
+                self._holds(token, word) or (n in inner and _are_particles(token, word))
+                for n, (token, word) in enumerate(zip(run, rendering, strict=True))
+            ):
+                yield spans[start][0], spans[start + len(run) - 1][1]
+            elif self._holds(piece, joined) or (
+                len(rendering) == 1
+                and not (start and translation[spans[start][0]].isupper())
+                and any(self._are_halves(later, piece, joined) for later in pieces[start + 1 :])
+            ):
+                yield spans[start]
+
+    def _are_halves(self, particle: str, verb: str, word: str) -> bool:
+        """As in "wählen Sie aus", of auswählen."""
+        stem = word.removeprefix(particle)
+        return (
+            len(particle) > 1
+            and _SHORTEST_PART <= len(stem) < len(word)
+            and self._is_form(verb, stem)
+        )
+
+    def _holds(self, token: str, word: str) -> bool:
+        """Whether the token is a form of the word, or a compound that has it."""
+        if self._is_form(token, word):
+            return True
+        if len(word) < _SHORTEST_PART or len(token) < len(word):
+            return False
+        tails = (token[start:] for start in range(2, len(token) - _SHORTEST_PART + 1))
+        if token.startswith(word) or any(self._is_form(tail, word) for tail in tails):
+            return True
+        cuts = range(2, len(word) - _SHORTEST_PART)  # for an infix, as in ausgewählt
+        return any(token[:n] == word[:n] and self._is_form(token[n + 2 :], word[n:]) for n in cuts)
+
+    def _is_form(self, token: str, word: str) -> bool:
+        heads = self._inflection.heads
+        if token == word or heads.get(token, token) == heads.get(word, word):
+            return True
+        token, word = folded(token), folded(word)
+        if len(word) < _SHORTEST_PART or not word[-1].isalpha():
+            return len(word) > 1 and word[-1].isalpha() and token == f"{word}s"
+        stem = word[: max(len(word) - 2, _SHORTEST_PART)]
+        shared = next(n for n in range(len(word), -1, -1) if token.startswith(word[:n]))
+        return shared >= len(stem) and len(token) - shared <= _LONGEST_ENDING
 
 
 def load_glossary(
@@ -21,14 +163,68 @@ def load_glossary(
     sentences: Iterable[str] = (),
     encoding: str | None = None,
 ) -> Glossary:
-    """Each path is what `embed` takes as `known`, or a lexicon folder.
+    """Each path is what `embed` takes as `known`, or a lexicon folder, over which the files hold.
 
     Source `sentences` show the direction of a file that doesn't name its languages. Without them,
     its first column is the source.
     """
     pair: Pair = languages[0], languages[1]
-    records = between(read_known(paths, {pair[0]: sentences, pair[1]: ()}, encoding), pair)
+    folders = [path for path in paths if (path / MANIFEST).exists()]
+    files = [path for path in paths if path not in folders]
+    given = between(read_known(files, {pair[0]: sentences, pair[1]: ()}, encoding), pair)
+    records: list[Record] = []
+    headwords: list[list[list[str]]] = [[], []]
+    for folder in folders:
+        store = Store(folder)
+        codes = [matching_codes(code, store.summary["order"])[:1] for code in pair]
+        if "-".join(sorted(codes[0] + codes[1])) not in store.summary["pairs"]:
+            raise LexbridgeError(f"{folder} has no lexicon of `{pair[0]}` and `{pair[1]}`.")
+        own = codes[0][0], codes[1][0]
+        records += _folder_records(folder, store, own, given)
+        for groups, way in zip(headwords, (own, own[::-1]), strict=True):
+            groups += (headword.forms for headword in store.listings(way, HEADWORDS))
+    records += given
     if not any(record.accepted or record.status for record in records):
         names = ", ".join(map(str, paths))
         raise LexbridgeError(f"{names} has no terms in `{pair[0]}` and `{pair[1]}`.")
-    return Glossary(records)
+    return Glossary(records, headwords)
+
+
+def _folder_records(
+    folder: Path, store: Store, pair: Pair, given: Sequence[Record]
+) -> list[Record]:
+    """The decisions that bind, and the likely terms whose translation the text leaves sure."""
+    spelt = partial(normalise, language=pair[0])
+    review = gather_review(folder, [], dict.fromkeys(store.summary["order"], ())).review
+    decided = between(review.decisions, pair)
+    commonest = [word for word, _ in store.spellings(pair, WORDS)[:_COMMONEST]]
+    grammar = {word for word in commonest if len(word) <= _LONGEST_PARTICLE}
+    settled = {
+        spelt(r.source) for r in [*decided, *given] if r.accepted or r.decision == NOT_A_TERM
+    }
+    learnt = [
+        Record(pair, term.text, found.word, ACCEPT)
+        for term in store.listings(pair, TERMS)
+        if (term.termhood or 0) >= LIKELY_TERM and term.translations[0].score >= SURE
+        if not settled.intersection(map(spelt, [term.text, *term.forms]))
+        for found in term.translations
+        if found is term.translations[0]
+        or (found.together >= FURTHER[0] and found.score >= FURTHER[1])
+    ]
+    return [*learnt, *binding(decided, given, grammar, spelt)]
+
+
+def _are_particles(*words: str) -> bool:
+    return all(
+        len(word) <= _LONGEST_PARTICLE and not UNSPACED.match(word) and word.isalpha()
+        for word in words
+    )
+
+
+def _plain(text: str) -> str:
+    return text.replace("\u2019", "'").replace("\u0130", "i")
+
+
+def _pieces(text: str) -> tuple[list[str], list[Span]]:
+    found = list(PIECE.finditer("".join(c if c < "\U000f0000" else "\0" for c in _plain(text))))
+    return [piece[0].lower() for piece in found], [piece.span() for piece in found]

@@ -8,9 +8,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from lexbridge.corpus.text import UNSPACED, close_gaps
+from lexbridge.corpus.tokenizers import WORD_START
 from lexbridge.errors import LexbridgeError
 from lexbridge.evaluation.translation import Scorer, term_recall
 from lexbridge.formats.sources import clean
@@ -39,6 +40,20 @@ _LENGTH_STEP = 8  # tokens; sentences are searched in groups whose lengths diffe
 _WORD = re.compile(rf"{UNSPACED.pattern}|(?:(?!{UNSPACED.pattern})\S)+")
 # Where a long line is cut: after a sentence, or else between words, or else anywhere.
 _CUTS = [re.compile(r"(?<=[.!?])\s|(?<=[。！？])."), re.compile(r"\s"), re.compile(r"(?<=.).")]
+_SHORTEST_LOOP = 3  # tokens
+UNKNOWN = RESERVED_NAMES[0]
+
+
+class Query(NamedTuple):
+    source: str  # each of its lines is translated by itself
+    prefix: str = ""  # the translation begins so
+    banned: tuple[str, ...] = ()  # words that it must not have
+    may_repeat: bool = True
+
+
+class Hypothesis(NamedTuple):
+    text: str  # with UNKNOWN where the model wrote that
+    log_probability: float  # the mean of its tokens'
 
 
 def open_translator(
@@ -64,6 +79,7 @@ class Translator(ABC):
     """A model folder, ready to translate. A `side` is 0 for the source and 1 for the target."""
 
     target_tokenizer: WordTokenizer | None = None  # only our Transformer has one
+    _forced: Sequence[str] = ()  # the tokens that begin every output
 
     def __init__(
         self, folder: Path, manifest: dict[str, Any], decoding: dict[str, Any], engine: Any
@@ -82,9 +98,48 @@ class Translator(ABC):
         numbered = enumerate(lines, 1)
         while group := list(islice(numbered, 1 if eager else _LINES_AT_ONCE)):
             sources = [self._checked_parts(number, line) for number, line in group]
-            found = iter(self._search([part for parts in sources for part in parts]))
+            found = iter(self._search([(part, Query("")) for parts in sources for part in parts]))
             for parts in sources:
-                yield self._join([next(found) for _ in parts])
+                yield self._join([next(found).hypotheses[0] for _ in parts])
+
+    def search(self, queries: Sequence[Query]) -> list[list[Hypothesis]]:
+        """Each query's hypotheses, best first. One that is taken in parts has only one."""
+        sources = [
+            [
+                (part, query)
+                for line in query.source.split("\n")
+                for part in self._parts(clean(line))
+            ]
+            for query in queries
+        ]
+        found = iter(self._search([part for parts in sources for part in parts]))
+        hypotheses = []
+        for parts in sources:
+            results = [next(found) for _ in parts]
+            count = len(results[0].hypotheses) if len(parts) == 1 else 1
+            hypotheses.append([self._hypothesis(results, rank) for rank in range(count)])
+        return hypotheses
+
+    def score(self, pairs: Sequence[tuple[str, str]]) -> list[list[float]]:
+        """The log probability of each of a translation's `target_tokens`, and then of its end.
+
+        The list is empty if either side is too long to be taken whole.
+        """
+        sources, targets, limit = {}, {}, self._longest_output(POSITIONS)
+        for number, (source, target) in enumerate(pairs):
+            parts, tokens = self._parts(clean(source) or "."), self.target_tokens(target)
+            if len(parts) == 1 and len(tokens) + len(self._forced) < limit:
+                sources[number], targets[number] = parts[0], [*self._forced, *tokens]
+        results = self._engine.score_batch(
+            list(sources.values()), list(targets.values()), max_batch_size=32
+        )
+        found = {n: r.log_probs[len(self._forced) :] for n, r in zip(sources, results, strict=True)}
+        return [found.get(number, []) for number in range(len(pairs))]
+
+    @property
+    def reads_words(self) -> bool:
+        """Whether its units are whole words, so that it can't spell even a plain new one."""
+        return False
 
     def new_words(self, side: int, sentence: str) -> list[str]:
         """The words that the vocabulary lacks as wholes."""
@@ -99,6 +154,9 @@ class Translator(ABC):
         """The word's tokens, or None if the vocabulary can't spell it."""
 
     @abstractmethod
+    def target_tokens(self, text: str) -> list[str]: ...
+
+    @abstractmethod
     def _open(self, folder: Path, manifest: dict[str, Any]) -> None: ...
 
     @abstractmethod
@@ -106,8 +164,12 @@ class Translator(ABC):
         """What the engine reads: one list of tokens or, beyond `max_tokens`, several."""
 
     @abstractmethod
-    def _search_options(self, length: int, sentences: int) -> dict[str, Any]:
-        """CTranslate2's options for so many sentences of up to `length` tokens."""
+    def _longest_output(self, length: int) -> int:
+        """In tokens, for a source of up to `length`."""
+
+    @abstractmethod
+    def _suppressed(self) -> list[str]:
+        """The tokens that are never written."""
 
     @abstractmethod
     def _join(self, parts: list[list[str]]) -> str: ...
@@ -121,24 +183,52 @@ class Translator(ABC):
             log.warning("line %d has %d tokens: translating %d at a time", number, tokens, limit)
         return parts
 
-    def _search(self, sources: list[list[str]]) -> list[list[str]]:
+    def _search(self, sources: list[tuple[list[str], Query]]) -> list[Any]:
         """Beam search in groups of similar length, each with a fitting cap on its output."""
-        groups: dict[int, list[int]] = {}
-        for number, source in enumerate(sources):
+        groups: dict[tuple[int, tuple[str, ...], bool], list[int]] = {}
+        for number, (source, query) in enumerate(sources):
             length = math.ceil(len(source) / _LENGTH_STEP) * _LENGTH_STEP
-            groups.setdefault(length, []).append(number)
-        found: dict[int, list[str]] = {}
-        for length, numbers in groups.items():
+            groups.setdefault((length, query.banned, query.may_repeat), []).append(number)
+        found: dict[int, Any] = {}
+        for (length, banned, may_repeat), numbers in groups.items():
+            repeats = self._decoding.get("no_repeat_ngram_size") or 0
+            prefixes = [self._beginning(sources[number][1]) for number in numbers]
+            suppressed = [[token] for token in self._suppressed()]
             results = self._engine.translate_batch(
-                [sources[number] for number in numbers],
+                [sources[number][0] for number in numbers],
+                target_prefix=prefixes if any(prefixes) else None,
                 max_batch_size=32,
                 beam_size=self._decoding["beam"],
+                num_hypotheses=self._decoding["beam"],
+                return_scores=True,
                 length_penalty=self._decoding["length_penalty"],
-                no_repeat_ngram_size=self._decoding.get("no_repeat_ngram_size") or 0,
-                **self._search_options(length, len(numbers)),
+                no_repeat_ngram_size=repeats if may_repeat else _SHORTEST_LOOP,
+                max_decoding_length=self._longest_output(length),
+                suppress_sequences=suppressed + list(filter(None, map(self._onset, banned))),
             )
-            found |= {n: result.hypotheses[0] for n, result in zip(numbers, results, strict=True)}
+            found |= zip(numbers, results, strict=True)
         return [found[number] for number in range(len(sources))]
+
+    def _beginning(self, query: Query) -> list[str]:
+        return [*self._forced, *(self.target_tokens(query.prefix) if query.prefix else ())]
+
+    def _onset(self, word: str) -> list[str]:
+        """The tokens of its first letters. A ban on all of them would only get it misspelt."""
+        tokens = [word] if word == UNKNOWN else self.spell(1, word) or []
+        ends = (end for end in range(len(tokens)) if len("".join(tokens[:end])) > len(word) // 2)
+        return tokens[: next(ends, None)]
+
+    def _hypothesis(self, results: Sequence[Any], rank: int) -> Hypothesis:
+        parts = [result.hypotheses[rank] for result in results]
+        total = sum(
+            result.scores[rank] * len(part) ** self._decoding["length_penalty"]
+            for result, part in zip(results, parts, strict=True)
+        )
+        tokens = [token for part in parts for token in part[len(self._forced) :]]
+        text = self._join(parts)
+        if UNKNOWN in tokens and UNKNOWN not in text:
+            text = "".join(tokens).replace(WORD_START, " ").strip()
+        return Hypothesis(text, total / (len(tokens) + 1))
 
 
 class TransformerTranslator(Translator):
@@ -147,6 +237,13 @@ class TransformerTranslator(Translator):
 
     def spell(self, side: int, word: str) -> list[str] | None:
         return self._units[side].split([word]) if self._units[side].covers(word) else None
+
+    def target_tokens(self, text: str) -> list[str]:
+        return list(map(spelling, self._units[1].split(self.words(1, text))))
+
+    @property
+    def reads_words(self) -> bool:
+        return not self._units[0].pieces
 
     def _open(self, folder: Path, manifest: dict[str, Any]) -> None:
         self._tags = set(manifest["tags"])
@@ -165,12 +262,12 @@ class TransformerTranslator(Translator):
         limit = self._decoding["max_tokens"]
         return [units[start : start + limit] for start in range(0, len(units), limit)]
 
-    def _search_options(self, length: int, sentences: int) -> dict[str, Any]:
+    def _longest_output(self, length: int) -> int:
+        return min(2 * length + 10, POSITIONS - 1)
+
+    def _suppressed(self) -> list[str]:
         unknown, start, _ = RESERVED_NAMES
-        return {
-            "max_decoding_length": min(2 * length + 10, POSITIONS - 1),
-            "suppress_sequences": [[start], [unknown]] if self._units[1].pieces else [[start]],
-        }
+        return [start, unknown] if self._units[1].pieces else [start]
 
     def _join(self, parts: list[list[str]]) -> str:
         units = [unit.rstrip(" ") for part in parts for unit in part if unit not in self._tags]
@@ -185,6 +282,10 @@ class PretrainedTranslator(Translator):
         text = {"text_target" if side else "text": word}
         ids = self._tokenizer(**text, add_special_tokens=False).input_ids
         return None if self._tokenizer.unk_token_id in ids else [self._tokens[n] for n in ids]
+
+    def target_tokens(self, text: str) -> list[str]:
+        ids = self._tokenizer(text_target=text, add_special_tokens=False).input_ids
+        return [self._tokens[number] for number in ids]
 
     def _open(self, folder: Path, manifest: dict[str, Any]) -> None:
         from lexbridge.training.huggingface import open_tokenizer
@@ -214,12 +315,11 @@ class PretrainedTranslator(Translator):
         middle = min(places, key=lambda place: abs(place - len(sentence) / 2))
         return self._parts(sentence[:middle].strip()) + self._parts(sentence[middle:].strip())
 
-    def _search_options(self, length: int, sentences: int) -> dict[str, Any]:
-        return {
-            "max_decoding_length": self._generation["max_new_tokens"],
-            "suppress_sequences": [[self._tokens[n]] for n in self._generation["suppress_tokens"]],
-            "target_prefix": [self._forced] * sentences if self._forced else None,
-        }
+    def _longest_output(self, length: int) -> int:
+        return self._generation["max_new_tokens"]
+
+    def _suppressed(self) -> list[str]:
+        return [self._tokens[number] for number in self._generation["suppress_tokens"]]
 
     def _join(self, parts: list[list[str]]) -> str:
         texts = [

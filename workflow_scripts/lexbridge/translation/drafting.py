@@ -1,0 +1,291 @@
+"""The search for one sentence's translation: what to try, and which result to keep."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from statistics import fmean
+
+import regex
+
+from lexbridge.corpus.markup import Span
+from lexbridge.lexicon.findings import FORBIDDEN, MISSING, NUMBER, OMITTED, PLACEHOLDER
+from lexbridge.lexicon.literals import changed_numbers
+from lexbridge.translation import faults
+from lexbridge.translation.faults import LOOP, TAG_PLACE, UNKNOWN_WORD, UNTRANSLATED, size
+from lexbridge.translation.glossary import Glossary, Use
+from lexbridge.translation.layout import MARK, Sentence
+from lexbridge.translation.links import Links
+from lexbridge.translation.masking import StandIns, glued
+from lexbridge.translation.protection import Alphabet
+from lexbridge.translation.translator import UNKNOWN, Hypothesis, Query, Translator
+
+_LETTER = regex.compile(r"\p{L}")
+_STOP = regex.compile(r"(?<=\w\w[.!?;]) |(?<=；)(?=.)")
+_COMMA = regex.compile(r"(?<=[:,]) |(?<=[：，、])")
+_DOUBT = 0.5  # each failed check multiplies the confidence by this
+_POOLED = 2  # hypotheses of each search for terms
+
+
+@dataclass(frozen=True)
+class Plan:
+    """One way to put a sentence to the model."""
+
+    numbered: bool = False  # see `StandIns`
+    masked: tuple[str, ...] = ()
+    inserted: tuple[Use, ...] = ()  # terms whose renderings are written into the source
+    prefix: str = ""
+    banned: tuple[str, ...] = ()
+    may_repeat: bool = True
+    is_cut: bool = False  # into clauses, each translated by itself
+
+    @property
+    def is_for_terms(self) -> bool:
+        return bool(self.inserted or self.prefix)
+
+
+@dataclass(frozen=True)
+class Draft:
+    text: str  # with marks
+    plan: Plan
+    log_probability: float  # the mean of its tokens'
+    faults: tuple[str, ...]
+
+    @property
+    def confidence(self) -> float:
+        return math.exp(self.log_probability) * _DOUBT ** len(set(self.faults))
+
+    @property
+    def cost(self) -> int:
+        """A term can still be forced, but what is lost stays lost."""
+        return sum(1 if fault in (MISSING, UNKNOWN_WORD) else 3 for fault in self.faults)
+
+
+class Drafter:
+    def __init__(
+        self,
+        sentence: Sentence,
+        translator: Translator,
+        alphabet: Alphabet,
+        glossary: Glossary,
+        tag: str,
+    ) -> None:
+        """`tag` names the target language to a model that has several."""
+        self._sentence, self._source, self._tag = sentence, sentence.text, tag
+        self._translator, self._alphabet, self._glossary = translator, alphabet, glossary
+        self._uses = glossary.uses(self._source)
+        self._tried: list[Plan] = []
+        self._drafts: list[Draft] = []
+        self._forced: list[Use] = []  # the terms that the model didn't write by itself
+        self._inflected = 0  # how many of them it has had the chance to inflect
+        self._score = cache(lambda *pair: translator.score([pair])[0])
+
+    def next_plans(self) -> list[Plan]:
+        if not _LETTER.search(self._source):
+            return []
+        plans = self._remedies(self._best()) if self._drafts else [Plan()]
+        new = [plan for plan in plans if plan not in self._tried]
+        if not new and self._inflected < len(self._forced):
+            new = list(self._inflecting(self._best()))
+        self._tried += new
+        return new
+
+    def query(self, plan: Plan) -> Query:
+        source, stand_ins = self._source_with(plan.inserted), self._stand_ins(plan)
+        lines = map(stand_ins.show_source, _clauses(source) if plan.is_cut else [source])
+        return Query("\n".join(lines), stand_ins.show(plan.prefix), plan.banned, plan.may_repeat)
+
+    def take(self, plan: Plan, hypotheses: Sequence[Hypothesis]) -> None:
+        drafts = []
+        for hypothesis in hypotheses:
+            text = self._with_unknown(self._stand_ins(plan).read(hypothesis.text))
+            unknown = (UNKNOWN_WORD,) * (UNKNOWN in text)
+            text = faults.with_digits(self._source, " ".join(text.replace(UNKNOWN, "").split()))
+            drafts.append(
+                Draft(text, plan, hypothesis.log_probability, self._faults(text) + unknown)
+            )
+            if not drafts[-1].faults and not plan.is_for_terms:
+                break
+        self._drafts += sorted(drafts, key=lambda draft: draft.cost)[:_POOLED]
+
+    def finish(self) -> Draft:
+        """The best draft, with its tags. A mark that it lost is put back, but is still a fault."""
+        if not self._drafts:
+            draft = Draft(self._source, Plan(), 0.0, ())
+        elif missing := self._missing((draft := self._best()).text):
+            # The last resort, for a model that neither copies a rendering nor can be led to it.
+            text = _with_renderings(draft.text, self._places(draft, missing))
+            draft = self._rescored(replace(draft, text=text, faults=self._faults(text)))
+        text, found = draft.text, list(draft.faults)
+        if LOOP in found:
+            text = faults.without_loops(text)
+        if not size(text):
+            text = self._source
+        if PLACEHOLDER in found or LOOP in found:
+            text = MARK.sub(
+                lambda mark: mark[0] * (mark.string.index(mark[0]) == mark.start()), text
+            )
+            text = faults.put_in_turn(
+                self._sentence, self._links(draft.plan, text).with_lost_marks()
+            )
+        if faults.is_untranslated(self._source, text):
+            found.append(UNTRANSLATED)
+        if self._sentence.copied_letters > size(self._source) or self._unknown_words():
+            found.append(UNKNOWN_WORD)
+        text = glued(self._source, text)
+        if self._sentence.tags:
+            pairs = [replace(t, span=_shifted(t.span, self._forced)) for t in self._sentence.tags]
+            text, are_placed = self._links(draft.plan, text, self._forced).with_tags(pairs)
+            found += [] if are_placed else [TAG_PLACE]
+        return replace(draft, text=text, faults=tuple(found))
+
+    def _faults(self, text: str) -> tuple[str, ...]:
+        found = faults.find_faults(self._sentence, text)
+        found += [MISSING] * len(self._missing(text))
+        return (*found, *[FORBIDDEN] * len(self._glossary.forbidden(self._uses, text)))
+
+    def _missing(self, text: str) -> list[Use]:
+        uses = (use for use in self._uses if use.rendering)
+        return [use for use in uses if not self._glossary.renderings(use.term, text)]
+
+    def _best(self) -> Draft:
+        """The likeliest of those with the fewest faults."""
+        least = min(draft.cost for draft in self._drafts)
+        drafts = [draft for draft in self._drafts if draft.cost == least]
+        if any(draft.plan.is_for_terms for draft in drafts):
+            drafts = list(map(self._rescored, drafts))
+        return max(drafts, key=lambda draft: draft.log_probability)
+
+    def _rescored(self, draft: Draft) -> Draft:
+        """On one scale, however it was found.
+
+        The source as it is knows the terms' grammar. With their renderings in it, it tells a
+        translation that has them in the right place from one that only adds them.
+        """
+        stand_ins = self._stand_ins(replace(draft.plan, masked=()))
+        sources = map(stand_ins.show_source, (self._source, self._source_with(self._forced)))
+        scores = [self._score(source, stand_ins.show(draft.text)) for source in sources]
+        return replace(draft, log_probability=fmean(map(fmean, scores))) if all(scores) else draft
+
+    def _remedies(self, draft: Draft) -> Iterator[Plan]:
+        plan, found = replace(draft.plan, prefix=""), set(draft.faults)
+        lost = changed_numbers(self._source, draft.text)[0]
+        if lost := lost + faults.lost_stars(self._source, draft.text):
+            yield replace(plan, masked=tuple(dict.fromkeys([*plan.masked, *lost])))
+        if found & {PLACEHOLDER, NUMBER}:
+            numbered = replace(plan, numbered=True)
+            if self._stand_ins(numbered).labels != self._stand_ins(plan).labels:
+                yield numbered
+        if LOOP in found:
+            yield replace(plan, may_repeat=False)
+        if found & {OMITTED, LOOP, PLACEHOLDER, NUMBER} and _clauses(self._source)[1:]:
+            yield replace(plan, is_cut=True)
+        unwanted = [draft.text[a:b] for a, b in self._glossary.forbidden(self._uses, draft.text)]
+        if unwanted := unwanted + [UNKNOWN] * (UNKNOWN_WORD in found):
+            yield replace(draft.plan, banned=tuple(dict.fromkeys([*plan.banned, *unwanted])))
+        if missing := self._missing(draft.text):
+            yield from self._term_plans(draft, missing)
+
+    def _term_plans(self, draft: Draft, missing: Sequence[Use]) -> Iterator[Plan]:
+        """The ways to get terms out. Their results are pooled, and the model chooses."""
+        self._forced = [use for use in self._uses if use in missing or use in self._forced]
+        uses = tuple(use for use in self._uses if use in missing or use in draft.plan.inserted)
+        yield replace(draft.plan, inserted=uses)
+        if ignored := [use.rendering for use in missing if use in draft.plan.inserted]:
+            yield replace(draft.plan, prefix="", masked=(*draft.plan.masked, *ignored))
+        if draft.plan.is_cut or not (places := self._places(draft, missing)):
+            return
+        (_, end), use = places[0]
+        if self._alphabet.can_write(use.rendering):
+            others = tuple(one for one in uses if one != use or one in draft.plan.inserted)
+            prefix = _with_renderings(draft.text[:end], places[:1])
+            yield replace(draft.plan, inserted=others, prefix=prefix)
+
+    def _inflecting(self, draft: Draft) -> Iterator[Plan]:
+        """A copied rendering lacks its ending. The model goes on from it, and sees the term."""
+        places = [
+            (span, use)
+            for use in self._forced
+            for span in self._glossary.renderings(use.term, draft.text)[:1]
+        ]
+        places.sort(key=lambda place: place[0])
+        for number, ((_, end), use) in enumerate(places[self._inflected :], self._inflected):
+            self._inflected = number + 1
+            later = [one for _, one in places[number + 1 :]]
+            others = tuple(one for one in self._forced if one in later and one.term is not use.term)
+            if use in draft.plan.inserted and not draft.plan.is_cut:
+                yield replace(draft.plan, inserted=others, prefix=draft.text[:end])
+                return
+
+    def _places(self, draft: Draft, missing: Sequence[Use]) -> list[tuple[Span, Use]]:
+        """What the draft has in the place of each term, in its order."""
+        links = self._links(draft.plan, draft.text, draft.plan.inserted)
+        taken = [piece.span() for piece in regex.finditer(r"\p{Co}|\d+", draft.text)]
+        for use in self._uses:
+            taken += self._glossary.renderings(use.term, draft.text)
+        places = []
+        for use in [] if links.are_guesses else missing:
+            if span := links.find(_shifted(use.span, draft.plan.inserted), taken):
+                taken.append(span)
+                places.append((span, use))
+        return sorted(places, key=lambda place: place[0])
+
+    def _source_with(self, uses: Sequence[Use]) -> str:
+        return _with_renderings(self._source, [(use.span, use) for use in uses])
+
+    def _stand_ins(self, plan: Plan) -> StandIns:
+        return StandIns(self._source, plan.masked, plan.numbered, self._alphabet, self._tag)
+
+    def _links(self, plan: Plan, text: str, inserted: Sequence[Use] = ()) -> Links:
+        return Links(self._translator, self._stand_ins(plan), self._source_with(inserted), text)
+
+    def _with_unknown(self, output: str) -> str:
+        """An unknown token is a rendering's letter or, among whole words, one of the source's."""
+        if UNKNOWN not in output:
+            return output
+        if self._translator.reads_words:
+            spans = [mark.span() for mark in MARK.finditer(self._source) if mark[0] not in output]
+            spans += self._unknown_words()[: max(output.count(UNKNOWN) - len(spans), 0)]
+            for start, end in sorted(spans):
+                output = output.replace(UNKNOWN, self._source[start:end], 1)
+            return output
+        for word in (word for use in self._uses for word in use.rendering.split()):
+            spelt = "".join(c if self._alphabet.knows(1, c) else UNKNOWN for c in word)
+            if spelt.replace(UNKNOWN, ""):
+                output = output.replace(spelt, word)
+        return output
+
+    def _unknown_words(self) -> list[Span]:
+        """Not the terms, whose renderings are known."""
+        spans = self._alphabet.unknown_words(MARK.sub(" ", self._source))
+        terms = [use.span for use in self._uses if use.rendering]
+        return [(a, b) for a, b in spans if not any(start <= a < end for start, end in terms)]
+
+
+def _with_renderings(text: str, places: Sequence[tuple[Span, Use]]) -> str:
+    for (start, end), use in reversed(places):
+        rendering = use.rendering
+        if text[start].isupper() and not _LETTER.search(text[:start]):
+            rendering = rendering[0].upper() + rendering[1:]
+        text = text[:start] + rendering + text[end:]
+    return text
+
+
+def _shifted(span: Span, inserted: Sequence[Use]) -> Span:
+    """The span in a source with these renderings. It takes in whole those that it touches."""
+    start, end = span
+    for use in reversed(inserted):
+        (first, last), length = use.span, len(use.rendering)
+        growth = length - (last - first)
+        start = start + growth if last <= start else min(start, first)
+        end = max(end, last) + growth if first < end else end
+    return start, end
+
+
+def _clauses(source: str) -> list[str]:
+    """Cut at every stop that the splitter passed over, or else at the comma nearest the middle."""
+    if _STOP.search(source):
+        return _STOP.split(source)
+    cuts = [cut for cut in _COMMA.finditer(source) if size(source[cut.end() :])]
+    middle = min(cuts, key=lambda cut: abs(cut.start() - len(source) / 2), default=None)
+    return [source[: middle.start()], source[middle.end() :]] if middle else [source]

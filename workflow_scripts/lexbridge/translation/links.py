@@ -1,0 +1,157 @@
+"""Which words of a translation stand for a span of its source, and putting marks back by that.
+
+They are the words whose probability falls when the span is erased. Unlike attention, that means the
+same in every kind of model.
+"""
+
+import math
+from collections.abc import Sequence
+from itertools import accumulate
+
+import regex
+
+from lexbridge.corpus.markup import Span
+from lexbridge.corpus.text import UNSPACED
+from lexbridge.translation.faults import size
+from lexbridge.translation.layout import MARK, Tags
+from lexbridge.translation.masking import StandIns
+from lexbridge.translation.translator import Translator
+
+_WORD = regex.compile(
+    rf"""\p{{Co}} | (?={UNSPACED.pattern})\X
+      | (?: (?!{UNSPACED.pattern})\w | (?<=\w)-(?=\w) | (?<=\d)[.,](?=\d) )+""",
+    regex.VERBOSE,
+)
+_LEAST_FALL = 1.5  # nats, by which any word may fall
+_LENGTH_WEIGHT = 4.0  # nats for each factor of e between the expected length and a run's
+_LONGEST_PARTICLE = 3  # letters
+
+
+class Links:
+    def __init__(
+        self, translator: Translator, stand_ins: StandIns, source: str, translation: str
+    ) -> None:
+        self._translator, self._stand_ins = translator, stand_ins
+        self._source, self._translation = source, translation
+        self._words = list(_WORD.finditer(translation))
+        self._tokens = [slice(*map(self._tokens_before, word.span())) for word in self._words]
+        self._whole = self._scores(source)
+        self.are_guesses = not any(self._whole)  # from places alone: the sentence is too long
+
+    def find(
+        self, span: Span, avoid: Sequence[Span] = (), *, exclusive: bool = False
+    ) -> Span | None:
+        """The run of words for the span, if any is left beside what to `avoid`.
+
+        With `exclusive`, a word must depend on the span more than on the span's neighbours.
+        """
+        words, (start, end) = self._words, span
+        baseline = self._whole
+        if exclusive:
+            baseline = list(
+                map(min, baseline, self._scores(_without_neighbours(self._source, span)))
+            )
+        erased = self._scores(self._source[:start] + self._source[end:])
+        falls = [before - after for before, after in zip(baseline, erased, strict=True)]
+        totals = [0, *accumulate(fall - _LEAST_FALL for fall in falls)]
+        scale = len(self._translation) / len(self._source)
+
+        def merit(run: Span) -> float:
+            left, right = words[run[0]].start(), words[run[1]].end()
+            misfit = abs(math.log((right - left) / (scale * (end - start))))
+            distance = abs(left - scale * start) / len(self._translation)  # breaks ties
+            return totals[run[1] + 1] - totals[run[0]] - _LENGTH_WEIGHT * misfit - distance
+
+        runs = [
+            (first, last)
+            for first, one in enumerate(words)
+            for last, other in enumerate(words[first:], first)
+            if not any(one.start() < right and left < other.end() for left, right in avoid)
+        ]
+        if not runs:
+            return None
+        first, last = max(runs, key=merit)
+        own = _WORD.findall(self._source[start:end]) or [""]
+
+        def is_spare(word: str, counterpart: str) -> bool:
+            """An article or a preposition depends on its neighbour, but is no part of it."""
+            is_matched = len(own) > 1 and _is_particle(counterpart)
+            return _is_particle(word) and last - first >= len(own) and not is_matched
+
+        peak = max(range(first, last + 1), key=lambda n: (not _is_particle(words[n][0]), falls[n]))
+        while first < peak and is_spare(words[first][0], own[0]):
+            first += 1
+        while last > peak and is_spare(words[last][0], own[-1]):
+            last -= 1
+        return words[first].start(), words[last].end()
+
+    def with_lost_marks(self) -> str:
+        """One from an end of the source goes there, and any other before its linked word."""
+        source, text, places = self._source, self._translation, []
+        for mark in MARK.finditer(source):
+            if mark[0] in text:
+                continue
+            if not size(source[mark.end() :]):
+                place = len(text.rstrip(".!?:。！？ "))
+            else:
+                linked = size(source[: mark.start()]) and self.find(mark.span())
+                place = linked[0] if linked else 0
+            places.append((place, mark[0]))
+        for place, mark in sorted(places, reverse=True):
+            space = " " * bool(_WORD.search(text, place))
+            text = f"{text[:place].rstrip(' ')} {mark}{space}{text[place:].lstrip(' ')}".lstrip(" ")
+        return text
+
+    def with_tags(self, pairs: Sequence[Tags]) -> tuple[str, bool]:
+        """They nest as in the source. Also returns whether all found their words."""
+        text, insertions = self._translation, []
+        placed: list[tuple[Span, Span]] = []  # in the source, and in the translation
+        for number, tags in enumerate(pairs):
+            outer = [new for old, new in placed if tags.span[1] <= old[1]]
+            avoid = [new for old, new in placed if tags.span[1] > old[1]]
+            low, high = outer[-1] if outer else (0, len(text))
+            if not tags.closing:  # the pair runs on into the next sentence
+                low = max([low, *(end for _, end in avoid)])
+            avoid += [(0, low), (high, len(text))]
+            start, end = self.find(tags.span, avoid, exclusive=True) or (high, high)
+            start, end = start if tags.opening else 0, end if tags.closing else len(text)
+            if start < end:
+                start, end = self._with_punctuation(tags.span, start, end, avoid)
+                insertions += [(start, 2, number, tags.opening), (end, 1, -number, tags.closing)]
+            else:
+                insertions.append((start, 0, number, tags.opening + tags.closing))
+            placed.append((tags.span, (start, end)))
+        for place, *_, marks in sorted(insertions, reverse=True):
+            text = text[:place] + marks + text[place:]
+        return text, not self.are_guesses and all(start < end for _, (start, end) in placed)
+
+    def _with_punctuation(self, span: Span, start: int, end: int, avoid: Sequence[Span]) -> Span:
+        """At each end at which the source's span has some."""
+        enclosed, text = self._source[slice(*span)], self._translation
+        low = max(right for _, right in avoid if right <= start)
+        high = min(left for left, _ in avoid if left >= end)
+        if regex.match(r"\p{P}", enclosed):
+            start = regex.search(r"(?:« |\p{P})*$", text, pos=low, endpos=start).start()
+        if regex.search(r"\p{P}$", enclosed):
+            end = regex.match(r"(?: ?[»:;!?]|\p{P})*", text, pos=end, endpos=high).end()
+        return start, end
+
+    def _tokens_before(self, place: int) -> int:
+        shown = self._stand_ins.show(self._translation[:place].rstrip())
+        return len(self._translator.target_tokens(shown))
+
+    def _scores(self, source: str) -> list[float]:
+        """The log probability of each of the translation's words."""
+        pair = self._stand_ins.show_source(source), self._stand_ins.show(self._translation)
+        (scores,) = self._translator.score([pair])
+        return [sum(scores[tokens]) for tokens in self._tokens]
+
+
+def _without_neighbours(source: str, span: Span) -> str:
+    before, after = list(_WORD.finditer(source, endpos=span[0])), _WORD.search(source, span[1])
+    left = source[: before[-1].start()] if before else ""
+    return left + source[slice(*span)] + (source[after.end() :] if after else "")
+
+
+def _is_particle(word: str) -> bool:
+    return word.isalpha() and size(word) <= _LONGEST_PARTICLE and not UNSPACED.match(word)
