@@ -69,7 +69,7 @@ def models(tmp_path_factory):
         ("marian", ("es", "en"), "only en to es"),
         ("tagged", ("fr", "ja"), "only several languages to cmn_Han"),
         ("tagged", None, "Name a pair"),
-        ("nllb", ("en", "sw"), "to sw, only deu_Latn, eng_Latn, spa_Latn to"),
+        ("nllb", ("en", "sw"), "to sw, only between deu_Latn, eng_Latn, spa_Latn"),
         ("nllb", None, "--from and --to"),
         (ROOT / "tests/stored/format2/pretrained", ("en", "es"), "only en to ja"),
     ],

@@ -36,6 +36,8 @@ class Route(NamedTuple):
     targets: list[str]
 
     def __str__(self) -> str:
+        if len(self.sources) > 1 and self.sources == self.targets:
+            return f"between {some(self.sources, 30)}"
         return " to ".join(some(labels, 12) or "several languages" for labels in self)
 
     def complete(self, asked: Sequence[str]) -> list[str] | None:
