@@ -13,8 +13,10 @@ from lxml import etree
 
 from lexbridge.api import LexbridgeError, translate, translate_file
 from lexbridge.cli import main
+from lexbridge.formats.drafts import Draft
 from lexbridge.formats.memories import read_xliff
 from lexbridge.formats.sources import Source
+from lexbridge.formats.xliff_drafts import Xliff
 from lexbridge.pipelines import translate as pipeline
 from lexbridge.translation.checked import Translation
 from toy import ROOT
@@ -272,6 +274,19 @@ def test_xliff_changes_only_where_it_is_untranslated(
     assert learnt == ["done"] * (diff == XLIFF_1)
     assert filled("again.xlf", after) == after
     assert scripted[-1] == ("en", "de")
+
+
+def test_xliffs_codes_pair_and_break_lines(write):
+    codes = (
+        "<x id='START_LINK_1'/>a<x id='CLOSE_LINK'/><x id='1' ctype='lb'/><ph id='2'>&lt;b></ph>"
+    )
+    codes += "<bx id='3'/>b<ex id='4' rid='3'/><ph id='5'>&lt;br/></ph>"
+    text = f"<xliff><trans-unit><source>{codes}</source></trans-unit></xliff>"
+    blanks, draft = [], Draft("", "", "", 1, ())
+    Xliff(Source(write("a.xlf", text))).fill(lambda found: blanks.extend(found) or [draft], "de")
+    _, _, partners, breaks = zip(*blanks[0].codes, strict=True)
+    assert partners == (1, 0, None, None, 5, 4, None)
+    assert [number for number, is_break in enumerate(breaks) if is_break] == [2, 6]
 
 
 @pytest.mark.parametrize("encoding", ["UTF-8", "UTF-16-BE"])

@@ -24,8 +24,8 @@ class Blank(NamedTuple):
 
     ref: str
     text: str
-    # The start and end of each inline code, and the index of the code that it pairs with.
-    codes: tuple[tuple[int, int, int | None], ...] = ()
+    # Each inline code's start and end, the index of its partner, and whether it ends a line.
+    codes: tuple[tuple[int, int, int | None, bool], ...] = ()
 
 
 @dataclass(frozen=True)

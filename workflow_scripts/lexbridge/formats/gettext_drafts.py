@@ -142,7 +142,7 @@ class Catalogue:
 
     def _blank(self, message: Message, ref: str, text: str) -> Blank:
         spans = (found.span() for found in self._directives(message, text) if found[0][0] != "'")
-        return Blank(ref, text, tuple((*span, None) for span in spans))
+        return Blank(ref, text, tuple((*span, None, False) for span in spans))
 
     def _formats(self, message: Message) -> list[str]:
         flags = _FLAGS.findall(self._text[slice(*message.comments)].replace("\r", "\n"))

@@ -30,10 +30,14 @@ _Edit = tuple[int, int, bytes]
 _STAND_INS = 0xF0000  # each code of a segment is a private-use character from here on
 _TARGET_LANGUAGE = {"unit": ("xliff", "trgLang"), "trans-unit": ("file", "target-language")}
 _ENCLOSING = {"g", "pc", "mrk"}
-_OPENERS = {"ept": "bpt", "ex": "bx", "ec": "sc", "em": "sm"}
+_OPENERS = {"ept": "bpt", "ex": "bx", "ec": "sc", "em": "sm", "CLOSE": "START"}
 _OPAQUE_MARKS = {"protected", "x-sdl-deleted"}
 _SETTLED = {"final", "signed-off", "reviewed"}
 _COPIED = {"new", "needs-translation", "initial"}  # states of a target that may repeat its source
+_ANGULAR_TAG = re.compile(r"(START|CLOSE)_(.+?)(?:_\d+)?")  # the id of an <x>
+_BREAK = re.compile(  # in a code's XML, or in the original that it stands for
+    r"""(?:(?:ctype|subType)=.(?:x-|xlf:)?|&lt;/?)(?:[lpc]b|[bh]r|p|div|h[1-6]|[ou]l|li|t[rdh])\b"""
+)
 _INDENTED_BREAK = re.compile(r"(?<=\S)[ \t]*\n[ \t]+(?=\S)")
 
 
@@ -47,6 +51,7 @@ class _Segment:
     text: str = ""
     codes: dict[str, str] = field(default_factory=dict)  # the XML of each stand-in, in their order
     closers: dict[str, str] = field(default_factory=dict)  # by the stand-in that opens
+    breaks: set[str] = field(default_factory=set)
 
     def blank(self) -> Blank:
         order = list(self.codes)
@@ -55,7 +60,7 @@ class _Segment:
         for code in order:
             start = self.text.index(code)
             partner = order.index(partners[code]) if code in partners else None
-            codes.append((start, start + 1, partner))
+            codes.append((start, start + 1, partner, code in self.breaks))
         return Blank(self.ref, self.text, tuple(codes))
 
     def checked(self, draft: Draft) -> Draft:
@@ -152,6 +157,7 @@ class Xliff:
             taken = set("".join(source.itertext()))
             stand_ins = (c for c in map(chr, count(_STAND_INS)) if c not in taken)
             segment.text = self._flattened(source, segment, stand_ins, {})
+            segment.breaks = {c for c, xml in segment.codes.items() if _is_break(xml, unit)}
             if source.get("xml:space", attributes.get("xml:space")) != "preserve":
                 segment.text = _INDENTED_BREAK.sub(" ", segment.text)
             yield segment
@@ -182,9 +188,11 @@ class Xliff:
                 text += segment.closers.setdefault(opener, code(span.content_end, span.end))
             else:
                 text += code(span.start, span.end)
-                name = child.get("startRef") or child.get("rid") or child.get("id")
-                opened[child.tag, name] = text[-1]
-                if opener := opened.pop((_OPENERS.get(child.tag, ""), name), ""):
+                kind, name = child.tag, child.get("startRef") or child.get("rid") or child.get("id")
+                if kind == "x" and (angular := _ANGULAR_TAG.fullmatch(name or "")):
+                    kind, name = angular.groups()
+                opened[kind, name] = text[-1]
+                if opener := opened.pop((_OPENERS.get(kind, ""), name), ""):
                     segment.closers[opener] = text[-1]
             text += child.tail or ""
         return text
@@ -239,6 +247,12 @@ class Xliff:
 def _language(unit: Element, side: str, inherited: Mapping[str, str]) -> str:
     code = memories.language_of(unit, side, inherited)
     return "" if code == side else code
+
+
+def _is_break(code: str, unit: Element) -> bool:
+    names = re.findall(r"""dataRef\w*=["']([^"']*)""", code)
+    data = (d.text or "" for d in unit.iterfind("originalData/data") if d.get("id") in names)
+    return bool(_BREAK.search(code + escaped("".join(data))))
 
 
 def _is_locked(element: Element) -> bool:

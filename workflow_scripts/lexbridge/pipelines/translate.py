@@ -25,7 +25,7 @@ from lexbridge.pipelines.configuration import command_config
 from lexbridge.pipelines.translation import open_published
 from lexbridge.pipelines.workspace import output_file
 from lexbridge.settings.base import Count, checked
-from lexbridge.translation.checked import Code, Segment, translate_checked
+from lexbridge.translation.checked import Code, Segment, Translation, translate_checked
 from lexbridge.translation.direction import find_label, own_pair
 from lexbridge.translation.folder import SIDES
 from lexbridge.translation.glossary import Glossary, load_glossary
@@ -86,8 +86,7 @@ def draft_lines(
     lines, sources = tee(chain(sample, lines))
     found = zip(translate_checked(translator, lines, terms, eager=eager), sources, strict=True)
     return _warning_of_failures(
-        Draft(str(number), source, one.text, one.confidence, one.failed)
-        for number, (one, source) in enumerate(found, 1)
+        _draft(str(number), source, one) for number, (one, source) in enumerate(found, 1)
     )
 
 
@@ -194,13 +193,21 @@ def _draft_blanks(
     """A text that stands several times is translated once."""
     segments = [Segment(blank.text, tuple(map(Code._make, blank.codes))) for blank in blanks]
     distinct, found = list(dict.fromkeys(segments)), {}
+    # Only a plain line may begin with its own tag for the target language.
+    translations = translate_checked(
+        translator, (s if s.codes else s.text for s in distinct), glossary
+    )
     with progress.bar(len(distinct)) as advance:
-        for segment, one in zip(
-            distinct, translate_checked(translator, distinct, glossary), strict=True
-        ):
-            found[segment] = Draft("", segment.text, one.text, one.confidence, one.failed)
+        for segment, translation in zip(distinct, translations, strict=True):
+            found[segment] = _draft("", segment.text, translation)
             advance()
     return [replace(found[s], ref=blank.ref) for s, blank in zip(segments, blanks, strict=True)]
+
+
+def _draft(ref: str, source: str, translation: Translation) -> Draft:
+    return Draft(
+        ref, source, translation.text, round(translation.confidence, 4), translation.failed
+    )
 
 
 def _warning_of_failures(drafts: Iterable[Draft]) -> Iterator[Draft]:

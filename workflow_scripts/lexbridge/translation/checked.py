@@ -23,6 +23,7 @@ class Code(NamedTuple):
     start: int
     end: int
     partner: int | None = None  # of two codes that enclose words, the other's index
+    is_break: bool = False  # it ends a line or a block, so no sentence runs across it
 
 
 @dataclass(frozen=True)
@@ -88,9 +89,9 @@ def _parts(number: int, segment: object) -> tuple[str, str, list[Piece]]:
     if not isinstance(segment, Segment):
         raise LexbridgeError(f"Line {number} is {segment!r:.40}, and not text.")
     codes = []
-    for index, (start, end, partner) in enumerate(segment.codes):
-        if partner is None:
-            codes.append(Piece(start, end))
+    for index, (start, end, partner, is_break) in enumerate(segment.codes):
+        if is_break or partner is None:
+            codes.append(Piece(start, end, Role.BREAK if is_break else Role.KEPT))
         else:
             role = Role.OPENS if index < partner else Role.CLOSES
             codes.append(Piece(start, end, role, f"code {min(index, partner)}"))
