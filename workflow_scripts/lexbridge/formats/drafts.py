@@ -99,4 +99,5 @@ def spliced(content: AnyStr, edits: Iterable[tuple[int, int, AnyStr]]) -> AnyStr
     for start, end, new in sorted(edits, key=lambda edit: edit[:2]):
         parts += [content[done:start], new]
         done = end
-    return content[:0].join([*parts, content[done:]])
+    parts.append(content[done:])
+    return content[:0].join(parts)
