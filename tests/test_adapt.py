@@ -93,6 +93,20 @@ def test_adapting_learns_the_new_domain_and_shows_what_is_forgotten(tmp_path, ca
     assert "犬" in next(translate(out.rename(tmp_path / "moved"), "The dog saw the dog.", cores=1))
 
 
+def test_a_glossary_bars_pairs_adds_characters_and_binds_the_scores(tmp_path, capsys):
+    pairs, terms, out = VILLAGE[:100], tmp_path / "terms.tsv", tmp_path / "out"
+    terms.write_text("en\tja\tstatus\ndog\t狗\tpreferred\ndog\t犬\tforbidden\n", "utf-8")
+    tests = [row for row in VILLAGE[100:] if "dog" in row["en"].split()][:3]
+    command = ["adapt", str(MODEL), "--parallel", table(tmp_path / "new.tsv", pairs)]
+    command += ["--test", table(tmp_path / "test.tsv", tests), "--glossary", str(terms)]
+    command += ["--out", str(out), "--config", str(config(tmp_path))]
+    assert main([*command, "--method", "random", "--updates", "1", "--cores", "1"]) == 0
+    assert "with a term that the glossary forbids" in capsys.readouterr().out
+    spelt = "".join(Units.load(out / "target").vocabulary.words)
+    assert ("狗" in spelt, "犬" in spelt) == (True, False)
+    assert "狗" in (out / "report.html").read_text("utf-8")
+
+
 def test_a_model_that_is_no_better_is_refused_and_an_earlier_one_survives(tmp_path, capsys):
     out = tmp_path / "out"
     command = ["adapt", str(MODEL), "--parallel", table(tmp_path / "new.tsv", VILLAGE[:100])]

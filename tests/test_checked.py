@@ -8,6 +8,7 @@ from lexbridge.errors import LexbridgeError
 from lexbridge.lexicon.review import Record
 from lexbridge.translation.checked import Code, Segment, translate_checked
 from lexbridge.translation.glossary import Glossary, load_glossary
+from lexbridge.translation.names import Names, StandIn
 from lexbridge.translation.translator import UNKNOWN, Hypothesis, open_translator
 from toy import ROOT
 
@@ -17,7 +18,7 @@ STORED = ROOT / "tests/stored"
 class Scripted:
     """Writes each word in capitals, or as `words` says. `script` has whole answers, best first."""
 
-    languages, reads_words = ("en", "de"), False
+    languages, reads_words, names = ("en", "de"), False, None
 
     def __init__(self, script=None, words=None):
         self.script, self.renamed, self.asked = script or {}, words or {}, []
@@ -67,6 +68,19 @@ def test_each_sentence_is_translated_and_the_layout_stays():
     text = f"  We open.  Come in!\n\t- one\n2. two<br/>{wrapped} \n"
     assert checked(text, model) == (text.upper().replace("BR/", "br/"),)
     assert model.asked == ["We open.", "Come in!", "one", "two", wrapped.replace("\n", " ")]
+
+
+def test_a_common_name_stands_in_for_a_rare_one_that_the_model_loses():
+    script = {"Joel spoke.": ["Yeremia sprach."], "Amos spoke.": ["Amosi sprach."]}
+    script |= {"Peter spoke.": ["Petro sprach."], "Joel ran.": ["Er lief."]}
+    model = Scripted(script | {"Peter ran.": ["Er rannte."], "Joeli spoke.": ["Er sprach."]})
+    spellings, peter = {"Joel": "Yoeli", "Amos": "Amosi"}, StandIn("Peter", ["Petro"], False, 9, {})
+    model.names = Names(["en", "de"], spellings, frozenset(), [peter], frozenset())
+    assert checked("Amos spoke.", model) == ("Amosi sprach.",)
+    assert model.asked == ["Amos spoke."]
+    assert checked("Joel spoke.", model) == ("Yoeli sprach.",)
+    assert checked("Joel spoke.", model, glossary(("Joel", "Joeli"))) == ("Joeli sprach.",)
+    assert checked("Joel ran.", model) == ("Er lief.", "name")
 
 
 def test_a_space_comes_between_sentences_that_had_none():

@@ -21,6 +21,8 @@ from lexbridge.training.device import using_device
 from lexbridge.translation import pretrained_vocabulary as vocabulary
 from lexbridge.translation.bitext import Bitext, unrepeated_ngram_size
 from lexbridge.translation.pretrained_tokenizer import PieceModel
+from lexbridge.translation.translator import open_translator
+from named_text import katakana, named_pairs
 from toy import ROOT, toy_rows, write_side
 
 transformers = pytest.importorskip("transformers")
@@ -390,3 +392,11 @@ def test_pieces_from_a_sample_of_a_large_text_cover_all_of_it(monkeypatch):
     # Each word occurs about 1,500 times in the text, and far fewer in the sample.
     new = vocabulary.choose_vocabulary([old, old], old.scores, words, None, 100, [1, 200])
     assert {"稀", "京都", "時代", "天皇"} <= set(new.tokens)
+
+
+def test_a_new_language_brings_its_names_and_a_later_adaptation_keeps_them(published, tmp_path):
+    rows = [{"en": source, "ja": target} for source, target in named_pairs(katakana)]
+    run(published("t5"), tmp_path / "first", ("en", "ja"), ("en", "ja"), rows)
+    run(tmp_path / "first/out", tmp_path / "second", ("en", "ja"), ("en", "ja"), rows[-40:])
+    for out in (tmp_path / "first/out", tmp_path / "second/out"):
+        assert open_translator(out).names.spellings["Jajami"] == "ヤヤミ"

@@ -49,6 +49,7 @@ def _add_adapt(commands: Any) -> None:
         metavar="FILE",
         help=f"repeatable {held_out}",
     )
+    _add_glossary(adapt)
     adapt.add_argument(
         "--method",
         default="lexbridge",
@@ -78,14 +79,7 @@ def _add_translate(commands: Any) -> None:
     translate.add_argument(
         "--out", type=Path, metavar="FILE", help="FILE, with its untranslated segments filled"
     )
-    translate.add_argument(
-        "--glossary",
-        action="append",
-        type=Path,
-        default=[],
-        metavar="FILE",
-        help="terms to use: what embed's --known takes, or a lexicon folder (may be given again)",
-    )
+    _add_glossary(translate)
     translate.add_argument(
         "--format",
         choices=["text", "json"],
@@ -102,6 +96,17 @@ def _add_translate(commands: Any) -> None:
     translate.add_argument("--cores", type=positive, metavar="N", help="(default: all)")
     shared.add_encoding(translate)
     shared.add_force(translate)
+
+
+def _add_glossary(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "--glossary",
+        action="append",
+        type=Path,
+        default=[],
+        metavar="FILE",
+        help="terms to use: what embed's --known takes, or a lexicon folder (may be given again)",
+    )
 
 
 def _add_project(commands: Any) -> None:
@@ -140,7 +145,7 @@ def _adapt(options: argparse.Namespace) -> None:
         mono=mono,
         dev=corpus(options.dev, "--dev") if options.dev else None,
         tests=[corpus(files, "--test") for files in options.test],
-        **shared.keywords(options, "method", "prefix", "vocabulary", "updates"),
+        **shared.keywords(options, "glossary", "method", "prefix", "vocabulary", "updates"),
         **shared.reading(options),
         **shared.running(options),
     )
@@ -154,6 +159,8 @@ def _adapt(options: argparse.Namespace) -> None:
             old, new = with_interval(before, key), with_interval(after, key)
             print(f"  {name} {old} before, {new} after: {with_interval(after, f'{key}_gain')}")
     print(f"The adapted model is in {options.out}.")
+    if options.glossary:
+        print("It doesn't keep the glossary: give that to `translate` too.")
 
 
 def _translate(options: argparse.Namespace) -> None:

@@ -3,15 +3,17 @@
 import json
 import logging
 import os
+import shutil
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 from lexbridge import progress
-from lexbridge.atomic import write_json
+from lexbridge.atomic import write_json, write_lines
 from lexbridge.corpus.codes import is_code, matching_codes
-from lexbridge.corpus.segments import stored_lines
+from lexbridge.corpus.segments import Row, stored_lines
 from lexbridge.errors import LexbridgeError, choices, require_packages
 from lexbridge.evaluation.translation import Estimate, compared, straight_apostrophes
 from lexbridge.formats.manifest import REPORT, TRANSLATION, write_manifest
@@ -29,6 +31,7 @@ from lexbridge.settings.config import Config
 from lexbridge.settings.translation import Domain, VocabularyMode
 from lexbridge.translation.direction import find_label, in_model_order
 from lexbridge.translation.folder import SIDES, open_folder
+from lexbridge.translation.glossary import Glossary, load_glossary
 from lexbridge.translation.translator import (
     Translator,
     open_translator,
@@ -39,6 +42,7 @@ from lexbridge.translation.translator import (
 log = logging.getLogger(__name__)
 
 _LEAST_DEV_PAIRS = 5
+_SAMPLE = 2000  # sentences that show which way round a glossary is
 
 
 @checked
@@ -50,6 +54,7 @@ def adapt(
     mono: Mapping[str, Place | Sequence[Place]] | None = None,
     dev: Texts | None = None,
     tests: Sequence[Texts] = (),
+    glossary: Place | Sequence[Place] | None = None,
     method: str = "lexbridge",
     prefix: str | None = None,
     vocabulary: VocabularyMode | None = None,
@@ -64,6 +69,7 @@ def adapt(
 ) -> list[dict[str, Any]]:
     """Write the adapted model to `out`. Returns each test set's scores `before` and `after`.
 
+    Both obey the `glossary`, which the folder doesn't keep.
     If it doesn't beat the original on the dev set, this raises, and `out` stays as it was.
     """
     require_packages("`adapt`", "torch", "ctranslate2", "sacrebleu")
@@ -103,7 +109,11 @@ def adapt(
     domain = domain.changed(sheet=sheet, encoding=encoding)
 
     with workspace(out, TRANSLATION, verbose=verbose) as space:
-        text = _read(space, domain, paths, languages, recipe)
+        text, terms = _read(space, domain, paths, languages, recipe), None
+        if glossaries := list(map(space.check_input, as_paths(glossary))):
+            sources = stored_lines(text / f"train.{languages[0]}")
+            terms = load_glossary(glossaries, languages, list(islice(sources, _SAMPLE)), encoding)
+            text = _under_glossary(space, text, languages, terms)
         tally = json.loads((text / domains.TALLY).read_bytes())
         for warning in tally["warnings"]:
             log.warning("%s", warning)
@@ -111,7 +121,7 @@ def adapt(
 
         base.point(languages, prefix)
         base_key = [base.origin, languages, prefix, revision("import_pretrained")]
-        test = partial(_test, space, text, names, languages, recipe)
+        test = partial(_test, space, text, names, languages, recipe, terms)
         before = test(
             "before", base_key, lambda: base.translator(recipe.decoding, recipe.max_tokens, compute)
         )
@@ -177,6 +187,34 @@ def _read(
     return kept / "text"
 
 
+def _under_glossary(space: Workspace, text: Path, languages: list[str], terms: Glossary) -> Path:
+    """The text without the training pairs that have a forbidden term, and with the terms as raw
+    text, so that the vocabulary can spell them.
+    """
+
+    def is_allowed(row: Row) -> bool:
+        return not terms.forbidden(terms.uses(row.texts[0]), row.texts[1])
+
+    def make(folder: Path) -> None:
+        out = shutil.copytree(text, folder / "text")
+        allowed = filter(is_allowed, domains.read_part(text, "train", languages))
+        used = domains.write_part(out, "train", languages, allowed)
+        if not used:
+            raise LexbridgeError("Every training pair has a term that the glossary forbids.")
+        tally = json.loads((text / domains.TALLY).read_bytes())
+        if used < tally["used"]:
+            tally["left_out"]["with a term that the glossary forbids"] = tally["used"] - used
+        write_json(out / domains.TALLY, tally | {"used": used})
+        accepted = [(record.source, record.target) for record in terms.records if record.accepted]
+        for side, code in enumerate(languages):
+            spelt = (" ".join(pair[side].split()) for pair in accepted)
+            write_lines(out / f"raw.{code}", chain(stored_lines(text / f"raw.{code}"), spelt))
+
+    inputs = [text, terms.records, revision("pretrained_decode")]
+    title = "Looking for forbidden terms"
+    return space.cache.kept("read_domain", title, inputs, make) / "text"
+
+
 def _check_dev_set(text: Path, recipe: Recipe) -> None:
     pairs = json.loads((text / "pairs.json").read_bytes())["dev"]
     if pairs < _LEAST_DEV_PAIRS and not recipe.share:
@@ -209,6 +247,7 @@ def _test(
     names: list[str],
     languages: list[str],
     recipe: Recipe,
+    terms: Glossary | None,
     when: str,
     model_key: object,
     load: Callable[[], Translator],
@@ -221,7 +260,7 @@ def _test(
 
         translator = load()
         test_sets = [[list(stored_lines(path)) for path in sides] for sides in files]
-        outputs = [translate_all(translator, sources) for sources, _ in test_sets]
+        outputs = [translate_all(translator, sources, terms) for sources, _ in test_sets]
         scores = []
         for (sources, targets), found in zip(test_sets, outputs, strict=True):
             references, plain = map(straight_apostrophes, (targets, found))
@@ -234,6 +273,7 @@ def _test(
         write_json(folder / "test.json", result)
 
     inputs = [model_key, files, recipe.decoding, recipe.max_tokens, revision("choose_share")]
+    inputs.append(terms and terms.records)
     kept = space.cache.kept("decode", f"Translating the test sets {when} adapting", inputs, make)
     return json.loads((kept / "test.json").read_bytes())
 

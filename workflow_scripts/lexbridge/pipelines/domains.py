@@ -8,7 +8,7 @@ import logging
 import re
 import tempfile
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import chain, filterfalse, islice
@@ -307,6 +307,20 @@ def sample_rows(total: int, count: int | None, seed: int) -> set[int]:
     if count and total < count:
         log.warning("%d pairs were asked for, and there are only %d", count, total)
     return set(heapq.nsmallest(count or total, range(total), lambda n: seeded_hash(n, seed)))
+
+
+def training_pairs(
+    text: Path, languages: Sequence[str], count: int | None, seed: int
+) -> Callable[[], Iterator[Sequence[str]]]:
+    """Each call reads the same sample of `count` pairs, or all."""
+    total = sum(1 for _ in stored_lines(text / f"train.{languages[0]}"))
+    chosen = sample_rows(total, count, seed) if count else range(total)
+
+    def pairs() -> Iterator[Sequence[str]]:
+        sides = (stored_lines(text / f"train.{code}") for code in languages)
+        return (pair for row, pair in enumerate(zip(*sides, strict=True)) if row in chosen)
+
+    return pairs
 
 
 def word_types(tokens: Path) -> list[str]:

@@ -5,6 +5,7 @@ import logging
 import shutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -20,8 +21,8 @@ from lexbridge.settings.methods import Compute
 from lexbridge.settings.translation import Decoding, Training
 from lexbridge.training.device import Device
 from lexbridge.training.loop import Job, LoopSettings, Loss, token_batches
-from lexbridge.translation.bitext import Bitext, load_bitexts, unrepeated_ngram_size
-from lexbridge.translation.folder import Weights
+from lexbridge.translation.bitext import ALIGNED_PAIRS, Bitext, load_bitexts, unrepeated_ngram_size
+from lexbridge.translation.folder import NAMES, Weights
 from lexbridge.translation.transformer import Transformer
 
 if TYPE_CHECKING:
@@ -100,8 +101,11 @@ def train(model: Model, text: Path, recipe: Recipe, compute: Compute, folder: Pa
     for seed, start in zip(seeds, model.starts(text, recipe, seeds, scratch), strict=False):
         _train_seed(start, recipe, seed, compute, folder)
     shutil.rmtree(scratch)
-    best = best_record(folder, recipe)["seed"]
-    for seed in set(recipe.seeds) - {best}:
+    best = best_record(folder, recipe)
+    _learn_names(
+        model, text, recipe, best["new_language"], folder / f"seed{best['seed']}" / _TRAINED
+    )
+    for seed in set(recipe.seeds) - {best["seed"]}:
         shutil.rmtree(folder / f"seed{seed}" / _TRAINED, ignore_errors=True)
     for checkpoint in list(folder.glob("*/*.checkpoint*")):  # any that a killed run left behind
         checkpoint.unlink()
@@ -117,6 +121,23 @@ def write_model(
     trained = runs / f"seed{record['seed']}" / _TRAINED
     model.package(trained, share, decoding, recipe.max_tokens, folder)
     return record
+
+
+def _learn_names(model: Model, text: Path, recipe: Recipe, is_new: bool, trained: Path) -> None:
+    """Only if `adapt` teaches the model a language, or has done so earlier."""
+    from lexbridge.pipelines.domains import training_pairs
+    from lexbridge.translation.names import Names
+
+    assert model.languages
+    earlier = Names.load(Path(model.origin), model.languages)
+    (trained / NAMES).unlink(missing_ok=True)
+    if is_new or earlier:
+        pairs = training_pairs(text, model.languages, recipe.pairs, recipe.data_seed)
+        with progress.titled("Finding the names"):
+            first = islice(pairs(), ALIGNED_PAIRS)
+            names = Names.learn(first, model.languages, recipe.aligner, earlier)
+        if names:
+            names.save(trained)
 
 
 def _train_seed(start: Start, recipe: Recipe, seed: int, compute: Compute, folder: Path) -> None:

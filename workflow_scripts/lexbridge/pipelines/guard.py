@@ -19,6 +19,7 @@ from lexbridge.pipelines.fitting import Model, best_record, write_model
 from lexbridge.pipelines.recipe import Recipe
 from lexbridge.settings.methods import Compute
 from lexbridge.translation.checked import translate_checked
+from lexbridge.translation.glossary import Glossary
 from lexbridge.translation.translator import Translator, open_translator, scorer_for
 
 _SHARES = (1, 0.7, 0.5, 0.3, 0.15)
@@ -103,11 +104,13 @@ def smallest_good_share(score: Callable[[float], Estimate], shares: Sequence[flo
     return chosen
 
 
-def translate_all(translator: Translator, sources: Sequence[str]) -> list[str]:
+def translate_all(
+    translator: Translator, sources: Sequence[str], glossary: Glossary | None = None
+) -> list[str]:
     """As `translate` would, with a progress bar."""
     translations = []
     with progress.bar(len(sources)) as advance:
-        for translation in translate_checked(translator, sources):
+        for translation in translate_checked(translator, sources, glossary):
             translations.append(translation.text)
             advance()
     return translations

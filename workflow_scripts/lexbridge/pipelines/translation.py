@@ -18,7 +18,6 @@ from lexbridge.corpus.segments import stored_lines
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats.manifest import MANIFEST
 from lexbridge.pipelines import Place, domains
-from lexbridge.pipelines.domains import sample_rows
 from lexbridge.pipelines.recipe import Recipe
 from lexbridge.settings.methods import Compute
 from lexbridge.settings.translation import Decoding, Level, Training
@@ -187,6 +186,7 @@ class PretrainedModel:
     def point(self, languages: list[str] | None, prefix: str | None) -> None:
         self._point = partial(point, languages=languages, prefix=prefix)
         self._point(self._model())
+        self.languages = self._model().languages
 
     def translator(self, decoding: Decoding, max_tokens: int, compute: Compute) -> Translator:
         with tempfile.TemporaryDirectory() as scratch:  # once open, a translator needs no file
@@ -252,13 +252,7 @@ def _pretrained_start(model: "Pretrained", text: Path, recipe: Recipe, seed: int
             paired = islice(paired, side, None, 2)
         return (TAG.sub("", line) for line in chain(paired, lines("raw", side)))
 
-    def pairs(limit: int | None = None) -> Iterator[Sequence[str]]:
-        rows = enumerate(zip(lines("train", 0), lines("train", 1), strict=True))
-        return islice((pair for row, pair in rows if row in chosen), limit)
-
-    total = sum(1 for _ in lines("train", 0))
-    chosen = sample_rows(total, recipe.pairs, recipe.data_seed) if recipe.pairs else range(total)
-
+    pairs = domains.training_pairs(text, languages, recipe.pairs, recipe.data_seed)
     old, old_ids = piece_models(model.tokenizer), token_ids(model.tokenizer)
     words, min_counts = [], []
     for side in (0, 1):
@@ -275,16 +269,17 @@ def _pretrained_start(model: "Pretrained", text: Path, recipe: Recipe, seed: int
         new = replace(new, mode="keep", models=old, tokens=list(old_ids))
     else:
         rows = NewRows(new, old, old_ids, recipe.swap, seed)
-        rows.learn(raw, pairs(ALIGNED_PAIRS), recipe.aligner, recipe.cbow, width)
+        rows.learn(raw, islice(pairs(), ALIGNED_PAIRS), recipe.aligner, recipe.cbow, width)
         model.set_tokens(new.models, new.tokens, rows)
     facts = new.describe(old_ids, languages, given=bool(mode) or new.mode == "keep")
 
     texts = {"train": pairs(), "dev": zip(lines("dev", 0), lines("dev", 1), strict=True)}
     if recipe.phrases:
-        aligned = pairs(ALIGNED_PAIRS)
+        aligned = islice(pairs(), ALIGNED_PAIRS)
         texts["phrases"] = phrases(aligned, new.models, recipe.aligner, recipe.data_seed)
     parts = {name: Bitext.build(model.encode(texts[name], max_tokens), end=()) for name in texts}
-    check_lengths(parts["train"], parts["dev"], len(chosen) - len(parts["train"]), max_tokens)
+    skipped = sum(1 for _ in pairs()) - len(parts["train"])
+    check_lengths(parts["train"], parts["dev"], skipped, max_tokens)
     has_trials = len(recipe.training_for(facts["is_new"]).learning_rates) > 1
 
     def build(device: Any, training: Training) -> FineTuner:

@@ -12,11 +12,12 @@ from lexbridge.corpus.markup import Span
 from lexbridge.lexicon.findings import FORBIDDEN, MISSING, NUMBER, OMITTED, PLACEHOLDER
 from lexbridge.lexicon.literals import changed_numbers
 from lexbridge.translation import faults
-from lexbridge.translation.faults import LOOP, TAG_PLACE, UNKNOWN_WORD, UNTRANSLATED, size
+from lexbridge.translation.faults import LOOP, NAME, TAG_PLACE, UNKNOWN_WORD, UNTRANSLATED, size
 from lexbridge.translation.glossary import Glossary, Use
 from lexbridge.translation.layout import MARK, Sentence
 from lexbridge.translation.links import Links
 from lexbridge.translation.masking import StandIns, glued
+from lexbridge.translation.names import Disguise
 from lexbridge.translation.protection import Alphabet
 from lexbridge.translation.translator import UNKNOWN, Hypothesis, Query, Translator
 
@@ -33,6 +34,7 @@ class Plan:
 
     numbered: bool = False  # see `StandIns`
     masked: tuple[str, ...] = ()
+    is_disguised: bool = False  # common names stand in for the rare ones
     inserted: tuple[Use, ...] = ()  # terms whose renderings are written into the source
     prefix: str = ""
     banned: tuple[str, ...] = ()
@@ -58,7 +60,7 @@ class Draft:
     @property
     def cost(self) -> int:
         """A term can still be forced, but what is lost stays lost."""
-        return sum(1 if fault in (MISSING, UNKNOWN_WORD) else 3 for fault in self.faults)
+        return sum(1 if fault in (MISSING, NAME, UNKNOWN_WORD) else 3 for fault in self.faults)
 
 
 class Drafter:
@@ -74,6 +76,10 @@ class Drafter:
         self._sentence, self._source, self._tag = sentence, sentence.text, tag
         self._translator, self._alphabet, self._glossary = translator, alphabet, glossary
         self._uses = glossary.uses(self._source)
+        self._disguise = Disguise()
+        if translator.names and not tag:
+            terms = {use.span: use.rendering for use in self._uses}
+            self._disguise = translator.names.disguise(self._source, terms)
         self._tried: list[Plan] = []
         self._drafts: list[Draft] = []
         self._forced: list[Use] = []  # the terms that the model didn't write by itself
@@ -141,6 +147,7 @@ class Drafter:
 
     def _faults(self, text: str) -> tuple[str, ...]:
         found = faults.find_faults(self._sentence, text)
+        found += [NAME] * self._disguise.lost(text)
         found += [MISSING] * len(self._missing(text))
         return (*found, *[FORBIDDEN] * len(self._glossary.forbidden(self._uses, text)))
 
@@ -176,6 +183,8 @@ class Drafter:
             numbered = replace(plan, numbered=True)
             if self._stand_ins(numbered).labels != self._stand_ins(plan).labels:
                 yield numbered
+        if NAME in found:
+            yield replace(plan, is_disguised=True)
         if LOOP in found:
             yield replace(plan, may_repeat=False)
         if found & {OMITTED, LOOP, PLACEHOLDER, NUMBER} and _clauses(self._source)[1:]:
@@ -234,7 +243,10 @@ class Drafter:
         return _with_renderings(self._source, [(use.span, use) for use in uses])
 
     def _stand_ins(self, plan: Plan) -> StandIns:
-        return StandIns(self._source, plan.masked, plan.numbered, self._alphabet, self._tag)
+        disguise = self._disguise if plan.is_disguised else Disguise()
+        return StandIns(
+            self._source, plan.masked, plan.numbered, self._alphabet, self._tag, disguise
+        )
 
     def _links(self, plan: Plan, text: str, inserted: Sequence[Use] = ()) -> Links:
         return Links(self._translator, self._stand_ins(plan), self._source_with(inserted), text)

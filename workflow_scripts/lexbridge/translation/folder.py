@@ -19,6 +19,7 @@ from lexbridge.settings.corpus import NEED_A_MODEL
 from lexbridge.translation.units import CASING, MODEL, PIECES, SETTINGS, VOCABULARY, Units
 
 WEIGHTS, ENGINE, HUGGINGFACE = "weights.safetensors", "ctranslate2", "huggingface"
+NAMES = "names.json"
 SIDES = ("source", "target")
 MARIAN_START = "<s>"  # what the CTranslate2 copy calls the padding token that Marian starts from
 
@@ -83,6 +84,7 @@ def open_folder(folder: Path) -> dict[str, Any]:
     manifest = _upgraded(manifest, folder)
     # The report and the scores, at the top, are no part of the model.
     others = [name for name in manifest["checksums"] if "/" in name and name not in names]
+    others += manifest["checksums"].keys() & {NAMES}
     check_files(folder, manifest, others)
     return manifest
 

@@ -6,6 +6,7 @@ from itertools import count, islice
 import regex
 
 from lexbridge.translation.layout import MARK
+from lexbridge.translation.names import Disguise
 from lexbridge.translation.protection import Alphabet
 
 _CASED = r"[\p{Lu}\p{Ll}\d]"
@@ -20,10 +21,16 @@ class StandIns:
     """X1, X2 and so on or, if `numbered` or the model can't spell those, numbers."""
 
     def __init__(
-        self, source: str, masked: Sequence[str], numbered: bool, alphabet: Alphabet, tag: str
+        self,
+        source: str,
+        masked: Sequence[str],
+        numbered: bool,
+        alphabet: Alphabet,
+        tag: str,
+        disguise: Disguise,
     ) -> None:
         """`masked` are numbers and words that get one too. `tag` names the target language."""
-        self._alphabet, self._tag = alphabet, tag
+        self._alphabet, self._tag, self._disguise = alphabet, tag, disguise
         names = [*MARK.findall(source), *dict.fromkeys(masked)]
         letters = (f"X{number}" for number in count(1) if f"X{number}" not in source.upper())
         labels = list(islice(letters, len(names)))
@@ -34,7 +41,10 @@ class StandIns:
         whole = (rf"(?<!\d[.,]?){regex.escape(word)}(?![.,]?\d)" for word in masked)
         self._names = regex.compile("|".join([MARK.pattern, *whole]))
 
-    def show(self, text: str) -> str:
+    def show(self, translation: str) -> str:
+        return self._disguise.target(self._labelled(translation))
+
+    def _labelled(self, text: str) -> str:
         """Each stand-in is a word of its own."""
 
         def shown(name: regex.Match) -> str:
@@ -45,7 +55,8 @@ class StandIns:
         return self._names.sub(shown, text)
 
     def show_source(self, source: str) -> str:
-        return " ".join([*self._tag.split(), *self._alphabet.respell(self.show(source)).split()])
+        shown = self._alphabet.respell(self._disguise.source(self._labelled(source)))
+        return " ".join([*self._tag.split(), *shown.split()])
 
     def read(self, output: str) -> str:
         names = {label: name for name, label in self.labels.items()}
@@ -53,7 +64,7 @@ class StandIns:
         def read(label: regex.Match) -> str:
             return names.get(f"{'X' * bool(label['x'])}{int(label['n'])}", label[0])
 
-        return _LABEL.sub(read, MARK.sub("", output))
+        return _LABEL.sub(read, self._disguise.read(MARK.sub("", output)))
 
 
 def glued(source: str, translation: str) -> str:

@@ -26,6 +26,7 @@ from lexbridge.training.layers import cross_entropy, draw_candidates
 from lexbridge.translation.bitext import Bitext
 from lexbridge.translation.direction import with_prefix
 from lexbridge.translation.folder import ENGINE, HUGGINGFACE, MARIAN_START
+from lexbridge.translation.names import Names
 from lexbridge.translation.pretrained_tokenizer import PieceModel, has_pieces, rewrite, token_ids
 
 FAMILIES = ("t5", "marian", "m2m_100")  # transformers' model types; NLLB's is m2m_100
@@ -38,6 +39,7 @@ _TOKENS_AT_ONCE = 64  # under the full softmax
 class Pretrained:
     network: Any  # a transformers model
     tokenizer: Any
+    names: Names | None = None  # of a language that `adapt` has taught it
 
     @classmethod
     def load(cls, name: str) -> Self:
@@ -48,6 +50,7 @@ class Pretrained:
                 "subword pieces, and not bytes, as ByT5 does."
             )
         model = cls(_load_network(name, config), tokenizer)
+        model.names = Names.load(Path(name), model.languages)
         if getattr(tokenizer, "separate_vocabs", False):
             model._join_vocabularies()
         return model
@@ -84,6 +87,8 @@ class Pretrained:
     def save(self, folder: Path) -> None:
         self.network.save_pretrained(folder)
         self.tokenizer.save_pretrained(folder)
+        if self.names:
+            self.names.save(folder)
 
     @torch.no_grad()
     def mix_with(self, original: "Pretrained", share: float) -> None:

@@ -29,6 +29,7 @@ from lexbridge.translation.folder import (
     open_folder,
     spelling,
 )
+from lexbridge.translation.names import Names
 from lexbridge.translation.pretrained_tokenizer import token_ids
 from lexbridge.translation.units import Units, WordTokenizer
 
@@ -86,6 +87,8 @@ class Translator(ABC):
     ) -> None:
         self.languages: list[str] = manifest["languages"]
         self._decoding, self._engine = decoding, engine
+        weights = folder / HUGGINGFACE if is_pretrained(manifest) else folder
+        self.names = Names.load(weights, self.languages)
         self._open(folder, manifest)
 
     @property
