@@ -9,6 +9,7 @@ from lexbridge.translation.names import Names, StandIn, Transliterator
 from named_text import PEOPLE, PLACE, katakana, named_pairs
 
 ALIGNER = command_config({}, None, 1, "cpu").aligner
+OTHER_FORMS = {"Paulus": ["Pauli"], "Galilaya": ["Wagalilaya"], "Пётр": ["Петра"]}
 LANGUAGES = ["en", "xx"]
 
 
@@ -29,6 +30,7 @@ def spelt(names, sentence, terms=()):
 def test_known_names_are_looked_up_and_new_ones_transliterated(names):
     sentence = "Whoever Sings, as Mitaruko, Jajaja and Tamijako do."
     assert spelt(names, sentence) == {"Jajaja": "Yayayali", "Tamijako": "Tamiyakoli"}
+    assert spelt(names, "Tamijako sings.") == {"Tamijako": "Tamiyakoli"}
 
 
 def test_a_place_gets_a_place_as_its_stand_in(names):
@@ -94,11 +96,15 @@ def test_a_later_adaptation_adds_to_the_names(names, tmp_path):
         ("Galilaya", "Wagalilaya", "Korintho", "Wakorintho"),
         ("Пётр", "Петра", "Иоиль", "Иоиль"),
         ("Petro", "petroli", "Yoeli", None),
-        ("Petro", "Paulo", "Yoeli", None),
+        ("Maria", "Mara", "Yoeli", None),
+        ("Maria", "Samaria", "Yoeli", None),
     ],
 )
 def test_a_name_takes_its_stand_ins_affixes(plain, word, spelling, expected):
-    assert StandIn("", [plain, "Петра"], True, 20, {}).replaced(word, spelling) == expected
+    assert (
+        StandIn("", [plain, *OTHER_FORMS.get(plain, [])], True, 20, {}).replaced(word, spelling)
+        == expected
+    )
 
 
 def test_a_letter_is_spelt_by_its_context():

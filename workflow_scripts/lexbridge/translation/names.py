@@ -7,7 +7,6 @@ and their spellings come from the links of the training pairs.
 
 import json
 import math
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
@@ -16,6 +15,8 @@ from pathlib import Path
 from typing import Self
 
 import regex
+from anyascii import anyascii
+from rapidfuzz.distance import Levenshtein, Prefix
 
 from lexbridge.atomic import write_json
 from lexbridge.corpus.codes import Pair
@@ -37,7 +38,9 @@ _MOST_UNINFLECTED = 0.9  # the share of its commonest form, in a name that infle
 _LEAST_EXAMPLES = 50  # names, from which new ones are transliterated
 _UNSEEN_CONTEXT = 0.03  # added to the share of a stand-in's uses that are beside some word
 _SAME_ENDING = 100  # multiplies the odds of a stand-in that inflects as the name does
-_SHORTEST_STEM, _LONGEST_ENDING = 3, 2  # letters of a name that stay, and that may change
+_SHORTEST_STEM, _LONGEST_AFFIX = 3, 5  # letters
+_UNSEEN_TRIGRAM = 3e-4  # added to a trigram's share among the names' or the other words'
+_LEAST_LOG_ODDS = 2  # that a sentence's first word is a name
 _WINDOWS = [(before, after) for before in range(3) for after in range(4)]  # letters of context
 
 
@@ -62,8 +65,18 @@ class StandIn:
 
     def replaced(self, word: str, spelling: str) -> str | None:
         """If the word is a form of this name, `spelling` with the same affixes."""
-        irregular = spelling if word in self.forms else None
-        return _inflected_like(word, self.forms[0], spelling) or irregular
+        plain = self.forms[0]
+        stems = {plain[: Prefix.similarity(plain, form)] for form in self.forms}
+        for stem in sorted(stems, key=len, reverse=True):
+            if (stem == plain or len(stem) >= _SHORTEST_STEM) and (affixes := _affixes(word, stem)):
+                own_ending = plain[len(stem) :]
+                if spelling.endswith(own_ending):
+                    return affixes[0] + spelling.removesuffix(own_ending) + affixes[1]
+                return affixes[0] + spelling
+        if word not in self.forms:
+            return None
+        prefix, found, ending = word.partition(plain.lower())
+        return prefix + spelling.lower() + ending if found else spelling
 
 
 @dataclass(frozen=True)
@@ -77,9 +90,11 @@ class Disguise:
         return self._edited(text, lambda word, name, _, one: one.name if word == name else None)
 
     def target(self, text: str) -> str:
-        return self._edited(
-            text, lambda word, _, new, one: _inflected_like(word, new, one.forms[0])
-        )
+        def shown(word: str, _: str, spelling: str, stand_in: StandIn) -> str | None:
+            affixes = _affixes(word, spelling)
+            return affixes and stand_in.forms[0].join(affixes)
+
+        return self._edited(text, shown)
 
     def read(self, output: str) -> str:
         """With the rare names for their stand-ins."""
@@ -90,8 +105,12 @@ class Disguise:
 
         def is_form(word: str, spelling: str) -> bool:
             if self.inflects:
-                return bool(_inflected_like(word, spelling, spelling))
-            return word.lower().endswith(spelling.lower())
+                return bool(_affixes(word, spelling[: max(_SHORTEST_STEM, len(spelling) - 2)]))
+            return word.endswith(spelling) or (
+                word.istitle()
+                and word.endswith(spelling.lower())
+                and len(spelling) > _LONGEST_AFFIX
+            )
 
         words = _TOKEN.findall(translation) if self.names else []
         return sum(not any(is_form(w, new) for w in words) for new, _ in self.names.values())
@@ -138,7 +157,9 @@ class Names:
             word
             for sentence, _ in tokens
             for place, word in enumerate(sentence)
-            if _looks_like_name(sentence, place) and word.lower() not in counts[0]
+            if _is_capitalised(word)
+            and _is_inside(sentence, place)
+            and word.lower() not in counts[0]
         }
         old = earlier or cls(languages, {}, frozenset(), [], frozenset())
         stand_ins = old.stand_ins or list(_stand_ins(forms, neighbours, counts))
@@ -179,7 +200,7 @@ class Names:
             if any(start <= token.start() < end for start, end in terms):
                 spelling = terms.get(token.span(), "")
             free = [one for one in self.stand_ins if not any(_clash(one, word) for word in taken)]
-            if spelling and free:
+            if _TOKEN.fullmatch(spelling) and free:
                 best = max(free, key=lambda one: one.fit(_neighbours(tokens, place), spelling))
                 names[token[0]] = spelling, best
                 taken.append(best.forms[0])
@@ -189,10 +210,32 @@ class Names:
         word = tokens[place]
         if word in self.spellings:
             return None if word in self.common else self.spellings[word]
-        is_new = _looks_like_name(tokens, place) and word.lower() not in self.words
+        if not _is_capitalised(word) or word.lower() in self.words:
+            return None
+        is_name = _is_inside(tokens, place) or self._log_odds(word) > _LEAST_LOG_ODDS
         return (
-            self._transliterate(word) if is_new and len(self.spellings) >= _LEAST_EXAMPLES else None
+            self._transliterate(word)
+            if is_name and len(self.spellings) >= _LEAST_EXAMPLES
+            else None
         )
+
+    def _log_odds(self, word: str) -> float:
+        """That it is a name, by its letters."""
+        as_name, as_word = (
+            sum(math.log(shares.get(trigram, 0) + _UNSEEN_TRIGRAM) for trigram in _trigrams(word))
+            for shares in self._trigram_shares
+        )
+        return as_name - as_word
+
+    @cached_property
+    def _trigram_shares(self) -> list[dict[str, float]]:
+        """Among the names' trigrams, and among the other words'."""
+        shares = []
+        for words in (self.spellings, self.words.difference(map(str.lower, self.spellings))):
+            counts = Counter(trigram for word in words for trigram in _trigrams(word))
+            total = counts.total()
+            shares.append({trigram: count / total for trigram, count in counts.items()})
+        return shares
 
     @cached_property
     def _transliterate(self) -> Callable[[str], str]:
@@ -250,10 +293,13 @@ def _stand_ins(
             yield StandIn(name, ranked, inflects, uses, dict(neighbours[name]))
 
 
-def _looks_like_name(tokens: Sequence[str], place: int) -> bool:
-    """Whether it is a capitalised word inside a sentence."""
-    word, before = tokens[place], tokens[place - 1] if place else "."
-    return word[0].isupper() and word[1:].islower() and (before[0].isalpha() or before in ",;(")
+def _is_capitalised(word: str) -> bool:
+    return word[0].isupper() and word[1:].islower()
+
+
+def _is_inside(tokens: Sequence[str], place: int) -> bool:
+    """Whether it can't be a sentence's first word."""
+    return place > 0 and (tokens[place - 1][0].isalpha() or tokens[place - 1] in ",;(")
 
 
 def _neighbours(tokens: Sequence[str], place: int) -> list[str]:
@@ -268,18 +314,15 @@ def _clash(stand_in: StandIn, word: str) -> bool:
     )
 
 
-def _inflected_like(word: str, plain: str, spelling: str) -> str | None:
-    """If the word is a form of the name `plain`, the name `spelling` with the same affixes."""
-    if word.islower() and not plain.islower():
-        return None
-    shortest = min(len(plain), max(_SHORTEST_STEM, len(plain) - _LONGEST_ENDING))
-    for length in range(len(plain), shortest - 1, -1):
-        if stem := re.search(re.escape(plain[:length]), word, re.IGNORECASE):
-            name = spelling.lower() if stem[0].islower() else spelling
-            if name.endswith(plain[length:]):
-                name = name.removesuffix(plain[length:]) + word[stem.end() :]
-            return word[: stem.start()] + name
-    return None
+def _affixes(word: str, stem: str) -> Pair | None:
+    """What the word has before and after the stem, if it is a form of it."""
+    prefix, found, ending = word.partition(stem)
+    return (prefix, ending) if found and max(len(prefix), len(ending)) <= _LONGEST_AFFIX else None
+
+
+def _trigrams(word: str) -> list[str]:
+    padded = f"^{word.lower()}$"
+    return [padded[start : start + 3] for start in range(len(word))]
 
 
 class Transliterator:
@@ -313,9 +356,6 @@ def _contexts(word: str, place: int) -> list[tuple[int, str]]:
 
 def _letter_links(source: str, target: str) -> list[str]:
     """What each letter of `source` becomes, by the edits between the two in Latin letters."""
-    from anyascii import anyascii
-    from rapidfuzz.distance import Levenshtein
-
     sounds = [[anyascii(letter).lower() or "?" for letter in word] for word in (source, target)]
     owners = [place for place, sound in enumerate(sounds[0]) for _ in sound]
     linked = [  # for each Latin letter of the target, a place in the source
