@@ -40,7 +40,7 @@ class Scripted:
         return [
             [-0.1 if token in map(self.word, self.words(0, source)) else -8 for token in tokens]
             for source, target in pairs
-            if (tokens := self.target_tokens(target))
+            for tokens in [self.target_tokens(target)]
         ]
 
     def words(self, side, sentence):

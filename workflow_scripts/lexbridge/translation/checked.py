@@ -9,7 +9,7 @@ from lexbridge.errors import LexbridgeError
 from lexbridge.translation.direction import TAG
 from lexbridge.translation.drafting import Drafter
 from lexbridge.translation.glossary import Glossary
-from lexbridge.translation.layout import Layout
+from lexbridge.translation.layout import CODE, Layout
 from lexbridge.translation.protection import Alphabet, Piece, Role, find_pieces
 from lexbridge.translation.translator import Translator
 
@@ -94,5 +94,5 @@ def _parts(number: int, segment: object) -> tuple[str, str, list[Piece]]:
             codes.append(Piece(start, end, Role.BREAK if is_break else Role.KEPT))
         else:
             role = Role.OPENS if index < partner else Role.CLOSES
-            codes.append(Piece(start, end, role, f"code {min(index, partner)}"))
+            codes.append(Piece(start, end, role, f"{CODE}{min(index, partner)}"))
     return "", segment.text, codes

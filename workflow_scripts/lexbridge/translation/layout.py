@@ -16,6 +16,7 @@ from lexbridge.translation.protection import Piece, Role
 
 _FIRST_MARK = 0xF0000
 MARK = regex.compile("[\U000f0000-\U0010ffff]")
+CODE = "code "  # begins the name of a file format's own pair, which no other pair may cross
 _CASELESS = "\u01bb"  # a letter, as which the sentence splitter sees a mark
 _LETTER = regex.compile(r"\p{L}")
 _JOINT = regex.compile(r" ?|[/:=|@.,+-]+|[:,] ")  # between pieces that are taken as one
@@ -164,10 +165,14 @@ def _paired(text: str, pieces: Sequence[Piece]) -> list[Piece]:
         result.append(piece._replace(role=Role.KEPT) if is_tag else piece)
         if piece.role is Role.OPENS:
             opened.append((len(result) - 1, piece))
-        elif piece.role is Role.CLOSES and any(one.name == piece.name for _, one in opened):
-            number, opening = opened.pop()
-            while opening.name != piece.name:
-                number, opening = opened.pop()
+        elif piece.role is Role.CLOSES:
+            names = [one.name for _, one in opened]
+            while names and names[-1] != piece.name and not names[-1].startswith(CODE):
+                names.pop()
+            if names[-1:] != [piece.name]:
+                continue
+            number, opening = opened[len(names) - 1]
+            del opened[len(names) - 1 :]
             between = (text[one.end : other.start] for one, other in pairwise(result[number:]))
             if any(map(_LETTER.search, between)):
                 result[number], result[-1] = opening, piece

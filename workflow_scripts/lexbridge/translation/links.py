@@ -115,7 +115,7 @@ class Links:
             avoid += [(0, low), (high, len(text))]
             start, end = self.find(tags.span, avoid, exclusive=True) or (high, high)
             start, end = start if tags.opening else 0, end if tags.closing else len(text)
-            if start < end:
+            if start < end or not tags.closing:
                 start, end = self._with_punctuation(tags.span, start, end, avoid)
                 insertions += [(start, 2, number, tags.opening), (end, 1, -number, tags.closing)]
             else:
@@ -128,8 +128,8 @@ class Links:
     def _with_punctuation(self, span: Span, start: int, end: int, avoid: Sequence[Span]) -> Span:
         """At each end at which the source's span has some."""
         enclosed, text = self._source[slice(*span)], self._translation
-        low = max(right for _, right in avoid if right <= start)
-        high = min(left for left, _ in avoid if left >= end)
+        low = max((right for _, right in avoid if right <= start), default=start)
+        high = min((left for left, _ in avoid if left >= end), default=end)
         if regex.match(r"\p{P}", enclosed):
             start = regex.search(r"(?:« |\p{P})*$", text, pos=low, endpos=start).start()
         if regex.search(r"\p{P}$", enclosed):
