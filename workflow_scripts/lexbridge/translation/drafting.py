@@ -25,6 +25,8 @@ _LETTER = regex.compile(r"\p{L}")
 _STOP = regex.compile(r"(?<=\w\w[.!?;]) |(?<=；)(?=.)")
 _COMMA = regex.compile(r"(?<=[:,]) |(?<=[：，、])")
 _DOUBT = 0.5  # each failed check multiplies the confidence by this
+_PARTLY = "partly missing"  # from some of a term's places, where a pronoun may rightly stand
+_COSTS = {_PARTLY: 1, MISSING: 2, NAME: 2, UNKNOWN_WORD: 2}  # any other fault costs 6
 _POOLED = 2  # hypotheses of each search for terms
 
 
@@ -36,6 +38,7 @@ class Plan:
     masked: tuple[str, ...] = ()
     is_disguised: bool = False  # common names stand in for the rare ones
     inserted: tuple[Use, ...] = ()  # terms whose renderings are written into the source
+    is_reworded: bool = False  # each of them in its frame
     prefix: str = ""
     banned: tuple[str, ...] = ()
     may_repeat: bool = True
@@ -60,7 +63,7 @@ class Draft:
     @property
     def cost(self) -> int:
         """A term can still be forced, but what is lost stays lost."""
-        return sum(1 if fault in (MISSING, NAME, UNKNOWN_WORD) else 3 for fault in self.faults)
+        return sum(_COSTS.get(fault, 6) for fault in self.faults)
 
 
 class Drafter:
@@ -97,7 +100,7 @@ class Drafter:
         return new
 
     def query(self, plan: Plan) -> Query:
-        source, stand_ins = self._source_with(plan.inserted), self._stand_ins(plan)
+        source, stand_ins = self._source_with(plan.inserted, plan), self._stand_ins(plan)
         lines = map(stand_ins.show_source, _clauses(source) if plan.is_cut else [source])
         return Query("\n".join(lines), stand_ins.show(plan.prefix), plan.banned, plan.may_repeat)
 
@@ -120,9 +123,10 @@ class Drafter:
             draft = Draft(self._source, Plan(), 0.0, ())
         elif missing := self._missing((draft := self._best()).text):
             # The last resort, for a model that neither copies a rendering nor can be led to it.
-            text = _with_renderings(draft.text, self._places(draft, missing))
+            places = self._places(draft, missing)
+            text = _replaced(draft.text, [(span, use.rendering) for span, use in places])
             draft = self._rescored(replace(draft, text=text, faults=self._faults(text)))
-        text, found = draft.text, list(draft.faults)
+        text, found = draft.text, [fault for fault in draft.faults if fault != _PARTLY]
         if LOOP in found:
             text = faults.without_loops(text)
         if not size(text):
@@ -140,7 +144,8 @@ class Drafter:
             found.append(UNKNOWN_WORD)
         text = glued(self._source, text)
         if self._sentence.tags:
-            pairs = [replace(t, span=_shifted(t.span, self._forced)) for t in self._sentence.tags]
+            wordings = _wordings(self._forced, draft.plan)
+            pairs = [replace(t, span=_shifted(t.span, wordings)) for t in self._sentence.tags]
             text, are_placed = self._links(draft.plan, text, self._forced).with_tags(pairs)
             found += [] if are_placed else [TAG_PLACE]
         return replace(draft, text=text, faults=tuple(found))
@@ -148,12 +153,17 @@ class Drafter:
     def _faults(self, text: str) -> tuple[str, ...]:
         found = faults.find_faults(self._sentence, text)
         found += [NAME] * self._disguise.lost(text)
-        found += [MISSING] * len(self._missing(text))
+        found += [MISSING] * len(self._missing(text)) + [_PARTLY] * bool(self._partly(text))
         return (*found, *[FORBIDDEN] * len(self._glossary.forbidden(self._uses, text)))
 
     def _missing(self, text: str) -> list[Use]:
         uses = (use for use in self._uses if use.rendering)
         return [use for use in uses if not self._glossary.renderings(use.term, text)]
+
+    def _partly(self, text: str) -> list[Use]:
+        terms = [use.term for use in self._uses]
+        counts = (len(self._glossary.renderings(term, text)) for term in terms)
+        return [u for u, n in zip(self._uses, counts, strict=True) if 0 < n < terms.count(u.term)]
 
     def _best(self) -> Draft:
         """The likeliest of those with the fewest faults."""
@@ -170,9 +180,14 @@ class Drafter:
         translation that has them in the right place from one that only adds them.
         """
         stand_ins = self._stand_ins(replace(draft.plan, masked=()))
-        sources = map(stand_ins.show_source, (self._source, self._source_with(self._forced)))
-        scores = [self._score(source, stand_ins.show(draft.text)) for source in sources]
-        return replace(draft, log_probability=fmean(map(fmean, scores))) if all(scores) else draft
+        plans = Plan(), Plan(is_reworded=True)
+        sources = self._source, *(self._source_with(self._forced, plan) for plan in plans)
+        target = stand_ins.show(draft.text)
+        scores = [self._score(stand_ins.show_source(source), target) for source in sources]
+        if not all(scores):
+            return draft
+        plain, *inserted = map(fmean, scores)
+        return replace(draft, log_probability=(plain + max(inserted)) / 2)
 
     def _remedies(self, draft: Draft) -> Iterator[Plan]:
         plan, found = replace(draft.plan, prefix=""), set(draft.faults)
@@ -192,22 +207,25 @@ class Drafter:
         unwanted = [draft.text[a:b] for a, b in self._glossary.forbidden(self._uses, draft.text)]
         if unwanted := unwanted + [UNKNOWN] * (UNKNOWN_WORD in found):
             yield replace(draft.plan, banned=tuple(dict.fromkeys([*plan.banned, *unwanted])))
-        if missing := self._missing(draft.text):
-            yield from self._term_plans(draft, missing)
+        if found & {MISSING, _PARTLY}:
+            yield from self._term_plans(draft, self._missing(draft.text))
 
     def _term_plans(self, draft: Draft, missing: Sequence[Use]) -> Iterator[Plan]:
         """The ways to get terms out. Their results are pooled, and the model chooses."""
-        self._forced = [use for use in self._uses if use in missing or use in self._forced]
-        uses = tuple(use for use in self._uses if use in missing or use in draft.plan.inserted)
+        wanted = [*missing, *self._partly(draft.text), *draft.plan.inserted]
+        self._forced = [use for use in self._uses if use in wanted or use in self._forced]
+        uses = tuple(use for use in self._uses if use in wanted)
         yield replace(draft.plan, inserted=uses)
+        if any(use.frame != "{}" for use in missing):
+            yield replace(draft.plan, inserted=uses, is_reworded=True)
         if ignored := [use.rendering for use in missing if use in draft.plan.inserted]:
             yield replace(draft.plan, prefix="", masked=(*draft.plan.masked, *ignored))
-        if draft.plan.is_cut or not (places := self._places(draft, missing)):
+        if draft.plan.is_cut or not missing or not (places := self._places(draft, missing)):
             return
-        (_, end), use = places[0]
+        span, use = places[0]
         if self._alphabet.can_write(use.rendering):
             others = tuple(one for one in uses if one != use or one in draft.plan.inserted)
-            prefix = _with_renderings(draft.text[:end], places[:1])
+            prefix = _replaced(draft.text[: span[1]], [(span, use.rendering)])
             yield replace(draft.plan, inserted=others, prefix=prefix)
 
     def _inflecting(self, draft: Draft) -> Iterator[Plan]:
@@ -234,13 +252,15 @@ class Drafter:
             taken += self._glossary.renderings(use.term, draft.text)
         places = []
         for use in [] if links.are_guesses else missing:
-            if span := links.find(_shifted(use.span, draft.plan.inserted), taken):
+            if span := links.find(
+                _shifted(use.span, _wordings(draft.plan.inserted, draft.plan)), taken
+            ):
                 taken.append(span)
                 places.append((span, use))
         return sorted(places, key=lambda place: place[0])
 
-    def _source_with(self, uses: Sequence[Use]) -> str:
-        return _with_renderings(self._source, [(use.span, use) for use in uses])
+    def _source_with(self, uses: Sequence[Use], plan: Plan) -> str:
+        return _replaced(self._source, _wordings(uses, plan))
 
     def _stand_ins(self, plan: Plan) -> StandIns:
         disguise = self._disguise if plan.is_disguised else Disguise()
@@ -249,7 +269,9 @@ class Drafter:
         )
 
     def _links(self, plan: Plan, text: str, inserted: Sequence[Use] = ()) -> Links:
-        return Links(self._translator, self._stand_ins(plan), self._source_with(inserted), text)
+        return Links(
+            self._translator, self._stand_ins(plan), self._source_with(inserted, plan), text
+        )
 
     def _with_unknown(self, output: str) -> str:
         """An unknown token is a rendering's letter or, among whole words, one of the source's."""
@@ -274,21 +296,25 @@ class Drafter:
         return [(a, b) for a, b in spans if not any(start <= a < end for start, end in terms)]
 
 
-def _with_renderings(text: str, places: Sequence[tuple[Span, Use]]) -> str:
-    for (start, end), use in reversed(places):
-        rendering = use.rendering
-        if text[start].isupper() and not _LETTER.search(text[:start]):
-            rendering = rendering[0].upper() + rendering[1:]
-        text = text[:start] + rendering + text[end:]
+def _wordings(uses: Sequence[Use], plan: Plan) -> list[tuple[Span, str]]:
+    """What the plan writes into the source in the place of each."""
+    return [
+        (use.span, (use.frame if plan.is_reworded else "{}").format(use.rendering)) for use in uses
+    ]
+
+
+def _replaced(text: str, wordings: Sequence[tuple[Span, str]]) -> str:
+    for (start, end), words in reversed(wordings):
+        is_first = text[start].isupper() and not _LETTER.search(text[:start])
+        text = text[:start] + (words[0].upper() + words[1:] if is_first else words) + text[end:]
     return text
 
 
-def _shifted(span: Span, inserted: Sequence[Use]) -> Span:
-    """The span in a source with these renderings. It takes in whole those that it touches."""
+def _shifted(span: Span, wordings: Sequence[tuple[Span, str]]) -> Span:
+    """The span in the `_replaced` text. It takes in whole the wordings that it touches."""
     start, end = span
-    for use in reversed(inserted):
-        (first, last), length = use.span, len(use.rendering)
-        growth = length - (last - first)
+    for (first, last), words in reversed(wordings):
+        growth = len(words) - (last - first)
         start = start + growth if last <= start else min(start, first)
         end = max(end, last) + growth if first < end else end
     return start, end

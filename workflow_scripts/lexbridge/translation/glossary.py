@@ -5,6 +5,8 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+import regex
+
 from lexbridge.corpus.codes import Pair, base_code, matching_codes
 from lexbridge.corpus.markup import Span
 from lexbridge.corpus.text import UNSPACED, normalise
@@ -29,6 +31,14 @@ _LONGEST_ENDING = 3  # letters
 _LONGEST_PARTICLE = 3  # letters of a word, such as "de", that a rendering may vary in
 _SHORTEST_PART = 4  # letters of a word that is looked for inside compounds
 _COMMONEST = 50  # words of a lexicon, of which the short ones are taken for function words
+# Where an English term is a verb, as "change" is in "you can change it".
+_BEFORE_VERB = regex.compile(
+    r"(?:\b(?:can|cannot|could|may|might|must|should|will|would|to|not|please|you|we|they)|n['’]t)"
+    r" (?:\w+ly |also )?$",
+    regex.IGNORECASE,
+)
+_DETERMINER = regex.compile(r" (?:the|an?|this|these|those|y?our|all|any|each|other|it|them)\b")
+_OBJECT = regex.compile(r" (?!(?:in|on|at|to|for|from|with|by|if|and|or|that|how|what|up)\b)")
 
 
 class Use(NamedTuple):
@@ -36,6 +46,7 @@ class Use(NamedTuple):
 
     span: Span
     term: Term
+    frame: str = "{}"  # a rewording of the source that gives a noun the term's part in it
 
     @property
     def rendering(self) -> str:
@@ -58,7 +69,8 @@ class Glossary:
         self.records = list(records)
         self._terms = gather_terms(records, [lambda text: [_plain(text)]] * 2)
         source, self._inflection = map(Inflection, headwords)
-        if records and base_code(records[0].languages[0]) in ("en", "eng"):
+        self._is_english = bool(records) and base_code(records[0].languages[0]) in ("en", "eng")
+        if self._is_english:
             words = {word for key in self._terms for word in key if word.endswith("y")}
             source = _Plurals((word, f"{word[:-1]}ies") for word in words)
         self._finder = TermFinder(self._terms, source)
@@ -71,6 +83,8 @@ class Glossary:
             for key, places in self._finder.find(pieces, sentence).items()
             for first in places[:: len(key)]
         ]
+        if self._is_english:
+            uses = [use._replace(frame=_frame(sentence, use)) for use in uses]
         return sorted(uses, key=lambda use: use.span)
 
     def renderings(self, term: Term, translation: str) -> list[Span]:
@@ -212,6 +226,15 @@ def _folder_records(
         or (found.together >= FURTHER[0] and found.score >= FURTHER[1])
     ]
     return [*learnt, *binding(decided, given, grammar, spelt)]
+
+
+def _frame(sentence: str, use: Use) -> str:
+    """A glossary's renderings are mostly nouns, in the singular."""
+    start, end = use.span
+    ending = "s" * (sentence[end - 1] == "s" and not use.term.text.endswith("s"))
+    if _BEFORE_VERB.search(sentence, endpos=start) or _DETERMINER.match(sentence, end):
+        return f"perform{ending} a {{}}{' of' * bool(_OBJECT.match(sentence, end))}"
+    return "{}" + ending * (" " not in use.rendering and not use.rendering.endswith("s"))
 
 
 def _are_particles(*words: str) -> bool:
