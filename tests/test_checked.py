@@ -36,6 +36,9 @@ class Scripted:
         text = re.sub(r"\w+", lambda word: self.word(word[0]), query.source.replace("\n", " "))
         return [" ".join(query.prefix.split() + text.split()[len(query.prefix.split()) :])]
 
+    def continuations(self, query, count):
+        return [f"{query.prefix}{article} X" for article in ("DER", "DIE")]
+
     def score(self, pairs):
         return [
             [-0.1 if token in map(self.word, self.words(0, source)) else -8 for token in tokens]
@@ -221,6 +224,20 @@ def test_several_terms_come_out():
     model = Scripted(words={"Kundenauftrag": "Kundenauftrag", "Posten": "Posten"})
     assert checked("The sales order has entries", model, terms) == ("THE Kundenauftrag HAS Posten",)
     assert checked("Stop ordering", model, terms) == ("STOP ORDERING",)
+
+
+def test_a_noun_term_in_a_verbs_place_is_reworded():
+    model = Scripted(words={"Edition": "Edition"})
+    checked("You can change the name", model, glossary(("change", "Edition")))
+    assert model.asked[1:3] == ["You can Edition the name", "You can perform a Edition of the name"]
+
+
+def test_the_article_agrees_with_a_forced_term():
+    model = Scripted(words={"the": "DER", "Zone": "Zone"})
+    model.score = lambda pairs: [
+        [-0.1 if "DIE Zone" in target else -1] * (len(target.split()) + 1) for _, target in pairs
+    ]
+    assert checked("Open the area", model, glossary(("area", "Zone"))) == ("OPEN DIE Zone",)
 
 
 def test_terms_come_out_of_a_model_that_copies_nothing():

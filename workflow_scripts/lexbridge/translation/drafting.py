@@ -24,6 +24,9 @@ from lexbridge.translation.translator import UNKNOWN, Hypothesis, Query, Transla
 _LETTER = regex.compile(r"\p{L}")
 _STOP = regex.compile(r"(?<=\w\w[.!?;]) |(?<=；)(?=.)")
 _COMMA = regex.compile(r"(?<=[:,]) |(?<=[：，、])")
+_ARTICLE = regex.compile(r"\b\p{L}{1,5}[ '’]")
+_ARTICLE_BEFORE = regex.compile(f"{_ARTICLE.pattern}$")
+_ARTICLES = 6  # that are tried before a forced term
 _DOUBT = 0.5  # each failed check multiplies the confidence by this
 _PARTLY = "partly missing"  # from some of a term's places, where a pronoun may rightly stand
 _COSTS = {_PARTLY: 1, MISSING: 2, NAME: 2, UNKNOWN_WORD: 2}  # any other fault costs 6
@@ -236,13 +239,31 @@ class Drafter:
             for span in self._glossary.renderings(use.term, draft.text)[:1]
         ]
         places.sort(key=lambda place: place[0])
-        for number, ((_, end), use) in enumerate(places[self._inflected :], self._inflected):
+        for number, (span, use) in enumerate(places[self._inflected :], self._inflected):
             self._inflected = number + 1
             later = [one for _, one in places[number + 1 :]]
             others = tuple(one for one in self._forced if one in later and one.term is not use.term)
-            if use in draft.plan.inserted and not draft.plan.is_cut:
-                yield replace(draft.plan, inserted=others, prefix=draft.text[:end])
+            if draft.plan.is_cut or not self._alphabet.can_write(use.rendering):
+                continue
+            prefix = self._with_article(draft, span)
+            if use in draft.plan.inserted or prefix != draft.text[: span[1]]:
+                yield replace(draft.plan, inserted=others, prefix=prefix)
                 return
+
+    def _with_article(self, draft: Draft, span: Span) -> str:
+        """The draft to the span's end. The short word before it was chosen too soon to agree."""
+        text, stand_ins = draft.text[: span[1]], self._stand_ins(draft.plan)
+        if not (article := _ARTICLE_BEFORE.search(text, endpos=span[0])):
+            return text
+        source, before = stand_ins.show_source(self._source), text[: article.start()]
+        options = [text]
+        for guess in self._translator.continuations(
+            Query(source, stand_ins.show(before)), _ARTICLES
+        ):
+            guess = stand_ins.read(guess)
+            if guess.startswith(before) and (other := _ARTICLE.match(guess, len(before))):
+                options.append(before + other[0] + text[span[0] :])
+        return max(options, key=lambda one: sum(self._score(source, stand_ins.show(one))[:-1]))
 
     def _places(self, draft: Draft, missing: Sequence[Use]) -> list[tuple[Span, Use]]:
         """What the draft has in the place of each term, in its order."""

@@ -42,6 +42,7 @@ _WORD = re.compile(rf"{UNSPACED.pattern}|(?:(?!{UNSPACED.pattern})\S)+")
 # Where a long line is cut: after a sentence, or else between words, or else anywhere.
 _CUTS = [re.compile(r"(?<=[.!?])\s|(?<=[。！？])."), re.compile(r"\s"), re.compile(r"(?<=.).")]
 _SHORTEST_LOOP = 3  # tokens
+_GLANCE = 4  # tokens
 UNKNOWN = RESERVED_NAMES[0]
 
 
@@ -138,6 +139,19 @@ class Translator(ABC):
         )
         found = {n: r.log_probs[len(self._forced) :] for n, r in zip(sources, results, strict=True)}
         return [found.get(number, []) for number in range(len(pairs))]
+
+    def continuations(self, query: Query, count: int) -> list[str]:
+        """The query's prefix, with each of the likeliest ways to go on for a few tokens."""
+        beginning = self._beginning(query)
+        (result,) = self._engine.translate_batch(
+            self._parts(clean(query.source))[:1],
+            target_prefix=[beginning] if beginning else None,
+            beam_size=1,
+            return_alternatives=True,
+            num_hypotheses=count,
+            max_decoding_length=len(beginning) + _GLANCE,
+        )
+        return [self._join([tokens]) for tokens in result.hypotheses]
 
     @property
     def reads_words(self) -> bool:
