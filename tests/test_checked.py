@@ -174,6 +174,12 @@ def test_what_the_model_sees(text, seen, expected):
         ("It is 0.3", {"It is 0.3": ["ES IST 0,3"]}, ("ES IST 0,3",)),
         ("45,012 died", {"45,012 died": ["45 019 TOTE"]}, ("45 012 TOTE",)),
         ("Take 17 now", {"Take 17 now": ["NIMM 71"]}, ("TAKE 17 NOW",)),
+        ("In São Paulo", {"In São Paulo": ["IN Séo Paulo"]}, ("IN São Paulo",)),
+        (
+            "Take 17",
+            {"Take 17": ["NIMM."], "Take X1": ["NIMM."], "Take 21": ["NIMM."]},
+            ("NIMM 17.", "number"),
+        ),
         ("Go on", {"Go on": ["WEITER WEITER WEITER"]}, ("GO ON",)),
         (
             "The disk is so full. try it later",
@@ -191,7 +197,9 @@ def test_what_the_model_sees(text, seen, expected):
     ],
 )
 def test_a_fault_is_mended_or_marked(text, script, expected):
-    assert checked(text, Scripted(script)) == (expected or (text.upper(),))
+    model = Scripted(script)
+    model.spell = lambda side, word: None if re.search("[а-я]", word) else [word]
+    assert checked(text, model) == (expected or (text.upper(),))
 
 
 def test_a_failed_check_lowers_the_confidence():

@@ -16,7 +16,7 @@ from lexbridge.translation.faults import LOOP, NAME, TAG_PLACE, UNKNOWN_WORD, UN
 from lexbridge.translation.glossary import Glossary, Use
 from lexbridge.translation.layout import MARK, Sentence
 from lexbridge.translation.links import Links
-from lexbridge.translation.masking import StandIns, glued
+from lexbridge.translation.masking import StandIns, glued, whole
 from lexbridge.translation.names import Disguise
 from lexbridge.translation.protection import Alphabet
 from lexbridge.translation.translator import UNKNOWN, Hypothesis, Query, Translator
@@ -112,7 +112,8 @@ class Drafter:
         for hypothesis in hypotheses:
             text = self._with_unknown(self._stand_ins(plan).read(hypothesis.text))
             unknown = (UNKNOWN_WORD,) * (UNKNOWN in text)
-            text = faults.with_digits(self._source, " ".join(text.replace(UNKNOWN, "").split()))
+            text = " ".join(text.replace(UNKNOWN, "").split())
+            text = faults.with_accents(self._source, faults.with_digits(self._source, text))
             drafts.append(
                 Draft(text, plan, hypothesis.log_probability, self._faults(text) + unknown)
             )
@@ -121,7 +122,7 @@ class Drafter:
         self._drafts += sorted(drafts, key=lambda draft: draft.cost)[:_POOLED]
 
     def finish(self) -> Draft:
-        """The best draft, with its tags. A mark that it lost is put back, but is still a fault."""
+        """The best draft, with its tags. What it lost is put back, but is still a fault."""
         if not self._drafts:
             draft = Draft(self._source, Plan(), 0.0, ())
         elif missing := self._missing((draft := self._best()).text):
@@ -134,13 +135,8 @@ class Drafter:
             text = faults.without_loops(text)
         if not size(text):
             text = self._source
-        if PLACEHOLDER in found or LOOP in found:
-            text = MARK.sub(
-                lambda mark: mark[0] * (mark.string.index(mark[0]) == mark.start()), text
-            )
-            text = faults.put_in_turn(
-                self._sentence, self._links(draft.plan, text).with_lost_marks()
-            )
+        if {PLACEHOLDER, NUMBER, LOOP}.intersection(found):
+            text = self._with_lost(draft.plan, text)
         if faults.is_untranslated(self._source, text):
             found.append(UNTRANSLATED)
         if self._sentence.copied_letters > size(self._source) or self._unknown_words():
@@ -152,6 +148,17 @@ class Drafter:
             text, are_placed = self._links(draft.plan, text, self._forced).with_tags(pairs)
             found += [] if are_placed else [TAG_PLACE]
         return replace(draft, text=text, faults=tuple(found))
+
+    def _with_lost(self, plan: Plan, text: str) -> str:
+        """With each mark once, and with the source's numbers in place of any that were made up."""
+        text = MARK.sub(lambda mark: mark[0] * (mark.string.index(mark[0]) == mark.start()), text)
+        lost, new = changed_numbers(self._source, text)
+        for right, wrong in zip(lost, new, strict=False):
+            text = whole(wrong).sub(right, text, count=1)
+        found = [whole(number).search(self._source) for number in lost[len(new) :]]
+        found += [mark for mark in MARK.finditer(self._source) if mark[0] not in text]
+        text = self._links(plan, text).with_lost(one.span() for one in found if one)
+        return faults.put_in_turn(self._sentence, text)
 
     def _faults(self, text: str) -> tuple[str, ...]:
         found = faults.find_faults(self._sentence, text)

@@ -15,6 +15,7 @@ _IN_TURN = regex.compile(
     r"%(?!\d+\$|\(|L?\d\b|[A-Z_]{4})[^%\s]|\{(?:[:!][^{}]*)?\}"
 )  # %s, but not %1$s
 _STARRED = regex.compile(r"(?<![\w*])\*[^\s*]+\*")  # emphasis, or the name of an argument
+_ACCENTED_NAME = regex.compile(r"\b(?=[A-Z][a-z]*[^\W\p{ASCII}])\p{Latin}{3,}\b")
 _INNER_STOP = regex.compile(r"\w\w[.!?;]\s+\S|[。！？；].")
 _PLAIN_WORD = regex.compile(r"(?<!\S)(?!\p{Lu})[\p{L}\p{M}]{2,}")
 _SHORTEST_LOOP = 10  # letters
@@ -67,6 +68,15 @@ def with_digits(source: str, translation: str) -> str:
         runs = [regex.findall(r"\d+", number) for number in lost + new]
         if len(runs[0]) > 1 and [*map(len, runs[0])] == [*map(len, runs[1])]:
             return translation.replace(new[0], regex.sub(r"\d+", lambda _: runs[0].pop(0), new[0]))
+    return translation
+
+
+def with_accents(source: str, translation: str) -> str:
+    """A name keeps a rare letter that the model takes for another: São is not Séo."""
+    for name in _ACCENTED_NAME.findall(source):
+        pattern = regex.sub(r"[^a-zA-Z]", r"[^\\W\\p{ASCII}]", name)
+        if name not in translation:
+            translation = regex.sub(rf"\b{pattern}\b", name, translation, count=1)
     return translation
 
 

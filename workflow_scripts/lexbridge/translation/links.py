@@ -5,7 +5,7 @@ same in every kind of model.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import accumulate
 
 import regex
@@ -13,7 +13,7 @@ import regex
 from lexbridge.corpus.markup import Span
 from lexbridge.corpus.text import UNSPACED
 from lexbridge.translation.faults import size
-from lexbridge.translation.layout import MARK, Tags
+from lexbridge.translation.layout import Tags
 from lexbridge.translation.masking import StandIns
 from lexbridge.translation.translator import Translator
 
@@ -85,21 +85,19 @@ class Links:
             last -= 1
         return words[first].start(), words[last].end()
 
-    def with_lost_marks(self) -> str:
-        """One from an end of the source goes there, and any other before its linked word."""
+    def with_lost(self, spans: Iterable[Span]) -> str:
+        """With these spans of the source: at an end if they are there, or before their links."""
         source, text, places = self._source, self._translation, []
-        for mark in MARK.finditer(source):
-            if mark[0] in text:
-                continue
-            if not size(source[mark.end() :]):
+        for start, end in spans:
+            if not size(source[end:]):
                 place = len(text.rstrip(".!?:。！？ "))
             else:
-                linked = size(source[: mark.start()]) and self.find(mark.span())
+                linked = size(source[:start]) and self.find((start, end))
                 place = linked[0] if linked else 0
-            places.append((place, mark[0]))
-        for place, mark in sorted(places, reverse=True):
+            places.append((place, start, source[start:end]))
+        for place, _, lost in sorted(places, reverse=True):
             space = " " * bool(_WORD.search(text, place))
-            text = f"{text[:place].rstrip(' ')} {mark}{space}{text[place:].lstrip(' ')}".lstrip(" ")
+            text = f"{text[:place].rstrip(' ')} {lost}{space}{text[place:].lstrip(' ')}".lstrip(" ")
         return text
 
     def with_tags(self, pairs: Sequence[Tags]) -> tuple[str, bool]:

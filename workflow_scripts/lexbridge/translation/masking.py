@@ -38,8 +38,8 @@ class StandIns:
             numbers = [n for n in _NUMBERS if n not in source and alphabet.can_copy(n)]
             labels = numbers if len(numbers) >= len(names) else labels
         self.labels = dict(zip(names, labels, strict=False))
-        whole = (rf"(?<!\d[.,]?){regex.escape(word)}(?![.,]?\d)" for word in masked)
-        self._names = regex.compile("|".join([MARK.pattern, *whole]))
+        patterns = [MARK.pattern, *(whole(word).pattern for word in masked)]
+        self._names = regex.compile("|".join(patterns))
 
     def show(self, translation: str) -> str:
         return self._disguise.target(self._labelled(translation))
@@ -65,6 +65,11 @@ class StandIns:
             return names.get(f"{'X' * bool(label['x'])}{int(label['n'])}", label[0])
 
         return _LABEL.sub(read, self._disguise.read(MARK.sub("", output)))
+
+
+def whole(number: str) -> regex.Pattern:
+    """Finds it where it is no part of a longer number."""
+    return regex.compile(rf"(?<!\d[.,]?){regex.escape(number)}(?![.,]?\d)")
 
 
 def glued(source: str, translation: str) -> str:
