@@ -138,8 +138,8 @@ def test_a_model_that_is_no_better_is_refused_and_an_earlier_one_survives(tmp_pa
         ({1: 5, 0.5: 4.2, 0.2: 3.4}, 1, 0.5, 3),  # each step is within the noise, but not both
         ({1: 30, 0.5: 28, 0.2: 9}, 0.1, 0.5, 3),
         ({1: 30, 0.5: 9, 0.2: 2}, 1, 1, 2),
-        ({1: 2.5, 0.5: 1.9, 0.2: 1}, 1, 1, 2),  # 0.5 is as good, but may be no gain
-        ({1: -9, 0.5: 1, 0.2: 1.5}, 1, 0, 3),
+        ({1: 2.5, 0.5: 1.6, 0.2: 1}, 1, 1, 2),  # 0.5 is as good, but may be no gain
+        ({1: -9, 0.5: 1, 0.2: 1.4}, 1, 0, 3),
     ],
 )
 def test_the_smallest_share_that_is_as_good_wins(gains, noise, chosen, tried):

@@ -182,6 +182,30 @@ def test_mixing_matches_rows_by_token(published, tmp_path, family):
         assert torch.allclose(mixed.get_parameter(name), 0.75 * start + 0.25 * weight, atol=1e-6)
 
 
+@pytest.mark.parametrize(("loss", "method"), [(1, "lexbridge"), (1, "none"), (5, "lexbridge")])
+def test_old_rows_move_only_for_a_pair_that_the_model_lacks(
+    published, tmp_path, monkeypatch, loss, method
+):
+    monkeypatch.setattr(Pretrained, "mean_loss", lambda *_: loss)
+    run(published("t5"), tmp_path, rows=VILLAGE, method=method, updates=2)
+    rows = []
+    for tokenizer, network in map(opened, (published("t5"), tmp_path / "out/huggingface")):
+        rows.append(network.shared.weight[tokenizer.eos_token_id])
+    assert torch.equal(*rows) == (loss == 1)
+
+
+def test_a_rare_letter_does_not_start_from_the_row_of_a_like_token(published, tmp_path):
+    rows = [
+        row | {code: f"{row[code]} {last}" for code, last in (("en", "ā"), ("es", "."))}
+        for row in VILLAGE
+    ]
+    frozen = "systems: {lexbridge: {training: {table_rate_factor: 0}}}"
+    run(published("t5"), tmp_path, rows=rows, config=frozen)
+    tokenizer, network = opened(tmp_path / "out/huggingface")
+    table, number = network.shared.weight, tokenizer.convert_tokens_to_ids("ā")
+    assert torch.cosine_similarity(table[number], table).topk(2).values[1] < 0.7
+
+
 def test_the_dev_loss_is_that_of_the_full_softmax(published):
     model = Pretrained.load(str(published("marian")))
     rng = np.random.default_rng(0)
@@ -377,10 +401,10 @@ def test_the_limit_on_repeats_spares_all_but_a_hundredth_of_the_text(refrains, s
 
 def test_the_characters_of_the_domain_are_added_and_stray_ones_are_not():
     old = PieceModel(dict.fromkeys("▁abcdefghijklmnopqrstuvwxyz", -5.0), False, str)
-    lines = ["the dose is large"] * 100 + ["{dose} μg"] * 5 + ["Ça (武汉) ☺"]
+    lines = ["the dose is large"] * 100 + ["{ça} μg"] * 5 + ["Ça māori (武汉) ☺"]
     words = [old.count_words(lines)] * 2
     new = vocabulary.choose_vocabulary([old, old], old.scores, words, None, 0, [10, 10])
-    assert set(new.tokens) - old.scores.keys() == set("{}μÇ")
+    assert set(new.tokens) - old.scores.keys() == set("{}μçÇ")
 
 
 def test_pieces_from_a_sample_of_a_large_text_cover_all_of_it(monkeypatch):

@@ -30,17 +30,25 @@ translation:
     phrases: 0
     training:
       batch_size: 500
-      epochs: 5
-      learning_rates: [0.006]
+      epochs: 1
+      min_updates: 100
+      learning_rates: [0.003]
       relative_rates: true  # a published model's tensors differ in scale by orders of magnitude
-      table_rate_factor: 5
+      table_rate_factor: 10  # of new tokens; a known language's old rows stay as they are
+      label_smoothing: 0
       table_optimizer: adam
       weight_decay: 0
       dropout: 0.1
       dropout_after: 1  # a model can't memorise a text that it sees for the first time
       softmax_samples: 1000
       checks: 4
-    # What differs again if the old vocabulary fits a language poorly. An encoder that has a new
-    # language to learn is never frozen.
-    new_language: {learning_rates: [0.012], frozen_encoder: 0.6}
+    # What differs again if the model lacks a language. An encoder that may have a new language
+    # to learn is never frozen.
+    new_language:
+      epochs: 5
+      min_updates: 600
+      learning_rates: [0.012]
+      table_rate_factor: 5
+      label_smoothing: 0.1
+      frozen_encoder: 0.6
     decoding: {beam: 4, length_penalty: 1.0}

@@ -77,10 +77,14 @@ class Estimate:
 
     @property
     def interval(self) -> float:
-        """Half the width of the 95% interval. Student's t widens it for a small set."""
+        """Half the width of the 95% interval."""
+        return self.margin(0.975)
+
+    def margin(self, confidence: float) -> float:
+        """The most that chance adds, at this confidence. Student's t allows for a small set."""
         from scipy.special import stdtrit
 
-        return self.error * float(stdtrit(max(1, self.sentences - 1), 0.975))
+        return self.error * float(stdtrit(max(1, self.sentences - 1), confidence))
 
 
 class Scorer:

@@ -74,7 +74,7 @@ _REVISIONS = {
     "pretrained_train": 1,
     "package": 4,
     "import_pretrained": 4,
-    "start_pretrained": 3,
+    "start_pretrained": 4,
     "decode": 1,
     "score_translation": 2,
     "pretrained_decode": 3,

@@ -24,6 +24,7 @@ from lexbridge.translation.translator import Translator, open_translator, scorer
 
 _SHARES = (1, 0.7, 0.5, 0.3, 0.15)
 _MOST_PAIRS, _PAIRS_OF_NEW_LANGUAGE = 1000, 100  # of the dev set are translated
+_CONFIDENCE = 0.95  # that a gain is no chance
 _SPARED_GAIN = 0.1  # the part of the best gain that a smaller share may give up, beyond noise
 
 
@@ -37,8 +38,8 @@ def choose_share(
     if recipe.share:
         return {"share": recipe.share, "tried": []}
     assert model.languages
-    # The original has nothing to offer in a language that it lacks, and loses by a wide margin.
-    is_new = best_record(runs, recipe)["new_language"]
+    # The original has nothing to offer in a language that it can't spell: few pairs show that.
+    is_new = any(best_record(runs, recipe)["vocabulary"].get("is_new", ()))
     pairs = [row.texts for row in read_part(text, "dev", model.languages)]
     pairs.sort(key=lambda pair: seeded_hash(pair[0], recipe.data_seed))
     pairs = pairs[: _PAIRS_OF_NEW_LANGUAGE if is_new else _MOST_PAIRS]
@@ -93,7 +94,7 @@ def smallest_good_share(score: Callable[[float], Estimate], shares: Sequence[flo
     chosen, best = 0.0, None
     for share in shares:
         gain = score(share) - original
-        if gain.value > gain.interval:
+        if gain.value > gain.margin(_CONFIDENCE):
             best = gain if not best or gain.value > best.value else best
             loss = best - gain
             if loss.value <= max(loss.error, _SPARED_GAIN * best.value):

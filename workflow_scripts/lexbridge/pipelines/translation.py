@@ -50,6 +50,9 @@ if TYPE_CHECKING:
     from lexbridge.pipelines.fitting import Start
     from lexbridge.translation.pretrained import Pretrained
 
+# A model knows a pair of languages if its loss on so many pairs is below this, in nats a token.
+_PROBED_PAIRS, _MOST_FAMILIAR_LOSS = 40, 3.0
+
 
 def open_model(model: Place) -> "TransformerModel | PretrainedModel":
     folder = Path(model)
@@ -253,6 +256,8 @@ def _pretrained_start(model: "Pretrained", text: Path, recipe: Recipe, seed: int
         return (TAG.sub("", line) for line in chain(paired, lines("raw", side)))
 
     pairs = domains.training_pairs(text, languages, recipe.pairs, recipe.data_seed)
+    dev = list(zip(lines("dev", 0), lines("dev", 1), strict=True))
+    is_familiar = model.mean_loss(dev[:_PROBED_PAIRS], max_tokens) < _MOST_FAMILIAR_LOSS
     old, old_ids = piece_models(model.tokenizer), token_ids(model.tokenizer)
     words, min_counts = [], []
     for side in (0, 1):
@@ -273,22 +278,30 @@ def _pretrained_start(model: "Pretrained", text: Path, recipe: Recipe, seed: int
         model.set_tokens(new.models, new.tokens, rows)
     facts = new.describe(old_ids, languages, given=bool(mode) or new.mode == "keep")
 
-    texts = {"train": pairs(), "dev": zip(lines("dev", 0), lines("dev", 1), strict=True)}
+    texts = {"train": pairs(), "dev": dev}
     if recipe.phrases:
         aligned = islice(pairs(), ALIGNED_PAIRS)
         texts["phrases"] = phrases(aligned, new.models, recipe.aligner, recipe.data_seed)
     parts = {name: Bitext.build(model.encode(texts[name], max_tokens), end=()) for name in texts}
     skipped = sum(1 for _ in pairs()) - len(parts["train"])
     check_lengths(parts["train"], parts["dev"], skipped, max_tokens)
-    has_trials = len(recipe.training_for(facts["is_new"]).learning_rates) > 1
+    # A model may spell a language that it doesn't know. That may be the source, so all is trained.
+    is_new = facts["is_new"] if any(facts["is_new"]) else [not is_familiar, False]
+    has_trials = len(recipe.training_for(is_new).learning_rates) > 1
+    # Training a known language's rows would push away the words that the text lacks.
+    ids = token_ids(model.tokenizer)
+    keeps_rows = not any(is_new) and recipe.swap.shared != "rebuild"
+    frozen = [ids[token] for token in ids if keeps_rows and token in old_ids]
 
     def build(device: Any, training: Training) -> FineTuner:
         # Training changes the network in place, and each trial needs it as it is now.
         own = replace(model, network=copy.deepcopy(model.network)) if has_trials else model
         sparse = training.table_optimizer == "rows"
-        return FineTuner(own, parts["train"], device, sparse=sparse, dropout=training.dropout)
+        return FineTuner(
+            own, parts["train"], device, sparse=sparse, dropout=training.dropout, frozen=frozen
+        )
 
-    return Start(parts, width, build, FineTuner.save, facts["is_new"], facts)
+    return Start(parts, width, build, FineTuner.save, is_new, facts)
 
 
 def import_model(

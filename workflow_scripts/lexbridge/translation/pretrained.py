@@ -84,6 +84,16 @@ class Pretrained:
                 if max(map(len, pair)) <= max_tokens:
                     yield pair
 
+    @torch.no_grad()
+    def mean_loss(self, pairs: Iterable[Sequence[str]], max_tokens: int) -> float:
+        """The cross-entropy for each target token, as the model is now."""
+        total, tokens = 0.0, 0
+        for source, target in self.encode(pairs, max_tokens):
+            result = self.network(input_ids=torch.tensor([source]), labels=torch.tensor([target]))
+            total += result.loss.item() * len(target)
+            tokens += len(target)
+        return total / max(1, tokens)
+
     def save(self, folder: Path) -> None:
         self.network.save_pretrained(folder)
         self.tokenizer.save_pretrained(folder)
@@ -212,19 +222,31 @@ class Pretrained:
 
 
 class FineTuner(nn.Module):
-    """A transformers model's encoder and decoder, under our cheaper tables and softmax."""
+    """A transformers model's encoder and decoder, under our cheaper tables and softmax.
+
+    Of the tables, only the rows that `train` uses are trained, and not those of `frozen` ids.
+    """
 
     encoder_is_frozen = False
 
     def __init__(
-        self, model: Pretrained, train: Bitext, device: Device, *, sparse: bool, dropout: float
+        self,
+        model: Pretrained,
+        train: Bitext,
+        device: Device,
+        *,
+        sparse: bool,
+        dropout: float,
+        frozen: Sequence[int] = (),
     ) -> None:
         super().__init__()
         network = model.network
         self._model, self._config, self._device = model, network.config, device
         self.encoder, self.decoder = network.get_encoder(), network.get_decoder()
         self._outputs = np.unique(train.target.ids).astype(np.int64)
-        trained = np.union1d(self._outputs, train.source.ids)
+        trained = np.setdiff1d(np.union1d(self._outputs, train.source.ids), np.array(frozen, int))
+        if frozen:  # a new source token must move away from the fixed row that it began as
+            self._outputs = np.union1d(self._outputs, trained)
         self._layers, distinct = _token_layers(network), tables(network)
         self.tables = nn.ModuleList(_Table(table, trained) for table in distinct)
         numbers = {id(table): number for number, table in enumerate(distinct)}
@@ -337,6 +359,8 @@ class _Table(nn.Module):
         self.trained = nn.Embedding.from_pretrained(self.fixed[trained], freeze=False, sparse=True)
 
     def forward(self, ids: Tensor) -> Tensor:
+        if not self.trained.num_embeddings:
+            return self.fixed[ids]
         places = self.places[ids]
         rows = self.trained(places.clamp(min=0))
         return torch.where(places[..., None] >= 0, rows, self.fixed[ids])

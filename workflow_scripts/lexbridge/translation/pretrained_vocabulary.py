@@ -34,8 +34,8 @@ _DOMAIN_SHARE = 5e-4
 # word is a whole clause, so a large text has far more.
 _MOST_LETTERS = 1_500_000
 
-# A script is a text's own if it has this share of the letters. Any other missing character is added
-# only if it has so many uses and this share, since the model can't learn it from fewer.
+# A script is a text's own if it has this share of the letters. A character is rare if it lacks so
+# many uses or this share of all, and the model then hardly learns it.
 _OWN_SCRIPT, _LEAST_USES, _LEAST_SHARE = 0.01, 5, 1e-6
 
 _LONGEST_ALIGNED = 100  # tokens, in a sentence that the aligner gets
@@ -210,7 +210,13 @@ class NewRows:
             request = Request(vectors, old, swap.neighbours, swap.fit_scale, seed, respell, means)
             projected = project(request, swap.projection, "rebuild")
             for token, row in zip(vectors.words, projected, strict=True):
-                if token in self._wanted and token not in linked:
+                # A rare letter with the row of a like token would be written in its place.
+                stays_random = len(token) == 1 and not self._new.fits[side].is_poor
+                if (
+                    token in self._wanted
+                    and token not in linked
+                    and not (stays_random and token in rows)
+                ):
                     rows[token] = row
             linked.update(means.words)
         return rows
@@ -257,8 +263,15 @@ def _without_stray_characters(words: Counter[str], model: PieceModel) -> Counter
     own = {script for script, count in letters.items() if count >= _OWN_SCRIPT * letters.total()}
     own.add("COMBINING")  # accents belong to their letter
     least = max(_LEAST_USES, _LEAST_SHARE * uses.total())
-    rare = (c for c, count in uses.items() if count < least and c not in model.scores)
-    stray = dict.fromkeys(ord(c) for c in rare if _script(c) not in own)
+
+    def is_needed(character: str) -> bool:
+        if uses[character] >= least or character in model.scores:
+            return True
+        if _script(character) == "LATIN":  # a capital of the language, and not a foreign name's
+            return uses[character.lower()] >= least
+        return _script(character) in own
+
+    stray = dict.fromkeys(ord(character) for character in uses if not is_needed(character))
     cleaned: Counter[str] = Counter()
     for word, count in words.items():
         cleaned[word.translate(stray)] += count
