@@ -263,6 +263,7 @@ def test_terms_come_out_of_a_model_that_copies_nothing():
         ("ordre de vente", "les ordres de vente", True),
         ("Lieferant", "die Lieferung", False),
         ("Konto", "die Kontrolle", False),
+        ("fiche", "un affichage", False),
     ],
 )
 def test_an_inflected_term_is_left_alone(rendering, written, is_there):

@@ -22,6 +22,7 @@ _SHORTEST_LOOP = 10  # letters
 _SHORTEST_JUDGED = 20  # letters of a sentence whose length says something of its translation's
 _LEAST_RATIO, _MOST_RATIO = 0.55, 2.5  # of the lengths
 _LEAST_RATIO_IF_JOINED = 0.85  # where a translation has fewer sentences
+_LEAST_RATIO_IF_SHORT = 0.2
 _FEWEST_COPIED = 3  # plain words
 
 
@@ -40,7 +41,9 @@ def find_faults(sentence: Sentence, translation: str) -> list[str]:
     ours, theirs = size(source), size(translation)
     is_joined = len(_INNER_STOP.findall(translation)) < len(_INNER_STOP.findall(source))
     least = _LEAST_RATIO_IF_JOINED if is_joined else _LEAST_RATIO
-    if not theirs or (ours >= _SHORTEST_JUDGED and theirs < least * ours):
+    if theirs <= _LEAST_RATIO_IF_SHORT * ours or (
+        ours >= _SHORTEST_JUDGED and theirs < least * ours
+    ):
         faults.append(OMITTED)
     if theirs > _MOST_RATIO * ours + _SHORTEST_JUDGED or (
         _loops(translation) and not _loops(source)

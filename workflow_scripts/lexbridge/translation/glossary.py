@@ -154,7 +154,10 @@ class Glossary:
         if len(word) < _SHORTEST_PART or len(token) < len(word):
             return False
         tails = (token[start:] for start in range(2, len(token) - _SHORTEST_PART + 1))
-        if token.startswith(word) or any(self._is_form(tail, word) for tail in tails):
+        if token.startswith(word) or any(
+            self._is_form(tail, word) and (word in tail or len(tail) <= len(word) + 1)
+            for tail in tails
+        ):
             return True
         cuts = range(2, len(word) - _SHORTEST_PART)  # for an infix, as in ausgewählt
         return any(token[:n] == word[:n] and self._is_form(token[n + 2 :], word[n:]) for n in cuts)

@@ -107,9 +107,9 @@ class Layout:
             role = self._role(mark[0])
             if _EMOJI.fullmatch(self._texts[mark[0]]):
                 return "\t" if _NEW_START.match(self._text, mark.end()) else blank
-            return {Role.BREAK: "\t", Role.KEPT: _CASELESS, Role.UNKNOWN: _CASELESS}.get(
-                role, blank
-            )
+            if role is Role.BREAK:
+                return "\t"
+            return _CASELESS if role in (Role.KEPT, Role.UNKNOWN) else blank
 
         return MARK.sub(shown, self._text)
 

@@ -24,6 +24,7 @@ _WORD = regex.compile(
 )
 _LEAST_FALL = 1.5  # nats, by which any word may fall
 _LENGTH_WEIGHT = 4.0  # nats for each factor of e between the expected length and a run's
+_SURE = -0.7  # the log probability of an even chance
 _LONGEST_PARTICLE = 3  # letters
 
 
@@ -33,8 +34,8 @@ class Links:
     ) -> None:
         self._translator, self._stand_ins = translator, stand_ins
         self._source, self._translation = source, translation
-        self._words = list(_WORD.finditer(translation))
-        self._tokens = [slice(*map(self._tokens_before, word.span())) for word in self._words]
+        self._words = self._word_spans()
+        self._tokens = [slice(*(len(self._tokens_to(n)) for n in word)) for word in self._words]
         self._whole = self._scores(source)
         self.are_guesses = not any(self._whole)  # from places alone: the sentence is too long
 
@@ -57,7 +58,7 @@ class Links:
         scale = len(self._translation) / len(self._source)
 
         def merit(run: Span) -> float:
-            left, right = words[run[0]].start(), words[run[1]].end()
+            left, right = words[run[0]][0], words[run[1]][1]
             misfit = abs(math.log((right - left) / (scale * (end - start))))
             distance = abs(left - scale * start) / len(self._translation)  # breaks ties
             return totals[run[1] + 1] - totals[run[0]] - _LENGTH_WEIGHT * misfit - distance
@@ -66,11 +67,12 @@ class Links:
             (first, last)
             for first, one in enumerate(words)
             for last, other in enumerate(words[first:], first)
-            if not any(one.start() < right and left < other.end() for left, right in avoid)
+            if not any(one[0] < right and left < other[1] for left, right in avoid)
         ]
         if not runs:
             return None
         first, last = max(runs, key=merit)
+        texts = [self._translation[slice(*word)] for word in words]
         own = _WORD.findall(self._source[start:end]) or [""]
 
         def is_spare(word: str, counterpart: str) -> bool:
@@ -78,12 +80,12 @@ class Links:
             is_matched = len(own) > 1 and _is_particle(counterpart)
             return _is_particle(word) and last - first >= len(own) and not is_matched
 
-        peak = max(range(first, last + 1), key=lambda n: (not _is_particle(words[n][0]), falls[n]))
-        while first < peak and is_spare(words[first][0], own[0]):
+        peak = max(range(first, last + 1), key=lambda n: (not _is_particle(texts[n]), falls[n]))
+        while first < peak and is_spare(texts[first], own[0]):
             first += 1
-        while last > peak and is_spare(words[last][0], own[-1]):
+        while last > peak and is_spare(texts[last], own[-1]):
             last -= 1
-        return words[first].start(), words[last].end()
+        return words[first][0], words[last][1]
 
     def with_lost(self, spans: Iterable[Span]) -> str:
         """With these spans of the source: at an end if they are there, or before their links."""
@@ -114,7 +116,10 @@ class Links:
             start, end = self.find(tags.span, avoid, exclusive=True) or (high, high)
             start, end = start if tags.opening else 0, end if tags.closing else len(text)
             if start < end or not tags.closing:
-                start, end = self._with_punctuation(tags.span, start, end, avoid)
+                low = max((right for _, right in avoid if right <= start), default=start)
+                high = min((left for left, _ in avoid if left >= end), default=end)
+                end = self._completed(tags.span, start, end, high)
+                start, end = self._with_punctuation(tags.span, (start, end), low, high)
                 insertions += [(start, 2, number, tags.opening), (end, 1, -number, tags.closing)]
             else:
                 insertions.append((start, 0, number, tags.opening + tags.closing))
@@ -123,20 +128,45 @@ class Links:
             text = text[:place] + marks + text[place:]
         return text, not self.are_guesses and all(start < end for _, (start, end) in placed)
 
-    def _with_punctuation(self, span: Span, start: int, end: int, avoid: Sequence[Span]) -> Span:
+    def _completed(self, span: Span, start: int, end: int, high: int) -> int:
+        """The end, after the words that would follow if the span were all that there was.
+
+        They hardly fall when it is erased, since the words before them give them away.
+        """
+        source, text = self._source[slice(*span)], self._translation[start:high]
+        alone = Links(self._translator, self._stand_ins, source, text)
+        for (left, right), score in zip(alone._words, alone._whole, strict=True):
+            if start + left >= end:
+                if alone.are_guesses or score < _SURE or start + left > end + 1:
+                    break
+                end = start + right
+        return end
+
+    def _with_punctuation(self, span: Span, linked: Span, low: int, high: int) -> Span:
         """At each end at which the source's span has some."""
         enclosed, text = self._source[slice(*span)], self._translation
-        low = max((right for _, right in avoid if right <= start), default=start)
-        high = min((left for left, _ in avoid if left >= end), default=end)
+        start, end = linked
         if regex.match(r"\p{P}", enclosed):
             start = regex.search(r"(?:« |\p{P})*$", text, pos=low, endpos=start).start()
         if regex.search(r"\p{P}$", enclosed):
             end = regex.match(r"(?: ?[»:;!?]|\p{P})*", text, pos=end, endpos=high).end()
         return start, end
 
-    def _tokens_before(self, place: int) -> int:
+    def _word_spans(self) -> list[Span]:
+        """In a script without spaces, the model's tokens are taken for words."""
+        tokens = self._tokens_to(len(self._translation))
+        spans: list[Span] = []
+        for word in _WORD.finditer(self._translation):
+            start = word.start()
+            if spans and spans[-1][1] == start and UNSPACED.match(word[0]):
+                before = self._tokens_to(start)
+                start = start if before == tokens[: len(before)] else spans.pop()[0]
+            spans.append((start, word.end()))
+        return spans
+
+    def _tokens_to(self, place: int) -> list[str]:
         shown = self._stand_ins.show(self._translation[:place].rstrip())
-        return len(self._translator.target_tokens(shown))
+        return self._translator.target_tokens(shown)
 
     def _scores(self, source: str) -> list[float]:
         """The log probability of each of the translation's words."""

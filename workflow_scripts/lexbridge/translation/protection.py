@@ -141,8 +141,8 @@ def find_pieces(
         found.append(key)
         rest = _blanked(rest, [key], " ")
     for number, match in enumerate(_EMPHASIS.finditer(rest)):
-        found.append(Piece(*match.span("opens"), Role.OPENS, f"*{number}"))
-        found.append(Piece(*match.span("closes"), Role.CLOSES, f"*{number}"))
+        for group, role in (("opens", Role.OPENS), ("closes", Role.CLOSES)):
+            found.append(Piece(match.start(group), match.end(group), role, f"*{number}"))
     found += [_kept(rest, *match.span()) for match in _CODE.finditer(rest)]
     plain = _blanked(text, found, " ")
     found += [Piece(*span, Role.UNKNOWN) for span in alphabet.unspellable(plain)]
@@ -164,7 +164,8 @@ def _markup(text: str, language: str) -> Iterator[Piece]:
             if tag["empty"] or _BREAK.fullmatch(tag[0]):
                 yield _kept(text, *tag.span())
             else:
-                yield Piece(*tag.span(), Role.CLOSES if tag["closes"] else Role.OPENS, tag["name"])
+                role = Role.CLOSES if tag["closes"] else Role.OPENS
+                yield Piece(tag.start(), tag.end(), role, tag["name"])
 
 
 def _kept(text: str, start: int, end: int) -> Piece:
