@@ -117,9 +117,7 @@ _RUNS = {
         "fit",
     ),
     "decode": ("score_translation",),
-    "pretrained_decode": 3(
-        "decode",
-    ),
+    "pretrained_decode": ("decode",),
     "choose_share": ("package", "pretrained_decode"),
     "pretrained_train": ("adapt", "choose_share"),
     "genre_corpus": ("read", "tokenize", "split", "vocabulary"),
