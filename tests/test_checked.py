@@ -132,7 +132,15 @@ def test_a_space_comes_between_sentences_that_had_none():
             "😀",
             "北京",
         ],
-        *["``a + b``", "`git add`", "<code>let x</code>", "Привет мир", "%s: %s", "\x1b[1m"],
+        *[
+            "``a + b``",
+            "`git add`",
+            "<code>let x</code>",
+            "Привет мир",
+            "%s: %s",
+            "{old,new}",
+            "\x1b[1m",
+        ],
     ],
 )
 def test_a_piece_comes_back_exactly(piece):

@@ -252,8 +252,9 @@ class Drafter:
             others = tuple(one for one in self._forced if one in later and one.term is not use.term)
             if draft.plan.is_cut or not self._alphabet.can_write(use.rendering):
                 continue
-            prefix = self._with_article(draft, span)
-            if use in draft.plan.inserted or prefix != draft.text[: span[1]]:
+            old, prefix = draft.text[: span[1]], self._with_article(draft, span)
+            self._drafts = [replace(d, text=d.text.replace(old, prefix, 1)) for d in self._drafts]
+            if use in draft.plan.inserted or prefix != old:
                 yield replace(draft.plan, inserted=others, prefix=prefix)
                 return
 
@@ -270,6 +271,8 @@ class Drafter:
             guess = stand_ins.read(guess)
             if guess.startswith(before) and (other := _ARTICLE.match(guess, len(before))):
                 options.append(before + other[0] + text[span[0] :])
+        found, rest = self._faults(draft.text), draft.text[span[1] :]
+        options = [one for one in options if self._faults(one + rest) == found]
         return max(options, key=lambda one: sum(self._score(source, stand_ins.show(one))[:-1]))
 
     def _places(self, draft: Draft, missing: Sequence[Use]) -> list[tuple[Span, Use]]:
