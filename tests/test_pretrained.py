@@ -20,6 +20,7 @@ from lexbridge.pipelines.translate import load_translator
 from lexbridge.training.device import using_device
 from lexbridge.translation import pretrained_vocabulary as vocabulary
 from lexbridge.translation.bitext import Bitext, unrepeated_ngram_size
+from lexbridge.translation.faults import without_loops
 from lexbridge.translation.pretrained_tokenizer import PieceModel
 from lexbridge.translation.translator import open_translator
 from named_text import katakana, named_pairs
@@ -405,6 +406,10 @@ def test_the_characters_of_the_domain_are_added_and_stray_ones_are_not():
     words = [old.count_words(lines)] * 2
     new = vocabulary.choose_vocabulary([old, old], old.scores, words, None, 0, [10, 10])
     assert set(new.tokens) - old.scores.keys() == set("{}μçÇ")
+
+
+def test_a_run_of_one_symbol_is_a_loop():
+    assert without_loops(f"un {'*' * 90} joueur... **fort**") == "un * joueur... **fort**"
 
 
 def test_pieces_from_a_sample_of_a_large_text_cover_all_of_it(monkeypatch):

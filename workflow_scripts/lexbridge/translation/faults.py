@@ -11,6 +11,7 @@ LOOP, UNTRANSLATED, UNKNOWN_WORD, TAG_PLACE = "loop", "untranslated", "unknown",
 NAME = "name"
 
 _REPEAT = regex.compile(r"(?=\W{0,3}\w)(\S.{0,80}?)(?:\W{0,2}\1){2,}", regex.IGNORECASE)
+_REPEATED_SYMBOL = regex.compile(r"([^\w\s])\1{11,}")
 _IN_TURN = regex.compile(
     r"%(?!\d+\$|\(|L?\d\b|[A-Z_]{4})[^%\s]|\{(?:[:!][^{}]*)?\}"
 )  # %s, but not %1$s
@@ -84,9 +85,8 @@ def with_accents(source: str, translation: str) -> str:
 
 
 def without_loops(translation: str) -> str:
-    return _REPEAT.sub(
-        lambda run: run[1] if size(run[0]) >= _SHORTEST_LOOP else run[0], translation
-    )
+    text = _REPEATED_SYMBOL.sub(r"\1", translation)
+    return _REPEAT.sub(lambda run: run[1] if size(run[0]) >= _SHORTEST_LOOP else run[0], text)
 
 
 def put_in_turn(sentence: Sentence, translation: str) -> str:
