@@ -57,7 +57,9 @@ def records(out):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("method", ["lexbridge", "aligned"])
-def test_adapting_learns_the_new_domain_and_shows_what_is_forgotten(tmp_path, capsys, method):
+def test_adapting_learns_the_new_domain_and_shows_what_is_forgotten(
+    tmp_path, capsys, caplog, method
+):
     out = tmp_path / "{the} lab's model"
     command = ["adapt", str(MODEL), "--parallel", table(tmp_path / "new.tsv", VILLAGE[:350])]
     command += ["--test", table(tmp_path / "test.tsv", VILLAGE[350:])]
@@ -78,7 +80,7 @@ def test_adapting_learns_the_new_domain_and_shows_what_is_forgotten(tmp_path, ca
     assert old["after"]["bleu"] < old["before"]["bleu"] - 20
     printed = capsys.readouterr()
     assert f"(50 sentences):\n  BLEU {new['before']['bleu']:.1f} ± " in printed.out
-    assert "old.tsv the adapted model is worse" in printed.err
+    assert "old.tsv the adapted model is worse" in caplog.text
 
     assert main(command) == 0
     assert "Training" not in capsys.readouterr().err
