@@ -122,7 +122,8 @@ def mixed_weights(adapted: Path, original: Path, share: float) -> Weights:
     for side, table in zip(SIDES, TABLES, strict=True):
         words, old_words = (Units.load(f / side).vocabulary.words for f in (adapted, original))
         old_rows = dict(zip(old_words, old[table][RESERVED:], strict=True))
-        rows = map(old_rows.get, words, weights.arrays[table][RESERVED:])
+        trained = zip(words, weights.arrays[table][RESERVED:], strict=True)
+        rows = [old_rows.get(word, row) for word, row in trained]
         old[table] = np.vstack([old[table][:RESERVED], *rows])
     old[OUTPUT_BIAS] = weights.arrays[OUTPUT_BIAS]  # it isn't trained
     arrays = {name: old[name] + share * (new - old[name]) for name, new in weights.arrays.items()}

@@ -248,7 +248,7 @@ class FineTuner(nn.Module):
         if frozen:  # a new source token must move away from the fixed row that it began as
             self._outputs = np.union1d(self._outputs, trained)
         self._layers, distinct = _token_layers(network), tables(network)
-        self.tables = nn.ModuleList(_Table(table, trained) for table in distinct)
+        self.tables: Any = nn.ModuleList(_Table(table, trained) for table in distinct)
         numbers = {id(table): number for number, table in enumerate(distinct)}
         self._table_of = [numbers[id(layer.weight)] for layer in self._layers]
         self.encoder.embed_tokens, self.decoder.embed_tokens = (
