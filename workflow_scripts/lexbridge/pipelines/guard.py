@@ -24,6 +24,7 @@ from lexbridge.translation.translator import Translator, open_translator, scorer
 
 _SHARES = (1, 0.7, 0.5, 0.3, 0.15)
 _MOST_PAIRS, _PAIRS_OF_NEW_LANGUAGE = 1000, 100  # of the dev set are translated
+_SEGMENTS_A_STEP = 150  # of the progress bar
 _CONFIDENCE = 0.95  # that a gain is no chance
 _SPARED_GAIN = 0.1  # the part of the best gain that a smaller share may give up, beyond noise
 
@@ -109,9 +110,10 @@ def translate_all(
     translator: Translator, sources: Sequence[str], glossary: Glossary | None = None
 ) -> list[str]:
     """As `translate` would, with a progress bar."""
-    translations = []
-    with progress.bar(len(sources)) as advance:
-        for translation in translate_checked(translator, sources, glossary):
-            translations.append(translation.text)
+    translations, starts = [], range(0, len(sources), _SEGMENTS_A_STEP)
+    with progress.bar(len(starts)) as advance:
+        for start in starts:
+            group = sources[start : start + _SEGMENTS_A_STEP]
+            translations += [each.text for each in translate_checked(translator, group, glossary)]
             advance()
     return translations
