@@ -309,7 +309,7 @@ link_classifier:
 #     names      true: count the rare names that come out right
 pretrained:
   model: google-t5/t5-small
-  held_out: 100  # pairs in a dev set
+  held_out: 300  # pairs in a dev set, as in `adapt`
   tasks:
     swahili:
       domain: swahili_nt
@@ -318,7 +318,7 @@ pretrained:
       long: {cpu_minutes: 20, systems: [fine_tuning, lexbridge, from_scratch]}
       tests:
         short_verses: {part: test, sentences: 150, most_words: 22}
-        acts: {part: test, long_only: true, names: true}
+        acts: {part: test, long_only: true, names: true, plain: [lexbridge]}
     french:
       domain: python_manual
       languages: [en, fr]
@@ -329,7 +329,7 @@ pretrained:
     health:
       domain: tico19
       languages: [en, fr]
-      long: {cpu_minutes: 3, systems: [fine_tuning, lexbridge]}
+      long: {cpu_minutes: 6, systems: [fine_tuning, lexbridge]}
       tests:
         tico19: {part: test, sentences: 200}
         news: {part: news, sentences: 200}
