@@ -52,3 +52,10 @@ def test_the_longest_term_counts_and_may_be_inflected(output, share):
     glossary = {"edit": "modifier", "work": "œuvre", "work center": "poste de travail", "it": "x"}
     scores = term_scores(["Edit the work centers."], [output], glossary)
     assert scores == {"terms": 2, "terms_out": share}
+
+
+@pytest.mark.parametrize(
+    ("output", "share"), [("Benutzerkontos", 100), ("Kontoverwaltung", 100), ("Kontrolleure", 0)]
+)
+def test_a_term_may_stand_in_a_compound(output, share):
+    assert term_scores(["account"], [output], {"account": "Konto"})["terms_out"] == share

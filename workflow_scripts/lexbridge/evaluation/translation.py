@@ -46,7 +46,7 @@ _PIECE = re.compile(
     re.VERBOSE,
 )
 _NUMBER = re.compile(r"\d+(?:[.,]\d+|\s\d{3}\b)*")
-_SHORTEST_STEM = 4  # letters
+_SHORTEST_STEM, _SHORTEST_PART = 4, 5  # letters of a word's stem, and of a compound's part
 
 
 @dataclass(frozen=True)
@@ -266,12 +266,17 @@ def term_scores(
 
 
 def _has_term(output: str, term: str) -> bool:
-    """Its words may change their endings, and the short words between them may differ."""
+    """Its words may change their endings, and the short words between them may differ.
+
+    A term of one long word may also be the first or the last part of a compound.
+    """
     words = _WORD.findall(term.lower())
     long_words = [word for word in words if len(word) >= _SHORTEST_STEM] or words
     forms = (word[: max(_SHORTEST_STEM, len(word) - 2)] + r"\w{0,4}" for word in long_words)
     pattern = r"\W+(?:\w{1,3}\W+)*".join(forms)
-    return bool(re.search(rf"\b{pattern}\b", output.lower()))
+    if len(words) == 1 and len(words[0]) >= _SHORTEST_PART:
+        pattern += rf"|{words[0]}\w+|\w{{3,}}{words[0]}\w{{0,2}}"
+    return bool(re.search(rf"\b(?:{pattern})\b", output.lower()))
 
 
 def _keeps(piece: str, source: str, output: str) -> bool:

@@ -35,7 +35,7 @@ _start = ContextVar("start", default=0.0)  # the CPU time at which the stage in 
 _REVISIONS = {
     "fetch": 1,
     "synthetic_data": 4,
-    "read": 4,
+    "read": 5,
     "tokenize": 4,
     "split": 3,
     "vocabulary": 1,
