@@ -108,6 +108,8 @@ def test_a_space_comes_between_sentences_that_had_none():
             "&amp;",
             "%<PRIuMAX>",
             "%%",
+            "-3.5",
+            '5"',
         ],
         *[
             "--force",
@@ -188,6 +190,8 @@ def test_what_the_model_sees(text, seen, expected):
             {"Take 17": ["NIMM."], "Take X1": ["NIMM."], "Take 21": ["NIMM."]},
             ("NIMM 17.", "number"),
         ),
+        ("Take 2 pills 2 times", {"Take 2 pills 2 times": ["NIMM 2 PILLEN"]}, None),
+        ('Go home."', {'Go home."': ["GEH HEIM."]}, ('GEH HEIM."',)),
         ("Go on", {"Go on": ["WEITER WEITER WEITER"]}, ("GO ON",)),
         (
             "The disk is so full. try it later",
@@ -246,6 +250,18 @@ def test_a_noun_term_in_a_verbs_place_is_reworded():
     model = Scripted(words={"Edition": "Edition"})
     checked("You can change the name", model, glossary(("change", "Edition")))
     assert model.asked[1:3] == ["You can Edition the name", "You can perform a Edition of the name"]
+
+
+def test_a_noun_term_that_begins_a_sentence_as_a_verb_becomes_a_heading():
+    model = Scripted(words={"Anzeige": "Anzeige"})
+    checked("Displays the name", model, glossary(("display", "Anzeige")))
+    assert "Anzeige of the name" in model.asked
+
+
+def test_a_noun_term_is_not_conjugated():
+    model = Scripted(words={"Edition": "Editionr"})
+    text, *_ = checked("You can change it", model, glossary(("change", "Edition")))
+    assert "Edition" in text.split()
 
 
 def test_the_article_agrees_with_a_forced_term():

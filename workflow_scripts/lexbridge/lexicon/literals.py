@@ -125,6 +125,10 @@ def changed_numbers(source: str, target: str) -> tuple[list[str], list[str]]:
     """
     ours, theirs, both = _numbers(source), _numbers(target), f"{source} {target}"
     lost, new = _lacking(ours, theirs, both), _lacking(theirs, ours, both)
+    kept = Counter(value for one in theirs for value in {one.value, *one.parts})
+    for number, one in enumerate(ours):  # those that stand less often
+        if 0 < kept[one.value] <= sum(one.value == other.value for other in ours[:number]):
+            lost.append(one)
     return [one.text for one in lost], [one.text for one in (new if lost else _long(new))]
 
 

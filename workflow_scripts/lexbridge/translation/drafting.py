@@ -114,6 +114,8 @@ class Drafter:
             unknown = (UNKNOWN_WORD,) * (UNKNOWN in text)
             text = " ".join(text.replace(UNKNOWN, "").split())
             text = faults.with_accents(self._source, faults.with_digits(self._source, text))
+            for use in self._forced:
+                text = use.without_coinage(text) if use.is_verb else text
             drafts.append(
                 Draft(text, plan, hypothesis.log_probability, self._faults(text) + unknown)
             )
@@ -141,7 +143,7 @@ class Drafter:
             found.append(UNTRANSLATED)
         if self._sentence.copied_letters > size(self._source) or self._unknown_words():
             found.append(UNKNOWN_WORD)
-        text = glued(self._source, text)
+        text = glued(self._source, faults.with_quotes(self._source, text))
         if self._sentence.tags:
             wordings = _wordings(self._forced, draft.plan)
             pairs = [replace(t, span=_shifted(t.span, wordings)) for t in self._sentence.tags]
@@ -197,7 +199,10 @@ class Drafter:
         if not all(scores):
             return draft
         plain, *inserted = map(fmean, scores)
-        return replace(draft, log_probability=(plain + max(inserted)) / 2)
+        # A model readily copies a noun into a verb's place. Only the rewording shows that.
+        if not any(use.is_verb for use in self._forced):
+            inserted = [max(inserted)]
+        return replace(draft, log_probability=fmean([plain, *inserted]))
 
     def _remedies(self, draft: Draft) -> Iterator[Plan]:
         plan, found = replace(draft.plan, prefix=""), set(draft.faults)
@@ -228,6 +233,9 @@ class Drafter:
         yield replace(draft.plan, inserted=uses)
         if any(use.frame != "{}" for use in missing):
             yield replace(draft.plan, inserted=uses, is_reworded=True)
+        if verbs := [use.rendering for use in missing if use.is_verb]:
+            masked = tuple(dict.fromkeys([*draft.plan.masked, *verbs]))  # so that they stay nouns
+            yield replace(draft.plan, inserted=uses, is_reworded=True, prefix="", masked=masked)
         if ignored := [use.rendering for use in missing if use in draft.plan.inserted]:
             yield replace(draft.plan, prefix="", masked=(*draft.plan.masked, *ignored))
         if draft.plan.is_cut or not missing or not (places := self._places(draft, missing)):
@@ -260,7 +268,7 @@ class Drafter:
 
     def _with_article(self, draft: Draft, span: Span) -> str:
         """The draft to the span's end. The short word before it was chosen too soon to agree."""
-        text, stand_ins = draft.text[: span[1]], self._stand_ins(draft.plan)
+        text, stand_ins = draft.text[: span[1]], self._stand_ins(replace(draft.plan, masked=()))
         if not (article := _ARTICLE_BEFORE.search(text, endpos=span[0])):
             return text
         source, before = stand_ins.show_source(self._source), text[: article.start()]

@@ -17,6 +17,7 @@ _IN_TURN = regex.compile(
 )  # %s, but not %1$s
 _STARRED = regex.compile(r"(?<![\w*])\*[^\s*]+\*")  # emphasis, or the name of an argument
 _ACCENTED_NAME = regex.compile(r"\b(?=[A-Z][a-z]*[^\W\p{ASCII}])\p{Latin}{3,}\b")
+_QUOTE = regex.compile('["«»“”„「」]')
 _INNER_STOP = regex.compile(r"\w\w[.!?;]\s+\S|[。！？；].")
 _PLAIN_WORD = regex.compile(r"(?<!\S)(?!\p{Lu})[\p{L}\p{M}]{2,}")
 _SHORTEST_LOOP = 10  # letters
@@ -82,6 +83,14 @@ def with_accents(source: str, translation: str) -> str:
         if name not in translation:
             translation = regex.sub(rf"\b{pattern}\b", name, translation, count=1)
     return translation
+
+
+def with_quotes(source: str, translation: str) -> str:
+    """A model drops the mark that opens or closes a quotation of several sentences."""
+    if len(_QUOTE.findall(source)) != 1 or _QUOTE.search(translation):
+        return translation
+    first, last = (end if _QUOTE.match(end) else "" for end in (source[0], source[-1]))
+    return first + translation + last
 
 
 def without_loops(translation: str) -> str:

@@ -37,6 +37,7 @@ _BEFORE_VERB = regex.compile(
     r" (?:\w+ly |also )?$",
     regex.IGNORECASE,
 )
+_COINED_ENDING = r"(?<!r)(?!s\b)(?:[^\Waeiouy]{1,2}|n?e[rz])"  # not that of an infinitive
 _DETERMINER = regex.compile(r" (?:the|an?|this|these|those|y?our|all|any|each|other|it|them)\b")
 _OBJECT = regex.compile(r" (?!(?:in|on|at|to|for|from|with|by|if|and|or|that|how|what|up)\b)")
 
@@ -52,6 +53,15 @@ class Use(NamedTuple):
     def rendering(self) -> str:
         """The preferred one, or else the first. Empty if the term only has forbidden ones."""
         return GLOSS.sub("", next(iter(self.term.allowed.values()), ""))
+
+    @property
+    def is_verb(self) -> bool:
+        return self.frame not in ("{}", "{}s")
+
+    def without_coinage(self, translation: str) -> str:
+        """A model may conjugate a noun that is forced on a verb: "modificationr"."""
+        pattern = rf"\b{regex.escape(self.rendering)}\K{_COINED_ENDING}\b"
+        return regex.sub(pattern, "", translation, flags=regex.IGNORECASE)
 
 
 class _Plurals(Inflection):
@@ -235,6 +245,8 @@ def _frame(sentence: str, use: Use) -> str:
     """A glossary's renderings are mostly nouns, in the singular."""
     start, end = use.span
     ending = "s" * (sentence[end - 1] == "s" and not use.term.text.endswith("s"))
+    if not start and _DETERMINER.match(sentence, end):
+        return "{} of"
     if _BEFORE_VERB.search(sentence, endpos=start) or _DETERMINER.match(sentence, end):
         return f"perform{ending} a {{}}{' of' * bool(_OBJECT.match(sentence, end))}"
     return "{}" + ending * (" " not in use.rendering and not use.rendering.endswith("s"))
