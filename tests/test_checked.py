@@ -328,6 +328,21 @@ def test_a_lexicon_folder_binds_only_its_terms_and_decisions(write):
         load_glossary([folder], ["en", "xx"])
 
 
+@pytest.mark.parametrize("rows", ["kind\tArt\nbill\tRechnung\n", "Art\tkind\nRechnung\tbill\n"])
+@pytest.mark.parametrize("sentences", [[], ["Art is long."]])
+def test_the_model_shows_which_way_round_a_bare_glossary_is(write, rows, sentences):
+    def translate(words):
+        return [{"kind": "Art", "bill": "Rechnung"}.get(word, word) for word in words]
+
+    terms = load_glossary([write("bare.tsv", rows)], ["en", "de"], sentences, None, translate)
+    assert [use.rendering for use in terms.uses("The bill for art")] == ["Rechnung"]
+
+
+def test_a_glossary_of_another_language_is_refused(write):
+    with pytest.raises(LexbridgeError, match="is about en and de"):
+        load_glossary([write("de.tsv", "en\tde\nfolder\tOrdner\n")], ["en", "fr"])
+
+
 @pytest.mark.parametrize("folder", ["format1/translation", "format3/marian"])
 def test_a_stored_model_keeps_pieces_and_terms(folder):
     translator = open_translator(STORED / folder)

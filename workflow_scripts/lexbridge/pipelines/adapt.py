@@ -6,7 +6,7 @@ import os
 import shutil
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -42,7 +42,6 @@ from lexbridge.translation.translator import (
 log = logging.getLogger(__name__)
 
 _LEAST_DEV_PAIRS = 5
-_SAMPLE = 2000  # sentences that show which way round a glossary is
 
 
 @checked
@@ -112,7 +111,7 @@ def adapt(
         text, terms = _read(space, domain, paths, languages, recipe), None
         if glossaries := list(map(space.check_input, as_paths(glossary))):
             sources = stored_lines(text / f"train.{languages[0]}")
-            terms = load_glossary(glossaries, languages, list(islice(sources, _SAMPLE)), encoding)
+            terms = load_glossary(glossaries, languages, sources, encoding)
             text = _under_glossary(space, text, languages, terms)
         tally = json.loads((text / domains.TALLY).read_bytes())
         for warning in tally["warnings"]:

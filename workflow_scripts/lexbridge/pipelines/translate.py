@@ -184,7 +184,9 @@ def _pairs_to_ask(
 def _glossary(
     paths: Sequence[Path], translator: Translator, sentences: Sequence[str], encoding: str | None
 ) -> Glossary | None:
-    return load_glossary(paths, translator.languages, sentences, encoding) if paths else None
+    if not paths:
+        return None
+    return load_glossary(paths, translator.languages, sentences, encoding, translator.translate)
 
 
 def _draft_blanks(

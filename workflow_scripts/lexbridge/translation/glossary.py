@@ -1,6 +1,6 @@
 """The terms that bind a translation: reading them, and finding them and their renderings."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -30,6 +30,7 @@ from lexbridge.lexicon.store import FURTHER, HEADWORDS, LIKELY_TERM, SURE, TERMS
 _LONGEST_ENDING = 3  # letters
 _LONGEST_PARTICLE = 3  # letters of a word, such as "de", that a rendering may vary in
 _SHORTEST_PART = 4  # letters of a word that is looked for inside compounds
+_PROBED_TERMS = 10  # of a file whose direction is unknown
 _COMMONEST = 50  # words of a lexicon, of which the short ones are taken for function words
 # Where an English term is a verb, as "change" is in "you can change it".
 _BEFORE_VERB = regex.compile(
@@ -189,16 +190,24 @@ def load_glossary(
     languages: Sequence[str],
     sentences: Iterable[str] = (),
     encoding: str | None = None,
+    translate: Callable[[list[str]], Iterable[str]] = lambda terms: (),
 ) -> Glossary:
     """Each path is what `embed` takes as `known`, or a lexicon folder, over which the files hold.
 
-    Source `sentences` show the direction of a file that doesn't name its languages. Without them,
-    its first column is the source.
+    The direction of a file that doesn't name its languages shows in the source `sentences`, and in
+    what `translate` makes of its words. In a tie, its first column is the source.
     """
     pair: Pair = languages[0], languages[1]
     folders = [path for path in paths if (path / MANIFEST).exists()]
     files = [path for path in paths if path not in folders]
-    given = between(read_known(files, {pair[0]: sentences, pair[1]: ()}, encoding), pair)
+
+    def target_text() -> Iterator[str]:
+        for file in files:
+            found = gather_review(None, [file], dict.fromkeys(pair, ()), encoding).review.decisions
+            yield from translate([w for r in found[:_PROBED_TERMS] for w in (r.source, r.target)])
+
+    texts = {pair[0]: sentences, pair[1]: target_text()}
+    given = between(read_known(files, texts, encoding), pair)
     records: list[Record] = []
     headwords: list[list[list[str]]] = [[], []]
     for folder in folders:
