@@ -12,13 +12,15 @@ from lexbridge.atomic import fingerprint
 from lexbridge.cli import main
 from lexbridge.corpus.sentences import RESERVED
 from lexbridge.evaluation.translation import Estimate, Scorer
-from lexbridge.pipelines import cache, guard
+from lexbridge.pipelines import cache
 from lexbridge.pipelines.cache import digest
 from lexbridge.pipelines.configuration import load_config
 from lexbridge.pipelines.fitting import TranslationTask, best_rate
 from lexbridge.pipelines.guard import smallest_good_share
 from lexbridge.pipelines.recipe import Choices, Recipe, resolve_recipe
 from lexbridge.settings.translation import CbowSettings, Swap, System, Training
+from lexbridge.translation import checked
+from lexbridge.translation.checked import Translation
 from lexbridge.translation.folder import TABLES, WEIGHTS, Weights
 from lexbridge.translation.units import Units
 from toy import ROOT, toy_rows, write_side
@@ -173,12 +175,12 @@ def test_the_references_apostrophes_win_nothing(tmp_path, monkeypatch):
     rows = [row | {"ja": f"{row['ja']} l\u2019eau"} for row in VILLAGE[:100]]
     references, styles = {row["en"]: row["ja"] for row in rows}, iter("''")
 
-    def translated(translator, sources):
+    def translated(translator, sources, glossary):
         """The original translates the test set and the dev set first."""
         style = next(styles, "\u2019")
-        return [references[source].replace("\u2019", style) for source in sources]
+        return [Translation(references[one].replace("\u2019", style), 1) for one in sources]
 
-    monkeypatch.setattr(guard, "translate_all", translated)
+    monkeypatch.setattr(checked, "translate_checked", translated)
     pairs, overlay = table(tmp_path / "new.tsv", rows), config(tmp_path, {"share": None})
     with pytest.raises(LexbridgeError, match=r"chrF by \+0.0 ± 0.0"):
         adapt(MODEL, pairs, tmp_path / "out", method="none", updates=1, config=overlay, cores=1)

@@ -85,9 +85,9 @@ def opened(folder):
     )
 
 
-def searched(folder, lines, languages=None):
-    """Greedily, and without the checks, which would cut a tiny model's loops short."""
-    return list(load_translator(folder, 1, None, languages, 1, None).translate(lines))
+def searched(folder, lines, languages=None, beam=1):
+    """Without the checks, which would cut a tiny model's loops short."""
+    return list(load_translator(folder, beam, None, languages, 1, None).translate(lines))
 
 
 def generated(folder, lines, **options):
@@ -132,7 +132,8 @@ def test_a_family_learns_and_runs_without_us(published, tmp_path, family, target
     assert generated(out / "huggingface", prefixed, num_beams=1) == greedy
     names = {"folder": str(out), "words": LINES[0], "sentence": LINES[0]}
     exec(RECIPES[1], names)
-    assert names["translation"].strip() == next(translate(out, LINES[0], cores=1))
+    assert [names["translation"].strip()] == searched(out, LINES[:1], beam=None)
+    assert "{name}" in next(translate(out, f"{{name}} {LINES[0]}", cores=1))
     exec(RECIPES[2].replace("beam_size=", "beam_size=1 or "), names)
     assert names["translation"].strip() == greedy[0]
 

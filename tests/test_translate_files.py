@@ -43,7 +43,8 @@ def scripted(monkeypatch):
 
     asked = []
     monkeypatch.setattr(pipeline, "load_translator", load)
-    monkeypatch.setattr(pipeline, "translate_checked", lambda _, s, *a, **k: map(answer, s))
+    for name in ("translate_checked", "translate_all"):
+        monkeypatch.setattr(pipeline, name, lambda _, s, *a, **k: map(answer, s))
     return asked
 
 

@@ -29,6 +29,7 @@ from lexbridge.reports.page import EXAMPLES, Example, write_adaptation_page
 from lexbridge.settings.base import Count, checked
 from lexbridge.settings.config import Config
 from lexbridge.settings.translation import Domain, VocabularyMode
+from lexbridge.translation.checked import translate_all
 from lexbridge.translation.direction import find_label, in_model_order
 from lexbridge.translation.folder import SIDES, open_folder
 from lexbridge.translation.glossary import Glossary, load_glossary
@@ -255,11 +256,12 @@ def _test(
     files = [[text / f"{name}.{code}" for code in languages] for name in names]
 
     def make(folder: Path) -> None:
-        from lexbridge.pipelines.guard import translate_all
-
         translator = load()
         test_sets = [[list(stored_lines(path)) for path in sides] for sides in files]
-        outputs = [translate_all(translator, sources, terms) for sources, _ in test_sets]
+        outputs = [
+            [one.text for one in translate_all(translator, sources, terms)]
+            for sources, _ in test_sets
+        ]
         scores = []
         for (sources, targets), found in zip(test_sets, outputs, strict=True):
             references, plain = map(straight_apostrophes, (targets, found))

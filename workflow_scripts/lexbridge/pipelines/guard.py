@@ -18,13 +18,11 @@ from lexbridge.pipelines.domains import read_part
 from lexbridge.pipelines.fitting import Model, best_record, write_model
 from lexbridge.pipelines.recipe import Recipe
 from lexbridge.settings.methods import Compute
-from lexbridge.translation.checked import translate_checked
-from lexbridge.translation.glossary import Glossary
+from lexbridge.translation.checked import translate_all
 from lexbridge.translation.translator import Translator, open_translator, scorer_for
 
 _SHARES = (1, 0.7, 0.5, 0.3, 0.15)
 _MOST_PAIRS, _PAIRS_OF_NEW_LANGUAGE = 1000, 100  # of the dev set are translated
-_SEGMENTS_A_STEP = 150  # of the progress bar
 _CONFIDENCE = 0.95  # that a gain is no chance
 _SPARED_GAIN = 0.1  # the part of the best gain that a smaller share may give up, beyond noise
 
@@ -57,7 +55,7 @@ def choose_share(
     def score(share: float) -> Estimate:
         translator = translator_at(share)
         with progress.titled(f"Translating the dev set at a share of {share:g}"):
-            outputs = straight_apostrophes(translate_all(translator, sources))
+            outputs = straight_apostrophes(one.text for one in translate_all(translator, sources))
         metric = scorer_for(translator, straight_apostrophes(references), language)
         tried[share] = metric.estimates(outputs)
         return tried[share]["bleu"] + tried[share]["chrf"]
@@ -104,16 +102,3 @@ def smallest_good_share(score: Callable[[float], Estimate], shares: Sequence[flo
         if chosen:
             break
     return chosen
-
-
-def translate_all(
-    translator: Translator, sources: Sequence[str], glossary: Glossary | None = None
-) -> list[str]:
-    """As `translate` would, with a progress bar."""
-    translations, starts = [], range(0, len(sources), _SEGMENTS_A_STEP)
-    with progress.bar(len(starts)) as advance:
-        for start in starts:
-            group = sources[start : start + _SEGMENTS_A_STEP]
-            translations += [each.text for each in translate_checked(translator, group, glossary)]
-            advance()
-    return translations

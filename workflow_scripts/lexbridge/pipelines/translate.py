@@ -5,7 +5,6 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext, suppress
-from dataclasses import replace
 from itertools import chain, islice, tee
 from pathlib import Path
 from typing import Any
@@ -25,7 +24,13 @@ from lexbridge.pipelines.configuration import command_config
 from lexbridge.pipelines.translation import open_published
 from lexbridge.pipelines.workspace import output_file
 from lexbridge.settings.base import Count, checked
-from lexbridge.translation.checked import Code, Segment, Translation, translate_checked
+from lexbridge.translation.checked import (
+    Code,
+    Segment,
+    Translation,
+    translate_all,
+    translate_checked,
+)
 from lexbridge.translation.direction import find_label, own_pair
 from lexbridge.translation.folder import SIDES
 from lexbridge.translation.glossary import Glossary, load_glossary
@@ -193,17 +198,17 @@ def _draft_blanks(
     translator: Translator, blanks: Sequence[Blank], glossary: Glossary | None
 ) -> list[Draft]:
     """A text that stands several times is translated once."""
-    segments = [Segment(blank.text, tuple(map(Code._make, blank.codes))) for blank in blanks]
-    distinct, found = list(dict.fromkeys(segments)), {}
     # Only a plain line may begin with its own tag for the target language.
-    translations = translate_checked(
-        translator, (s if s.codes else s.text for s in distinct), glossary
-    )
-    with progress.bar(len(distinct)) as advance:
-        for segment, translation in zip(distinct, translations, strict=True):
-            found[segment] = _draft("", segment.text, translation)
-            advance()
-    return [replace(found[s], ref=blank.ref) for s, blank in zip(segments, blanks, strict=True)]
+    segments = [
+        Segment(blank.text, tuple(map(Code._make, blank.codes))) if blank.codes else blank.text
+        for blank in blanks
+    ]
+    distinct = list(dict.fromkeys(segments))
+    found = dict(zip(distinct, translate_all(translator, distinct, glossary), strict=True))
+    return [
+        _draft(blank.ref, blank.text, found[segment])
+        for blank, segment in zip(blanks, segments, strict=True)
+    ]
 
 
 def _draft(ref: str, source: str, translation: Translation) -> Draft:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
+from lexbridge import progress
 from lexbridge.errors import LexbridgeError
 from lexbridge.translation.direction import TAG
 from lexbridge.translation.drafting import Drafter
@@ -14,6 +15,7 @@ from lexbridge.translation.protection import Alphabet, Piece, Role, find_pieces
 from lexbridge.translation.translator import Translator
 
 _SEGMENTS_AT_ONCE = 512
+_SEGMENTS_A_STEP = 150  # of a progress bar
 _MOST_ROUNDS = 8
 
 
@@ -69,6 +71,20 @@ def translate_checked(
                 min((result.confidence for result in results), default=1.0),
                 tuple(dict.fromkeys(fault for result in results for fault in result.faults)),
             )
+
+
+def translate_all(
+    translator: Translator, segments: Sequence[str | Segment], glossary: Glossary | None = None
+) -> list[Translation]:
+    """As `translate_checked`, with a progress bar."""
+    translations: list[Translation] = []
+    starts = range(0, len(segments), _SEGMENTS_A_STEP)
+    with progress.bar(len(starts)) as advance:
+        for start in starts:
+            group = segments[start : start + _SEGMENTS_A_STEP]
+            translations += translate_checked(translator, group, glossary)
+            advance()
+    return translations
 
 
 def _search(translator: Translator, drafters: Sequence[Drafter]) -> None:

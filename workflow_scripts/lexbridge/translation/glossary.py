@@ -12,6 +12,7 @@ from lexbridge.corpus.markup import Span
 from lexbridge.corpus.text import UNSPACED, normalise
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats.manifest import MANIFEST
+from lexbridge.formats.sources import spooled
 from lexbridge.lexicon.breaches import (
     GLOSS,
     OKURIGANA,
@@ -199,7 +200,7 @@ def load_glossary(
     """
     pair: Pair = languages[0], languages[1]
     folders = [path for path in paths if (path / MANIFEST).exists()]
-    files = [path for path in paths if path not in folders]
+    files = [spooled(path) for path in paths if path not in folders]
 
     def target_text() -> Iterator[str]:
         for file in files:
