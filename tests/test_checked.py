@@ -338,9 +338,22 @@ def test_the_model_shows_which_way_round_a_bare_glossary_is(write, rows, sentenc
     assert [use.rendering for use in terms.uses("The bill for art")] == ["Rechnung"]
 
 
-def test_a_glossary_of_another_language_is_refused(write):
+@pytest.mark.parametrize("header", ["en\tde", "English\tGerman"])
+def test_a_glossary_of_another_language_is_refused(write, header):
     with pytest.raises(LexbridgeError, match="is about en and de"):
-        load_glossary([write("de.tsv", "en\tde\nfolder\tOrdner\n")], ["en", "fr"])
+        load_glossary([write("de.tsv", f"{header}\nfolder\tOrdner\n")], ["en", "fr"])
+
+
+@pytest.mark.parametrize(
+    ("rows", "terms"),
+    [
+        ("Deutsch\tEnglish\nOrdner\tfolder\n", ["folder"]),
+        ("German\tDeutsch\nfolder\tOrdner\n", ["German", "folder"]),
+    ],
+)
+def test_a_glossarys_header_may_spell_out_its_languages(write, rows, terms):
+    records = load_glossary([write("named.tsv", rows)], ["en", "de"]).records
+    assert sorted(record.source for record in records) == terms
 
 
 @pytest.mark.parametrize("folder", ["format1/translation", "format3/marian"])

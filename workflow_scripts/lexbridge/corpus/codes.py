@@ -1,5 +1,6 @@
 """Language codes, as people write them: en, EN, en-GB, en_US, ca-ES-valencia."""
 
+import locale
 import re
 from collections.abc import Iterable
 
@@ -33,6 +34,13 @@ def names_language(text: str) -> bool:
     """Whether a header or a part of a file's name is to be taken for a language, unasked."""
     code = full_code(text)
     return is_code(text) and not _ORDINARY_WORDS.search(code) and not text.endswith("_id")
+
+
+def code_of_name(name: str) -> str:
+    """The code of one of the forty-odd languages whose name POSIX knows, or an empty string."""
+    is_name = name.isalpha() and not is_code(name)
+    code = re.match(r"([a-z]{2})_", locale.locale_alias.get(name.lower(), "") if is_name else "")
+    return code[1] if code else ""
 
 
 def full_code(code: str) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import combinations, product
 from xml.etree.ElementTree import Element
 
-from lexbridge.corpus.codes import Pair, base_code, matching_codes, names_language
+from lexbridge.corpus.codes import Pair, base_code, code_of_name, matching_codes, names_language
 from lexbridge.formats.sources import Source, clean
 from lexbridge.formats.tables import (
     TABLES,
@@ -72,8 +72,9 @@ class TermPair:
 def read_glossary(source: Source, codes: Sequence[str]) -> list[TermPair] | None:
     """The pairs of a TBX or LIFT file, or of a table with a header. None for any other file.
 
-    A table's header has two of the `codes`, or `source` and `target`. A first line with one of
-    them beside another language is a header too, so that the table can be refused.
+    A table's header has two of the `codes` or their languages' names, or `source` and `target`. A
+    first line with one of them beside another language is a header too, so that the table can be
+    refused.
     """
     if source.suffix in TABLES:
         return _read_table(source, codes)
@@ -98,7 +99,7 @@ def language_tag(code: str) -> str:
 def _read_table(source: Source, codes: Sequence[str]) -> list[TermPair] | None:
     for _, rows in read_sheets(source):
         for line, header in header_candidates(rows):
-            names = [_HEADERS.get(_letters(cell), cell.lower()) for cell in header]
+            names = [_column_name(cell, codes) for cell in header]
             labels = [name for name in names if matching_codes(name, codes)]
             if len(labels) == line == 1 and not {"source", "target"} <= set(names):
                 labels = [n for n in names if names_language(n) and len(base_code(n)) == 2][:2]
@@ -121,6 +122,11 @@ def _read_table(source: Source, codes: Sequence[str]) -> list[TermPair] | None:
                     )
             return pairs
     return None
+
+
+def _column_name(cell: str, codes: Sequence[str]) -> str:
+    code = "" if matching_codes(cell, codes) else code_of_name(cell)
+    return _HEADERS.get(_letters(cell)) or code or cell.lower()
 
 
 def _letters(text: str) -> str:

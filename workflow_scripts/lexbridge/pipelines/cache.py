@@ -62,7 +62,7 @@ _REVISIONS = {
     "publish": 12,
     "embed": 2,
     "table": 1,
-    "read_domain": 5,
+    "read_domain": 6,
     "tokenizer": 1,
     "tokenize_domain": 2,
     "units": 2,
