@@ -112,7 +112,7 @@ methods:
     hidden: 192  # of a decoder state; the encoder has half of it in each direction
     decoder_layers: 1
     tied: true  # the softmax uses the input table, not one of its own
-    start: copying  # uniform: all weights from U(-0.1, 0.1); copying: encoder and W pass words on
+    start: uniform  # all weights from U(-0.1, 0.1); or copying: the encoder and W pass words on
     dropout: 0.35  # on the elements of the embedding tables
     dropout_ramp: 0.5  # the share of the run over which dropout rises from 0
 
@@ -143,10 +143,11 @@ methods:
   # word vectors as well as its states. `hidden` must equal `size`.
   encoder_decoder_2021:
     <<: *encoder_decoder
+    start: copying  # which makes use of its tables' start from an SVD
     subwords: ngrams  # character 4-grams, or pieces: SentencePiece's, as the authors have it
 
   # A lexicon ranked on links, stems, affixes, co-occurrence, spelling and vectors. Its neural
-  # model takes its other settings from `encoder_decoder`.
+  # model starts by copying, and takes its other settings from `encoder_decoder`.
   lexbridge:
     size: 128  # of a word vector
     epochs: 2  # of the encoder-decoder whose vectors it weighs; 0 is the quick setting, without
@@ -177,6 +178,11 @@ figure3:
 projections:  # compared on the dev set
   systems: [linear, linear_scaled, llm, llm_copy, focus, fvt, random, lexbridge]
   level: subword
+spaces:  # the two maps, by how far a source model's tables are from a rotation of CBoW's vectors
+  systems:
+    [fine_tuning, linear, linear_scaled, llm,
+     cold_fine_tuning, cold_linear, cold_linear_scaled, cold_llm]
+  level: word
 
 # A part of a corpus (train, dev, test) is one file with both languages, a file for each language,
 # or a list of those. Without `dev` or `test`, they are held out of `train`.
@@ -242,6 +248,8 @@ translation:
     min_updates: 0  # these two bound the run's length, whatever the number of pairs
     max_updates: null
     cpu_minutes: null  # train for this long instead, trials included
+    # Once an epoch lowers the dev loss by less than this share, the next is the last.
+    level_off: null
     learning_rates: [0.0015, 0.003, 0.006, 0.012]  # each gets a trial; the lowest dev loss wins
     relative_rates: false  # true multiplies a tensor's rate by its root mean square
     trial: 0.15  # a trial's length, as a share of the run's
@@ -265,7 +273,6 @@ translation:
   fine_tuning:
     epochs: 7
     min_updates: 600
-    max_updates: 3000
     trial: 0.1
     trial_margin: 0.02  # a trial ends before the model overfits, and so flatters high rates
     dropout: 0.1
@@ -279,8 +286,9 @@ translation:
 
 system_defaults:
   trains_on: source_then_target  # or source, target, or both (mixed, with domain tags)
+  base: out_domain  # the system whose model is adapted
   # How the new vocabulary gets its rows: aligned, linear, llm, focus, fvt or random. With none,
-  # the old vocabulary is kept.
+  # the old vocabulary is kept. A model that isn't adapted starts from CBoW vectors, unless random.
   projection: none
   # Whether to copy or rebuild the rows of tokens that both vocabularies have. With null, linear
   # and llm rebuild them, and the others copy them.
@@ -296,7 +304,7 @@ system_defaults:
 systems:
   out_domain: {trains_on: source}
   in_domain: {trains_on: target}
-  domain_mixing: {trains_on: both}
+  domain_mixing: {trains_on: both, training: {epochs: 15, level_off: 0.005, trial: 0.02}}
   fine_tuning: {projection: none}
   linear: {projection: linear}
   llm: {projection: llm}
@@ -307,3 +315,8 @@ systems:
   fvt: {projection: fvt}
   random: {projection: random}
   lexbridge: {projection: focus, phrases: 0.65}
+  cold_out_domain: {trains_on: source, projection: random}
+  cold_fine_tuning: {base: cold_out_domain}
+  cold_linear: {base: cold_out_domain, projection: linear}
+  cold_linear_scaled: {base: cold_out_domain, projection: linear, fit_scale: true}
+  cold_llm: {base: cold_out_domain, projection: llm}

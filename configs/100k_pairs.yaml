@@ -1,5 +1,5 @@
 # Sato et al.'s main comparison at the paper's size of 100,000 in-domain pairs, with the default's
-# small model. Figure 3 gets that size as a further point, and every run trains for all its epochs:
+# small model. Figure 3 gets that size as a further point:
 #     snakemake --cores 8 --configfile configs/100k_pairs.yaml
 # It has a results folder of its own, so the default tables stay as they are.
 
@@ -14,4 +14,4 @@ figure3:
 
 translation:
   pairs: 100000  # each system's learning rate is chosen at this size
-  fine_tuning: {max_updates: null, trial: 0.05}  # a trial then has about 1,000 updates
+  fine_tuning: {trial: 0.05}  # a trial then has about 1,000 updates

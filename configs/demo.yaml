@@ -115,6 +115,9 @@ fasttext: {size: 16, subsample: 0.01, buckets: 5000, epochs: 10}
 table3: {levels: [word]}
 figure3: {systems: [fine_tuning, llm], pairs: [50, 200]}
 
+systems:
+  domain_mixing: {training: {epochs: 6}}
+
 translation:
   pairs: 200
   held_out: 100

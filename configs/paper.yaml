@@ -107,6 +107,9 @@ figure3:
   systems: [in_domain, fine_tuning, domain_mixing, linear, llm]
   pairs: [10000, 100000, 1000000, 2000000]
 
+systems:
+  domain_mixing: {training: {level_off: null}}
+
 domains:
   jesc:
     archive: jesc/split.tar.gz

@@ -124,7 +124,12 @@ def translation_model(system, level, pairs, seed):
     return f"<results>/translation/{system}/{level}/{pairs}/seed{seed}/model"
 
 
-def base_weights(level, seed):
-    if plan.given_model:
+def base_vocabularies(system, level):
+    return vocabularies(CONFIG.systems[system].base, level)
+
+
+def base_weights(system, level, seed):
+    base = CONFIG.systems[system].base
+    if plan.given_model and base == BASE:
         return str(plan.given_model / "weights.safetensors")
-    return f"<results>/translation/{BASE}/{level}/0/seed{seed}/weights.safetensors"
+    return f"<results>/translation/{base}/{level}/0/seed{seed}/weights.safetensors"

@@ -33,7 +33,7 @@ rule fresh_start:
     conda:
         ENVIRONMENT
     params:
-        **stage("start_model", "translation.transformer"),
+        **stage("start_model", "translation.transformer", "systems.{system}.swap"),
     shell:
         step("experiments.translation_steps.fresh_start")
 
@@ -44,7 +44,7 @@ rule adapted_start:
         units=ask(vocabularies),
         bitext=branch(ask(plan.needs_links), "<work>/bitexts/{system}.{level}.{pairs}.safetensors"),
         base=ask(base_weights),
-        base_units=ask(partial(vocabularies, BASE)),
+        base_units=ask(base_vocabularies),
     output:
         out="<work>/starts/{system}.{level}.{pairs}.seed{seed}.safetensors",
     log:

@@ -24,7 +24,7 @@ rule translation_long:
     log:
         "<logs>/{table}_long.log",
     wildcard_constraints:
-        table="table3|figure3|projections",
+        table="table3|figure3|projections|spaces",
     conda:
         ENVIRONMENT
     params:
@@ -87,7 +87,48 @@ rule figure3:
         step("experiments.translation_tables.figure3")
 
 
-if not plan.given_model:  # both compare the target domain with the source domain's text
+if not plan.given_model:  # these need the source domain's text
+
+    rule compare_spaces:
+        """Measure how far a source model's tables are from a rotation of a system's CBoW vectors."""
+        input:
+            units=ask(vocabularies),
+            base=ask(base_weights),
+            base_units=ask(base_vocabularies),
+        output:
+            out="<work>/spaces/{system}.{level}.seed{seed}.json",
+        log:
+            "<logs>/compare_spaces.{system}.{level}.seed{seed}.log",
+        localrule: True
+        conda:
+            ENVIRONMENT
+        params:
+            **stage("translation_table"),
+        shell:
+            step("experiments.translation_steps.compare_spaces")
+
+    rule spaces:
+        """BLEU of the linear map and of LLM, by how the source model's tables started."""
+        input:
+            long="<results>/spaces_long.csv",
+            distances=expand(
+                "<work>/spaces/{cell.system}.{cell.level}.seed{cell.seed}.json",
+                cell=plan.cells("spaces"),
+            ),
+        output:
+            out=report("<results>/spaces.csv", "captions/spaces.rst", "Translation"),
+        log:
+            "<logs>/spaces.log",
+        localrule: True
+        conda:
+            ENVIRONMENT
+        params:
+            **stage(
+                "translation_table",
+                bases={name: CONFIG.systems[name].base for name in CONFIG.spaces.systems},
+            ),
+        shell:
+            step("experiments.translation_tables.spaces")
 
     rule table4:
         """Sato et al.'s Table 4: translations of sentences with terms that are new."""

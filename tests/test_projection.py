@@ -1,17 +1,22 @@
 import numpy as np
 import pytest
+import scipy.spatial
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
 from lexbridge import api
 from lexbridge.cli import main
+from lexbridge.corpus.sentences import RESERVED, Vocabulary
 from lexbridge.embeddings.mappings import procrustes
 from lexbridge.errors import LexbridgeError
 from lexbridge.evaluation.neighbours import unit
 from lexbridge.formats.vectors import Vectors, read_vectors, write_vectors
+from lexbridge.settings.translation import Swap
 from lexbridge.translation import projection
+from lexbridge.translation.folder import TABLES, Architecture, Weights
 from lexbridge.translation.projection import LinkCounts, Request, sparsemax
+from lexbridge.translation.units import Units
 
 RNG = np.random.default_rng(0)
 X = RNG.standard_normal((300, 4)).astype(np.float32)
@@ -31,6 +36,27 @@ def old(matrix, anchors=200):
 
 def test_procrustes_recovers_a_rotation():
     assert procrustes(X, X @ TURN) == pytest.approx(TURN, abs=1e-5)
+
+
+UNITS = [Units(Vocabulary(dict.fromkeys(WORDS, 1)), None, X)] * 2
+SHAPE = Architecture(4, 4, 1, 1, 1, pre_norm=True)
+
+
+def test_the_distance_from_a_rotation_is_the_procrustes_disparity():
+    bent = np.tanh(3 * X) @ TURN
+    tables = (np.vstack([X[:RESERVED], rows]) for rows in (5 * X @ TURN + 2, bent))
+    model = Weights(SHAPE, dict(zip(TABLES, tables, strict=True)))
+    turned, (distance, _) = projection.distances_from_rotation(model, UNITS, UNITS)
+    assert turned == pytest.approx((0, 5), abs=1e-4)
+    assert distance == pytest.approx(scipy.spatial.procrustes(X, bent)[2], abs=1e-4)
+
+
+@pytest.mark.parametrize(("name", "distance"), [("none", 0), ("random", 1)])
+def test_a_fresh_table_starts_from_cbow_unless_it_is_random(name, distance):
+    swap = Swap(projection=name, shared=None, neighbours=10, fit_scale=False)
+    model = projection.fresh_weights(SHAPE, UNITS, swap, seed=1)
+    found = projection.distances_from_rotation(model, UNITS, UNITS)
+    assert [side[0] for side in found] == pytest.approx([distance] * 2, abs=0.05)
 
 
 def test_the_linear_map_keeps_the_new_scale_unless_it_is_fitted():

@@ -21,6 +21,7 @@ table1.md table2.csv tuning/rcsls.csv embeddings/xlm/es_en/seed1/es.vec lexicons
 genres.csv terms.csv alignment.csv curve.csv ranker.json link_classifier.json pretrained.csv
 table3.tex table4.csv figure3.png projections.csv corpus_stats.csv hyperparameters.csv report.html
 function_words.json termhood.json stems.json everyday_english.json sentence_alignment.csv
+spaces.csv
 """.split()  # noqa: SIM905
 
 

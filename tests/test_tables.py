@@ -126,6 +126,16 @@ def overlay(name):
     return Plan(load_config(yaml.safe_load((DOCS.parent / "configs" / name).read_bytes())))
 
 
+def test_the_defaults_are_fair_to_the_papers_claims():
+    plan = Plan(config := load_config())
+    assert {config.method(name).start for name in plan.ablations} == {"uniform"}
+    assert config.inner_model("lexbridge", "").start == "copying"
+    runs = {cell.system for table in ("table3", "figure3") for cell in plan.cells(table)}
+    assert {plan.training(system).max_updates for system in runs} == {None}
+    mixing = plan.training("domain_mixing")
+    assert mixing.level_off and mixing.epochs > plan.training("fine_tuning").epochs
+
+
 def test_the_overlay_for_the_papers_size_cuts_no_run_short():
     plan = overlay("100k_pairs.yaml")
     cells = plan.cells("table3")

@@ -109,6 +109,18 @@ def test_a_resumed_run_equals_an_unbroken_one(tmp_path, overlays):
     assert run(checkpoint, 5) == run(None)
 
 
+@pytest.mark.parametrize(
+    ("losses", "epochs"), [([5, 4, 3.99, 3], 4), ([5, 5.1, 5], 3), ([9, 8, 7, 6, 5], 5)]
+)
+def test_a_run_ends_an_epoch_after_its_dev_loss_levels_off(losses, epochs):
+    task, settings = make_task(epochs=5, level_off=0.01)
+    scripted = iter(losses)
+    task.evaluate = lambda: {"dev_loss": next(scripted)}
+    task.batches = lambda rng: [np.arange(4)] * 2
+    run = train(task, settings, 1, None)
+    assert (run.batches, len(run.history)) == (2 * epochs, epochs)
+
+
 def test_phrases_come_only_in_the_first_part_of_a_run():
     task, _ = make_task(phrases=0.5)
     assert [len(list(task.losses(np.arange(3), done, RNG))) for done in (0.4, 0.5)] == [2, 1]

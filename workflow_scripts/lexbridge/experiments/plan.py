@@ -38,10 +38,10 @@ from lexbridge.translation.projection import needs_links
 
 Arguments = dict[str, Any]  # of a step's function, by name
 
-TABLES = ["table1", "table2", "table3", "table4", "figure3", "projections", "alignment", "curve"]
-TABLES += ["corpus_stats", "hyperparameters", "genres", "terms", "pretrained", "sentence_alignment"]
+_TRANSLATION_TABLES = ("table3", "table4", "figure3", "projections", "spaces")
+TABLES = ["table1", "table2", *_TRANSLATION_TABLES, "alignment", "curve", "corpus_stats"]
+TABLES += ["hyperparameters", "genres", "terms", "pretrained", "sentence_alignment"]
 
-_TRANSLATION_TABLES = ("table3", "table4", "figure3", "projections")
 # The config's keys that a table's sidecar records, beside those that `provenance` narrows down.
 _RECORDED = {
     "columns": ("split", "vocabulary", "evaluation"),
@@ -53,6 +53,7 @@ _RECORDED = {
     "table3": ("aligner", "translation", "table3"),
     "figure3": ("aligner", "translation", "figure3"),
     "projections": ("aligner", "translation", "projections"),
+    "spaces": ("aligner", "translation", "spaces"),
     "pretrained": ("aligner", "translation", "pretrained"),
 }
 # With a space in them, these can't be tokens of any text.
@@ -179,6 +180,7 @@ class Plan:
                 systems = {line.system for line in self.pretrained_lines()} - {UNADAPTED}
             else:
                 domains, systems = list(self.domains.values()), getattr(config, table).systems
+                systems = [*systems, *(config.systems[name].base for name in systems)]
             used["domains"] = {name: config.domains[name] for name in domains}
             used["systems"] = {name: config.systems[name] for name in systems}
         return {key: getattr(config, key) for key in keys} | used
@@ -481,7 +483,7 @@ class Plan:
         """The name of a system's vocabularies, or None if they are the given model's."""
         settings = self.config.systems[system]
         if self.is_adapted(system) and settings.projection == "none":
-            return self.units(BASE, level)
+            return self.units(settings.base, level)
         if system == BASE and self.given_model:
             return None
         size = getattr(self.config.translation.vocabulary.changed(**settings.vocabulary), level)
@@ -535,7 +537,7 @@ class Plan:
         return list(settings.levels) if table == "table3" else [settings.level]
 
     def cells(self, table: str) -> list[Cell]:
-        """The models behind table3, table4, figure3 or projections."""
+        """The models behind one of the tables of translation."""
         config = self.config
         cells = (
             self.cell(system, level, pairs)._replace(seed=seed)
@@ -677,6 +679,9 @@ class Plan:
             if labels.count(label) > 1:
                 problem = f"two rows would be called `{label}`. Give one of their sets a `label`."
                 raise ConfigError(["table1", "sets"], problem)
+        for name in self.config.spaces.systems:
+            if not self.is_adapted(name):
+                raise ConfigError(["spaces", "systems"], f"`{name}` adapts no model.")
         if "pair" in self.config.variants:
             raise ConfigError(["variants", "pair"], "the first column has this name.")
 

@@ -66,12 +66,19 @@ _GENRES = {
     "calibration_error": "The mean gap between a score and the share that is right, in points. "
     "Lower is better.",
 }
+_SPACES = (
+    "The linear map and LLM. A `distance` is 0 if the base's table is a rotation of the CBoW "
+    "vectors, and near 1 if it is unrelated. `scale` is the ratio of their sizes."
+)
 _PRETRAINED = (
     "Adapting published models. `over fine tuning` is the lead in BLEU over plain fine-tuning, and "
     "`p value` is that of a paired bootstrap test of it."
 )
 _DECIMALS = {"p_value": 3, "length_ratio": 2, "dev_loss": 2}
 _DECIMALS |= dict.fromkeys(["bleu", "bleu_interval", "over_fine_tuning", "time_over_plain"], 2)
+_DECIMALS |= dict.fromkeys(
+    ["source_distance", "target_distance", "source_scale", "target_scale"], 2
+)
 
 
 def results_page(
@@ -194,6 +201,7 @@ def _translation_scores(folder: Path) -> Iterator[Block]:
             yield score_table(long, "system", across, 2, title)
     if (figure := folder / "figure3.png").exists():
         yield picture(figure.read_bytes(), "Figure 3: BLEU against the number of in-domain pairs.")
+    yield from _listed(folder / "spaces.csv", _SPACES)
     yield from _listed(folder / "pretrained.csv", _PRETRAINED)
 
 

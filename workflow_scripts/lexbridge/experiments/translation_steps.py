@@ -23,7 +23,11 @@ from lexbridge.translation.folder import (
     finish_folder,
     save_side,
 )
-from lexbridge.translation.projection import fresh_weights, swap_vocabularies
+from lexbridge.translation.projection import (
+    distances_from_rotation,
+    fresh_weights,
+    swap_vocabularies,
+)
 from lexbridge.translation.translator import open_translator, score_translations
 from lexbridge.translation.units import Units
 
@@ -43,8 +47,11 @@ def bitext(
     save_bitexts(out, **parts)
 
 
-def fresh_start(transformer: TransformerSettings, seed: int, units: list[Path], out: Path) -> None:
-    fresh_weights(Architecture(**dict(transformer)), list(map(Units.load, units)), seed).save(out)
+def fresh_start(
+    transformer: TransformerSettings, swap: Swap, seed: int, units: list[Path], out: Path
+) -> None:
+    architecture = Architecture(**dict(transformer))
+    fresh_weights(architecture, list(map(Units.load, units)), swap, seed).save(out)
 
 
 def adapted_start(
@@ -61,6 +68,16 @@ def adapted_start(
     train = load_bitexts(bitext)["train"] if bitext else None
     check_tables(base, old)
     swap_vocabularies(Weights.load(base), old, new, swap, seed, train, aligner).save(out)
+
+
+def compare_spaces(units: list[Path], base: Path, base_units: list[Path], out: Path) -> None:
+    old, new = list(map(Units.load, base_units)), list(map(Units.load, units))
+    figures = {}
+    for side, found in zip(
+        SIDES, distances_from_rotation(Weights.load(base), old, new), strict=True
+    ):
+        figures[f"{side}_distance"], figures[f"{side}_scale"] = found
+    write_json(out, figures)
 
 
 def package(

@@ -34,6 +34,10 @@ _LONG = [
     *("unknown_source", "unknown_reference", "new_term_recall", *_FROM_TRAINING),
     *("published_bleu", "bleu_signature", "chrf_signature"),
 ]
+_SPACES = [
+    *("base", "system", "data", "seed", "bleu", "bleu_interval"),
+    *("source_distance", "target_distance", "source_scale", "target_scale"),
+]
 _BASELINE = "fine_tuning"
 _SHORT = 20  # words in a source sentence of Table 4
 
@@ -98,6 +102,17 @@ def wide_form(levels: list[str], long: Path, out: Path) -> None:
     """The mean BLEU over the seeds, by system and level."""
     means = pivot(read_table(long), "system", "level", "bleu", decimals=2)
     write_table(out, means.reset_index(), ["system", *levels])
+    show_table(out)
+
+
+def spaces(bases: dict[str, str], long: Path, distances: list[Path], out: Path) -> None:
+    """Each row of `long`, with its system's base, and with its file of `distances`."""
+    scores = read_table(long).to_dict("records")
+    rows = [
+        {"base": bases[row["system"]]} | row | read_json(path)
+        for row, path in zip(scores, distances, strict=True)
+    ]
+    write_table(out, rows, _SPACES)
     show_table(out)
 
 

@@ -93,7 +93,8 @@ def adapt(
     given = Choices.model_validate(read_yaml(overlay) if overlay else {})
     for key in given.unused(base.manifest):
         log.warning("`translation.%s` is not used: the model and your files decide it.", key)
-    length = {"min_updates": updates, "max_updates": updates, "cpu_minutes": None}
+    length = {"min_updates": updates, "max_updates": updates}
+    length |= {"cpu_minutes": None, "level_off": None}
     recipe = resolve_recipe(settings, system, base.manifest, given, length if updates else {})
     if vocabulary and recipe.swap.projection == "none":
         raise LexbridgeError(f"The method `{method}` keeps the old vocabulary. Drop --vocabulary.")
@@ -166,7 +167,9 @@ def adapt(
 def _system(config: Config, method: str) -> str:
     """The name of the system that a method stands for."""
     systems = {
-        name: name for name, s in config.systems.items() if s.trains_on == "source_then_target"
+        name: name
+        for name, system in config.systems.items()
+        if (system.trains_on, system.base) == ("source_then_target", "out_domain")
     }
     systems["none"] = systems.get("fine_tuning", "")
     if not systems.get(method):

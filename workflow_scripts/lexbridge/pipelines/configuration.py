@@ -146,7 +146,7 @@ def _check_translation(config: Config) -> None:
     translation = config.translation
     for key in ("source_domain", "target_domain"):
         require(getattr(translation, key), config.domains, ["translation", key], "domains")
-    for table in ("table3", "figure3", "projections"):
+    for table in ("table3", "figure3", "projections", "spaces"):
         for name in getattr(config, table).systems:
             require(name, config.systems, [table, "systems"], "systems")
     for name, task in config.pretrained.tasks.items():
@@ -165,6 +165,11 @@ def _check_translation(config: Config) -> None:
             raise ConfigError([*place, "projection"], problem)
     if "out_domain" not in config.systems or config.systems["out_domain"].trains_on != "source":
         raise ConfigError(["systems", "out_domain"], "the others start from it: it must stay.")
+    bases = [name for name, system in config.systems.items() if system.trains_on == "source"]
+    for name, system in config.systems.items():
+        if system.base not in bases:
+            problem = f"no such system trains on the source alone. {choices(system.base, bases)}"
+            raise ConfigError(["systems", name, "base"], problem)
     for name in [
         translation.target_domain,
         *([] if translation.model else [translation.source_domain]),

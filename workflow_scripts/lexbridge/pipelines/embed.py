@@ -38,7 +38,10 @@ _DEFAULTS: dict[str, Any] = {
     "language_defaults": {"tokenizer": "words"},
     "split": dict(ALL_FOR_TRAINING),
     "vocabulary": {"min_count": 1},
-    "methods": {"sentence_id": {"learning_rate": 0.1, "epochs": [25, 50]}},
+    "methods": {
+        "sentence_id": {"learning_rate": 0.1, "epochs": [25, 50]},
+        "encoder_decoder": {"start": "copying"},
+    },
     "variants": {"quick": {"base": "lexbridge", "epochs": 0}},
 }
 _SCALED_METHODS = ("encoder_decoder", "encoder_decoder_2021", "lexbridge")

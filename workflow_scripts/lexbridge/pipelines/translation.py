@@ -145,7 +145,7 @@ class TransformerModel:
 
         for seed in seeds:
             if is_fresh:
-                weights = fresh_weights(self.architecture, units, seed)
+                weights = fresh_weights(self.architecture, units, swap, seed)
             else:
                 with progress.titled("Giving the vocabulary its rows"):
                     base = Weights.load(origin / WEIGHTS)

@@ -319,6 +319,7 @@ class Config(Settings):
     table4: Table4
     figure3: Figure3
     projections: ProjectionTable
+    spaces: ProjectionTable
     pretrained: PretrainedTable
     domains: Named[Name, Domain]
     translation: Translation
@@ -363,7 +364,11 @@ class Config(Settings):
         if not isinstance(outer, LexbridgeSettings) or not outer.epochs:
             return None
         return self.methods["encoder_decoder"].changed(
-            size=outer.size, hidden=outer.size, epochs=outer.epochs, epoch_factors={}
+            size=outer.size,
+            hidden=outer.size,
+            start="copying",
+            epochs=outer.epochs,
+            epoch_factors={},
         )
 
 

@@ -130,6 +130,7 @@ class Training(Settings):
     min_updates: Natural
     max_updates: OrNull[Count]
     cpu_minutes: OrNull[Positive]
+    level_off: OrNull[Share]
     learning_rates: OneOrMore[Positive]
     relative_rates: Flag
     trial: PositiveShare
@@ -213,6 +214,7 @@ class Swap(Settings):
 
 class System(Swap):
     trains_on: Literal["source", "target", "both", "source_then_target"]
+    base: Name
     phrases: Share
     vocabulary: Annotated[dict[str, Any], overrides_of(VocabularySizes)]
     training: TrainingOverrides
@@ -223,8 +225,8 @@ class System(Swap):
 
     @model_validator(mode="after")
     def _check_projection(self) -> Self:
-        if self.trains_on != "source_then_target" and self.projection != "none":
-            raise ValueError("only source_then_target has a `projection`.")
+        if self.trains_on != "source_then_target" and self.projection not in ("none", "random"):
+            raise ValueError("only source_then_target has a `projection` other than random.")
         return self
 
 

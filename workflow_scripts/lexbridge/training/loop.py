@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields
 from datetime import timedelta
-from itertools import chain, count
+from itertools import chain, count, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, Self, TypeVar
 
@@ -41,6 +41,7 @@ class LoopSettings(OptimizerSettings):
     precision: Precision
     checks: int | None = None  # how often the dev scores are taken; None: after each epoch
     min_gain: float | None = None  # stop once the training loss falls by less between two checks
+    level_off: float | None = None  # an epoch that gains less of the dev loss is the last but one
     cpu_minutes: float | None = None  # train for this long, in place of `epochs`
     dropout_after: float = 0  # epochs, in which the model is out of torch's training mode
 
@@ -103,6 +104,12 @@ class TrainingState:
             return False
         before, now = (scores["train_loss"] for scores in self.history[-2:])
         return now > (1 - min_gain) * before
+
+    def checks_until_level(self, least_gain: float) -> float:
+        """The number of the first check whose dev loss fell by less than this share, from 1."""
+        losses = pairwise(scores["dev_loss"] for scores in self.history)
+        level = (n for n, (old, new) in enumerate(losses, 2) if new > (1 - least_gain) * old)
+        return next(level, math.inf)
 
 
 @dataclass(frozen=True)
@@ -242,6 +249,7 @@ def train(
             if checking:
                 with torch.no_grad():
                     run.check(task.evaluate())
+                total = _total_batches(settings, run, per_epoch)
                 losses = [scores["dev_loss"] for scores in run.history]
                 if settings.keep == "best" and losses[-1] == min(losses):
                     best = {name: w.clone() for name, w in task.model.state_dict().items()}
@@ -336,7 +344,10 @@ def _total_batches(settings: LoopSettings, run: TrainingState, per_epoch: int) -
     """The length of the run. Under a time limit, it is estimated from the speed so far."""
     if settings.cpu_minutes and run.cpu_seconds:
         return max(run.batches, round(run.batches * 60 * settings.cpu_minutes / run.cpu_seconds))
-    return max(1, round(settings.epochs * per_epoch))
+    epochs = settings.epochs
+    if settings.level_off is not None:  # in the one more epoch, a linear schedule falls to 0
+        epochs = min(epochs, run.checks_until_level(settings.level_off) + 1)
+    return max(1, round(epochs * per_epoch))
 
 
 def _batches(task: Task, seed: int, done: int, per_epoch: int) -> Iterator[np.ndarray]:

@@ -127,13 +127,16 @@ def needs_links(name: str) -> bool:
     return name in PROJECTIONS and PROJECTIONS[name].needs == "links"
 
 
-def fresh_weights(architecture: Architecture, units: Sequence[Units], seed: int) -> Weights:
-    """Tables that start from CBoW vectors. Reserved ids and tags start at random."""
+def fresh_weights(
+    architecture: Architecture, units: Sequence[Units], swap: Swap, seed: int
+) -> Weights:
+    """Tables of CBoW vectors, unless the projection is `random`. Reserved ids and tags are that."""
     rng, size, tables = np.random.default_rng(seed), architecture.size, {}
     for name, side in zip(TABLES, units, strict=True):
-        vectors = _cbow(side).matrix
         tables[name] = rng.normal(0, size**-0.5, (len(side.vocabulary), size))
-        tables[name][RESERVED : RESERVED + len(vectors)] = vectors
+        if swap.projection != "random":
+            vectors = _cbow(side).matrix
+            tables[name][RESERVED : RESERVED + len(vectors)] = vectors
     return Weights(architecture, tables)
 
 
@@ -157,10 +160,7 @@ def swap_vocabularies(
         assert train and aligner
         links = LinkCounts.learn(_spelt(train, new), aligner)
     arrays = dict(model.arrays)
-    known = [
-        Vectors(units.vocabulary.words, arrays[name][RESERVED:])
-        for name, units in zip(TABLES, old, strict=True)
-    ]
+    known = _tables(model, old)
     for side, name in enumerate(TABLES):
         linked = None
         if links:
@@ -175,6 +175,25 @@ def swap_vocabularies(
         log.info("%s: %d of %d tokens are shared", name, len(request.anchors), len(rows))
     bias = _guess_bias(arrays.pop(OUTPUT_BIAS), known[1], new[1].vocabulary.words)
     return Weights(model.architecture, arrays | {OUTPUT_BIAS: bias})
+
+
+def distances_from_rotation(
+    model: Weights, old: Sequence[Units], new: Sequence[Units]
+) -> list[tuple[float, float]]:
+    """For each side, how the anchors' rows E differ from their CBoW vectors X, once centred.
+
+    The first figure is the share of E's variance that no rotation and scaling of X explains, which
+    is 1 - (sum of the singular values of X'E)² / (|X|² |E|²). The second is |E| / |X|.
+    """
+    figures = []
+    for table, units in zip(_tables(model, old), new, strict=True):
+        request = Request(_cbow(units), table)
+        spaces = request.new.matrix[request.anchors], request.anchor_rows
+        vectors, rows = (space - space.mean(axis=0) for space in spaces)
+        vectors_norm, rows_norm = float(np.linalg.norm(vectors)), float(np.linalg.norm(rows))
+        fit = float(np.linalg.norm(vectors.T @ rows, "nuc")) / (vectors_norm * rows_norm)
+        figures.append((1 - fit**2, rows_norm / vectors_norm))
+    return figures
 
 
 def locally_linear(vectors: np.ndarray, anchors: np.ndarray, k: int) -> Mixtures:
@@ -293,6 +312,13 @@ def _cosines(vectors: np.ndarray, anchors: np.ndarray) -> Iterator[tuple[np.ndar
         cosines[rows, places[start:end][rows]] = _BELOW_ANY_COSINE
         yield vectors[start:end], cosines
         start = end
+
+
+def _tables(model: Weights, units: Sequence[Units]) -> list[Vectors]:
+    return [
+        Vectors(side.vocabulary.words, model.arrays[name][RESERVED:])
+        for name, side in zip(TABLES, units, strict=True)
+    ]
 
 
 def _cbow(units: Units) -> Vectors:
