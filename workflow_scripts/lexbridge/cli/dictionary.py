@@ -62,7 +62,7 @@ def _add_embed(commands: Any) -> None:
         action="append",
         type=Path,
         metavar="FILE",
-        help="to learn from: a reviewed workbook, or a dictionary (may be given again)",
+        help="to learn from: a reviewed workbook, a dictionary, TBX or LIFT (repeatable)",
     )
     for flag, metavar, what in (
         ("--tokenizer", "CODE=NAME", "words, learned, moses, none, udpipe:FILE or kytea:FILE"),
@@ -111,10 +111,8 @@ def _add_lookup(commands: Any) -> None:
     _add_direction(parser)
 
 
-def _add_direction(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--from", dest="source", metavar="CODE", help="(default: the first language)"
-    )
+def _add_direction(parser: argparse.ArgumentParser, default: str = "the first language") -> None:
+    parser.add_argument("--from", dest="source", metavar="CODE", help=f"(default: {default})")
     parser.add_argument("--to", dest="target", metavar="CODE", help="(default: the other one)")
 
 
@@ -246,7 +244,7 @@ def _add_export(commands: Any) -> None:
         metavar="FILE",
         help=".tbx (terms), .lift (headwords, for FLEx) or .csv (terms and words)",
     )
-    _add_direction(parser)
+    _add_direction(parser, "the first language; for LIFT, the vernacular")
     parser.add_argument(
         "--min-score",
         type=shared.score,
@@ -303,7 +301,7 @@ def _add_check(commands: Any) -> None:
         help="terms to enforce, in any file that embed's --known takes (may be given again)",
     )
     parser.add_argument("--out", type=Path, metavar="FILE.xlsx", help="also write a workbook")
-    _add_direction(parser)
+    _add_direction(parser, "an XLIFF or PO file's source, or else the first language")
     shared.add_reading(parser)
     shared.add_force(parser)
 
@@ -361,7 +359,7 @@ def _add_align(commands: Any) -> None:
         action="append",
         default=[],
         metavar="FILE",
-        help="a dictionary, or a reviewed workbook, to start from",
+        help="a dictionary, or a reviewed workbook, to start from (repeatable)",
     )
     align.add_argument(
         "--symmetrize",
