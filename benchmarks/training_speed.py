@@ -9,6 +9,7 @@ import argparse
 import time
 from collections.abc import Callable
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import torch
@@ -19,8 +20,10 @@ from lexbridge.corpus.sentences import total_lengths
 from lexbridge.embeddings.encoder_decoder import MultilingualTask
 from lexbridge.pipelines.configuration import load_config, read_yaml
 from lexbridge.settings.methods import EncoderDecoderSettings
+from lexbridge.training.attention import Attention
 from lexbridge.training.device import Device, using_device
 from lexbridge.training.loop import LoopSettings, length_batches
+from lexbridge.training.lstm_cells import Recurrence
 from lexbridge.training.optimizer import Optimizer
 from plain_model import plain_loss
 
@@ -71,14 +74,19 @@ def product_rate(device: Device) -> float:
 
 
 def count_flops(step: Step, rows: np.ndarray) -> int:
-    """The FLOPs of a step's matrix products, in-place ones included."""
-
-    def in_place(_total: object, left: tuple[int, int], right: tuple[int, int], **_: object) -> int:
-        return 2 * left[0] * left[1] * right[1]
-
-    with FlopCounterMode(display=False, custom_mapping={torch.ops.aten.addmm_: in_place}) as count:
+    """The FLOPs of a step's matrix products: torch's, and the compiled LSTM's and attention's."""
+    with (
+        FlopCounterMode(display=False) as count,
+        patch.object(Recurrence, "apply", wraps=Recurrence.apply) as recurrence,
+        patch.object(Attention, "apply", wraps=Attention.apply) as attention,
+    ):
         step(rows)
-    return count.get_total_flops()
+    flops = count.get_total_flops()
+    for (_, _, weight, widths, _), _ in recurrence.call_args_list:
+        flops += 2 * 2 * weight.numel() * int(widths[1:].sum())  # one product forward, one backward
+    for (states, _, _, queries, seen), _ in attention.call_args_list:
+        flops += 6 * 2 * states.shape[1] * int(queries.lengths @ seen.lengths)  # two, and four
+    return flops
 
 
 def seconds(call: Callable[..., object], *arguments: object) -> float:

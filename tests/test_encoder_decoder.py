@@ -10,7 +10,8 @@ from lexbridge.corpus.prepared import Corpus, Split
 from lexbridge.corpus.sentences import RESERVED, Sentences, Vocabulary
 from lexbridge.embeddings.encoder_decoder import MultilingualTask
 from lexbridge.embeddings.subword_init import SubwordInit, character_ngrams
-from lexbridge.training.layers import cross_entropy, draw_candidates, run_lstm
+from lexbridge.training.device import using_device
+from lexbridge.training.layers import attend, cross_entropy, draw_candidates, run_lstm
 from lexbridge.training.lstm_cells import tanh
 from plain_model import plain_loss
 from toy import CPU, model_settings, p_at_1, toy_corpus, train
@@ -133,6 +134,33 @@ def test_own_lstm_agrees_with_torchs(sentences, layers):
         text = Sentences.join(sentences)
         states, rows = run_lstm(parts[0], parts[1].weight, text, CPU, native=native)
         results.append([states[rows], *gradients((3 * states).sin().sum(), parts)])
+    torch.testing.assert_close(*results, atol=1e-4, rtol=1e-4)
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_own_lstm_agrees_with_torchs_over_several_panels_and_threads(threads):
+    rng = np.random.default_rng(0)
+    text = Sentences.join([rng.integers(5, size=n) for n in rng.integers(9, size=35)])
+    results = []
+    with using_device("cpu", "fp32", threads):
+        torch.manual_seed(0)
+        parts = torch.nn.ModuleList([torch.nn.LSTM(3, 37), torch.nn.Embedding(5, 3)])
+        for native in (False, True):
+            states, _ = run_lstm(parts[0], parts[1].weight, text, CPU, native=native)
+            results.append([states, *gradients((3 * states).sin().sum(), parts)])
+    torch.testing.assert_close(*results, atol=1e-4, rtol=1e-4)
+
+
+@pytest.mark.parametrize("keys_are_values", [True, False])
+def test_own_attention_agrees_with_the_gpus_padded_one(keys_are_values):
+    torch.manual_seed(0)
+    parts = torch.nn.ParameterList(torch.randn(7, 19) for _ in range(2 if keys_are_values else 3))
+    queries = Sentences.join([[0, 6], [], [], [2, 0, 5]])
+    seen = Sentences.join([[3, 1, 6], [], [4], [0, 3]])
+    results = []
+    for native in (False, True):
+        sums = attend(parts[0], parts[1], parts[-1], queries, seen, CPU, native=native)
+        results.append([sums, *gradients(sums.sin().sum(), parts)])
     torch.testing.assert_close(*results, atol=1e-4, rtol=1e-4)
 
 

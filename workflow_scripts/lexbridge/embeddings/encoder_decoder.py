@@ -15,6 +15,7 @@ from lexbridge.corpus.sentences import (
     EOS,
     RESERVED,
     Sentences,
+    concatenate,
     shifted,
     total_lengths,
 )
@@ -23,6 +24,7 @@ from lexbridge.evaluation.neighbours import retrieval_accuracy
 from lexbridge.settings.methods import EncoderDecoderSettings
 from lexbridge.training.device import Device
 from lexbridge.training.layers import (
+    attend,
     cross_entropy,
     draw_candidates,
     fresh_mask,
@@ -39,11 +41,11 @@ Routes = Mapping[int, Sequence[int]]  # target language -> the source languages 
 
 
 class Memory(NamedTuple):
-    """What a decoder attends to in one source language."""
+    """What the decoders attend to."""
 
-    keys: Tensor  # [batch, length, hidden]
-    values: Tensor  # [batch, length, hidden]
-    padding: Tensor  # [batch, 1, length]: a bias that is very negative after a sentence's end
+    keys: Tensor  # [tokens, hidden]
+    values: Tensor  # [tokens, hidden]
+    rows: Mapping[int, Sentences]  # by source language, its tokens' rows in those two
 
 
 @dataclass(frozen=True)
@@ -154,11 +156,10 @@ class EncoderDecoder(nn.Module):
             return table * dropout(language, role, rows) if dropout else table
 
         sources = sorted({source for target in targets.values() for source in target.sources})
-        encoded = self._encode(
-            [dropped(n, "encoder", sides[n].present) for n in sources],
+        memory = self._encode(
+            {n: dropped(n, "encoder", sides[n].present) for n in sources},
             [sides[n].words for n in sources],
         )
-        memories = dict(zip(sources, encoded, strict=True))
         losses = []
         for n, target in targets.items():
             outputs = table = dropped(n, "decoder", None)
@@ -166,27 +167,23 @@ class EncoderDecoder(nn.Module):
                 outputs = self.output_tables[n](self.device.tensor(sides[n].rows))
                 outputs = outputs * dropout(n, "decoder", sides[n].rows) if dropout else outputs
             inputs = table[: sides[n].present]
-            losses.append(self._decode(n, inputs, outputs, len(sides[n].words), target, memories))
+            losses.append(self._decode(n, inputs, outputs, len(sides[n].words), target, memory))
         return torch.stack(losses).sum()
 
-    def _encode(self, tables: Sequence[Tensor], sides: Sequence[Sentences]) -> list[Memory]:
+    def _encode(self, tables: Mapping[int, Tensor], sides: Sequence[Sentences]) -> Memory:
         """Read all the languages in one run of the shared encoder."""
-        table, text = torch.cat(list(tables)), stack_languages(sides, tables)
+        parts = list(tables.values())
+        table, text = torch.cat(parts), stack_languages(sides, parts)
         forward, rows = run_lstm(self.encoder[0], table, text, self.device)
         backward, _ = run_lstm(self.encoder[1], table, text.reversed(), self.device)
-        backward_rows = np.empty_like(rows)  # for each forward state, the same token's backward one
-        backward_rows[rows] = rows[text.mirror]
-        backward = backward.index_select(0, self.device.tensor(backward_rows))
-        states = torch.cat([forward, backward], dim=1)  # [tokens, hidden]
-        memories = []
+        tokens = np.argsort(rows)  # of each forward state
+        backward = backward.index_select(0, self.device.tensor(rows[text.mirror[tokens]]))
+        keys = values = torch.cat([forward, backward], dim=1)  # [tokens, hidden]
+        if self._subword_init:
+            values = keys + table.index_select(0, self.device.tensor(text.ids[tokens]))
         ends = np.cumsum([len(side.ids) for side in sides])
-        for side, words, state_rows in zip(sides, tables, np.split(rows, ends[:-1]), strict=True):
-            keys = self._pad(states, Sentences(state_rows, side.lengths))
-            values = keys + self._pad(words, side) if self._subword_init else keys
-            is_padding = np.arange(keys.shape[1]) >= side.lengths[:, None, None]
-            padding = self.device.tensor(is_padding * np.float32(-1e30))
-            memories.append(Memory(keys, values, padding))
-        return memories
+        by_side = map(Sentences, np.split(rows, ends[:-1]), [side.lengths for side in sides])
+        return Memory(keys, values, dict(zip(tables, by_side, strict=True)))
 
     def _decode(
         self,
@@ -195,25 +192,20 @@ class EncoderDecoder(nn.Module):
         table: Tensor,
         batch: int,
         target: DecoderTarget,
-        memories: Mapping[int, Memory],
+        memory: Memory,
     ) -> Tensor:
         """One decoder's cross-entropy, over the rows of `table`, as it attends to each source."""
         device = self.device
         states, rows = run_lstm(self.decoders[language], inputs, target.inputs, device)
         sentences = target.inputs.owners % batch
         by_sentence = np.argsort(sentences, kind="stable")  # both directions attend together
-        attentional, gold = [], []
-        for source, scored in zip(target.sources, target.scored, strict=True):
+        queries, gold = [], []
+        for scored in target.scored:
             tokens = by_sentence[scored[by_sentence]]
-            query_rows = Sentences(rows[tokens], np.bincount(sentences[tokens], minlength=batch))
-            queries = self._pad(states, query_rows)  # [batch, length, hidden]
-            keys, values, padding = memories[source]
-            scores = torch.baddbmm(padding, queries, keys.mT)  # [batch, length, source length]
-            sums = torch.baddbmm(queries, scores.softmax(dim=2), values).flatten(0, 1)  # c + h
-            unpadded = query_rows.owners * queries.shape[1] + query_rows.positions
-            attentional.append(sums.index_select(0, device.tensor(unpadded)))
+            queries.append(Sentences(rows[tokens], np.bincount(sentences[tokens], minlength=batch)))
             gold.append(target.outputs[tokens])
-        outputs = torch.cat(attentional)  # [tokens, hidden]
+        seen = concatenate([memory.rows[source] for source in target.sources])
+        outputs = attend(states, memory.keys, memory.values, concatenate(queries), seen, device)
         # E W (c + h) can be bracketed either way: take the one with fewer multiplications.
         size, hidden = self.projection.shape
         tokens, words = len(outputs), len(table)
@@ -223,11 +215,6 @@ class EncoderDecoder(nn.Module):
             outputs = device.linear(outputs, self.projection)
         offsets = None if target.offsets is None else device.tensor(target.offsets)
         return cross_entropy(outputs, table, device.tensor(np.concatenate(gold)), offsets, device)
-
-    def _pad(self, states: Tensor, rows: Sentences) -> Tensor:
-        """Lay `states[rows.ids]` out as [batch, length, hidden]. Padding repeats row 0."""
-        grid = rows.padded()
-        return states.index_select(0, self.device.tensor(grid.ravel())).unflatten(0, grid.shape)
 
 
 class MultilingualTask:

@@ -46,24 +46,24 @@ METHODS = {
         "counting", methods.SentenceIdSettings, "gensim_vectors:train_sentence_id"
     ),
     "encoder_decoder": Method(
-        "neural", methods.EncoderDecoderSettings, _ENCODER_DECODER, revision=4
+        "neural", methods.EncoderDecoderSettings, _ENCODER_DECODER, revision=5
     ),
     "encoder_decoder_2021": Method(
         "neural",
         methods.EncoderDecoder2021Settings,
         _ENCODER_DECODER,
-        revision=3,
+        revision=4,
         takes_subword_init=True,
     ),
-    "lexbridge": Method("lexicon", methods.LexbridgeSettings, revision=5, ranking="lexbridge"),
+    "lexbridge": Method("lexicon", methods.LexbridgeSettings, revision=6, ranking="lexbridge"),
     "eflomal": Method(
         "lexicon", methods.EflomalSettings, revision=2, has_vectors=False, ranking="eflomal_links"
     ),
     "mnlm": Method(
-        "neural", methods.LanguageModelSettings, "language_model:LanguageModelTask", revision=4
+        "neural", methods.LanguageModelSettings, "language_model:LanguageModelTask", revision=5
     ),
     "shared_lm": Method(
-        "neural", methods.LanguageModelSettings, "language_model:TiedModelTask", revision=4
+        "neural", methods.LanguageModelSettings, "language_model:TiedModelTask", revision=5
     ),
     "xlm": Method("neural", methods.XlmSettings, "language_model:XlmTask", revision=2),
     "vecmap": Method("mapping", methods.VecmapSettings, "mappings:fit_vecmap"),

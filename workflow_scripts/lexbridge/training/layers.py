@@ -1,9 +1,8 @@
-"""The neural models' layers: dropout, a Transformer layer, a sampled softmax, an LSTM."""
+"""Neural layers: dropout, a Transformer layer, a sampled softmax, an LSTM and attention."""
 
 import math
 from collections.abc import Callable, Sequence
-from itertools import accumulate
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import torch
@@ -20,7 +19,6 @@ ACTIVATIONS = {"relu": torch.relu_, "gelu": functional.gelu, "swish": functional
 
 _MASK_STARTS = 1 << 18  # the places in the long mask at which a window may start
 _BLOCK_LOGITS = 1 << 22  # how many the softmax holds at a time
-_BF16_SIZE = 160  # of an LSTM; below it, converting costs more than a time step's product gains
 
 
 class Masks:
@@ -238,12 +236,45 @@ def run_lstm(
     if native or table.is_cuda:
         packed = PackedSequence(table[device.tensor(ids)], torch.from_numpy(widths))
         return lstm(packed)[0].data, rows
+    from lexbridge.training.lstm_cells import Recurrence  # a GPU doesn't need numba
+
     states, words = table, ids.astype(np.int64)
     for w_input, w_state, b_input, b_state in lstm.all_weights:
         inputs = linear(states, w_input, b_input + b_state, device.precision)
-        states = _Recurrence.apply(inputs, words, w_state, widths.tolist(), device.precision)
+        states = Recurrence.apply(inputs, words, w_state, widths, device.precision)
         words = np.arange(len(states))
     return states, rows
+
+
+def attend(
+    states: Tensor,
+    keys: Tensor,
+    values: Tensor,
+    queries: Sentences,
+    seen: Sentences,
+    device: Device,
+    *,
+    native: bool = False,
+) -> Tensor:
+    """h + softmax(h keys') values, for each h of `states[queries.ids]`.
+
+    A query attends to the rows of `keys` and `values` that its sentence has in `seen`.
+    """
+    if not (native or states.is_cuda):
+        from lexbridge.training.attention import Attention
+
+        return Attention.apply(states, keys, values, queries, seen)
+
+    def padded(matrix: Tensor, rows: Sentences) -> Tensor:
+        grid = rows.padded()
+        return matrix.index_select(0, device.tensor(grid.ravel())).unflatten(0, grid.shape)
+
+    h, u = padded(states, queries), padded(keys, seen)  # [sentences, longest, size]
+    bias = padding_bias(device.tensor(seen.lengths), u.shape[1], heads=1)
+    weights = torch.baddbmm(bias, h, u.mT).softmax(dim=2)
+    sums = torch.baddbmm(h, weights, u if values is keys else padded(values, seen))
+    unpadded = queries.owners * h.shape[1] + queries.positions
+    return sums.flatten(0, 1).index_select(0, device.tensor(unpadded))
 
 
 def stack_languages(texts: Sequence[Sentences], tables: Sequence[Tensor]) -> Sentences:
@@ -251,84 +282,3 @@ def stack_languages(texts: Sequence[Sentences], tables: Sequence[Tensor]) -> Sen
     first_rows = np.cumsum([0, *map(len, tables[:-1])])
     parts = zip(texts, first_rows, strict=True)
     return concatenate([Sentences(text.ids + first, text.lengths) for text, first in parts])
-
-
-class _Recurrence(torch.autograd.Function):
-    """The states of a layer whose gates come from `inputs[words]` + U h', where U is `weight`."""
-
-    @staticmethod
-    def forward(
-        ctx: Any,
-        inputs: Tensor,
-        words: np.ndarray,
-        weight: Tensor,
-        widths: list[int],
-        precision: torch.dtype,
-    ) -> Tensor:
-        from lexbridge.training.lstm_cells import step_forward  # a GPU doesn't need numba
-
-        size = weight.shape[1]
-        step_precision = precision if size >= _BF16_SIZE else weight.dtype
-        recurrent = weight.T.to(step_precision).contiguous()  # [size, 4 size]
-        gates = weight.new_empty(len(words), 4 * size)
-        cells, tanh_cells, states = (weight.new_empty(len(words), size) for _ in range(3))
-        arrays = [_by_gate(inputs), words, _by_gate(gates), *_arrays(cells, tanh_cells, states)]
-        gates[: widths[0]] = 0
-        for start, width, earlier in _steps(widths):
-            if start:
-                step, before = gates[start : start + width], states[earlier : earlier + width]
-                _add_product(step, before, recurrent, keep=0)
-            step_forward(*arrays, start, width, earlier)
-        ctx.save_for_backward(gates, cells, tanh_cells, states, weight)
-        ctx.words, ctx.widths, ctx.input_rows = words, widths, len(inputs)
-        ctx.precision, ctx.step_precision = precision, step_precision
-        return states
-
-    @staticmethod
-    def backward(ctx: Any, d_output: Tensor) -> tuple[Tensor | None, ...]:
-        from lexbridge.training.lstm_cells import step_backward
-
-        gates, cells, tanh_cells, states, weight = ctx.saved_tensors
-        widths, first, size = ctx.widths, ctx.widths[0], weight.shape[1]
-        recurrent = weight.to(ctx.step_precision)
-        d_states = d_output.clone(memory_format=torch.contiguous_format)
-        d_gates, d_cells = torch.empty_like(gates), gates.new_zeros(first, size)
-        d_inputs = gates.new_zeros(ctx.input_rows, 4 * size)
-        arrays = [_by_gate(d_inputs), ctx.words, _by_gate(gates)]
-        arrays += [*_arrays(cells, tanh_cells, d_states, d_cells), _by_gate(d_gates)]
-        for start, width, earlier in reversed(_steps(widths)):
-            step_backward(*arrays, start, width, earlier)
-            if start:
-                step, before = d_gates[start : start + width], d_states[earlier : earlier + width]
-                _add_product(before, step, recurrent, keep=1)
-
-        # A token's predecessor lies as many rows back as the step before is wide.
-        gaps = np.repeat(np.array(widths[:-1], dtype=np.int64), widths[1:])
-        previous = torch.from_numpy(np.arange(first, len(gates)) - gaps)
-        earlier_states = Factor.of(states.index_select(0, previous), ctx.precision)
-        d_weight = Factor.of(d_gates[first:], ctx.precision).transposed() @ earlier_states
-        return d_inputs, None, d_weight, None, None
-
-
-def _steps(widths: list[int]) -> list[tuple[int, int, int]]:
-    """Each time step's first row, its number of rows, and the first row of the step before."""
-    starts = [0, *accumulate(widths[:-1])]
-    return list(zip(starts, widths, [0, *starts[:-1]], strict=True))
-
-
-def _arrays(*tensors: Tensor) -> list[np.ndarray]:
-    return [tensor.detach().numpy() for tensor in tensors]
-
-
-def _by_gate(gates: Tensor) -> np.ndarray:
-    return gates.detach().contiguous().numpy().reshape(len(gates), 4, -1)
-
-
-def _add_product(total: Tensor, left: Tensor, right: Tensor, *, keep: Literal[0, 1]) -> None:
-    """total = keep total + left @ right, with the product in the precision of `right`."""
-    if right.dtype == total.dtype:
-        total.addmm_(left, right, beta=keep)
-    elif keep:
-        total += left.to(right.dtype) @ right
-    else:
-        total.copy_(left.to(right.dtype) @ right)
