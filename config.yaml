@@ -145,6 +145,8 @@ methods:
     <<: *encoder_decoder
     start: copying  # which makes use of its tables' start from an SVD
     subwords: ngrams  # character 4-grams, or pieces: SentencePiece's, as the authors have it
+    epochs: 6
+    epoch_factors: {es_en: 0.5, ja_en: 1.4}
 
   # A lexicon ranked on links, stems, affixes, co-occurrence, spelling and vectors. Its neural
   # model starts by copying, and takes its other settings from `encoder_decoder`.
