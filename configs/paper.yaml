@@ -55,7 +55,6 @@ methods:
     directions: both
     softmax_samples: null
     epochs: 50
-    epoch_factors: {ja_en: 1}
     min_gain: 0.005
     keep: last
     optimizer: sgd
@@ -83,7 +82,6 @@ methods:
     batch_size: 32
     softmax_samples: null
     epochs: 50
-    epoch_factors: {ja_en: 1}
     keep: best
     learning_rate: 0.0001
     weight_decay: 0

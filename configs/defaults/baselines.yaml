@@ -14,7 +14,7 @@ methods:
     directions: random
     softmax_samples: 100
     epochs: 16
-    epoch_factors: {ja_en: 0.4}  # here and in the paper, these three models fail on ja-en
+    epoch_factors: {}
     min_gain: null  # stop when an epoch lowers the training loss by less than this share
     keep: last
     optimizer: adam  # or sgd, which `table_optimizer` may be too
@@ -31,7 +31,6 @@ methods:
     <<: *language_model
     dropout: 0.1  # on the elements of the embedding tables
     epochs: 12
-    epoch_factors: {ja_en: 0.5}
     weight_decay: 0.01
     table_weight_decay: 0.03
 
@@ -46,7 +45,7 @@ methods:
     batch_size: 16
     softmax_samples: 100
     epochs: 6
-    epoch_factors: {ja_en: 0.5}
+    epoch_factors: {}
     keep: best
     learning_rate: 0.002
     weight_decay: 0.01
