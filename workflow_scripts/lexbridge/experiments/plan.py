@@ -177,7 +177,8 @@ class Plan:
         elif "translation" in keys:
             if table == "pretrained":
                 domains = [task.domain for task in config.pretrained.tasks.values()]
-                systems = {line.system for line in self.pretrained_lines()} - {UNADAPTED}
+                lines = self.pretrained_lines()
+                systems = [line.system for line in lines if line.system != UNADAPTED]
             else:
                 domains, systems = list(self.domains.values()), getattr(config, table).systems
                 systems = [*systems, *(config.systems[name].base for name in systems)]

@@ -166,9 +166,9 @@ def _check_translation(config: Config) -> None:
     if "out_domain" not in config.systems or config.systems["out_domain"].trains_on != "source":
         raise ConfigError(["systems", "out_domain"], "the others start from it: it must stay.")
     bases = [name for name, system in config.systems.items() if system.trains_on == "source"]
-    for name, system in config.systems.items():
-        if system.base not in bases:
-            problem = f"no such system trains on the source alone. {choices(system.base, bases)}"
+    for name, adapted in config.systems.items():
+        if adapted.base not in bases:
+            problem = f"no such system trains on the source alone. {choices(adapted.base, bases)}"
             raise ConfigError(["systems", name, "base"], problem)
     for name in [
         translation.target_domain,
