@@ -113,8 +113,8 @@ rule pretrained:
     """A published model, adapted by each system for the same CPU time."""
     input:
         translations=expand(
-            "<work>/pretrained/{line.task}/{line.system}.{line.cpu_minutes}"
-            "/{line.test_set}.{line.way}.txt",
+            "<work>/pretrained/{line.task}/{line.system}.{line.cpu_minutes}/"
+            "{line.test_set}.{line.way}.txt",
             line=plan.pretrained_lines(),
         ),
         sources=plan.sources("pretrained"),
