@@ -14,12 +14,12 @@ from lexbridge.formats.registry import (
     LINES,
     TABLE,
     TMX,
-    UNREAD_DOCUMENTS,
     contents_of,
     files_by_language,
     listing,
 )
 from lexbridge.formats.sources import Source
+from lexbridge.formats.unread import UNREAD_DOCUMENTS
 
 _PLAIN = ".txt"
 
@@ -88,7 +88,7 @@ def pair_files(
     paired = {_place(file.source) for pair in pairs for file in pair}
     left = {_place(file.source): file.source for files in waiting for file in files.values()}
     for folder in (source for source in (first, second) if source.is_container):
-        unread = (f for f in listing(folder).values() if f.suffix in UNREAD_DOCUMENTS.split())
+        unread = (f for f in listing(folder).values() if f.suffix in UNREAD_DOCUMENTS)
         left |= {_place(file): file for file in unread}
     pairs.sort(key=lambda pair: pair[0].name)
     return pairs, [source for place, source in left.items() if place not in paired]
@@ -97,14 +97,14 @@ def pair_files(
 def _holds_documents(source: Source) -> bool:
     """A folder doesn't if it is a corpus with some notes beside it."""
     if not source.is_container:
-        return is_document(Path(source.file))
+        return is_document(source)
     if by_language := files_by_language(source):
         return any(map(_holds_documents, by_language.values()))
     try:
         contents = contents_of(source)
     except LexbridgeError:
-        return any(map(_may_be_document, listing(source, read_mes=True)))
-    documents = list(filter(_may_be_document, listing(source)))
+        return any(map(_may_be_document, listing(source, read_mes=True).values()))
+    documents = list(filter(_may_be_document, listing(source).values()))
     return len(documents) > len(contents.files) and not contents.format.in_many_files
 
 
@@ -123,18 +123,18 @@ def _pair_beside_memories(sources: Mapping[str, Source]) -> bool:
     return has_pair and formats <= {LINES, TABLE, TMX, JSONL}
 
 
-def _may_be_document(name: str) -> bool:
-    return is_document(Path(name)) or Source(Path(name)).suffix == _PLAIN
+def _may_be_document(file: Source) -> bool:
+    return is_document(file) or file.suffix == _PLAIN
 
 
 def _is_plain(source: Source) -> bool:
     if source.is_container:
-        return all(map(_may_be_document, listing(source)))
+        return all(map(_may_be_document, listing(source).values()))
     return contents_of(source).format is LINES
 
 
 def _alone(source: Source) -> DocumentFile:
-    if not is_document(Path(source.file)) and not _is_plain(source):
+    if not is_document(source) and not _is_plain(source):
         raise LexbridgeError(
             f"{source} is {contents_of(source).format.name}, and can't be paired with a document."
         )
@@ -145,7 +145,9 @@ def _documents(source: Source) -> dict[str, DocumentFile]:
     if not source.is_container:
         return {source.file.name: _alone(source)}
     files = listing(source, read_mes=True)
-    return {name: DocumentFile(name, files[name]) for name in filter(_may_be_document, files)}
+    return {
+        name: DocumentFile(name, file) for name, file in files.items() if _may_be_document(file)
+    }
 
 
 def _own_files(

@@ -7,7 +7,6 @@ import unicodedata
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from itertools import accumulate, pairwise
-from pathlib import Path
 from typing import NamedTuple
 
 from lexbridge.corpus.splitting import (
@@ -20,6 +19,7 @@ from lexbridge.errors import LexbridgeError
 from lexbridge.formats import rich_text
 from lexbridge.formats.rich_text import document_lines, joint, too_long, unwrapped
 from lexbridge.formats.sources import LONGEST_LINE, Source, clean
+from lexbridge.formats.unread import refuse_unread_document
 
 MOST_SENTENCES = 500_000
 
@@ -29,15 +29,6 @@ _PARAGRAPH_READERS: dict[str, Callable[[Source], Iterable[str]]] = {
     **dict.fromkeys((".md", ".markdown"), rich_text.read_markdown),
 }
 _SUBTITLES = (".srt", ".vtt")
-_AS_DOCX = "Open it in Word or LibreOffice, and save it as .docx"
-_UNREAD = (  # endings; how such a file starts; what it is; and the remedy
-    (".pdf", b"%PDF-", "a PDF", "Give the file that it was made from, or run pdftotext on it"),
-    (".doc", b"\xd0\xcf\x11\xe0", "an old Word file, or one with a password", _AS_DOCX),
-    (".rtf", b"{\\rtf", "an RTF file", _AS_DOCX),
-    (".odt .pages", (), "a word processor's file", _AS_DOCX),
-    (".epub", (), "an e-book", "Unpack it as a zip file, and give the folder of its chapters"),
-    (".ass .ssa", (), "a SubStation file", "Save it as .srt"),
-)
 
 _WRAP_WIDTHS = range(20, 161)  # columns
 _FULL_LINE = 0.75  # of the width, with the next line's first word
@@ -63,15 +54,15 @@ class _Line(NamedTuple):
     is_new_speaker: bool
 
 
-def is_document(path: Path) -> bool:
+def is_document(file: Source) -> bool:
     """Whether its name says that it can only be a document. Plain text may be a file of lines."""
-    return Source(path).suffix in (*_PARAGRAPH_READERS, *_SUBTITLES)
+    return file.suffix in (*_PARAGRAPH_READERS, *_SUBTITLES)
 
 
 def read_document(source: Source, language: str, *, presplit: bool = False) -> list[Sentence]:
     """With `presplit`, each line of plain text is a sentence, as is each paragraph or cue."""
     source = source.rereadable()
-    _refuse_unread(source)
+    refuse_unread_document(source)
     read = _subtitle_sentences if source.suffix in _SUBTITLES else _paragraph_sentences
     sentences = []
     for sentence in read(source, language, presplit):
@@ -79,16 +70,6 @@ def read_document(source: Source, language: str, *, presplit: bool = False) -> l
         if len(sentences) > MOST_SENTENCES:
             raise too_long(source, MOST_SENTENCES, "sentences")
     return sentences
-
-
-def _refuse_unread(source: Source) -> None:
-    with source.open() as stream:
-        start = stream.read(8)
-    for suffixes, signature, what, remedy in _UNREAD:
-        if source.suffix in suffixes.split() or start.startswith(signature):
-            raise LexbridgeError(f"{source} is {what}, which lexbridge doesn't read. {remedy}.")
-    if start.startswith(b"PK\3\4") and source.suffix != ".docx":
-        raise LexbridgeError(f"{source} is not text. If Word wrote it, save it as .docx.")
 
 
 def _paragraph_sentences(source: Source, language: str, presplit: bool) -> Iterator[Sentence]:

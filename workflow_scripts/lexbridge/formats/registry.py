@@ -15,7 +15,7 @@ from pathlib import Path, PurePosixPath
 from typing import Literal, Self
 
 from lexbridge.corpus.codes import base_code, names_language
-from lexbridge.errors import LexbridgeError
+from lexbridge.errors import LexbridgeError, some
 from lexbridge.formats.bibles import SETTINGS, read_bible_xml, read_ebible, read_project, read_usfm
 from lexbridge.formats.documents import is_document
 from lexbridge.formats.gettext import read_catalogue
@@ -30,6 +30,7 @@ from lexbridge.formats.sources import (
     read_plain,
 )
 from lexbridge.formats.tables import TABLES, ColumnName, read_coded_columns
+from lexbridge.formats.unread import refuse_unread
 
 MOST_UNITS, MOST_CHARACTERS = 1_000_000, 200_000_000
 
@@ -72,22 +73,6 @@ FLEX = Format("FLEx text", read_flextext, ".flextext", _FLEX_START, "tags", "pos
 JSONL = Format("JSON Lines", read_jsonl, ".jsonl .ndjson .json", r'\{\s*"[^"\n]*"\s*:', "columns")
 FORMATS = (TABLE, BIBLE, USFM, PO, MO, TMX, XLIFF, FLEX, JSONL)
 _BY_SUFFIX = {suffix: format_ for format_ in FORMATS for suffix in format_.suffixes.split()}
-
-UNREAD_DOCUMENTS = ".doc .odt .rtf .pdf .pages .epub"
-_AS_TABLE = "Save it as .xlsx, .csv or plain text"
-_UNREAD = (  # endings, or the root of an XML file; what that is; and the remedy
-    (".xls .xlsb .ods .numbers", "a spreadsheet", _AS_TABLE),
-    (f"{UNREAD_DOCUMENTS} html", "a document", "Save it as .docx, .html or plain text"),
-    (".parquet .arrow .sqlite", "a binary table", "Save it as .jsonl or .csv"),
-    (".sdltm .tmw .ttx", "a Trados file", "Export it as TMX"),
-    (".sdlppx .sdlrpx .mqxlz .xlz", "a translation package", "Give it a name that ends in .zip"),
-    (".7z .rar .zst", "an archive", "Unpack it, or pack it as .zip"),
-    (".usx .usj .osis usx osis usfx XMLBIBLE", "a Bible", "Export it as USFM"),
-    (".eaf ANNOTATION_DOCUMENT", "an ELAN file", "Export it as a FLEx file"),
-    (".fwdata .fwbackup", "a FLEx project", "Export its texts as .flextext"),
-    (".tbx .lift tbx martif lift", "a dictionary", "Give sentences and their translations"),
-    (".resx .strings .properties TS resources", "a resource file", "Export it as XLIFF"),
-)
 
 
 @dataclass(frozen=True)
@@ -132,8 +117,8 @@ def contents_of(source: Source) -> Contents:
         return Contents(source, _format_of(candidates[0]), {"": candidates[0]})
     if not files:
         raise LexbridgeError(f"{source} holds no corpus.")
-    names = ", ".join(list(files)[:6]) + (", ..." if len(files) > 6 else "")
-    if any(is_document(Path(name)) for name in files):
+    names = some(list(files), 6)
+    if any(map(is_document, files.values())):
         raise LexbridgeError(
             f"{source} holds documents, which don't make one corpus: {names}. Give a folder for "
             f"each language, even the same one, as in en={source.path} es={source.path}."
@@ -233,8 +218,8 @@ def _without_templates(units: list[Unit]) -> list[Unit]:
 
 
 def _format_of(file: Source) -> Format:
-    _refuse_unread(file, file.suffix)
-    if is_document(Path(file.file)):
+    refuse_unread(file, file.suffix)
+    if is_document(file):
         raise LexbridgeError(
             f"{file} is a document, which is read only beside its translation. Give each language "
             f"its own, as in en={file.file.name} es=ANOTHER."
@@ -250,19 +235,11 @@ def _format_of(file: Source) -> Format:
         if format_.start and re.match(format_.start, start):
             return format_
     if (named or start.startswith("<?xml")) and (root := re.match(_root(r"(\w+)"), start)):
-        _refuse_unread(file, root[1])
+        refuse_unread(file, root[1])
         return BIBLE
     if first_bytes.startswith((b"PK\3\4", b"\x1f\x8b")):
         raise LexbridgeError(f"{file} is packed. Give it a name that ends in .zip, .xlsx or .gz.")
     return named or LINES
-
-
-def _refuse_unread(file: Source, sign: str) -> None:
-    for signs, what, remedy in _UNREAD:
-        if sign in signs.split():
-            raise LexbridgeError(
-                f"{file} is {what} in a format that lexbridge doesn't read ({sign}). {remedy}."
-            )
 
 
 def listing(source: Source, *, read_mes: bool = False) -> dict[str, Source]:

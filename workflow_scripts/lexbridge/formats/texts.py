@@ -219,7 +219,7 @@ def sides_of(source: Source, languages: Sequence[str]) -> dict[str, Source]:
 def has_one_language(path: Path, encoding: str | None = None) -> bool:
     """Whether it is one side of a text, such as plain lines or a Bible. A pipe is taken for one."""
     source = Source(path, encoding=encoding)
-    if is_pipe(path) or is_document(path):
+    if is_pipe(path) or is_document(source):
         return True
     if files_by_language(source):
         return False
