@@ -99,6 +99,25 @@ def test_a_corpus_with_notes_beside_it_is_not_taken_for_documents():
     document("d/notes.md")
     Path("d/pairs.tsv").write_text("en\tes\none\tuno\n")
     assert not are_documents(locate("d"))
+    tally = Tally()
+    assert [row.texts for row in read_parallel(locate("d"), tally)] == [("one", "uno")]
+    assert "notes.md" in tally.notes[0]
+
+
+@pytest.mark.parametrize("text", ["d", {"en": "d", "es": "d"}])
+def test_a_folder_with_paired_documents_and_a_memory_is_refused(text):
+    document("d/a.en.md", ENGLISH[:30])
+    document("d/a.es.md", SPANISH[:30])
+    WRITERS[".tmx"](Path("d/old.tmx"), ("en", "es"), [ScoredPair("a", "b", 1, "a", "b")])
+    with pytest.raises(LexbridgeError, match=r"both TMX and documents.*old\.tmx.*en=d es=d"):
+        embed(text, "lexicon")
+    assert bitext(text).unpaired_files == [str(Path("d/old.tmx"))]
+
+
+def test_the_ending_of_a_document_is_not_taken_for_a_language():
+    for name in ("d/corpus.en", "d/corpus.es", "d/notes.md"):
+        document(name)
+    assert list(locate("d")) == ["en", "es"]
 
 
 @pytest.mark.parametrize("suffix", WRITERS)

@@ -14,6 +14,7 @@ from lexbridge.formats.registry import (
     LINES,
     TABLE,
     TMX,
+    XLIFF,
     contents_of,
     files_by_language,
     listing,
@@ -22,6 +23,8 @@ from lexbridge.formats.sources import Source
 from lexbridge.formats.unread import UNREAD_DOCUMENTS
 
 _PLAIN = ".txt"
+# Files with text that a user may expect to be read with a folder's documents.
+_UNPAIRABLE = (*UNREAD_DOCUMENTS, *f"{TMX.suffixes} {XLIFF.suffixes} {TABLE.suffixes}".split())
 
 
 @dataclass(frozen=True)
@@ -33,14 +36,17 @@ class DocumentFile:
 def are_documents(sources: Mapping[str, Source], *, plain_too: bool = False) -> bool:
     """Whether each language is a document or a folder of them. Plain text counts beside one.
 
-    With `plain_too`, it counts by itself, and is not taken for a file of lines.
+    With `plain_too`, it counts by itself, and is not taken for a file of lines. Documents then go
+    before a memory in their folder. Without it, a folder that could be read as either is refused.
     """
     if any(source.column for source in sources.values()):
         return False
     if any(map(_holds_documents, sources.values())):
         return True
-    if plain_too and _pair_beside_memories(sources):
-        return True
+    if _pair_beside_memories(sources):
+        if plain_too:
+            return True
+        _refuse_if_both(sources)
     files = [_place(source) for source in sources.values() if not source.is_container]
     is_table = len(set(files)) < len(files)  # one file with several languages
     return plain_too and not is_table and all(map(_is_plain, sources.values()))
@@ -88,8 +94,7 @@ def pair_files(
     paired = {_place(file.source) for pair in pairs for file in pair}
     left = {_place(file.source): file.source for files in waiting for file in files.values()}
     for folder in (source for source in (first, second) if source.is_container):
-        unread = (f for f in listing(folder).values() if f.suffix in UNREAD_DOCUMENTS)
-        left |= {_place(file): file for file in unread}
+        left |= {_place(f): f for f in listing(folder).values() if f.suffix in _UNPAIRABLE}
     pairs.sort(key=lambda pair: pair[0].name)
     return pairs, [source for place, source in left.items() if place not in paired]
 
@@ -115,12 +120,25 @@ def _pair_beside_memories(sources: Mapping[str, Source]) -> bool:
     first, second = sources
     try:
         formats = {contents_of(source).format for source in sources.values()}
+        if not formats <= {LINES, TABLE, TMX, JSONL}:
+            return False
         pairs, _ = pair_files(sources, (first, second))
     except LexbridgeError:
         return False
     without_read_mes = listing(sources[first])
-    has_pair = any(file.name in without_read_mes for file, _ in pairs)
-    return has_pair and formats <= {LINES, TABLE, TMX, JSONL}
+    return any(file.name in without_read_mes for file, _ in pairs)
+
+
+def _refuse_if_both(sources: Mapping[str, Source]) -> None:
+    for contents in map(contents_of, sources.values()):
+        if contents.documents_beside:
+            folders = " ".join(f"{code}={source.path}" for code, source in sources.items())
+            raise LexbridgeError(
+                f"{contents.source} holds both {contents.format.name} and documents, such as "
+                f"{contents.documents_beside[0]}. To read the former, name its files, such as "
+                f"{contents.file}. To read the documents, pair them first: lexbridge bitext "
+                f"{folders} --out FILE.tmx"
+            )
 
 
 def _may_be_document(file: Source) -> bool:

@@ -82,7 +82,8 @@ class Contents:
     source: Source  # the file, folder or archive
     format: Format
     files: dict[str, Source]
-    passed_over: tuple[str, ...] = ()  # tables that lie beside them
+    tables_beside: tuple[str, ...] = ()  # by name; they are not read
+    documents_beside: tuple[str, ...] = ()
     columns: Mapping[str, ColumnName] = field(default_factory=dict)  # to be read, by language
 
     @property
@@ -108,17 +109,19 @@ def contents_of(source: Source) -> Contents:
             by_format.setdefault(_BY_SUFFIX[file.suffix], {})[name] = file
     if PO in by_format:
         by_format.pop(MO, None)
+    documents = tuple(name for name, file in files.items() if is_document(file))
     collections = [format_ for format_ in by_format if format_.in_many_files]
     if len(collections) == 1:
         (format_,) = collections
-        return Contents(source, format_, by_format[format_], tuple(by_format.get(TABLE, ())))
+        tables = tuple(by_format.get(TABLE, ()))
+        return Contents(source, format_, by_format[format_], tables, documents)
     known = [file for group in by_format.values() for file in group.values()]
     if len(candidates := known or list(files.values())) == 1:
-        return Contents(source, _format_of(candidates[0]), {"": candidates[0]})
+        return Contents(source, _format_of(candidates[0]), {"": candidates[0]}, (), documents)
     if not files:
         raise LexbridgeError(f"{source} holds no corpus.")
     names = some(list(files), 6)
-    if any(map(is_document, files.values())):
+    if documents:
         raise LexbridgeError(
             f"{source} holds documents, which don't make one corpus: {names}. Give a folder for "
             f"each language, even the same one, as in en={source.path} es={source.path}."
@@ -136,7 +139,11 @@ def files_by_language(source: Source) -> dict[str, Source]:
         return {}
     if any(file.file.name == SETTINGS for file in files):  # a Paratext project
         return {}
-    by_ending = [(file.file.suffix[1:], file) for file in files if file.suffix not in _BY_SUFFIX]
+    by_ending = [
+        (file.file.suffix[1:], file)
+        for file in files
+        if file.suffix not in _BY_SUFFIX and not is_document(file)
+    ]
     by_stem = [
         (code, file)
         for file in files
