@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 
 from lexbridge.api import LexbridgeError, Lexicon, embed, export
 from lexbridge.cli import main
-from lexbridge.formats.glossary import language_tag
+from lexbridge.corpus.codes import language_tag
 from lexbridge.formats.xlsx import Column, Sheet, SheetRow, write_workbook
 from lexbridge.lexicon.store import LIKELY_TERM
 from lexbridge.pipelines.stored_lexicon import FaultyRun

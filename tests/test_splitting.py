@@ -4,7 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lexbridge.corpus.splitting import split_sentences
+from lexbridge.corpus.splitting import sentence_spans
+
+
+def split_sentences(text, language):
+    return [text[start:end] for start, end in sentence_spans(text, language)]
 
 
 @pytest.mark.parametrize(

@@ -45,7 +45,7 @@ class Bitext:
     def of(cls, pairs: TokenPairs, words: Sequence[Sequence[str]] | None = None) -> Self:
         """From pairs of token lists. Unless `words` are given, common words come first."""
         sides = [[pair[side] for pair in pairs] for side in (0, 1)]
-        return cls.encode(sides, words or [Vocabulary.build(side, 1).words for side in sides])
+        return cls.encode(sides, words or [Vocabulary.build(side).words for side in sides])
 
     @classmethod
     def encode(

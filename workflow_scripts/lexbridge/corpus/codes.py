@@ -15,6 +15,7 @@ _TAG = re.compile(  # BCP 47, in the spelling of `full_code`
           | x (?:_[a-z0-9]{1,8})+ )""",
     re.VERBOSE,
 )
+_WRITABLE_TAG = re.compile(r"[a-z]{2,3}(-[a-z0-9]{1,8})*", re.IGNORECASE)
 # Names of columns and endings of files that have the shape of a code. Many are, by ISO 639-3, the
 # code of some small language as well, which must then be named outright.
 _ORDINARY_WORDS = re.compile(
@@ -51,6 +52,16 @@ def base_code(code: str) -> str:
     """The language without its script or region."""
     full = full_code(code)
     return full if full.startswith("x_") else full.partition("_")[0]
+
+
+def language_tag(code: str) -> str:
+    """A BCP 47 tag. A name that is none becomes a private one, as FLEx writes them: qaa-x-name."""
+    tag = code.replace("_", "-")
+    if _WRITABLE_TAG.fullmatch(tag):
+        language, *subtags = tag.lower().split("-")
+        usual = {2: str.upper, 4: str.title} if "x" not in subtags else {}
+        return "-".join([language, *(usual.get(len(s), str.lower)(s) for s in subtags)])
+    return "-".join(["qaa", "x", *re.findall(r"[a-z0-9]{1,8}", tag.lower())])
 
 
 def script_of(code: str) -> str:

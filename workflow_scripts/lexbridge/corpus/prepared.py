@@ -103,7 +103,7 @@ class Corpus:
         for language, sentences in sorted(texts.items()):
             train = [sentences.get(ref, ()) for ref in split.train]
             dev = [sentences.get(ref, ()) for ref in split.dev]
-            corpus.vocabularies[language] = vocabulary = Vocabulary.build(train, 1)
+            corpus.vocabularies[language] = vocabulary = Vocabulary.build(train)
             corpus.train[language] = vocabulary.encode_all(train)
             corpus.dev[language] = vocabulary.encode_all(dev)
         return corpus.frequent(min_count)

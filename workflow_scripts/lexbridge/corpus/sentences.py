@@ -27,10 +27,8 @@ class Vocabulary:
         self._ids = {word: RESERVED + i for i, word in enumerate(self.words)}
 
     @classmethod
-    def build(cls, sentences: Iterable[Sequence[str]], min_count: int) -> Self:
-        """Keep the words that occur at least `min_count` times."""
-        counts = Counter(chain.from_iterable(sentences))
-        return cls({word: count for word, count in counts.items() if count >= min_count})
+    def build(cls, sentences: Iterable[Sequence[str]]) -> Self:
+        return cls(Counter(chain.from_iterable(sentences)))
 
     @classmethod
     def from_text(cls, text: str) -> Self:

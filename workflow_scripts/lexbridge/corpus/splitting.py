@@ -57,11 +57,6 @@ class Sentence:
     seconds: tuple[float, float] | None = None  # when a subtitle appears and goes
 
 
-def split_sentences(text: str, language: str) -> list[str]:
-    """The sentences of a paragraph. Only the white space between them is left out."""
-    return [text[start:end] for start, end in sentence_spans(text, language)]
-
-
 def sentence_spans(text: str, language: str) -> Iterator[tuple[int, int]]:
     """Where each sentence starts and ends, without the white space around it."""
     for start, end in pairwise(chain([0], _ends(text, language), [len(text)])):

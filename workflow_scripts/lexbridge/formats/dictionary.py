@@ -77,8 +77,12 @@ class Candidate:
     part_of_speech: str = ""
 
     @property
+    def reviewed(self) -> bool:
+        return self.accepted or bool(self.status)
+
+    @property
     def guess(self) -> bool:
-        return not (self.together or self.accepted or self.status)
+        return not (self.together or self.reviewed)
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from typing import AnyStr, NamedTuple, Protocol
 
 from lexbridge.corpus.codes import Pair
+from lexbridge.errors import LexbridgeError
 from lexbridge.formats.sources import Source
 
 log = logging.getLogger(__name__)
@@ -84,6 +85,10 @@ def fitting_encoding(drafts: Iterable[Draft], encoding: str, source: Source) -> 
         )
         return "UTF-8"
     return encoding
+
+
+def unnamed_languages(source: Source) -> LexbridgeError:
+    return LexbridgeError(f"Name the languages of {source}, with --from and --to.")
 
 
 def failure_note(drafts: Iterable[Draft]) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from lexbridge import __version__
 from lexbridge.atomic import replacing, write_lines
-from lexbridge.corpus.codes import Pair
+from lexbridge.corpus.codes import Pair, language_tag
 from lexbridge.formats.dictionary import Candidate, Listing
 from lexbridge.formats.glossary import (
     DEFINITION,
@@ -17,12 +17,10 @@ from lexbridge.formats.glossary import (
     OTHER_PART_OF_SPEECH,
     PART_OF_SPEECH,
     PREFERRED,
-    language_tag,
 )
 from lexbridge.formats.tables import guard_formula
-from lexbridge.formats.xml import escaped
+from lexbridge.formats.xml import DECLARATION, escaped
 
-_DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>'
 # By edition: the root, its attributes, the header, a concept, a language, and a term with its data.
 _TBX_TAGS = {
     2008: ("martif", 'type="TBX"', "martifHeader", "termEntry", "langSet", "tig"),
@@ -71,7 +69,7 @@ def write_tbx(path: Path, languages: Pair, concepts: Sequence[Concept], edition:
     source, target = map(language_tag, languages)
 
     def lines() -> Iterator[str]:
-        yield _DECLARATION
+        yield DECLARATION
         yield f'<{root} {attributes} xml:lang="{source}">'
         yield f"<{header}><fileDesc><sourceDesc>"
         yield f"<p>Learnt from a parallel text by lexbridge {__version__}.</p>"
@@ -102,10 +100,9 @@ def _tbx_terms(concept: Concept) -> tuple[list[str], list[str]]:
     sources[0] += _tbx_context(listing.translations[0], 0)
     targets = []
     for found in listing.translations:
-        is_reviewed = found.accepted or bool(found.status)
-        term = _tbx_term(found.word, found.status if is_reviewed else None, found.part_of_speech)
+        term = _tbx_term(found.word, found.status if found.reviewed else None, found.part_of_speech)
         remark = f"Not reviewed. Score {found.score:.2f}. Count in the text: {found.together}."
-        notes = [found.note, "" if is_reviewed else remark]
+        notes = [found.note, "" if found.reviewed else remark]
         targets.append(term + _tbx_context(found, 1) + "".join(map(_tbx_note, notes)))
     return sources, targets
 
@@ -144,7 +141,7 @@ def write_lift(path: Path, vernacular: str, entries: Sequence[LiftEntry]) -> Non
     """LIFT 0.13. It has no scores or counts: FLEx would take a changed one for another sense."""
 
     def lines() -> Iterator[str]:
-        yield _DECLARATION
+        yield DECLARATION
         yield f'<lift version="0.13" producer="lexbridge {__version__}">'
         for entry in entries:
             lexeme, guid = entry.lexeme or entry.headword, escaped(entry.guid)

@@ -7,16 +7,18 @@ import codecs
 import gettext
 import re
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import count
 
-from lexbridge.corpus.codes import base_code, is_code, names_language
+from lexbridge.corpus.codes import Pair, base_code, is_code, names_language
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats import sources
 from lexbridge.formats.sources import TARGET, Source, Unit
 
 LARGEST_CATALOGUE = 64 << 20  # bytes
+OBSOLETE = "obsolete"  # a reason for not using a message
+
 _CHARSET = re.compile(rb"Content-Type:[^=]{0,80}charset=([\w.:-]+)", re.IGNORECASE)
 _TOKEN = re.compile(
     r"""(?:\s|\\\r?\n)*+ (?:
@@ -35,8 +37,6 @@ _ESCAPED = dict(zip("abfnrtv\\\"'?", "\a\b\f\n\r\t\v\\\"'?", strict=True)) | {"\
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f]")
 _BYTE_ORDERS = {b"\xde\x12\x04\x95": "<", b"\x95\x04\x12\xde": ">"}
 _NO_MACRO = 0xFFFFFFFF
-
-
 _MODIFIERS = {"latin": "Latn", "cyrillic": "Cyrl", "devanagari": "Deva"}
 
 
@@ -77,8 +77,8 @@ def read_catalogue(source: Source) -> Iterator[Unit]:
     else:
         messages = parse_po(source, po_text(source, content, encoding), encoding)
     fields = header_fields(messages)
-    first = locale_tag(fields.get("x-source-language", "")) or "en"
-    second = locale_tag(fields.get("language", "")) or language_by_path(source) or TARGET
+    first, second = declared_languages(fields)
+    languages = first or "en", second or language_by_path(source) or TARGET
     singular = _singular_form(fields.get("plural-forms", ""))
     marker = fields.get("x-accelerator-marker", "")
     for message in (message for message in messages if not message.is_header):
@@ -93,7 +93,7 @@ def read_catalogue(source: Source) -> Iterator[Unit]:
             reason = message.reason or ("" if translation.strip() else "untranslated")
             texts = _plain(text, marker), translation
             key = f"{context}: {text}" if context else text
-            yield Unit.of_message(ref, key, (first, second), texts, reason)
+            yield Unit.of_message(ref, key, languages, texts, reason)
 
 
 def header_fields(messages: list[Message]) -> dict[str, str]:
@@ -104,6 +104,11 @@ def header_fields(messages: list[Message]) -> dict[str, str]:
     }
 
 
+def declared_languages(fields: Mapping[str, str]) -> Pair:
+    """The source's and the translation's. Either may be empty."""
+    return _locale_tag(fields.get("x-source-language", "")), _locale_tag(fields.get("language", ""))
+
+
 def encoding_of(source: Source, content: bytes) -> str:
     return declared_encoding(content) or source.encoding or "UTF-8"
 
@@ -111,12 +116,12 @@ def encoding_of(source: Source, content: bytes) -> str:
 def language_by_path(source: Source) -> str:
     """As in de/LC_MESSAGES/app.po, de.po or messages.de.xlf."""
     if source.file.parent.name == "LC_MESSAGES":
-        return locale_tag(source.file.parent.parent.name)
-    tag = locale_tag(source.file.stem.rpartition(".")[2])
+        return _locale_tag(source.file.parent.parent.name)
+    tag = _locale_tag(source.file.stem.rpartition(".")[2])
     return tag if len(base_code(tag)) == 2 and names_language(tag) else ""
 
 
-def locale_tag(locale: str) -> str:
+def _locale_tag(locale: str) -> str:
     """The language tag for a locale such as sr_RS.UTF-8@latin; empty if it is none."""
     name, _, modifier = locale.partition("@")
     name = name.partition(".")[0].strip()
@@ -201,7 +206,7 @@ def _statements(source: Source, text: str) -> list[_Statement]:
     for token in _TOKEN.finditer(text if "\n" in text else text.replace("\r", "\n")):
         line += token[0].count("\n")
         if token["keyword"]:
-            reason = "obsolete" if token["obsolete"] else "marked fuzzy" if is_fuzzy else ""
+            reason = OBSOLETE if token["obsolete"] else "marked fuzzy" if is_fuzzy else ""
             keyword, start = "".join(token["keyword"].split()), token.start("keyword")
             statements.append(_Statement(line, keyword, reason, min([*comments, start]), start))
             is_fuzzy, comments = False, []

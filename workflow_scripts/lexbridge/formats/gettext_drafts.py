@@ -7,7 +7,6 @@ from dataclasses import replace
 from functools import cache
 
 from lexbridge.corpus.codes import base_code, full_code
-from lexbridge.errors import LexbridgeError
 from lexbridge.formats import gettext as po
 from lexbridge.formats.drafts import (
     Blank,
@@ -16,8 +15,9 @@ from lexbridge.formats.drafts import (
     failure_note,
     fitting_encoding,
     spliced,
+    unnamed_languages,
 )
-from lexbridge.formats.gettext import Message
+from lexbridge.formats.gettext import OBSOLETE, Message
 from lexbridge.formats.sources import Source
 
 FORMAT_STRING = "format string"  # a check
@@ -79,12 +79,10 @@ class Catalogue:
         self._source, self._encoding = source, po.encoding_of(source, content)
         self._charset = po.declared_encoding(content)
         self._text = po.po_text(source, content, self._encoding)
-        messages = po.parse_po(source, self._text, self._encoding)
-        self._messages = messages
-        self._header = next((m for m in messages if m.is_header and m.reason != "obsolete"), None)
+        self._messages = messages = po.parse_po(source, self._text, self._encoding)
+        self._header = next((m for m in messages if m.is_header and m.reason != OBSOLETE), None)
         self._fields = po.header_fields(messages)
-        first, second = (self._fields.get(name, "") for name in ("x-source-language", "language"))
-        first, second = po.locale_tag(first), po.locale_tag(second)
+        first, second = po.declared_languages(self._fields)
         is_blank = not any(any(m.translations) for m in messages if not m.is_header)
         if is_blank and source.suffix == ".pot" and base_code(second) == base_code(first or "en"):
             second = ""
@@ -95,7 +93,7 @@ class Catalogue:
 
     def fill(self, translate: Translate, target: str) -> tuple[bytes, list[Draft]]:
         if not target:
-            raise LexbridgeError(f"Name the languages of {self._source}, with --from and --to.")
+            raise unnamed_languages(self._source)
         plural_forms = self._fields.get("plural-forms", "")
         if self._is_template or not _plural_rule(plural_forms):
             plural_forms = _usual_plural_forms(target)
@@ -104,13 +102,13 @@ class Catalogue:
         empty = [
             (message, list(self._blanks(message, *rule)))
             for message in self._messages
-            if message.reason != "obsolete" and not message.is_header
+            if message.reason != OBSOLETE and not message.is_header
             if not all(message.translations)
         ]
-        found = iter(translate([blank for _, blanks in empty for _, blank in blanks]))
+        translated = iter(translate([blank for _, blanks in empty for _, blank in blanks]))
         drafts, edits = list[Draft](), list[_Edit]()
         for message, blanks in empty:
-            forms = {keyword: self._checked(message, next(found)) for keyword, _ in blanks}
+            forms = {keyword: self._checked(message, next(translated)) for keyword, _ in blanks}
             drafts += forms.values()
             if forms:
                 edits += self._edits(message, forms)
@@ -132,12 +130,11 @@ class Catalogue:
             return
         # Where 21 takes the form of 1, that form can't be a translation of "One file".
         is_shared = any(form_of(n) == form_of(1) for n in _COUNTS[2:])
-        fits = not is_shared or self._arguments(message, singular) == self._arguments(
-            message, plural
-        )
+        same_arguments = self._arguments(message, singular) == self._arguments(message, plural)
+        singular_fits = count > 1 and (same_arguments or not is_shared)
         for form in range(count):
             if not message.texts.get(keyword := f"msgstr[{form}]"):
-                text = singular if form == form_of(1) and count > 1 and fits else plural
+                text = singular if form == form_of(1) and singular_fits else plural
                 yield keyword, self._blank(message, f"{message.place}[{form}]", text)
 
     def _blank(self, message: Message, ref: str, text: str) -> Blank:
@@ -186,9 +183,8 @@ class Catalogue:
         if "msgid_plural" in message.texts:  # a template has two forms, and a language may have one
             previous = 0
             for keyword, (_, stop) in message.spans.items():
-                if keyword.startswith("msgstr") and not (
-                    keyword in forms or message.texts[keyword]
-                ):
+                is_filled = keyword in forms or message.texts[keyword]
+                if keyword.startswith("msgstr") and not is_filled:
                     yield previous, stop, ""
                 previous = stop
 
@@ -265,7 +261,7 @@ class Catalogue:
             (start, end, self._statement(keyword, message.texts[keyword]))
             for message in self._messages
             for keyword, (start, end) in message.spans.items()
-            if message.reason != "obsolete" and (start, end) not in edited
+            if message.reason != OBSOLETE and (start, end) not in edited
             if re.search(r"\\[23x]", self._text[start:end])
         ]
 

@@ -39,7 +39,6 @@ _HEADERS = {  # other names of a table's columns, in lower case and without spac
 }
 _STATUS_TYPES = "administrativestatus", "normativeauthorization", "usagestatus", "status"
 _OUR_REMARK = re.compile(r"^(Accepted\.|Not reviewed\. Score [\d.-]+) Count in the text: \d+\. ?")
-_LANGUAGE_TAG = re.compile(r"[a-z]{2,3}(-[a-z0-9]{1,8})*", re.IGNORECASE)
 _BOUND_MORPH = re.compile(r"fix|clitic")
 
 
@@ -84,16 +83,6 @@ def read_glossary(source: Source, codes: Sequence[str]) -> list[TermPair] | None
     for element, *_ in read_elements(source, ("termEntry", "conceptEntry", "lift/entry")):
         pairs += _lift_pairs(element) if element.tag == "entry" else _tbx_pairs(element)
     return pairs
-
-
-def language_tag(code: str) -> str:
-    """A BCP 47 tag. A name that is none becomes a private one, as FLEx writes them: qaa-x-name."""
-    tag = code.replace("_", "-")
-    if _LANGUAGE_TAG.fullmatch(tag):
-        language, *subtags = tag.lower().split("-")
-        usual = {2: str.upper, 4: str.title} if "x" not in subtags else {}
-        return "-".join([language, *(usual.get(len(s), str.lower)(s) for s in subtags)])
-    return "-".join(["qaa", "x", *re.findall(r"[a-z0-9]{1,8}", tag.lower())])
 
 
 def _read_table(source: Source, codes: Sequence[str]) -> list[TermPair] | None:

@@ -15,10 +15,11 @@ from lexbridge.corpus.codes import base_code
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats.gettext import language_by_path
 from lexbridge.formats.sources import SOURCE, TARGET, Source, Unit
-from lexbridge.formats.xml import read_elements
+from lexbridge.formats.xml import Found, read_elements
 
 _Segment = tuple[str, Element, Element | None, str]  # its id, source, target and state
 
+XLIFF_UNITS = {"trans-unit", "unit"}  # in 1.2, and in 2
 # How a machine's unreviewed translation is marked: on its target in XLIFF 1.2, on its segment in 2.
 DRAFT_1 = {"state": "needs-review-translation", "state-qualifier": "mt-suggestion"}
 DRAFT_2 = {"state": "initial", "subState": "lexbridge:needs-review"}
@@ -79,17 +80,14 @@ def read_tmx(source: Source) -> Iterator[Unit]:
 def read_xliff(source: Source) -> Iterator[Unit]:
     """Yield each segment. Suggestions, as in <alt-trans>, and notes are passed over."""
     by_path = language_by_path(source)
-    for unit, ancestors, line in read_elements(source, {"trans-unit", "unit"}):
-        inherited: dict[str, str] = {}
-        for _, attributes in ancestors:
-            inherited |= attributes
+    for found in read_elements(source, XLIFF_UNITS):
+        unit, inherited = found.element, found.inherited
         translatable = unit.get("translate", inherited.get("translate")) != "no"
         first, second = language_of(unit, SOURCE, inherited), language_of(unit, TARGET, inherited)
         if second == TARGET and by_path:  # as in a translated copy of Angular's template
             second = first if base_code(first) == by_path else by_path
         data = {code.get("id", ""): code.text or "" for code in unit.iterfind("originalData/data")}
-        segments = list(segments_of(unit))
-        for name, original, target, state in segments:
+        for ref, (_, original, target, state) in segments_of(found):
             text = inline_text(original, data)
             translation = "" if target is None else inline_text(target, data)
             if not translatable:
@@ -100,7 +98,6 @@ def read_xliff(source: Source) -> Iterator[Unit]:
                 reason = "marked fuzzy"
             else:
                 reason = ""
-            ref = (unit.get("id") or f"line {line}") + (f":{name}" if len(segments) > 1 else "")
             key = f"{ref} {text}"
             yield Unit.of_message(ref, key, (first, second), (text, translation), reason)
 
@@ -131,8 +128,13 @@ def _is_draft(unit: Element, target: Element | None) -> bool:
     return any(DRAFT_1.items() <= own.attrib.items() for own in unit.findall("target"))
 
 
-def segments_of(unit: Element) -> Iterator[_Segment]:
-    return _segments_2(unit) if unit.tag == "unit" else _segments_1(unit)
+def segments_of(found: Found) -> Iterator[tuple[str, _Segment]]:
+    """Each segment of a unit, with its reference."""
+    unit = found.element
+    segments = list(_segments_2(unit) if unit.tag == "unit" else _segments_1(unit))
+    ref = unit.get("id") or f"line {found.line}"
+    for segment in segments:
+        yield f"{ref}:{segment[0]}" if len(segments) > 1 else ref, segment
 
 
 def _segments_1(unit: Element) -> Iterator[_Segment]:

@@ -19,16 +19,9 @@ from lexbridge.errors import LexbridgeError, some
 from lexbridge.formats.bibles import SETTINGS, read_bible_xml, read_ebible, read_project, read_usfm
 from lexbridge.formats.documents import is_document
 from lexbridge.formats.gettext import read_catalogue
+from lexbridge.formats.jsonl import read_jsonl
 from lexbridge.formats.memories import read_flextext, read_tmx, read_xliff
-from lexbridge.formats.sources import (
-    ORIGINAL,
-    TARGET,
-    Source,
-    Unit,
-    open_archive,
-    read_jsonl,
-    read_plain,
-)
+from lexbridge.formats.sources import ORIGINAL, TARGET, Source, Unit, open_archive, read_plain
 from lexbridge.formats.tables import TABLES, ColumnName, read_coded_columns
 from lexbridge.formats.unread import refuse_unread
 

@@ -9,10 +9,9 @@ from pathlib import Path
 
 from lexbridge import __version__
 from lexbridge.atomic import write_lines, writing
-from lexbridge.corpus.codes import Pair
-from lexbridge.formats.glossary import language_tag
+from lexbridge.corpus.codes import Pair, language_tag
 from lexbridge.formats.tables import guard_formula
-from lexbridge.formats.xml import escaped
+from lexbridge.formats.xml import DECLARATION, escaped
 
 # JSON may leave these as they are, but some readers of lines break at them.
 _LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
@@ -62,7 +61,7 @@ def _write_tmx(path: Path, languages: Pair, pairs: Sequence[ScoredPair]) -> None
     tags = list(map(language_tag, languages))
 
     def lines() -> Iterator[str]:
-        yield '<?xml version="1.0" encoding="UTF-8"?>'
+        yield DECLARATION
         yield '<tmx version="1.4">'
         yield (
             f'<header creationtool="lexbridge" creationtoolversion="{__version__}" '

@@ -2,7 +2,6 @@
 
 import atexit
 import io
-import json
 import lzma
 import posixpath
 import re
@@ -17,7 +16,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
-from typing import IO, TYPE_CHECKING, Any, NamedTuple
+from typing import IO, TYPE_CHECKING, NamedTuple
 
 from lexbridge.corpus.codes import Pair, full_code
 from lexbridge.corpus.segments import RANGE
@@ -33,8 +32,6 @@ SOURCE, TARGET = "source", "target"  # label the sides of a bilingual file that 
 ORIGINAL = "original"  # labels the source of a file whose target is in the same language
 ROLES = (SOURCE, TARGET, ORIGINAL)
 
-LARGEST_ARRAY = 64 << 20  # bytes
-_EXPECTED_JSON = 'expected a whole JSON object on each line, as in {"en": "...", "de": "..."}'
 _INVISIBLE = re.compile("[\ufeff\u00ad]")  # a stray byte-order mark, a soft hyphen
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _DAMAGE = (
@@ -161,9 +158,9 @@ class Source:
                     raise LexbridgeError(f"{self} is too large: over {limit >> 20} MiB. Split it.")
         return content.getvalue()
 
-    def lines(self) -> Iterator[str]:
+    def lines(self, remedy: str = NAME_THE_ENCODING) -> Iterator[str]:
         with self.open() as stream:
-            yield from stream_lines(stream, str(self), self.encoding)
+            yield from stream_lines(stream, str(self), self.encoding, remedy)
 
 
 class Unit(NamedTuple):
@@ -214,12 +211,8 @@ def spooled(path: Path) -> Path:
     return copy
 
 
-def read_lines(
-    path: Path, encoding: str | None = None, remedy: str = NAME_THE_ENCODING
-) -> Iterator[str]:
-    """Yield the lines of a text file, as `stream_lines` does."""
-    with Source(path).open() as stream:
-        yield from stream_lines(stream, str(path), encoding, remedy)
+def read_lines(path: Path) -> Iterator[str]:
+    return Source(path).lines()
 
 
 def stream_lines(
@@ -295,51 +288,6 @@ def clean(text: str) -> str:
 def read_plain(source: Source) -> Iterator[Unit]:
     for number, line in enumerate(source.lines(), 1):
         yield Unit(str(number), {"": RANGE if line.strip() == RANGE else line})
-
-
-def read_jsonl(source: Source) -> Iterator[Unit]:
-    """Each object has the languages as its keys, or under `translation`."""
-    for number, fields in _json_values(source):
-        if not isinstance(fields, dict):
-            raise LexbridgeError(f"{source}, item {number}: {_EXPECTED_JSON}.")
-        if isinstance(nested := fields.get("translation"), dict):
-            fields = _by_language(nested)
-        texts = {_json_text(name): _json_text(value) for name, value in fields.items()}
-        yield Unit(str(number), texts)
-
-
-def _json_values(source: Source) -> Iterator[tuple[int, object]]:
-    """The value on each line or, if the whole file is one array, its items."""
-    lines = ((number, line) for number, line in enumerate(source.lines(), 1) if line.strip())
-    for number, line in lines:
-        if number > 1 or not line.lstrip().startswith("["):
-            yield number, _parse_json(line, source, number)
-        else:
-            source.read_whole(LARGEST_ARRAY)  # refuses a larger one
-            yield from enumerate(_parse_json("\n".join(source.lines()), source, 1), 1)
-            return
-
-
-def _parse_json(text: str, source: Source, line: int) -> Any:
-    try:
-        return json.loads(text, strict=False)
-    except RecursionError as error:
-        raise LexbridgeError(f"{source}, line {line}: nested too deeply.") from error
-    except ValueError as error:
-        line += getattr(error, "lineno", 1) - 1
-        raise LexbridgeError(f"{source}, line {line}: {_EXPECTED_JSON}.") from error
-
-
-def _json_text(value: object) -> str:
-    return paired_surrogates(value).replace("\0", " ") if isinstance(value, str) else ""
-
-
-def _by_language(translation: dict[str, object]) -> dict[str, object]:
-    """Hugging Face has two lists for corpora whose languages vary from row to row."""
-    languages, texts = translation.get("language"), translation.get("translation")
-    if isinstance(languages, list) and isinstance(texts, list):
-        return dict(zip(map(str, languages), texts, strict=False))
-    return translation
 
 
 @contextmanager

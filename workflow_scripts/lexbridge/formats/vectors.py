@@ -17,7 +17,7 @@ import numpy as np
 
 from lexbridge.atomic import replacing
 from lexbridge.errors import LexbridgeError
-from lexbridge.formats.sources import Source, compose, read_lines
+from lexbridge.formats.sources import Source, compose
 
 log = logging.getLogger(__name__)
 
@@ -164,7 +164,7 @@ def _text(path: Path, encoding: str | None) -> Iterator[tuple[str, np.ndarray]]:
     # Only ASCII blanks separate: a no-break or ideographic space may be part of a word.
     lines = (
         (number, line[0] in " \t", fields)
-        for number, line in enumerate(read_lines(path, encoding, remedy), 1)
+        for number, line in enumerate(Source(path, encoding=encoding).lines(remedy), 1)
         if (fields := list(filter(None, line.replace("\t", " ").split(" "))))
     )
     first = next(lines, None)

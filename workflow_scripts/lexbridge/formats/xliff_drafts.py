@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 from xml.etree.ElementTree import Element
 
-from lexbridge.corpus.codes import Pair, full_code
+from lexbridge.corpus.codes import Pair, full_code, language_tag
 from lexbridge.errors import LexbridgeError, some
 from lexbridge.formats import memories
 from lexbridge.formats.drafts import (
@@ -17,15 +17,13 @@ from lexbridge.formats.drafts import (
     exact_encoding,
     failure_note,
     spliced,
+    unnamed_languages,
 )
 from lexbridge.formats.gettext import language_by_path
-from lexbridge.formats.glossary import language_tag
 from lexbridge.formats.sources import SOURCE, TARGET, Source
-from lexbridge.formats.xml import Editable, declared_encoding, escaped
+from lexbridge.formats.xml import Edit, Editable, Found, declared_encoding, escaped
 
 INLINE_CODES = "inline codes"  # a check
-
-_Edit = tuple[int, int, bytes]
 
 _STAND_INS = 0xF0000  # each code of a segment is a private-use character from here on
 _TARGET_LANGUAGE = {"unit": ("xliff", "trgLang"), "trans-unit": ("file", "target-language")}
@@ -99,19 +97,19 @@ class Xliff:
         content = source.read_whole(LARGEST_FILE)
         self._source = source
         self._encoding = exact_encoding(content, declared_encoding(content[:200]))
-        self._xml = Editable(source, self._encoding, {"trans-unit", "unit"})
+        self._xml = Editable(source, self._encoding, memories.XLIFF_UNITS)
         self._units: list[tuple[Element, list[_Segment]]] = []
         self._unnamed: dict[int, str] = {}  # where a target language is to be declared, and as what
         pairs: list[Pair] = []  # of the units that are to be filled
         pair = "", ""
-        for unit, ancestors, line in self._xml.found:
-            inherited = {key: value for _, own in ancestors for key, value in own.items()}
+        for found in self._xml.found:
+            unit, inherited = found.element, found.inherited
             pair = _language(unit, SOURCE, inherited), _language(unit, TARGET, inherited)
-            if segments := list(self._untranslated(unit, inherited | unit.attrib, line)):
+            if segments := list(self._untranslated(found)):
                 self._units.append((unit, segments))
                 pairs.append(pair)
                 owner, name = _TARGET_LANGUAGE[unit.tag]
-                for tag, attributes in ancestors:
+                for tag, attributes in found.ancestors:
                     if tag == owner and not attributes.get(name):
                         self._unnamed[self._xml.start_of(attributes)] = name
         sides = [set(codes) - {""} for codes in zip(*(pairs or [pair]), strict=True)]
@@ -123,36 +121,34 @@ class Xliff:
 
     def fill(self, translate: Translate, target: str) -> tuple[bytes, list[Draft]]:
         if self._unnamed and not target:
-            raise LexbridgeError(f"Name the languages of {self._source}, with --from and --to.")
-        found = iter(translate([s.blank() for _, segments in self._units for s in segments]))
+            raise unnamed_languages(self._source)
+        translated = iter(translate([s.blank() for _, segments in self._units for s in segments]))
         edits = [
             self._xml.with_attributes(start, {name: language_tag(target)})
             for start, name in self._unnamed.items()
         ]
         drafts: list[Draft] = []
         for unit, segments in self._units:
-            filled = [(segment, segment.checked(next(found))) for segment in segments]
+            filled = [(segment, segment.checked(next(translated))) for segment in segments]
             write = self._edits_2 if unit.tag == "unit" else self._edits_1
             edits += write(unit, filled)
             drafts += (draft for _, draft in filled)
         text = spliced(self._xml.content, edits).decode()
         return text.encode(self._encoding, "xmlcharrefreplace"), drafts
 
-    def _untranslated(
-        self, unit: Element, attributes: Mapping[str, str], line: int
-    ) -> Iterator[_Segment]:
+    def _untranslated(self, found: Found) -> Iterator[_Segment]:
+        unit = found.element
+        attributes = found.inherited | unit.attrib
         if attributes.get("translate") == "no" or unit.get("approved") == "yes" or _is_locked(unit):
             return
-        parts = list(memories.segments_of(unit))
         statuses = {status.get("id"): status for status in unit.iterfind("seg-defs/seg")}
-        for name, source, target, state in parts:
+        for ref, (name, source, target, state) in memories.segments_of(found):
             text = memories.inline_text(source).strip()
             translation = "" if target is None else memories.inline_text(target).strip()
             if translation and (state not in _COPIED or translation != text):
                 continue
             if not text or state in _SETTLED or (name in statuses and _is_locked(statuses[name])):
                 continue
-            ref = (unit.get("id") or f"line {line}") + (f":{name}" if len(parts) > 1 else "")
             segment = _Segment(ref, source, target)
             taken = set("".join(source.itertext()))
             stand_ins = (c for c in map(chr, count(_STAND_INS)) if c not in taken)
@@ -197,12 +193,12 @@ class Xliff:
             text += child.tail or ""
         return text
 
-    def _edits_1(self, unit: Element, filled: Sequence[tuple[_Segment, Draft]]) -> Iterator[_Edit]:
+    def _edits_1(self, unit: Element, filled: Sequence[tuple[_Segment, Draft]]) -> Iterator[Edit]:
         xml, target = self._xml, unit.find("target")
-        first = filled[0][0]
+        first, first_draft = filled[0]
         last = next(e for e in map(unit.find, ("seg-source", "source")) if e is not None)
         if first.source.tag == "source":
-            content = xml.encoded(filled[0][1].text)
+            content = xml.encoded(first_draft.text)
         elif target is None or not memories.marked_segments(target):
             content = xml.inner(last, {segment.source: draft.text for segment, draft in filled})
         else:
@@ -220,7 +216,7 @@ class Xliff:
                     draft_state = {"conf": "Draft", "origin": "mt"}
                     yield xml.with_attributes(xml.spans[status].start, draft_state)
 
-    def _edits_2(self, unit: Element, filled: Sequence[tuple[_Segment, Draft]]) -> Iterator[_Edit]:
+    def _edits_2(self, unit: Element, filled: Sequence[tuple[_Segment, Draft]]) -> Iterator[Edit]:
         xml, prefix = self._xml, self._xml.prefix(unit)
         notes = "".join(
             f'<{prefix}note category="lexbridge">{note}</{prefix}note>'
@@ -231,12 +227,8 @@ class Xliff:
             yield xml.put("notes", old, old, xml.inner(old, {}) + notes.encode(), {})
         elif notes:
             first = next(e for e in unit if e.tag in ("originalData", "segment", "ignorable"))
-            start = xml.spans[first].start
-            yield (
-                start,
-                start,
-                f"<{prefix}notes>{notes}</{prefix}notes>".encode() + xml.indent(first),
-            )
+            start, element = xml.spans[first].start, f"<{prefix}notes>{notes}</{prefix}notes>"
+            yield start, start, element.encode() + xml.indent(first)
         parents = {child: parent for parent in unit for child in parent}
         for segment, draft in filled:
             yield xml.with_attributes(xml.spans[parents[segment.source]].start, memories.DRAFT_2)

@@ -12,6 +12,10 @@ from lexbridge.errors import LexbridgeError
 from lexbridge.formats import sources
 from lexbridge.formats.sources import Source
 
+DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>'
+
+Edit = tuple[int, int, bytes]  # a start, an end, and the bytes that replace those between
+
 _CHUNK = 1 << 18  # characters
 _LONGEST_NUMBER = 14  # characters of one like &#x000000fffe;
 _DEEPEST_NESTING = 100
@@ -31,6 +35,11 @@ class Found(NamedTuple):
     element: Element  # its tags have no prefixes
     ancestors: tuple[tuple[str, Mapping[str, str]], ...]  # names and attributes, from the root
     line: int
+
+    @property
+    def inherited(self) -> dict[str, str]:
+        """Its ancestors' attributes. The nearest one that has an attribute gives its value."""
+        return {name: value for _, own in self.ancestors for name, value in own.items()}
 
 
 def read_elements(source: Source, wanted: Collection[str]) -> Iterator[Found]:
@@ -57,8 +66,7 @@ def declared_encoding(start: bytes) -> str:
 
 def escaped(text: str) -> str:
     """Fit for an element or a quoted attribute. A character that XML forbids becomes U+FFFD."""
-    text = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-    text = text.replace('"', "&quot;")
+    text = html.escape(text, quote=False).replace('"', "&quot;")
     return text if text.isprintable() else _FORBIDDEN.sub("\ufffd", text)
 
 
@@ -162,10 +170,7 @@ class Span(NamedTuple):
 
 
 class Editable(_Parser):
-    """A file in UTF-8, with the places of its wanted elements and of all that is in them.
-
-    An edit is a start, an end, and the bytes that replace those between.
-    """
+    """A file in UTF-8, with the places of its wanted elements and of all that is in them."""
 
     def __init__(self, source: Source, encoding: str, wanted: Collection[str]) -> None:
         super().__init__(source, wanted)
@@ -217,7 +222,7 @@ class Editable(_Parser):
 
     def put(
         self, name: str, old: Element | None, after: Element, content: bytes, new: Mapping[str, str]
-    ) -> tuple[int, int, bytes]:
+    ) -> Edit:
         """Give the `old` element this content and `new` attributes, or add one `after` another."""
         if old is None:
             start = end = self.spans[after].end
@@ -227,7 +232,7 @@ class Editable(_Parser):
             indent, (tag, attributes, _) = b"", self._tag(start).groups()
         return start, end, b"%b<%b%b>%b</%b>" % (indent, tag, _set(attributes, new), content, tag)
 
-    def with_attributes(self, start: int, new: Mapping[str, str]) -> tuple[int, int, bytes]:
+    def with_attributes(self, start: int, new: Mapping[str, str]) -> Edit:
         tag = self._tag(start)
         return *tag.span(2), _set(tag[2], new)
 

@@ -17,7 +17,7 @@ from typing import NamedTuple
 import regex
 
 from lexbridge.atomic import fingerprint
-from lexbridge.corpus.codes import Pair, matching_codes
+from lexbridge.corpus.codes import Pair, language_tag, matching_codes
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats.dictionary import read_dictionary
 from lexbridge.formats.glossary import (
@@ -27,12 +27,12 @@ from lexbridge.formats.glossary import (
     PART_OF_SPEECH,
     PREFERRED,
     TermPair,
-    language_tag,
     read_glossary,
 )
 from lexbridge.formats.manifest import MANIFEST, written_files
 from lexbridge.formats.sources import Source
 from lexbridge.formats.tables import TABLES
+from lexbridge.formats.unread import UNREAD_SPREADSHEETS
 from lexbridge.formats.xlsx import WORKBOOKS
 from lexbridge.lexicon.edits import Edit, Workbook, read_workbook
 from lexbridge.lexicon.review import (
@@ -58,7 +58,6 @@ log = logging.getLogger(__name__)
 
 _WORKBOOK_NAME = re.compile(rf"{WORDS}\.(?P<source>\w+)-(?P<target>\w+)\b")
 _COPIES = f"{WORDS}.*.edited-*.xlsx"
-_UNREADABLE = ".ods", ".xls", ".xlsb", ".numbers"
 _SAMPLE = 20_000  # sentences from which a dictionary's direction is found
 _MOST_NAMED = 10  # edits of one file that were not applied
 
@@ -95,7 +94,7 @@ def gather_review(
     dictionaries = []
     for path in {path.resolve(): path for path in [*in_folder, *known]}.values():
         source = Source(path, encoding=encoding).rereadable()
-        if source.suffix in _UNREADABLE:
+        if source.suffix in UNREAD_SPREADSHEETS:
             raise LexbridgeError(
                 f"Can't read {source}. Save it as an Excel workbook (.xlsx), in its place."
             )
@@ -167,7 +166,7 @@ def _may_be_review(path: Path) -> bool:
     if not path.is_file():
         return False
     if _WORKBOOK_NAME.match(path.name):
-        return source.suffix in (*WORKBOOKS, *_UNREADABLE, ".csv")
+        return source.suffix in (*WORKBOOKS, *UNREAD_SPREADSHEETS, ".csv")
     try:
         book = read_workbook(source) if source.suffix in WORKBOOKS else None
     except LexbridgeError:  # such as Excel's lock file

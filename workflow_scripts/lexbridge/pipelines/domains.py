@@ -150,7 +150,7 @@ def tokenize(language: str, needs_words: bool, text: Path, tokenizer: Path, out:
         for path in (train, raw, dev):
             sentences = (truecase(tokens, casing) for tokens in stored_tokens([path]))
             write_lines(folder / path.name, map(" ".join, sentences))
-        seen = Vocabulary.build(stored_tokens([folder / "train"]), 1)
+        seen = Vocabulary.build(stored_tokens([folder / "train"]))
         write_text(folder / COUNTS, seen.to_text())
     log.info("%d words in %d training tokens", len(seen.words), sum(seen.counts))
 

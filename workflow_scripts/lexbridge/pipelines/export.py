@@ -11,11 +11,11 @@ from typing import Annotated, Literal
 
 from pydantic import Field, StrictBool
 
-from lexbridge.corpus.codes import Pair, base_code
+from lexbridge.corpus.codes import Pair, base_code, language_tag
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats.dictionary import Candidate, Listing
 from lexbridge.formats.exports import Concept, LiftEntry, write_csv, write_lift, write_tbx
-from lexbridge.formats.glossary import FORBIDDEN, language_tag, read_glossary
+from lexbridge.formats.glossary import FORBIDDEN, read_glossary
 from lexbridge.formats.sources import Source
 from lexbridge.lexicon.review import DICTIONARY, NOT_A_TERM, Record, between, load_review
 from lexbridge.lexicon.store import FURTHER, LIKELY_TERM, REVIEW, SURE, Store
@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 
 TBX, LIFT, CSV = SUFFIXES = ".tbx", ".lift", ".csv"
 _ENGLISH = "en", "eng", "english"
-_FIRST = 2, 0.1  # the least count and share of an entry's first translation
+_FIRST_GLOSS = 2, 0.1  # the least count and share of a headword's first gloss
 
 
 @checked
@@ -118,6 +118,7 @@ class _Glossary:
         self.pair, self.records = pair, between(_records(lexicon), pair)
         self.source_key, self.target_key = (lexicon.tokenizer(code).normalise for code in pair)
         self._kind, self._min_score = kind, min_score
+        self._sure = SURE if min_score is None else min_score
         self._doubted = {self.source_key(r.source) for r in self.records if r.rejected}
         self._renamed = {self.source_key(r.source) for r in self.records if r.merge_into}
         self._accepted = {
@@ -146,7 +147,7 @@ class _Glossary:
         for listings in self._by_concept():
             listing = replace(listings[0], translations=self._pooled(listings))
             sources = {self.source_key(one.text): (one.text, "") for one in listings}
-            for found in filter(_is_reviewed, listing.translations):
+            for found in _reviewed(listing).translations:
                 for record in by_target[self.target_key(found.word)]:
                     key = self.source_key(record.target)
                     if record.status == FORBIDDEN or (record.status and key in sources):
@@ -195,7 +196,7 @@ class _Glossary:
         for word in words:
             is_listed = self.source_key(word.text) in self._heads
             if lexicon.has_only_words or (self._kind == CSV and not is_listed):
-                yield _scoring(word, SURE if self._min_score is None else self._min_score)
+                yield _scoring(word, self._sure)
             else:
                 yield _reviewed(word)
 
@@ -203,13 +204,13 @@ class _Glossary:
         """A likely term has its first translation, unless that is first only by a rejection."""
         least = LIKELY_TERM if self._min_score is None else self._min_score
         if term.termhood is None:  # an earlier format
-            return _scoring(term, SURE if self._min_score is None else least)
+            return _scoring(term, self._sure)
         if term.termhood < least or least == 1:
             return _reviewed(term)
         if self._doubted.intersection(map(self.source_key, [term.text, *term.forms])):
             return _scoring(term, SURE)
         first, *others = term.translations
-        kept = [found for found in others if _is_reviewed(found) or _reaches(found, FURTHER)]
+        kept = [found for found in others if found.reviewed or _reaches(found, FURTHER)]
         return replace(term, translations=[first, *kept])
 
     def _as_accepted(self, term: Listing) -> Listing:
@@ -230,9 +231,9 @@ class _Glossary:
         kept = [
             found
             for place, found in enumerate(headword.translations)
-            if _is_reviewed(found)
+            if found.reviewed
             or found.score >= SURE
-            or _reaches(found, FURTHER if place else _FIRST)
+            or _reaches(found, FURTHER if place else _FIRST_GLOSS)
         ]
         return replace(headword, translations=kept)
 
@@ -299,22 +300,18 @@ class _Glossary:
         return sorted(kept, key=lambda f: (f.status == FORBIDDEN, not f.accepted, not f.status))
 
 
-def _is_reviewed(found: Candidate) -> bool:
-    return found.accepted or bool(found.status)
-
-
 def _reaches(found: Candidate, least: tuple[int, float]) -> bool:
     return found.together >= least[0] and found.score >= least[1]
 
 
 def _scoring(listing: Listing, least: float) -> Listing:
     """With the translations that were reviewed, or that score so much and are no guesses."""
-    kept = [f for f in listing.translations if _is_reviewed(f) or _reaches(f, (1, least))]
+    kept = [f for f in listing.translations if f.reviewed or _reaches(f, (1, least))]
     return replace(listing, translations=kept)
 
 
 def _reviewed(listing: Listing) -> Listing:
-    return replace(listing, translations=list(filter(_is_reviewed, listing.translations)))
+    return replace(listing, translations=[f for f in listing.translations if f.reviewed])
 
 
 def _capitalised(listing: Listing, source: dict[str, str], target: dict[str, str]) -> Listing:
@@ -359,9 +356,8 @@ class _LiftIds:
 
     def sense(self, entry: LiftEntry, code: str, gloss: str) -> str:
         words = language_tag(code), gloss.casefold()
-        return self._earlier_senses.get((entry.guid, *words)) or self.derived(
-            entry.headword, *words
-        )
+        earlier = self._earlier_senses.get((entry.guid, *words))
+        return earlier or self.derived(entry.headword, *words)
 
 
 def _lift_entries(glossaries: Sequence[_Glossary], out: Path) -> list[LiftEntry]:
