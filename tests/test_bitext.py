@@ -101,7 +101,7 @@ def test_a_corpus_with_notes_beside_it_is_not_taken_for_documents():
     assert not are_documents(locate("d"))
     tally = Tally()
     assert [row.texts for row in read_parallel(locate("d"), tally)] == [("one", "uno")]
-    assert "notes.md" in tally.notes[0]
+    assert "notes.md" in tally.warnings[0]
 
 
 @pytest.mark.parametrize("text", ["d", {"en": "d", "es": "d"}])

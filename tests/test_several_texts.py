@@ -48,7 +48,7 @@ def test_a_file_is_read_once(tmp_path, write):
 def test_a_table_beside_memories_is_named_or_read(tmp_path, write):
     write("jan.tmx", tmx([("dog", "hund")]))
     table = write("t.csv", "en,no\ncat,katt\n")
-    assert "t.csv" in tally_of(tmp_path).notes[0]
+    assert "t.csv" in tally_of(tmp_path).warnings[0]
     assert read([tmp_path, table]) == [("dog", "hund"), ("cat", "katt")]
 
 

@@ -162,12 +162,12 @@ def _side(part: Contents, tally: Tally, *, verbatim: bool = False, among: int = 
     """`among` is the number of parts that are read together."""
     format_, prepare = part.format, str if verbatim else clean
     if tables := part.tables_beside:
-        tally.notes.append(
+        tally.warnings.append(
             f"{part.source} was read as {format_.name}. To read its tables too, such as "
             f"{tables[0]}, name them after it."
         )
     if documents := part.documents_beside:
-        tally.notes.append(
+        tally.warnings.append(
             f"{part.source} was read as {format_.name}. To read its documents too, such as "
             f"{documents[0]}, name each language's after it, as CODE=PATH."
         )
