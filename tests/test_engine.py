@@ -65,7 +65,8 @@ def test_without_cublas_scoring_uses_the_cpu_and_translate_refuses_cuda(gpus, ca
 def test_a_gpu_that_fails_later_loses_no_sentence(gpus, caplog):
     translator = open_translator(MODEL, device="cuda")
     gpus.fault = "CUDA failed with error out of memory"
-    assert list(translator.translate([ENGLISH] * 2, eager=True)) == [JAPANESE] * 2
+    for _ in range(2):
+        assert list(translator.translate([ENGLISH])) == [JAPANESE]
     assert caplog.text.count("out of memory): translating on the CPU") == 1
 
 

@@ -21,11 +21,7 @@ from lexbridge.pipelines import Place, domains
 from lexbridge.pipelines.recipe import Recipe
 from lexbridge.settings.methods import Compute
 from lexbridge.settings.translation import Decoding, Level, Training
-from lexbridge.translation.bitext import (
-    ALIGNED_PAIRS,
-    Bitext,
-    check_lengths,
-)
+from lexbridge.translation.bitext import ALIGNED_PAIRS, Bitext, check_lengths
 from lexbridge.translation.direction import TAG, point, published_pair
 from lexbridge.translation.folder import (
     HUGGINGFACE,
@@ -186,7 +182,7 @@ class PretrainedModel:
         """The pair that it will translate as it is. One that it lacks is refused."""
         return published_pair(str(self.origin), self._model(), asked, prefix)
 
-    def point(self, languages: list[str] | None, prefix: str | None) -> None:
+    def point(self, languages: list[str], prefix: str | None) -> None:
         self._point = partial(point, languages=languages, prefix=prefix)
         self._point(self._model())
         self.languages = self._model().languages

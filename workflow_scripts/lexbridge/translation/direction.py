@@ -138,25 +138,22 @@ def published_pair(
     return pair
 
 
-def point(model: "Pretrained", languages: Sequence[str] | None, prefix: str | None) -> None:
+def point(model: "Pretrained", languages: list[str], prefix: str | None) -> None:
     """Store the languages and the prefix in the model's config. A token that it lacks is added."""
     config, tokens = model.network.config, token_ids(model.tokenizer)
-    languages = list(languages or model.languages or ())
-    if prefix is None and languages == model.languages:
-        prefix = model.prefix
-    elif prefix is None:
-        prefix = _default_prefix(model, languages) if languages else ""
+    if prefix is None:
+        prefix = model.prefix if languages == model.languages else _default_prefix(model, languages)
     tag = prefix.strip()
     if TAG.fullmatch(tag) and tag not in tokens:
         _add_token(model, tag, list(filter(TAG.fullmatch, tokens)))
     if config.model_type == "m2m_100":
-        if languages and languages != list(SIDES):
+        if languages != list(SIDES):
             _set_language_tokens(model, languages)
         elif model.network.generation_config.forced_bos_token_id is None:
             raise LexbridgeError(
                 "This model has many languages. Name two, with CODE=FILE or --column."
             )
-    config.lexbridge = {"languages": languages or list(SIDES), "prefix": prefix}
+    config.lexbridge = {"languages": languages, "prefix": prefix}
 
 
 def _lacking(name: str, routes: Sequence[Route], asked: Sequence[str], hint: str) -> LexbridgeError:

@@ -14,7 +14,7 @@ import numpy as np
 
 from lexbridge.corpus.sentences import RESERVED
 from lexbridge.embeddings.mappings import procrustes
-from lexbridge.errors import LexbridgeError
+from lexbridge.errors import LexbridgeError, choices
 from lexbridge.evaluation.neighbours import cosine_blocks, nearest, unit
 from lexbridge.formats.vectors import Vectors
 from lexbridge.settings.methods import AlignerSettings
@@ -30,6 +30,7 @@ _LEAST_LINKS = 0.5  # expected links, below which a token counts as having none
 # Vectors as weighted sums of anchors, the tokens that both spaces have: blocks of anchor numbers
 # and of their weights, both [vectors in the block, k].
 Mixtures = Iterator[tuple[np.ndarray, np.ndarray]]
+Shared = Literal["copy", "rebuild"]  # what becomes of tokens that have old rows
 
 _RIDGE = 1e-6
 _FIRST_SUPPORT = 64  # anchors, among which FOCUS first looks for those that get a weight
@@ -63,7 +64,7 @@ class Request:
 class Projection:
     rows: Callable[[Request], np.ndarray]  # [new tokens, size]
     needs: Literal["vectors", "pieces", "links"] | None
-    shared: Literal["copy", "rebuild"]  # what becomes, by default, of tokens that have old rows
+    shared: Shared  # by default
 
 
 @dataclass(frozen=True)
@@ -99,11 +100,9 @@ class LinkCounts:
         return Vectors([self.tokens[side][n] for n in found.tolist()], means)
 
 
-def project(request: Request, method: str, shared: str | None = None) -> np.ndarray:
+def project(request: Request, method: str, shared: Shared | None = None) -> np.ndarray:
     """A row in the old space for each new token."""
     projection = find_projection(method)
-    if shared not in ("copy", "rebuild", None):
-        raise LexbridgeError(f"`shared` is copy or rebuild, not {shared!r}.")
     if projection.needs == "vectors" and not len(request.anchors):
         raise LexbridgeError(
             "The two vocabularies share no word, so nothing anchors a projection. Check that they "
@@ -116,10 +115,8 @@ def project(request: Request, method: str, shared: str | None = None) -> np.ndar
 
 
 def find_projection(name: str) -> Projection:
-    if not isinstance(name, str) or name not in PROJECTIONS:
-        raise LexbridgeError(
-            f"There is no projection `{name}`. Choose from: {', '.join(PROJECTIONS)}."
-        )
+    if name not in PROJECTIONS:
+        raise LexbridgeError(f"There is no projection `{name}`. {choices(name, PROJECTIONS)}")
     return PROJECTIONS[name]
 
 

@@ -97,11 +97,11 @@ class Translator(ABC):
         """Why it runs on the CPU, though it was to use a GPU."""
         return self._engine.problem
 
-    def translate(self, lines: Iterable[str], *, eager: bool = False) -> Iterator[str]:
+    def translate(self, lines: Iterable[str]) -> Iterator[str]:
         """One line for each line. An empty one stays empty, and a long one is taken in parts."""
         numbered = enumerate(lines, 1)
-        while group := list(islice(numbered, 1 if eager else _LINES_AT_ONCE)):
-            sources = [self._checked_parts(number, line) for number, line in group]
+        while group := list(islice(numbered, _LINES_AT_ONCE)):
+            sources = [self._line_parts(number, line) for number, line in group]
             found = iter(self._search([(part, Query("")) for parts in sources for part in parts]))
             for parts in sources:
                 yield self._join([next(found).hypotheses[0] for _ in parts])
@@ -191,9 +191,7 @@ class Translator(ABC):
     @abstractmethod
     def _join(self, parts: list[list[str]]) -> str: ...
 
-    def _checked_parts(self, number: int, line: object) -> list[list[str]]:
-        if not isinstance(line, str):
-            raise LexbridgeError(f"Line {number} is {line!r:.40}, and not text.")
+    def _line_parts(self, number: int, line: str) -> list[list[str]]:
         parts = self._parts(clean(line))
         if len(parts) > 1:
             tokens, limit = sum(map(len, parts)), self._decoding["max_tokens"]
@@ -207,10 +205,10 @@ class Translator(ABC):
             length = math.ceil(len(source) / _LENGTH_STEP) * _LENGTH_STEP
             groups.setdefault((length, query.banned, query.may_repeat), []).append(number)
         found: dict[int, Any] = {}
+        repeats = self._decoding.get("no_repeat_ngram_size") or 0
+        suppressed = [[token] for token in self._suppressed()]
         for (length, banned, may_repeat), numbers in groups.items():
-            repeats = self._decoding.get("no_repeat_ngram_size") or 0
             prefixes = [self._beginning(sources[number][1]) for number in numbers]
-            suppressed = [[token] for token in self._suppressed()]
             results = self._engine.translate_batch(
                 [sources[number][0] for number in numbers],
                 target_prefix=prefixes if any(prefixes) else None,
