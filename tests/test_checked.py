@@ -5,8 +5,9 @@ import re
 import pytest
 
 from lexbridge.errors import LexbridgeError
+from lexbridge.formats.drafts import InlineCode
 from lexbridge.lexicon.review import Record
-from lexbridge.translation.checked import Code, Segment, translate_checked
+from lexbridge.translation.checked import Segment, translate_checked
 from lexbridge.translation.glossary import Glossary, load_glossary
 from lexbridge.translation.names import Names, StandIn
 from lexbridge.translation.translator import UNKNOWN, Hypothesis, open_translator
@@ -229,7 +230,7 @@ def test_a_failed_check_lowers_the_confidence():
         ("<b>Take the green apple</b>", "<b>APPLE GREEN THE TAKE</b>"),
         ("Buy <b>some. Then eat</b> them.", "BUY <b>SOME. THEN EAT</b> THEM."),
         (
-            Segment("Take the @green# apple", (Code(9, 10, 1), Code(15, 16, 0))),
+            Segment("Take the @green# apple", (InlineCode(9, 10, 1), InlineCode(15, 16, 0))),
             "APPLE @GREEN# THE TAKE",
         ),
     ],

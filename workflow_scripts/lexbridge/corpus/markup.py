@@ -81,7 +81,7 @@ _MARKED_WORD = regex.compile(
 )
 _HAS_MARK = regex.compile(f"[{KEYBOARD_MARKS}]")
 _WORD = regex.compile(rf"[\p{{L}}\p{{M}}{KEYBOARD_MARKS}]+")
-_LONGEST_LABEL = 6  # words
+LONGEST_LABEL = 6  # words
 _LEAST_MARKED_SHARE = 0.005  # of the sentences, in a text that uses a mark
 
 
@@ -174,7 +174,7 @@ def learn_marked_words(sentences: Sequence[str], translations: Sequence[str]) ->
     words = {word.lower() for sentence in sentences for word in _WORD.findall(sentence)}
     marked = set()
     for found in doubtful:
-        in_label = len(found.string.split()) <= _LONGEST_LABEL and not found["tail"][0].isupper()
+        in_label = len(found.string.split()) <= LONGEST_LABEL and not found["tail"][0].isupper()
         if in_label or (found["head"] + found["tail"]).lower() in words:
             marked.add(found[0])
     return sorted(marked - names)

@@ -23,6 +23,7 @@ from lexbridge.evaluation.translation import (
 from lexbridge.experiments.runs import FINE_TUNING, UNADAPTED, FromScratch, Line, Way
 from lexbridge.experiments.tables import Recorded, publish_table, read_json
 from lexbridge.experiments.term_table import read_glossary
+from lexbridge.formats.manifest import MANIFEST
 from lexbridge.pipelines import domains
 from lexbridge.pipelines.cache import digest
 from lexbridge.pipelines.recipe import Recipe
@@ -138,7 +139,7 @@ def decode(
         translations = list(translate_checked(translator, sentences, glossary))
     speed = len(translations) / (time.process_time() - start)
     write_lines(out, (translation.text for translation in translations))
-    tokens = read_json(model / "lexbridge.json")["architecture"].get("tokens")
+    tokens = read_json(model / MANIFEST)["architecture"].get("tokens")
     failed = [translation.failed for translation in translations]
     write_json(record, {"sentences_per_cpu_second": speed, "tokens": tokens, "failed": failed})
 

@@ -20,13 +20,21 @@ LARGEST_FILE = 256 << 20  # bytes
 _BYTE_ORDERS = {codecs.BOM_UTF16_LE: "UTF-16-LE", codecs.BOM_UTF16_BE: "UTF-16-BE"}
 
 
+class InlineCode(NamedTuple):
+    """A span of its segment's text, which must come back exactly, and once."""
+
+    start: int
+    end: int
+    partner: int | None = None  # of two codes that enclose words, the other's index
+    is_break: bool = False  # it ends a line or a block, so no sentence runs across it
+
+
 class Blank(NamedTuple):
     """A text that awaits its translation."""
 
     ref: str
     text: str
-    # Each inline code's start and end, the index of its partner, and whether it ends a line.
-    codes: tuple[tuple[int, int, int | None, bool], ...] = ()
+    codes: tuple[InlineCode, ...] = ()  # in the order of the text
 
 
 @dataclass(frozen=True)

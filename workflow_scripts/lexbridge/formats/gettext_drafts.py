@@ -11,6 +11,7 @@ from lexbridge.formats import gettext as po
 from lexbridge.formats.drafts import (
     Blank,
     Draft,
+    InlineCode,
     Translate,
     failure_note,
     fitting_encoding,
@@ -139,7 +140,7 @@ class Catalogue:
 
     def _blank(self, message: Message, ref: str, text: str) -> Blank:
         spans = (found.span() for found in self._directives(message, text) if found[0][0] != "'")
-        return Blank(ref, text, tuple((*span, None, False) for span in spans))
+        return Blank(ref, text, tuple(InlineCode(*span) for span in spans))
 
     def _formats(self, message: Message) -> list[str]:
         flags = _FLAGS.findall(self._text[slice(*message.comments)].replace("\r", "\n"))

@@ -13,6 +13,7 @@ from lexbridge.formats.drafts import (
     LARGEST_FILE,
     Blank,
     Draft,
+    InlineCode,
     Translate,
     exact_encoding,
     failure_note,
@@ -58,7 +59,7 @@ class _Segment:
         for code in order:
             start = self.text.index(code)
             partner = order.index(partners[code]) if code in partners else None
-            codes.append((start, start + 1, partner, code in self.breaks))
+            codes.append(InlineCode(start, start + 1, partner, code in self.breaks))
         return Blank(self.ref, self.text, tuple(codes))
 
     def checked(self, draft: Draft) -> Draft:

@@ -25,7 +25,7 @@ Pieces = tuple[str, ...]
 PIECE = regex.compile(rf"{UNSPACED.pattern}|(?:(?!{UNSPACED.pattern})[\w\p{{Co}}])+|[^\s'-]")
 GLOSS = regex.compile(r"\s+\([^()]*\)")  # as in "cell (biology)"
 OKURIGANA = regex.compile(r"(?<=\p{Han})(?:する|\p{Hiragana})$")  # a Japanese word's ending
-_LONGEST_PARTICLE = 3  # letters of a word, such as "de", that a rendering may vary in
+LONGEST_PARTICLE = 3  # letters of a word, such as "de", that a rendering may vary in
 _MOST_INSERTED = 3  # pieces between those of a rendering
 
 
@@ -176,7 +176,7 @@ class _Translation:
         is_form = self._inflection.is_form
 
         def in_compound(piece: str, word: str) -> bool:
-            return is_form(piece, word) or (len(word) > _LONGEST_PARTICLE and word in piece)
+            return is_form(piece, word) or (len(word) > LONGEST_PARTICLE and word in piece)
 
         for rendering in term.forbidden:
             for test in (str.__eq__, is_form, in_compound):
@@ -206,7 +206,7 @@ class _Translation:
         words = [
             word
             for place, word in enumerate(rendering, 1)
-            if place == len(rendering) or len(word) > _LONGEST_PARTICLE or _is_mark(word, place)
+            if place == len(rendering) or len(word) > LONGEST_PARTICLE or _is_mark(word, place)
         ]
         places = [
             [n for n, piece in enumerate(pieces) if self._inflection.may_hold(piece, word)]
@@ -223,7 +223,7 @@ class _Translation:
         return any(
             piece[0] == rest[0] and self._inflection.may_hold(piece, rest)
             for rest in rests
-            if len(rest) > _LONGEST_PARTICLE
+            if len(rest) > LONGEST_PARTICLE
             for piece in pieces
         )
 

@@ -24,13 +24,7 @@ from lexbridge.pipelines.configuration import command_config
 from lexbridge.pipelines.translation import open_published
 from lexbridge.pipelines.workspace import output_file
 from lexbridge.settings.base import Count, checked
-from lexbridge.translation.checked import (
-    Code,
-    Segment,
-    Translation,
-    translate_all,
-    translate_checked,
-)
+from lexbridge.translation.checked import Segment, Translation, translate_all, translate_checked
 from lexbridge.translation.direction import find_label, own_pair
 from lexbridge.translation.folder import SIDES
 from lexbridge.translation.glossary import Glossary, load_glossary
@@ -199,10 +193,7 @@ def _draft_blanks(
 ) -> list[Draft]:
     """A text that stands several times is translated once."""
     # Only a plain line may begin with its own tag for the target language.
-    segments = [
-        Segment(blank.text, tuple(map(Code._make, blank.codes))) if blank.codes else blank.text
-        for blank in blanks
-    ]
+    segments = [Segment(blank.text, blank.codes) if blank.codes else blank.text for blank in blanks]
     distinct = list(dict.fromkeys(segments))
     found = dict(zip(distinct, translate_all(translator, distinct, glossary), strict=True))
     return [

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import NamedTuple
 
 from lexbridge import progress
 from lexbridge.errors import LexbridgeError
+from lexbridge.formats.drafts import InlineCode
 from lexbridge.translation.direction import TAG
 from lexbridge.translation.drafting import Drafter
 from lexbridge.translation.glossary import Glossary
@@ -19,21 +19,12 @@ _SEGMENTS_A_STEP = 150  # of a progress bar
 _MOST_ROUNDS = 8
 
 
-class Code(NamedTuple):
-    """An inline code, as a span of its segment's text. That text comes back exactly, and once."""
-
-    start: int
-    end: int
-    partner: int | None = None  # of two codes that enclose words, the other's index
-    is_break: bool = False  # it ends a line or a block, so no sentence runs across it
-
-
 @dataclass(frozen=True)
 class Segment:
     """A text whose file format knows its inline codes. Placeholders between them are found."""
 
     text: str
-    codes: tuple[Code, ...] = ()  # in the order of the text
+    codes: tuple[InlineCode, ...] = ()  # in the order of the text
 
 
 @dataclass(frozen=True)

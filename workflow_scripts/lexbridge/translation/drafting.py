@@ -9,19 +9,18 @@ from statistics import fmean
 import regex
 
 from lexbridge.corpus.markup import Span
-from lexbridge.lexicon.findings import FORBIDDEN, MISSING, NUMBER, OMITTED, PLACEHOLDER
+from lexbridge.lexicon.findings import FORBIDDEN, MISSING, NAME, NUMBER, OMITTED, PLACEHOLDER
 from lexbridge.lexicon.literals import changed_numbers
 from lexbridge.translation import faults
-from lexbridge.translation.faults import LOOP, NAME, TAG_PLACE, UNKNOWN_WORD, UNTRANSLATED, size
+from lexbridge.translation.faults import LOOP, TAG_PLACE, UNKNOWN_WORD, UNTRANSLATED, size
 from lexbridge.translation.glossary import Glossary, Use
-from lexbridge.translation.layout import MARK, Sentence
+from lexbridge.translation.layout import LETTER, MARK, Sentence
 from lexbridge.translation.links import Links
 from lexbridge.translation.masking import StandIns, glued, whole
 from lexbridge.translation.names import Disguise
 from lexbridge.translation.protection import Alphabet
 from lexbridge.translation.translator import UNKNOWN, Hypothesis, Query, Translator
 
-_LETTER = regex.compile(r"\p{L}")
 _STOP = regex.compile(r"(?<=\w\w[.!?;]) |(?<=；)(?=.)")
 _COMMA = regex.compile(r"(?<=[:,]) |(?<=[：，、])")
 _ARTICLE = regex.compile(r"\b\p{L}{1,5}[ '’]")
@@ -93,7 +92,7 @@ class Drafter:
         self._score = cache(lambda *pair: translator.score([pair])[0])
 
     def next_plans(self) -> list[Plan]:
-        if not _LETTER.search(self._source):
+        if not LETTER.search(self._source):
             return []
         plans = self._remedies(self._best()) if self._drafts else [Plan()]
         new = [plan for plan in plans if plan not in self._tried]
@@ -344,7 +343,7 @@ def _wordings(uses: Sequence[Use], plan: Plan) -> list[tuple[Span, str]]:
 
 def _replaced(text: str, wordings: Sequence[tuple[Span, str]]) -> str:
     for (start, end), words in reversed(wordings):
-        is_first = text[start].isupper() and not _LETTER.search(text[:start])
+        is_first = text[start].isupper() and not LETTER.search(text[:start])
         text = text[:start] + (words[0].upper() + words[1:] if is_first else words) + text[end:]
     return text
 

@@ -8,7 +8,6 @@ from lexbridge.lexicon.literals import changed_numbers
 from lexbridge.translation.layout import MARK, Sentence
 
 LOOP, UNTRANSLATED, UNKNOWN_WORD, TAG_PLACE = "loop", "untranslated", "unknown", "tag"
-NAME = "name"
 
 _REPEAT = regex.compile(r"(?=\W{0,3}\w)(\S.{0,80}?)(?:\W{0,2}\1){2,}", regex.IGNORECASE)
 _REPEATED_SYMBOL = regex.compile(r"([^\w\s])\1{11,}")

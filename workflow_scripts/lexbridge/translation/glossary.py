@@ -15,6 +15,7 @@ from lexbridge.formats.manifest import MANIFEST
 from lexbridge.formats.sources import spooled
 from lexbridge.lexicon.breaches import (
     GLOSS,
+    LONGEST_PARTICLE,
     OKURIGANA,
     PIECE,
     Pieces,
@@ -27,9 +28,9 @@ from lexbridge.lexicon.findings import Inflection, folded
 from lexbridge.lexicon.intake import gather_review, read_known
 from lexbridge.lexicon.review import ACCEPT, NOT_A_TERM, Record, between
 from lexbridge.lexicon.store import FURTHER, HEADWORDS, LIKELY_TERM, SURE, TERMS, WORDS, Store
+from lexbridge.translation.layout import MARK
 
 _LONGEST_ENDING = 3  # letters
-_LONGEST_PARTICLE = 3  # letters of a word, such as "de", that a rendering may vary in
 _SHORTEST_PART = 4  # letters of a word that is looked for inside compounds
 _PROBED_TERMS = 10  # of a file whose direction is unknown
 _COMMONEST = 50  # words of a lexicon, of which the short ones are taken for function words
@@ -235,7 +236,7 @@ def _folder_records(
     review = gather_review(folder, [], dict.fromkeys(store.summary["order"], ())).review
     decided = between(review.decisions, pair)
     commonest = [word for word, _ in store.spellings(pair, WORDS)[:_COMMONEST]]
-    grammar = {word for word in commonest if len(word) <= _LONGEST_PARTICLE}
+    grammar = {word for word in commonest if len(word) <= LONGEST_PARTICLE}
     settled = {
         spelt(r.source) for r in [*decided, *given] if r.accepted or r.decision == NOT_A_TERM
     }
@@ -264,7 +265,7 @@ def _frame(sentence: str, use: Use) -> str:
 
 def _are_particles(*words: str) -> bool:
     return all(
-        len(word) <= _LONGEST_PARTICLE and not UNSPACED.match(word) and word.isalpha()
+        len(word) <= LONGEST_PARTICLE and not UNSPACED.match(word) and word.isalpha()
         for word in words
     )
 
@@ -274,5 +275,5 @@ def _plain(text: str) -> str:
 
 
 def _pieces(text: str) -> tuple[list[str], list[Span]]:
-    found = list(PIECE.finditer("".join(c if c < "\U000f0000" else "\0" for c in _plain(text))))
+    found = list(PIECE.finditer(MARK.sub("\0", _plain(text))))
     return [piece[0].lower() for piece in found], [piece.span() for piece in found]

@@ -18,7 +18,7 @@ _FIRST_MARK = 0xF0000
 MARK = regex.compile("[\U000f0000-\U0010ffff]")
 CODE = "code "  # begins the name of a file format's own pair, which no other pair may cross
 _CASELESS = "\u01bb"  # a letter, as which the sentence splitter sees a mark
-_LETTER = regex.compile(r"\p{L}")
+LETTER = regex.compile(r"\p{L}")
 _JOINT = regex.compile(r" ?|[/:=|@.,+-]+|[:,] ")  # between pieces that are taken as one
 _EMOJI = regex.compile(r"(?:(?![©®™])(?=\p{Extended_Pictographic}|\p{Regional_Indicator})\X ?)+")
 _NEW_START = regex.compile(r" +\p{Lu}")
@@ -138,14 +138,14 @@ class Layout:
         text = plain(end)
         pieces = {mark: self._texts[mark] for mark in MARK.findall(text)}
         copied = "".join(pieces[mark] for mark in pieces if self._role(mark) is Role.UNKNOWN)
-        return Sentence(text, tuple(tags), pieces, len(_LETTER.findall(copied)))
+        return Sentence(text, tuple(tags), pieces, len(LETTER.findall(copied)))
 
     def _with_key(self, source: str, translation: str) -> str:
         """A keyboard mark goes before the same letter, or else before the first."""
         for place, mark in enumerate(source):
             if self._role(mark) is Role.KEY:
                 same = regex.search(regex.escape(source[place + 1]), translation, regex.IGNORECASE)
-                letter = same or _LETTER.search(translation)
+                letter = same or LETTER.search(translation)
                 start = letter.start() if letter else 0
                 return translation[:start] + mark + translation[start:]
         return translation
@@ -174,7 +174,7 @@ def _paired(text: str, pieces: Sequence[Piece]) -> list[Piece]:
             number, opening = opened[len(names) - 1]
             del opened[len(names) - 1 :]
             between = (text[one.end : other.start] for one, other in pairwise(result[number:]))
-            if any(map(_LETTER.search, between)):
+            if any(map(LETTER.search, between)):
                 result[number], result[-1] = opening, piece
             else:
                 result[number:] = [Piece(opening.start, piece.end)]

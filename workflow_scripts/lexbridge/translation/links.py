@@ -12,6 +12,7 @@ import regex
 
 from lexbridge.corpus.markup import Span
 from lexbridge.corpus.text import UNSPACED
+from lexbridge.lexicon.breaches import LONGEST_PARTICLE
 from lexbridge.translation.faults import size
 from lexbridge.translation.layout import Tags
 from lexbridge.translation.masking import StandIns
@@ -25,7 +26,6 @@ _WORD = regex.compile(
 _LEAST_FALL = 1.5  # nats, by which any word may fall
 _LENGTH_WEIGHT = 4.0  # nats for each factor of e between the expected length and a run's
 _SURE = -0.7  # the log probability of an even chance
-_LONGEST_PARTICLE = 3  # letters
 
 
 class Links:
@@ -182,4 +182,4 @@ def _without_neighbours(source: str, span: Span) -> str:
 
 
 def _is_particle(word: str) -> bool:
-    return word.isalpha() and size(word) <= _LONGEST_PARTICLE and not UNSPACED.match(word)
+    return word.isalpha() and size(word) <= LONGEST_PARTICLE and not UNSPACED.match(word)

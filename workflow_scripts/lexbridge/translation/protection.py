@@ -7,7 +7,13 @@ from typing import NamedTuple
 
 import regex
 
-from lexbridge.corpus.markup import Span, find_markup, remove_keyboard_marks, token_spans
+from lexbridge.corpus.markup import (
+    LONGEST_LABEL,
+    Span,
+    find_markup,
+    remove_keyboard_marks,
+    token_spans,
+)
 from lexbridge.corpus.text import UNSPACED
 from lexbridge.formats.sources import clean
 from lexbridge.translation.translator import Translator
@@ -55,7 +61,6 @@ _OTHER_SCRIPT = regex.compile(r"(?:(?!\p{Latin})\p{L}\p{M}*)+(?: (?:(?!\p{Latin}
 _SENTENCE_START = regex.compile(r"(?<=(?:^|[.!?] |\n) *)")
 _ALIKE = "'\u2019\u2018", '"\u201c\u201d\u201e\u00ab\u00bb', "-\u2013\u2014\u2011"
 _MOST_UNKNOWN = 0.2  # of the distinct letters of a run, in a script that the model knows
-_LONGEST_LABEL = 6  # words
 
 
 class Role(Enum):
@@ -179,7 +184,7 @@ def _kept(text: str, start: int, end: int) -> Piece:
 def _key(text: str) -> Piece | None:
     """The one keyboard mark of a label."""
     plain = remove_keyboard_marks(text, ())
-    if len(plain) != len(text) - 1 or len(text.split()) > _LONGEST_LABEL or not plain[0].isupper():
+    if len(plain) != len(text) - 1 or len(text.split()) > LONGEST_LABEL or not plain[0].isupper():
         return None
     place = next(place for place, character in enumerate(plain) if character != text[place])
     return Piece(place, place + 1, Role.KEY)
