@@ -65,7 +65,8 @@ def transformer_task(overlays, folder, device, dropout):
 def published_task(family, folder, device, dropout):
     pytest.importorskip("transformers")
     import tiny_models
-    from lexbridge.translation.pretrained import FineTuner, Pretrained
+    from lexbridge.translation.fine_tuner import FineTuner
+    from lexbridge.translation.pretrained import Pretrained
 
     if not (folder / family).exists():
         getattr(tiny_models, family)(folder / family)

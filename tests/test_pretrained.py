@@ -28,7 +28,8 @@ from toy import ROOT, toy_rows, write_side
 
 transformers = pytest.importorskip("transformers")
 import tiny_models  # noqa: E402
-from lexbridge.translation.pretrained import FineTuner, Pretrained  # noqa: E402
+from lexbridge.translation.fine_tuner import FineTuner  # noqa: E402
+from lexbridge.translation.pretrained import Pretrained  # noqa: E402
 
 SCIENCE = toy_rows("science", 340)
 VILLAGE = tiny_models.VILLAGE

@@ -235,7 +235,7 @@ def _any_repeats(decoding: Decoding) -> Decoding:
 def _pretrained_start(model: "Pretrained", text: Path, recipe: Recipe, seed: int) -> "Start":
     """Give the model its new vocabulary, and encode the text in that."""
     from lexbridge.pipelines.fitting import Start
-    from lexbridge.translation.pretrained import FineTuner
+    from lexbridge.translation.fine_tuner import FineTuner
 
     languages = model.languages
     assert languages
