@@ -166,15 +166,16 @@ def adapt(
 
 def _system(config: Config, method: str) -> str:
     """The name of the system that a method stands for."""
-    systems = {
-        name: name
+    methods = [
+        name
         for name, system in config.systems.items()
         if (system.trains_on, system.base) == ("source_then_target", "out_domain")
-    }
-    systems["none"] = systems.get("fine_tuning", "")
-    if not systems.get(method):
-        raise LexbridgeError(f"There is no method `{method}`. {choices(method, systems)}")
-    return systems[method]
+    ]
+    if "fine_tuning" in methods:
+        methods.append("none")
+    if method not in methods:
+        raise LexbridgeError(f"There is no method `{method}`. {choices(method, methods)}")
+    return "fine_tuning" if method == "none" else method
 
 
 def _read(

@@ -190,7 +190,9 @@ class PretrainedModel:
     def translator(self, decoding: Decoding, max_tokens: int, compute: Compute) -> Translator:
         with tempfile.TemporaryDirectory() as scratch:  # once open, a translator needs no file
             folder = Path(scratch)
-            self._model().write_folder(_any_repeats(decoding), max_tokens, folder, adapted=False)
+            self._model().write_folder(
+                _without_repeat_limit(decoding), max_tokens, folder, adapted=False
+            )
             return open_translator(
                 folder, threads=compute.threads, device=compute.device, **dict(decoding)
             )
@@ -227,7 +229,7 @@ def _load(origin: Path | str) -> "Pretrained":
     return Pretrained.load(str(origin))
 
 
-def _any_repeats(decoding: Decoding) -> Decoding:
+def _without_repeat_limit(decoding: Decoding) -> Decoding:
     """A limit would stay in the model's generation config, and pass for the model's own."""
     return decoding.changed(no_repeat_ngram_size=None)
 
@@ -240,7 +242,7 @@ def _pretrained_start(model: "Pretrained", text: Path, recipe: Recipe, seed: int
     languages = model.languages
     assert languages
     width, max_tokens = model.network.config.d_model, min(recipe.max_tokens, model.positions)
-    model.set_generation(_any_repeats(recipe.decoding), max_tokens, adapted=False)
+    model.set_generation(_without_repeat_limit(recipe.decoding), max_tokens, adapted=False)
 
     def lines(part: str, side: int) -> Iterator[str]:
         return stored_lines(text / f"{part}.{languages[side]}")

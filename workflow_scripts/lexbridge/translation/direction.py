@@ -244,10 +244,10 @@ def _add_token(model: "Pretrained", token: str, peers: Sequence[str]) -> None:
 def _is_same_language(code: str, label: str) -> bool:
     """A model's label may list several, as in `fi+sv`."""
     for part in label.split("+"):
-        ours, theirs = (_tag(name).prefer_macrolanguage().language for name in (code, part))
+        wanted, found = (_tag(name).prefer_macrolanguage().language for name in (code, part))
         # CLDR takes a few pairs of codes for one written language, as it does nb and no.
-        are_known = ours in LIKELY_SUBTAGS and theirs in LIKELY_SUBTAGS
-        if ours == theirs or (are_known and tag_distance(str(ours), str(theirs)) <= 1):
+        are_known = wanted in LIKELY_SUBTAGS and found in LIKELY_SUBTAGS
+        if wanted == found or (are_known and tag_distance(str(wanted), str(found)) <= 1):
             return True
     return False
 

@@ -16,7 +16,7 @@ from lexbridge.translation.faults import LOOP, TAG_PLACE, UNKNOWN_WORD, UNTRANSL
 from lexbridge.translation.glossary import Glossary, Use
 from lexbridge.translation.layout import LETTER, MARK, Sentence
 from lexbridge.translation.links import Links
-from lexbridge.translation.masking import StandIns, glued, whole
+from lexbridge.translation.masking import Masking, glued, whole
 from lexbridge.translation.names import Disguise
 from lexbridge.translation.protection import Alphabet
 from lexbridge.translation.translator import UNKNOWN, Hypothesis, Query, Translator
@@ -28,7 +28,8 @@ _ARTICLE_BEFORE = regex.compile(f"{_ARTICLE.pattern}$")
 _ARTICLES = 6  # that are tried before a forced term
 _DOUBT = 0.5  # each failed check multiplies the confidence by this
 _PARTLY = "partly missing"  # from some of a term's places, where a pronoun may rightly stand
-_COSTS = {_PARTLY: 1, MISSING: 2, NAME: 2, UNKNOWN_WORD: 2}  # any other fault costs 6
+_COSTS = {_PARTLY: 1, MISSING: 2, NAME: 2, UNKNOWN_WORD: 2}
+_USUAL_COST = 6  # of any other fault
 _POOLED = 2  # hypotheses of each search for terms
 
 
@@ -36,7 +37,7 @@ _POOLED = 2  # hypotheses of each search for terms
 class Plan:
     """One way to put a sentence to the model."""
 
-    numbered: bool = False  # see `StandIns`
+    numbered: bool = False  # see `Masking`
     masked: tuple[str, ...] = ()
     is_disguised: bool = False  # common names stand in for the rare ones
     inserted: tuple[Use, ...] = ()  # terms whose renderings are written into the source
@@ -65,7 +66,7 @@ class Draft:
     @property
     def cost(self) -> int:
         """A term can still be forced, but what is lost stays lost."""
-        return sum(_COSTS.get(fault, 6) for fault in self.faults)
+        return sum(_COSTS.get(fault, _USUAL_COST) for fault in self.faults)
 
 
 class Drafter:
@@ -102,19 +103,22 @@ class Drafter:
         return new
 
     def query(self, plan: Plan) -> Query:
-        source, stand_ins = self._source_with(plan.inserted, plan), self._stand_ins(plan)
-        lines = map(stand_ins.show_source, _clauses(source) if plan.is_cut else [source])
-        return Query("\n".join(lines), stand_ins.show(plan.prefix), plan.banned, plan.may_repeat)
+        source, masking = self._source_with(plan.inserted, plan), self._masking(plan)
+        lines = map(masking.show_source, _clauses(source) if plan.is_cut else [source])
+        return Query(
+            "\n".join(lines), masking.show_target(plan.prefix), plan.banned, plan.may_repeat
+        )
 
     def take(self, plan: Plan, hypotheses: Sequence[Hypothesis]) -> None:
         drafts = []
         for hypothesis in hypotheses:
-            text = self._with_unknown(self._stand_ins(plan).read(hypothesis.text))
+            text = self._with_unknown(self._masking(plan).read(hypothesis.text))
             unknown = (UNKNOWN_WORD,) * (UNKNOWN in text)
             text = " ".join(text.replace(UNKNOWN, "").split())
             text = faults.with_accents(self._source, faults.with_digits(self._source, text))
             for use in self._forced:
-                text = use.without_coinage(text) if use.is_verb else text
+                if use.is_verb:
+                    text = use.without_coinage(text)
             drafts.append(
                 Draft(text, plan, hypothesis.log_probability, self._faults(text) + unknown)
             )
@@ -147,7 +151,8 @@ class Drafter:
             wordings = _wordings(self._forced, draft.plan)
             pairs = [replace(t, span=_shifted(t.span, wordings)) for t in self._sentence.tags]
             text, are_placed = self._links(draft.plan, text, self._forced).with_tags(pairs)
-            found += [] if are_placed else [TAG_PLACE]
+            if not are_placed:
+                found.append(TAG_PLACE)
         return replace(draft, text=text, faults=tuple(found))
 
     def _with_lost(self, plan: Plan, text: str) -> str:
@@ -190,11 +195,11 @@ class Drafter:
         The source as it is knows the terms' grammar. With their renderings in it, it tells a
         translation that has them in the right place from one that only adds them.
         """
-        stand_ins = self._stand_ins(replace(draft.plan, masked=()))
+        masking = self._masking(replace(draft.plan, masked=()))
         plans = Plan(), Plan(is_reworded=True)
         sources = self._source, *(self._source_with(self._forced, plan) for plan in plans)
-        target = stand_ins.show(draft.text)
-        scores = [self._score(stand_ins.show_source(source), target) for source in sources]
+        target = masking.show_target(draft.text)
+        scores = [self._score(masking.show_source(source), target) for source in sources]
         if not all(scores):
             return draft
         plain, *inserted = map(fmean, scores)
@@ -210,7 +215,7 @@ class Drafter:
             yield replace(plan, masked=tuple(dict.fromkeys([*plan.masked, *lost])))
         if found & {PLACEHOLDER, NUMBER}:
             numbered = replace(plan, numbered=True)
-            if self._stand_ins(numbered).labels != self._stand_ins(plan).labels:
+            if self._masking(numbered).labels != self._masking(plan).labels:
                 yield numbered
         if NAME in found:
             yield replace(plan, is_disguised=True)
@@ -267,32 +272,32 @@ class Drafter:
 
     def _with_article(self, draft: Draft, span: Span) -> str:
         """The draft to the span's end. The short word before it was chosen too soon to agree."""
-        text, stand_ins = draft.text[: span[1]], self._stand_ins(replace(draft.plan, masked=()))
+        text, masking = draft.text[: span[1]], self._masking(replace(draft.plan, masked=()))
         if not (article := _ARTICLE_BEFORE.search(text, endpos=span[0])):
             return text
-        source, before = stand_ins.show_source(self._source), text[: article.start()]
+        source, before = masking.show_source(self._source), text[: article.start()]
         options = [text]
         for guess in self._translator.continuations(
-            Query(source, stand_ins.show(before)), _ARTICLES
+            Query(source, masking.show_target(before)), _ARTICLES
         ):
-            guess = stand_ins.read(guess)
+            guess = masking.read(guess)
             if guess.startswith(before) and (other := _ARTICLE.match(guess, len(before))):
                 options.append(before + other[0] + text[span[0] :])
         found, rest = self._faults(draft.text), draft.text[span[1] :]
         options = [one for one in options if self._faults(one + rest) == found]
-        return max(options, key=lambda one: sum(self._score(source, stand_ins.show(one))[:-1]))
+        return max(options, key=lambda one: sum(self._score(source, masking.show_target(one))[:-1]))
 
     def _places(self, draft: Draft, missing: Sequence[Use]) -> list[tuple[Span, Use]]:
         """What the draft has in the place of each term, in its order."""
         links = self._links(draft.plan, draft.text, draft.plan.inserted)
+        if links.are_guesses:
+            return []
         taken = [piece.span() for piece in regex.finditer(r"\p{Co}|\d+", draft.text)]
         for use in self._uses:
             taken += self._glossary.renderings(use.term, draft.text)
-        places = []
-        for use in [] if links.are_guesses else missing:
-            if span := links.find(
-                _shifted(use.span, _wordings(draft.plan.inserted, draft.plan)), taken
-            ):
+        places, wordings = [], _wordings(draft.plan.inserted, draft.plan)
+        for use in missing:
+            if span := links.find(_shifted(use.span, wordings), taken):
                 taken.append(span)
                 places.append((span, use))
         return sorted(places, key=lambda place: place[0])
@@ -300,16 +305,14 @@ class Drafter:
     def _source_with(self, uses: Sequence[Use], plan: Plan) -> str:
         return _replaced(self._source, _wordings(uses, plan))
 
-    def _stand_ins(self, plan: Plan) -> StandIns:
+    def _masking(self, plan: Plan) -> Masking:
         disguise = self._disguise if plan.is_disguised else Disguise()
-        return StandIns(
+        return Masking(
             self._source, plan.masked, plan.numbered, self._alphabet, self._tag, disguise
         )
 
     def _links(self, plan: Plan, text: str, inserted: Sequence[Use] = ()) -> Links:
-        return Links(
-            self._translator, self._stand_ins(plan), self._source_with(inserted, plan), text
-        )
+        return Links(self._translator, self._masking(plan), self._source_with(inserted, plan), text)
 
     def _with_unknown(self, output: str) -> str:
         """An unknown token is a rendering's letter or, among whole words, one of the source's."""

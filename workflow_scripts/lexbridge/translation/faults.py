@@ -11,9 +11,8 @@ LOOP, UNTRANSLATED, UNKNOWN_WORD, TAG_PLACE = "loop", "untranslated", "unknown",
 
 _REPEAT = regex.compile(r"(?=\W{0,3}\w)(\S.{0,80}?)(?:\W{0,2}\1){2,}", regex.IGNORECASE)
 _REPEATED_SYMBOL = regex.compile(r"([^\w\s])\1{11,}")
-_IN_TURN = regex.compile(
-    r"%(?!\d+\$|\(|L?\d\b|[A-Z_]{4})[^%\s]|\{(?:[:!][^{}]*)?\}"
-)  # %s, but not %1$s
+# A placeholder that is filled in by its position: %s and {}, but not %1$s.
+_IN_TURN = regex.compile(r"%(?!\d+\$|\(|L?\d\b|[A-Z_]{4})[^%\s]|\{(?:[:!][^{}]*)?\}")
 _STARRED = regex.compile(r"(?<![\w*])\*[^\s*]+\*")  # emphasis, or the name of an argument
 _ACCENTED_NAME = regex.compile(r"\b(?=[A-Z][a-z]*[^\W\p{ASCII}])\p{Latin}{3,}\b")
 _QUOTE = regex.compile('["«»“”„「」]')
@@ -37,18 +36,17 @@ def find_faults(sentence: Sentence, translation: str) -> list[str]:
     faults = [PLACEHOLDER for mark in sentence.pieces if translation.count(mark) != 1]
     if not faults and _in_turn(sentence, translation) != _in_turn(sentence, source):
         faults.append(PLACEHOLDER)
-    faults += [PLACEHOLDER for _ in lost_stars(source, translation)[:1]]
+    if lost_stars(source, translation):
+        faults.append(PLACEHOLDER)
     faults += [NUMBER] * max(map(len, changed_numbers(source, translation)))
-    ours, theirs = size(source), size(translation)
+    source_size, target_size = size(source), size(translation)
     is_joined = len(_INNER_STOP.findall(translation)) < len(_INNER_STOP.findall(source))
-    least = _LEAST_RATIO_IF_JOINED if is_joined else _LEAST_RATIO
-    if theirs <= _LEAST_RATIO_IF_SHORT * ours or (
-        ours >= _SHORTEST_JUDGED and theirs < least * ours
-    ):
+    least_ratio = _LEAST_RATIO_IF_JOINED if is_joined else _LEAST_RATIO
+    is_short = source_size >= _SHORTEST_JUDGED and target_size < least_ratio * source_size
+    if is_short or target_size <= _LEAST_RATIO_IF_SHORT * source_size:
         faults.append(OMITTED)
-    if theirs > _MOST_RATIO * ours + _SHORTEST_JUDGED or (
-        _loops(translation) and not _loops(source)
-    ):
+    is_long = target_size > _MOST_RATIO * source_size + _SHORTEST_JUDGED
+    if is_long or (_loops(translation) and not _loops(source)):
         faults.append(LOOP)
     return faults
 

@@ -15,7 +15,7 @@ from lexbridge.corpus.text import UNSPACED
 from lexbridge.lexicon.breaches import LONGEST_PARTICLE
 from lexbridge.translation.faults import size
 from lexbridge.translation.layout import Tags
-from lexbridge.translation.masking import StandIns
+from lexbridge.translation.masking import Masking
 from lexbridge.translation.translator import Translator
 
 _WORD = regex.compile(
@@ -30,9 +30,9 @@ _SURE = -0.7  # the log probability of an even chance
 
 class Links:
     def __init__(
-        self, translator: Translator, stand_ins: StandIns, source: str, translation: str
+        self, translator: Translator, masking: Masking, source: str, translation: str
     ) -> None:
-        self._translator, self._stand_ins = translator, stand_ins
+        self._translator, self._masking = translator, masking
         self._source, self._translation = source, translation
         self._words = self._word_spans()
         self._tokens = [slice(*(len(self._tokens_to(n)) for n in word)) for word in self._words]
@@ -134,7 +134,7 @@ class Links:
         They hardly fall when it is erased, since the words before them give them away.
         """
         source, text = self._source[slice(*span)], self._translation[start:high]
-        alone = Links(self._translator, self._stand_ins, source, text)
+        alone = Links(self._translator, self._masking, source, text)
         for (left, right), score in zip(alone._words, alone._whole, strict=True):
             if start + left >= end:
                 if alone.are_guesses or score < _SURE or start + left > end + 1:
@@ -165,12 +165,12 @@ class Links:
         return spans
 
     def _tokens_to(self, place: int) -> list[str]:
-        shown = self._stand_ins.show(self._translation[:place].rstrip())
+        shown = self._masking.show_target(self._translation[:place].rstrip())
         return self._translator.target_tokens(shown)
 
     def _scores(self, source: str) -> list[float]:
         """The log probability of each of the translation's words."""
-        pair = self._stand_ins.show_source(source), self._stand_ins.show(self._translation)
+        pair = self._masking.show_source(source), self._masking.show_target(self._translation)
         (scores,) = self._translator.score([pair])
         return [sum(scores[tokens]) for tokens in self._tokens]
 

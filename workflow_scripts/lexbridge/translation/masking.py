@@ -17,8 +17,8 @@ _LABEL = regex.compile(
 _NUMBERS = [str(number) for number in range(21, 100)]  # too high to be spelt out
 
 
-class StandIns:
-    """X1, X2 and so on or, if `numbered` or the model can't spell those, numbers."""
+class Masking:
+    """The stand-ins are X1, X2 and so on or, if `numbered` or the model lacks those, numbers."""
 
     def __init__(
         self,
@@ -41,9 +41,6 @@ class StandIns:
         patterns = [MARK.pattern, *(whole(word).pattern for word in masked)]
         self._names = regex.compile("|".join(patterns))
 
-    def show(self, translation: str) -> str:
-        return self._disguise.target(self._labelled(translation))
-
     def _labelled(self, text: str) -> str:
         """Each stand-in is a word of its own."""
 
@@ -57,6 +54,9 @@ class StandIns:
     def show_source(self, source: str) -> str:
         shown = self._alphabet.respell(self._disguise.source(self._labelled(source)))
         return " ".join([*self._tag.split(), *shown.split()])
+
+    def show_target(self, translation: str) -> str:
+        return self._disguise.target(self._labelled(translation))
 
     def read(self, output: str) -> str:
         names = {label: name for name, label in self.labels.items()}

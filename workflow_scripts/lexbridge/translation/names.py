@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 import regex
 from anyascii import anyascii
@@ -79,26 +79,38 @@ class StandIn:
         return prefix + spelling.lower() + ending if found else spelling
 
 
+class RareName(NamedTuple):
+    spelling: str  # in the target language
+    stand_in: StandIn
+
+    def hidden(self, word: str) -> str | None:
+        """If the word is a form of this name, its stand-in with the same affixes."""
+        if not (affixes := _affixes(word, self.spelling)):
+            return None
+        prefix, ending = affixes
+        return prefix + self.stand_in.forms[0] + ending
+
+    def restored(self, word: str) -> str | None:
+        return self.stand_in.replaced(word, self.spelling)
+
+
 @dataclass(frozen=True)
 class Disguise:
-    """One sentence's rare names, each with its spelling and its stand-in."""
+    """One sentence's rare names, by their spellings in the source."""
 
-    names: Mapping[str, tuple[str, StandIn]] = field(default_factory=dict)
+    names: Mapping[str, RareName] = field(default_factory=dict)
     inflects: bool = False  # whether the target language gives names endings
 
     def source(self, text: str) -> str:
-        return self._edited(text, lambda word, name, _, one: one.name if word == name else None)
+        stand_ins = {word: name.stand_in.name for word, name in self.names.items()}
+        return self._edited(text, [stand_ins.get])
 
     def target(self, text: str) -> str:
-        def shown(word: str, _: str, spelling: str, stand_in: StandIn) -> str | None:
-            affixes = _affixes(word, spelling)
-            return affixes and stand_in.forms[0].join(affixes)
-
-        return self._edited(text, shown)
+        return self._edited(text, [name.hidden for name in self.names.values()])
 
     def read(self, output: str) -> str:
         """With the rare names for their stand-ins."""
-        return self._edited(output, lambda word, _, new, one: one.replaced(word, new))
+        return self._edited(output, [name.restored for name in self.names.values()])
 
     def lost(self, translation: str) -> int:
         """How many of the names it lacks."""
@@ -106,21 +118,18 @@ class Disguise:
         def is_form(word: str, spelling: str) -> bool:
             if self.inflects:
                 return bool(_affixes(word, spelling[: max(_SHORTEST_STEM, len(spelling) - 2)]))
-            return word.endswith(spelling) or (
-                word.istitle()
-                and word.endswith(spelling.lower())
-                and len(spelling) > _LONGEST_AFFIX
-            )
+            is_prefixed = word.istitle() and word.endswith(spelling.lower())  # as in Wagalilaya
+            return word.endswith(spelling) or (is_prefixed and len(spelling) > _LONGEST_AFFIX)
 
         words = _TOKEN.findall(translation) if self.names else []
-        return sum(not any(is_form(w, new) for w in words) for new, _ in self.names.values())
+        spellings = [name.spelling for name in self.names.values()]
+        return sum(not any(is_form(word, spelling) for word in words) for spelling in spellings)
 
-    def _edited(self, text: str, edit: Callable[[str, str, str, StandIn], str | None]) -> str:
-        """`edit` gets each word with each name, its spelling and its stand-in."""
+    def _edited(self, text: str, edits: Sequence[Callable[[str], str | None]]) -> str:
+        """Each word is replaced by the first of the `edits` that gives anything for it."""
 
         def edited(word: regex.Match) -> str:
-            edits = (edit(word[0], name, *rest) for name, rest in self.names.items())
-            return next(filter(None, edits), word[0])
+            return next(filter(None, (edit(word[0]) for edit in edits)), word[0])
 
         return _TOKEN.sub(edited, text) if self.names else text
 
@@ -193,7 +202,7 @@ class Names:
         found = list(_TOKEN.finditer(sentence))
         tokens = [token[0] for token in found]
         taken = [self.spellings[word] for word in tokens if word in self.common]
-        names: dict[str, tuple[str, StandIn]] = {}
+        names: dict[str, RareName] = {}
         for place, token in enumerate(found):
             if token[0] in names or not (spelling := self._rare_spelling(tokens, place)):
                 continue
@@ -202,7 +211,7 @@ class Names:
             free = [one for one in self.stand_ins if not any(_clash(one, word) for word in taken)]
             if _TOKEN.fullmatch(spelling) and free:
                 best = max(free, key=lambda one: one.fit(_neighbours(tokens, place), spelling))
-                names[token[0]] = spelling, best
+                names[token[0]] = RareName(spelling, best)
                 taken.append(best.forms[0])
         return Disguise(names, any(one.inflects for one in self.stand_ins))
 
@@ -213,11 +222,8 @@ class Names:
         if not _is_capitalised(word) or word.lower() in self.words:
             return None
         is_name = _is_inside(tokens, place) or self._log_odds(word) > _LEAST_LOG_ODDS
-        return (
-            self._transliterate(word)
-            if is_name and len(self.spellings) >= _LEAST_EXAMPLES
-            else None
-        )
+        has_examples = len(self.spellings) >= _LEAST_EXAMPLES
+        return self._transliterate(word) if is_name and has_examples else None
 
     def _log_odds(self, word: str) -> float:
         """That it is a name, by its letters."""
@@ -271,9 +277,11 @@ def _linked_names(
         for side, places in zip(text.sides, (links.first, links.second), strict=True)
     )
     alike = text.spellings[0].likeness(text.spellings[1], source_ids, target_ids) >= _LEAST_LIKENESS
-    for pair, first, second in zip(*(column[alike].tolist() for column in links[:3]), strict=True):
+    columns = (column[alike].tolist() for column in (links.pairs, links.first, links.second))
+    for pair, first, second in zip(*columns, strict=True):
         name, form = pairs[pair][0][first], pairs[pair][1][second]
-        if may_be_name(name, 0) and may_be_name(form, 1) and name + form != (name + form).lower():
+        has_capital = name != name.lower() or form != form.lower()
+        if has_capital and may_be_name(name, 0) and may_be_name(form, 1):
             yield pairs[pair][0], first, form
 
 
@@ -309,9 +317,8 @@ def _neighbours(tokens: Sequence[str], place: int) -> list[str]:
 
 def _clash(stand_in: StandIn, word: str) -> bool:
     """Whether either could be taken for a form of the other."""
-    return word[:_SHORTEST_STEM] == stand_in.forms[0][:_SHORTEST_STEM] or bool(
-        stand_in.replaced(word, word)
-    )
+    begins_alike = word[:_SHORTEST_STEM] == stand_in.forms[0][:_SHORTEST_STEM]
+    return begins_alike or bool(stand_in.replaced(word, word))
 
 
 def _affixes(word: str, stem: str) -> Pair | None:

@@ -77,9 +77,9 @@ class LinkCounts:
     @classmethod
     def learn(cls, pairs: Sequence[Sequence[Sequence[str]]], settings: AlignerSettings) -> Self:
         from lexbridge.alignment.aligner import Aligner
-        from lexbridge.alignment.bitext import Bitext
+        from lexbridge.alignment.bitext import Bitext as AlignerBitext
 
-        aligner = Aligner.train(Bitext.of(pairs), settings)
+        aligner = Aligner.train(AlignerBitext.of(pairs), settings)
         return cls(aligner.words, aligner.links)
 
     def mean_rows(self, side: int, old: Vectors) -> Vectors:
@@ -127,7 +127,7 @@ def needs_links(name: str) -> bool:
 def fresh_weights(
     architecture: Architecture, units: Sequence[Units], swap: Swap, seed: int
 ) -> Weights:
-    """Tables of CBoW vectors, unless the projection is `random`. Reserved ids and tags are that."""
+    """Tables of CBoW vectors, or random ones under `random`. Reserved ids and tags are random."""
     rng, size, tables = np.random.default_rng(seed), architecture.size, {}
     for name, side in zip(TABLES, units, strict=True):
         tables[name] = rng.normal(0, size**-0.5, (len(side.vocabulary), size))
