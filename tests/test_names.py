@@ -4,6 +4,7 @@ from itertools import product
 
 import pytest
 
+from lexbridge.errors import LexbridgeError
 from lexbridge.pipelines.configuration import command_config
 from lexbridge.translation.names import Names, StandIn, Transliterator
 from named_text import PEOPLE, PLACE, katakana, named_pairs
@@ -84,6 +85,14 @@ def test_a_later_adaptation_adds_to_the_names(names, tmp_path):
     later = Names.learn(text * 3, LANGUAGES, ALIGNER, earlier)
     found = spelt(later, "then King Salome and Jajaja and Mitaruko")
     assert found == {"Salome": "Salomeo", "Jajaja": "Yayayali"}
+
+
+@pytest.mark.parametrize("content", ['{"languages": ["en", ', '["Peter"]', "{}"])
+def test_a_damaged_file_of_names_is_refused_and_a_strangers_is_not_read(tmp_path, content):
+    (tmp_path / "names.json").write_text(content, encoding="utf-8")
+    with pytest.raises(LexbridgeError, match=r"names\.json can't be read"):
+        Names.load(tmp_path, LANGUAGES)
+    assert Names.load(tmp_path, None) is None
 
 
 @pytest.mark.parametrize(

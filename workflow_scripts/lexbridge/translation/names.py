@@ -22,6 +22,7 @@ from lexbridge.atomic import write_json
 from lexbridge.corpus.codes import Pair
 from lexbridge.corpus.markup import Span
 from lexbridge.corpus.text import UNSPACED
+from lexbridge.errors import LexbridgeError
 from lexbridge.settings.methods import AlignerSettings
 from lexbridge.translation.folder import NAMES
 
@@ -190,12 +191,18 @@ class Names:
     @classmethod
     def load(cls, folder: Path, languages: Sequence[str] | None) -> Self | None:
         """None unless the folder has names for these languages."""
-        if not (folder / NAMES).exists():
+        if not languages or not (folder / NAMES).exists():
             return None
-        stored = json.loads((folder / NAMES).read_bytes())
-        stored["stand_ins"] = [StandIn(**fields) for fields in stored["stand_ins"]]
-        stored |= {key: frozenset(stored[key]) for key in ("common", "words")}
-        return cls(**stored) if stored["languages"] == list(languages or ()) else None
+        try:
+            stored = json.loads((folder / NAMES).read_bytes())
+            stored["stand_ins"] = [StandIn(**fields) for fields in stored["stand_ins"]]
+            stored |= {key: frozenset(stored[key]) for key in ("common", "words")}
+            names = cls(**stored)
+        except (ValueError, KeyError, TypeError) as error:
+            raise LexbridgeError(
+                f"{folder} is damaged: {NAMES} can't be read. Copy it again, or delete it."
+            ) from error
+        return names if names.languages == list(languages) else None
 
     def disguise(self, sentence: str, terms: Mapping[Span, str]) -> Disguise:
         """`terms` are a glossary's renderings, by their places in the sentence. They hold."""
