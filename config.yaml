@@ -250,7 +250,8 @@ translation:
     min_updates: 0  # these two bound the run's length, whatever the number of pairs
     max_updates: null
     cpu_minutes: null  # train for this long instead, trials included
-    # Once an epoch lowers the dev loss by less than this share, the next is the last.
+    # Once an epoch lowers the dev loss by less than this share, the next is the last. The loss is
+    # then taken after each epoch, whatever `checks` says.
     level_off: null
     learning_rates: [0.0015, 0.003, 0.006, 0.012]  # each gets a trial; the lowest dev loss wins
     relative_rates: false  # true multiplies a tensor's rate by its root mean square

@@ -109,16 +109,45 @@ def test_a_resumed_run_equals_an_unbroken_one(tmp_path, overlays):
     assert run(checkpoint, 5) == run(None)
 
 
+def levelling_task(losses, **changes):
+    """Its epochs have two batches, and its dev losses are given."""
+    task, settings = make_task(epochs=5, level_off=0.01, **changes)
+    scripted = iter(losses)
+    task.evaluate = lambda: {"dev_loss": next(scripted)}
+    task.batches = lambda rng: [np.arange(4)] * 2
+    return task, settings
+
+
 @pytest.mark.parametrize(
     ("losses", "epochs"), [([5, 4, 3.99, 3], 4), ([5, 5.1, 5], 3), ([9, 8, 7, 6, 5], 5)]
 )
 def test_a_run_ends_an_epoch_after_its_dev_loss_levels_off(losses, epochs):
-    task, settings = make_task(epochs=5, level_off=0.01)
-    scripted = iter(losses)
-    task.evaluate = lambda: {"dev_loss": next(scripted)}
-    task.batches = lambda rng: [np.arange(4)] * 2
-    run = train(task, settings, 1, None)
+    run = train(*levelling_task(losses), 1, None)
     assert (run.batches, len(run.history)) == (2 * epochs, epochs)
+
+
+def test_a_run_that_resumes_after_levelling_off_ends_as_an_unbroken_one(tmp_path):
+    def weights(losses, checkpoint):
+        task, settings = levelling_task(losses)
+        assert train(task, settings, 1, checkpoint).batches == 6
+        return [array.tobytes() for array in task.model.weights().arrays.values()]
+
+    checkpoint = Checkpoint(tmp_path / "checkpoint", "same", 0)
+    with pytest.raises(StopIteration):
+        weights([5, 5], checkpoint)
+    assert weights([4], checkpoint) == weights([5, 5, 4], None)
+
+
+def test_levelling_off_shortens_no_trial_and_no_run_below_its_least_updates():
+    per_epoch = len(make_task()[0].batches(RNG))
+    run = train(*levelling_task([5] * 5, min_updates=4 * per_epoch), 1, None)
+    assert len(run.history) == 4
+
+    _, fixed = make_task(level_off=0.01, min_updates=9, max_updates=9, checks=3)
+    assert (fixed.level_off, fixed.checks) == (None, 3)
+    training = load_config().translation.training.changed(level_off=0.01)
+    trial = loop_settings(training, TRAIN, 0.01, share=0.5)
+    assert (trial.level_off, trial.checks) == (None, 1)
 
 
 def test_phrases_come_only_in_the_first_part_of_a_run():

@@ -273,13 +273,16 @@ def loop_settings(training: Training, train: Bitext, rate: float, share: float =
     """The run at one of the rates, or a `share` of it."""
     per_epoch = len(_batches(train, training, np.random.default_rng(0)))
     updates = max(training.epochs * per_epoch, training.min_updates)
-    level_off = training.level_off if share == 1 and not training.cpu_minutes else None
+    updates = min(updates, training.max_updates or updates)
+    may_end_early = share == 1 and not training.cpu_minutes and updates > training.min_updates
+    level_off = training.level_off if may_end_early else None
     checks = training.checks if share == 1 else 1
     return LoopSettings(
         batch_size=training.batch_size,
-        epochs=share * min(updates, training.max_updates or updates) / per_epoch,
+        epochs=share * updates / per_epoch,
         cpu_minutes=training.cpu_minutes and share * training.cpu_minutes,
         level_off=level_off,
+        least_epochs=training.min_updates / per_epoch,
         checks=checks if level_off is None else None,
         keep=training.keep,
         dropout_after=training.dropout_after,

@@ -42,6 +42,7 @@ class LoopSettings(OptimizerSettings):
     checks: int | None = None  # how often the dev scores are taken; None: after each epoch
     min_gain: float | None = None  # stop once the training loss falls by less between two checks
     level_off: float | None = None  # an epoch that gains less of the dev loss is the last but one
+    least_epochs: float = 0  # before which `level_off` ends no run
     cpu_minutes: float | None = None  # train for this long, in place of `epochs`
     dropout_after: float = 0  # epochs, in which the model is out of torch's training mode
 
@@ -346,7 +347,8 @@ def _total_batches(settings: LoopSettings, run: TrainingState, per_epoch: int) -
         return max(run.batches, round(run.batches * 60 * settings.cpu_minutes / run.cpu_seconds))
     epochs = settings.epochs
     if settings.level_off is not None:  # in the one more epoch, a linear schedule falls to 0
-        epochs = min(epochs, run.checks_until_level(settings.level_off) + 1)
+        last = run.checks_until_level(settings.level_off) + 1
+        epochs = min(epochs, max(last, settings.least_epochs))
     return max(1, round(epochs * per_epoch))
 
 
