@@ -8,7 +8,6 @@ from functools import partial
 from lexbridge.experiments import costs
 from lexbridge.experiments.calls import Calls, ask, step
 from lexbridge.experiments.plan import TABLES
-from lexbridge.experiments.runs import BASE
 from lexbridge.pipelines.vectors import vector_source
 
 ENVIRONMENT = str(ROOT / "envs" / "jobs.yaml")
@@ -119,7 +118,7 @@ def vocabularies(system, level):
 
 
 def translation_model(system, level, pairs, seed):
-    if plan.given_model and system == BASE:
+    if plan.is_given(system):
         return str(plan.given_model)
     return f"<results>/translation/{system}/{level}/{pairs}/seed{seed}/model"
 
@@ -130,6 +129,6 @@ def base_vocabularies(system, level):
 
 def base_weights(system, level, seed):
     base = CONFIG.systems[system].base
-    if plan.given_model and base == BASE:
+    if plan.is_given(base):
         return str(plan.given_model / "weights.safetensors")
     return f"<results>/translation/{base}/{level}/0/seed{seed}/weights.safetensors"

@@ -93,6 +93,8 @@ def test_a_given_model_says_that_it_has_no_text_to_mix_in():
     assert plan.domains_of(plan.trains_on("fine_tuning")) == ["kftt"]
     with pytest.raises(LexbridgeError, match="stands in for the source domain's text"):
         plan.domains_of(plan.trains_on("domain_mixing"))
+    with pytest.raises(LexbridgeError, match="`cold_llm` needs the source domain's text"):
+        Plan(load_config({"translation": translation, "table3": table3 | {"systems": "cold_llm"}}))
 
 
 @pytest.mark.parametrize(
@@ -231,6 +233,7 @@ def test_one_value_has_one_form_so_that_retyping_it_reruns_nothing():
         ("language_sets: {es_en: {label: ''}}", "two rows would be called `es-en`"),
         ("table1: {methods: [sentence-id]}", "Did you mean `sentence_id`"),
         ("variants: {v: {base: sentence_id, hidden: 2}}", "`variants.v.hidden`: unknown"),
+        ("systems: {llm: {base: in_domain}}", "`systems.llm.base`: no such system trains on the"),
         ("variants: {v: {base: lstm}}", "`lstm` is not defined"),
         ("variants: {sentence_id: {base: sentence_id}}", "a method has this name"),
     ],

@@ -13,6 +13,7 @@ from lexbridge.lexicon.linked import function_features
 from lexbridge.lexicon.terms import find_terms
 from lexbridge.pipelines.configuration import load_config
 from lexbridge.settings import workflow_root
+from lexbridge.settings.config import source_of
 from lexbridge.weights import shipped
 from linked_text import linked_text
 
@@ -72,5 +73,5 @@ def test_no_corpus_of_the_table_is_scored_with_weights_that_saw_its_text():
     plan = Plan(load_config())
     for corpus in plan.config.terms.corpora.values():
         seen = [name for c in plan.labelled(corpus.genre or "").values() for name in c.files]
-        source_of = plan.config.source_of
-        assert source_of(corpus.text[0]) not in map(source_of, seen)
+        sources = plan.config.sources
+        assert source_of(corpus.text[0], sources) not in [source_of(n, sources) for n in seen]

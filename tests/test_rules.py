@@ -51,6 +51,20 @@ def test_every_job_fills_the_parameters_of_its_function(tmp_path):
     assert {name for name, _, _ in calls} == set(re.findall(r'step\("(.+)"\)', rules))
 
 
+def test_a_system_starts_from_its_base_and_is_compared_with_it(tmp_path):
+    calls = list(planned_calls(tmp_path, "results/spaces.csv"))
+    for step in ("adapted_start", "compare_spaces"):
+        jobs = [files for name, _, files in calls if name.endswith(f".{step}")]
+        bases = {job["offered"]["system"]: job["input"]["base"].split("/")[2] for job in jobs}
+        assert (bases["llm"], bases["cold_llm"]) == ("out_domain", "cold_out_domain")
+    fresh = {
+        files["offered"]["system"]: settings["swap"]["projection"]
+        for name, settings, files in calls
+        if name.endswith(".fresh_start")
+    }
+    assert fresh == {"out_domain": "none", "cold_out_domain": "random"}
+
+
 def test_a_further_pair_leaves_an_unsupervised_mapping_as_it_is(tmp_path):
     target = "results/embeddings/vecmap/es_en/seed1/model.safetensors"
     before, after = (

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from lexbridge.experiments.bli_tables import column, joined
 from lexbridge.experiments.plan import Plan
-from lexbridge.experiments.results_page import score_table
+from lexbridge.experiments.results_page import results_page, score_table
 from lexbridge.experiments.runs import Row, Run
 from lexbridge.experiments.tables import (
     best_cells,
@@ -120,6 +120,16 @@ def test_the_config_of_the_page_on_a_new_pair_gives_its_row(tmp_path, monkeypatc
     assert [row.label for row in plan.rows("columns")] == ["en-tr"]
     assert plan.columns == ["sentence_id", "lexbridge", "smaller"]
     assert set(plan.sources("columns")) <= set(plan.files.missing)
+
+
+def test_the_page_credits_each_input_by_its_name_below_the_data_folder(tmp_path):
+    names = ["bible/English.xml", "documents/textberg/test0.de", "software/git.de.po", "mine.txt"]
+    inputs = {f"/home/me/data/{name}": {"sha256": "0" * 64} for name in names}
+    sidecar = {"data": "real", "inputs": inputs, "settings": {}, "versions": {}}
+    (tmp_path / "curve.provenance.json").write_text(json.dumps(sidecar))
+    sources, out = load_config().sources, tmp_path / "report.html"
+    results_page("real", [], [], [], [], [], 1, 10, sources, out)
+    assert re.findall(r"CC0|GPL-2\.0", out.read_text("utf-8")) == ["CC0", "GPL-2.0", "GPL-2.0"]
 
 
 def overlay(name):

@@ -48,7 +48,7 @@ def add_commands(commands: Any) -> None:
         action="append",
         type=Path,
         metavar="FILE",
-        help="a dictionary, or a reviewed workbook, to start from (may be given again)",
+        help="a dictionary, or a reviewed workbook, to start from (repeatable)",
     )
     shared.add_reading(parser)
     shared.add_force(parser)
@@ -66,7 +66,6 @@ def _bitext(options: argparse.Namespace) -> None:
 
 
 def _left_out(result: "PairedText") -> Iterator[str]:
-
     for name in result.unpaired_files:
         yield f"  {name} is not paired"
     refs = defaultdict(list)

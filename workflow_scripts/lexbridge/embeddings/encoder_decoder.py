@@ -35,8 +35,6 @@ from lexbridge.training.loop import Loss, draw_directions, length_batches, mean_
 
 # (language, "encoder" or "decoder", word ids) -> a factor for each element of those words' rows
 TableDropout = Callable[[int, str, np.ndarray], Tensor]
-
-
 Routes = Mapping[int, Sequence[int]]  # target language -> the source languages it attends to
 
 

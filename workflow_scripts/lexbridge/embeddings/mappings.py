@@ -15,7 +15,6 @@ from lexbridge.settings.methods import ProcrustesSettings, RcslsSettings, Vecmap
 
 log = logging.getLogger(__name__)
 
-
 _LEAST_GAIN = 1e-6  # in VecMap's mean best cosine, for a step to count as progress
 _BLOCK_ROWS = 256  # a block of cosines is read several times, so it should stay in the cache
 

@@ -1,6 +1,7 @@
 """The one list of our methods, and the way to a user's.
 
-A method's module is imported only when the method runs."""
+A method's module is imported only when the method runs.
+"""
 
 import importlib.util
 import pkgutil

@@ -120,7 +120,7 @@ class Scorer:
         from sacrebleu.significance import PairedTest
 
         named: list[Any] = [(str(n), self._prepare(lines)) for n, lines in enumerate(systems)]
-        results: Any = PairedTest(named, {"BLEU": self._bleu}, None, "bs", 1000)()[1]
+        results: Any = PairedTest(named, {"BLEU": self._bleu}, None, "bs", _RESAMPLES)()[1]
         return [(float(result.ci), result.p_value) for result in results["BLEU"]]
 
     def estimates(self, translations: Sequence[str]) -> dict[str, Estimate]:

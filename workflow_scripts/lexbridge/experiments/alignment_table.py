@@ -1,6 +1,5 @@
 """The steps that score word aligners on gold links."""
 
-import json
 from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
@@ -19,7 +18,7 @@ from lexbridge.atomic import write_json
 from lexbridge.corpus.segments import read_tokens, stored_tokens
 from lexbridge.evaluation.aer import SIGNATURE, Gold, Links, aer_interval, alignment_scores
 from lexbridge.experiments.gold_links import Pairs, lowered, read_gold_set
-from lexbridge.experiments.tables import Recorded, publish_table
+from lexbridge.experiments.tables import Recorded, publish_table, read_json
 from lexbridge.pipelines.cache import cpu_seconds
 from lexbridge.settings.config import Fitting, GoldAlignment
 from lexbridge.settings.methods import AlignerSettings, Compute
@@ -31,8 +30,8 @@ _SCREENED = 2000  # added pairs on which eflomal's stems are chosen
 _ENCODER_THRESHOLDS = (0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6, 0.65, 0.7)
 
 
-class _GoldSet(NamedTuple):
-    """The sentences with gold links come first, and of those the dev ones."""
+class _GoldBitext(NamedTuple):
+    """A `GoldSet` in lower case, followed by the text that is added to it."""
 
     bitext: Bitext
     links: Gold
@@ -86,10 +85,7 @@ def score(
 
 
 def table(recorded: Recorded, scores: list[Path], sources: list[Path], out: Path) -> None:
-    rows = [
-        json.loads(path.read_bytes()) | {"gold": path.parent.name, "method": path.stem}
-        for path in scores
-    ]
+    rows = [read_json(path) | {"gold": path.parent.name, "method": path.stem} for path in scores]
     publish_table(
         out, rows, _COLUMNS, settings=recorded, inputs=sources, metrics={"aer": SIGNATURE}
     )
@@ -98,13 +94,13 @@ def table(recorded: Recorded, scores: list[Path], sources: list[Path], out: Path
 _Run = tuple[dict[str, Any], list[Links]]  # the options, and the gold sentences' links
 
 
-def _best(text: _GoldSet, runs: Sequence[_Run]) -> _Run:
+def _best(text: _GoldBitext, runs: Sequence[_Run]) -> _Run:
     for record, links in runs:
         record["dev_aer"] = alignment_scores(links[: text.dev], text.links[: text.dev])["aer"]
     return min(runs, key=lambda run: run[0]["dev_aer"])
 
 
-def _best_eflomal(text: _GoldSet) -> _Run:
+def _best_eflomal(text: _GoldBitext) -> _Run:
     """A run on a long text takes minutes, so there the stems are chosen on its start."""
     start = text._replace(
         bitext=text.bitext.first(min(len(text.bitext), len(text.links) + _SCREENED))
@@ -116,7 +112,10 @@ def _best_eflomal(text: _GoldSet) -> _Run:
 
 
 def _our_runs(
-    text: _GoldSet, settings: AlignerSettings, classifier: LinkClassifier, file: Path | None = None
+    text: _GoldBitext,
+    settings: AlignerSettings,
+    classifier: LinkClassifier,
+    file: Path | None = None,
 ) -> dict[str, _Run]:
     """By symmetrisation. The time is for training, for aligning all the text, and for encoding."""
     encoded, seconds = _load_encoded(file) if file else (None, 0)
@@ -146,7 +145,7 @@ def _load_encoded(file: Path) -> tuple[Alignments, float]:
     return Alignments(**arrays), seconds
 
 
-def _eflomal_runs(text: _GoldSet, prefix: int | None) -> list[_Run]:
+def _eflomal_runs(text: _GoldBitext, prefix: int | None) -> list[_Run]:
     start = cpu_seconds()
     both = eflomal_links(text.bitext, prefix)[: len(text.links)]
     stems = f"{prefix} letters" if prefix else "learned"
@@ -165,19 +164,17 @@ def _classifier(examples: Sequence[Path], fitting: Fitting) -> LinkClassifier:
     return fit_classifier(list(map(load_arrays, examples)), fitting)
 
 
-def _read(gold: GoldAlignment, files: list[Path], more: list[Path]) -> _GoldSet:
+def _read(gold: GoldAlignment, files: list[Path], more: list[Path]) -> _GoldBitext:
     pairs, links, dev = read_gold_set(gold, files)
-    return _GoldSet(Bitext.of(lowered(pairs + _more_pairs(more, gold.pairs))), links, dev)
+    return _GoldBitext(Bitext.of(lowered(pairs + _more_pairs(more, gold.pairs))), links, dev)
 
 
 def _more_pairs(more: list[Path], limit: int | None) -> Pairs:
     """From two languages' token files, or their folders of a domain's tokens."""
-    if more and more[0].is_dir():
+    if not more:
+        return []
+    if more[0].is_dir():
         pairs = zip(*(stored_tokens([folder / "train"]) for folder in more), strict=True)
-    else:
-        first, second = map(read_tokens, more) if more else ({}, {})
-        pairs = zip(
-            *([side[ref] for ref in first if ref in second] for side in (first, second)),
-            strict=True,
-        )
-    return list(map(list, islice(pairs, limit)))
+        return list(map(list, islice(pairs, limit)))
+    first, second = map(read_tokens, more)
+    return [[first[ref], second[ref]] for ref in first if ref in second][:limit]

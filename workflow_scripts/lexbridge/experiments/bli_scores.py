@@ -56,7 +56,7 @@ def score(
     vocabularies, entry = Corpus.load(corpus).vocabularies, method.entry
     records = []
     for pair, whole, entries in _pairs(formats, model, dictionaries, vocabularies):
-        ranks = model_ranks(model, {c: vocabularies[c].words for c in pair}, entries, csls_k)
+        ranks = _model_ranks(model, {c: vocabularies[c].words for c in pair}, entries, csls_k)
         source, name = vocabularies[pair[0]], "-".join(pair)
         counts = dict(zip(source.words, source.counts, strict=True))
         tests = (word for path in test_words if path.stem == name for word in stored_lines(path))
@@ -102,12 +102,12 @@ def score_tuning(
             vectors = {code: load_vectors(model, code).of(words[code]).matrix for code in pair}
             record["dev_retrieval"] = retrieval_accuracy(vectors, {c: text.dev[c] for c in pair})
         if training:
-            record |= asdict(summarise(model_ranks(model, words, training, csls_k).values()))
+            record |= asdict(summarise(_model_ranks(model, words, training, csls_k).values()))
         records.append(record | {"signature": signature(entry.ranking, csls_k)})
     write_json(out, records)
 
 
-def model_ranks(
+def _model_ranks(
     path: Path, vocabularies: Mapping[str, list[str]], entries: Dictionary, k: int
 ) -> dict[str, Ranked]:
     """Score a model on two languages' words, by its lexicon or, if it has none, by its vectors."""

@@ -95,8 +95,7 @@ def split(
     drawn = draw_split(refs, settings, seed, partial=partial)
     log.info("%d training and %d dev sentences", len(drawn.train), len(drawn.dev))
     spans = {group[0].ref: [row.ref for row in group] for group in groups if len(group) > 1}
-    fields = vars(replace(drawn, ranges=spans))
-    write_json(out, {name: value for name, value in fields.items() if value or name != "ranges"})
+    write_json(out, vars(replace(drawn, ranges=spans)))
 
 
 def _check_numbering(texts: Mapping[str, Mapping[str, str]], files: Mapping[str, str]) -> None:

@@ -191,7 +191,7 @@ def write_corpus(folder: Path, verses: int) -> None:
     for language, name in _DICTIONARIES.items():
         write_text(folder / name, "".join(f"{word} {en}\n" for word, en in dictionary(language)))
     _write_domains(folder, verses, rng)
-    gold = [aligned_clause(domains[number % len(domains)], rng) for number in range(200)]
+    gold = [_aligned_clause(domains[number % len(domains)], rng) for number in range(200)]
     write_lines(folder / _GOLD[0], (f"{en} ||| {es}" for en, es, _ in gold))
     write_lines(folder / _GOLD[1], (format_links(links) for *_, links in gold))
     english, spanish = zip(*news(verses // 3, rng), strict=True)
@@ -213,7 +213,7 @@ def sentence(domain: str, rng: Random) -> dict[str, str]:
     }
 
 
-def aligned_clause(domain: str, rng: Random) -> tuple[str, str, set[tuple[int, int]]]:
+def _aligned_clause(domain: str, rng: Random) -> tuple[str, str, set[tuple[int, int]]]:
     """A clause in English and Spanish, and its word links.
 
     They differ only in that a Spanish adverb comes first, and an adjective after its noun.

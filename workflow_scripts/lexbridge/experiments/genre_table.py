@@ -1,6 +1,5 @@
 """The steps that score each method on a genre's corpus, and write genres.csv."""
 
-import json
 import logging
 from collections.abc import Mapping
 from dataclasses import replace
@@ -12,18 +11,12 @@ from scipy.sparse import csr_array
 
 from lexbridge.alignment.aligner import Aligner, load_aligner
 from lexbridge.atomic import write_json
+from lexbridge.corpus.codes import Pair
 from lexbridge.corpus.prepared import Corpus
 from lexbridge.embeddings.model_file import load_lexicon, load_vectors
 from lexbridge.errors import LexbridgeError
-from lexbridge.experiments.genre_corpora import (
-    COMMON,
-    Answer,
-    Kind,
-    Pair,
-    answers,
-    read_dictionaries,
-)
-from lexbridge.experiments.tables import Recorded, publish_table
+from lexbridge.experiments.genre_corpora import COMMON, Answer, Kind, answers, read_dictionaries
+from lexbridge.experiments.tables import Recorded, publish_table, read_json
 from lexbridge.lexicon.features import Language, directions
 from lexbridge.lexicon.induction import Ranker, describe, lexicon_of_links, rank
 
@@ -131,7 +124,7 @@ def table(
     rows = [
         {"genre": genres[path.stem], "corpus": path.stem} | row
         for path in scores
-        for row in json.loads(path.read_bytes())
+        for row in read_json(path)
     ]
     figures = pd.DataFrame(rows).reindex(columns=["score", *METHODS])
     means = figures.astype(dict.fromkeys(METHODS, float)).groupby("score", sort=False).mean()

@@ -38,7 +38,7 @@ def main(arguments: list[str]) -> int:
     name, log_path, settings, files = arguments
     log, start = _start_log(Path(log_path)), time.monotonic()
     tune_process()
-    stay_alive()
+    _stay_alive()
     try:
         module, function = name.rsplit(".", 1)
         step = getattr(importlib.import_module(f"lexbridge.{module}"), function)
@@ -55,7 +55,7 @@ def main(arguments: list[str]) -> int:
     return 0
 
 
-def stay_alive() -> None:
+def _stay_alive() -> None:
     """Count this process as part of a run in this folder, until it ends."""
     with suppress(OSError):  # some cluster file systems have no locks
         fcntl.flock(os.open(_ALIVE, os.O_RDWR | os.O_CREAT, 0o666), fcntl.LOCK_SH)
@@ -87,7 +87,7 @@ def join_runs(*, local: bool) -> None:
             on_cluster.unlink()
     if not local:
         on_cluster.touch()
-    stay_alive()
+    _stay_alive()
 
 
 def end_run(results: Path) -> None:

@@ -17,7 +17,6 @@ LOCAL_CONFIG = Path("lexbridge.yaml")
 # Flags that give the cores, or that may send jobs to a cluster, where this host's would be a cap.
 _SETS_CORES = re.compile("-[cje]|--(cores|jobs|executor|profile|workflow-profile)")
 
-
 _STARTER = """\
 # Settings for `lexbridge run` in this folder. They are merged over the defaults, so keep here
 # only what you change. Each default is explained in config.yaml or configs/defaults/, below

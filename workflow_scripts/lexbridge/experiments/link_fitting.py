@@ -35,11 +35,11 @@ _BATCHES, _BATCH = 500, 256  # an epoch's draw of examples
 def link_examples(
     settings: AlignerSettings, gold: GoldAlignment, files: list[Path], out: Path
 ) -> None:
-    save_arrays(out, examples_of(read_gold_set(gold, files), settings))
+    save_arrays(out, _examples_of(read_gold_set(gold, files), settings))
 
 
 def helfi_examples(settings: AlignerSettings, files: list[Path], out: Path) -> None:
-    save_arrays(out, examples_of(read_helfi(*files), settings))
+    save_arrays(out, _examples_of(read_helfi(*files), settings))
 
 
 def link_classifier(
@@ -49,7 +49,7 @@ def link_classifier(
     Weights(feature_names(), classifier._asdict(), sources).save(out)
 
 
-def examples_of(gold: GoldSet, settings: AlignerSettings) -> Examples:
+def _examples_of(gold: GoldSet, settings: AlignerSettings) -> Examples:
     """The candidate links of an aligner that has read the set's own sentences, and no other text.
 
     Each comes twice: as in a text that was trained on, and as in a new one.

@@ -16,7 +16,6 @@ from lexbridge.embeddings.registry import ConfiguredMethod, Method
 from lexbridge.errors import ConfigError
 from lexbridge.experiments.download import DataFiles
 from lexbridge.experiments.runs import (
-    BASE,
     FINE_TUNING,
     UNADAPTED,
     Cell,
@@ -29,10 +28,10 @@ from lexbridge.experiments.runs import (
 from lexbridge.formats.registry import files_in
 from lexbridge.pipelines.configuration import data_folder
 from lexbridge.pipelines.recipe import Choices, Recipe, resolve_recipe
-from lexbridge.settings.config import Config, GenreCorpus
+from lexbridge.settings.config import Config, GenreCorpus, source_of
 from lexbridge.settings.corpus import NEED_A_MODEL, LanguageDefaults, Splitting, Tokenizing
 from lexbridge.settings.methods import AlignerSettings
-from lexbridge.settings.translation import Sample, TextSettings, Training
+from lexbridge.settings.translation import OUT_DOMAIN, Sample, TextSettings, Training
 from lexbridge.translation.folder import SIDES, is_pretrained, open_folder
 from lexbridge.translation.projection import needs_links
 
@@ -143,7 +142,7 @@ class Plan:
         """
         found = set()
         for name in names:
-            source = self.config.source_of(self.files.plain_name(name))
+            source = source_of(self.files.plain_name(name), self.config.sources)
             if source and not source.commercial and not self.synthetic:
                 problem = f"{name} may not be used commercially, so no weights are fitted on it."
                 raise ConfigError(["sources"], f"{problem} Its licence: {source.licence}.")
@@ -467,6 +466,10 @@ class Plan:
     def is_adapted(self, system: str) -> bool:
         return self.config.systems[system].trains_on == "source_then_target"
 
+    def is_given(self, system: str) -> bool:
+        """Whether the user's model stands in for it."""
+        return system == OUT_DOMAIN and self.given_model is not None
+
     def needs_links(self, system: str) -> bool:
         return needs_links(self.config.systems[system].projection)
 
@@ -485,7 +488,7 @@ class Plan:
         settings = self.config.systems[system]
         if self.is_adapted(system) and settings.projection == "none":
             return self.units(settings.base, level)
-        if system == BASE and self.given_model:
+        if self.is_given(system):
             return None
         size = getattr(self.config.translation.vocabulary.changed(**settings.vocabulary), level)
         return f"{self.trains_on(system)}.{level}.{size}"
@@ -551,7 +554,7 @@ class Plan:
         return list(dict.fromkeys(cells))
 
     def trained_cells(self, table: str) -> list[Cell]:
-        return [cell for cell in self.cells(table) if cell.system != BASE or not self.given_model]
+        return [cell for cell in self.cells(table) if not self.is_given(cell.system)]
 
     def scored_part(self, table: str) -> str:
         return "dev" if table == "projections" else "test"
@@ -695,7 +698,9 @@ class Plan:
             fit = f"`languages: {manifest['languages']}` and `levels: [{manifest['level']}]`"
             raise ConfigError(where, f"this model needs {fit}.")
         for name in self.config.table3.systems:
-            if name != BASE and self.trains_on(name) != "target":
+            base = [self.config.systems[name].base] if self.is_adapted(name) else []
+            trained = [system for system in (*base, name) if not self.is_given(system)]
+            if any(self.trains_on(system) != "target" for system in trained):
                 problem = f"`{name}` needs the source domain's text, which `model` stands in for."
                 raise ConfigError(["table3", "systems"], problem)
         return manifest["architecture"]["size"]

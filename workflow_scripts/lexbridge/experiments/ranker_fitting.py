@@ -1,4 +1,4 @@
-"""Fitting the ranker. Only this needs torch: the fitted ranker runs on numpy."""
+"""Fitting the ranker: its network in torch, its loss and its batches."""
 
 import logging
 from collections.abc import Mapping, Sequence

@@ -5,7 +5,6 @@ from typing import Literal, NamedTuple
 from lexbridge.settings.base import Settings
 from lexbridge.settings.translation import TextSettings, TransformerSettings
 
-BASE = "out_domain"  # the system that the adapted ones start from
 UNADAPTED = "unadapted"  # a published model as it is
 FINE_TUNING = "fine_tuning"  # the plain method, with which the others are compared
 

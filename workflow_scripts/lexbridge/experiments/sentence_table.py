@@ -13,7 +13,7 @@ from lexbridge.alignment.beads import CONFIDENT, align_sentences
 from lexbridge.atomic import write_json
 from lexbridge.corpus.splitting import Sentence
 from lexbridge.errors import LexbridgeError
-from lexbridge.experiments.tables import Recorded, publish_table
+from lexbridge.experiments.tables import Recorded, publish_table, read_json
 from lexbridge.formats.sources import read_lines
 from lexbridge.settings.config import SentenceSet
 
@@ -47,7 +47,7 @@ def score(settings: SentenceSet, seed: int, files: list[Path], out: Path) -> Non
         if len(source) != len(target):
             raise LexbridgeError(f"{files[0]} and {files[1]} must have equally many lines.")
         documents = [spoil(source, target, settings.spoilt, seed)]
-    languages, golds = settings.pair.split("-"), [document.gold for document in documents]
+    languages, golds = settings.languages, [document.gold for document in documents]
     pairs = [(_sentences(source), _sentences(target)) for source, target, _ in documents]
     aligned = {"lexbridge": align_sentences(pairs, languages)}
     if len(pairs) > 1:
@@ -65,7 +65,7 @@ def score(settings: SentenceSet, seed: int, files: list[Path], out: Path) -> Non
 
 def table(recorded: Recorded, scores: list[Path], sources: list[Path], out: Path) -> None:
     """Each file of `scores` is named after its set."""
-    rows = [{"set": path.stem} | row for path in scores for row in json.loads(path.read_bytes())]
+    rows = [{"set": path.stem} | row for path in scores for row in read_json(path)]
     metrics = {
         "f1": "match:strict|precision:all_beads|recall:two_sided_beads",
         "confident": f"of:two_sided_beads_found|probability:{CONFIDENT}",

@@ -22,8 +22,6 @@ log = logging.getLogger(__name__)
 ResultRows = Iterable[Mapping[str, object]] | pd.DataFrame
 Recorded = dict[str, JsonValue]  # settings that are written down, and never acted on
 DataKind = Literal["real", "synthetic"]
-
-
 Cells = Sequence[Sequence[str]]  # the header first
 
 SYNTHETIC = "The data is synthetic: these scores say nothing about real text."

@@ -2,7 +2,6 @@
 
 import ast
 import csv
-import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -12,7 +11,7 @@ from lexbridge.atomic import write_json
 from lexbridge.corpus.tokenizers import Tokenizer
 from lexbridge.errors import LexbridgeError
 from lexbridge.experiments.genre_corpora import linked_text, prepared_text
-from lexbridge.experiments.tables import Recorded, publish_table
+from lexbridge.experiments.tables import Recorded, publish_table, read_json
 from lexbridge.formats.sources import read_lines
 from lexbridge.lexicon.linked import LinkedText, Side
 from lexbridge.lexicon.terms import find_terms
@@ -91,7 +90,7 @@ def score(
 
 def table(recorded: Recorded, scores: list[Path], sources: list[Path], out: Path) -> None:
     """Each file of `scores` is named after its corpus."""
-    rows = [{"corpus": path.stem} | row for path in scores for row in json.loads(path.read_bytes())]
+    rows = [{"corpus": path.stem} | row for path in scores for row in read_json(path)]
     metrics = {
         "found": "gold:several_words,twice,translation_in_half_of_sentences|match:any_form",
         "translated": "of:found|candidate:first|gold:any|match:any_form",

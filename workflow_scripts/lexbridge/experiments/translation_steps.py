@@ -10,10 +10,7 @@ from lexbridge.corpus.segments import stored_lines
 from lexbridge.pipelines import domains
 from lexbridge.settings.methods import AlignerSettings
 from lexbridge.settings.translation import Decoding, Swap, TransformerSettings
-from lexbridge.translation.bitext import (
-    load_bitexts,
-    save_bitexts,
-)
+from lexbridge.translation.bitext import load_bitexts, save_bitexts
 from lexbridge.translation.folder import (
     SIDES,
     WEIGHTS,
@@ -72,11 +69,10 @@ def adapted_start(
 
 def compare_spaces(units: list[Path], base: Path, base_units: list[Path], out: Path) -> None:
     old, new = list(map(Units.load, base_units)), list(map(Units.load, units))
-    figures = {}
-    for side, found in zip(
-        SIDES, distances_from_rotation(Weights.load(base), old, new), strict=True
-    ):
-        figures[f"{side}_distance"], figures[f"{side}_scale"] = found
+    found = distances_from_rotation(Weights.load(base), old, new)
+    figures: dict[str, float] = {}
+    for side, (distance, scale) in zip(SIDES, found, strict=True):
+        figures |= {f"{side}_distance": distance, f"{side}_scale": scale}
     write_json(out, figures)
 
 

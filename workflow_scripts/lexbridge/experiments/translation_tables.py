@@ -9,7 +9,7 @@ from lexbridge.corpus.prepared import seeded_hash
 from lexbridge.corpus.segments import stored_lines
 from lexbridge.evaluation.translation import new_terms
 from lexbridge.experiments.papers import published_bleu
-from lexbridge.experiments.runs import Cell
+from lexbridge.experiments.runs import FINE_TUNING, Cell
 from lexbridge.experiments.tables import (
     DataKind,
     Recorded,
@@ -38,7 +38,6 @@ _SPACES = [
     *("base", "system", "data", "seed", "bleu", "bleu_interval"),
     *("source_distance", "target_distance", "source_scale", "target_scale"),
 ]
-_BASELINE = "fine_tuning"
 _SHORT = 20  # words in a source sentence of Table 4
 
 
@@ -68,7 +67,7 @@ def long_form(
 
     words = WordTokenizer(tokenizer)
     metric = scorer(list(stored_lines(text / f"{part}.{words.language}")), words)
-    for baseline in (n for n, cell in enumerate(cells) if cell.system == _BASELINE):
+    for baseline in (n for n, cell in enumerate(cells) if cell.system == FINE_TUNING):
         compared = [
             baseline,
             *(n for n, cell in enumerate(cells) if _comparable(cell, cells[baseline])),

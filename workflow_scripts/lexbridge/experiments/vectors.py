@@ -26,9 +26,7 @@ from lexbridge.settings.methods import Compute, FastTextSettings, Subwords
 log = logging.getLogger(__name__)
 
 
-def prepare_subword_init(
-    size: int, seed: int, corpus: Path, out: Path, subwords: Subwords = "pieces"
-) -> None:
+def prepare_subword_init(size: int, seed: int, corpus: Path, out: Path, subwords: Subwords) -> None:
     SubwordInit.prepare(Corpus.load(corpus), size, seed, subwords).save(out)
 
 

@@ -15,6 +15,7 @@ from lexbridge.settings import workflow_root
 from lexbridge.settings.base import as_text, explained
 from lexbridge.settings.config import Config
 from lexbridge.settings.methods import EpochsBySet
+from lexbridge.settings.translation import OUT_DOMAIN
 from lexbridge.translation.projection import PROJECTIONS
 
 _MOST_EPOCH_FACTOR = 3
@@ -47,7 +48,7 @@ def default_settings() -> Mapping[str, Any]:
 
 def load_config(*overlays: Mapping[str, Any]) -> Config:
     """The defaults, with each overlay in turn merged over them as Snakemake would merge it."""
-    return check_config(functools.reduce(_merged, overlays, default_settings()))
+    return _check_config(functools.reduce(_merged, overlays, default_settings()))
 
 
 def command_config(
@@ -63,7 +64,7 @@ def command_config(
     flags = {"threads": cores and min(cores, usable_cores()), "device": device}
     compute = {"compute": {key: value for key, value in flags.items() if value}}
     layers = removed, threads, ours, read_yaml(overlay) if overlay else {}, compute
-    return check_config(functools.reduce(_merged, layers, default), tables=False)
+    return _check_config(functools.reduce(_merged, layers, default), tables=False)
 
 
 def scaled_epochs(epochs: int, sentences: int) -> int:
@@ -83,7 +84,7 @@ def _merged(base: Any, overlay: Any) -> Any:
     return group | {as_text(k): _merged(group.get(as_text(k)), v) for k, v in overlay.items()}
 
 
-def check_config(merged: Mapping[str, Any], *, tables: bool = True) -> Config:
+def _check_config(merged: Mapping[str, Any], *, tables: bool = True) -> Config:
     """Raises a `ConfigError` at the first wrong value or undefined name."""
     classes = {name: method.settings for name, method in METHODS.items()}
     with explained():
@@ -96,6 +97,8 @@ def check_config(merged: Mapping[str, Any], *, tables: bool = True) -> Config:
     if tables:
         _check_language_sets(config, sets)
     _check_translation(config)
+    _check_bases(config)
+    _check_domains(config)
     return config
 
 
@@ -109,7 +112,7 @@ def _check_methods(config: Config, sets: list[str]) -> None:
         if name in config.methods:
             raise ConfigError(["variants", name], "a method has this name. Choose another.")
         require(variant.base, config.methods, ["variants", name, "base"], "methods")
-        for key in variant.model_extra or {}:
+        for key in variant.model_extra or {}:  # the class of a user's own method takes any key
             if key not in (known := dict(config.methods[variant.base])):
                 raise ConfigError(
                     ["variants", name, key], f"unknown setting. {choices(key, known)}"
@@ -163,17 +166,22 @@ def _check_translation(config: Config) -> None:
         if projection != "none" and projection not in PROJECTIONS:
             problem = f"there is no such projection. {choices(projection, PROJECTIONS)}"
             raise ConfigError([*place, "projection"], problem)
-    if "out_domain" not in config.systems or config.systems["out_domain"].trains_on != "source":
-        raise ConfigError(["systems", "out_domain"], "the others start from it: it must stay.")
+
+
+def _check_bases(config: Config) -> None:
     bases = [name for name, system in config.systems.items() if system.trains_on == "source"]
-    for name, adapted in config.systems.items():
-        if adapted.base not in bases:
-            problem = f"no such system trains on the source alone. {choices(adapted.base, bases)}"
+    if OUT_DOMAIN not in bases:
+        raise ConfigError(["systems", OUT_DOMAIN], "the others start from it: it must stay.")
+    for name, system in config.systems.items():
+        if system.base not in bases:
+            problem = f"no such system trains on the source alone. {choices(system.base, bases)}"
             raise ConfigError(["systems", name, "base"], problem)
-    for name in [
-        translation.target_domain,
-        *([] if translation.model else [translation.source_domain]),
-    ]:
+
+
+def _check_domains(config: Config) -> None:
+    translation = config.translation
+    source = [] if translation.model else [translation.source_domain]
+    for name in [translation.target_domain, *source]:
         domain = config.domains[name]
         if taken := {"train", "dev", "test", "raw"} & set(domain.other_tests):
             raise ConfigError(["domains", name, "other_tests"], f"`{min(taken)}` is taken.")

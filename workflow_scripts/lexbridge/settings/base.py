@@ -33,8 +33,6 @@ from lexbridge.errors import ConfigError, LexbridgeError, choices
 
 Item = TypeVar("Item")
 Key = TypeVar("Key")
-
-
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
 

@@ -59,8 +59,8 @@ from lexbridge.settings.translation import (
     Domain,
     Figure3,
     PretrainedTable,
-    ProjectionTable,
     System,
+    SystemTable,
     Table3,
     Table4,
     Translation,
@@ -114,19 +114,28 @@ class RankerSettings(Settings):
     fitting: RankerFitting
 
 
-class GenreCorpus(Settings):
-    """A corpus that the ranker is fitted or judged on."""
-
-    genre: Name
+class PairedCorpus(Settings):
     pair: PairCode
-    text: DataPath | dict[Code, DataPath]
-    archive: DataPath | None = None
-    sentences: OrNull[Count] = None
-    samples: Distinct[Count] = []
 
     @property
     def languages(self) -> list[str]:
         return self.pair.split("-")
+
+    @model_validator(mode="after")
+    def _check_pair(self) -> Self:
+        if len(set(self.languages)) < 2:
+            raise ValueError("`pair` needs two different languages.")
+        return self
+
+
+class GenreCorpus(PairedCorpus):
+    """A corpus that the ranker is fitted or judged on."""
+
+    genre: Name
+    text: DataPath | dict[Code, DataPath]
+    archive: DataPath | None = None
+    sentences: OrNull[Count] = None
+    samples: Distinct[Count] = []
 
     @property
     def files(self) -> list[str]:
@@ -143,9 +152,7 @@ class GenreCorpus(Settings):
         return [text] if isinstance(text, str) else [text[code] for code in self.languages]
 
     @model_validator(mode="after")
-    def _check_languages(self) -> Self:
-        if len(set(self.languages)) < 2:
-            raise ValueError("`pair` needs two different languages.")
+    def _check_text(self) -> Self:
         if isinstance(self.text, dict) and set(self.text) != set(self.languages):
             raise ValueError(f"`text` needs a file for each language of {self.pair}, and no other.")
         return self
@@ -181,22 +188,15 @@ class LabelledText(Settings):
     fitting: Fitting
 
 
-class TermCorpus(Settings):
+class TermCorpus(PairedCorpus):
     """A corpus, with the glossaries that its terms are scored on."""
 
-    pair: PairCode
     text: OneOrMore[DataPath]
     glossaries: OneOrMore[DataPath]
     genre: OrNull[Name] = None
 
-    @property
-    def languages(self) -> list[str]:
-        return self.pair.split("-")
-
     @model_validator(mode="after")
     def _check_text(self) -> Self:
-        if len(set(self.languages)) < 2:
-            raise ValueError("`pair` needs two different languages.")
         if len(self.text) > 2:
             raise ValueError("`text` is one file with both languages, or a file for each.")
         return self
@@ -207,10 +207,9 @@ class TermTable(Settings):
     corpora: Named[Name, TermCorpus]
 
 
-class SentenceSet(Settings):
+class SentenceSet(PairedCorpus):
     """Documents whose sentences' partners are known."""
 
-    pair: PairCode
     documents: OneOrMore[list[DataPath]]
     spoilt: OrNull[Annotated[float, Field(ge=0, le=1)]] = None
     published: dict[Name, float] = {}
@@ -277,6 +276,12 @@ class DataSource(Settings):
     commercial: Flag  # whether weights that anyone may use can be fitted on it
 
 
+def source_of(name: str, sources: Mapping[str, DataSource]) -> DataSource | None:
+    """The longest entry with which a file's name below the data folder begins."""
+    starts = [start for start in sources if name.startswith(start)]
+    return sources[max(starts, key=len)] if starts else None
+
+
 class Config(Settings):
     """Its validation context gives the settings class of each method, by name."""
 
@@ -318,8 +323,8 @@ class Config(Settings):
     table3: Table3
     table4: Table4
     figure3: Figure3
-    projections: ProjectionTable
-    spaces: ProjectionTable
+    projections: SystemTable
+    spaces: SystemTable
     pretrained: PretrainedTable
     domains: Named[Name, Domain]
     translation: Translation
@@ -339,11 +344,6 @@ class Config(Settings):
                 TypeAdapter(Name).validate_python(name)
                 classes[name] = OwnMethod.class_of(entry.get("kind"))
         return dict(_group_of(*classes.items()).model_validate(methods))
-
-    def source_of(self, name: str) -> DataSource | None:
-        """That of the longest entry with which a file's name begins."""
-        starts = [start for start in self.sources if name.startswith(start)]
-        return self.sources[max(starts, key=len)] if starts else None
 
     def dictionary(self, pair: str) -> str:
         """MUSE's, unless `dictionaries` names another."""

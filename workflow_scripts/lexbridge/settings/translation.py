@@ -34,6 +34,8 @@ from lexbridge.settings.base import (
 from lexbridge.settings.corpus import NEED_A_MODEL
 from lexbridge.settings.methods import Keep, Precision
 
+OUT_DOMAIN = "out_domain"  # the system that a user's own model stands in for
+
 Level = Literal["word", "subword"]
 VocabularyMode = Literal["extend", "replace"]
 MaxTokens = Annotated[Count, Field(le=400)]
@@ -240,12 +242,12 @@ class Table4(Settings):
     examples: Count
 
 
-class ProjectionTable(Settings):
+class SystemTable(Settings):
     systems: OneOrMore[Name]
     level: Level
 
 
-class Figure3(ProjectionTable):
+class Figure3(SystemTable):
     pairs: OneOrMore[Count]
 
 
