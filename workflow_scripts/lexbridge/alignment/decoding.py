@@ -37,7 +37,8 @@ class Alignments(NamedTuple):
     @classmethod
     def of(cls, parts: Sequence[tuple[np.ndarray, np.ndarray]], scores: np.ndarray) -> Self:
         """Each part has the sorted places [3, links] of whole pairs, and their probabilities."""
-        places, probabilities = map(np.hstack, zip(*parts, strict=True))
+        empty = np.zeros((3, 0), np.int32), np.zeros(0, np.float32)
+        places, probabilities = map(np.hstack, zip(empty, *parts, strict=True))
         order = np.argsort(places[0], kind="stable")
         pairs, first, second = places[:, order]
         return cls(pairs, first, second, probabilities[order], scores)
@@ -84,8 +85,7 @@ def decode(
         pairs, first, second = batch.places(cells)
         return np.stack([rows[pairs], first, second]).astype(np.int32), probabilities
 
-    found = [(np.zeros((3, 0), np.int32), np.zeros(0, np.float32)), *model.map(links, threads)]
-    return Alignments.of(found, scores)
+    return Alignments.of(model.map(links, threads), scores)
 
 
 def _classified(

@@ -68,7 +68,7 @@ class Encoder:
         rows = [row for row, pair in enumerate(pairs) if all(pair)]
         sizes = [sum(len(subwords[word]) for word in chain(*pairs[row])) for row in rows]
         groups = list(_by_size(sizes, _GROUP_SUBWORDS))
-        found = [(np.zeros((3, 0), np.int32), np.zeros(0, np.float32))]
+        found = []
         compute = self._compute
         place = using_device(
             compute.device, "fp32", compute.threads, jobs_per_gpu=compute.jobs_per_gpu

@@ -51,5 +51,4 @@ def _side_by_side(
 
 def _word_ids(text: Bitext, side: int, places: np.ndarray) -> np.ndarray:
     sentences = text.sides[side]
-    starts = np.cumsum(sentences.lengths) - sentences.lengths
-    return sentences.ids[starts[places[0]] + places[1 + side]]
+    return sentences.ids[sentences.starts[places[0]] + places[1 + side]]

@@ -13,7 +13,7 @@ from scipy.sparse import csr_array
 
 from lexbridge.compiled import Index, compiled
 from lexbridge.corpus.text import COMMON_HAN, SYLLABARIES
-from lexbridge.sparse import compact
+from lexbridge.sparse import best_in_groups, compact
 
 _HAN = re.compile(f"[{COMMON_HAN}]")
 _SYLLABLE = re.compile(f"[{SYLLABARIES}]")
@@ -67,13 +67,18 @@ class Spellings:
 
     @cached_property
     def letters(self) -> Letters:
-        codes = np.frombuffer("".join(self.sounds).encode("utf-32-le", "surrogatepass"), np.uint32)
+        codes = code_points("".join(self.sounds))
         return Letters(codes, np.concatenate([[0], np.cumsum(self.lengths)]))
 
     @cached_property
     def is_word(self) -> np.ndarray:
         """False for punctuation."""
         return np.array([w.isalnum() or any(map(str.isalnum, w)) for w in self.words], bool)
+
+    def twins(self, other: "Spellings") -> np.ndarray:
+        """[words]: the other language's word that is the same string, or -1."""
+        numbers = {word: number for number, word in enumerate(other.words)}
+        return np.array([numbers.get(word, -1) for word in self.words])
 
     def endings(self, letters: int) -> np.ndarray:
         """A number for each word, shared by those that end alike."""
@@ -90,12 +95,6 @@ class Spellings:
         masks = np.zeros(highest + 1, np.uint64)
         _likeness(self.letters, other.letters, rows, columns, masks, shares)
         return shares
-
-    def common_start(self, other: "Spellings", rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        from rapidfuzz import process
-        from rapidfuzz.distance import Prefix
-
-        return process.cpdist(self.sounds[rows], other.sounds[columns], scorer=Prefix.similarity)
 
     def most_alike(self, other: "Spellings", k: int) -> np.ndarray:
         """[words, k]: the other language's words of the highest likeness, best first.
@@ -139,6 +138,10 @@ class Spellings:
         words, keys = self._ngrams
         keys, rows = np.unique(keys, return_inverse=True)
         return keys, csr_array((np.ones(len(rows), bool), (rows, words)), (len(keys), len(self)))
+
+
+def code_points(text: str) -> np.ndarray:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
 
 
 def head(word: str, letters: int) -> str:
@@ -296,8 +299,7 @@ def learn_stems(
         """Each word's option with the highest score, after a bonus for its start."""
         scores = scores.copy()
         scores[starts] += bonus
-        highest = np.flatnonzero(scores == np.maximum.reduceat(scores, starts)[owners])
-        return highest[np.searchsorted(highest, starts)]
+        return best_in_groups(owners, scores)
 
     scores = scored(np.ones(len(order)))
     chosen = best(scores, 0.01)

@@ -28,11 +28,10 @@ from lexbridge.lexicon.terms import find_candidates
 from lexbridge.settings.config import Fitting, GenreCorpus
 from lexbridge.settings.corpus import Tokenizing
 from lexbridge.settings.methods import AlignerSettings
-from lexbridge.weights import Weights
+from lexbridge.weights import Features, Weights
 
 log = logging.getLogger(__name__)
 
-Features = dict[str, np.ndarray]
 Measured = tuple[Features, Callable[[str], int | None]]  # the function gives an item's row in them
 
 # A threshold maximises F-beta on the labels. The worse errors are to take a content word for a

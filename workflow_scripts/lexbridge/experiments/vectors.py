@@ -15,6 +15,7 @@ from lexbridge.evaluation.neighbours import DictionaryFormat, read_test_words
 from lexbridge.formats.vectors import write_vectors
 from lexbridge.pipelines.cache import cpu_seconds, finish
 from lexbridge.pipelines.vectors import (
+    NOT_MAPPED,
     GivenVectors,
     map_into_pivot,
     monolingual_vectors,
@@ -87,7 +88,7 @@ def mappable(
         if len(pairs) or code in given or pivot in given:
             mapped.append(code)
         else:
-            log.warning("no %s-%s words are left beside the test words: not mapped", code, pivot)
+            log.warning(NOT_MAPPED, code, pivot)
     write_lines(out, sorted([*mapped, pivot]) if mapped else [])
 
 

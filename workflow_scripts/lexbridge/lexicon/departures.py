@@ -16,7 +16,7 @@ import numpy as np
 from rapidfuzz.distance import OSA, Postfix, Prefix
 from scipy.sparse import csr_array
 
-from lexbridge.corpus.sentences import number_tokens
+from lexbridge.alignment.spelling import group_numbers
 from lexbridge.corpus.text import UNSPACED
 from lexbridge.lexicon.findings import (
     ADDED,
@@ -188,7 +188,7 @@ class _Renderings:
 
 def _heads(side: Side, inflection: Inflection) -> np.ndarray:
     """For each word, a number that its other forms share."""
-    return number_tokens([[inflection.heads.get(word, word) for word in side.words]])[0].ids
+    return group_numbers(inflection.heads.get(word, word) for word in side.words)
 
 
 def _by_sentence(side: Side, heads: np.ndarray) -> csr_array:

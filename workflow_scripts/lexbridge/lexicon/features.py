@@ -10,7 +10,7 @@ from functools import cached_property
 
 import numpy as np
 from rapidfuzz import process
-from rapidfuzz.distance import Postfix
+from rapidfuzz.distance import Postfix, Prefix
 from scipy.sparse import coo_array, csr_array, hstack
 
 from lexbridge.alignment.aligner import Aligner
@@ -26,8 +26,7 @@ from lexbridge.sparse import (
     top,
     values,
 )
-
-Features = dict[str, np.ndarray]
+from lexbridge.weights import Features
 
 VECTOR_FEATURES = ("vectors", "has vectors")  # both are 0 without a neural model
 _BLOCK_WORDS = 1000  # bounds the memory of co-occurrence counts and of features
@@ -61,14 +60,9 @@ class Language:
     def sentence_counts(self) -> np.ndarray:
         return self.occurrences.sum(axis=1)
 
-    def twins(self, other: "Language") -> np.ndarray:
-        """[words]: the other language's word that is the same string, or -1."""
-        numbers = {word: number for number, word in enumerate(other.spellings.words)}
-        return np.array([numbers.get(word, -1) for word in self.spellings.words])
-
     def copied_shares(self, other: "Language") -> np.ndarray:
         """[words]: the share of a word's sentences whose translation has the word itself."""
-        twins = self.twins(other)
+        twins = self.spellings.twins(other.spellings)
         copied = (self.occurrences * other.occurrences[twins]).sum(axis=1) * (twins >= 0)
         return copied / np.maximum(self.sentence_counts, 1)
 
@@ -83,7 +77,7 @@ class Profile:
         self.language, self.spellings, self.links = language, language.spellings, links
         self.link_totals = links.sum(axis=1)
         self.translations = top(row_shares(links, 0.5), 8)
-        self.twins = language.twins(other)
+        self.twins = self.spellings.twins(other.spellings)
         counts = np.maximum(language.counts, 1)
         self.forms = WordForms(self.spellings.words, stems)
         self.stems = group_numbers(stems)
@@ -239,14 +233,16 @@ class Direction:
         likeness = source.likeness(target, s, t)
         shorter = np.minimum(source.lengths[s], target.lengths[t])
         shared_letters = likeness * (source.lengths[s] + target.lengths[t]) / 2
-        common_end = process.cpdist(source.sounds[s], target.sounds[t], scorer=Postfix.similarity)
+        sounds = source.sounds[s], target.sounds[t]
+        common_start = process.cpdist(*sounds, scorer=Prefix.similarity)
+        common_end = process.cpdist(*sounds, scorer=Postfix.similarity)
         return {
             "same string": self._source.twins[s] == t,
             "same sounds": likeness == 1,
             "likeness": likeness,
             "close likeness": np.maximum(2 * likeness - 1, 0) * np.minimum(shorter / 6, 1),
             "contained": np.minimum(shared_letters / (shorter + 1), 1),
-            "same start": np.minimum(source.common_start(target, s, t), 5) / 5,
+            "same start": np.minimum(common_start, 5) / 5,
             "same end": np.minimum(common_end, 4) / 4,
         }
 

@@ -9,7 +9,7 @@ from lexbridge.lexicon.linked import LinkedText, Side, function_probabilities
 from lexbridge.lexicon.morphology import Stems
 from lexbridge.lexicon.store import Entry, Forms, learnt_score
 from lexbridge.sparse import best_in_groups, membership, ranks
-from lexbridge.weights import Weights, shipped
+from lexbridge.weights import Weights, fitted_or_shipped
 
 _MOST_TRANSLATIONS = 5
 _LEAST_SCORE = 0.02  # of a translation other than the first
@@ -33,7 +33,7 @@ def find_headwords(
 
 def find_heads(text: LinkedText, fitted: Mapping[str, Weights] | None = None) -> list[np.ndarray]:
     """For each word of each side, its headword. `fitted` replaces shipped weights."""
-    weights = [(fitted or {}).get(name) or shipped(name) for name in ("function_words", "stems")]
+    weights = [fitted_or_shipped(name, fitted) for name in ("function_words", "stems")]
     groups = group_forms(text, *weights)[1]
     return [_heads(text.source, groups[0]), _heads(text.target, groups[1])]
 

@@ -199,7 +199,7 @@ def model_entries(
     """
     sources, targets = (model.words[code] for code in pair)
     table = lexicon_of(model, pair, k).tocoo()
-    kept = _is_word(sources)[table.row] & _is_word(targets)[table.col]
+    kept = Spellings(sources).is_word[table.row] & Spellings(targets).is_word[table.col]
     if present:
         kept &= present[0][table.row] & present[1][table.col]
     order = np.lexsort((table.col, -table.data, table.row))
@@ -213,7 +213,3 @@ def model_entries(
         Entry(sources[row], targets[column], rank, score)
         for row, column, rank, score in zip(*listed, strict=True)
     ]
-
-
-def _is_word(tokens: Sequence[str]) -> np.ndarray:
-    return np.array([any(map(str.isalnum, token)) for token in tokens])

@@ -16,12 +16,12 @@ from scipy.special import expit
 from lexbridge.alignment import POSTERIOR
 from lexbridge.alignment.aligner import Aligner
 from lexbridge.alignment.bitext import Bitext
-from lexbridge.alignment.spelling import Spellings
+from lexbridge.alignment.spelling import Spellings, code_points
 from lexbridge.corpus.markup import token_spans
 from lexbridge.corpus.sentences import Sentences, incidence
 from lexbridge.corpus.text import normalise
 from lexbridge.sparse import best_in_groups
-from lexbridge.weights import Weights, shipped
+from lexbridge.weights import Features, Weights, shipped
 
 _LOWEST_FREQUENCY, _HIGHEST_FREQUENCY = -2.5, 2.0  # log counts, from those of an average token
 _USUAL_DEVIATION = 1.7  # of the tokens' log counts; real text has this much or more
@@ -71,7 +71,7 @@ class Side:
     @property
     def characters(self) -> np.ndarray:
         """The code points of `text`, made anew each time since they are large."""
-        return np.frombuffer(self.text.encode("utf-32-le", "surrogatepass"), dtype=np.uint32)
+        return code_points(self.text)
 
     @cached_property
     def spans(self) -> np.ndarray:
@@ -270,7 +270,7 @@ def translated_mean(text: LinkedText, values: np.ndarray, target_values: np.ndar
     return shares @ target_values + (1 - shares.sum(axis=1)) * values
 
 
-def function_features(text: LinkedText) -> dict[str, np.ndarray]:
+def function_features(text: LinkedText) -> Features:
     """For each source word, how the text uses it and its translations."""
     usage, target_usage = text.source.usage, text.target.usage
     translated = {name: translated_mean(text, usage[name], target_usage[name]) for name in usage}
@@ -300,8 +300,8 @@ def _kept_shares(text: LinkedText) -> np.ndarray:
 
     Words of one or two letters, such as "in", may be the same in two languages by chance.
     """
-    numbers = {word: number for number, word in enumerate(text.target.words)}
-    same = np.array([numbers.get(word, -1) if len(word) > 2 else -1 for word in text.source.words])
+    same = text.source.spellings.twins(text.target.spellings)
+    same[[len(word) <= 2 for word in text.source.words]] = -1
     source, target = text.linked_tokens
     words = text.source.tokens.ids[source]
     kept = same[words] == text.target.tokens.ids[target]

@@ -19,16 +19,17 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import expit
 
-from lexbridge.alignment.spelling import Spellings
+from lexbridge.alignment.spelling import Spellings, code_points
 from lexbridge.corpus.text import SYLLABLE_SIGN
 from lexbridge.sparse import best_in_groups, ranks, top, values
-from lexbridge.weights import Weights
+from lexbridge.weights import Features, Weights
+
+HASH_FACTOR = np.uint64(0x9E3779B97F4A7C15)  # of a rolling hash: odd, with well mixed bits
 
 # For `WordForms`.
 _AFFIX_LETTERS = (1, 2, 3)
 _SUBSTRING_LETTERS, _SUBSTRING_SYLLABLES = (3, 4, 5, 7), (1, 2, 3)
 _SEARCHED_LETTERS = 40  # letters after these are not searched for substrings
-_HASH_FACTOR = np.uint64(0x9E3779B97F4A7C15)  # odd, with well mixed bits
 _SHORTEST_BASE, _LONGEST_AFFIX = 3, 4
 _LEAST_SHARE = 0.04  # of a substring's words, for their translation to count
 
@@ -99,7 +100,7 @@ class Stems:
         """
         self.of_word = np.full(len(words), -1)
         self.pairs = _similar_stems([], prefixing=False)
-        self.features: dict[str, np.ndarray] = {}  # each is [pairs]; empty if there are none
+        self.features: Features = {}  # each is [pairs]; empty if there are none
         chosen = np.flatnonzero([_may_inflect(word) for word in words] & (counts > 0))
         if not len(chosen):
             return
@@ -134,14 +135,14 @@ def _shared_substrings(words: Sequence[str]) -> csr_array:
     Spaces mark a word's ends. In Ethiopic, kana, Han and Hangul, a sign is a syllable.
     """
     padded = [f" {word[:_SEARCHED_LETTERS]} " for word in words]
-    letters = np.frombuffer("".join(padded).encode("utf-32-le", "surrogatepass"), np.uint32)
+    letters = code_points("".join(padded))
     sizes = np.fromiter(map(len, padded), np.int64, len(words))
     word = np.repeat(np.arange(len(words), dtype=np.int32), sizes)
     room = np.cumsum(sizes)[word] - np.arange(len(letters))
     syllabic = np.array([bool(SYLLABLE_SIGN.match(string)) for string in words], bool)[word]
     hashes, owners, keys = np.zeros(len(letters), np.uint64), [], []
     for size in range(1, max(_SUBSTRING_LETTERS) + 1):
-        hashes = hashes * _HASH_FACTOR + np.roll(letters, 1 - size) + np.uint64(1)
+        hashes = hashes * HASH_FACTOR + np.roll(letters, 1 - size) + np.uint64(1)
         wanted = np.where(syllabic, size in _SUBSTRING_SYLLABLES, size in _SUBSTRING_LETTERS)
         wanted &= room >= size
         owners.append(word[wanted])
@@ -152,7 +153,7 @@ def _shared_substrings(words: Sequence[str]) -> csr_array:
     return table[:, np.bincount(table.indices, minlength=len(distinct)) > 1]
 
 
-def _base_form_features(words: Sequence[str]) -> dict[str, np.ndarray]:
+def _base_form_features(words: Sequence[str]) -> Features:
     """Whether a word is another plus an affix (walk-ed), or others are it plus an affix (walk)."""
     numbers = {word: number for number, word in enumerate(words)}
     splits = [
@@ -274,7 +275,7 @@ def _cuts_off_a_word(splits: _Splits) -> np.ndarray:
 def _splits(words: Sequence[str]) -> _Splits:
     """Each word whole, and each cut whose stem recurs."""
     sizes = np.array(list(map(len, words)))
-    letters = np.frombuffer("".join(words).encode("utf-32-le", "surrogatepass"), np.uint32)
+    letters = code_points("".join(words))
     word = np.repeat(np.arange(len(words)), sizes)
     firsts = np.cumsum(sizes) - sizes
     position = np.arange(len(letters)) - firsts[word]
@@ -359,7 +360,7 @@ def _pair_features(
     suffixes_of: Mapping[str, list[str]],
     words: Iterable[str],
     translations: csr_array,
-) -> dict[str, np.ndarray]:
+) -> Features:
     """Evidence that two stems are one. `translations` is [stems, the other language's words]."""
     endings = _ending_frequencies(suffixes_of, words, pairs)
     forms = np.array(list(map(len, suffixes_of.values())))

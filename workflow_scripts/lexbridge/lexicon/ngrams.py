@@ -11,6 +11,7 @@ import numpy as np
 from lexbridge.corpus.markup import KEYBOARD_MARKS, remove_markup
 from lexbridge.corpus.text import respell
 from lexbridge.lexicon.linked import LinkedText, Side
+from lexbridge.lexicon.morphology import HASH_FACTOR
 from lexbridge.sparse import best_in_groups
 
 Spelt = tuple[str, tuple[str, ...]]  # an n-gram's usual spelling, and its tokens
@@ -19,7 +20,6 @@ LONGEST_NGRAM = 7  # words
 _HYPHENS = ("-", "\u2010", "\u2011")
 _NAME_DOTS = ("\u00b7", "\u2027", "\u30fb")  # stand for the space in a Chinese or Japanese name
 _SPELLINGS_COMPARED = 40  # occurrences from which an n-gram's usual spelling is chosen
-_HASH_FACTOR = np.uint64(0x9E3779B97F4A7C15)
 _REACH = 2  # words by which a translation may be longer or shorter, at each end, than the links
 _BLOCK = 30_000  # occurrences of terms whose options are held at once
 _LENGTH_BONUS = 1.2  # for each word of an n-gram that often co-occurs with the term
@@ -145,7 +145,7 @@ class Ngrams:
         keys, row, offset = found.ngram.astype(np.uint64), np.arange(len(found)), 0
         while len(row := row[first[row] + offset <= last[row]]):
             tokens = self.side.tokens.ids[first[row] + offset].astype(np.uint64)
-            keys[row] = keys[row] * _HASH_FACTOR + tokens
+            keys[row] = keys[row] * HASH_FACTOR + tokens
             offset += 1
         return np.unique(keys, return_inverse=True)[1]
 

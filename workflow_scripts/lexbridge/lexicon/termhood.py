@@ -14,9 +14,7 @@ from scipy.special import expit
 from lexbridge.corpus.sentences import incidence
 from lexbridge.lexicon.linked import LinkedText, Side, translated_mean
 from lexbridge.lexicon.ngrams import Ngrams, Occurrences, Translated
-from lexbridge.weights import Weights
-
-Features = dict[str, np.ndarray]
+from lexbridge.weights import Features, Weights
 
 ENGLISH = "English: "  # begins the name of a feature that other pairs lack
 WITHOUT_ENGLISH = " without English"  # ends the name of an array that is fitted without those
@@ -319,8 +317,7 @@ def _translation_features(
     usual_ratio = len(text.target.text) / len(text.source.text)
     mean_log_ratio = np.bincount(number, np.log(ratios / usual_ratio)) / counts
     as_unit = np.bincount(number, translated.agreement)
-    numbers = {word: n for n, word in enumerate(text.target.words)}
-    same = np.array([numbers.get(word, -1) for word in text.source.words])
+    same = text.source.spellings.twins(text.target.spellings)
     last = text.source.tokens.ids[source.last_token[translated.terms.end - 1]]
     is_same = (
         same[last] == text.target.tokens.ids[target.last_token[translated.translations.end - 1]]

@@ -17,9 +17,9 @@ from lexbridge.lexicon.headwords import find_heads, find_lemmas
 from lexbridge.lexicon.linked import LinkedText, function_probabilities
 from lexbridge.lexicon.ngrams import Ngrams, Occurrences, Spelt, Translated, translate_occurrences
 from lexbridge.lexicon.store import Entry, learnt_score
-from lexbridge.lexicon.termhood import Features, subject_words, term_features, termhood
+from lexbridge.lexicon.termhood import subject_words, term_features, termhood
 from lexbridge.sparse import best_in_groups
-from lexbridge.weights import Weights, shipped
+from lexbridge.weights import Features, Weights, fitted_or_shipped
 
 _ACCENT = re.compile("[\u0300-\u036f]")
 _MOST_TRANSLATIONS = 8
@@ -59,7 +59,7 @@ def find_terms(
     fitted: Mapping[str, Weights] | None = None,
 ) -> list[Terms]:
     """The source's and the target's. `fitted` has weights to use in place of the shipped ones."""
-    weights = (fitted or {}).get("termhood") or shipped("termhood")
+    weights = fitted_or_shipped("termhood", fitted)
     both = []
     for candidates in find_candidates(text, heads, fitted):
         both.append(Terms(_terms(candidates, weights), _phrases(candidates)))
@@ -75,11 +75,10 @@ def find_candidates(
     """The source's, and then the target's. Neither, if the text has no linked words."""
     if not len(text.sentence):
         return
-    fitted = fitted or {}
-    everyday = fitted.get("everyday_english") or shipped("everyday_english")
+    everyday = fitted_or_shipped("everyday_english", fitted)
     directions = text, text.reversed()
     lemmas = find_lemmas(text, heads or find_heads(text, fitted))
-    weights, sides = fitted.get("function_words") or shipped("function_words"), []
+    weights, sides = fitted_or_shipped("function_words", fitted), []
     for direction, own in zip(directions, lemmas, strict=True):
         function = function_probabilities(direction, weights) * ~subject_words(direction, everyday)
         sides.append(Ngrams.build(direction.source, own, function, weights.threshold))
@@ -127,9 +126,8 @@ def _phrases(candidates: Candidates) -> dict[str, Entry]:
     best = best_in_groups(word_of_pair, counts * is_phrase)
     ends = target.words[np.stack([one.start, one.end - 1])[:, best]]
     is_whole = (ends == one.ngram[usual]).any(axis=0) & (2 * counts[best] >= counts[usual])
-    support = (
-        counts[best] + (is_whole & (best != usual)) * counts[usual]
-    )  # with that of its fragment
+    fragment_counts = (is_whole & (best != usual)) * counts[usual]
+    support = counts[best] + fragment_counts
     is_usual = (is_whole | (best == usual)) & (3 * support > side.counts[word_of_pair[best]])
     is_linked = (np.bincount(pair, translated.agreement) / counts)[best] >= _PHRASE_AGREEMENT
     chosen = np.isin(pair, best[is_phrase[best] & (counts[best] > 1) & is_usual & is_linked])

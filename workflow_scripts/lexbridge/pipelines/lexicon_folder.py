@@ -34,6 +34,7 @@ from lexbridge.lexicon.store import (
     HEADWORDS,
     INDEX,
     REVIEW,
+    SURE,
     SUSPECTS,
     TERMS,
     WORDS,
@@ -50,7 +51,6 @@ from lexbridge.reports.lexicon_page import write_lexicon_page
 from lexbridge.reports.workbook import findings_sheet, write_lexicon_workbook
 
 _SAMPLES = 5
-_SURE = 0.5
 _LEAST_HEALTH = 25  # points above chance
 
 
@@ -95,7 +95,7 @@ class TextInOrder:
         scores = np.full(len(self.refs), np.nan)
         scores[: len(self._rows)] = aligner.scores[self._rows].astype(float).round(4)
         faulty = {self.refs[n] for numbers, _ in self._stretches[pair] for n in numbers}
-        repaired = [n for n in range(len(self._rows)) if self.refs[n] in faulty]
+        repaired = [n for n in self.sound if self.refs[n] in faulty]
         return Suspects(pair, scores, self._stretches[pair], repaired)
 
 
@@ -249,7 +249,7 @@ def _samples(entries: Sequence[Entry]) -> list[Pair]:
 
 
 def _is_telling(entry: Entry) -> bool:
-    return entry.score >= _SURE and not entry.guess and entry.source != entry.target
+    return entry.score >= SURE and not entry.guess and entry.source != entry.target
 
 
 def _term_facts(entries: Sequence[Entry]) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from pydantic import StrictStr as Str
 
+from lexbridge.alignment import POSTERIOR
 from lexbridge.corpus.codes import Pair, matching_codes
 from lexbridge.corpus.segments import Row
 from lexbridge.corpus.tokenizers import SPACES, Tokenizer
@@ -150,7 +151,7 @@ class Lexicon:
         source: Str | None = None,
         target: Str | None = None,
         *,
-        symmetrize: Str = "posterior",
+        symmetrize: Str = POSTERIOR,
         encoder: Place | None = None,
         device: Device | None = None,
         tokenized: bool = False,

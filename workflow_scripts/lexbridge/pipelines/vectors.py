@@ -23,6 +23,8 @@ from lexbridge.settings.methods import Compute, FastTextSettings, LinearMapSetti
 
 log = logging.getLogger(__name__)
 
+NOT_MAPPED = "no %s-%s words are left beside the test words: not mapped"
+
 
 class GivenVectors(Settings):
     """How a user's vector file is read."""
@@ -112,7 +114,7 @@ def map_into_pivot(
         rows = {language: space.rows for language, space in both.items()}
         problem = _spaces(both, training_pairs(known, rows, barred), corpus)
         if entry.supervised and not len(problem.pairs):
-            log.warning("no %s-%s words are left beside the test words: not mapped", code, pivot)
+            log.warning(NOT_MAPPED, code, pivot)
             vectors[code] = Vectors([], problem.source[:0])
         else:
             log.info("mapping %s into %s", code, pivot)

@@ -177,11 +177,8 @@ def _linked_grids(text: LinkedText) -> list[Block]:
     """Some sentences of a text that has its links already."""
     sides, blocks = (text.source, text.target), []
     for row in _easy_to_read([side.tokens for side in sides]):
-        source, target = (
-            [side.words[n] for n in side.tokens.take(row[None]).ids] for side in sides
-        )
-        here = text.sentence == row
-        links = set(zip(text.source_position[here], text.target_position[here], strict=True))
+        source, target = (side.tokens_of(row) for side in sides)
+        links = text.links_of(row)
         caption = "-".join(side.language for side in sides)
         blocks.append(Block("grid", {"source": source, "target": target, "links": links}, caption))
     return blocks

@@ -15,6 +15,7 @@ import numpy as np
 from lexbridge.atomic import write_text
 from lexbridge.errors import LexbridgeError
 
+Features = dict[str, np.ndarray]  # by name; each has a value for every example
 _DECIMALS = 4
 
 
@@ -73,3 +74,7 @@ def shipped_file(model: str) -> Path:
 @cache
 def shipped(model: str) -> Weights:
     return Weights.load(shipped_file(model))
+
+
+def fitted_or_shipped(model: str, fitted: Mapping[str, Weights] | None) -> Weights:
+    return (fitted or {}).get(model) or shipped(model)
