@@ -92,7 +92,7 @@ def gather_terms(glossary: Sequence[Record], tokenizers: Sequence[Splitter]) -> 
     latest = {(split(0, record.source), split(1, record.target)): record for record in glossary}
     terms: dict[Pieces, Term] = {}
     for (source, target), record in sorted(latest.items(), key=_is_not_preferred):
-        if source and target and (record.accepted or record.decision == FORBIDDEN):
+        if source and target and (record.accepted or record.status):
             term = terms.setdefault(source, Term(record.source))
             (term.allowed if record.accepted else term.forbidden)[target] = record.target
     return terms

@@ -29,13 +29,14 @@ from lexbridge.lexicon.store import HEADWORDS, SUSPECTS, TERMS, WORDS, table_fil
 # A hidden sheet, with the review's round after this title. For each cell that was written with
 # something of the user's, it has a digest of the row's pair and the header, and one of the value.
 WRITTEN = "lexbridge round "
+CORRECTION = "correction"
 REMARK = "lexbridge says"  # the column for our remarks
 
 _VERDICTS = dict.fromkeys(
     (ACCEPT, "accepted", "a", "yes", "y", "ok", "true", "1", "+", "✓", "✔"), ACCEPT
 ) | dict.fromkeys((REJECT, "rejected", "r", "no", "n", "false", "0", "-", "✗", "✘"), REJECT)
 _VERDICTS |= {name: name for name in DECISIONS} | {"prefer": PREFERRED, "forbid": FORBIDDEN}
-_TELLING_COLUMNS = {"source", "target", "rank", "score", DECISION, "correction"}
+_TELLING_COLUMNS = {"source", "target", "rank", "score", DECISION, CORRECTION}
 _STANDARD_COLUMNS = _TELLING_COLUMNS | {
     "count",
     "ref",
@@ -77,7 +78,7 @@ class _Row(NamedTuple):
 
     @property
     def corrections(self) -> list[str]:
-        return [text.strip() for text in self.typed("correction").split(";") if text.strip()]
+        return [text.strip() for text in self.typed(CORRECTION).split(";") if text.strip()]
 
     @property
     def figures(self) -> tuple[str, ...]:
@@ -108,7 +109,7 @@ class Workbook:
     def support(self, labels: Pair) -> int:
         """How many sources and targets stand in their examples, if it goes in this direction."""
         return sum(
-            row.text(side).casefold() in row.text(f"example ({label})").casefold()
+            row.text(side).casefold() in row.text(example_column(label)).casefold()
             for row in self.rows[:1000]
             for side, label in zip(("source", "target"), labels, strict=True)
         )
@@ -134,7 +135,7 @@ class Workbook:
             original = listed.get(row.figures, {})
             added = "rank" in row.cells and not row.text("rank") and not row.text(REMARK)
             typed_over = clean(original.get("target", target)) != target
-            undecided = not any(map(row.text, (DECISION, "correction", MERGE, SPLIT)))
+            undecided = not any(map(row.text, (DECISION, CORRECTION, MERGE, SPLIT)))
             if (added or typed_over) and undecided and (source or target):
                 yield f"{row.place}: {source} = {target} has no decision"
             if forms and forms != clean(original.get("forms", forms)):
@@ -194,6 +195,10 @@ class Workbook:
             yield Edit(source, target, column, value, row.sheet, row.place, changed)
 
 
+def example_column(language: str) -> str:
+    return f"example ({language})"
+
+
 def read_workbook(source: Source) -> Workbook | None:
     """None for a plain dictionary.
 
@@ -222,7 +227,7 @@ def read_workbook(source: Source) -> Workbook | None:
     if not columns and not suspects:
         return None
     labels = [found[1] for name in columns if (found := _EXAMPLE_COLUMN.fullmatch(name))]
-    can_decide = DECISION in columns or "correction" in columns
+    can_decide = DECISION in columns or CORRECTION in columns
     written, silent = _inferred(rows) if written is None else (written, set())
     return Workbook(rows, suspects, labels, can_decide, round_number, written, silent)
 
@@ -232,13 +237,13 @@ def _find_header(cells: Rows, title: str) -> tuple[str, list[str]]:
     for _, row in header_candidates(cells):
         header = [name.lower() if _is_standard(name) else name for name in row]
         names = set(header)
-        is_list = {DECISION, "correction"} & names or {"rank", "score"} <= names
+        is_list = {DECISION, CORRECTION} & names or {"rank", "score"} <= names
         if is_list and len(_TELLING_COLUMNS & names) > 2 and SUSPECTS not in title.lower():
             if "termhood" in names or TERMS in title.lower():
                 return TERMS, header
             return (HEADWORDS if "forms" in names else WORDS), header
         if SUSPECTS in title.lower() and {"ref", "score"} <= names:
-            users = DECISION, "correction"  # on this sheet, they can only be the user's own
+            users = DECISION, CORRECTION  # on this sheet, they can only be the user's own
             return SUSPECTS, [f"{name} ({SUSPECTS})" if name in users else name for name in header]
     return "", []
 

@@ -51,6 +51,7 @@ from lexbridge.lexicon.review import (
     digest,
     load_review,
     pair_key,
+    without_status,
 )
 from lexbridge.lexicon.store import REVIEW, WORDS, table_file
 
@@ -88,7 +89,7 @@ def gather_review(
 
     `texts` has each language's sentences. They are read only if a file doesn't name its languages.
     """
-    stored, in_folder, is_complete = _open_folder(folder)
+    stored, in_folder, has_review_file = _open_folder(folder)
     merger = _Merger(stored, _Languages(texts), keep_case)
     workbooks: dict[str, _Reviewed] = {}
     dictionaries = []
@@ -118,7 +119,7 @@ def gather_review(
             merger.warnings.append(_nothing_in(source, book))
         generation = book.round, bool(book.written), not path.match(_COPIES)
         is_current = belongs_to_folder and path.name == table_file(WORDS, labels, "xlsx")
-        adds_unchanged = not is_complete or (path in known and not is_current)
+        adds_unchanged = not has_review_file or (path in known and not is_current)
         workbooks[checksum] = _Reviewed(
             source, checksum, languages, edits, generation, adds_unchanged
         )
@@ -353,7 +354,7 @@ class _Merger:
         if pair.target and (not old.decision or (has_status and old.origin == DICTIONARY)):
             decision = _decision(pair.target_status, pair.source_status)
             reverse = _decision(pair.source_status, pair.target_status)
-            reverse = "" if reverse == _plain(decision) else reverse
+            reverse = "" if reverse == without_status(decision) else reverse
             record = replace(old, decision=decision, reverse=reverse, origin=DICTIONARY)
         for column in (DEFINITION, PART_OF_SPEECH, NOTE):
             text, place = getattr(pair, FIELDS[column]), digest(DICTIONARY, key, column)
@@ -388,7 +389,7 @@ class _Merger:
         old = self._record(key, typed)
         if edit.column == DECISION:
             decision = edit.value or WITHDRAWN  # kept, or a dictionary would bring it back
-            keeps_reverse = _plain(decision) == _plain(old.decision)
+            keeps_reverse = without_status(decision) == without_status(old.decision)
             new = replace(
                 old,
                 source=edit.source,
@@ -426,9 +427,11 @@ def _prevailing(first: Edit, second: Edit) -> Edit:
             f"{second.source} is merged into {first.value} in {first.place}, but into "
             f"{second.value} in {second.place}. Change one of the two."
         )
-    if _plain(first.value) == _plain(second.value):
+    if without_status(first.value) == without_status(second.value):
         return first if first.value in COUNTS_AS else second
-    accepting, rejecting = (first, second) if _plain(first.value) == ACCEPT else (second, first)
+    accepting, rejecting = (
+        (first, second) if without_status(first.value) == ACCEPT else (second, first)
+    )
     raise LexbridgeError(
         f"{second.source} = {second.target} is accepted in {accepting.place}, but rejected in "
         f"{rejecting.place}. Change one of the two."
@@ -440,10 +443,6 @@ def _decision(status: str, other_status: str) -> str:
     if FORBIDDEN in (status, other_status):
         return FORBIDDEN if status == FORBIDDEN else REJECT
     return PREFERRED if status == PREFERRED else ACCEPT
-
-
-def _plain(decision: str) -> str:
-    return COUNTS_AS.get(decision, decision)
 
 
 def _kind(edit: Edit) -> str:

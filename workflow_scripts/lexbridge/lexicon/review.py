@@ -101,8 +101,8 @@ class Record:
 
     def reversed(self) -> "Record":
         first, second = self.languages
-        decision = self.reverse or COUNTS_AS.get(self.decision, self.decision)
-        follows = self.decision == COUNTS_AS.get(decision, decision)
+        decision = self.reverse or without_status(self.decision)
+        follows = self.decision == without_status(decision)
         return replace(
             self,
             languages=(second, first),
@@ -134,6 +134,11 @@ class Review:
             and record.source
             and (record.target or record.decision == NOT_A_TERM)
         ]
+
+
+def without_status(decision: str) -> str:
+    """ACCEPT for PREFERRED, and REJECT for FORBIDDEN."""
+    return COUNTS_AS.get(decision, decision)
 
 
 def between(records: Iterable[Record], pair: Pair) -> list[Record]:

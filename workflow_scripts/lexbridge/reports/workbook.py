@@ -9,7 +9,7 @@ from lexbridge.errors import some
 from lexbridge.formats.glossary import DEFINITION, NOTE, PART_OF_SPEECH
 from lexbridge.formats.xlsx import Column, Sheet, SheetRow, Value, write_workbook
 from lexbridge.lexicon.contents import Contents
-from lexbridge.lexicon.edits import REMARK, WRITTEN
+from lexbridge.lexicon.edits import CORRECTION, REMARK, WRITTEN, example_column
 from lexbridge.lexicon.findings import COLUMNS, Finding
 from lexbridge.lexicon.review import (
     DECISION,
@@ -31,7 +31,7 @@ _DECISION = Column(
     hint="Choose one, save, and run lexbridge embed again. Clear the cell to take a decision back.",
 )
 _CORRECTION = Column(
-    "correction",
+    CORRECTION,
     22,
     editable=True,
     hint="The right translation, or several with ; between them. It replaces this row's, unless "
@@ -111,7 +111,7 @@ def _columns(name: str, contents: Contents) -> list[Column]:
     return [
         *(Column(header, 28 if name == TERMS else 18) for header in ("source", "target")),
         *(Column(header, 8) for header in ("rank", "score", "count")),
-        *(Column(f"example ({code})", 40) for code in contents.pair),
+        *(Column(example_column(code), 40) for code in contents.pair),
         *(_DECISION, _CORRECTION, Column("ref", 14), _NOTE),
         *([Column("termhood", 10)] if name == TERMS else []),
         *([Column("forms", 60)] if name != WORDS else []),
@@ -122,7 +122,7 @@ def _columns(name: str, contents: Contents) -> list[Column]:
 
 
 def _entry_lines(contents: Contents, name: str) -> Iterator[_Line]:
-    examples = [f"example ({code})" for code in contents.pair]
+    examples = list(map(example_column, contents.pair))
     for entry in contents.lists[name]:
         cells: dict[str, Value] = {
             "source": entry.source,
@@ -192,7 +192,7 @@ def _unlisted_line(record: Record, contents: Contents) -> _Line:
         cells[REMARK] = "not in the lists"
     entry = contents.rejections.get((record.source, record.target))
     if entry and entry.sentences:
-        examples = (f"example ({code})" for code in contents.pair)
+        examples = map(example_column, contents.pair)
         cells.update(zip(examples, contents.sentence_pair(entry.sentences[0]), strict=True))
         refs = [contents.refs[number] for number in sorted(entry.sentences)]
         cells |= {"count": len(refs), "ref": some(refs, _MOST_REFS)}
