@@ -106,8 +106,10 @@ class Aligner:
         threshold = THRESHOLDS.get(symmetrization, 0)
         if encoded is None:
             return decode(model, text.spellings, symmetrization, classifier, threads, threshold)
-        ours = decode(model, text.spellings, symmetrization, classifier, threads, LEAST_PROBABILITY)
-        return join(ours, encoded, text, self.priors).above(threshold)
+        links = decode(
+            model, text.spellings, symmetrization, classifier, threads, LEAST_PROBABILITY
+        )
+        return join(links, encoded, text, self.priors).above(threshold)
 
     def reversed(self) -> "Aligner":
         return replace(

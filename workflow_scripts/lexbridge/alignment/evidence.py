@@ -106,7 +106,7 @@ def length_evidence(source: Bags, target: Bags) -> np.ndarray:
     return log_density(float(among_translations)) - log_density(deviations.mean())
 
 
-class WordModel:
+class StemModel:
     """Which stems translate which, learnt from how often they stand in one pair.
 
     The text is dealt out to folds in blocks. A sentence is judged by what the other folds teach,

@@ -10,15 +10,13 @@ from itertools import chain
 import numpy as np
 
 from lexbridge.alignment.beads import CONFIDENT, Bead, align_sentences
-from lexbridge.alignment.evidence import Bags, WordModel
+from lexbridge.alignment.evidence import Bags, StemModel
 from lexbridge.corpus.codes import Pair
 from lexbridge.corpus.splitting import Sentence
 
 TEACHING_PAIRS = 3000  # sound pairs that the aligner learns from
 
-_MARGIN = (
-    20  # rows on each side that are aligned with a stretch, and show what a sound pair is like
-)
+_MARGIN = 20  # rows on each side that are aligned with a stretch, to show what sound pairs are like
 _LEAST_AGREEMENT = 0.25  # the share of a stretch that both ways pair alike, if it is in order
 _MOST_FREE_SHARE = 0.8  # of a text; with more, too little is known to match sentences freely
 _MATCHED_AT_ONCE = 2000  # sources, since the cost grows with their square
@@ -27,13 +25,13 @@ _TEMPERATURE = 1.5  # words are not independent, so their evidence counts for le
 Passage = tuple[Sequence[str], Sequence[str]]  # sentences, and their translations
 
 
-def repair(
+def repair_stretches(
     texts: Passage,
     is_faulty: np.ndarray,
     is_shifted: np.ndarray,
     languages: Sequence[str],
-    known: Iterable[Pair] = (),
-    min_score: float = CONFIDENT,
+    known: Iterable[Pair],
+    min_score: float,
 ) -> dict[int, Bead]:
     """By its number, the bead of each faulty source that is paired again. Sources aren't joined.
 
@@ -108,7 +106,7 @@ def _rematch(bags: Sequence[Bags], partners: np.ndarray, is_free: np.ndarray) ->
     the other targets of its source, and with the other sources of its target.
     """
     sources, targets = map(np.flatnonzero, is_free)
-    model, beads = WordModel(bags[0], bags[1], partners), []
+    model, beads = StemModel(bags[0], bags[1], partners), []
     parts = max(len(sources), len(targets)) // _MATCHED_AT_ONCE + 1
     for rows, columns in zip(*(np.array_split(n, parts) for n in (sources, targets)), strict=True):
         if not len(rows) or not len(columns):

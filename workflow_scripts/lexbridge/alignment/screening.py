@@ -2,7 +2,7 @@
 
 Each source sentence is in one state: its translation stands at some offset, or nowhere near. The
 likeliest sequence of states proposes stretches, and a rank test, which trusts no model's scale,
-confirms each. The word model then learns from the pairs that result, and the search is repeated.
+confirms each. The stem model then learns from the pairs that result, and the search is repeated.
 `sound_pairs` and `sound_rows` have the stretches repaired, and `Faults` tells the user of them.
 """
 
@@ -16,8 +16,8 @@ import numpy as np
 from pydantic import TypeAdapter
 
 from lexbridge.alignment.beads import CONFIDENT
-from lexbridge.alignment.evidence import FARTHEST, OFFSETS, Bags, WordModel, length_evidence
-from lexbridge.alignment.repair import repair
+from lexbridge.alignment.evidence import FARTHEST, OFFSETS, Bags, StemModel, length_evidence
+from lexbridge.alignment.repair import repair_stretches
 from lexbridge.atomic import write_text
 from lexbridge.compiled import compiled
 from lexbridge.corpus.codes import Pair
@@ -88,7 +88,7 @@ def screen(sources: Sequence[str], targets: Sequence[str]) -> Screening:
     states[states == _UNRELATED] = _IN_STEP  # lengths alone can't tell
     partners = _partners(states, by_lengths)
     for _ in range(_MOST_ROUNDS):
-        model = WordModel(*bags, partners)
+        model = StemModel(*bags, partners)
         evidence = model.nearby() + by_lengths
         earlier, states = states, _likeliest_states(evidence)
         for rows in _stretches(states):
@@ -199,7 +199,7 @@ def _runs(states: np.ndarray, partners: np.ndarray) -> list[Run]:
     return runs
 
 
-def _health(model: WordModel, partners: np.ndarray) -> Health | None:
+def _health(model: StemModel, partners: np.ndarray) -> Health | None:
     """Match up some sentences of one fold, none of which the model for that fold has seen."""
     rows = model.learnt[(model.folds[model.learnt] == 0) & (partners[model.learnt] >= 0)]
     rows = rows[:: max(len(rows) // _HELD_OUT, 1)][:_HELD_OUT]
@@ -308,7 +308,7 @@ def matches(
             is_faulty[pairs], is_translated[pairs] = True, offset is not None
         beads = {}
         if screening.runs and min_score is not None:
-            beads = repair(
+            beads = repair_stretches(
                 (sources, targets), is_faulty, is_translated, languages, known, min_score
             )
             is_translated[[n for n, bead in beads.items() if bead.probability >= CONFIDENT]] = True

@@ -27,7 +27,7 @@ _SUSPECT = 0.7  # of the median score: a pair under it is an example only if the
 _TOKENS_PER_SCORE = 40  # how many tokens off that length a score higher by 1 makes up for
 
 
-class Finding(NamedTuple):
+class SuspectPassage(NamedTuple):
     pairs: Sequence[int]  # one, or all those of a faulty stretch
     score: float
     remark: str = ""  # only for a stretch
@@ -50,14 +50,14 @@ class Suspects:
         """Each pair's number and score. A faulty pair scores 0."""
         return [(n, 0.0) for numbers, _ in self.stretches for n in numbers] + self._others
 
-    def findings(self, pair: Pair) -> Iterator[Finding]:
-        """What is worth reading: each stretch as one finding, and then the worst other pairs."""
+    def worth_reading(self, pair: Pair) -> Iterator[SuspectPassage]:
+        """Each stretch as one passage, and then the worst other pairs."""
         for numbers, stretch in self.stretches:
             directed = stretch if pair == self.pair else stretch.reversed()
-            yield Finding(numbers, 0.0, directed.describe(pair).replace("`", ""))
+            yield SuspectPassage(numbers, 0.0, directed.describe(pair).replace("`", ""))
         listed = int(np.clip(_LISTED_SHARE * len(self._others), _LEAST_LISTED, _MOST_LISTED))
         for number, score in self._others[:listed]:
-            yield Finding([number], score)
+            yield SuspectPassage([number], score)
 
     @cached_property
     def _others(self) -> list[tuple[int, float]]:

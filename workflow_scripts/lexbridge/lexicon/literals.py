@@ -74,12 +74,12 @@ def find_placeholders(
             yield Fault(number, PLACEHOLDER, lost, lost, new)
 
 
-def _unmatched(ours: Sequence[str], theirs: Sequence[str]) -> str:
+def _unmatched(wanted: Sequence[str], present: Sequence[str]) -> str:
     def plain(placeholder: str) -> str:
         return _LAYOUT.sub("", placeholder)
 
-    left, unmatched = Counter(map(plain, theirs)), []
-    once = (p for n, p in enumerate(ours) if not (_NAMED.search(p) and p in ours[:n]))
+    left, unmatched = Counter(map(plain, present)), []
+    once = (p for n, p in enumerate(wanted) if not (_NAMED.search(p) and p in wanted[:n]))
     for placeholder in once:
         key = plain(placeholder)
         if left[key] <= 0:
@@ -123,11 +123,11 @@ def changed_numbers(source: str, target: str) -> tuple[list[str], list[str]]:
 
     A short new one alone doesn't count: the source may have spelt it out.
     """
-    ours, theirs, both = _numbers(source), _numbers(target), f"{source} {target}"
-    lost, new = _lacking(ours, theirs, both), _lacking(theirs, ours, both)
-    kept = Counter(value for one in theirs for value in {one.value, *one.parts})
-    for number, one in enumerate(ours):  # those that stand less often
-        if 0 < kept[one.value] <= sum(one.value == other.value for other in ours[:number]):
+    in_source, in_target, both = _numbers(source), _numbers(target), f"{source} {target}"
+    lost, new = _lacking(in_source, in_target, both), _lacking(in_target, in_source, both)
+    kept = Counter(value for one in in_target for value in {one.value, *one.parts})
+    for place, one in enumerate(in_source):  # those that stand less often
+        if 0 < kept[one.value] <= sum(one.value == other.value for other in in_source[:place]):
             lost.append(one)
     return [one.text for one in lost], [one.text for one in (new if lost else _long(new))]
 
@@ -144,22 +144,23 @@ def _numbers(sentence: str) -> list[_Number]:
     return numbers
 
 
-def _lacking(ours: Sequence[_Number], theirs: Sequence[_Number], both: str) -> list[_Number]:
-    """Those of our numbers that no reading of theirs gives."""
-    if not ours:
+def _lacking(wanted: Sequence[_Number], present: Sequence[_Number], both: str) -> list[_Number]:
+    """The `wanted` numbers that no reading of those `present` gives."""
+    if not wanted:
         return []
-    our_values, values = ({one.value for one in side} for side in (ours, theirs))
+    wanted_values, values = {one.value for one in wanted}, {one.value for one in present}
     # What is one number on a side may be several on the other: 10.30 and 10:30, 3,4 and 3, 4.
-    pooled = values | {part for one in theirs if _is_several(one, our_values) for part in one.parts}
-    lacking = [one for one in ours if one.value not in pooled and not _is_several(one, values)]
-    spare = [one for one in theirs if one.value not in our_values]
+    several = [one for one in present if _is_several(one, wanted_values)]
+    pooled = values | {part for one in several for part in one.parts}
+    lacking = [one for one in wanted if one.value not in pooled and not _is_several(one, values)]
+    spare = [one for one in present if one.value not in wanted_values]
     if lacking and _SCALE.search(both):
         scaled = "".join(one.digits for one in spare)  # 2万5000 has the digits of 25,000
-        lacking = [one for one in lacking if not _is_rescaled(one, spare, ours, scaled)]
+        lacking = [one for one in lacking if not _is_rescaled(one, spare, wanted, scaled)]
     if lacking and _TWELVE_HOURS.search(both):
-        hours = {str((int(one.parts[0][:2]) + 12) % 24) for one in theirs} | {"0"}
-        hours |= {one.parts[0] for one in theirs}
-        minutes = {part for one in theirs for part in one.parts[1:]}
+        hours = {str((int(one.parts[0][:2]) + 12) % 24) for one in present} | {"0"}
+        hours |= {one.parts[0] for one in present}
+        minutes = {part for one in present for part in one.parts[1:]}
         lacking = [one for one in lacking if one.parts[0] not in hours | minutes]
     return [one for one in lacking if not any(_is_one_era(one, other) for other in spare)]
 
@@ -171,9 +172,9 @@ def _is_several(number: _Number, values: set[str]) -> bool:
 
 
 def _is_rescaled(
-    number: _Number, spare: Sequence[_Number], ours: Sequence[_Number], scaled: str
+    number: _Number, spare: Sequence[_Number], wanted: Sequence[_Number], scaled: str
 ) -> bool:
-    own = "".join(one.digits for one in ours)
+    own = "".join(one.digits for one in wanted)
     in_parts = number.digits in scaled and len(spare) > 1
     return in_parts or any(
         one.digits == number.digits or (number.digits in one.digits and one.digits in own)

@@ -85,9 +85,9 @@ def dictionary_block(
         }
         for contents in directions
     ]
-    findings = [list(contents.suspects.findings(contents.pair)) for contents in directions]
+    passages = [list(contents.suspects.worth_reading(contents.pair)) for contents in directions]
     needed = chain(
-        (n for found in findings for finding in found for n in finding.pairs[:20]),
+        (n for found in passages for passage in found for n in passage.pairs[:20]),
         (n for name in (TERMS, WORDS, HEADWORDS) for n in _examples([by[name] for by in lists])),
     )
     refs = directions[0].refs
@@ -107,7 +107,7 @@ def dictionary_block(
                 if (pairs := [numbers[n] for n in sentences if n in numbers])
             ],
         }
-        for contents, by_name, found in zip(directions, lists, findings, strict=True)
+        for contents, by_name, found in zip(directions, lists, passages, strict=True)
     ]
     limits = []
     if any(len(by_name[WORDS]) >= most_words for by_name in lists):

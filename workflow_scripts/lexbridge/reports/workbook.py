@@ -146,7 +146,7 @@ def _entry_lines(contents: Contents, name: str) -> Iterator[_Line]:
 
 
 def _suspect_lines(contents: Contents) -> Iterator[_Line]:
-    for pairs, score, remark in contents.suspects.findings(contents.pair):
+    for pairs, score, remark in contents.suspects.worth_reading(contents.pair):
         texts = contents.sentence_pair(pairs[0])
         cells: dict[str, Value] = {"ref": contents.refs[pairs[0]], "score": score}
         cells.update(zip(contents.pair, texts, strict=True))

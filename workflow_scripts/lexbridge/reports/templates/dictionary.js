@@ -321,7 +321,7 @@ class Dictionary {
 
   nextCards() {
     const shown = this.results.children.length;
-    const card = { suspects: this.finding, sentences: this.sentence }[this.view] ?? this.card;
+    const card = { suspects: this.suspect, sentences: this.sentence }[this.view] ?? this.card;
     return this.found.slice(shown, shown + PAGE).map((item) => card.apply(this, item));
   }
 
@@ -416,7 +416,7 @@ class Dictionary {
     return card;
   }
 
-  finding(direction, { score, sentences, note }) {
+  suspect(direction, { score, sentences, note }) {
     const title = note ? "A faulty stretch" : "";
     const card = element(
       "article",
