@@ -12,7 +12,8 @@ from lexbridge.api import LexbridgeError, Lexicon, check, embed
 from lexbridge.cli import main
 from lexbridge.corpus.tokenizers import Tokenizer
 from lexbridge.lexicon.breaches import find_breaches
-from lexbridge.lexicon.findings import BREACHES, Inflection
+from lexbridge.lexicon.findings import BREACHES
+from lexbridge.lexicon.inflection import Inflection
 from lexbridge.lexicon.intake import gather_review
 from lexbridge.lexicon.literals import find_numbers, find_placeholders
 from lexbridge.lexicon.review import Record, save_review

@@ -132,8 +132,8 @@ def _adapt(options: argparse.Namespace) -> None:
     from lexbridge.evaluation.translation import with_interval
     from lexbridge.formats.manifest import TRANSLATION, read_manifest
     from lexbridge.pipelines.adapt import adapt
+    from lexbridge.reports.adaptation_page import share_kept
     from lexbridge.reports.lexicon_summary import pairs_used
-    from lexbridge.reports.page import share_kept
 
     mono: dict[str, list[str]] = {}
     for code, path in (named(argument, "--mono") for argument in options.mono):

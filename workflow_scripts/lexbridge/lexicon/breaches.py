@@ -16,7 +16,8 @@ import regex
 from lexbridge.corpus.text import UNSPACED
 from lexbridge.corpus.tokenizers import Splitter, Tokenizer
 from lexbridge.formats.glossary import PREFERRED
-from lexbridge.lexicon.findings import FORBIDDEN, MISSING, Fault, Inflection
+from lexbridge.lexicon.findings import FORBIDDEN, MISSING, Fault
+from lexbridge.lexicon.inflection import Inflection
 from lexbridge.lexicon.linked import LinkedText, Side
 from lexbridge.lexicon.review import Record
 

@@ -8,7 +8,8 @@ import numpy as np
 from lexbridge.corpus.tokenizers import Tokenizer
 from lexbridge.lexicon.breaches import find_breaches
 from lexbridge.lexicon.departures import find_departures
-from lexbridge.lexicon.findings import BREACHES, Fault, Finding, Inflection
+from lexbridge.lexicon.findings import BREACHES, Fault, Finding
+from lexbridge.lexicon.inflection import Inflection
 from lexbridge.lexicon.linked import LinkedText, function_probabilities
 from lexbridge.lexicon.literals import find_numbers, find_placeholders
 from lexbridge.lexicon.review import ACCEPT, DICTIONARY, NOT_A_TERM, Record, between

@@ -18,16 +18,8 @@ from scipy.sparse import csr_array
 
 from lexbridge.alignment.spelling import group_numbers
 from lexbridge.corpus.text import UNSPACED
-from lexbridge.lexicon.findings import (
-    ADDED,
-    NAME,
-    OMITTED,
-    RENDERING,
-    SPELLING,
-    Fault,
-    Inflection,
-    folded,
-)
+from lexbridge.lexicon.findings import ADDED, NAME, OMITTED, RENDERING, SPELLING, Fault
+from lexbridge.lexicon.inflection import Inflection, folded
 from lexbridge.lexicon.linked import LinkedText, Side
 
 _FEWEST_USES = 4

@@ -25,7 +25,7 @@ from lexbridge.pipelines.configuration import command_config, read_yaml
 from lexbridge.pipelines.recipe import Choices, Recipe, resolve_recipe
 from lexbridge.pipelines.translation import open_model
 from lexbridge.pipelines.workspace import Workspace, workspace
-from lexbridge.reports.page import EXAMPLES, Example, write_adaptation_page
+from lexbridge.reports.adaptation_page import EXAMPLES, Example, write_adaptation_page
 from lexbridge.settings.base import Count, checked
 from lexbridge.settings.config import Config
 from lexbridge.settings.translation import Domain, VocabularyMode

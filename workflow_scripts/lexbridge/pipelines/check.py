@@ -11,7 +11,8 @@ from lexbridge.corpus.codes import Pair, matching_codes
 from lexbridge.corpus.segments import Row, Tally
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats.manifest import check_files
-from lexbridge.lexicon.findings import Finding, Inflection
+from lexbridge.lexicon.findings import Finding
+from lexbridge.lexicon.inflection import Inflection
 from lexbridge.lexicon.store import ALIGNER, Store
 from lexbridge.pipelines import Place, Texts, as_paths
 from lexbridge.pipelines.align import encode_rows

@@ -24,8 +24,9 @@ from lexbridge.formats.vectors import write_vectors
 from lexbridge.formats.xlsx import Sheet
 from lexbridge.lexicon.checking import check_text
 from lexbridge.lexicon.contents import Contents, Suspects, compile_contents
-from lexbridge.lexicon.findings import Finding, Inflection
+from lexbridge.lexicon.findings import Finding
 from lexbridge.lexicon.induction import model_entries, unreserved
+from lexbridge.lexicon.inflection import Inflection
 from lexbridge.lexicon.linked import LinkedText, Side, link
 from lexbridge.lexicon.review import DECISIONS, save_review
 from lexbridge.lexicon.store import (

@@ -24,7 +24,7 @@ from lexbridge.lexicon.breaches import (
     gather_terms,
 )
 from lexbridge.lexicon.checking import binding
-from lexbridge.lexicon.findings import Inflection, folded
+from lexbridge.lexicon.inflection import Inflection, folded
 from lexbridge.lexicon.intake import gather_review, read_known
 from lexbridge.lexicon.review import ACCEPT, NOT_A_TERM, Record, between
 from lexbridge.lexicon.store import FURTHER, HEADWORDS, LIKELY_TERM, SURE, TERMS, WORDS, Store
