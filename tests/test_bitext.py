@@ -175,7 +175,7 @@ def test_chapters_under_another_numbering_are_paired_by_their_words():
     }
     tally = Tally()
     assert [row.texts for row in read_parallel(locate(files), tally)] == PAIRS[:110]
-    assert (tally.repaired, tally.left_out[MISNUMBERED]) == (88, 0)
+    assert (tally.repaired, tally.left_out[MISNUMBERED], tally.reasons) == (88, 0, "")
     assert [(pair.source, pair.target) for pair in bitext(files).pairs] == PAIRS[:110]
 
 

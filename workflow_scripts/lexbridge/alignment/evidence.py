@@ -62,7 +62,10 @@ class Bags:
 
 
 def _stems(token: str) -> list[str]:
-    """Han characters, pairs of other unspaced letters, and the starts of words in ASCII."""
+    """Han characters, pairs of other unspaced letters, and the starts of words in ASCII.
+
+    Stems are matched across languages as strings here, where `bead_words.stems` keeps each script.
+    """
     bare = token.strip(",.;:")
     if bare.isascii() and bare.isalpha():  # most tokens
         return [bare[:_STEM_LETTERS].lower()]

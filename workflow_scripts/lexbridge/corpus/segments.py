@@ -38,6 +38,11 @@ class Tally:
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
+    @property
+    def reasons(self) -> str:
+        """What was left out, for a message. Empty if nothing was."""
+        return ", ".join(f"{count:,} {reason}" for reason, count in (+self.left_out).items())
+
 
 def write_segments(path: Path, segments: Mapping[str, str]) -> None:
     """Write a reference, a tab and the text on each line."""

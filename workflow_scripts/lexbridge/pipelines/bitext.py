@@ -126,8 +126,8 @@ def _of_memory(
         left = (row for row in rows if row.ref not in used and row.texts[side].strip())
         result.unpaired += (Unpaired(code, row.ref, row.texts[side], NO_PARTNER) for row in left)
     result.warnings += filter(None, [*tally.notes, *tally.warnings, faults.warning(languages)])
-    if left_out := ", ".join(f"{count:,} {reason}" for reason, count in (+tally.left_out).items()):
-        result.warnings.append(f"Left out in reading: {left_out}.")
+    if tally.reasons:
+        result.warnings.append(f"Left out in reading: {tally.reasons}.")
     return result
 
 

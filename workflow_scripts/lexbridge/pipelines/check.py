@@ -134,9 +134,10 @@ def _new_rows(
     tally = Tally()
     ordered = {code: sources[code] for code in pick(pair, sources)}
     rows = [row for row in read_parallel(ordered, tally) if all(row.texts)]
-    left_out = ", ".join(f"{count:,} {reason}" for reason, count in tally.left_out.items())
-    for warning in [*tally.warnings, *([f"Not checked: {left_out}."] if left_out else [])]:
+    for warning in tally.warnings:
         log.warning("%s", warning)
+    if tally.reasons:
+        log.warning("Not checked: %s.", tally.reasons)
     if not rows:
         raise LexbridgeError(f"The text has no sentence in both `{pair[0]}` and `{pair[1]}`.")
     return rows

@@ -165,11 +165,10 @@ def _shared_sentences(
         if not any(code in languages for languages in present):
             raise LexbridgeError(f"{source} has no text in `{code}`.")
     if not shared:
-        reasons = ", ".join(f"{count:,} {reason}" for reason, count in tally.left_out.items())
         raise LexbridgeError(
             f"Only {max(counts[pair] for pair in wanted)} sentences have a translation: too few to "
             "learn from."
-            + (f" Left out: {reasons}." if reasons else "")
+            + (f" Left out: {tally.reasons}." if tally.reasons else "")
             + "".join(f"\n{warning}" for warning in tally.warnings)
         )
     if lone := [code for code in sources if not any(code in pair for pair in shared)]:
