@@ -289,7 +289,7 @@ translation:
 
 system_defaults:
   trains_on: source_then_target  # or source, target, or both (mixed, with domain tags)
-  base: out_domain  # the system whose model is adapted
+  base: out_domain  # the system whose model the workflow adapts
   # How the new vocabulary gets its rows: aligned, linear, llm, focus, fvt or random. With none,
   # the old vocabulary is kept. A model that isn't adapted starts from CBoW vectors, unless random.
   projection: none

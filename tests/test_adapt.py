@@ -298,6 +298,7 @@ OTHER_WORDS = {
     "schedule": "inverse_sqrt",
     "keep": "best",
     "share": 0.5,
+    "level_off": 0.01,
     "precision": "fp32",
     "tokenizer": "none",
     "learning_rates": [0.05],
@@ -336,6 +337,7 @@ def test_every_setting_reaches_the_cache_or_is_said_to_be_unused(manifest):
     system = {name: getattr(config.systems["lexbridge"], name) for name in System.model_fields}
     system |= {"training": training, "vocabulary": {"subword": 500}}
     del system["trains_on"]  # any other value is no method of `adapt`
+    del system["base"]  # `adapt` is given its model
     overlays = other_values("", {"translation": translation, "systems": {"lexbridge": system}})
     assert len(overlays) > 170
 

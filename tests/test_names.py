@@ -87,6 +87,11 @@ def test_a_later_adaptation_adds_to_the_names(names, tmp_path):
     assert found == {"Salome": "Salomeo", "Jajaja": "Yayayali"}
 
 
+def test_a_later_adaptation_without_names_keeps_the_earlier_ones(names):
+    titles = [("then The Big Table Falls.", "kisha meza kubwa huanguka.")] * 3
+    assert Names.learn(titles, LANGUAGES, ALIGNER, names) == names
+
+
 @pytest.mark.parametrize("content", ['{"languages": ["en", ', '["Peter"]', "{}"])
 def test_a_damaged_file_of_names_is_refused_and_a_strangers_is_not_read(tmp_path, content):
     (tmp_path / "names.json").write_text(content, encoding="utf-8")

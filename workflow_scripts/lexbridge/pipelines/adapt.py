@@ -93,8 +93,7 @@ def adapt(
     given = Choices.model_validate(read_yaml(overlay) if overlay else {})
     for key in given.unused(base.manifest):
         log.warning("`translation.%s` is not used: the model and your files decide it.", key)
-    length = {"min_updates": updates, "max_updates": updates}
-    length |= {"cpu_minutes": None, "level_off": None}
+    length = {"min_updates": updates, "max_updates": updates, "cpu_minutes": None}
     recipe = resolve_recipe(settings, system, base.manifest, given, length if updates else {})
     if vocabulary and recipe.swap.projection == "none":
         raise LexbridgeError(f"The method `{method}` keeps the old vocabulary. Drop --vocabulary.")

@@ -149,11 +149,12 @@ class Names:
         pairs: Iterable[Sequence[str]],
         languages: list[str],
         aligner: AlignerSettings,
-        earlier: "Names | None" = None,
+        earlier: Self | None = None,
     ) -> Self | None:
         """The pairs' names, added to those of an `earlier` adaptation.
 
-        None if no name is common, or if capitals mostly mark other words, as in German.
+        There are no new ones if no name is common, or if capitals mostly mark other words, as in
+        German.
         """
         tokenized = (list(map(_TOKEN.findall, pair)) for pair in pairs)
         tokens = [pair for pair in tokenized if max(map(len, pair)) <= _LONGEST_ALIGNED]
@@ -174,7 +175,7 @@ class Names:
         old = earlier or cls(languages, {}, frozenset(), [], frozenset())
         stand_ins = old.stand_ins or list(_stand_ins(forms, neighbours, counts))
         if not stand_ins or 2 * len(capitalised & forms.keys()) < len(capitalised):
-            return None
+            return earlier
         spellings = {
             name: own.most_common(1)[0][0]
             for name, own in forms.items()
