@@ -112,7 +112,9 @@ methods:
     hidden: 192  # of a decoder state; the encoder has half of it in each direction
     decoder_layers: 1
     tied: true  # the softmax uses the input table, not one of its own
-    start: uniform  # all weights from U(-0.1, 0.1); or copying: the encoder and W pass words on
+    # uniform: all weights from U(-0.1, 0.1); copying: the encoder and W pass words on;
+    # auto: uniform, unless there are under 20,000 training verses
+    start: auto
     dropout: 0.35  # on the elements of the embedding tables
     dropout_ramp: 0.5  # the share of the run over which dropout rises from 0
 

@@ -203,6 +203,13 @@ def test_learns_a_dictionary_though_languages_lack_sentences():
     assert min(p_at_1(corpus, task.vectors(), code) for code in ("es", "ja")) > 70
 
 
+@pytest.mark.parametrize(("verses", "expected"), [(19_999, "copying"), (20_000, "uniform")])
+def test_only_a_large_corpus_gets_the_uniform_start_by_default(verses, expected):
+    batch = [[[3]] * verses] * 2
+    chosen, wanted = (paper_task(batch=batch, start=start)[0] for start in ("auto", expected))
+    torch.testing.assert_close(chosen.model.state_dict(), wanted.model.state_dict())
+
+
 def test_the_model_with_subwords_learns_and_uses_them(tmp_path):
     corpus = toy_corpus(300, min_count=1)
     SubwordInit.prepare(corpus, 32, 0).save(tmp_path / "subword_init")

@@ -9,6 +9,7 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lexbridge.embeddings.encoder_decoder import VERSES_FOR_UNIFORM_START
 from lexbridge.experiments.bli_tables import column, joined
 from lexbridge.experiments.plan import Plan
 from lexbridge.experiments.results_page import results_page, score_table
@@ -138,7 +139,8 @@ def overlay(name):
 
 def test_the_defaults_are_fair_to_the_papers_claims():
     plan = Plan(config := load_config())
-    assert {config.method(name).start for name in plan.ablations} == {"uniform"}
+    assert {config.method(name).start for name in plan.ablations} == {"auto"}
+    assert config.split.train >= VERSES_FOR_UNIFORM_START
     assert config.inner_model("lexbridge", "").start == "copying"
     runs = {cell.system for table in ("table3", "figure3") for cell in plan.cells(table)}
     assert {plan.training(system).max_updates for system in runs} == {None}

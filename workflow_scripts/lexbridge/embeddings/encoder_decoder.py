@@ -37,6 +37,9 @@ from lexbridge.training.loop import Loss, draw_directions, length_batches, mean_
 TableDropout = Callable[[int, str, np.ndarray], Tensor]
 Routes = Mapping[int, Sequence[int]]  # target language -> the source languages it attends to
 
+# From a uniform start, a small corpus's run can end before attention has found anything.
+VERSES_FOR_UNIFORM_START = 20_000
+
 
 class Memory(NamedTuple):
     """What the decoders attend to."""
@@ -239,9 +242,10 @@ class MultilingualTask:
             sparse=settings.table_optimizer == "rows",
             subword_init=subword_init,
         )
-        if settings.start == "copying":
-            self.model.start_copying()
         self.lengths = total_lengths(corpus.train)
+        is_small = len(self.lengths) < VERSES_FOR_UNIFORM_START
+        if settings.start == "copying" or (settings.start == "auto" and is_small):
+            self.model.start_copying()
         self._probabilities = [
             _scoring_probabilities(side, size, settings.subsample)
             for side, size in zip(corpus.train.values(), self._sizes, strict=True)

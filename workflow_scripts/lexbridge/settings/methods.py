@@ -81,7 +81,7 @@ class EncoderDecoderSettings(WordPredictionSettings):
     hidden: EvenCount
     decoder_layers: Count
     tied: Flag
-    start: Literal["uniform", "copying"]
+    start: Literal["auto", "uniform", "copying"]
     dropout_ramp: Share
     update: Literal["batch", "pass"]
     directions: Directions
