@@ -75,7 +75,7 @@ def test_every_page_that_the_code_or_the_config_names_exists():
 TEXTBERG = "set == 'textberg' and method =="
 XL_WA = "gold.str.startswith('xlwa') and method =="
 GENRES = "corpus == 'mean' and score == 'translated'"
-ACTS = "test_set == 'acts' and system =="
+HEALTH = "test_set == 'tico19' and system =="
 ES_EN = "pair == 'es-en (bi)' and scored_on == 'test' and method == 'encoder_decoder'"
 WORD_LEVEL = "level == 'word' and system =="
 # The README's words, and the table, rows and column whose mean stands in them.
@@ -86,8 +86,8 @@ FIGURES = [
     ("{:.1f} for a tuned eflomal", "alignment", f"{XL_WA} 'eflomal'", "aer"),
     ("first translation for {:.1f}%", "genres", GENRES, "quick"),
     ("{:.1f}% with eflomal", "genres", GENRES, "eflomal"),
-    ("held-out book is {:.1f}", "pretrained", f"{ACTS} 'lexbridge'", "chrf"),
-    ("{:.1f} for plain fine-tuning", "pretrained", f"{ACTS} 'fine_tuning'", "chrf"),
+    ("French from {:.1f}", "pretrained", f"{HEALTH} 'unadapted'", "bleu"),
+    ("{:.1f} BLEU on other documents", "pretrained", f"{HEALTH} 'lexbridge'", "bleu"),
     ("finds {:.0f} of 100", "planted_faults", "language == 'French'", "found"),
     ("{:.0f} in Hindi", "planted_faults", "language == 'Hindi'", "found"),
     ("P@1 of {:.1f}", "table1_long", ES_EN, "p_at_1"),
