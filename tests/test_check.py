@@ -114,6 +114,23 @@ def test_a_catalogue_is_checked_in_its_own_direction_and_may_spell_out_one(folde
     ]
 
 
+def drafts(source, target):
+    return (
+        '<xliff version="1.2"><file source-language="en" target-language="de"><body>'
+        f'<trans-unit id="1"><source>{source}</source><target state="needs-review-translation" '
+        f'state-qualifier="mt-suggestion">{target}</target></trans-unit></body></file></xliff>'
+    )
+
+
+def test_a_machines_drafts_are_checked_but_not_learnt_from(folder, write, tmp_path):
+    files = [write(f"{n}.xlf", drafts(*FAULTY[n])) for n in (1, 3)]
+    assert faults(check(folder, files[1])) == [EXPECTED[3]]
+    assert sorted(faults(check(folder, files))) == [EXPECTED[3], EXPECTED[1]]
+    for languages in (None, ["en", "de"]):
+        with pytest.raises(LexbridgeError, match="Review and confirm them first"):
+            embed(files[0], tmp_path / "out", languages=languages)
+
+
 def test_a_glossary_that_is_idle_in_the_new_text_is_named(folder, write, caplog):
     swapped = write("new.tsv", table([FAULTY[0][::-1]]))
     check(folder, swapped, glossary=write("terms.tsv", table([("bread", "Brot")])))

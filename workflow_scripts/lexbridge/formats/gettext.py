@@ -14,7 +14,7 @@ from itertools import count
 from lexbridge.corpus.codes import Pair, base_code, is_code, names_language
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats import sources
-from lexbridge.formats.sources import TARGET, Source, Unit
+from lexbridge.formats.sources import FUZZY, TARGET, Source, Unit
 
 LARGEST_CATALOGUE = 64 << 20  # bytes
 OBSOLETE = "obsolete"  # a reason for not using a message
@@ -206,7 +206,7 @@ def _statements(source: Source, text: str) -> list[_Statement]:
     for token in _TOKEN.finditer(text if "\n" in text else text.replace("\r", "\n")):
         line += token[0].count("\n")
         if token["keyword"]:
-            reason = OBSOLETE if token["obsolete"] else "marked fuzzy" if is_fuzzy else ""
+            reason = OBSOLETE if token["obsolete"] else FUZZY if is_fuzzy else ""
             keyword, start = "".join(token["keyword"].split()), token.start("keyword")
             statements.append(_Statement(line, keyword, reason, min([*comments, start]), start))
             is_fuzzy, comments = False, []

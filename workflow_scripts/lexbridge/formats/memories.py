@@ -14,7 +14,7 @@ import regex
 from lexbridge.corpus.codes import base_code
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats.gettext import language_by_path
-from lexbridge.formats.sources import SOURCE, TARGET, Source, Unit
+from lexbridge.formats.sources import FUZZY, SOURCE, TARGET, Source, Unit
 from lexbridge.formats.xml import Found, read_elements
 
 _Segment = tuple[str, Element, Element | None, str]  # its id, source, target and state
@@ -94,8 +94,8 @@ def read_xliff(source: Source) -> Iterator[Unit]:
                 reason = "marked as not to be translated"
             elif not translation.strip() or _is_placeholder(state, text, translation):
                 reason = "untranslated"
-            elif _is_fuzzy(unit, state) or _is_draft(unit, target):
-                reason = "marked fuzzy"
+            elif _is_fuzzy(unit, state) or (_is_draft(unit, target) and not source.with_drafts):
+                reason = FUZZY
             else:
                 reason = ""
             key = f"{ref} {text}"

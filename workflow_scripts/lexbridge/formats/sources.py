@@ -31,6 +31,7 @@ NAME_THE_ENCODING = "Save it as UTF-8, or name its `encoding` (--encoding)."
 SOURCE, TARGET = "source", "target"  # label the sides of a bilingual file that doesn't name them
 ORIGINAL = "original"  # labels the source of a file whose target is in the same language
 ROLES = (SOURCE, TARGET, ORIGINAL)
+FUZZY = "marked fuzzy"  # the reason for leaving out a translation that awaits review
 
 _INVISIBLE = re.compile("[\ufeff\u00ad]")  # a stray byte-order mark, a soft hyphen
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
@@ -79,6 +80,7 @@ class Source:
     column: str | int | None = None  # a header or a label; or a position from 1, or -1 for the last
     sheet: str | None = None
     encoding: str | None = None
+    with_drafts: bool = False  # whether XLIFF's unreviewed machine translations are read
     shown: str | None = field(default=None, compare=False)  # in messages, in place of `path`
     archive: Archive | None = field(default=None, compare=False)  # `path`, if it is already open
     labels: "Labels | None" = field(default=None, compare=False, repr=False)  # once surveyed

@@ -3,8 +3,9 @@
 import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 
@@ -27,6 +28,7 @@ from lexbridge.formats.registry import (
     read_units,
 )
 from lexbridge.formats.sources import (
+    FUZZY,
     ORIGINAL,
     ROLES,
     SOURCE,
@@ -40,7 +42,7 @@ from lexbridge.formats.tables import Table
 
 Text = str | PathLike[str] | Mapping[str, str | PathLike[str]]
 _Located = Mapping[str, Mapping[str, Source]]  # by the text's name, and by its code for a language
-
+_SourceAt = Callable[[Path], Source]  # adds how the user wants the files read
 
 _CODE = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
 
@@ -68,8 +70,9 @@ class Labels:
         self.samples: dict[str, list[str]] = defaultdict(list)
         # All the units, if they are few enough to save a second pass.
         self.units: list[Unit] | None = None if contents.format is TABLE else []
-        size = 0
+        size, self._has_fuzzy = 0, False
         for unit in read_units(contents):
+            self._has_fuzzy |= FUZZY in unit.left_out.values()
             if len(self.together) < _MOST_COMBINATIONS:
                 self.together.add(tuple(unit.texts))
             for label, text in unit.texts.items():
@@ -87,6 +90,14 @@ class Labels:
             else:
                 self.units = None
         self.filled = [label for label, count in self.counts.items() if count]
+
+    def require_reviewed(self) -> None:
+        """Stop if the only translations are those that await review."""
+        if self._has_fuzzy and len(self.filled) < 2:
+            raise LexbridgeError(
+                f"Every translation in {self.contents.source} is marked fuzzy or as a machine's "
+                "draft. Review and confirm them first."
+            )
 
     def by_language(self) -> dict[str, list[str]]:
         """The labels by code. A region is kept only where a unit has two of one language."""
@@ -125,6 +136,7 @@ class Labels:
             chosen = [*chosen, ORIGINAL]  # a message that isn't reworded stands as it is
         if any(self.counts[name] for name in chosen):
             return chosen
+        self.require_reviewed()
         if not self.filled:
             raise LexbridgeError(f"{source} has no text.")
         example = f"source or --column {code}=target" if holds == "two" else self.filled[-1]
@@ -174,6 +186,7 @@ def locate(
     *,
     languages: Collection[str] = (),
     unnamed: Sequence[str] = (),
+    with_drafts: bool = False,
 ) -> dict[str, Source]:
     """Each language's place in a text, or in several that are read one after another.
 
@@ -181,18 +194,19 @@ def locate(
     some of those that are there. `unnamed` gives codes to the two sides of a file that doesn't
     say what its languages are.
     """
+    source_at = partial(Source, sheet=sheet, encoding=encoding, with_drafts=with_drafts)
     texts = [corpus] if isinstance(corpus, str | PathLike | Mapping) else _distinct(corpus)
     if len(texts) == 1:
-        return _locate_text(texts[0], columns, sheet, encoding, languages, unnamed)
+        return _locate_text(texts[0], columns, source_at, languages, unnamed)
     wanted = list(map(_underscored, languages))
     sides = wanted if len(wanted) == 2 else unnamed
     located: dict[str, dict[str, Source]] = {}
     for name, text in _by_name(texts).items():
-        if _is_template(text, encoding):
+        if _is_template(text, source_at):
             located[name] = {}
         else:
             fitting = columns if _takes_columns(text, columns or {}) else None
-            located[name] = _locate_text(text, fitting, sheet, encoding, (), sides)
+            located[name] = _locate_text(text, fitting, source_at, (), sides)
         for source in located[name].values():
             if source.labels:
                 source.labels.units = None  # many files' worth would fill the memory
@@ -232,7 +246,7 @@ def has_one_language(path: Path, encoding: str | None = None) -> bool:
 def source_language(text: Text | Sequence[Text], encoding: str | None = None) -> str | None:
     """The language that a bilingual file, such as XLIFF or PO, is translated from."""
     first = text if isinstance(text, str | PathLike | Mapping) else next(iter(text), {})
-    source = _single_source(first, encoding)
+    source = _single_source(first, partial(Source, encoding=encoding))
     if not source or (contents := contents_of(source)).format.holds != "two":
         return None
     return next((label for unit in read_units(contents) for label in unit.texts), None)
@@ -256,8 +270,7 @@ def _underscored(code: str) -> str:
 def _locate_text(
     corpus: Text,
     columns: Mapping[str, str | int] | None,
-    sheet: str | None,
-    encoding: str | None,
+    source_at: _SourceAt,
     languages: Collection[str],
     unnamed: Sequence[str],
 ) -> dict[str, Source]:
@@ -266,7 +279,7 @@ def _locate_text(
     wanted = list(map(_underscored, languages))
 
     def opened(path: str | PathLike[str]) -> Source:
-        return Source(Path(path), sheet=sheet, encoding=encoding).rereadable()
+        return source_at(Path(path)).rereadable()
 
     if isinstance(corpus, Mapping):
         files = {path: opened(path) for path in set(corpus.values())}
@@ -306,6 +319,7 @@ def _all_languages(
     if unnamed and contents.format.holds == "two" and len(found.filled) == 2:
         roles = zip(unnamed, (SOURCE, TARGET), strict=True)
         return {code: replace(source, column=role) for code, role in roles}
+    found.require_reviewed()
     raise _too_few(found)
 
 
@@ -392,17 +406,17 @@ def _by_name(texts: Sequence[Text]) -> dict[str, Text]:
     return named
 
 
-def _single_source(text: Text, encoding: str | None = None) -> Source | None:
+def _single_source(text: Text, source_at: _SourceAt = Source) -> Source | None:
     """The text's one file or collection, if it can be looked at before it is read."""
     if isinstance(text, Mapping) or is_pipe(Path(text)):
         return None
-    source = Source(Path(text), encoding=encoding)
+    source = source_at(Path(text))
     return None if files_by_language(source) else source
 
 
-def _is_template(text: Text, encoding: str | None) -> bool:
+def _is_template(text: Text, source_at: _SourceAt) -> bool:
     """Whether it is a catalogue without translations, such as a pattern like *.xliff takes in."""
-    source = _single_source(text, encoding)
+    source = _single_source(text, source_at)
     if not source or (contents := contents_of(source)).format.holds != "two":
         return False
     samples = Labels(contents).samples
