@@ -126,7 +126,7 @@ def test_a_machines_drafts_are_checked_but_not_learnt_from(folder, write, tmp_pa
     files = [write(f"{n}.xlf", drafts(*FAULTY[n])) for n in (1, 3)]
     assert faults(check(folder, files[1])) == [EXPECTED[3]]
     assert sorted(faults(check(folder, files))) == [EXPECTED[3], EXPECTED[1]]
-    for languages in (None, ["en", "de"]):
+    for languages in ([], ["en", "de"]):
         with pytest.raises(LexbridgeError, match="Review and confirm them first"):
             embed(files[0], tmp_path / "out", languages=languages)
 
