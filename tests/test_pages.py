@@ -5,6 +5,7 @@ import re
 import shutil
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from lexbridge.api import Lexicon, embed
@@ -209,6 +210,9 @@ def results(tmp_path_factory):
         "metrics": {"lexbridge": "p_at_1|csls"},
     }
     (folder / "curve.provenance.json").write_text(json.dumps(sidecar))
+    adapted = pd.read_csv(folder / "pretrained.csv")
+    adapted.loc[:1, "p_value"] = [0.001, 0.011]
+    adapted.to_csv(folder / "pretrained.csv", index=False)
     methods = [f"method{n}" for n in range(16)]
     for method in methods:
         (run := folder / f"embeddings/{method}/set/seed1").mkdir(parents=True)
