@@ -367,7 +367,6 @@ def test_a_run_reads_every_setting_of_its_recipe(tmp_path, monkeypatch, kind):
 
     # A run takes one of the three trainings, and `unused` names `translation.pretrained` for ours.
     allowed = {"training", "new_source_training", "new_target_training"}
-    allowed.add("level_off")  # `updates` fixes the run's length
     if kind == "translation":
         allowed |= {"vocabulary_mode", "min_count"}
     assert {name for _, name in unread} <= allowed

@@ -143,8 +143,9 @@ def test_levelling_off_shortens_no_trial_and_no_run_below_its_least_updates():
     run = train(*levelling_task([5] * 5, min_updates=4 * per_epoch), 1, None)
     assert len(run.history) == 4
 
-    _, fixed = make_task(level_off=0.01, min_updates=9, max_updates=9, checks=3)
-    assert (fixed.level_off, fixed.checks) == (None, 3)
+    fixed = levelling_task([5] * 5, min_updates=5 * per_epoch, max_updates=5 * per_epoch)
+    assert len(train(*fixed, 1, None).history) == 5
+
     training = load_config().translation.training.changed(level_off=0.01)
     trial = loop_settings(training, TRAIN, 0.01, share=0.5)
     assert (trial.level_off, trial.checks) == (None, 1)

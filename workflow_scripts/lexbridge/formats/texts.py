@@ -70,9 +70,9 @@ class Labels:
         self.samples: dict[str, list[str]] = defaultdict(list)
         # All the units, if they are few enough to save a second pass.
         self.units: list[Unit] | None = None if contents.format is TABLE else []
-        size, self._has_fuzzy = 0, False
+        size, has_fuzzy = 0, False
         for unit in read_units(contents):
-            self._has_fuzzy |= FUZZY in unit.left_out.values()
+            has_fuzzy |= FUZZY in unit.left_out.values()
             if len(self.together) < _MOST_COMBINATIONS:
                 self.together.add(tuple(unit.texts))
             for label, text in unit.texts.items():
@@ -90,14 +90,7 @@ class Labels:
             else:
                 self.units = None
         self.filled = [label for label, count in self.counts.items() if count]
-
-    def require_reviewed(self) -> None:
-        """Stop if the only translations are those that await review."""
-        if self._has_fuzzy and len(self.filled) < 2:
-            raise LexbridgeError(
-                f"Every translation in {self.contents.source} is marked fuzzy or as a machine's "
-                "draft. Review and confirm them first."
-            )
+        self.awaits_review = has_fuzzy and len(self.filled) < 2  # every translation does
 
     def by_language(self) -> dict[str, list[str]]:
         """The labels by code. A region is kept only where a unit has two of one language."""
@@ -136,9 +129,8 @@ class Labels:
             chosen = [*chosen, ORIGINAL]  # a message that isn't reworded stands as it is
         if any(self.counts[name] for name in chosen):
             return chosen
-        self.require_reviewed()
-        if not self.filled:
-            raise LexbridgeError(f"{source} has no text.")
+        if self.awaits_review or not self.filled:
+            raise _too_few(self)
         example = f"source or --column {code}=target" if holds == "two" else self.filled[-1]
         raise LexbridgeError(
             f"{source} has no text in `{wanted}`, only in {self.filled[:30]}. If one of these is "
@@ -319,7 +311,6 @@ def _all_languages(
     if unnamed and contents.format.holds == "two" and len(found.filled) == 2:
         roles = zip(unnamed, (SOURCE, TARGET), strict=True)
         return {code: replace(source, column=role) for code, role in roles}
-    found.require_reviewed()
     raise _too_few(found)
 
 
@@ -342,6 +333,11 @@ def _too_few(found: Labels) -> LexbridgeError:
     """Why no two languages were found."""
     contents, source, filled = found.contents, found.contents.source, found.filled
     empty = [name for name in found.counts if name not in filled]
+    if found.awaits_review:
+        return LexbridgeError(
+            f"Every translation in {source} is marked fuzzy or as a machine's draft. Review and "
+            "confirm them first."
+        )
     if contents.format is TABLE:
         if empty and not filled:
             return LexbridgeError(f"{source} has no sentences under its header.")

@@ -28,7 +28,7 @@ from lexbridge.pipelines.workspace import Workspace, workspace
 from lexbridge.reports.adaptation_page import EXAMPLES, Example, write_adaptation_page
 from lexbridge.settings.base import Count, checked
 from lexbridge.settings.config import Config
-from lexbridge.settings.translation import Domain, VocabularyMode
+from lexbridge.settings.translation import OUT_DOMAIN, Domain, VocabularyMode
 from lexbridge.translation.checked import translate_all
 from lexbridge.translation.direction import find_label, in_model_order
 from lexbridge.translation.folder import SIDES, open_folder
@@ -168,7 +168,7 @@ def _system(config: Config, method: str) -> str:
     methods = [
         name
         for name, system in config.systems.items()
-        if (system.trains_on, system.base) == ("source_then_target", "out_domain")
+        if (system.trains_on, system.base) == ("source_then_target", OUT_DOMAIN)
     ]
     if "fine_tuning" in methods:
         methods.append("none")

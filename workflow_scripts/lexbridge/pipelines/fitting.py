@@ -274,8 +274,7 @@ def loop_settings(training: Training, train: Bitext, rate: float, share: float =
     per_epoch = len(_batches(train, training, np.random.default_rng(0)))
     updates = max(training.epochs * per_epoch, training.min_updates)
     updates = min(updates, training.max_updates or updates)
-    may_end_early = share == 1 and not training.cpu_minutes and updates > training.min_updates
-    level_off = training.level_off if may_end_early else None
+    level_off = training.level_off if share == 1 and not training.cpu_minutes else None
     checks = training.checks if share == 1 else 1
     return LoopSettings(
         batch_size=training.batch_size,
