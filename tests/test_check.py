@@ -131,6 +131,48 @@ def test_a_machines_drafts_are_checked_but_not_learnt_from(folder, write, tmp_pa
             embed(files[0], tmp_path / "out", languages=languages)
 
 
+@pytest.mark.parametrize(
+    ("source", "target", "difference"),
+    [
+        ('<g id="1">bread</g>', "Brot", ("<g:1>", "")),
+        ('bread <x id="A" equiv-text="{{n}}"/>', "Brot", ("{{n}}", "")),
+        ('bread <x id="1"/><x id="2"/>', 'Brot <x id="1"/><x id="1"/>', ("<x:2>", "<x:1>")),
+        ("bread", 'Brot <ph id="1">%s</ph>', ("", "%s")),
+        ('bread <ph id="1">%s</ph>', "Brot %s", None),
+        ('bread <ph id="1">%s</ph>', 'Brot <ph id="2">%s</ph>', None),
+        ('bread <x id="A" equiv-text="{{n}}"/>', '<x id="A"/> Brot', None),
+        ('<g id="1">bread</g>', '<bx id="1"/>Br<ex id="2"/>ot', None),
+        ("bread", '<mrk mtype="x-sdl-deleted"><x id="1"/></mrk><mrk mtype="term">Brot</mrk>', None),
+    ],
+)
+def test_inline_codes_of_xliff_are_placeholders(folder, write, source, target, difference):
+    new = write("new.xlf", drafts(f"So John bought {source}.", f"Da kaufte Johannes {target}."))
+    expected = [("placeholder", difference[0], *difference)] if difference else []
+    assert faults(check(folder, new)) == expected
+
+
+def test_inline_codes_of_tmx_are_checked_in_the_pair_alone(folder, write):
+    units = [
+        {"en": "bread <ph>%s</ph>", "de": "Brot <ph>%d</ph>"},
+        {"en": "bread <ph>{\\pic}</ph><ph>{\\pic}</ph>", "de": "Brot <ph>{\\pic}</ph>"},
+        {"en": "bread <ph>%s</ph>", "de": "Brot <ph>%s</ph>", "fr": "pain"},
+        {"en": "bread <ph>%s</ph>", "de": ""},
+    ]
+    variant = '<tuv xml:lang="{}"><seg>{}</seg></tuv>'.format
+    body = "".join(f"<tu>{''.join(map(variant, unit, unit.values()))}</tu>" for unit in units)
+    findings = check(folder, write("new.tmx", f"<tmx><body>{body}</body></tmx>"))
+    assert [finding.cells[:5] for finding in findings] == [
+        ("1", "placeholder", "%s", "%s", "%d"),
+        ("2", "placeholder", "<ph>", "<ph>", ""),
+    ]
+
+
+def test_a_file_of_fuzzy_translations_among_others_is_named(folder, write, caplog):
+    fuzzy = 'msgid ""\nmsgstr "Language: de\\n"\n\n#, fuzzy\nmsgid "bread"\nmsgstr "Brot"\n'
+    check(folder, [write("new.xlf", drafts(*FAULTY[0])), write("de.po", fuzzy)])
+    assert "de.po was passed over: it has no confirmed translations" in caplog.text
+
+
 def test_a_glossary_that_is_idle_in_the_new_text_is_named(folder, write, caplog):
     swapped = write("new.tsv", table([FAULTY[0][::-1]]))
     check(folder, swapped, glossary=write("terms.tsv", table([("bread", "Brot")])))
@@ -188,6 +230,9 @@ def test_an_older_folder_checks_a_new_text(version, write):
     [
         ("house=Haus", "two houses", "zwei Häusern", []),
         ("house=Haus", "two houses", "zwei Gebäude", ["missing"]),
+        ("computed property=propriété calculée", "computed properties", "des biens", ["missing"]),
+        ("cities=Städte", "a city", "ein Dorf", ["missing"]),
+        ("box=Kiste", "two boxes", "zwei Körbe", ["missing"]),
         ("storage=Speicher", "storage size", "die Datenspeichergröße", []),
         ("select=auswählen", "select it", "es wird ausgewählt", []),
         ("select=auswählen", "select it", "wählen Sie es aus", []),

@@ -16,7 +16,6 @@ from lexbridge.embeddings.registry import ConfiguredMethod, Method
 from lexbridge.errors import ConfigError
 from lexbridge.experiments.download import DataFiles
 from lexbridge.experiments.runs import (
-    FINE_TUNING,
     UNADAPTED,
     Cell,
     FromScratch,
@@ -31,7 +30,7 @@ from lexbridge.pipelines.recipe import Choices, Recipe, resolve_recipe
 from lexbridge.settings.config import Config, GenreCorpus, source_of
 from lexbridge.settings.corpus import NEED_A_MODEL, LanguageDefaults, Splitting, Tokenizing
 from lexbridge.settings.methods import AlignerSettings
-from lexbridge.settings.translation import OUT_DOMAIN, Sample, TextSettings, Training
+from lexbridge.settings.translation import FINE_TUNING, OUT_DOMAIN, Sample, TextSettings, Training
 from lexbridge.translation.folder import SIDES, is_pretrained, open_folder
 from lexbridge.translation.projection import needs_links
 

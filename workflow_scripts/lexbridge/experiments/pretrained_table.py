@@ -20,7 +20,7 @@ from lexbridge.evaluation.translation import (
     term_scores,
     wanted_terms,
 )
-from lexbridge.experiments.runs import FINE_TUNING, UNADAPTED, FromScratch, Line, Way
+from lexbridge.experiments.runs import UNADAPTED, FromScratch, Line, Way
 from lexbridge.experiments.tables import Recorded, publish_table, read_json
 from lexbridge.experiments.term_table import read_glossary
 from lexbridge.formats.manifest import MANIFEST
@@ -29,7 +29,13 @@ from lexbridge.pipelines.cache import digest
 from lexbridge.pipelines.recipe import Recipe
 from lexbridge.pipelines.translation import TransformerModel, open_published
 from lexbridge.settings.methods import Compute
-from lexbridge.settings.translation import Decoding, PretrainedTask, Sample, TextSettings
+from lexbridge.settings.translation import (
+    FINE_TUNING,
+    Decoding,
+    PretrainedTask,
+    Sample,
+    TextSettings,
+)
 from lexbridge.translation.checked import Translation, translate_checked
 from lexbridge.translation.folder import SIDES, Architecture
 from lexbridge.translation.glossary import load_glossary

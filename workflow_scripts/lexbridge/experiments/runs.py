@@ -6,7 +6,6 @@ from lexbridge.settings.base import Settings
 from lexbridge.settings.translation import TextSettings, TransformerSettings
 
 UNADAPTED = "unadapted"  # a published model as it is
-FINE_TUNING = "fine_tuning"  # the plain method, with which the others are compared
 
 # The model's search alone, what `translate` does, and that with the task's glossary.
 Way = Literal["plain", "checked", "glossary"]

@@ -9,7 +9,7 @@ from lexbridge.corpus.prepared import seeded_hash
 from lexbridge.corpus.segments import stored_lines
 from lexbridge.evaluation.translation import new_terms
 from lexbridge.experiments.papers import published_bleu
-from lexbridge.experiments.runs import FINE_TUNING, Cell
+from lexbridge.experiments.runs import Cell
 from lexbridge.experiments.tables import (
     DataKind,
     Recorded,
@@ -24,6 +24,7 @@ from lexbridge.experiments.tables import (
 from lexbridge.formats.tables import guard_formula
 from lexbridge.pipelines.domains import known_words, word_types
 from lexbridge.reports.page import line_style
+from lexbridge.settings.translation import FINE_TUNING
 from lexbridge.translation.translator import scorer
 from lexbridge.translation.units import WordTokenizer
 

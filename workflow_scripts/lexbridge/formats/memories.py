@@ -5,13 +5,14 @@ ELAN or SayMore.
 """
 
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from xml.etree.ElementTree import Element
 
 import regex
 
 from lexbridge.corpus.codes import base_code
+from lexbridge.corpus.markup import placeholders
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats.gettext import language_by_path
 from lexbridge.formats.sources import FUZZY, SOURCE, TARGET, Source, Unit
@@ -27,7 +28,9 @@ DRAFT_2 = {"state": "initial", "subState": "lexbridge:needs-review"}
 # Inline codes, and the attributes that tell what one stands for.
 _PAIRED_CODES = {"bpt", "ept", "it", "bx", "ex", "sc", "ec"}
 _LONE_CODES = {"ph", "ut", "x"}
+_COUNTED_CODES = _LONE_CODES | {"g", "pc", "bpt", "it", "bx", "sc"}  # a pair counts at its start
 _MARKERS = {"mrk", "sm", "em"}  # of annotations, which are not in the original
+_DELETED = "x-sdl-deleted"  # the type of a tracked change's marker
 _KINDS = ("ctype", "type", "subType", "equiv", "equivStart")
 _CODES = ("equiv-text", "equiv", "disp", "dispStart")
 
@@ -64,10 +67,14 @@ def read_tmx(source: Source) -> Iterator[Unit]:
     number, has_segments = 0, False
     for number, (unit, _, _) in enumerate(read_elements(source, {"tu"}), 1):
         texts: dict[str, str] = {}
+        segments: dict[str, Element] = {}
         for variant in unit.findall("tuv"):
             language = (variant.get("xml:lang") or variant.get("lang", "")).strip()
             if language and not texts.get(language) and (seg := variant.find("seg")) is not None:
-                texts[language] = inline_text(seg)
+                texts[language], segments[language] = inline_text(seg), seg
+        if source.to_check:
+            filled = {language: segments[language] for language in texts if texts[language].strip()}
+            texts |= zip(filled, _with_differing_codes(list(filled.values())), strict=True)
         has_segments |= bool(texts)
         yield Unit(unit.get("tuid") or str(number), texts)
     if number and not has_segments:
@@ -94,11 +101,13 @@ def read_xliff(source: Source) -> Iterator[Unit]:
                 reason = "marked as not to be translated"
             elif not translation.strip() or _is_placeholder(state, text, translation):
                 reason = "untranslated"
-            elif _is_fuzzy(unit, state) or (_is_draft(unit, target) and not source.with_drafts):
+            elif _is_fuzzy(unit, state) or (_is_draft(unit, target) and not source.to_check):
                 reason = FUZZY
             else:
                 reason = ""
             key = f"{ref} {text}"
+            if source.to_check and target is not None and not reason:
+                text, translation = _with_differing_codes([original, target], data)
             yield Unit.of_message(ref, key, (first, second), (text, translation), reason)
 
 
@@ -180,7 +189,7 @@ def _inline(element: Element, data: Mapping[str, str]) -> str:
     get = element.attrib.get
     if element.tag == "cp":  # a character that XML forbids
         return " "
-    if get("mtype") == "x-sdl-deleted":  # a tracked change
+    if get("mtype") == _DELETED:
         return ""
     if element.tag in _MARKERS:
         return _content(element, data)
@@ -189,11 +198,19 @@ def _inline(element: Element, data: Mapping[str, str]) -> str:
     kinds = [element.tag, *(get(name, "") for name in _KINDS)]
     if get("id", "").isupper():  # as in START_LIST_ITEM
         kinds.append(get("id", ""))
-    code = (element.text or "") if holds_code else ""
-    code += next(filter(None, map(get, _CODES)), "")
-    code += data.get(get("dataRef") or get("dataRefStart", ""), "")
+    code = "".join(_originals(element, data))
     stand_in = _stand_in(" ".join(kinds)[:200].lower(), code[:1000].lower(), is_lone)
     return stand_in if holds_code else stand_in + _content(element, data) + stand_in
+
+
+def _originals(code: Element, data: Mapping[str, str]) -> tuple[str, ...]:
+    """What a code stands for, by its content, its attributes and `data`. Each may be empty."""
+    get = code.attrib.get
+    return (
+        (code.text or "") if code.tag in _LONE_CODES or code.tag in _PAIRED_CODES else "",
+        next(filter(None, map(get, _CODES)), ""),
+        data.get(get("dataRef") or get("dataRefStart", ""), ""),
+    )
 
 
 @lru_cache(maxsize=1000)
@@ -206,6 +223,33 @@ def _stand_in(kind: str, code: str, is_lone: bool) -> str:
     if any(map(_STYLES.fullmatch, names)) or code.strip() == "}":  # the end of a style in RTF
         return _STYLE
     return _OBJECT if is_lone else _UNKNOWN
+
+
+def _with_differing_codes(segments: Sequence[Element], data: Mapping[str, str] = {}) -> list[str]:
+    """The texts, each followed by its codes as placeholders, unless the segments' codes agree.
+
+    They agree by their names or by their ids, since tools renumber codes or drop their originals.
+    """
+    texts = [inline_text(segment, data) for segment in segments]
+    codes = [list(_named_codes(segment, data)) for segment in segments]
+    by_name = {tuple(sorted(name for name, _ in own)) for own in codes}
+    by_id = {tuple(sorted(id_ or name for name, id_ in own)) for own in codes}
+    if len(by_name) < 2 or len(by_id) < 2:
+        return texts
+    return [
+        " ".join([text, *(name for name, _ in own)]) for text, own in zip(texts, codes, strict=True)
+    ]
+
+
+def _named_codes(element: Element, data: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+    """Each code's name and id. The name is the placeholder that it stands for, or else a tag."""
+    for code in element:
+        if code.tag in _COUNTED_CODES:
+            id_ = regex.sub(r"\W", "_", code.get("id", ""))
+            spelt = (one for one in _originals(code, data) if placeholders(one, "") == [one])
+            yield next(spelt, f"<{code.tag}:{id_}/>" if id_ else f"<{code.tag}/>"), id_
+        if code.get("mtype") != _DELETED:
+            yield from _named_codes(code, data)
 
 
 def read_flextext(source: Source) -> Iterator[Unit]:

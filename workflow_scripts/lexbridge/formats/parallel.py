@@ -115,7 +115,9 @@ def one_after_another(
         if not name:
             yield from read(name, present)
         elif len(present) < 2:
-            tally.notes.append(f"{name} was passed over: it has no translations that are wanted.")
+            tally.warnings.append(
+                f"{name} was passed over: it has no confirmed translations in these languages."
+            )
         else:
             for ref, texts in read(name, present):
                 by_code = dict(zip(present, texts, strict=True))

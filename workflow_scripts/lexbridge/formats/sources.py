@@ -80,7 +80,7 @@ class Source:
     column: str | int | None = None  # a header or a label; or a position from 1, or -1 for the last
     sheet: str | None = None
     encoding: str | None = None
-    with_drafts: bool = False  # whether XLIFF's unreviewed machine translations are read
+    to_check: bool = False  # whether XLIFF's machine drafts, and inline codes that differ, are read
     shown: str | None = field(default=None, compare=False)  # in messages, in place of `path`
     archive: Archive | None = field(default=None, compare=False)  # `path`, if it is already open
     labels: "Labels | None" = field(default=None, compare=False, repr=False)  # once surveyed

@@ -178,7 +178,7 @@ def locate(
     *,
     languages: Collection[str] = (),
     unnamed: Sequence[str] = (),
-    with_drafts: bool = False,
+    to_check: bool = False,
 ) -> dict[str, Source]:
     """Each language's place in a text, or in several that are read one after another.
 
@@ -186,7 +186,7 @@ def locate(
     some of those that are there. `unnamed` gives codes to the two sides of a file that doesn't
     say what its languages are.
     """
-    source_at = partial(Source, sheet=sheet, encoding=encoding, with_drafts=with_drafts)
+    source_at = partial(Source, sheet=sheet, encoding=encoding, to_check=to_check)
     texts = [corpus] if isinstance(corpus, str | PathLike | Mapping) else _distinct(corpus)
     if len(texts) == 1:
         return _locate_text(texts[0], columns, source_at, languages, unnamed)

@@ -17,7 +17,7 @@ from lexbridge.corpus.text import UNSPACED
 from lexbridge.corpus.tokenizers import Splitter, Tokenizer
 from lexbridge.formats.glossary import PREFERRED
 from lexbridge.lexicon.findings import FORBIDDEN, MISSING, Fault
-from lexbridge.lexicon.inflection import Inflection
+from lexbridge.lexicon.inflection import Inflection, plurals
 from lexbridge.lexicon.linked import LinkedText, Side
 from lexbridge.lexicon.review import Record
 
@@ -112,6 +112,7 @@ class TermFinder:
         for word in sorted(self._words):
             self._by_head[inflection.heads.get(word)].append(word)
         self._by_head.pop(None, None)
+        self._singulars = {plural: word for word in sorted(self._words) for plural in plurals(word)}
         self._readings = cache(self._words_behind)
 
     def find(self, pieces: Sequence[str], sentence: str) -> dict[Pieces, list[int]]:
@@ -144,7 +145,9 @@ class TermFinder:
         """The glossary's words that the piece is a form of, the nearest first."""
         shorter = [piece[:end] for end in range(len(piece), 0, -1) if piece[:end] in self._words]
         grouped = self._by_head.get(self._inflection.heads.get(piece), [])
-        words = dict.fromkeys([*shorter, f"{piece}s", *grouped])
+        words = dict.fromkeys(
+            [*shorter, self._singulars.get(piece, piece), *plurals(piece), *grouped]
+        )
         return [w for w in words if w in self._words and self._inflection.is_form(piece, w)]
 
 

@@ -11,7 +11,7 @@ from lexbridge.corpus.text import UNSPACED
 _MARKS = re.compile("[\u0300-\u036f\u05b0-\u05bd\u064b-\u0652\u093c]")
 _VOWEL_SIGNS = re.compile("(?<=...)[\u0902\u093e-\u094c]+$")  # a Devanagari ending
 _SHORTEST_STEM = 4
-_LONGEST_ENDING = 3
+LONGEST_ENDING = 3  # letters
 _LEAST_PREFIXED_SHARE = 0.25  # of the forms, in a language that inflects at a word's start
 
 
@@ -27,18 +27,16 @@ class Inflection:
 
     def is_form(self, token: str, word: str) -> bool:
         """Whether the token is surely the word. This is the test for raising a finding."""
-        if token == word:
+        if token == word or token in plurals(word) or word in plurals(token):
             return True
         if word.startswith(token):  # a term may be a plural, but "blocked" is not "block"
-            return word == f"{token}s" and len(token) > 2
+            return False
         ending = token.removeprefix(word) if token.startswith(word) else None
-        if ending == "s" and len(word) > 2:
-            return True
         if ending and len(word) < min(len(ending), _SHORTEST_STEM):  # "fluoride" is not "flu"
             return False
         if token in self.heads and word in self.heads:
             return self.heads[token] == self.heads[word] and self._shares_stem(token, word)
-        return bool(ending and len(ending) <= _LONGEST_ENDING and len(word) >= _SHORTEST_STEM)
+        return bool(ending and len(ending) <= LONGEST_ENDING and len(word) >= _SHORTEST_STEM)
 
     def may_hold(self, token: str, word: str) -> bool:
         """Whether the token may be the word, or a compound with it. This excuses a finding."""
@@ -53,16 +51,25 @@ class Inflection:
             return word in token
         if len(word) < 3 or word[-1:].isdigit():
             return token == word
-        lost = min(len(word) // 3, _LONGEST_ENDING)
+        lost = min(len(word) // 3, LONGEST_ENDING)
         stem = word[: max(len(word) - lost, _SHORTEST_STEM)]
         if stem in token if len(stem) >= _SHORTEST_STEM else token.endswith(stem):
             return True
         if token.startswith(word[: max(len(word) - 1, 3)]):
-            return len(token) - len(word) < 2 * _LONGEST_ENDING
+            return len(token) - len(word) < 2 * LONGEST_ENDING
         cuts = range(2, len(stem) - 2)  # for an infix, as in ausgewählt
         if any(token.startswith(stem[:n]) and token.startswith(stem[n:], n + 2) for n in cuts):
             return True
         return self._has_prefixes and word[min(lost, 2) :] in token
+
+
+def plurals(word: str) -> tuple[str, ...]:
+    """Those in -s, with English's changes of spelling: files, properties, classes."""
+    if len(word) < 3:
+        return ()
+    if word.endswith("y"):
+        return f"{word}s", f"{word[:-1]}ies"
+    return (f"{word}s", f"{word}es") if word.endswith(("ss", "x", "ch", "sh")) else (f"{word}s",)
 
 
 @lru_cache(maxsize=1 << 16)

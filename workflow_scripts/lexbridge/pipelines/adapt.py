@@ -28,7 +28,7 @@ from lexbridge.pipelines.workspace import Workspace, workspace
 from lexbridge.reports.adaptation_page import EXAMPLES, Example, write_adaptation_page
 from lexbridge.settings.base import Count, checked
 from lexbridge.settings.config import Config
-from lexbridge.settings.translation import OUT_DOMAIN, Domain, VocabularyMode
+from lexbridge.settings.translation import FINE_TUNING, OUT_DOMAIN, Domain, VocabularyMode
 from lexbridge.translation.checked import translate_all
 from lexbridge.translation.direction import find_label, in_model_order
 from lexbridge.translation.folder import SIDES, open_folder
@@ -170,11 +170,11 @@ def _system(config: Config, method: str) -> str:
         for name, system in config.systems.items()
         if (system.trains_on, system.base) == ("source_then_target", OUT_DOMAIN)
     ]
-    if "fine_tuning" in methods:
+    if FINE_TUNING in methods:
         methods.append("none")
     if method not in methods:
         raise LexbridgeError(f"There is no method `{method}`. {choices(method, methods)}")
-    return "fine_tuning" if method == "none" else method
+    return FINE_TUNING if method == "none" else method
 
 
 def _read(

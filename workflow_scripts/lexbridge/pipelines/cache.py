@@ -59,7 +59,7 @@ _REVISIONS = {
     "sentence_alignment": 1,
     "link_fitting": 1,
     "encoder_links": 1,
-    "publish": 12,
+    "publish": 13,
     "embed": 2,
     "table": 1,
     "read_domain": 6,

@@ -130,7 +130,7 @@ def _new_rows(
     from lexbridge.formats.texts import locate, pick
     from lexbridge.pipelines.pairing import read_parallel
 
-    sources = locate(text, columns, sheet, encoding, languages=pair, unnamed=pair, with_drafts=True)
+    sources = locate(text, columns, sheet, encoding, languages=pair, unnamed=pair, to_check=True)
     tally = Tally()
     ordered = {code: sources[code] for code in pick(pair, sources)}
     rows = [row for row in read_parallel(ordered, tally) if all(row.texts)]

@@ -34,6 +34,7 @@ from lexbridge.settings.base import (
 from lexbridge.settings.corpus import NEED_A_MODEL
 from lexbridge.settings.methods import Keep, Precision
 
+FINE_TUNING = "fine_tuning"  # the plain method, with which the others are compared
 OUT_DOMAIN = "out_domain"  # the system that a user's own model stands in for
 
 Level = Literal["word", "subword"]

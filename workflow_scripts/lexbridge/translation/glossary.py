@@ -24,13 +24,12 @@ from lexbridge.lexicon.breaches import (
     gather_terms,
 )
 from lexbridge.lexicon.checking import binding
-from lexbridge.lexicon.inflection import Inflection, folded
+from lexbridge.lexicon.inflection import LONGEST_ENDING, Inflection, folded
 from lexbridge.lexicon.intake import gather_review, read_known
 from lexbridge.lexicon.review import ACCEPT, NOT_A_TERM, Record, between
 from lexbridge.lexicon.store import FURTHER, HEADWORDS, LIKELY_TERM, SURE, TERMS, WORDS, Store
 from lexbridge.translation.layout import MARK
 
-_LONGEST_ENDING = 3  # letters
 _SHORTEST_PART = 4  # letters of a word that is looked for inside compounds
 _PROBED_TERMS = 10  # of a file whose direction is unknown
 _COMMONEST = 50  # words of a lexicon, of which the short ones are taken for function words
@@ -83,10 +82,7 @@ class Glossary:
         self._terms = gather_terms(records, [lambda text: [_plain(text)]] * 2)
         source, self._inflection = map(Inflection, headwords)
         self._is_english = bool(records) and base_code(records[0].languages[0]) in ("en", "eng")
-        if self._is_english:
-            words = {word for key in self._terms for word in key if word.endswith("y")}
-            source = _Plurals((word, f"{word[:-1]}ies") for word in words)
-        self._finder = TermFinder(self._terms, source)
+        self._finder = TermFinder(self._terms, _Plurals([]) if self._is_english else source)
 
     def uses(self, sentence: str) -> list[Use]:
         """In the sentence's order."""
@@ -184,7 +180,7 @@ class Glossary:
             return len(word) > 1 and word[-1].isalpha() and token == f"{word}s"
         stem = word[: max(len(word) - 2, _SHORTEST_PART)]
         shared = next(n for n in range(len(word), -1, -1) if token.startswith(word[:n]))
-        return shared >= len(stem) and len(token) - shared <= _LONGEST_ENDING
+        return shared >= len(stem) and len(token) - shared <= LONGEST_ENDING
 
 
 def load_glossary(
