@@ -235,7 +235,8 @@ def test_the_results_page_gives_its_figures_in_full(results, browse):
     assert cells(page, "Word alignment")[1][:3] == ["xlwa_es", "lexbridge", "15.8 14.8–17.0"]
     assert cells(page, "its own test words")[0][1] == "500 verses, 130 test words"
     genres = cells(page, "Other kinds of text")
-    assert (len(genres), genres[1]) == (13, ["bible_fr", "en-fr", "1,845", "60.2", "62.0", "68.2"])
+    assert len(genres) == 13
+    assert genres[1] == ["bible_fr", "en-fr", "1,845", "60.6", "62.0", "68.3", "68.8", "68.4"]
     assert ["lexbridge", "9.9"] in cells(page, "Versions.")
     assert ["lexbridge", "p_at_1|csls"] in cells(page, "How each was scored")
     styles = page.locator("polyline").evaluate_all(
