@@ -86,6 +86,7 @@ FIGURES = [
     ("{:.1f} for a tuned eflomal", "alignment", f"{XL_WA} 'eflomal'", "aer"),
     ("first translation for {:.1f}%", "genres", GENRES, "quick"),
     ("{:.1f}% with eflomal", "genres", GENRES, "eflomal"),
+    ("{:.1f}% when it gets our ranker", "genres", GENRES, "eflomal_ranked"),
     ("French from {:.1f}", "pretrained", f"{HEALTH} 'unadapted'", "bleu"),
     ("{:.1f} BLEU on other documents", "pretrained", f"{HEALTH} 'lexbridge'", "bleu"),
     ("finds {:.0f} of 100", "planted_faults", "language == 'French'", "found"),
