@@ -136,7 +136,13 @@ def test_a_machines_drafts_are_checked_but_not_learnt_from(folder, write, tmp_pa
     [
         ('<g id="1">bread</g>', "Brot", ("<g:1>", "")),
         ('bread <x id="A" equiv-text="{{n}}"/>', "Brot", ("{{n}}", "")),
-        ('bread <x id="1"/><x id="2"/>', 'Brot <x id="1"/><x id="1"/>', ("<x:2>", "<x:1>")),
+        ('bread <x id="1"/><x id="2"/>', 'Brot <x id="1"/><x id="1"/>', ("<x:2>", "")),
+        ('bread <ph id="1">%s</ph>', 'Brot <ph id="1">%d</ph>', ("%s", "%d")),
+        ('<ph id="1">%s</ph> <ph id="2">%s</ph>', 'Brot <ph id="1"/>', ("%s", "")),
+        ('bread <x id="A"/>', 'Brot <x id="A"/><x id="A"/>', None),
+        ('bread <ph id="1">&lt;img/></ph>', 'Brot <ph id="2">&lt;img/></ph>', None),
+        ('bread <x id="a" xid="lockTU_a"/>', 'Brot <x id="b" xid="lockTU_b"/>', None),
+        ('bread<x id="1" ctype="lb"/>', '<g id="2">Brot</g><ph id="3">&amp;apos;</ph>', None),
         ("bread", 'Brot <ph id="1">%s</ph>', ("", "%s")),
         ('bread <ph id="1">%s</ph>', "Brot %s", None),
         ('bread <ph id="1">%s</ph>', 'Brot <ph id="2">%s</ph>', None),
@@ -154,7 +160,7 @@ def test_inline_codes_of_xliff_are_placeholders(folder, write, source, target, d
 def test_inline_codes_of_tmx_are_checked_in_the_pair_alone(folder, write):
     units = [
         {"en": "bread <ph>%s</ph>", "de": "Brot <ph>%d</ph>"},
-        {"en": "bread <ph>{\\pic}</ph><ph>{\\pic}</ph>", "de": "Brot <ph>{\\pic}</ph>"},
+        {"en": "bread <ph>{\\pic}</ph>", "de": "Brot"},
         {"en": "bread <ph>%s</ph>", "de": "Brot <ph>%s</ph>", "fr": "pain"},
         {"en": "bread <ph>%s</ph>", "de": ""},
     ]
@@ -165,6 +171,25 @@ def test_inline_codes_of_tmx_are_checked_in_the_pair_alone(folder, write):
         ("1", "placeholder", "%s", "%s", "%d"),
         ("2", "placeholder", "<ph>", "<ph>", ""),
     ]
+
+
+def test_an_inline_code_may_move_to_another_segment_of_its_unit(folder, write):
+    source, target = "So John bought bread.", "Da kaufte Johannes Brot."
+    segment = "<segment><source>{}</source><target>{}</target></segment>".format
+    unit = segment(f'{source}<ph id="1"/>', target) + segment(source, f'<ph id="1"/>{target}')
+    xliff = f'<xliff srcLang="en" trgLang="de"><file><unit id="1">{unit}</unit></file></xliff>'
+    assert check(folder, write("moved.xlf", xliff)) == []
+    lost = write("lost.xlf", xliff.replace('<target><ph id="1"/>', "<target>"))
+    assert [finding.cells[:3] for finding in check(folder, lost)] == [
+        ("1:1", "placeholder", "<ph:1>")
+    ]
+
+
+def test_a_file_in_another_language_is_passed_over(folder, write, caplog):
+    french = drafts("bread", "pain").replace('"de"', '"fr"')
+    files = [write("de.xlf", drafts(*FAULTY[0])), write("fr.xlf", french)]
+    assert faults(check(folder, files)) == [EXPECTED[0]]
+    assert "fr.xlf was passed over" in caplog.text
 
 
 def test_a_file_of_fuzzy_translations_among_others_is_named(folder, write, caplog):
@@ -231,7 +256,7 @@ def test_an_older_folder_checks_a_new_text(version, write):
         ("house=Haus", "two houses", "zwei Häusern", []),
         ("house=Haus", "two houses", "zwei Gebäude", ["missing"]),
         ("computed property=propriété calculée", "computed properties", "des biens", ["missing"]),
-        ("cities=Städte", "a city", "ein Dorf", ["missing"]),
+        ("securities=Wertpapiere", "the security", "die Sicherheit", []),
         ("box=Kiste", "two boxes", "zwei Körbe", ["missing"]),
         ("storage=Speicher", "storage size", "die Datenspeichergröße", []),
         ("select=auswählen", "select it", "es wird ausgewählt", []),

@@ -5,16 +5,13 @@ ELAN or SayMore.
 """
 
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Iterator, Mapping
 from xml.etree.ElementTree import Element
 
-import regex
-
 from lexbridge.corpus.codes import base_code
-from lexbridge.corpus.markup import placeholders
 from lexbridge.errors import LexbridgeError
 from lexbridge.formats.gettext import language_by_path
+from lexbridge.formats.inline_codes import differing_codes, inline_text
 from lexbridge.formats.sources import FUZZY, SOURCE, TARGET, Source, Unit
 from lexbridge.formats.xml import Found, read_elements
 
@@ -24,39 +21,6 @@ XLIFF_UNITS = {"trans-unit", "unit"}  # in 1.2, and in 2
 # How a machine's unreviewed translation is marked: on its target in XLIFF 1.2, on its segment in 2.
 DRAFT_1 = {"state": "needs-review-translation", "state-qualifier": "mt-suggestion"}
 DRAFT_2 = {"state": "initial", "subState": "lexbridge:needs-review"}
-
-# Inline codes, and the attributes that tell what one stands for.
-_PAIRED_CODES = {"bpt", "ept", "it", "bx", "ex", "sc", "ec"}
-_LONE_CODES = {"ph", "ut", "x"}
-_COUNTED_CODES = _LONE_CODES | {"g", "pc", "bpt", "it", "bx", "sc"}  # a pair counts at its start
-_MARKERS = {"mrk", "sm", "em"}  # of annotations, which are not in the original
-_DELETED = "x-sdl-deleted"  # the type of a tracked change's marker
-_KINDS = ("ctype", "type", "subType", "equiv", "equivStart")
-_CODES = ("equiv-text", "equiv", "disp", "dispStart")
-
-# Names from HTML, DocBook, DITA, Word, RTF, XLIFF's types and Angular's ids.
-_BREAKS = regex.compile(
-    r"[lpc]b|[bh]r|cr|ch|tab|line|page|nbsp|space|newline|(?:line|soft|page|column)?break"
-    r"|p|par|para|paragraph|div|h\d|heading|title|caption|figcaption|blockquote|pre|section"
-    r"|article|header|footer|nav|aside|summary|legend|option|button"
-    r"|[ou]l|li|d[ltd]|list|item|listitem|step|table|t[rdhc]|thead|tbody|row|cell|entry"
-)
-_STYLES = regex.compile(
-    r"a|b|i|u|s|em|tt|big|small|span|strong|font|mark|su[bp]|code|kbd|wbr|hi|cf|r|rpr|run\d*|f\d+"
-    r"|bold|italic|underlined?|u?link|color|scap|fmt|emphasi[sz]ed|bookmark\w*"
-)
-_NAME_IN_CODE = regex.compile(r"(?:</?(?:\w+:)?|\\|&(?=nbsp))([a-z]+\d*)")
-_WHITE_SPACE = regex.compile(r"\\[nrt](?![a-z])|&#(?:160|10|13|9);|\A\s+\Z")
-
-# Stand-ins for codes, until the text around them is known. XML has none of these characters.
-_OBJECT, _STYLE, _UNKNOWN = "\0", "\1", "\2"
-_STAND_INS = regex.compile("[\0-\2]+")
-_BETWEEN_WORDS = regex.compile(
-    r"""(?<=[^\s\0-\x02(\[{“‘«'"-]) [\x01\x02]*+ \0 [\0-\x02]*+ (?=\w)  # an object before a word
-      | (?<=[\p{Ll}\d.!?:]) (?:\x02|\x01[\x01\x02]) [\x01\x02]*+ (?=\p{Lu})  # as in map|Save
-    """,
-    regex.VERBOSE,
-)
 
 # Some versions of FLEx call a phrase <word>, so every child of <phrases> counts as one.
 _TITLES_AND_PHRASES = {"interlinear-text/item", "phrases/*"}
@@ -73,8 +37,11 @@ def read_tmx(source: Source) -> Iterator[Unit]:
             if language and not texts.get(language) and (seg := variant.find("seg")) is not None:
                 texts[language], segments[language] = inline_text(seg), seg
         if source.to_check:
-            filled = {language: segments[language] for language in texts if texts[language].strip()}
-            texts |= zip(filled, _with_differing_codes(list(filled.values())), strict=True)
+            sides = {
+                language: [segments[language]] for language in texts if texts[language].strip()
+            }
+            for language, codes in zip(sides, differing_codes(list(sides.values())), strict=True):
+                texts[language] = " ".join([texts[language], *codes])
         has_segments |= bool(texts)
         yield Unit(unit.get("tuid") or str(number), texts)
     if number and not has_segments:
@@ -94,6 +61,7 @@ def read_xliff(source: Source) -> Iterator[Unit]:
         if second == TARGET and by_path:  # as in a translated copy of Angular's template
             second = first if base_code(first) == by_path else by_path
         data = {code.get("id", ""): code.text or "" for code in unit.iterfind("originalData/data")}
+        has_code_faults = source.to_check and _codes_differ(unit, data)
         for ref, (_, original, target, state) in segments_of(found):
             text = inline_text(original, data)
             translation = "" if target is None else inline_text(target, data)
@@ -106,8 +74,9 @@ def read_xliff(source: Source) -> Iterator[Unit]:
             else:
                 reason = ""
             key = f"{ref} {text}"
-            if source.to_check and target is not None and not reason:
-                text, translation = _with_differing_codes([original, target], data)
+            if has_code_faults and target is not None and not reason:
+                lost, new = differing_codes([[original], [target]], data, formatting=True)
+                text, translation = " ".join([text, *lost]), " ".join([translation, *new])
             yield Unit.of_message(ref, key, (first, second), (text, translation), reason)
 
 
@@ -118,6 +87,13 @@ def language_of(unit: Element, side: str, inherited: Mapping[str, str]) -> str:
         return declared
     element = next(unit.iter(side), None)
     return side if element is None else element.get("xml:lang") or side
+
+
+def _codes_differ(unit: Element, data: Mapping[str, str]) -> bool:
+    """In the whole unit, since a code may move to another of its segments."""
+    within = "*/" if unit.tag == "unit" else ""
+    sides = [unit.findall(within + side) for side in (SOURCE, TARGET)]
+    return any(differing_codes(sides, data, formatting=True))
 
 
 def _is_placeholder(state: str, text: str, translation: str) -> bool:
@@ -167,89 +143,6 @@ def _segments_2(unit: Element) -> Iterator[_Segment]:
         if (source := segment.find("source")) is not None:
             name = segment.get("id") or str(number)
             yield name, source, segment.find("target"), segment.get("state", "")
-
-
-def inline_text(segment: Element, data: Mapping[str, str] = {}) -> str:
-    """A segment's text without its codes. `data` has the originals that codes refer to, by id.
-
-    A break, a tab or the edge of a block is a space. So is a picture or a variable before a word.
-    Formatting may change inside a word, so other codes are a space only before a capital.
-    """
-    if not len(segment):
-        return segment.text or ""
-    return _STAND_INS.sub("", _BETWEEN_WORDS.sub(" ", _content(segment, data)))
-
-
-def _content(element: Element, data: Mapping[str, str]) -> str:
-    children = (_inline(child, data) + (child.tail or "") for child in element)
-    return (element.text or "") + "".join(children)
-
-
-def _inline(element: Element, data: Mapping[str, str]) -> str:
-    get = element.attrib.get
-    if element.tag == "cp":  # a character that XML forbids
-        return " "
-    if get("mtype") == _DELETED:
-        return ""
-    if element.tag in _MARKERS:
-        return _content(element, data)
-    is_lone = element.tag in _LONE_CODES
-    holds_code = is_lone or element.tag in _PAIRED_CODES
-    kinds = [element.tag, *(get(name, "") for name in _KINDS)]
-    if get("id", "").isupper():  # as in START_LIST_ITEM
-        kinds.append(get("id", ""))
-    code = "".join(_originals(element, data))
-    stand_in = _stand_in(" ".join(kinds)[:200].lower(), code[:1000].lower(), is_lone)
-    return stand_in if holds_code else stand_in + _content(element, data) + stand_in
-
-
-def _originals(code: Element, data: Mapping[str, str]) -> tuple[str, ...]:
-    """What a code stands for, by its content, its attributes and `data`. Each may be empty."""
-    get = code.attrib.get
-    return (
-        (code.text or "") if code.tag in _LONE_CODES or code.tag in _PAIRED_CODES else "",
-        next(filter(None, map(get, _CODES)), ""),
-        data.get(get("dataRef") or get("dataRefStart", ""), ""),
-    )
-
-
-@lru_cache(maxsize=1000)
-def _stand_in(kind: str, code: str, is_lone: bool) -> str:
-    if "hyphen" in kind:
-        return "-" if regex.search("non?.?break", kind) else ""
-    names = regex.findall(r"[a-z]+\d*", kind) + _NAME_IN_CODE.findall(code)
-    if any(map(_BREAKS.fullmatch, names)) or _WHITE_SPACE.search(code):
-        return " "
-    if any(map(_STYLES.fullmatch, names)) or code.strip() == "}":  # the end of a style in RTF
-        return _STYLE
-    return _OBJECT if is_lone else _UNKNOWN
-
-
-def _with_differing_codes(segments: Sequence[Element], data: Mapping[str, str] = {}) -> list[str]:
-    """The texts, each followed by its codes as placeholders, unless the segments' codes agree.
-
-    They agree by their names or by their ids, since tools renumber codes or drop their originals.
-    """
-    texts = [inline_text(segment, data) for segment in segments]
-    codes = [list(_named_codes(segment, data)) for segment in segments]
-    by_name = {tuple(sorted(name for name, _ in own)) for own in codes}
-    by_id = {tuple(sorted(id_ or name for name, id_ in own)) for own in codes}
-    if len(by_name) < 2 or len(by_id) < 2:
-        return texts
-    return [
-        " ".join([text, *(name for name, _ in own)]) for text, own in zip(texts, codes, strict=True)
-    ]
-
-
-def _named_codes(element: Element, data: Mapping[str, str]) -> Iterator[tuple[str, str]]:
-    """Each code's name and id. The name is the placeholder that it stands for, or else a tag."""
-    for code in element:
-        if code.tag in _COUNTED_CODES:
-            id_ = regex.sub(r"\W", "_", code.get("id", ""))
-            spelt = (one for one in _originals(code, data) if placeholders(one, "") == [one])
-            yield next(spelt, f"<{code.tag}:{id_}/>" if id_ else f"<{code.tag}/>"), id_
-        if code.get("mtype") != _DELETED:
-            yield from _named_codes(code, data)
 
 
 def read_flextext(source: Source) -> Iterator[Unit]:

@@ -203,7 +203,7 @@ def locate(
             if source.labels:
                 source.labels.units = None  # many files' worth would fill the memory
     nameless = [name for name, sources in located.items() if sources.keys() == set(unnamed)]
-    if unnamed and 0 < len(nameless) < sum(map(bool, located.values())):
+    if unnamed and len(wanted) != 2 and 0 < len(nameless) < sum(map(bool, located.values())):
         raise LexbridgeError(
             f"{nameless[0]} doesn't name its languages, so it can't be joined to the other texts. "
             "Give it a header of language codes, or give its files as CODE=FILE."

@@ -21,6 +21,7 @@ from lexbridge.formats.drafts import (
     unnamed_languages,
 )
 from lexbridge.formats.gettext import language_by_path
+from lexbridge.formats.inline_codes import inline_text, is_deleted
 from lexbridge.formats.sources import SOURCE, TARGET, Source
 from lexbridge.formats.xml import Edit, Editable, Found, declared_encoding, escaped
 
@@ -30,7 +31,6 @@ _STAND_INS = 0xF0000  # each code of a segment is a private-use character from h
 _TARGET_LANGUAGE = {"unit": ("xliff", "trgLang"), "trans-unit": ("file", "target-language")}
 _ENCLOSING = {"g", "pc", "mrk"}
 _OPENERS = {"ept": "bpt", "ex": "bx", "ec": "sc", "em": "sm", "CLOSE": "START"}
-_OPAQUE_MARKS = {"protected", "x-sdl-deleted"}
 _SETTLED = {"final", "signed-off", "reviewed"}
 _COPIED = {"new", "needs-translation", "initial"}  # states of a target that may repeat its source
 _ANGULAR_TAG = re.compile(r"(START|CLOSE)_(.+?)(?:_\d+)?")  # the id of an <x>
@@ -144,8 +144,8 @@ class Xliff:
             return
         statuses = {status.get("id"): status for status in unit.iterfind("seg-defs/seg")}
         for ref, (name, source, target, state) in memories.segments_of(found):
-            text = memories.inline_text(source).strip()
-            translation = "" if target is None else memories.inline_text(target).strip()
+            text = inline_text(source).strip()
+            translation = "" if target is None else inline_text(target).strip()
             if translation and (state not in _COPIED or translation != text):
                 continue
             if not text or state in _SETTLED or (name in statuses and _is_locked(statuses[name])):
@@ -174,7 +174,8 @@ class Xliff:
         text, children = element.text or "", iter(element)
         for child in children:
             span = self._xml.spans[child]
-            is_opaque = child.get("translate") == "no" or child.get("mtype") in _OPAQUE_MARKS
+            is_protected = child.get("translate") == "no" or child.get("mtype") == "protected"
+            is_opaque = is_protected or is_deleted(child)
             ends = [end for end in element.iterfind("em") if end.get("startRef") == child.get("id")]
             if child.tag == "sm" and is_opaque and ends:
                 text += code(span.start, self._xml.spans[ends[0]].end)

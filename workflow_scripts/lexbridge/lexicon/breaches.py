@@ -145,9 +145,7 @@ class TermFinder:
         """The glossary's words that the piece is a form of, the nearest first."""
         shorter = [piece[:end] for end in range(len(piece), 0, -1) if piece[:end] in self._words]
         grouped = self._by_head.get(self._inflection.heads.get(piece), [])
-        words = dict.fromkeys(
-            [*shorter, self._singulars.get(piece, piece), *plurals(piece), *grouped]
-        )
+        words = dict.fromkeys([*shorter, self._singulars.get(piece, piece), f"{piece}s", *grouped])
         return [w for w in words if w in self._words and self._inflection.is_form(piece, w)]
 
 

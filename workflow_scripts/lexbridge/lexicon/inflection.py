@@ -27,10 +27,10 @@ class Inflection:
 
     def is_form(self, token: str, word: str) -> bool:
         """Whether the token is surely the word. This is the test for raising a finding."""
-        if token == word or token in plurals(word) or word in plurals(token):
+        if token == word or token in plurals(word):
             return True
         if word.startswith(token):  # a term may be a plural, but "blocked" is not "block"
-            return False
+            return word == f"{token}s" and len(token) > 2
         ending = token.removeprefix(word) if token.startswith(word) else None
         if ending and len(word) < min(len(ending), _SHORTEST_STEM):  # "fluoride" is not "flu"
             return False

@@ -35,7 +35,7 @@ _start = ContextVar("start", default=0.0)  # the CPU time at which the stage in 
 _REVISIONS = {
     "fetch": 1,
     "synthetic_data": 4,
-    "read": 5,
+    "read": 6,
     "tokenize": 4,
     "split": 3,
     "vocabulary": 1,
@@ -62,7 +62,7 @@ _REVISIONS = {
     "publish": 13,
     "embed": 2,
     "table": 1,
-    "read_domain": 6,
+    "read_domain": 7,
     "tokenizer": 1,
     "tokenize_domain": 2,
     "units": 2,
