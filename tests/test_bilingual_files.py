@@ -65,7 +65,8 @@ XLIFF_1 = """<xliff version="1.2" xmlns="urn:oasis:names:tc:xliff:document:1.2" 
     <mrk mtype="seg" mid="3">Three.</mrk></seg-source>
   <target><mrk mtype="seg" mid="2">Zwei.</mrk><mrk mtype="seg" mid="3"/><mrk mtype="seg"
     mid="1"><mrk mtype="x-sdl-deleted">Ein.</mrk><mrk
-    mtype="x-mq-tc" xmlns:mq="MQXliff" mq:tctype="del">Zwei.</mrk><mrk mtype="x-sdl-added">Eins.</mrk></mrk></target>
+    mtype="x-mq-tc" xmlns:mq="MQXliff" mq:tctype="del">Zwei.</mrk><mrk
+    mtype="x-sdl-added">Eins.</mrk></mrk></target>
   <sdl:seg-defs><sdl:seg id="1"/></sdl:seg-defs></trans-unit></group>
 <group translate="no"><trans-unit id="c"><source>ACME</source><target>ACME</target></trans-unit>
   <trans-unit id="d"><source><x id="1"/></source></trans-unit></group>
