@@ -35,7 +35,7 @@ def test_formats_orders_and_regions_are_joined(tmp_path, write):
     assert read(given, languages=["fr", "de"]) == [("souris", "Maus")]
     tally = tally_of(given)
     assert tally.used == 5
-    assert ["app.pot was passed over" in note for note in tally.notes] == [True]
+    assert ["app.pot was passed over" in warning for warning in tally.warnings] == [True]
 
 
 def test_a_file_is_read_once(tmp_path, write):
