@@ -12,6 +12,7 @@ from lexbridge.corpus.markup import placeholders
 # Inline codes, and the attributes that tell what one stands for.
 _PAIRED_CODES = {"bpt", "ept", "it", "bx", "ex", "sc", "ec"}
 _LONE_CODES = {"ph", "ut", "x"}
+_HOLD_CODE = _LONE_CODES | _PAIRED_CODES  # their content is the original's markup, and not text
 _OPENERS = {"g", "pc", "bpt", "bx", "sc"}
 _MARKERS = {"mrk", "sm", "em"}  # of annotations, which are not in the original
 _KINDS = ("ctype", "type", "subType", "equiv", "equivStart")
@@ -84,9 +85,10 @@ def _inline(element: Element, data: Mapping[str, str]) -> str:
         return ""
     if element.tag in _MARKERS:
         return _content(element, data)
-    holds_code = element.tag in _LONE_CODES or element.tag in _PAIRED_CODES
     stand_in = _stand_in_for(element, data)
-    return stand_in if holds_code else stand_in + _content(element, data) + stand_in
+    if element.tag in _HOLD_CODE:
+        return stand_in
+    return stand_in + _content(element, data) + stand_in
 
 
 def _stand_in_for(element: Element, data: Mapping[str, str]) -> str:
@@ -102,7 +104,7 @@ def _originals(code: Element, data: Mapping[str, str]) -> tuple[str, ...]:
     """What a code stands for, by its content, its attributes and `data`. Each may be empty."""
     get = code.attrib.get
     return (
-        (code.text or "") if code.tag in _LONE_CODES or code.tag in _PAIRED_CODES else "",
+        (code.text or "") if code.tag in _HOLD_CODE else "",
         next(filter(None, map(get, _CODES)), ""),
         data.get(get("dataRef") or get("dataRefStart", ""), ""),
     )
